@@ -1,0 +1,17 @@
+// What commands print: results on standard output, all else on standard error.
+import { type Diagnostic, formatDiagnostic, hasErrors } from "../diagnostics/index.ts";
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Prints diagnostics for a person, unless they are part of the JSON result, and sets exit code 1 for an error. */
+export function reportDiagnostics(diagnostics: readonly Diagnostic[], { json }: { json?: boolean } = {}): void {
+  if (!json) for (const each of diagnostics) console.error(formatDiagnostic(each));
+  if (hasErrors(diagnostics)) process.exitCode = 1;
+}
+
+/** The closing lines of a command's `--help`. */
+export function examples(...lines: string[]): string {
+  return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

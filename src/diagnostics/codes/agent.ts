@@ -1,0 +1,2 @@
+// The codes of agent decisions.
+export const agentCodes = {};

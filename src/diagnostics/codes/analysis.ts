@@ -1,0 +1,2 @@
+// The codes of checks and comparisons of models.
+export const analysisCodes = {};

@@ -1,0 +1,2 @@
+// The codes of spreadsheets and rows of data.
+export const dataCodes = {};

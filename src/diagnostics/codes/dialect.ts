@@ -1,0 +1,2 @@
+// The codes of models written for other tools.
+export const dialectCodes = {};

@@ -1,0 +1,2 @@
+// The codes of reading and writing models.
+export const formatCodes = {};

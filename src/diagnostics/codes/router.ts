@@ -1,0 +1,2 @@
+// The codes of the intent router.
+export const routerCodes = {};

@@ -1,0 +1,2 @@
+// The codes of the service.
+export const serviceCodes = {};

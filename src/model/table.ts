@@ -1,0 +1,52 @@
+// Decision tables. Cells are bare strings, because a table may hold a million of them.
+import type { Element } from "./element.ts";
+import type { Boxed, LiteralExpression, UnaryTests } from "./expression.ts";
+
+export const hitPolicies = ["UNIQUE", "FIRST", "PRIORITY", "ANY", "COLLECT", "RULE ORDER", "OUTPUT ORDER"] as const;
+export type HitPolicy = (typeof hitPolicies)[number];
+
+export const aggregations = ["SUM", "COUNT", "MIN", "MAX"] as const;
+export type Aggregation = (typeof aggregations)[number];
+
+export interface DecisionTable extends Boxed {
+  kind: "decisionTable";
+  /** "UNIQUE" where absent. */
+  hitPolicy?: HitPolicy;
+  aggregation?: Aggregation;
+  orientation?: string;
+  outputLabel?: string;
+  inputs: InputClause[];
+  outputs: OutputClause[];
+  /** The headers of the annotation columns. */
+  annotations: string[];
+  rules: Rule[];
+}
+
+export interface InputClause extends Element {
+  /** Its `typeRef` is the column's type. */
+  expression: LiteralExpression;
+  values?: UnaryTests;
+}
+
+export interface OutputClause extends Element {
+  name?: string;
+  typeRef?: string;
+  /** Under PRIORITY and OUTPUT ORDER also the ranking, most preferred first. */
+  values?: UnaryTests;
+  defaultValue?: LiteralExpression;
+}
+
+export interface Rule extends Element {
+  /** Unary tests, one for each input. An empty cell matches anything. */
+  when: string[];
+  /** Expressions, one for each output. */
+  then: string[];
+  annotations?: string[];
+  /** What the cells of `when` and `then` carry beside their text, by position. */
+  whenDetails?: CellDetails[];
+  thenDetails?: CellDetails[];
+}
+
+export interface CellDetails extends Boxed {
+  expressionLanguage?: string;
+}

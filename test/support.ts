@@ -1,0 +1,31 @@
+// What tests of every part need: the shared test data, scratch folders and the built command.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { onTestFinished } from "vitest";
+
+export const root = resolve(import.meta.dirname, "..");
+
+/** Outside test data lies in a folder `shared` beside the project. Tests that need it skip where it is absent. */
+export const shared = (...path: string[]) => join(root, "../shared", ...path);
+export const hasShared = existsSync(shared("tck"));
+
+/** A folder that holds the given files and is removed when the test ends. */
+export function scratch(files: Record<string, string | Uint8Array> = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "ruling-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+}
+
+export function ruling(args: string[], options: { input?: string; cwd?: string; env?: Record<string, string> } = {}) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(root, "dist/cli.js"), ...args], {
+    cwd: options.cwd ?? root,
+    input: options.input,
+    env: { ...process.env, ...options.env },
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
+  return { status, stdout, stderr };
+}
