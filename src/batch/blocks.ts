@@ -1,0 +1,102 @@
+// Turns a chunk of a file into rows under named columns. It needs no file, so a worker thread can do it.
+import { parse as parseLossless } from "lossless-json";
+import { type Cell, type CellRecord, type Grid, isBlank, isRecord, type Row } from "../formats/spreadsheet/cell.ts";
+import { type CsvLayout, parseCsv } from "../formats/spreadsheet/csv.ts";
+import { exactNumber } from "../formats/spreadsheet/numbers.ts";
+
+export type RowFormat = "csv" | "xlsx" | "jsonl" | "json";
+
+/** All that is needed to read any chunk of one file. */
+export interface RowLayout {
+  format: RowFormat;
+  csv?: CsvLayout;
+  /** The header's names, trimmed; "" for a column with none. JSON has no header. */
+  header: string[];
+  headerLine: number;
+}
+
+/** Whole lines of text, the items of a JSON array, or the rows of a sheet. */
+export type Chunk = { text: string; line: number } | { items: string[]; lines: number[] } | Grid;
+
+export interface RowBlock extends Grid {
+  /** The header; for JSON, the keys of this block's records. */
+  columns: string[];
+}
+
+const DEEPEST = 100;
+const MOST_KEYS = 16_384;
+/** A double holds any number of fifteen digits and a modest exponent. */
+const LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE][-+]?\d{3})/;
+
+export function parseChunk(chunk: Chunk, layout: RowLayout): RowBlock {
+  if ("items" in chunk) return parseRecords(chunk.items, chunk.lines);
+  if ("rows" in chunk) return underHeader(chunk, layout);
+  if (layout.csv) return underHeader(parseCsv(chunk.text, layout.csv, chunk.line), layout);
+  const items = chunk.text.split("\n");
+  return parseRecords(
+    items,
+    items.map((_, index) => chunk.line + index),
+  );
+}
+
+/** A CSV row with a cell too many or too few may have every later cell in the wrong column. */
+function underHeader(grid: Grid, { header, headerLine, csv }: RowLayout): RowBlock {
+  const below = grid.lines.findIndex((line) => line > headerLine);
+  const skipped = below === -1 ? grid.rows.length : below;
+  const rows = grid.rows.slice(skipped);
+  const faults = new Map<number, string>();
+  for (const [index, fault] of grid.faults ?? []) if (index >= skipped) faults.set(index - skipped, fault);
+  const named = header.findLastIndex((name) => name !== "") + 1;
+  for (let index = 0; csv && index < rows.length; index++) {
+    const { length } = rows[index];
+    if (length === named || faults.has(index) || (length > named && rows[index].slice(header.length).every(isBlank))) {
+      continue;
+    }
+    faults.set(index, `the row has ${length} cell${length === 1 ? "" : "s"}, and the header has ${named}`);
+  }
+  return { columns: header, rows, lines: grid.lines.slice(skipped), faults: faults.size > 0 ? faults : undefined };
+}
+
+function parseRecords(items: string[], lines: number[]): RowBlock {
+  const positions = new Map<string, number>();
+  const block: RowBlock = { columns: [], rows: [], lines: [] };
+  for (const [index, item] of items.entries()) {
+    if (item.trim() === "") continue;
+    const record = parseRecord(item);
+    const row: Row = [];
+    if (typeof record === "string") block.faults = (block.faults ?? new Map()).set(block.rows.length, record);
+    else {
+      for (const key in record) {
+        if (!positions.has(key)) positions.set(key, block.columns.push(key) - 1);
+        row[positions.get(key)!] = record[key];
+      }
+    }
+    block.rows.push(row);
+    block.lines.push(lines[index]);
+  }
+  return block;
+}
+
+/** The record, or what is wrong with it. */
+function parseRecord(text: string): CellRecord | string {
+  const quoted = () => (text.length > 200 ? `${text.trim().slice(0, 200)}…` : text.trim());
+  let record: Cell;
+  try {
+    record = JSON.parse(text);
+  } catch (error) {
+    return `the row is not JSON (${(error as Error).message.replace(/, .* is not valid JSON$/s, "")}): ${quoted()}`;
+  }
+  if (!isRecord(record)) return `the row is not a JSON object: ${quoted()}`;
+  if (text.length > 2 * DEEPEST && nestsDeeper(record, DEEPEST)) return `the row nests deeper than ${DEEPEST} levels`;
+  if (text.length > MOST_KEYS && Object.keys(record).length > MOST_KEYS) return `the row has over ${MOST_KEYS} keys`;
+  if (!LONG_NUMBER.test(text)) return record;
+  return parseLossless(text, null, {
+    parseNumber: exactNumber,
+    onDuplicateKey: ({ newValue }) => newValue,
+  }) as CellRecord;
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((each) => nestsDeeper(each, levels - 1));
+}

@@ -1,0 +1,123 @@
+// Converts a cell of data to a value of a type, by the spelling of its file.
+import type { DiagnosticCode } from "../diagnostics/index.ts";
+import { type Cell, cellText, isDecimal, isErrorValue } from "../formats/spreadsheet/cell.ts";
+import { type Moment, momentAs, readDuration, readMoment } from "../formats/spreadsheet/dates.ts";
+import { exactNumber, isCode, readNumber } from "../formats/spreadsheet/numbers.ts";
+import { type Evidence, readBoolean, type Spelling, Unclear } from "../formats/spreadsheet/spelling.ts";
+
+export type ScalarKind = "string" | "number" | "boolean" | Moment["kind"] | "duration" | "any";
+
+/** Why a cell gives no value. */
+export class BadCell {
+  readonly code: DiagnosticCode;
+  readonly message: string;
+  readonly hint: string | undefined;
+
+  constructor(code: DiagnosticCode, message: string, hint?: string) {
+    this.code = code;
+    this.message = message;
+    this.hint = hint;
+  }
+}
+
+export type CellReader = (cell: Cell | undefined) => Cell | BadCell;
+
+const OPTIONS = {
+  decimal: "say how the file is meant with --decimal point or --decimal comma",
+  dateOrder: "say how the file is meant with --date-order dmy, mdy or ymd",
+  yearsFrom: "say which hundred years are meant, as in --years-from 1950",
+};
+const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+const REMEMBERED = 10_000;
+
+/** An empty cell is null. What the cells reveal of the file's spelling is added to `evidence`. */
+export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evidence): CellReader {
+  const read = (cell: Cell | undefined): Cell | BadCell => {
+    const text = typeof cell === "string" ? cell.trim() : undefined;
+    if (cell === undefined || cell === null || text === "") return null;
+    if (text !== undefined && isErrorValue(text)) return spreadsheetError(text);
+    const value = text === undefined ? fromValue(cell, kind) : fromText(text, kind, spelling, evidence);
+    if (value instanceof Unclear) return new BadCell("ambiguous-cell", value.message, OPTIONS[value.setting]);
+    return value ?? notOfKind(text ?? cell, kind);
+  };
+  if (kind === "string") {
+    return (cell) => (typeof cell === "string" && isPlainText(cell) ? cell : read(cell));
+  }
+
+  // Dates and dressed numbers cost microseconds to read, and a column repeats them.
+  const known = new Map<string, Cell | BadCell>();
+  const recall: CellReader = (cell) => {
+    if (typeof cell !== "string" || cell.length > 40) return read(cell);
+    let value = known.get(cell);
+    if (value === undefined) {
+      if (known.size === REMEMBERED) known.clear();
+      value = read(cell);
+      known.set(cell, value);
+    }
+    return value;
+  };
+  if (evidence || (kind !== "number" && kind !== "any")) return recall;
+  const mark = (spelling.decimal ?? spelling.presumedDecimal)?.charCodeAt(0);
+  return (cell) => (typeof cell === "string" ? plainNumber(cell, mark) : undefined) ?? recall(cell);
+}
+
+/** Text that needs no trimming or composing of accents, and is no error value. */
+function isPlainText(text: string): boolean {
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) > 126) return false;
+  return text.charCodeAt(0) > 35 && text.charCodeAt(text.length - 1) > 32;
+}
+
+/** Up to fifteen digits with a sign and a decimal mark. One division of exact integers rounds correctly. */
+function plainNumber(text: string, mark: number | undefined): number | undefined {
+  const { length } = text;
+  const first = text.charCodeAt(0) === 45 ? 1 : 0;
+  if (length === first || length > 15) return undefined;
+  if (text.charCodeAt(first) === 48 && length > first + 1 && text.charCodeAt(first + 1) !== mark) return undefined;
+  let digits = 0;
+  let places = 0;
+  for (let at = first; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
+    else if (code === mark && places === 0 && at < length - 1) places = length - 1 - at;
+    else return undefined;
+  }
+  return (first ? 0 - digits : digits) / POWERS[places];
+}
+
+function fromText(text: string, kind: ScalarKind, spelling: Spelling, evidence?: Evidence): Cell | Unclear | undefined {
+  if (kind === "string") return text.normalize();
+  if (kind === "boolean") return readBoolean(text);
+  if (kind === "duration") return readDuration(text);
+  if (kind === "number" || kind === "any") {
+    const number = kind === "any" && isCode(text) ? undefined : readNumber(text, spelling, evidence);
+    if (typeof number === "string") return exactNumber(number);
+    if (number || kind === "number") return number;
+    return /^(?:true|false)$/i.test(text) ? readBoolean(text) : text.normalize();
+  }
+  const moment = readMoment(text.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"), spelling, evidence);
+  return moment instanceof Unclear ? moment : moment && momentAs(moment, kind);
+}
+
+/** A cell that has a type of its own, from a workbook or from JSON. */
+function fromValue(cell: Cell, kind: ScalarKind): Cell | undefined {
+  const isNumber = typeof cell === "number" || isDecimal(cell);
+  if (kind === "any" || (kind === "number" && isNumber)) return cell;
+  if (kind === "string") return isNumber || typeof cell === "boolean" ? cellText(cell) : undefined;
+  return kind === "boolean" ? readBoolean(cellText(cell)) : undefined;
+}
+
+function spreadsheetError(text: string): BadCell {
+  if (text !== "#UNCALCULATED") return new BadCell("bad-cell", `the cell holds the spreadsheet error ${text}`);
+  const hint = "open the workbook in a spreadsheet program and save it again";
+  return new BadCell("bad-cell", "the cell holds a formula that was never calculated", hint);
+}
+
+function notOfKind(cell: Cell, kind: ScalarKind): BadCell {
+  const text = cellText(cell);
+  const shown = text.length > 80 ? `${text.slice(0, 80)}…` : text;
+  const serial = kind.startsWith("date") && /^\d{5}(?:[.,]\d+)?$/.test(text);
+  const hint = serial
+    ? "it may be a spreadsheet's serial number: format the column as dates and save again"
+    : undefined;
+  return new BadCell("bad-cell", `${typeof cell === "string" ? `"${shown}"` : shown} is not a ${kind}`, hint);
+}

@@ -1,0 +1,118 @@
+// Rows of data in CSV, XLSX, JSON Lines or a JSON array: the one way in for every command. It does not load the engine.
+import { type Location, RulingError } from "../diagnostics/index.ts";
+import { type Cell, type CellRecord, columnLetters, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
+import { isCode } from "../formats/spreadsheet/numbers.ts";
+import { Evidence, type Spelling } from "../formats/spreadsheet/spelling.ts";
+import { BadCell, cellReader, type ScalarKind } from "./cells.ts";
+import { encodeRows, type RowOutput, type RowStyle, writeEncoded } from "./sink.ts";
+import { formatOfPath, openRows, placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
+
+export { type Cell, type CellRecord, cellJson, cellText, foldName, type Row } from "../formats/spreadsheet/cell.ts";
+export type { RowBlock, RowFormat } from "./blocks.ts";
+export type { RowOutput, RowStyle } from "./sink.ts";
+export { formatOfPath, openRows, type ReadOptions, type RowInput, type RowSource } from "./source.ts";
+
+export interface Records {
+  columns: string[];
+  records: CellRecord[];
+  /** Each record's line in the file, or row in the sheet. */
+  lines: number[];
+}
+
+/** What people type where a column of numbers or dates has no value. */
+const NO_VALUE = /^\s*(?:n\/?a|nan|null|none|[-–—]|#N\/A)\s*$/i;
+
+/**
+ * Reads a whole file into memory, and throws at the first row that is malformed. With `infer`, a column of text whose
+ * cells are all numbers, booleans or dates becomes numbers, booleans or ISO dates, and an empty cell becomes null.
+ */
+export async function readRecords(input: RowInput, options: ReadOptions & { infer?: boolean } = {}): Promise<Records> {
+  const source = await openRows(input, options);
+  const cells = new Map<string, Row>();
+  const lines: number[] = [];
+  const place = (row: number, column?: string) => ({ ...placeOfRow(source, lines[row]), column });
+  try {
+    for await (const block of source.blocks()) {
+      const first = lines.length;
+      for (const line of block.lines) lines.push(line);
+      for (const [index, fault] of block.faults ?? []) throw new RulingError("bad-row", fault, place(first + index));
+      for (const [position, name] of distinctNames(block.columns).entries()) {
+        if (block.columns[position] === "" && block.rows.every((row) => isBlank(row[position]))) continue;
+        const column = cells.get(name) ?? [];
+        for (const [index, row] of block.rows.entries()) column[first + index] = row[position];
+        cells.set(name, column);
+      }
+    }
+  } finally {
+    await source.close();
+  }
+  // JSON says by its own quotes what is a number.
+  if (options.infer) inferColumns(cells, source.spelling, source.layout.header.length > 0, place);
+  const named = [...cells];
+  const records = lines.map((_, row) => Object.fromEntries(named.map(([name, column]) => [name, column[row] ?? null])));
+  return { columns: [...cells.keys()], records, lines };
+}
+
+function inferColumns(
+  cells: Map<string, Row>,
+  given: Spelling,
+  untyped: boolean,
+  place: (row: number, column: string) => Location,
+): void {
+  const isValue = (cell: Cell | undefined) => !isBlank(cell) && !(typeof cell === "string" && NO_VALUE.test(cell));
+  const holds = (values: Row, kind: ScalarKind, evidence: Evidence) => {
+    const read = cellReader(kind, given, evidence);
+    return values.every((cell) => {
+      if (kind === "boolean") return /^\s*(?:true|false)\s*$/i.test(String(cell));
+      const value = kind === "number" && typeof cell === "string" && isCode(cell) ? undefined : read(cell);
+      return value instanceof BadCell ? value.code === "ambiguous-cell" : value !== undefined;
+    });
+  };
+  const candidates: ScalarKind[] = untyped ? ["number", "boolean", "date", "date and time"] : [];
+  const evidence = new Evidence();
+  const kinds = [...cells.values()].map((column) => {
+    const values = column.filter(isValue);
+    const kind = values.length > 0 ? candidates.find((each) => holds(values, each, new Evidence())) : undefined;
+    if (kind) holds(values, kind, evidence);
+    return kind;
+  });
+  for (const [index, [name, column]] of [...cells].entries()) {
+    const read = kinds[index] && cellReader(kinds[index], evidence.settle(given));
+    for (const [row, cell] of column.entries()) {
+      const text = typeof cell === "string" && untyped ? cell.trim() || null : cell;
+      const value = read ? (isValue(cell) ? read(cell) : null) : text;
+      if (value instanceof BadCell) throw new RulingError(value.code, value.message, place(row, name), value.hint);
+      column[row] = value;
+    }
+  }
+}
+
+/** Names that can be the keys of one record: "Column C" for a column with none, and "Total (2)" for a second Total. */
+export function distinctNames(columns: readonly string[]): string[] {
+  const taken = new Set<string>();
+  const copies = new Map<string, number>();
+  return columns.map((column, index) => {
+    const base = column || `Column ${columnLetters(index)}`;
+    let name = base;
+    while (taken.has(name)) name = `${base} (${copies.set(base, (copies.get(base) ?? 1) + 1).get(base)})`;
+    taken.add(name);
+    return name;
+  });
+}
+
+/** Writes blocks of rows. A path's extension chooses the format, and an existing file is replaced only when all is written. */
+export async function writeRows(
+  output: RowOutput,
+  columns: string[],
+  blocks: Iterable<Row[]> | AsyncIterable<Row[]>,
+  options: Partial<RowStyle> = {},
+): Promise<void> {
+  const style = {
+    ...options,
+    format: options.format ?? (typeof output === "string" ? formatOfPath(output) : null) ?? "csv",
+  };
+  async function* encoded() {
+    for await (const rows of blocks) yield encodeRows(rows, columns, style);
+  }
+  await writeEncoded(output, columns, encoded(), style);
+}

@@ -1,0 +1,83 @@
+// Writes blocks of rows as CSV, XLSX, JSON Lines or a JSON array, to a file or a stream.
+import type { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { cellJson, type Row } from "../formats/spreadsheet/cell.ts";
+import { type CsvStyle, formatCsv } from "../formats/spreadsheet/csv.ts";
+import type { RowFormat } from "./blocks.ts";
+import { replaceFile } from "./replace-file.ts";
+
+/** A path, or a stream, which is left open. */
+export type RowOutput = string | Writable;
+
+export interface RowStyle extends Partial<CsvStyle> {
+  format: RowFormat;
+  bom?: boolean;
+  crlf?: boolean;
+}
+
+/** Rows made ready for their file: text, or for a workbook the rows themselves. */
+export type Encoded = string | Row[];
+
+export function encodeRows(rows: Row[], columns: string[], style: RowStyle): Encoded {
+  const { format, separator = ",", decimalComma, crlf } = style;
+  if (format === "xlsx") return rows;
+  if (format === "csv") return formatCsv(rows, { separator, decimalComma }, crlf ? "\r\n" : "\n");
+  const keys = columns.map((name) => `${JSON.stringify(name)}:`);
+  let text = "";
+  for (const row of rows) {
+    let fields = "";
+    for (let index = 0; index < keys.length; index++) {
+      const cell = row[index];
+      if (cell !== undefined) fields += (fields && ",") + keys[index] + cellJson(cell);
+    }
+    text += format === "json" ? `,\n{${fields}}` : `{${fields}}\n`;
+  }
+  return text;
+}
+
+export async function writeEncoded(
+  output: RowOutput,
+  columns: string[],
+  blocks: Iterable<Encoded> | AsyncIterable<Encoded>,
+  style: RowStyle,
+): Promise<void> {
+  const pieces: AsyncIterable<string | Uint8Array> =
+    style.format === "xlsx"
+      ? workbookPieces(columns, blocks as AsyncIterable<Row[]>)
+      : textPieces(columns, blocks as AsyncIterable<string>, style);
+  await (typeof output === "string" ? replaceFile(output, pieces) : pipeline(pieces, output, { end: false }));
+}
+
+async function* textPieces(columns: string[], blocks: AsyncIterable<string>, style: RowStyle): AsyncGenerator<string> {
+  if (style.format === "csv") yield (style.bom ? "\ufeff" : "") + encodeRows([columns], columns, style);
+  if (style.format !== "json") return yield* blocks;
+  let started = false;
+  for await (const text of blocks) {
+    if (text) yield started ? text : `[${text.slice(1)}`;
+    started ||= text !== "";
+  }
+  yield started ? "\n]\n" : "[]\n";
+}
+
+async function* workbookPieces(columns: string[], blocks: AsyncIterable<Row[]>): AsyncGenerator<Uint8Array> {
+  const { writeWorkbook } = await import("../formats/spreadsheet/xlsx-writer.ts");
+  async function* rows() {
+    yield [columns];
+    yield* blocks;
+  }
+  const sheet = {
+    name: "Rows",
+    frozenRows: 1,
+    columns: columns.map((name) => ({ width: Math.min(40, Math.max(12, name.length + 3)) })),
+    headStyles: [columns.map(() => "label" as const)],
+    rows: rows(),
+  };
+  let fail: (error: unknown) => void = () => {};
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
+    start(controller) {
+      fail = (error) => controller.error(error);
+    },
+  });
+  writeWorkbook([sheet], writable).catch(fail);
+  yield* readable as unknown as AsyncIterable<Uint8Array>;
+}

@@ -1,0 +1,241 @@
+// Opens a file of rows, or a stream of them, and finds its format, separator and header from its first rows.
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { didYouMean, type Location, RulingError } from "../diagnostics/index.ts";
+import { cellText, foldName, type Grid } from "../formats/spreadsheet/cell.ts";
+import { findCsvLayout, parseCsv, textDecoder } from "../formats/spreadsheet/csv.ts";
+import { findHeader } from "../formats/spreadsheet/header.ts";
+import { presumedDecimal, type Spelling } from "../formats/spreadsheet/spelling.ts";
+import { type Chunk, parseChunk, type RowBlock, type RowFormat, type RowLayout } from "./blocks.ts";
+import { arrayChunks, lineChunks } from "./chunks.ts";
+
+/** A path, "-" for standard input, or a stream of bytes. */
+export type RowInput = string | AsyncIterable<Uint8Array>;
+
+export interface ReadOptions extends Omit<Spelling, "presumedDecimal"> {
+  /** The name or number of a workbook's sheet. */
+  sheet?: string;
+  separator?: string;
+  encoding?: string;
+  /** The line or row that holds the column names, from 1. */
+  headerRow?: number;
+  /** Tells the column names that the caller looks for, which helps to find the header and the sheet. */
+  isExpected?: (name: string) => boolean;
+}
+
+export interface RowSource {
+  /** The place to name in a diagnostic. */
+  location: { file?: string; sheet?: string };
+  layout: RowLayout;
+  /** The header; for JSON, the keys of the first records. */
+  columns: string[];
+  /** The options' spelling, with what the separator suggests. */
+  spelling: Spelling;
+  /** Whether the file has a byte-order mark and Windows line ends, so that an output can do as it does. */
+  habits: { bom: boolean; crlf: boolean };
+  /** The size in bytes, unless it is a stream. */
+  size?: number;
+  /** The first rows. */
+  sample: RowBlock[];
+  /** Every row, once. Use either this or `blocks`. */
+  chunks(): AsyncGenerator<Chunk>;
+  blocks(): AsyncGenerator<RowBlock>;
+  /** A separate pass over a file's rows. A stream can be read only once, so there it gives the sample. */
+  lookAhead(): AsyncGenerator<RowBlock>;
+  /** The share of a file that has been read. */
+  progress(): number | undefined;
+  close(): Promise<void>;
+}
+
+const PIECE_SIZE = 1 << 16;
+const SAMPLE_CHUNKS = 2;
+const FORMATS: Record<string, RowFormat> = {
+  ".csv": "csv",
+  ".tsv": "csv",
+  ".xlsx": "xlsx",
+  ".xlsm": "xlsx",
+  ".jsonl": "jsonl",
+  ".ndjson": "jsonl",
+  ".json": "json",
+};
+
+export function formatOfPath(path: string): RowFormat | undefined {
+  return FORMATS[extname(path).toLowerCase()];
+}
+
+/** The place of a row: its line in a text file, or its row in a sheet. */
+export function placeOfRow({ location }: Pick<RowSource, "location">, line: number): Location {
+  return location.sheet === undefined ? { ...location, line } : { ...location, row: line };
+}
+
+/** What differs between text and workbooks. */
+interface Opened extends Pick<RowSource, "layout" | "habits" | "progress"> {
+  sheet?: string;
+  chunks: Peeked<Chunk>;
+}
+
+export async function openRows(input: RowInput, options: ReadOptions = {}): Promise<RowSource> {
+  const file = typeof input === "string" && input !== "-" ? input : undefined;
+  const status = file === undefined ? undefined : await stat(file);
+  if (status?.isDirectory()) throw new RulingError("file-error", `${file} is a folder, not a file of rows`);
+  const size = status?.isFile() ? status.size : undefined;
+  const stream = file ? createReadStream(file, { highWaterMark: PIECE_SIZE }) : input === "-" ? process.stdin : input;
+  const bytes = await peek(stream as AsyncIterable<Uint8Array>, (head) => Buffer.concat(head).length >= PIECE_SIZE);
+  try {
+    // The content decides: exports are often misnamed. These bytes open a zip archive, and an old or encrypted workbook.
+    const isWorkbook = /^(?:504b0304|d0cf11e0)/.test(Buffer.concat(bytes.head).toString("hex", 0, 4));
+    const opened = isWorkbook ? await openSheet(bytes, options, file) : await openText(bytes, options, file, size);
+    const { layout, chunks } = opened;
+    const sample = chunks.head.map((chunk) => parseChunk(chunk, layout));
+    const { decimal, dateOrder, yearsFrom } = options;
+    return {
+      location: opened.sheet === undefined ? { file } : { file, sheet: opened.sheet },
+      layout,
+      columns: layout.header.length > 0 ? layout.header : [...new Set(sample.flatMap(({ columns }) => columns))],
+      spelling: { decimal, dateOrder, yearsFrom, presumedDecimal: presumedDecimal(layout.csv?.separator) },
+      habits: opened.habits,
+      size,
+      sample,
+      progress: opened.progress,
+      chunks: chunks.all,
+      async *blocks() {
+        for await (const chunk of chunks.all()) yield parseChunk(chunk, layout);
+      },
+      async *lookAhead() {
+        if (size === undefined || chunks.ended) return yield* sample;
+        const again = await openRows(input, options);
+        try {
+          yield* again.blocks();
+        } finally {
+          await again.close();
+        }
+      },
+      async close() {
+        await chunks.close();
+        await bytes.close();
+      },
+    };
+  } catch (error) {
+    await bytes.close();
+    throw error;
+  }
+}
+
+async function openText(
+  bytes: Peeked<Uint8Array>,
+  options: ReadOptions,
+  file?: string,
+  size?: number,
+): Promise<Opened> {
+  const first = Buffer.concat(bytes.head);
+  const start = textDecoder(options.encoding, file)(first);
+  let read = 0;
+  async function* texts() {
+    const decode = textDecoder(options.encoding, file);
+    for await (const piece of bytes.all()) {
+      read += piece.length;
+      yield decode(piece);
+    }
+    yield decode();
+  }
+  const named = formatOfPath(file ?? "");
+  const isJson = named === "json" || named === "jsonl" || /^\s*(?:\{\s*["}]|\[\s*[{\]])/.test(start);
+  if (start.trim() === "") throw new RulingError("unreadable-data", "the file is empty", { file });
+  if (isJson && /^\s*\{\s*\n/.test(start)) {
+    const hint = "give one object a line, or one array of objects";
+    throw new RulingError("unreadable-data", "the file holds a JSON object over several lines", { file }, hint);
+  }
+  const format = isJson ? (/^\s*\[/.test(start) ? "json" : "jsonl") : "csv";
+  const csv = isJson ? undefined : findCsvLayout(start, options.separator);
+  const all = format === "json" ? arrayChunks(texts(), file) : lineChunks(texts(), file, csv);
+  const chunks = await peek(all, (head) => head.length >= SAMPLE_CHUNKS);
+  const top = csv && parseCsv(chunks.head.map((chunk) => ("text" in chunk ? chunk.text : "")).join(""), csv);
+  return {
+    layout: { format, csv, ...(top ? headerOf(top, options, { file }) : { header: [], headerLine: 0 }) },
+    chunks,
+    habits: { bom: first.toString("hex", 0, 3) === "efbbbf", crlf: /^[^\n]*\r\n/.test(start) },
+    progress: () => size && read / size,
+  };
+}
+
+async function openSheet(bytes: Peeked<Uint8Array>, options: ReadOptions, file?: string): Promise<Opened> {
+  const { openWorkbook } = await import("../formats/spreadsheet/xlsx-reader.ts");
+  const sheets = await openWorkbook(await buffer(bytes.all()), file);
+  const names = sheets.map(({ name }) => name);
+  const { sheet: wanted, isExpected } = options;
+  let candidates = sheets.filter(({ hidden }) => !hidden);
+  if (wanted !== undefined) {
+    const sheet = sheets.find(({ name }) => foldName(name) === foldName(wanted)) ?? sheets[Number(wanted) - 1];
+    const hint = didYouMean(wanted, names) ?? `its sheets are ${names.map((name) => `"${name}"`).join(", ")}`;
+    if (!sheet) throw new RulingError("usage", `the workbook has no sheet "${wanted}"`, { file }, hint);
+    candidates = [sheet];
+  }
+
+  const found: (Opened & { matches: number })[] = [];
+  for (const sheet of candidates) {
+    let progress = 0;
+    async function* grids() {
+      for await (const { rows, lines, progress: share } of sheet.read()) {
+        progress = share;
+        if (rows.length > 0) yield { rows, lines };
+      }
+    }
+    const chunks = await peek<Grid>(grids(), (head) => head.reduce((sum, { rows }) => sum + rows.length, 0) >= 1000);
+    if (chunks.head.length === 0) continue;
+    const top = { rows: chunks.head.flatMap(({ rows }) => rows), lines: chunks.head.flatMap(({ lines }) => lines) };
+    const layout = { format: "xlsx" as const, ...headerOf(top, options, { file, sheet: sheet.name }) };
+    const matches = isExpected ? layout.header.filter(isExpected).length : 0;
+    const habits = { bom: false, crlf: false };
+    found.push({ sheet: sheet.name, layout, chunks, habits, progress: () => progress, matches });
+    if (!isExpected) break;
+  }
+  const [best, ...others] = found.sort((a, b) => b.matches - a.matches);
+  if (!best) throw new RulingError("unreadable-data", "the workbook has no rows", { file });
+  for (const { chunks } of others) await chunks.close();
+  if (best.matches > 0 && others[0]?.matches === best.matches) {
+    await best.chunks.close();
+    const message = `the sheets "${best.sheet}" and "${others[0].sheet}" both have the columns that are needed`;
+    throw new RulingError("usage", message, { file }, "choose one with --sheet");
+  }
+  return best;
+}
+
+function headerOf({ rows, lines }: Grid, { headerRow, isExpected }: ReadOptions, location: RowSource["location"]) {
+  const index = headerRow === undefined ? findHeader(rows, isExpected) : lines.indexOf(headerRow);
+  if (!rows[index]) {
+    const message = headerRow === undefined ? "the file has no rows" : `row ${headerRow} holds no column names`;
+    throw new RulingError("unreadable-data", message, location);
+  }
+  return { header: Array.from(rows[index], (cell) => cellText(cell).trim()), headerLine: lines[index] };
+}
+
+interface Peeked<Item> {
+  head: Item[];
+  /** Whether the head is all that there is. */
+  ended: boolean;
+  all(): AsyncGenerator<Item>;
+  close(): Promise<void>;
+}
+
+/** Reads the first items of a stream, and can still give all of them. */
+async function peek<Item>(items: AsyncIterable<Item>, enough: (head: Item[]) => boolean): Promise<Peeked<Item>> {
+  const iterator = items[Symbol.asyncIterator]();
+  const head: Item[] = [];
+  let ended = false;
+  while (!ended && !enough(head)) {
+    const next = await iterator.next();
+    if (next.done) ended = true;
+    else head.push(next.value);
+  }
+  return {
+    head,
+    ended,
+    async *all() {
+      yield* head;
+      if (!ended) yield* { [Symbol.asyncIterator]: () => iterator };
+    },
+    close: async () => void (await iterator.return?.()),
+  };
+}

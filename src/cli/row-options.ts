@@ -1,0 +1,39 @@
+// The options of every command that reads a file of rows.
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+/** The parsed options are `ReadOptions`, and can be passed to the readers of rows as they are. */
+export function addRowOptions(command: Command): Command {
+  return command
+    .option("--sheet <name>", "the sheet of a workbook that holds the rows")
+    .option("--header-row <number>", "the row that holds the column names", wholeNumber)
+    .option("--separator <mark>", 'the separator of a CSV file, such as ";" or "tab"', separator)
+    .option("--encoding <name>", "the encoding of a text file that is not UTF-8, such as windows-1252", encoding)
+    .option("--decimal <mark>", '"point" or "comma", where 1,234 could be either', decimalMark)
+    .addOption(new Option("--date-order <order>", "where 03/04/2026 could be either").choices(["dmy", "mdy", "ymd"]))
+    .option("--years-from <year>", "the first of the hundred years that a two-digit year stands for", wholeNumber);
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+function separator(text: string): string {
+  if (text === "tab" || text === "\\t") return "\t";
+  if (!/^[^"\r\n ]$/.test(text)) throw new InvalidArgumentError('It must be one character, or "tab".');
+  return text;
+}
+
+function decimalMark(text: string): string {
+  if (text === "point" || text === ".") return ".";
+  if (text === "comma" || text === ",") return ",";
+  throw new InvalidArgumentError('It must be "point" or "comma".');
+}
+
+function encoding(text: string): string {
+  try {
+    return new TextDecoder(text).encoding;
+  } catch {
+    throw new InvalidArgumentError("It must name an encoding, such as windows-1252 or utf-16le.");
+  }
+}
