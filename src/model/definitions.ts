@@ -7,7 +7,7 @@ export type DmnVersion = "1.1" | "1.2" | "1.3" | "1.4" | "1.5" | "1.6";
 export interface Definitions extends Element {
   name: string;
   namespace?: string;
-  /** The version of DMN XML that the model was read from; absent for other formats. */
+  /** The version of DMN XML that the model was written in, which a conversion keeps; absent for other origins. */
   dmnVersion?: DmnVersion;
   /** The model's own version, as its authors number it. */
   version?: string;
@@ -25,6 +25,8 @@ export interface Definitions extends Element {
   knowledgeModels: KnowledgeModel[];
   decisionServices: DecisionService[];
   knowledgeSources: KnowledgeSource[];
+  /** The ids of the graph's elements, in the order of the XML that they were read from. */
+  elementOrder?: string[];
   /** The DMNDI element, as it was read. */
   diagrams?: XmlElement;
 }
@@ -57,6 +59,8 @@ export interface Reference extends Element {
   target: string;
   /** The namespace of the model that holds it; absent for this model. */
   namespace?: string;
+  /** What an authority requirement points at, where that is no knowledge source. */
+  role?: "requiredDecision" | "requiredInput";
 }
 
 /** A node of the requirements graph. Readers give it its name as an id where the source has none. */

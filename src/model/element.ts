@@ -7,7 +7,12 @@ export interface XmlElement {
   namespace: string;
   prefix: string;
   attributes: XmlAttribute[];
+  /** White space that only indents child elements is left out. */
   children: (XmlElement | string)[];
+  /** The namespaces declared on this element, by prefix; "" is the default namespace. */
+  prefixes?: Record<string, string>;
+  /** The comments that stand before this element. */
+  comments?: string[];
 }
 
 export interface XmlAttribute {
@@ -28,6 +33,8 @@ export interface Element {
   attributes?: XmlAttribute[];
   /** Child elements that the model has no field for, such as text annotations and decision owners. */
   otherElements?: XmlElement[];
+  /** The XML comments that stand before this part, or inside it before no part of their own. */
+  comments?: string[];
 }
 
 /** A named and perhaps typed value: a variable, a parameter or a column. */

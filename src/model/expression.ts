@@ -1,6 +1,6 @@
 // Boxed expressions: the logic of decisions and knowledge models.
 import type { AgentDecision } from "./agent.ts";
-import type { Element, InformationItem } from "./element.ts";
+import type { Element, InformationItem, XmlElement } from "./element.ts";
 import type { DecisionTable } from "./table.ts";
 
 export type Expression =
@@ -97,5 +97,8 @@ export interface Iteration extends Boxed {
 /** Logic that Ruling does not run. It is kept, and evaluates to null with an error. */
 export interface UnknownLogic extends Boxed {
   kind: "unknown";
+  /** What the logic is or, where a reader found it malformed, what is wrong with it. */
   detail: string;
+  /** Malformed logic as it was read, for the writers: a table that does not fit together, XML, or VDJ's JSON text. */
+  original?: DecisionTable | XmlElement | string;
 }

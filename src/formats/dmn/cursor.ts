@@ -1,0 +1,162 @@
+// Takes an XML element apart piece by piece, and keeps whatever no field of the model took.
+import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
+import type { Element, Reference, XmlAttribute, XmlElement } from "../../model/index.ts";
+import { RULING } from "../namespaces.ts";
+import { Malformed } from "../shape.ts";
+import { placeIn } from "../source.ts";
+import { attributeOf, childElements, isElement, textOf } from "../xml.ts";
+
+/** What the reading of one document shares. */
+export interface Reading {
+  file?: string;
+  diagnostics: Diagnostic[];
+  /** How many carried expressions enclose this document. */
+  depth: number;
+  /** Parts that are settled once the whole document is known. */
+  references: Reference[];
+  qualifiedTypes: { part: Record<string, unknown>; key: string; prefixes?: Record<string, string> }[];
+  /** The model's ids, by the XML ids that stand for them. */
+  ids: Map<string, string>;
+  /** Equal cells share one string. */
+  texts: Map<string, string>;
+  warned: Set<string>;
+}
+
+export function startReading(file: string | undefined, diagnostics: Diagnostic[], depth = 0): Reading {
+  const [ids, texts] = [new Map(), new Map()];
+  return { file, diagnostics, depth, references: [], qualifiedTypes: [], ids, texts, warned: new Set() };
+}
+
+export class Cursor {
+  readonly xml: XmlElement;
+  readonly reading: Reading;
+  private attributes: XmlAttribute[];
+  private elements: XmlElement[];
+  private extensions: XmlElement[] | undefined;
+  private comments: string[] | undefined;
+
+  constructor(xml: XmlElement, reading: Reading) {
+    this.xml = xml;
+    this.reading = reading;
+    this.attributes = xml.attributes.slice();
+    this.elements = xml.children.filter(isElement);
+    this.comments = xml.comments;
+  }
+
+  attribute(name: string, namespace = ""): string | undefined {
+    const { attributes } = this;
+    for (let index = 0; index < attributes.length; index++) {
+      const { value, name: found, namespace: owner } = attributes[index];
+      if (found !== name || owner !== namespace) continue;
+      attributes.copyWithin(index, index + 1).pop();
+      return value;
+    }
+    return undefined;
+  }
+
+  flag(name: string, namespace = ""): boolean | undefined {
+    const value = this.attribute(name, namespace)?.trim().toLowerCase();
+    if (value === undefined || value === "") return undefined;
+    if (!/^(true|false|1|0)$/.test(value)) throw new Malformed(`${name} is "${value}", and must be true or false`);
+    return value === "true" || value === "1";
+  }
+
+  /** Takes the child elements that pass a test. */
+  take(wanted: (child: XmlElement) => boolean): XmlElement[] {
+    if (this.elements.length === 0) return [];
+    const taken = this.elements.filter(wanted);
+    if (taken.length > 0) this.elements = this.elements.filter((child) => !wanted(child));
+    return taken;
+  }
+
+  private named(name: string): XmlElement[] {
+    return this.take((child) => child.name === name && child.namespace === this.xml.namespace);
+  }
+
+  each<T>(name: string, read: (child: Cursor) => T): T[] {
+    return this.named(name).map((child) => read(new Cursor(child, this.reading)));
+  }
+
+  one<T>(name: string, read: (child: Cursor) => T): T | undefined {
+    const found = this.each(name, read);
+    if (found.length > 1) throw new Malformed(`<${this.xml.name}> has more than one <${name}>`);
+    return found[0];
+  }
+
+  required<T>(name: string, read: (child: Cursor) => T): T {
+    const found = this.one(name, read);
+    if (found === undefined) throw new Malformed(`<${this.xml.name}> has no <${name}>`);
+    return found;
+  }
+
+  text(name: string): string | undefined {
+    const found = this.named(name);
+    for (const { comments } of found) if (comments) this.comments = [...(this.comments ?? []), ...comments];
+    return found.length === 0 ? undefined : found.map(textOf).join("\n");
+  }
+
+  /** Takes the extension elements of one name. */
+  extension<T>(name: string, namespace: string, read: (child: Cursor) => T): T[] {
+    const wanted = (child: XmlElement) => child.name === name && child.namespace === namespace;
+    const taken = this.allExtensions().filter(wanted);
+    this.extensions = this.allExtensions().filter((child) => !wanted(child));
+    return taken.map((child) => read(new Cursor(child, this.reading)));
+  }
+
+  private allExtensions(): XmlElement[] {
+    this.extensions ??= this.named("extensionElements").flatMap((each) => childElements(each));
+    return this.extensions;
+  }
+
+  /** Completes a part with what every element may carry. `expected` names the DMN children that have no field. */
+  finish<const T extends object>(fields: T, expected?: readonly string[]): T & Element {
+    const part: Element & Record<string, unknown> = {};
+    if (this.attributes.length > 0) {
+      const written = this.attribute("id");
+      const id = this.attribute("id", RULING) ?? written;
+      if (id !== undefined) part.id = id;
+      if (written !== undefined && id !== written) this.reading.ids.set(written, id!);
+    }
+    for (const key in fields) {
+      const value = fields[key];
+      if (value === undefined) continue;
+      part[key as string] = value;
+      if ((key === "typeRef" || key === "outputTypeRef") && (value as string).includes(":")) {
+        this.reading.qualifiedTypes.push({ part, key, prefixes: this.xml.prefixes });
+      }
+    }
+    if (this.attributes.length > 0) this.finishAttributes(part);
+    if (this.elements.length > 0 || this.extensions) this.finishElements(part, expected);
+    if (this.comments) part.comments = this.comments;
+    return part as T & Element;
+  }
+
+  private finishAttributes(part: Element): void {
+    const label = this.attribute("label");
+    if (label !== undefined) part.label = label;
+    if (this.attributes.length > 0) part.attributes = this.attributes;
+    for (const { name, namespace } of this.attributes) if (!namespace) this.warn(`an attribute "${name}"`);
+  }
+
+  private finishElements(part: Element, expected?: readonly string[]): void {
+    const description = this.text("description");
+    if (description !== undefined) part.description = description;
+    if (this.allExtensions().length > 0) part.extensions = this.extensions;
+    if (this.elements.length > 0) part.otherElements = this.elements;
+    for (const { name, namespace } of this.elements) {
+      if ((namespace !== this.xml.namespace && namespace !== "") || expected?.includes(name)) continue;
+      // Inside logic, a misspelt element would silently change the answer.
+      if (!expected) throw new Malformed(`<${name}> has no place in <${this.xml.name}>`);
+      this.warn(`an element <${name}>`);
+    }
+  }
+
+  private warn(what: string): void {
+    const { warned, diagnostics, file } = this.reading;
+    const message = `<${this.xml.name}> has ${what} that DMN does not define; it is kept and has no effect`;
+    if (warned.has(message)) return;
+    warned.add(message);
+    const entry = attributeOf(this.xml, "name") ?? attributeOf(this.xml, "id");
+    diagnostics.push(diagnostic("warning", "unknown-property", message, { ...placeIn(file), ...(entry && { entry }) }));
+  }
+}

@@ -1,0 +1,104 @@
+// Reads a decision table from DMN XML. Rules are read as the parser meets them, so that no tree of them is built.
+import type { CellDetails, Expression, LiteralExpression, Rule, UnaryTests, XmlElement } from "../../model/index.ts";
+import { checkedTable, Malformed } from "../shape.ts";
+import { isElement } from "../xml.ts";
+import { Cursor, type Reading } from "./cursor.ts";
+
+const earlyRules = new WeakMap<XmlElement, { rules: Rule[]; stopped: boolean }>();
+
+/** The parser's `consume` for the tables of decisions and knowledge models. Others may have to be kept as XML. */
+export function ruleConsumer(reading: Reading) {
+  return (element: XmlElement, ancestors: readonly XmlElement[]): boolean => {
+    if (element.name !== "rule" || ancestors.length < 3 || ancestors.length > 4) return false;
+    const [root, node, table] = [ancestors[0], ancestors[1], ancestors[ancestors.length - 1]];
+    if (table.name !== "decisionTable" || element.namespace !== root.namespace) return false;
+    if (ancestors.length === 3 ? node.name !== "decision" : ancestors[2].name !== "encapsulatedLogic") return false;
+    const early = earlyRules.get(table) ?? { rules: [], stopped: false };
+    earlyRules.set(table, early);
+    try {
+      if (!early.stopped) early.rules.push(readRule(new Cursor(element, reading)));
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw error;
+      early.stopped = true;
+    }
+    return !early.stopped;
+  };
+}
+
+export function readTable(at: Cursor): Expression {
+  const [hitPolicy, aggregation] = [at.attribute("hitPolicy"), at.attribute("aggregation")];
+  const table = at.finish({
+    kind: "decisionTable",
+    typeRef: at.attribute("typeRef"),
+    orientation: at.attribute("preferredOrientation"),
+    outputLabel: at.attribute("outputLabel"),
+    inputs: at.each("input", (input) =>
+      input.finish({
+        expression: input.required("inputExpression", readLiteral),
+        values: input.one("inputValues", readTests),
+      }),
+    ),
+    outputs: at.each("output", (output) =>
+      output.finish({
+        name: output.attribute("name"),
+        typeRef: output.attribute("typeRef"),
+        values: output.one("outputValues", readTests),
+        defaultValue: output.one("defaultOutputEntry", readLiteral),
+      }),
+    ),
+    annotations: at.each("annotation", (annotation) => annotation.attribute("name") ?? ""),
+    rules: (earlyRules.get(at.xml)?.rules ?? []).concat(at.each("rule", readRule)),
+  });
+  return checkedTable(table, hitPolicy, aggregation);
+}
+
+function readRule(at: Cursor): Rule {
+  const whenDetails: CellDetails[] = [];
+  const thenDetails: CellDetails[] = [];
+  const when = at.each("inputEntry", (cell) => readCell(cell, whenDetails));
+  const then = at.each("outputEntry", (cell) => readCell(cell, thenDetails));
+  const annotations = at.each("annotationEntry", readText);
+  return at.finish({
+    when,
+    then,
+    annotations: annotations.length > 0 ? annotations : undefined,
+    whenDetails: whenDetails.some(hasProperties) ? whenDetails.slice() : undefined,
+    thenDetails: thenDetails.some(hasProperties) ? thenDetails.slice() : undefined,
+  });
+}
+
+function hasProperties(value: object): boolean {
+  for (const _ in value) return true;
+  return false;
+}
+
+function readCell(at: Cursor, details: CellDetails[]): string {
+  const text = readText(at);
+  details.push(at.finish({ typeRef: at.attribute("typeRef"), expressionLanguage: at.attribute("expressionLanguage") }));
+  const known = at.reading.texts.get(text);
+  if (known === undefined) at.reading.texts.set(text, text);
+  return known ?? text;
+}
+
+function readText(at: Cursor): string {
+  // Read as empty, a cell that lacks its <text> would match anything.
+  if (at.xml.children.some((child) => !isElement(child) && child.trim() !== "")) {
+    throw new Malformed(`the text of <${at.xml.name}> must stand in a <text> element`);
+  }
+  return at.text("text") ?? "";
+}
+
+export function readTests(at: Cursor): UnaryTests {
+  return at.finish({
+    text: readText(at),
+    typeRef: at.attribute("typeRef"),
+    expressionLanguage: at.attribute("expressionLanguage"),
+  });
+}
+
+export function readLiteral(at: Cursor): LiteralExpression {
+  if (at.take(({ name }) => name === "importedValues").length > 0) {
+    throw new Malformed("<importedValues> names an outside document, and nothing named in a model is fetched");
+  }
+  return Object.assign(readTests(at), { kind: "literalExpression" as const });
+}

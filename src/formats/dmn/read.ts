@@ -1,0 +1,278 @@
+// Reads DMN XML 1.1 to 1.6 into a model: the requirements graph and its types.
+import { type Diagnostic, diagnostic, RulingError } from "../../diagnostics/index.ts";
+import type {
+  Decision,
+  DecisionService,
+  Definitions,
+  Expression,
+  GraphElement,
+  Import,
+  ItemDefinition,
+  KnowledgeModel,
+  KnowledgeSource,
+  Reference,
+  Requirements,
+  XmlElement,
+} from "../../model/index.ts";
+import { dmnVersionOf, dmnVersions, isDiagramNamespace, isFeelNamespace, RULING, VERDICT } from "../namespaces.ts";
+import { asFunction, Malformed, oneOf, unknownLogic } from "../shape.ts";
+import { placeIn } from "../source.ts";
+import { attributeOf, childElements, parseXml } from "../xml.ts";
+import { Cursor, type Reading, startReading } from "./cursor.ts";
+import { readExpression, readItem, readOperand } from "./read-expression.ts";
+import { readTests, ruleConsumer } from "./read-table.ts";
+
+/** The children of <definitions> and <decision> that are kept as XML, in the order that the schema requires. */
+export const artifacts = [
+  ...["group", "textAnnotation", "association", "elementCollection", "performanceIndicator", "organizationUnit"],
+];
+export const decisionLinks = [
+  ...["supportedObjective", "impactedPerformanceIndicator", "decisionMaker", "decisionOwner"],
+  ...["usingProcess", "usingTask"],
+];
+
+const graphElements = ["inputData", "decision", "businessKnowledgeModel", "decisionService", "knowledgeSource"];
+
+export function readDmn(text: string, file: string | undefined, diagnostics: Diagnostic[]): Definitions {
+  const reading = startReading(file, diagnostics);
+  const root = parseXml(text, { file, limits: { fileSize: Infinity }, consume: ruleConsumer(reading) });
+  const version = dmnVersionOf(root.namespace);
+  if (root.name !== "definitions" || !version) {
+    const found = `<${root.name}> in ${root.namespace ? `the namespace ${root.namespace}` : "no namespace"}`;
+    const hint = "a model's root is <definitions>, in the namespace of DMN 1.1 to 1.6";
+    throw new RulingError("not-a-model", `the XML is no DMN model: its root is ${found}`, placeIn(file), hint);
+  }
+  const at = new Cursor(root, reading);
+  const parts = <T>(name: string, read: (at: Cursor) => T, broken?: (at: Cursor, logic: Expression) => T): T[] =>
+    at.each(name, (part) => guarded(part, read, broken)).filter((part) => part !== undefined);
+  const origin = at.attribute("dmnVersion", RULING);
+  const model: Definitions = at.finish(
+    {
+      name: at.attribute("name") ?? attributeOf(root, "id") ?? "",
+      namespace: at.attribute("namespace"),
+      dmnVersion: dmnVersions.find((each) => each === origin) ?? version,
+      version: at.attribute("version", VERDICT),
+      conformanceLevel: guarded(at, conformanceLevel),
+      expressionLanguage: at.attribute("expressionLanguage"),
+      typeLanguage: at.attribute("typeLanguage"),
+      exporter: at.attribute("exporter"),
+      exporterVersion: at.attribute("exporterVersion"),
+      prefixes: root.prefixes,
+      imports: parts("import", readImport),
+      itemDefinitions: parts("itemDefinition", readItemDefinition),
+      inputData: parts("inputData", (input) => node(input, { variable: input.one("variable", readItem) })),
+      decisions: parts("decision", readDecision, (part, logic) => ({ ...bare(part), logic })),
+      knowledgeModels: parts("businessKnowledgeModel", readKnowledgeModel, (part, logic) => ({
+        ...bare(part),
+        logic: asFunction(logic),
+      })),
+      decisionServices: parts("decisionService", readService),
+      knowledgeSources: parts("knowledgeSource", readKnowledgeSource),
+      elementOrder: childElements(root)
+        .filter(({ name }) => graphElements.includes(name))
+        .map((element) => identify(element).id),
+      diagrams: at.take(({ name, namespace }) => name === "DMNDI" && isDiagramNamespace(namespace))[0],
+    },
+    artifacts,
+  );
+  settleReferences(model, reading);
+  settleTypes(model, reading);
+  return model;
+}
+
+/** A malformed part is reported. One that has logic stays, to give an error when it is evaluated. */
+function guarded<T>(at: Cursor, read: (at: Cursor) => T, broken?: (at: Cursor, logic: Expression) => T) {
+  try {
+    return read(at);
+  } catch (error) {
+    if (!(error instanceof Malformed)) throw error;
+    const location = { ...placeIn(at.reading.file), entry: `${at.xml.name} "${identify(at.xml).name}"` };
+    at.reading.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
+    return broken?.(at, unknownLogic(error.message, undefined));
+  }
+}
+
+function conformanceLevel(at: Cursor) {
+  return oneOf(["s-feel", "feel"], at.attribute("conformanceLevel", VERDICT)?.toLowerCase(), "conformanceLevel");
+}
+
+function identify(xml: XmlElement): GraphElement {
+  const [id, name] = [attributeOf(xml, "id", RULING) ?? attributeOf(xml, "id"), attributeOf(xml, "name")];
+  return { id: id || (name ?? ""), name: name ?? id ?? "" };
+}
+
+function bare({ xml }: Cursor): GraphElement & Requirements {
+  return {
+    ...identify(xml),
+    requiredInputs: [],
+    requiredDecisions: [],
+    requiredKnowledge: [],
+    authorityRequirements: [],
+  };
+}
+
+function node<const T extends object>(at: Cursor, fields: T, expected: string[] = []): T & GraphElement {
+  at.attribute("name");
+  return at.finish({ ...identify(at.xml), ...fields }, expected);
+}
+
+function readImport(at: Cursor): Import {
+  const fields = {
+    // DMN 1.1 gives an import no name, so KIE and Trisotech add one in a namespace of their own.
+    name: at.attribute("name") ?? at.xml.attributes.find(({ name }) => name === "name")?.value ?? "",
+    namespace: at.attribute("namespace") ?? "",
+    locationUri: at.attribute("locationURI"),
+    importType: at.attribute("importType"),
+  };
+  return at.finish(fields, []);
+}
+
+/** A child of DMN's own, or the same in Ruling's namespace where the file's version has no place for it. */
+function oneOrCarried<T>(at: Cursor, name: string, read: (at: Cursor) => T): T | undefined {
+  return at.one(name, read) ?? at.extension(name, RULING, read)[0];
+}
+
+function readItemDefinition(at: Cursor): ItemDefinition {
+  const components = [
+    ...at.each("itemComponent", readItemDefinition),
+    ...at.extension("itemComponent", RULING, readItemDefinition),
+  ];
+  const fields = {
+    name: at.attribute("name") ?? "",
+    typeRef: at.text("typeRef")?.trim() ?? at.attribute("typeRef") ?? at.attribute("typeRef", RULING),
+    typeLanguage: at.attribute("typeLanguage"),
+    isCollection: at.flag("isCollection"),
+    allowedValues: oneOrCarried(at, "allowedValues", readTests),
+    typeConstraint: oneOrCarried(at, "typeConstraint", readTests),
+    components: components.length > 0 ? components : undefined,
+    functionItem: oneOrCarried(at, "functionItem", (item) =>
+      item.finish({ parameters: item.each("parameters", readItem), outputTypeRef: item.attribute("outputTypeRef") }),
+    ),
+  };
+  return at.finish(fields, []);
+}
+
+/** Completes `at`, which is the pointer itself or the requirement around it. */
+function reference(at: Cursor, href: string | undefined, role?: Reference["role"]): Reference {
+  if (href === undefined) throw new Malformed(`<${at.xml.name}> has no href`);
+  const hash = href.indexOf("#");
+  const namespace = hash > 0 ? href.slice(0, hash).trim() : undefined;
+  const found = at.finish({ target: href.slice(hash + 1).trim(), namespace: namespace || undefined, role }, []);
+  at.reading.references.push(found);
+  return found;
+}
+
+const pointer = (at: Cursor) => reference(at, at.attribute("href"));
+
+/** The references in the requirements of one kind, each with the name of the child that holds its href. */
+function requirements(at: Cursor, kind: string): [string, Reference][] {
+  const read = (requirement: Cursor) =>
+    requirement
+      .take(({ name }) => /^required(Input|Decision|Knowledge|Authority)$/.test(name))
+      .map((child): [string, Reference] => {
+        const hasRole = kind === "authorityRequirement" && child.name !== "requiredAuthority";
+        const role = hasRole ? (child.name as Reference["role"]) : undefined;
+        const href = attributeOf(child, "href", RULING) ?? attributeOf(child, "href");
+        return [child.name, reference(requirement, href, role)];
+      });
+  return [...at.each(kind, read), ...at.extension(kind, RULING, read)].flat();
+}
+
+const authorities = (at: Cursor) => requirements(at, "authorityRequirement").map(([, found]) => found);
+
+function readRequirements(at: Cursor): Requirements {
+  const all = [...requirements(at, "informationRequirement"), ...requirements(at, "knowledgeRequirement")];
+  const named = (wanted: string) => all.filter(([name]) => name === wanted).map(([, found]) => found);
+  return {
+    requiredInputs: named("requiredInput"),
+    requiredDecisions: named("requiredDecision"),
+    requiredKnowledge: named("requiredKnowledge"),
+    authorityRequirements: authorities(at),
+  };
+}
+
+function readDecision(at: Cursor): Decision {
+  const [agent] = at.extension("agentDecision", VERDICT, ({ xml }) => readExpression(xml, at.reading));
+  const logic = readOperand(at);
+  if (agent && logic) throw new Malformed(`the decision has both an agent decision and a ${logic.kind}`);
+  const fields = {
+    question: at.text("question"),
+    allowedAnswers: at.text("allowedAnswers"),
+    variable: at.one("variable", readItem),
+    ...readRequirements(at),
+    logic: agent ?? logic ?? strangeLogic(at),
+  };
+  return node(at, fields, decisionLinks);
+}
+
+/** In a decision with no logic, an element that DMN does not define stands where the logic would. */
+function strangeLogic(at: Cursor): Expression | undefined {
+  const known = ["description", ...decisionLinks];
+  const last = childElements(at.xml).findLast(({ name }) => !known.includes(name));
+  const [strange] = at.take((child) => child === last);
+  return strange && readExpression(strange, at.reading);
+}
+
+function readKnowledgeModel(at: Cursor): KnowledgeModel {
+  const logic = readOperand(at);
+  return node(at, {
+    variable: at.one("variable", readItem),
+    logic: logic && asFunction(logic),
+    ...readRequirements(at),
+  });
+}
+
+function readService(at: Cursor): DecisionService {
+  return node(at, {
+    variable: at.one("variable", readItem),
+    outputDecisions: at.each("outputDecision", pointer),
+    encapsulatedDecisions: at.each("encapsulatedDecision", pointer),
+    inputDecisions: at.each("inputDecision", pointer),
+    inputData: at.each("inputData", pointer),
+  });
+}
+
+function readKnowledgeSource(at: Cursor): KnowledgeSource {
+  return node(at, {
+    type: at.text("type"),
+    owner: at.attribute("owner", RULING) ?? at.one("owner", (owner) => owner.attribute("href")),
+    locationUri: at.attribute("locationURI"),
+    authorityRequirements: authorities(at),
+  });
+}
+
+function settleReferences(model: Definitions, { references, ids }: Reading): void {
+  const known = new Set(model.elementOrder);
+  for (const each of references) {
+    if (each.namespace === model.namespace) delete each.namespace;
+    if (each.namespace !== undefined || (known.has(each.target) && !ids.has(each.target))) continue;
+    each.target = ids.get(each.target) ?? decoded(each.target);
+  }
+}
+
+function decoded(fragment: string): string {
+  try {
+    return decodeURIComponent(fragment);
+  } catch {
+    return fragment;
+  }
+}
+
+/** DMN 1.1 names a type by an XML prefix, and many files that were upgraded from it still do. */
+function settleTypes(model: Definitions, { qualifiedTypes }: Reading): void {
+  const declared = new Set(model.itemDefinitions.map(({ name }) => name));
+  for (const { part, key, prefixes } of qualifiedTypes) {
+    const written = part[key] as string;
+    if (declared.has(written)) continue;
+    const prefix = written.slice(0, written.indexOf(":")).trim();
+    const local = written.slice(written.indexOf(":") + 1).trim();
+    const namespace = [prefixes, model.prefixes].find((each) => each && Object.hasOwn(each, prefix))?.[prefix];
+    const imported = model.imports.find((each) => each.namespace === namespace && namespace !== model.namespace);
+    if (imported) part[key] = imported.name ? `${imported.name}.${local}` : local;
+    else if (
+      prefix === "feel" ||
+      (namespace && (model.dmnVersion === "1.1" || isFeelNamespace(namespace) || declared.has(local)))
+    )
+      part[key] = local;
+  }
+}

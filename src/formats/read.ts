@@ -1,0 +1,55 @@
+// Reads a model from DMN XML or VDJ, whichever the source is.
+import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
+import type { Definitions } from "../model/index.ts";
+import { readDmn } from "./dmn/read.ts";
+import { isSource, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
+import { isObject } from "./vdj/fields.ts";
+import { readVdj } from "./vdj/read.ts";
+
+/** DMN XML or VDJ as text or bytes, a VDJ object, or a model that is already read. */
+export type ModelSource = Source | object;
+
+export interface ReadOptions extends SourceOptions {
+  /** Receives the problems that leave the model usable. */
+  diagnostics?: Diagnostic[];
+}
+
+/**
+ * Throws a `RulingError` only where the source is no model at all. Malformed logic is kept as `unknown` logic, whose
+ * `detail` says what is wrong.
+ */
+export function readModel(source: ModelSource, options: ReadOptions = {}): Definitions {
+  const { file, diagnostics = [] } = options;
+  if (!isSource(source)) {
+    if (isDefinitions(source)) return source;
+    if (isObject(source)) return readVdj(source, file, diagnostics);
+    throw new RulingError("not-a-model", "a model must be given as text, bytes or a VDJ object", placeIn(file));
+  }
+  const text = sourceText(source, options);
+  const first = /\S/.exec(text)?.[0];
+  if (first === "<") return readDmn(text, file, diagnostics);
+  if (first === "{" || first === "[") return readVdj(parseJson(text, file), file, diagnostics);
+  if (!first) throw new RulingError("not-a-model", "the model is empty", placeIn(file));
+  const isPath = file === undefined && /^.{1,300}\.(dmn|xml|vdj|json|csv|xlsx)$/i.test(text);
+  const hint = isPath ? 'pass the file\'s content, or use loadModelFile from "ruling/node"' : undefined;
+  const message = `the model is neither DMN XML nor VDJ: it starts with ${JSON.stringify(first)}`;
+  throw new RulingError("not-a-model", message, placeIn(file), hint);
+}
+
+function isDefinitions(value: unknown): value is Definitions {
+  const lists = ["imports", "itemDefinitions", "inputData", "decisions", "knowledgeModels", "decisionServices"];
+  return isObject(value) && [...lists, "knowledgeSources"].every((key) => Array.isArray(value[key]));
+}
+
+/** Every number in VDJ is a small whole one, so JSON.parse loses no digit. */
+function parseJson(text: string, file: string | undefined): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    const position = /at position (\d+)/.exec(message)?.[1];
+    const place = position === undefined ? {} : { line: text.slice(0, Number(position)).split("\n").length };
+    const cause = message.replace(/( in JSON)? at position.*| is not valid JSON$/, "").replace(/\s+/g, " ");
+    throw new RulingError("invalid-json", `the JSON is not well formed: ${cause}`, { ...placeIn(file), ...place });
+  }
+}

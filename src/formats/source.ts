@@ -1,0 +1,45 @@
+// Turns a file's bytes into text, within the limit on size.
+import { RulingError } from "../diagnostics/index.ts";
+
+export type Source = string | Uint8Array | ArrayBuffer;
+
+export interface SourceOptions {
+  /** Names the source in diagnostics. */
+  file?: string;
+  /** `fileSize` counts bytes, or the characters of a string. The default is 256 MB. */
+  limits?: { fileSize?: number };
+}
+
+export function isSource(value: unknown): value is Source {
+  return typeof value === "string" || ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
+}
+
+export const placeIn = (file: string | undefined) => (file === undefined ? {} : { file });
+
+export function sourceText(source: Source, { file, limits }: SourceOptions = {}): string {
+  const size = typeof source === "string" ? source.length : source.byteLength;
+  const limit = limits?.fileSize ?? 256 * 2 ** 20;
+  if (size > limit) {
+    const message = `the file has ${size} bytes, and the limit fileSize is ${limit}`;
+    throw new RulingError("limit-exceeded", message, placeIn(file), "raise limits.fileSize if the file is trusted");
+  }
+  if (typeof source === "string") return source.startsWith("\uFEFF") ? source.slice(1) : source;
+  const bytes = ArrayBuffer.isView(source) ? source : new Uint8Array(source);
+  const encoding = encodingOf(bytes);
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    if (decoder.encoding === "utf-8") return decoder.decode(bytes);
+    // Outside streaming mode, Node 20 reads windows-1252 as Latin-1 and so loses "€".
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+  } catch {
+    throw new RulingError("invalid-encoding", `the file is not ${encoding} text`, placeIn(file), "save it as UTF-8");
+  }
+}
+
+/** As XML 1.0 lays down in appendix F. A declaration that can be read byte by byte is not in UTF-16. */
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "UTF-16LE";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "UTF-16BE";
+  const start = String.fromCharCode(...bytes.subarray(0, 200));
+  return /^\s*<\?xml\s[^>]*encoding\s*=\s*["'](?!utf-?(?:8|16))([\w.:-]+)/i.exec(start)?.[1] ?? "UTF-8";
+}

@@ -1,0 +1,126 @@
+// Reads the properties of one JSON object by their types, and warns of those that nothing read.
+import { type Diagnostic, diagnostic, didYouMean, RulingError } from "../../diagnostics/index.ts";
+import type { Element } from "../../model/index.ts";
+import { RULING } from "../namespaces.ts";
+import { defined, Malformed } from "../shape.ts";
+import { placeIn } from "../source.ts";
+
+const DEEPEST = 300;
+
+/**
+ * The attribute that records where a document spells something otherwise than the writer would: an empty array, a
+ * short hit policy, a default left out. It holds JSON, where `false` marks an absent property.
+ */
+export const SPELLING = "vdjSpelling";
+
+export interface Reading {
+  file?: string;
+  diagnostics: Diagnostic[];
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function wrongType(path: string, expected: string, value: unknown): Malformed {
+  if (value === undefined) return new Malformed(`${path} is missing`);
+  const found = value === null ? "null" : Array.isArray(value) ? "an array" : isObject(value) ? "an object" : null;
+  return new Malformed(`${path} must be ${expected}, and is ${found ?? `a ${typeof value}`}`);
+}
+
+export class Fields {
+  readonly json: Record<string, unknown>;
+  readonly path: string;
+  readonly reading: Reading;
+  private readonly depth: number;
+  private readonly asked: string[] = [];
+  private spelling: Record<string, unknown> | undefined;
+
+  constructor(json: unknown, path: string, reading: Reading, depth = 0) {
+    if (depth > DEEPEST) {
+      const message = `the document is nested deeper than the limit of ${DEEPEST} objects`;
+      throw new RulingError("limit-exceeded", message, { ...placeIn(reading.file), entry: `${path.slice(0, 60)}…` });
+    }
+    if (!isObject(json)) throw wrongType(path, "an object", json);
+    this.json = json;
+    this.path = path;
+    this.reading = reading;
+    this.depth = depth;
+  }
+
+  pathTo(key: string): string {
+    return this.path ? `${this.path}.${key}` : key;
+  }
+
+  inner(json: unknown, path: string): Fields {
+    return new Fields(json, path, this.reading, this.depth + 1);
+  }
+
+  private typed<T>(key: string, expected: string, fits: (value: unknown) => boolean): T | undefined {
+    this.asked.push(key);
+    const value = this.json[key] ?? undefined;
+    if (value !== undefined && !fits(value)) throw wrongType(this.pathTo(key), expected, value);
+    return value as T | undefined;
+  }
+
+  string(key: string): string | undefined {
+    return this.typed(key, "a string", (value) => typeof value === "string");
+  }
+
+  required(key: string): string {
+    const value = this.string(key);
+    if (value === undefined) throw wrongType(this.pathTo(key), "a string", this.json[key]);
+    return value;
+  }
+
+  boolean(key: string): boolean | undefined {
+    return this.typed(key, "true or false", (value) => typeof value === "boolean");
+  }
+
+  integer(key: string): number | undefined {
+    return this.typed(key, "a whole number", Number.isSafeInteger);
+  }
+
+  object<T>(key: string, read: (at: Fields) => T): T | undefined {
+    const value = this.typed(key, "an object", isObject);
+    return value === undefined ? undefined : read(this.inner(value, this.pathTo(key)));
+  }
+
+  array(key: string): unknown[] {
+    const value = this.typed<unknown[]>(key, "an array", Array.isArray);
+    if (this.json[key] === null || value?.length === 0) this.spell(key, this.json[key]);
+    return value ?? [];
+  }
+
+  objects<T>(key: string, read: (at: Fields) => T): T[] {
+    return Array.from(this.array(key), (item, index) => read(this.inner(item, `${this.pathTo(key)}[${index}]`)));
+  }
+
+  strings(key: string): string[] {
+    return Array.from(this.array(key), (item, index) => {
+      if (typeof item !== "string") throw wrongType(`${this.pathTo(key)}[${index}]`, "a string", item);
+      return item;
+    });
+  }
+
+  spell(key: string, value: unknown): void {
+    this.spelling = { ...this.spelling, [key]: value };
+  }
+
+  finish<const T extends object>(fields: T): T & Element {
+    for (const key of Object.keys(this.json)) {
+      if (this.asked.includes(key) || this.json[key] === undefined) continue;
+      const location = { ...placeIn(this.reading.file), entry: this.pathTo(key) };
+      const message = `VDJ has no property "${key}" here, so it is ignored`;
+      const hint = didYouMean(key, this.asked);
+      this.reading.diagnostics.push(diagnostic("warning", "unknown-property", message, location, hint));
+    }
+    const part: T & Element = defined(fields);
+    if (this.spelling) {
+      part.attributes = [{ name: SPELLING, namespace: RULING, prefix: "ruling", value: JSON.stringify(this.spelling) }];
+    }
+    return part;
+  }
+}
+
+export const unlessEmpty = <T>(items: T[]) => (items.length > 0 ? items : undefined);

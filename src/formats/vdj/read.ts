@@ -1,0 +1,154 @@
+// Reads Verdict Decision JSON 1.0 into a model: the requirements graph and its types.
+import { type Diagnostic, diagnostic, RulingError } from "../../diagnostics/index.ts";
+import type {
+  Decision,
+  DecisionService,
+  Definitions,
+  Expression,
+  GraphElement,
+  ItemDefinition,
+  KnowledgeModel,
+  KnowledgeSource,
+  Requirements,
+} from "../../model/index.ts";
+import { asFunction, Malformed, oneOf, unknownLogic } from "../shape.ts";
+import { placeIn } from "../source.ts";
+import { Fields, isObject, unlessEmpty } from "./fields.ts";
+import { readExpression, readItem, tests } from "./read-expression.ts";
+
+export function readVdj(json: unknown, file: string | undefined, diagnostics: Diagnostic[]): Definitions {
+  if (!isObject(json) || json.vdj === undefined) {
+    const hint = 'a VDJ document is an object that has "vdj": "1.0"';
+    throw new RulingError("not-a-model", 'the JSON is no model: it has no property "vdj"', placeIn(file), hint);
+  }
+  try {
+    return readDocument(new Fields(json, "", { file, diagnostics }));
+  } catch (error) {
+    if (error instanceof Malformed) throw new RulingError("not-a-model", error.message, placeIn(file));
+    throw error;
+  }
+}
+
+function readDocument(at: Fields): Definitions {
+  const format = at.required("vdj");
+  if (!/^1(\.|$)/.test(format)) throw new Malformed(`the document is VDJ "${format}", and Ruling reads VDJ 1.0`);
+  const [id, name] = [at.string("id"), at.string("name")];
+  if (name === undefined) at.spell("name", false);
+  return at.finish({
+    id,
+    name: name ?? id ?? "",
+    description: at.string("description"),
+    namespace: at.string("namespace"),
+    version: at.string("version"),
+    conformanceLevel: oneOf(["s-feel", "feel"], at.string("conformance_level"), "conformance_level"),
+    expressionLanguage: at.string("expression_language"),
+    exporter: at.string("exporter"),
+    exporterVersion: at.string("exporter_version"),
+    imports: [],
+    itemDefinitions: parts(at, "item_definitions", readItemDefinition),
+    inputData: parts(at, "input_data", (input) => node(input, { variable: input.object("variable", readItem) })),
+    decisions: parts(at, "decisions", readDecision, (bare, logic) => ({ ...bare, logic })),
+    knowledgeModels: parts(at, "business_knowledge_models", readKnowledgeModel, (bare, logic) => ({
+      ...bare,
+      logic: asFunction(logic),
+    })),
+    decisionServices: parts(at, "decision_services", readService),
+    knowledgeSources: parts(at, "knowledge_sources", readKnowledgeSource),
+  });
+}
+
+/** A malformed part is reported. One that has logic stays, to give an error when it is evaluated. */
+function parts<T>(
+  at: Fields,
+  key: string,
+  read: (at: Fields) => T,
+  broken?: (bare: GraphElement & Requirements, logic: Expression) => T,
+): T[] {
+  return at.array(key).flatMap((json, index) => {
+    const entry = `${key}[${index}]`;
+    try {
+      return [read(at.inner(json, entry))];
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw error;
+      const location = { ...placeIn(at.reading.file), entry };
+      at.reading.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
+      const names = isObject(json) ? [json.id, json.name].filter((each) => typeof each === "string") : [];
+      if (!broken || names.length === 0) return [];
+      const none = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
+      return [broken({ id: names[0], name: names.at(-1)!, ...none }, unknownLogic(error.message, undefined))];
+    }
+  });
+}
+
+function node<const T extends object>(at: Fields, fields: T): T & GraphElement {
+  const [id, name] = [at.string("id"), at.required("name")];
+  if (id === undefined) at.spell("id", false);
+  return at.finish({ id: id || name, name, description: at.string("description"), ...fields });
+}
+
+const references = (at: Fields, key: string) => at.strings(key).map((target) => ({ target }));
+
+function readRequirements(at: Fields) {
+  return {
+    requiredInputs: references(at, "required_inputs"),
+    requiredDecisions: references(at, "required_decisions"),
+    requiredKnowledge: references(at, "required_knowledge"),
+  };
+}
+
+function readItemDefinition(at: Fields): ItemDefinition {
+  return at.finish({
+    id: at.string("id"),
+    name: at.required("name"),
+    description: at.string("description"),
+    typeRef: at.string("type_ref"),
+    isCollection: at.boolean("is_collection"),
+    allowedValues: tests(at.string("allowed_values")),
+    typeConstraint: tests(at.string("type_constraint")),
+    components: unlessEmpty(at.objects("components", readItemDefinition)),
+    functionItem: at.object("function_item", (item) =>
+      item.finish({ parameters: item.objects("parameters", readItem), outputTypeRef: item.string("output_type") }),
+    ),
+  });
+}
+
+function readDecision(at: Fields): Decision {
+  return node(at, {
+    question: at.string("question"),
+    allowedAnswers: at.string("allowed_answers"),
+    variable: at.object("variable", readItem),
+    ...readRequirements(at),
+    authorityRequirements: references(at, "authority_requirements"),
+    logic: at.object("logic", readExpression),
+  });
+}
+
+function readKnowledgeModel(at: Fields): KnowledgeModel {
+  const logic = at.object("encapsulated_logic", readExpression);
+  if (logic && logic.kind !== "functionDefinition") at.spell("encapsulated_logic", "bare");
+  return node(at, {
+    variable: at.object("variable", readItem),
+    ...readRequirements(at),
+    authorityRequirements: [],
+    logic: logic && asFunction(logic),
+  });
+}
+
+function readService(at: Fields): DecisionService {
+  return node(at, {
+    variable: at.object("variable", readItem),
+    outputDecisions: references(at, "output_decisions"),
+    encapsulatedDecisions: references(at, "encapsulated_decisions"),
+    inputDecisions: references(at, "input_decisions"),
+    inputData: references(at, "input_data"),
+  });
+}
+
+function readKnowledgeSource(at: Fields): KnowledgeSource {
+  return node(at, {
+    type: at.string("type"),
+    owner: at.string("owner"),
+    locationUri: at.string("location_uri"),
+    authorityRequirements: [],
+  });
+}

@@ -1,0 +1,132 @@
+// Parses XML into plain elements. It expands no entity and fetches nothing.
+import { SaxesParser } from "saxes";
+import { type DiagnosticCode, RulingError } from "../diagnostics/index.ts";
+import type { XmlAttribute, XmlElement } from "../model/index.ts";
+import { XML } from "./namespaces.ts";
+import { placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
+
+const DEEPEST = 1000;
+
+export interface XmlOptions extends SourceOptions {
+  /** Sees each element as it closes. Where it returns true, the element is left out of the tree. */
+  consume?: (element: XmlElement, ancestors: readonly XmlElement[]) => boolean;
+}
+
+type Name = Omit<XmlAttribute, "value">;
+
+/** The prefixes in force, and the names already resolved under them. */
+interface Scope {
+  outer?: Scope;
+  prefixes: Record<string, string>;
+  names: Map<string, Name>;
+}
+
+/** Gives the root element, or throws a `RulingError` with the line at fault. */
+export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
+  const whole = sourceText(source, options);
+  const text = whole.trimStart();
+  // Resolving each distinct name once, here, is much faster than saxes's own namespace mode.
+  const parser = new SaxesParser({ xmlns: false });
+  const open: XmlElement[] = [];
+  let scope: Scope = { prefixes: { "": "", xml: XML }, names: new Map() };
+  let comments: string[] | undefined;
+  let root: XmlElement | undefined;
+
+  function fail(code: DiagnosticCode, message: string, hint?: string): never {
+    const line = parser.line + whole.slice(0, whole.length - text.length).split("\n").length - 1;
+    throw new RulingError(code, message, { ...placeIn(options.file), line }, hint);
+  }
+
+  function resolve(qualified: string): Name {
+    const known = scope.names.get(qualified);
+    if (known) return known;
+    const colon = qualified.indexOf(":");
+    const prefix = detach(qualified.slice(0, Math.max(colon, 0)));
+    let owner: Scope | undefined = scope;
+    while (owner && !Object.hasOwn(owner.prefixes, prefix)) owner = owner.outer;
+    if (!owner) fail("invalid-xml", `the prefix of "${qualified}" is not declared`, `add xmlns:${prefix}="…"`);
+    const name = { name: detach(qualified.slice(colon + 1)), namespace: owner.prefixes[prefix], prefix };
+    scope.names.set(qualified, name);
+    return name;
+  }
+
+  function addText(part: string) {
+    if (open.length > 0) open[open.length - 1].children.push(part);
+  }
+
+  parser.on("error", ({ message }) => {
+    const cause = message.replace(/^\d+:\d+: |\.$/g, "");
+    const hint = /entity|character in tag name/.test(cause) ? 'in text, write "<" as &lt; and "&" as &amp;' : undefined;
+    fail("invalid-xml", `the XML is not well formed: ${cause}`, hint);
+  });
+  parser.on("doctype", (doctype) => {
+    if (!/<!(ENTITY|ATTLIST)/.test(doctype)) return;
+    const hint = "write their values in place, and remove the DOCTYPE";
+    fail("xml-entity", "the DOCTYPE declares entities or attribute defaults, which are never expanded", hint);
+  });
+  parser.on("comment", (comment) => {
+    comments ??= [];
+    comments.push(detach(comment));
+  });
+  parser.on("text", addText);
+  parser.on("cdata", addText);
+  parser.on("opentag", (tag) => {
+    if (open.length >= DEEPEST)
+      fail("limit-exceeded", `the XML is nested deeper than the limit of ${DEEPEST} elements`);
+    const given = tag.attributes as Record<string, string>;
+    const keys = Object.keys(given);
+    const prefixes = keys.some(isDeclaration)
+      ? Object.fromEntries(keys.filter(isDeclaration).map((key) => [key.slice("xmlns:".length), detach(given[key])]))
+      : undefined;
+    if (prefixes) scope = { outer: scope, prefixes, names: new Map() };
+    const attributes = (prefixes ? keys.filter((key) => !isDeclaration(key)) : keys).map((key) => {
+      const { name, namespace, prefix } = resolve(key);
+      return { name, namespace: prefix && namespace, prefix, value: detach(given[key]) };
+    });
+    const { name, namespace, prefix } = resolve(tag.name);
+    const element: XmlElement = { name, namespace, prefix, attributes, children: [] };
+    if (prefixes) element.prefixes = prefixes;
+    if (comments) [element.comments, comments] = [comments, undefined];
+    open.push(element);
+  });
+  parser.on("closetag", () => {
+    const element = open.pop()!;
+    element.children = tidy(element.children);
+    if (element.prefixes) scope = scope.outer!;
+    if (open.length === 0) root = element;
+    else if (!options.consume?.(element, open)) open[open.length - 1].children.push(element);
+  });
+  parser.write(text).close();
+  if (comments) root!.comments = [...(root!.comments ?? []), ...comments];
+  return root!;
+}
+
+const isDeclaration = (key: string) => key === "xmlns" || key.startsWith("xmlns:");
+
+/** V8 keeps a slice of 13 characters or more as a view of its source, which would keep the whole file in memory. */
+const detach = (text: string) => (text.length < 13 ? text : ` ${text}`.slice(1));
+
+function tidy(children: XmlElement["children"]): XmlElement["children"] {
+  if (children.length === 0) return children;
+  if (!children.some(isElement)) return [detach(children.join(""))];
+  if (children.every((child) => isElement(child) || child.trim() === "")) return children.filter(isElement);
+  return children.map((child) => (isElement(child) ? child : detach(child)));
+}
+
+export const isElement = (child: XmlElement | string): child is XmlElement => typeof child !== "string";
+
+/** The child elements, or those of one local name. */
+export function childElements(parent: XmlElement, name?: string): XmlElement[] {
+  return parent.children.filter(isElement).filter((child) => name === undefined || child.name === name);
+}
+
+/** The value of an attribute; one with no prefix, unless a namespace is given. */
+export function attributeOf(element: XmlElement, name: string, namespace = ""): string | undefined {
+  return element.attributes.find((each) => each.name === name && each.namespace === namespace)?.value;
+}
+
+/** All the text inside an element, untrimmed. */
+export function textOf({ children }: XmlElement): string {
+  if (children.length === 1 && !isElement(children[0])) return children[0];
+  return children.map((child) => (isElement(child) ? textOf(child) : child)).join("");
+}
