@@ -269,10 +269,7 @@ function settleTypes(model: Definitions, { qualifiedTypes }: Reading): void {
     const namespace = [prefixes, model.prefixes].find((each) => each && Object.hasOwn(each, prefix))?.[prefix];
     const imported = model.imports.find((each) => each.namespace === namespace && namespace !== model.namespace);
     if (imported) part[key] = imported.name ? `${imported.name}.${local}` : local;
-    else if (
-      prefix === "feel" ||
-      (namespace && (model.dmnVersion === "1.1" || isFeelNamespace(namespace) || declared.has(local)))
-    )
-      part[key] = local;
+    else if (model.dmnVersion === "1.1" || declared.has(local)) part[key] = local;
+    else if (prefix === "feel" || isFeelNamespace(namespace ?? "")) part[key] = local;
   }
 }
