@@ -31,3 +31,8 @@ export function dmnNamespace(version: DmnVersion, part: "MODEL" | "FEEL" | "DMND
 
 export const isDiagramNamespace = (namespace: string) => /\/\/www\.omg\.org\/spec\/DMN\/\d+\/DMNDI\/?$/.test(namespace);
 export const isFeelNamespace = (namespace: string) => /\/\/www\.omg\.org\/spec\/(DMN\/\d+\/)?FEEL\b/.test(namespace);
+
+/** DMN requires a namespace, and VDJ does not. */
+export function madeUpNamespace({ id, name }: { id?: string; name: string }): string {
+  return `urn:ruling:model:${encodeURIComponent((id ?? name).toWellFormed())}`;
+}

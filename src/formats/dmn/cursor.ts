@@ -20,6 +20,8 @@ export interface Reading {
   /** Equal cells share one string. */
   texts: Map<string, string>;
   warned: Set<string>;
+  /** Whether malformed logic was kept as XML. */
+  keepsXml?: boolean;
 }
 
 export function startReading(file: string | undefined, diagnostics: Diagnostic[], depth = 0): Reading {

@@ -21,7 +21,7 @@ function content(at: Cursor): string {
   return at.attribute("space", XML) === "preserve" ? textOf(at.xml) : textOf(at.xml).trim();
 }
 
-const feel = (at: Cursor) => at.attribute("feel") ?? content(at);
+const feel = (at: Cursor) => at.attribute("feel") || content(at);
 
 function readTypeSpec(at: Cursor): TypeSpec {
   const components = at.each("component", (each) => [each.attribute("name") ?? "", readTypeSpec(each)] as const);

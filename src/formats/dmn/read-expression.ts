@@ -9,7 +9,7 @@ import type {
   XmlElement,
 } from "../../model/index.ts";
 import { dmnVersionOf, RULING, VERDICT } from "../namespaces.ts";
-import { checkRows, defined, Malformed, unknownLogic } from "../shape.ts";
+import { checkRows, Malformed, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { parseXml, textOf } from "../xml.ts";
 import { Cursor, type Reading, startReading } from "./cursor.ts";
@@ -75,8 +75,9 @@ export function readExpression(xml: XmlElement, reading: Reading): Expression {
   try {
     return read(new Cursor(xml, reading));
   } catch (error) {
-    if (error instanceof Malformed) return unknownLogic(error.message, xml);
-    throw error;
+    if (!(error instanceof Malformed)) throw error;
+    reading.keepsXml = true;
+    return unknownLogic(error.message, xml);
   }
 }
 
@@ -158,7 +159,7 @@ function readRelation(at: Cursor): Expression {
 }
 
 function readChild(at: Cursor): ChildExpression {
-  return at.finish(defined({ typeRef: at.attribute("typeRef"), value: readOperand(at) }));
+  return at.finish({ typeRef: at.attribute("typeRef"), value: readOperand(at) });
 }
 
 function readIteration(at: Cursor, kind: "for" | "some" | "every", body: string): Expression {

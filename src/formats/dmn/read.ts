@@ -22,20 +22,28 @@ import { Cursor, type Reading, startReading } from "./cursor.ts";
 import { readExpression, readItem, readOperand } from "./read-expression.ts";
 import { readTests, ruleConsumer } from "./read-table.ts";
 
-/** The children of <definitions> and <decision> that are kept as XML, in the order that the schema requires. */
-export const artifacts = [
-  ...["group", "textAnnotation", "association", "elementCollection", "performanceIndicator", "organizationUnit"],
-];
-export const decisionLinks = [
-  ...["supportedObjective", "impactedPerformanceIndicator", "decisionMaker", "decisionOwner"],
-  ...["usingProcess", "usingTask"],
-];
+/** The children of <definitions> and <decision> that are kept as XML. */
+const artifacts = "group textAnnotation association elementCollection performanceIndicator organizationUnit".split(" ");
+const decisionLinks =
+  "supportedObjective impactedPerformanceIndicator decisionMaker decisionOwner usingProcess usingTask".split(" ");
 
 const graphElements = ["inputData", "decision", "businessKnowledgeModel", "decisionService", "knowledgeSource"];
 
 export function readDmn(text: string, file: string | undefined, diagnostics: Diagnostic[]): Definitions {
-  const reading = startReading(file, diagnostics);
-  const root = parseXml(text, { file, limits: { fileSize: Infinity }, consume: ruleConsumer(reading) });
+  const options = { file, limits: { fileSize: Infinity } };
+  let reading = startReading(file, []);
+  let model = readDefinitions(parseXml(text, { ...options, consume: ruleConsumer(reading) }), reading);
+  // What is kept as XML must be whole, and the first pass took the rules out of its tables.
+  if (reading.keepsXml) {
+    reading = startReading(file, []);
+    model = readDefinitions(parseXml(text, options), reading);
+  }
+  for (const each of reading.diagnostics) diagnostics.push(each);
+  return model;
+}
+
+function readDefinitions(root: XmlElement, reading: Reading): Definitions {
+  const { file } = reading;
   const version = dmnVersionOf(root.namespace);
   if (root.name !== "definitions" || !version) {
     const found = `<${root.name}> in ${root.namespace ? `the namespace ${root.namespace}` : "no namespace"}`;
@@ -133,10 +141,7 @@ function oneOrCarried<T>(at: Cursor, name: string, read: (at: Cursor) => T): T |
 }
 
 function readItemDefinition(at: Cursor): ItemDefinition {
-  const components = [
-    ...at.each("itemComponent", readItemDefinition),
-    ...at.extension("itemComponent", RULING, readItemDefinition),
-  ];
+  const components = at.each("itemComponent", readItemDefinition);
   const fields = {
     name: at.attribute("name") ?? "",
     typeRef: at.text("typeRef")?.trim() ?? at.attribute("typeRef") ?? at.attribute("typeRef", RULING),
@@ -172,8 +177,7 @@ function requirements(at: Cursor, kind: string): [string, Reference][] {
       .map((child): [string, Reference] => {
         const hasRole = kind === "authorityRequirement" && child.name !== "requiredAuthority";
         const role = hasRole ? (child.name as Reference["role"]) : undefined;
-        const href = attributeOf(child, "href", RULING) ?? attributeOf(child, "href");
-        return [child.name, reference(requirement, href, role)];
+        return [child.name, reference(requirement, attributeOf(child, "href"), role)];
       });
   return [...at.each(kind, read), ...at.extension(kind, RULING, read)].flat();
 }
@@ -245,8 +249,8 @@ function settleReferences(model: Definitions, { references, ids }: Reading): voi
   const known = new Set(model.elementOrder);
   for (const each of references) {
     if (each.namespace === model.namespace) delete each.namespace;
-    if (each.namespace !== undefined || (known.has(each.target) && !ids.has(each.target))) continue;
-    each.target = ids.get(each.target) ?? decoded(each.target);
+    const local = each.namespace === undefined ? ids.get(each.target) : undefined;
+    each.target = local ?? (known.has(each.target) ? each.target : decoded(each.target));
   }
 }
 

@@ -73,6 +73,14 @@ export class Fields {
     return value;
   }
 
+  /** A type's name, without the prefix that a converter may have left on it from DMN 1.1. */
+  type(key: string): string | undefined {
+    const name = this.string(key);
+    if (!name?.startsWith("feel:")) return name;
+    this.spell(key, name);
+    return name.slice("feel:".length);
+  }
+
   boolean(key: string): boolean | undefined {
     return this.typed(key, "true or false", (value) => typeof value === "boolean");
   }

@@ -79,15 +79,15 @@ export function readExpression(at: Fields): Expression {
   try {
     const kind = oneOf(kinds, at.required("kind"), at.pathTo("kind"));
     if (!kind) throw wrongType(at.pathTo("kind"), "a string", undefined);
-    return readers[kind](at, defined({ id: at.string("id"), typeRef: at.string("type_ref") }));
+    return readers[kind](at, defined({ id: at.string("id"), typeRef: at.type("type_ref") }));
   } catch (error) {
-    if (error instanceof Malformed) return unknownLogic(error.message, jsonText(at.json));
+    if (error instanceof Malformed) return unknownLogic(error.message, asJson(at.json));
     throw error;
   }
 }
 
 /** An object that the caller built may be circular, or hold what JSON cannot. */
-function jsonText(value: unknown): string | undefined {
+function asJson(value: unknown): string | undefined {
   try {
     return JSON.stringify(value);
   } catch {
@@ -99,7 +99,7 @@ export function readItem(at: Fields): InformationItem {
   return at.finish({
     id: at.string("id"),
     name: at.required("name"),
-    typeRef: at.string("type_ref"),
+    typeRef: at.type("type_ref"),
     optional: at.boolean("optional"),
   });
 }
@@ -121,7 +121,7 @@ function readTable(at: Fields, boxed: Boxed): Expression {
       input.finish({
         id: input.string("id"),
         label: input.string("label"),
-        expression: defined({ ...literal(input.required("expression")), typeRef: input.string("type_ref") }),
+        expression: defined({ ...literal(input.required("expression")), typeRef: input.type("type_ref") }),
         values: tests(input.string("values")),
       }),
     ),
@@ -131,7 +131,7 @@ function readTable(at: Fields, boxed: Boxed): Expression {
         id: output.string("id"),
         label: output.string("label"),
         name: output.string("name"),
-        typeRef: output.string("type_ref"),
+        typeRef: output.type("type_ref"),
         values: tests(output.string("values")),
         defaultValue: defaultValue === undefined ? undefined : literal(defaultValue),
       });
@@ -202,7 +202,7 @@ function readTypeSpec(at: Fields): TypeSpec {
   );
   if (components?.length === 0) at.spell("components", {});
   return at.finish({
-    typeRef: at.string("type_ref"),
+    typeRef: at.type("type_ref"),
     collection: at.boolean("collection"),
     enumeration: unlessEmpty(at.strings("enumeration")),
     components: components?.length ? Object.fromEntries(components) : undefined,

@@ -14,6 +14,7 @@ import type {
 import { asFunction, Malformed, oneOf, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { Fields, isObject, unlessEmpty } from "./fields.ts";
+import { restoreMarkers } from "./markers.ts";
 import { readExpression, readItem, tests } from "./read-expression.ts";
 
 export function readVdj(json: unknown, file: string | undefined, diagnostics: Diagnostic[]): Definitions {
@@ -22,7 +23,7 @@ export function readVdj(json: unknown, file: string | undefined, diagnostics: Di
     throw new RulingError("not-a-model", 'the JSON is no model: it has no property "vdj"', placeIn(file), hint);
   }
   try {
-    return readDocument(new Fields(json, "", { file, diagnostics }));
+    return restoreMarkers(readDocument(new Fields(json, "", { file, diagnostics })));
   } catch (error) {
     if (error instanceof Malformed) throw new RulingError("not-a-model", error.message, placeIn(file));
     throw error;
@@ -82,7 +83,7 @@ function parts<T>(
 
 function node<const T extends object>(at: Fields, fields: T): T & GraphElement {
   const [id, name] = [at.string("id"), at.required("name")];
-  if (id === undefined) at.spell("id", false);
+  if (!id) at.spell("id", id ?? false);
   return at.finish({ id: id || name, name, description: at.string("description"), ...fields });
 }
 
@@ -101,13 +102,13 @@ function readItemDefinition(at: Fields): ItemDefinition {
     id: at.string("id"),
     name: at.required("name"),
     description: at.string("description"),
-    typeRef: at.string("type_ref"),
+    typeRef: at.type("type_ref"),
     isCollection: at.boolean("is_collection"),
     allowedValues: tests(at.string("allowed_values")),
     typeConstraint: tests(at.string("type_constraint")),
     components: unlessEmpty(at.objects("components", readItemDefinition)),
     functionItem: at.object("function_item", (item) =>
-      item.finish({ parameters: item.objects("parameters", readItem), outputTypeRef: item.string("output_type") }),
+      item.finish({ parameters: item.objects("parameters", readItem), outputTypeRef: item.type("output_type") }),
     ),
   });
 }

@@ -1,0 +1,112 @@
+// Reading DMN XML against Camunda's dmn-moddle, reading VDJ against JSON.parse, and how both grow with a table.
+import { deepStrictEqual } from "node:assert";
+import { DmnModdle } from "dmn-moddle";
+import { readModel, writeDmn, writeVdj } from "../../dist/formats.js";
+import { printTable, race, ratio, seeded } from "../measure.js";
+
+const random = seeded(3);
+const below = (limit) => Math.floor(random() * limit);
+
+function table(name, size) {
+  const rules = Array.from({ length: size }, (_, index) => {
+    const from = below(50_000);
+    const when = [
+      `"region ${below(40)}"`,
+      `[${from}..${from + below(900)})`,
+      `< ${below(99)}`,
+      below(3) ? "-" : "true",
+    ];
+    return { id: `${name}_rule_${index}`, when, then: [`${below(9000) / 100}`] };
+  });
+  const inputs = ["Region", "Amount", "Age", "Member"].map((expression) => ({ label: expression, expression }));
+  return { kind: "decisionTable", hit_policy: "FIRST", inputs, outputs: [{ name: "Price" }], rules };
+}
+
+function vdjOf(decisions, rules) {
+  const each = Array.from({ length: decisions }, (_, index) => ({
+    id: `d${index}`,
+    name: `Decision ${index}`,
+    required_decisions: index > 0 ? [`d${below(index)}`] : undefined,
+    logic: table(`d${index}`, rules),
+  }));
+  return JSON.stringify({ vdj: "1.0", id: "prices", decisions: each });
+}
+
+/** As editors save it, with an id on every cell. */
+function xmlOf(vdj) {
+  let cells = 0;
+  const xml = writeDmn(readModel(vdj)).replace(
+    /<(inputEntry|outputEntry)>/g,
+    (_, tag) => `<${tag} id="Cell_${1e7 + cells++}">`,
+  );
+  return Buffer.from(xml).toString();
+}
+
+const moddle = new DmnModdle();
+const xmlRows = [];
+for (const [decisions, rules] of [
+  [1, 10],
+  [40, 8],
+  [1, 1000],
+  [1, 10_000],
+]) {
+  const xml = xmlOf(vdjOf(decisions, rules));
+  const { rootElement } = await moddle.fromXML(xml, "dmn:Definitions");
+  deepStrictEqual(
+    readModel(xml).decisions.map(({ logic }) => logic.rules.map(({ when, then }) => [...when, ...then])),
+    rootElement.drgElement.map(({ decisionLogic }) =>
+      decisionLogic.rule.map(({ inputEntry, outputEntry }) => [...inputEntry, ...outputEntry].map(({ text }) => text)),
+    ),
+  );
+  const { ruling, peer } = await race(
+    { ruling: () => readModel(xml), peer: async () => await moddle.fromXML(xml, "dmn:Definitions") },
+    { rounds: 7 },
+  );
+  xmlRows.push({
+    tables: decisions,
+    "rules each": rules,
+    kB: xml.length / 1000,
+    "Ruling, ms": ruling / 1000,
+    "dmn-moddle, ms": peer / 1000,
+    "times as fast": ratio(peer / ruling, { atLeast: 2 }),
+  });
+}
+printTable("Reading DMN XML", xmlRows);
+
+/** The megabytes that a model holds once its source is gone. */
+function held(source) {
+  globalThis.gc();
+  const before = process.memoryUsage().heapUsed;
+  const model = readModel(source);
+  /./.test("a"); // The engine keeps the last text that a pattern matched.
+  globalThis.gc();
+  return model.decisions.length && (process.memoryUsage().heapUsed - before) / 1e6;
+}
+
+const growthRows = [];
+for (const rules of [10_000, 100_000]) {
+  const vdj = vdjOf(1, rules);
+  const xml = Buffer.from(xmlOf(vdj));
+  const model = readModel(vdj);
+  const times = await race(
+    {
+      parse: () => JSON.parse(vdj),
+      readVdj: () => readModel(vdj),
+      readXml: () => readModel(xml),
+      writeVdj: () => writeVdj(model),
+      writeXml: () => writeDmn(model),
+    },
+    { rounds: rules > 10_000 ? 2 : 7 },
+  );
+  growthRows.push({
+    rules,
+    "read VDJ, ms": times.readVdj / 1000,
+    "of JSON.parse": ratio(times.readVdj / times.parse),
+    "read XML, ms": times.readXml / 1000,
+    "write VDJ, ms": times.writeVdj / 1000,
+    "write XML, ms": times.writeXml / 1000,
+    "XML, MB": xml.length / 1e6,
+    "its model, MB": held(xml),
+  });
+}
+printTable("One large table", growthRows);

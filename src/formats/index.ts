@@ -1,0 +1,5 @@
+// The entry `ruling/formats`: models to and from DMN XML, VDJ and spreadsheets. It uses no Node API.
+export type * from "../model/index.ts";
+export { type DmnOptions, writeDmn } from "./dmn/write.ts";
+export { type ModelSource, type ReadOptions, readModel } from "./read.ts";
+export { type VdjOptions, writeVdj } from "./vdj/write.ts";
