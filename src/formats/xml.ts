@@ -29,6 +29,8 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
   const parser = new SaxesParser({ xmlns: false });
   const open: XmlElement[] = [];
   let scope: Scope = { prefixes: { "": "", xml: XML }, names: new Map() };
+  const declared: [string, string][] = [];
+  let given: XmlAttribute[] = [];
   let comments: string[] | undefined;
   let root: XmlElement | undefined;
 
@@ -70,19 +72,22 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
   });
   parser.on("text", addText);
   parser.on("cdata", addText);
+  parser.on("attribute", ({ name, value }) => {
+    if (name === "xmlns" || name.startsWith("xmlns:")) declared.push([name.slice("xmlns:".length), detach(value)]);
+    else given.push({ name, namespace: "", prefix: "", value: detach(value) });
+  });
   parser.on("opentag", (tag) => {
     if (open.length >= DEEPEST)
       fail("limit-exceeded", `the XML is nested deeper than the limit of ${DEEPEST} elements`);
-    const given = tag.attributes as Record<string, string>;
-    const keys = Object.keys(given);
-    const prefixes = keys.some(isDeclaration)
-      ? Object.fromEntries(keys.filter(isDeclaration).map((key) => [key.slice("xmlns:".length), detach(given[key])]))
-      : undefined;
+    const prefixes = declared.length > 0 ? Object.fromEntries(declared.splice(0)) : undefined;
     if (prefixes) scope = { outer: scope, prefixes, names: new Map() };
-    const attributes = (prefixes ? keys.filter((key) => !isDeclaration(key)) : keys).map((key) => {
-      const { name, namespace, prefix } = resolve(key);
-      return { name, namespace: prefix && namespace, prefix, value: detach(given[key]) };
-    });
+    const attributes = given;
+    given = [];
+    for (const attribute of attributes) {
+      const { name, namespace, prefix } = resolve(attribute.name);
+      attribute.name = name;
+      if (prefix) Object.assign(attribute, { namespace, prefix });
+    }
     const { name, namespace, prefix } = resolve(tag.name);
     const element: XmlElement = { name, namespace, prefix, attributes, children: [] };
     if (prefixes) element.prefixes = prefixes;
@@ -101,16 +106,18 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
   return root!;
 }
 
-const isDeclaration = (key: string) => key === "xmlns" || key.startsWith("xmlns:");
-
 /** V8 keeps a slice of 13 characters or more as a view of its source, which would keep the whole file in memory. */
-const detach = (text: string) => (text.length < 13 ? text : ` ${text}`.slice(1));
+const detach = (text: string) => (text.length < 13 ? text : [text.slice(0, 6), text.slice(6)].join(""));
 
 function tidy(children: XmlElement["children"]): XmlElement["children"] {
-  if (children.length === 0) return children;
-  if (!children.some(isElement)) return [detach(children.join(""))];
-  if (children.every((child) => isElement(child) || child.trim() === "")) return children.filter(isElement);
-  return children.map((child) => (isElement(child) ? child : detach(child)));
+  let [hasElements, hasText] = [false, false];
+  for (const child of children) {
+    if (isElement(child)) hasElements = true;
+    else if (children.length > 1) hasText ||= child.trim() !== "";
+  }
+  if (!hasElements)
+    return children.length === 0 ? children : [detach(children.length === 1 ? `${children[0]}` : children.join(""))];
+  return hasText ? children.map((child) => (isElement(child) ? child : detach(child))) : children.filter(isElement);
 }
 
 export const isElement = (child: XmlElement | string): child is XmlElement => typeof child !== "string";

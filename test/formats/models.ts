@@ -19,3 +19,19 @@ export const dmn = (body: string, attributes = "", namespace = DMN13) =>
 export const literal = (text: string) => `<literalExpression><text>${text}</text></literalExpression>`;
 export const decision = (logic: string, name = "D") => `<decision id="${name}" name="${name}">${logic}</decision>`;
 export const vdj = (logic: object) => ({ vdj: "1.0", id: "m", decisions: [{ name: "D", logic }] });
+
+const rule = (cell: string) =>
+  `<rule><inputEntry><text>${cell}</text></inputEntry><outputEntry><text>"${cell}"</text></outputEntry></rule>`;
+
+export const table = (attributes = "") =>
+  `<decisionTable ${attributes}><input><inputExpression><text>x</text></inputExpression></input><output/>${rule("1")}${rule("2")}</decisionTable>`;
+
+export function thrown(action: () => unknown) {
+  try {
+    action();
+  } catch (error) {
+    if (error.name === "RulingError") return error.diagnostic;
+    throw error;
+  }
+  throw new Error("nothing was thrown");
+}

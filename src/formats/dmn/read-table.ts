@@ -1,4 +1,5 @@
 // Reads a decision table from DMN XML. Rules are read as the parser meets them, so that no tree of them is built.
+import { didYouMean, nearestName } from "../../diagnostics/index.ts";
 import type { CellDetails, Expression, LiteralExpression, Rule, UnaryTests, XmlElement } from "../../model/index.ts";
 import { checkedTable, Malformed } from "../shape.ts";
 import { isElement } from "../xml.ts";
@@ -25,8 +26,16 @@ export function ruleConsumer(reading: Reading) {
   };
 }
 
+/** Passed over, a misspelling of one of these would change the answer. */
+const policyAttributes = ["hitPolicy", "aggregation"];
+
 export function readTable(at: Cursor): Expression {
   const [hitPolicy, aggregation] = [at.attribute("hitPolicy"), at.attribute("aggregation")];
+  const misspelt = at.xml.attributes.find(({ name, namespace }) => !namespace && nearestName(name, policyAttributes));
+  if (misspelt)
+    throw new Malformed(
+      `<decisionTable> has no attribute "${misspelt.name}"; ${didYouMean(misspelt.name, policyAttributes)}`,
+    );
   const table = at.finish({
     kind: "decisionTable",
     typeRef: at.attribute("typeRef"),

@@ -143,6 +143,8 @@ function writeGraph(model: Definitions, to: Builder): XmlElement[] {
   ]);
   const graph = new GraphWriter(to, roles);
   const order = new Map(model.elementOrder?.map((id, index) => [id, index]));
+  // Ids that repeat do not tell the elements apart.
+  if (order.size !== model.elementOrder?.length) order.clear();
   const written: [number, XmlElement][] = [];
   const add = <T extends GraphElement>(nodes: T[], key: keyof Location, write: (node: T) => XmlElement) => {
     for (const node of nodes) {

@@ -65,8 +65,7 @@ export class Builder {
       if (Array.isArray(value) && value.length === 0) {
         if (spelt === null) json[key] = null;
         else if (Array.isArray(spelt) || required.includes(key)) json[key] = value;
-      } else if (typeof value === "string" && spelt === `feel:${value}` && key.includes("type")) json[key] = spelt;
-      else if (value !== undefined) json[key] = value;
+      } else if (value !== undefined) json[key] = value;
     }
     return json;
   }

@@ -16,6 +16,8 @@ export const SPELLING = "vdjSpelling";
 export interface Reading {
   file?: string;
   diagnostics: Diagnostic[];
+  /** The unknown properties that were named, by their path less its indexes. */
+  warned: Set<string>;
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
@@ -75,10 +77,7 @@ export class Fields {
 
   /** A type's name, without the prefix that a converter may have left on it from DMN 1.1. */
   type(key: string): string | undefined {
-    const name = this.string(key);
-    if (!name?.startsWith("feel:")) return name;
-    this.spell(key, name);
-    return name.slice("feel:".length);
+    return this.string(key)?.replace(/^feel:/, "");
   }
 
   boolean(key: string): boolean | undefined {
@@ -119,6 +118,10 @@ export class Fields {
     for (const key of Object.keys(this.json)) {
       if (this.asked.includes(key) || this.json[key] === undefined) continue;
       const location = { ...placeIn(this.reading.file), entry: this.pathTo(key) };
+      // One warning serves for a property that each of a table's rules has.
+      const place = location.entry.replace(/\.rules\[\d+]/, ".rules");
+      if (this.reading.warned.has(place)) continue;
+      this.reading.warned.add(place);
       const message = `VDJ has no property "${key}" here, so it is ignored`;
       const hint = didYouMean(key, this.asked);
       this.reading.diagnostics.push(diagnostic("warning", "unknown-property", message, location, hint));

@@ -23,7 +23,7 @@ export function readVdj(json: unknown, file: string | undefined, diagnostics: Di
     throw new RulingError("not-a-model", 'the JSON is no model: it has no property "vdj"', placeIn(file), hint);
   }
   try {
-    return restoreMarkers(readDocument(new Fields(json, "", { file, diagnostics })));
+    return restoreMarkers(readDocument(new Fields(json, "", { file, diagnostics, warned: new Set() })));
   } catch (error) {
     if (error instanceof Malformed) throw new RulingError("not-a-model", error.message, placeIn(file));
     throw error;
