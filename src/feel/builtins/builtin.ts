@@ -1,0 +1,74 @@
+// Declares built-in functions. The signature drives named arguments, conversions, nulls, messages and the reference.
+import type { Fault } from "../values/fault.ts";
+import type { Parameter, Signature } from "../values/function.ts";
+import { builtinTypes, defineType, type FeelType, listType } from "../values/type.ts";
+import { kindBits, type Value } from "../values/value.ts";
+
+export interface Declaration {
+  name: string;
+  /**
+   * Each parameter's type: a FEEL type, `list<T>`, or several joined by ` | `. Null is refused unless the type is `Any`
+   * or names `null`. A trailing `?` makes the parameter optional; the body then gets undefined.
+   */
+  parameters: Record<string, string>;
+  returns: string;
+  /** The last parameter is the list of all remaining arguments. With "or list", a lone list stands for its items. */
+  spread?: "always" | "or list";
+  /** "clock": the body gets the evaluation's `now()` as its only argument. "impure": calls never fold, and are recorded. */
+  effect?: "clock" | "impure";
+  /** Shown in the reference, with the result that it gives. */
+  example?: string;
+  run: (...args: never[]) => Value | Fault;
+}
+
+export interface BuiltinParameter extends Parameter {
+  /** The type as declared. */
+  text: string;
+  nullable: boolean;
+  /** The kinds of argument that need no conversion and no further check. */
+  passes: number;
+}
+
+export interface Builtin extends Signature, Omit<Declaration, "parameters" | "run"> {
+  parameters: readonly BuiltinParameter[];
+  run: (...args: (Value | undefined)[]) => Value | Fault;
+}
+
+/** Built-ins by name. Each name has one or more signatures, which are tried in order. */
+export type Library = ReadonlyMap<string, readonly Builtin[]>;
+
+function typeOf(text: string): FeelType {
+  const item = /^list<(.*)>$/.exec(text)?.[1];
+  if (item) return listType(typeOf(item));
+  return builtinTypes.get(text) ?? defineType(text, text.split(" | ").reduce((kinds, each) => kinds | typeOf(each).kinds, 0));
+}
+
+function parameter(name: string, text: string): BuiltinParameter {
+  const type = typeOf(text.replace(/\?$/, ""));
+  const nullable = (type.kinds & kindBits.null) !== 0;
+  return { name, text, type, optional: text.endsWith("?"), nullable, passes: type.simple ? type.kinds : 0 };
+}
+
+export function builtin({ name, parameters, returns, spread, effect, example, run }: Declaration): Builtin {
+  let parsed: BuiltinParameter[] | undefined;
+  return {
+    name,
+    // A model calls few built-ins, and the command must start fast.
+    get parameters() {
+      parsed ??= Object.entries(parameters).map(([key, text]) => parameter(key, text));
+      return parsed;
+    },
+    returns,
+    spread,
+    effect,
+    example,
+    run: run as Builtin["run"],
+  };
+}
+
+/** The base with more built-ins. A name among them replaces all of the base's signatures of that name. */
+export function extendLibrary(base: Library, builtins: readonly Builtin[]): Library {
+  const added = new Map<string, Builtin[]>();
+  for (const each of builtins) added.set(each.name, [...(added.get(each.name) ?? []), each]);
+  return new Map([...base, ...added]);
+}

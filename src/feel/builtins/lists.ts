@@ -1,0 +1,211 @@
+// Built-in functions that search lists and make new ones.
+import { checkDepth, spend, spendOnList } from "../limits.ts";
+import { compare, equal } from "../values/compare.ts";
+import { Fault, invalid } from "../values/fault.ts";
+import type { FeelFunction } from "../values/function.ts";
+import { groupEqual } from "../values/identity.ts";
+import { type FeelNumber, truncate } from "../values/number.ts";
+import { describe } from "../values/print.ts";
+import { isList, type List, type Value } from "../values/value.ts";
+import { extreme } from "./aggregates.ts";
+import { builtin } from "./builtin.ts";
+
+/** Pays for a copy of the list. */
+function copied(list: List, extra = 0): List {
+  spendOnList(list.length + extra);
+  return list;
+}
+
+/** Calls `use` with the index of a position, which counts from 1, or from -1 at the end. */
+function atPosition(list: List, position: FeelNumber, use: (index: number) => Value | Fault): Value | Fault {
+  const whole = truncate(position);
+  if (whole !== 0 && Math.abs(whole) <= list.length) return use(whole > 0 ? whole - 1 : list.length + whole);
+  return invalid(`a list of ${list.length} items has no position ${whole}`, whole === 0 ? "positions count from 1" : undefined);
+}
+
+function concatenate(lists: List): List | Fault {
+  if (lists.includes(null)) return new Fault("null-operand", "cannot join a list and null");
+  spendOnList(lists.reduce<number>((length, list) => length + (isList(list) ? list.length : 1), 0));
+  const joined: Value[] = [];
+  for (const list of lists) for (const item of isList(list) ? list : [list]) joined.push(item);
+  return joined;
+}
+
+function flattenInto(flat: Value[], list: List, depth: number): Value[] {
+  checkDepth(depth);
+  spendOnList(list.length);
+  for (const item of list) {
+    if (isList(item)) flattenInto(flat, item, depth + 1);
+    else flat.push(item);
+  }
+  return flat;
+}
+
+const distinct = (list: List): List => groupEqual(list).map(({ value }) => value);
+
+/** Runs `use` with a function of two arguments as a predicate. Its first failure becomes the result. */
+function withPredicate(name: string, predicate: FeelFunction, use: (test: (a: Value, b: Value) => boolean) => List): Value | Fault {
+  if (!predicate.takes(2)) return invalid(`the function given to ${name}() must take two arguments`);
+  let fault: Fault | undefined;
+  const result = use((a, b) => {
+    const answer = fault ?? predicate.invoke([a, b]);
+    if (typeof answer === "boolean") return answer;
+    fault =
+      answer instanceof Fault
+        ? answer
+        : new Fault("type-mismatch", `the function given to ${name}() must give true or false, but gave ${describe(answer)}`);
+    return false;
+  });
+  return fault ?? result;
+}
+
+/** A stable merge sort. `Array.sort` wants a three-way comparison, which would call `precedes` twice as often. */
+function mergeSort(list: List, precedes: (a: Value, b: Value) => boolean): List {
+  let [from, to] = [list.slice(), list.slice()];
+  for (let width = 1; width < list.length; width *= 2) {
+    for (let start = 0; start < list.length; start += 2 * width) {
+      const middle = Math.min(start + width, list.length);
+      const end = Math.min(middle + width, list.length);
+      for (let left = start, right = middle, at = start; at < end; at++) {
+        to[at] = right < end && (left >= middle || precedes(from[right], from[left])) ? from[right++] : from[left++];
+      }
+    }
+    [from, to] = [to, from];
+  }
+  return from;
+}
+
+export const listFunctions = [
+  builtin({
+    name: "list contains",
+    parameters: { list: "list", element: "Any" },
+    returns: "boolean",
+    example: 'list contains(["DE", "FR"], "FR")',
+    run: (list: List, element: Value) => {
+      const index = list.findIndex((item) => equal(item, element));
+      spend(2 * (index < 0 ? list.length : index));
+      return index >= 0;
+    },
+  }),
+  builtin({
+    name: "index of",
+    parameters: { list: "list", match: "Any" },
+    returns: "list<number>",
+    example: "index of([7, 8, 7], 7)",
+    run: (list: List, match: Value) => {
+      spend(2 * list.length);
+      const positions: number[] = [];
+      for (let index = 0; index < list.length; index++) if (equal(list[index], match)) positions.push(index + 1);
+      return copied(positions);
+    },
+  }),
+  builtin({
+    name: "sublist",
+    parameters: { list: "list", "start position": "number", length: "number | null?" },
+    returns: "list",
+    example: "sublist([4, 5, 6], -2)",
+    run: (list: List, position: FeelNumber, length?: FeelNumber | null) => {
+      const count = truncate(length ?? list.length);
+      if (count < 0) return invalid("the length of a sublist cannot be negative");
+      // What follows the last item is the empty list, which ends a recursion over a list.
+      if (position === list.length + 1) return [];
+      return atPosition(list, position, (index) => copied(list.slice(index, index + count)));
+    },
+  }),
+  builtin({
+    name: "append",
+    parameters: { list: "list", item: "list" },
+    spread: "always",
+    returns: "list",
+    example: "append([1], 2, 3)",
+    run: (list: List, items: List) => copied(list, items.length).concat(items),
+  }),
+  builtin({
+    name: "concatenate",
+    parameters: { list: "list" },
+    spread: "always",
+    returns: "list",
+    example: "concatenate([1, 2], [3])",
+    run: concatenate,
+  }),
+  builtin({
+    name: "union",
+    parameters: { list: "list" },
+    spread: "always",
+    returns: "list",
+    example: "union([1, 2], [2, 3])",
+    run: (lists: List) => {
+      const joined = concatenate(lists);
+      return joined instanceof Fault ? joined : distinct(joined);
+    },
+  }),
+  builtin({
+    name: "insert before",
+    parameters: { list: "list", position: "number", newItem: "Any" },
+    returns: "list",
+    example: "insert before([1, 3], 2, 2)",
+    run: (list: List, position: FeelNumber, item: Value) =>
+      atPosition(list, position, (index) => copied(list, 1).toSpliced(index, 0, item)),
+  }),
+  builtin({
+    name: "remove",
+    parameters: { list: "list", position: "number" },
+    returns: "list",
+    example: "remove([4, 5, 6], 2)",
+    run: (list: List, position: FeelNumber) => atPosition(list, position, (index) => copied(list).toSpliced(index, 1)),
+  }),
+  builtin({
+    name: "list replace",
+    parameters: { list: "list", position: "number", newItem: "Any" },
+    returns: "list",
+    example: "list replace([4, 5, 6], -1, 0)",
+    run: (list: List, position: FeelNumber, item: Value) => atPosition(list, position, (index) => copied(list).with(index, item)),
+  }),
+  builtin({
+    name: "list replace",
+    parameters: { list: "list", match: "function", newItem: "Any" },
+    returns: "list",
+    example: "list replace([2, 7], function(item, newItem) item < newItem, 5)",
+    run: (list: List, match: FeelFunction, newItem: Value) =>
+      withPredicate("list replace", match, (test) => copied(list).map((item) => (test(item, newItem) ? newItem : item))),
+  }),
+  builtin({
+    name: "reverse",
+    parameters: { list: "list" },
+    returns: "list",
+    example: "reverse([1, 2, 3])",
+    run: (list: List) => copied(list).toReversed(),
+  }),
+  builtin({
+    name: "distinct values",
+    parameters: { list: "list" },
+    returns: "list",
+    example: "distinct values([1, 2, 1])",
+    run: distinct,
+  }),
+  builtin({
+    name: "flatten",
+    parameters: { list: "list" },
+    returns: "list",
+    example: "flatten([[1, [2]], 3])",
+    run: (list: List) => copied(flattenInto([], list, 0)),
+  }),
+  builtin({
+    name: "sort",
+    parameters: { list: "list", precedes: "function" },
+    returns: "list",
+    example: "sort([3, 1, 2], function(a, b) a > b)",
+    run: (list: List, precedes: FeelFunction) => withPredicate("sort", precedes, (test) => mergeSort(copied(list), test)),
+  }),
+  builtin({
+    name: "sort",
+    parameters: { list: "list" },
+    returns: "list",
+    example: 'sort(["pear", "fig"])',
+    run: (list: List) => {
+      spend(4 * list.length * Math.ceil(Math.log2(list.length + 1)));
+      const least = list.length > 0 ? extreme(list, -1) : null;
+      return least instanceof Fault ? least : copied(list).toSorted(compare);
+    },
+  }),
+];

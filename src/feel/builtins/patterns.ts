@@ -1,0 +1,116 @@
+// Built-in functions that take a regular expression.
+import { checkStringLength, spend, spendOnList, spendOnString } from "../limits.ts";
+import { type Flavour, PatternError } from "../regex/parse.ts";
+import { compileProgram, type Program } from "../regex/program.ts";
+import { Search } from "../regex/search.ts";
+import { Fault, invalid } from "../values/fault.ts";
+import { toLiteral } from "../values/print.ts";
+import { type Builtin, builtin } from "./builtin.ts";
+
+const CACHED_PATTERNS = 256;
+const programs = new Map<string, { flags: string; flavour: Flavour; program: Program | Fault }>();
+
+/** The compiled pattern, or what is wrong with it. */
+export function programOf(pattern: string, flags: string, flavour: Flavour): Program | Fault {
+  spend(pattern.length);
+  const cached = programs.get(pattern);
+  if (cached?.flags === flags && cached.flavour === flavour) return cached.program;
+  if (!/^[smixq]*$/.test(flags)) return invalid(`${toLiteral(flags, 20)} holds an unknown flag`, "the flags are s, m, i, x and q");
+  spend(1000 + 200 * pattern.length);
+  let program: Program | Fault;
+  try {
+    program = compileProgram(pattern, flags, flavour);
+  } catch (error) {
+    if (!(error instanceof PatternError)) throw error;
+    program = new Fault("invalid-pattern", `the pattern ${toLiteral(pattern, 60)} cannot be used: ${error.message}`);
+  }
+  if (programs.size >= CACHED_PATTERNS) programs.clear();
+  programs.set(pattern, { flags, flavour, program });
+  return program;
+}
+
+/** The replacement as text and group numbers. `$1` is a group; `\$` and `\\` stand for themselves. */
+function replacementParts(replacement: string, groups: number): (string | number)[] | Fault {
+  spend(8 * replacement.length);
+  if (!replacement.includes("$") && !replacement.includes("\\")) return [replacement];
+  const parts: (string | number)[] = [];
+  for (const [whole, digits, escaped] of replacement.matchAll(/\$(\d+)|\\([$\\])|[^$\\]+|./gs)) {
+    if (whole === "$" || whole === "\\") return invalid(`a ${whole} in a replacement must be written \\${whole}`);
+    if (digits === undefined) parts.push(escaped ?? whole);
+    else {
+      let length = Math.min(digits.length, 6);
+      while (length > 1 && Number(digits.slice(0, length)) > groups) length--;
+      const group = Number(digits.slice(0, length));
+      parts.push(group > groups ? "" : group, digits.slice(length));
+    }
+  }
+  return parts;
+}
+
+function replace(input: string, program: Program, parts: (string | number)[]): string {
+  const search = new Search(program, input);
+  let [result, from] = ["", 0];
+  while (search.find()) {
+    result += input.slice(from, search.start);
+    for (const part of parts) {
+      result += typeof part === "string" ? part : search.group(part);
+      checkStringLength(result.length);
+    }
+    spend(32 + 32 * parts.length);
+    from = search.end;
+  }
+  spendOnString(result.length + input.length - from);
+  return result + input.slice(from);
+}
+
+function split(text: string, program: Program): string[] {
+  const search = new Search(program, text);
+  const pieces: string[] = [];
+  let from = 0;
+  while (search.find()) {
+    // An empty match splits between characters, and not before the first or after the last.
+    if (search.start === search.end && (search.start === from || search.start === text.length)) continue;
+    spend(32);
+    pieces.push(text.slice(from, search.start));
+    from = search.end;
+  }
+  spendOnList(pieces.push(text.slice(from)));
+  return pieces;
+}
+
+export function patternFunctions(flavour: Flavour): Builtin[] {
+  return [
+    builtin({
+      name: "matches",
+      parameters: { input: "string", pattern: "string", flags: "string | null?" },
+      returns: "boolean",
+      example: String.raw`matches("ab-1234", "^[A-Z]{2}-\d+$", "i")`,
+      run: (input: string, pattern: string, flags?: string | null) => {
+        const program = programOf(pattern, flags ?? "", flavour);
+        return program instanceof Fault ? program : new Search(program, input).find();
+      },
+    }),
+    builtin({
+      name: "replace",
+      parameters: { input: "string", pattern: "string", replacement: "string", flags: "string | null?" },
+      returns: "string",
+      example: String.raw`replace("Lovelace, Ada", "(\w+), (\w+)", "$2 $1")`,
+      run: (input: string, pattern: string, replacement: string, flags?: string | null) => {
+        const program = programOf(pattern, flags ?? "", flavour);
+        if (program instanceof Fault) return program;
+        const parts = flags?.includes("q") ? [replacement] : replacementParts(replacement, program.groups);
+        return parts instanceof Fault ? parts : replace(input, program, parts);
+      },
+    }),
+    builtin({
+      name: "split",
+      parameters: { string: "string", delimiter: "string" },
+      returns: "list<string>",
+      example: 'split("a; b;c", "; ?")',
+      run: (text: string, delimiter: string) => {
+        const program = programOf(delimiter, "", flavour);
+        return program instanceof Fault ? program : split(text, program);
+      },
+    }),
+  ];
+}

@@ -1,0 +1,175 @@
+// Turns a syntax tree into closures, one node at a time.
+import { didYouMean } from "../../diagnostics/index.ts";
+import type { Node, NodeOf, UnaryTestsNode } from "../syntax/tree.ts";
+import { Fault } from "../values/fault.ts";
+import { FeelFunction } from "../values/function.ts";
+import { quote } from "../values/print.ts";
+import { Range } from "../values/range.ts";
+import { anyType, findMismatch } from "../values/type.ts";
+import { compileFilter, compileName, compilePath, declaredName } from "./access.ts";
+import { builtinValue, compileBuiltinCall } from "./builtin-calls.ts";
+import { compileCall, compileFunction } from "./functions.ts";
+import { compileFor, compileQuantifier } from "./loops.ts";
+import {
+  compileArithmetic,
+  compileBetween,
+  compileComparison,
+  compileIf,
+  compileLogic,
+  compileNegation,
+  compileRange,
+} from "./operators.ts";
+import type { Code } from "./run.ts";
+import { type Compiled, computed, constant, folded, type Part, type Scope } from "./scope.ts";
+import { compileContext, compileList } from "./structures.ts";
+import { withTypes } from "./types.ts";
+import { compileTests, type Test, type TestPart } from "./unary-tests.ts";
+
+/** The kinds of node that never give a number, and so cannot be a position in a list. */
+const conditions: ReadonlySet<Node["kind"]> = new Set(["comparison", "and", "or", "between", "in", "instance of", "some", "every"]);
+
+const part =
+  (node: Node): Part =>
+  (scope, self) =>
+    compile(node, scope, self);
+
+export function compile(node: Node, scope: Scope, self?: string): Compiled {
+  if (node.kind === "literal") return constant(node.value);
+  scope.frame.weight += 3;
+  const site = scope.site(node);
+  const all = (nodes: Node[]): Compiled[] => nodes.map((each) => compile(each, scope));
+  switch (node.kind) {
+    case "invalid":
+      return scope.broken(new Fault(node.code, node.message, node.hint), site);
+    case "name":
+      return compileName(node.name, scope, site);
+    case "list":
+      return compileList(all(node.items), scope);
+    case "context":
+      return compileContext(node.entries.map((entry) => ({ key: entry.key, value: part(entry.value), site: scope.site(entry) })), scope);
+    case "range":
+      scope.frame.weight += 60;
+      return compileRange(all([node.from, node.to]), node.fromIncluded, node.toIncluded, scope, site);
+    case "bound": {
+      const operand = compile(node.operand, scope);
+      scope.frame.weight += operand.constant === undefined ? 60 : 0;
+      return folded([operand], (run) => Range.of(node.operator, operand.code(run)));
+    }
+    case "negation":
+      return compileNegation(compile(node.operand, scope), site);
+    case "arithmetic":
+      return compileArithmetic(node.operator, [compile(node.left, scope), compile(node.right, scope)], scope, site);
+    case "comparison": {
+      const probing = node.left.kind === "path" && node.right.kind === "literal" && node.right.value === null;
+      const left = probing ? path(node.left as NodeOf<"path">, scope, true) : compile(node.left, scope);
+      return compileComparison(node.operator, [left, compile(node.right, scope)], scope, site);
+    }
+    case "and":
+    case "or":
+      return compileLogic(node.kind === "or", all(node.operands), scope, node.operands.map((operand) => scope.site(operand)));
+    case "between":
+      return compileBetween(all([node.value, node.low, node.high]), scope, site);
+    case "in":
+      return membership(node, scope);
+    case "instance of":
+      return withTypes(scope, (resolve) => {
+        const [subject, type] = [compile(node.value, scope), resolve(node.type)];
+        return folded([subject], (run) => {
+          const value = subject.code(run);
+          return value === null ? type.name === "null" : !findMismatch(value, type, false);
+        });
+      });
+    case "if":
+      return compileIf(all([node.condition, node.then, node.else]), scope.site(node.condition));
+    case "for":
+    case "some":
+    case "every": {
+      const iterators = node.iterators.map(({ name, domain, to }) => ({
+        name,
+        domain: part(domain),
+        to: to && part(to),
+        site: scope.site({ start: domain.start, end: (to ?? domain).end }),
+      }));
+      if (node.kind === "for") return compileFor(iterators, part(node.body), scope);
+      return compileQuantifier(node.kind === "some", iterators, part(node.body), scope, scope.site(node.body));
+    }
+    case "path":
+      return path(node, scope, false);
+    case "filter": {
+      const named = node.base.kind === "name" ? scope.lookUp(node.base.name) : undefined;
+      // `partial[-1]` need not copy the results so far, which would make the loop quadratic.
+      const base = named?.local?.growing ? computed(scope.read(named.local, true)) : compile(node.base, scope);
+      return compileFilter(base, part(node.condition), scope, site, conditions.has(node.condition.kind));
+    }
+    case "call":
+      return call(node, scope);
+    case "function":
+      return withTypes(scope, (resolve) => {
+        const parameters = node.parameters.map(({ name, type }) => ({ name, type: type ? resolve(type) : anyType, optional: false }));
+        const external: Part = (inner) => inner.broken(new Fault("unsupported-logic", "Ruling does not run external functions"), site);
+        return compileFunction(parameters, node.external ? external : part(node.body), scope, site, self);
+      });
+  }
+}
+
+function path(node: NodeOf<"path">, scope: Scope, probing: boolean): Compiled {
+  const member = importedMember(node, scope);
+  if (member) return computed(member);
+  const base = node.base.kind === "path" ? path(node.base, scope, probing) : compile(node.base, scope);
+  scope.frame.weight += 3;
+  return compilePath(base, node.name, scope.site(node), probing);
+}
+
+/** `Import.Element` is one name, read from one slot. */
+function importedMember({ base, name }: NodeOf<"path">, scope: Scope): Code | undefined {
+  return base.kind === "name" && !scope.lookUp(base.name).local ? scope.environment.resolve(base.name, name) : undefined;
+}
+
+function call(node: NodeOf<"call">, scope: Scope): Compiled {
+  const { callee, names } = node;
+  const site = scope.site(node);
+  const args = node.args.map((arg) => compile(arg, scope));
+  if (callee.kind !== "name") return compileCall(compile(callee, scope), args, names, scope, site);
+
+  const { library } = scope.environment;
+  const signatures = library.get(callee.name);
+  const declared = declaredName(callee.name, scope);
+  if (signatures && !declared) return compileBuiltinCall(signatures, args, names, scope, site);
+  if (signatures && declared) {
+    // A variable named `date` or `count` hides the built-in only where it holds a function.
+    const target = computed((run) => {
+      const value = declared(run);
+      return value instanceof FeelFunction ? value : builtinValue(signatures, run, site);
+    });
+    return compileCall(target, args, names, scope, site);
+  }
+  if (declared) return compileCall(computed(declared), args, names, scope, site);
+  const near = didYouMean(callee.name, [...scope.names(), ...library.keys()]);
+  const fault = new Fault("unknown-function", `there is no function ${quote(callee.name)}`, scope.environment.hintFor?.(callee.name) ?? near);
+  return scope.broken(fault, scope.site(callee));
+}
+
+function testParts(nodes: readonly Node[], scope: Scope): TestPart[] {
+  return nodes.map((node) => ({ compile: part(node), site: scope.site(node) }));
+}
+
+function membership(node: NodeOf<"in">, outer: Scope): Compiled {
+  const { code } = compile(node.value, outer);
+  const scope = outer.inner();
+  // Within a table's cell, `?` stays the column's value.
+  const subject = outer.lookUp("?").local ? undefined : scope.declare("?");
+  const test = compileTests(testParts(node.tests, scope), scope, subject);
+  return computed((run) => test(run, code(run)));
+}
+
+/** A cell or a list of allowed values. The cells of one column may share the `subject` that holds `?`. */
+export function compileUnaryTests({ negated, tests }: UnaryTestsNode, outer: Scope, subject = outer.frame.allocate()): Test {
+  if (tests.length === 0) return () => true;
+  const scope = outer.inner();
+  const test = compileTests(testParts(tests, scope), scope, scope.declare("?", subject), true);
+  if (!negated) return test;
+  return (run, value) => {
+    const passed = test(run, value);
+    return passed === null ? null : !passed;
+  };
+}

@@ -1,0 +1,111 @@
+// Compiles function definitions, and binds the arguments of a call to their parameters.
+import { didYouMean } from "../../diagnostics/index.ts";
+import { checkDepth, meter, spend } from "../limits.ts";
+import { Fault } from "../values/fault.ts";
+import { FeelFunction, type Invoke, type Parameter, type Signature, takes } from "../values/function.ts";
+import { describe, quote } from "../values/print.ts";
+import { coerce, findMismatch } from "../values/type.ts";
+import type { Value } from "../values/value.ts";
+import type { Pending } from "./pending.ts";
+import type { Run } from "./run.ts";
+import { type Compiled, computed, type Part, type Scope } from "./scope.ts";
+import type { Site } from "./site.ts";
+import { evaluateAll } from "./structures.ts";
+
+export function wrongArguments(name: string, signatures: readonly Signature[], count: number, names?: readonly string[]): Fault {
+  const known = signatures.flatMap(({ parameters }) => parameters.map((parameter) => parameter.name));
+  const forms = signatures.map(({ parameters }) => `(${parameters.map((each) => each.name + (each.optional ? "?" : "")).join(", ")})`);
+  const takes = `it takes ${[...new Set(forms)].join(" or ")}`;
+  const unknown = names?.find((each) => !known.includes(each));
+  if (unknown !== undefined) {
+    return new Fault("wrong-arguments", `${name}() has no parameter ${quote(unknown)}`, didYouMean(unknown, known) ?? takes);
+  }
+  const given = names ? `the arguments (${names.join(", ")})` : `${count} argument${count === 1 ? "" : "s"}`;
+  return new Fault("wrong-arguments", `${name}() cannot be called with ${given}`, takes);
+}
+
+/** For each parameter, the position of its argument among the names, or -1. Undefined where a name is unknown or repeated. */
+export function argumentOrder({ parameters }: Signature, names: readonly string[]): number[] | undefined {
+  const order = parameters.map(({ name }) => names.indexOf(name));
+  return order.filter((position) => position >= 0).length === names.length ? order : undefined;
+}
+
+/** Writes a call's arguments, converted to their types, to the first slots of `target`; or gives the reason why not. */
+export type Bind = (run: Run, target: (Value | Pending)[], args: Value[], names?: readonly string[]) => Fault | undefined;
+
+export function binder(name: string, signature: Signature, site: Site): Bind {
+  const { parameters } = signature;
+  // A call site passes the same array of names every time.
+  const orders = new WeakMap<readonly string[], number[] | undefined>();
+  return (run, target, args, names) => {
+    if (names && !orders.has(names)) orders.set(names, argumentOrder(signature, names));
+    const order = names && orders.get(names);
+    if (names ? !order : !takes(signature, args.length)) return wrongArguments(name, [signature], args.length, names);
+    for (let index = 0; index < parameters.length; index++) {
+      const parameter = parameters[index];
+      const position = order ? order[index] : index < args.length ? index : -1;
+      let value: Value | Fault = position < 0 ? null : args[position];
+      if (position < 0 && !parameter.optional) {
+        site.fail(run, new Fault("missing-argument", `${name}() got no argument for ${quote(parameter.name)}`));
+      }
+      if (findMismatch(value, parameter.type)) value = coerce(value, parameter.type, `the argument ${quote(parameter.name)} of ${name}()`);
+      if (value instanceof Fault) return value;
+      target[index] = value;
+    }
+    return undefined;
+  };
+}
+
+/** `self` is the name by which the function may call itself. */
+export function compileFunction(parameters: readonly Parameter[], body: Part, outer: Scope, site: Site, self?: string): Compiled {
+  const repeated = parameters.find(({ name }, index) => parameters.findIndex((other) => other.name === name) < index);
+  if (repeated) return outer.broken(new Fault("duplicate-name", `the parameter ${quote(repeated.name)} is given twice`), site);
+
+  const scope = outer.functionBody();
+  const { frame } = scope;
+  const locals = parameters.map(() => frame.allocate());
+  const selfSlot = self === undefined ? -1 : scope.declare(self).slot;
+  for (const [index, { name }] of parameters.entries()) scope.declare(name, locals[index]);
+  const { code } = body(scope);
+
+  const name = self ?? "function";
+  const signatures = [{ parameters }];
+  const bind = binder(name, signatures[0], site);
+  const captures = [...frame.captures.values()];
+  const { size } = frame;
+  const weight = frame.weight + size + 8;
+  outer.frame.weight += 160 + 8 * captures.length;
+
+  return computed((run) => {
+    const captured = captures.map(({ from }) => run.locals[from]);
+    const invoke: Invoke = (args, names) => {
+      spend(weight);
+      const own = new Array<Value | Pending>(size);
+      const fault = bind(run, own, args, names);
+      if (fault) return fault;
+      for (let index = 0; index < captures.length; index++) own[captures[index].to] = captured[index];
+      if (selfSlot >= 0) own[selfSlot] = value;
+      const callers = run.locals;
+      run.locals = own;
+      try {
+        checkDepth(++meter.depth);
+        return code(run);
+      } finally {
+        meter.depth--;
+        run.locals = callers;
+      }
+    };
+    const value = new FeelFunction(name, signatures, invoke);
+    return value;
+  });
+}
+
+/** Calls whatever the callee evaluates to. */
+export function compileCall(callee: Compiled, args: readonly Compiled[], names: string[] | undefined, scope: Scope, site: Site): Compiled {
+  const [target, ...codes] = scope.operands([callee, ...args]);
+  return computed((run) => {
+    const value = target(run);
+    if (value instanceof FeelFunction) return site.check(run, value.invoke(evaluateAll(codes, run), names));
+    return site.fail(run, new Fault(value === null ? "null-operand" : "unknown-function", `cannot call ${describe(value)}`));
+  });
+}

@@ -1,0 +1,67 @@
+// Reads the caller's inputs: each once, when it is first needed, converted and checked against its type.
+import { diagnostic, type Location, misspellingOf, RulingError } from "../../diagnostics/index.ts";
+import { fromHost, Reader } from "../host/read.ts";
+import { Fault } from "../values/fault.ts";
+import { quote } from "../values/print.ts";
+import type { FeelType } from "../values/type.ts";
+import type { Value } from "../values/value.ts";
+import type { Inputs, Run } from "./run.ts";
+
+export class Input {
+  declare readonly name: string;
+  declare readonly slot: number;
+  declare private readonly reader: Reader;
+  declare private readonly subject: string;
+  declare private readonly location: Location;
+  /** Set for a name such as `constructor`, which every object has. */
+  declare private readonly inherited: boolean;
+
+  constructor(name: string, slot: number, type: FeelType, location: Location = {}) {
+    // A string that has served as a key is interned, and found without hashing its characters.
+    [this.name] = Object.keys({ [name]: 0 });
+    this.slot = slot;
+    this.reader = new Reader(type);
+    this.subject = `the input ${quote(name)}`;
+    this.location = { ...location, input: name };
+    this.inherited = name in Object.prototype;
+  }
+
+  find(inputs: Inputs): unknown {
+    return this.inherited && !Object.hasOwn(inputs, this.name) ? undefined : inputs[this.name];
+  }
+
+  /** The input's value, or undefined where the caller gave none. */
+  read(run: Run, raw = this.find(run.inputs)): Value | undefined {
+    if (raw === undefined) return undefined;
+    const result = fromHost(raw, this.subject, this.reader);
+    const value = typeof result === "object" && result instanceof Fault ? this.fail(run, result) : result;
+    run.globals[this.slot] = value;
+    return value;
+  }
+
+  /** Reports that the input was not given. `isKnown` tells the names that are other inputs, and so no misspelling. */
+  missing(run: Run, isKnown: (name: string) => boolean): null {
+    run.globals[this.slot] = null;
+    const near = misspellingOf(this.name, Object.keys(run.inputs).filter((key) => !isKnown(key)));
+    if (near !== undefined) {
+      return this.fail(run, new Fault("misspelt-input", `there is no input ${quote(near)}`, `did you mean ${quote(this.name)}?`));
+    }
+    const message = `${this.subject} was not given, so it counts as null`;
+    return run.report(this, () => diagnostic("warning", "missing-input", message, this.placeIn(run)));
+  }
+
+  private fail(run: Run, { code, message, hint }: Fault): null {
+    return run.report(this, () => diagnostic("error", code, message, this.placeIn(run), hint));
+  }
+
+  private placeIn({ decision }: Run): Location {
+    return decision === undefined ? { ...this.location } : { ...this.location, decision };
+  }
+}
+
+export function checkInputs(inputs: unknown): Inputs {
+  if (typeof inputs === "object" && inputs !== null && !Array.isArray(inputs)) {
+    return inputs instanceof Map ? Object.fromEntries(inputs) : (inputs as Inputs);
+  }
+  throw new RulingError("usage", "the inputs must be an object of names and values");
+}

@@ -1,0 +1,124 @@
+// Compiles `for`, `some` and `every`.
+import { exceeded, meter, spend, spendOnList } from "../limits.ts";
+import { Fault, invalid } from "../values/fault.ts";
+import { toLiteral } from "../values/print.ts";
+import { Range } from "../values/range.ts";
+import { dateOfEpochDay, FeelDate } from "../values/temporal.ts";
+import { isList, type List, type Value } from "../values/value.ts";
+import { notBoolean } from "./operators.ts";
+import { deferred, gathering } from "./pending.ts";
+import type { Code, Run } from "./run.ts";
+import { type Compiled, computed, type Part, type Scope } from "./scope.ts";
+import type { Site } from "./site.ts";
+
+export interface IteratorPart {
+  name: string;
+  domain: Part;
+  to?: Part;
+  site: Site;
+}
+
+/** Whole numbers or dates in steps of one, made as they are needed. */
+interface Sequence {
+  first: number;
+  step: number;
+  length: number;
+  dates: boolean;
+}
+
+/** Does one turn of a loop. It gives undefined to go on, or the loop's result to stop. */
+type Turn = (run: Run) => Value | undefined;
+
+function sequence(from: Value, to: Value): Sequence | Fault {
+  const dates = from instanceof FeelDate && to instanceof FeelDate;
+  const [first, last] = dates ? [from.epochDay, to.epochDay] : [from, to];
+  if (typeof first === "number" && typeof last === "number" && Number.isSafeInteger(first) && Number.isSafeInteger(last)) {
+    return { first, step: first <= last ? 1 : -1, length: Math.abs(last - first) + 1, dates };
+  }
+  const message = `a loop counts in whole numbers or dates, but not from ${toLiteral(from, 60)} to ${toLiteral(to, 60)}`;
+  return new Fault(from === null || to === null ? "null-operand" : "type-mismatch", message);
+}
+
+function domainOf(value: Value): List | Sequence | Fault {
+  if (value === null) return new Fault("null-operand", "cannot loop over null");
+  if (!(value instanceof Range)) return isList(value) ? value : [value];
+  const whole = sequence(value.start ?? null, value.end ?? null);
+  if (whole instanceof Fault) return whole;
+  if (whole.step < 0) return invalid(`the range ${toLiteral(value, 60)} ends before it starts`, "to count down, leave out the brackets");
+  const skipped = Number(!value.startIncluded);
+  return { ...whole, first: whole.first + skipped, length: whole.length - skipped - Number(!value.endIncluded) };
+}
+
+/** Compiles the iterators, each in the scope of those before, and wraps a turn in their loops. */
+function compileIterators(iterators: readonly IteratorPart[], scope: Scope): (turn: Turn, weight: number) => Turn {
+  const loops = iterators.map(({ name, domain, to, site }) => {
+    const [from, until] = scope.operands(to ? [domain(scope), to(scope)] : [domain(scope)]);
+    const { slot } = scope.declare(name);
+    return (turn: Turn, weight: number): Turn =>
+      (run) => {
+        const items = until ? sequence(from(run), until(run)) : domainOf(from(run));
+        if (items instanceof Fault) return site.fail(run, items);
+        for (let index = 0; index < items.length; index++) {
+          spend(weight);
+          run.locals[slot] = isList(items) ? items[index] : nth(items, index);
+          const stop = turn(run);
+          if (stop !== undefined) return stop;
+        }
+        return undefined;
+      };
+  });
+  return (turn, weight) => loops.reduceRight((inner, loop) => loop(inner, weight), turn);
+}
+
+function nth({ first, step, dates }: Sequence, index: number): Value {
+  if (!dates) return first + step * index;
+  spend(60);
+  return dateOfEpochDay(first + step * index) as FeelDate;
+}
+
+export function compileFor(iterators: readonly IteratorPart[], body: Part, outer: Scope): Compiled {
+  const scope = outer.inner();
+  const before = scope.frame.weight;
+  const loops = compileIterators(iterators, scope);
+  const partial = scope.declare("partial", { ...scope.frame.allocate(), growing: true });
+  const compiled = body(scope);
+  // Each result may depend on those before, so their questions cannot go out together.
+  const gathers = scope.environment.suspends && !partial.used;
+  const item = gathers ? deferred(compiled.code) : compiled.code;
+  const { slot } = partial;
+  const loop = loops((run) => {
+    const value = item(run);
+    if ((run.locals[slot] as Value[]).push(value) > meter.limits.listLength) throw exceeded("listLength");
+    return undefined;
+  }, scope.frame.weight - before + 12);
+  const code: Code = (run) => {
+    const results: Value[] = [];
+    spendOnList(16);
+    run.locals[slot] = results;
+    return loop(run) === undefined ? results : null;
+  };
+  return computed(gathers ? gathering(code) : code);
+}
+
+/** `some` where true is decisive, `every` where false is. As in `or` and `and`, a null leaves the result unknown. */
+export function compileQuantifier(decisive: boolean, iterators: readonly IteratorPart[], body: Part, outer: Scope, site: Site): Compiled {
+  const scope = outer.inner();
+  const before = scope.frame.weight;
+  const loops = compileIterators(iterators, scope);
+  const { slot: verdict } = scope.frame.allocate();
+  const compiled = body(scope);
+  const { suspends } = scope.environment;
+  const test = suspends ? deferred(compiled.code) : compiled.code;
+  const loop = loops((run) => {
+    const value = test(run);
+    if (value === decisive) return decisive;
+    if (value !== !decisive) run.locals[verdict] = value === null ? null : site.fail(run, notBoolean("a condition", value));
+    return undefined;
+  }, scope.frame.weight - before + 4);
+  const code: Code = (run) => {
+    run.locals[verdict] = !decisive;
+    const stop = loop(run);
+    return stop === undefined ? (run.locals[verdict] as Value) : stop;
+  };
+  return computed(suspends ? gathering(code, decisive) : code);
+}

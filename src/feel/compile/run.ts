@@ -1,0 +1,98 @@
+// The state of one evaluation, which every compiled closure receives.
+import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
+import type { Fault } from "../values/fault.ts";
+import { type FeelDateTime, fromJsDate } from "../values/temporal.ts";
+import type { Value } from "../values/value.ts";
+import type { Pending } from "./pending.ts";
+
+/** A compiled expression. */
+export type Code = (run: Run) => Value;
+
+export type Inputs = Readonly<Record<string, unknown>>;
+export type Clock = () => Date;
+
+/** The results of one impure call, in the order in which it was made. */
+export interface Recording {
+  results: (Value | Fault)[];
+  /** How many of them this pass has used. */
+  used: number;
+}
+
+/** What an evaluation shares with the decision services that it calls. Most evaluations never need one. */
+export class Session {
+  /** What has been reported already, so that a loop reports a fault once. */
+  readonly reported = new Set<object>();
+  failed = false;
+  /** Impure calls by place and arguments, where they must give the same results in a later pass or a replay. */
+  journal: Map<string, Recording> | undefined;
+  /** What the innermost loop or list is waiting for. */
+  waiting: Pending[] = [];
+  private readonly clock: Clock;
+  private moment: FeelDateTime | undefined;
+
+  constructor(clock: Clock = () => new Date()) {
+    this.clock = clock;
+  }
+
+  get now(): FeelDateTime {
+    if (!this.moment) {
+      const date = this.clock();
+      if (!(date instanceof Date && date.getTime() === date.getTime())) throw new RulingError("usage", "the clock must return a Date");
+      this.moment = fromJsDate(date);
+    }
+    return this.moment;
+  }
+}
+
+const NO_LOCALS: (Value | Pending)[] = [];
+
+export class Run {
+  declare readonly inputs: Inputs;
+  /** The values of inputs and decisions by slot; undefined until they are needed. */
+  declare readonly globals: (Value | Pending | undefined)[];
+  declare readonly diagnostics: Diagnostic[];
+  declare locals: (Value | Pending)[];
+  /** The name of the decision that is being computed. */
+  declare decision: string | undefined;
+  /** Names the decision whose faults are not reported just now. */
+  declare private muted: { decision: string | undefined } | undefined;
+  declare private shared: Session | undefined;
+
+  constructor(inputs: Inputs, globals: number, session?: Session, diagnostics: Diagnostic[] = []) {
+    this.inputs = inputs;
+    this.globals = new Array(globals);
+    this.diagnostics = diagnostics;
+    this.locals = NO_LOCALS;
+    this.decision = undefined;
+    this.muted = undefined;
+    this.shared = session;
+  }
+
+  get session(): Session {
+    this.shared ??= new Session();
+    return this.shared;
+  }
+
+  /** Runs code with no word on its own faults. Decisions and inputs that it is the first to need still report theirs. */
+  quietly(code: Code): Value {
+    const { muted } = this;
+    this.muted = { decision: this.decision };
+    try {
+      return code(this);
+    } finally {
+      this.muted = muted;
+    }
+  }
+
+  /** Adds a diagnostic, unless one was added for the same `cause`. */
+  report(cause: object, describe: () => Diagnostic): null {
+    const { session } = this;
+    if (session.reported.has(cause)) return null;
+    const diagnostic = describe();
+    if (this.muted && this.muted.decision === this.decision && diagnostic.location.input === undefined) return null;
+    session.reported.add(cause);
+    session.failed ||= diagnostic.severity === "error";
+    this.diagnostics.push(diagnostic);
+    return null;
+  }
+}

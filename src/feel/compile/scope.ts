@@ -1,0 +1,189 @@
+// What the compiler knows of names. Each is resolved once, at load, to a slot.
+import type { Diagnostic, Location } from "../../diagnostics/index.ts";
+import type { Library } from "../builtins/builtin.ts";
+import { asLimitError, spendOnList } from "../limits.ts";
+import type { Span } from "../syntax/tree.ts";
+import { type KnownNames, Vocabulary } from "../syntax/vocabulary.ts";
+import type { Fault } from "../values/fault.ts";
+import type { FeelType } from "../values/type.ts";
+import type { List, Value } from "../values/value.ts";
+import { settled, together } from "./pending.ts";
+import { type Code, Run } from "./run.ts";
+import { Site } from "./site.ts";
+
+export interface Compiled {
+  code: Code;
+  /** The value, where it is the same in every evaluation. */
+  constant: Value | undefined;
+}
+
+/** A part of an expression that is yet to be compiled. `self` names the context entry that it is the value of. */
+export type Part = (scope: Scope, self?: string) => Compiled;
+
+/** What lies around an expression: a model, or the caller's inputs. */
+export interface Environment {
+  library: Library;
+  known: KnownNames;
+  types: { get(name: string): FeelType | undefined; keys(): Iterable<string> };
+  /** Where problems found while compiling go. */
+  diagnostics: Diagnostic[];
+  /** Whether evaluation may meet an unanswered question. */
+  suspends: boolean;
+  /** Reads a declared name, or `name.member` where the two are declared as one. */
+  resolve(name: string, member?: string): Code | undefined;
+  /** The declared names, for suggestions. */
+  names(): Iterable<string>;
+  /** Reads an undeclared name from the caller's inputs; `otherwise` runs where they lack it. */
+  undeclared?(name: string, site: Site, otherwise?: Code): Code;
+  /** Why a name that exists elsewhere cannot be used here. */
+  hintFor?(name: string): string | undefined;
+}
+
+export interface Local {
+  frame: Frame;
+  slot: number;
+  used: boolean;
+  /** A list that its loop still adds to, and so is copied by whoever might keep it. */
+  growing?: boolean;
+}
+
+/** The slots of one decision or one function. A function copies the outer values that it uses into slots of its own. */
+export class Frame {
+  size = 0;
+  /** The steps that one pass through the code compiled so far costs. Loops and calls pay it as they go. */
+  weight = 0;
+  readonly captures = new Map<Local, { from: number; to: number }>();
+  private readonly outer: Frame | undefined;
+
+  constructor(outer?: Frame) {
+    this.outer = outer;
+  }
+
+  allocate(): Local {
+    return { frame: this, slot: this.size++, used: false };
+  }
+
+  slotOf(local: Local): number {
+    local.used = true;
+    if (local.frame === this) return local.slot;
+    if (!this.captures.has(local)) this.captures.set(local, { from: this.outer!.slotOf(local), to: this.size++ });
+    return this.captures.get(local)!.to;
+  }
+}
+
+export class Scope {
+  readonly environment: Environment;
+  readonly frame: Frame;
+  /** The place and text of the expression that is being compiled. */
+  readonly location: Location;
+  readonly known: KnownNames;
+  /** In a filter: the item, whose fields are names too. */
+  item: Local | undefined;
+  private readonly parent: Scope | undefined;
+  private locals: Map<string, Local> | undefined;
+
+  constructor(environment: Environment, location: Location, parent?: Scope, frame = parent?.frame ?? new Frame()) {
+    const { variables, fields } = parent?.known ?? environment.known;
+    this.environment = environment;
+    this.location = location;
+    this.parent = parent;
+    this.frame = frame;
+    this.known = { variables: new Vocabulary(variables), fields };
+  }
+
+  /** An inner scope, perhaps at a more exact place. */
+  inner(place?: Location): Scope {
+    return new Scope(this.environment, place ? { ...this.location, ...place } : this.location, this);
+  }
+
+  functionBody(): Scope {
+    return new Scope(this.environment, this.location, this, new Frame(this.frame));
+  }
+
+  declare(name: string, local = this.frame.allocate()): Local {
+    this.locals ??= new Map();
+    this.locals.set(name, local);
+    this.known.variables.add(name);
+    return local;
+  }
+
+  /** The local of this name, and the filter items, innermost first, whose fields would hide it. */
+  lookUp(name: string): { local: Local | undefined; items: Local[] } {
+    const items: Local[] = [];
+    for (let scope: Scope | undefined = this; scope; scope = scope.parent) {
+      if (scope.item) items.push(scope.item);
+      const local = scope.locals?.get(name);
+      if (local) return { local, items };
+    }
+    return { local: undefined, items };
+  }
+
+  names(): string[] {
+    return [...(this.locals?.keys() ?? []), ...(this.parent?.names() ?? this.environment.names())];
+  }
+
+  /** `borrowed` says that the value is only looked at, and not kept. */
+  read(local: Local, borrowed = false): Code {
+    const slot = this.frame.slotOf(local);
+    if (local.growing && !borrowed) {
+      return (run) => {
+        const list = run.locals[slot] as List;
+        spendOnList(list.length);
+        return list.slice();
+      };
+    }
+    return this.environment.suspends ? (run) => settled(run.locals[slot]) : (run) => run.locals[slot] as Value;
+  }
+
+  site(span?: Span): Site {
+    return new Site(this.location, span);
+  }
+
+  /** The code of operands that are all needed, to be run in this order. */
+  operands(parts: readonly Compiled[]): Code[] {
+    const codes = parts.map(({ code }) => code);
+    return this.environment.suspends ? together(codes) : codes;
+  }
+
+  /** Reports a fault at load. The code reports it again in each evaluation that reaches it. */
+  broken(fault: Fault, site: Site = this.site()): Compiled {
+    this.environment.diagnostics.push(site.describe(fault));
+    return computed((run) => site.fail(run, fault));
+  }
+
+  /** The code as a whole decision or expression, with room for its locals. */
+  entry({ code }: Compiled): Code {
+    const { size } = this.frame;
+    if (size === 0) return code;
+    return (run) => {
+      const outer = run.locals;
+      run.locals = new Array(size);
+      try {
+        return code(run);
+      } finally {
+        run.locals = outer;
+      }
+    };
+  }
+}
+
+export function constant(value: Value): Compiled {
+  return { code: () => value, constant: value };
+}
+
+export function computed(code: Code): Compiled {
+  return { code, constant: undefined };
+}
+
+/** Pure code, run at load where its operands are constant. A fault is left for the evaluation to report. */
+export function folded(operands: readonly Compiled[], code: Code): Compiled {
+  if (operands.some((operand) => operand.constant === undefined)) return computed(code);
+  try {
+    const run = new Run({}, 0);
+    const value = code(run);
+    if (run.diagnostics.length === 0) return constant(value);
+  } catch (error) {
+    asLimitError(error);
+  }
+  return computed(code);
+}

@@ -1,0 +1,62 @@
+// A place in a model where something can go wrong. It turns a fault into null and a diagnostic.
+import { type Diagnostic, type DiagnosticCode, diagnostic, type Location, type Severity } from "../../diagnostics/index.ts";
+import { spend } from "../limits.ts";
+import type { Span } from "../syntax/tree.ts";
+import { incomparable } from "../values/compare.ts";
+import { Fault } from "../values/fault.ts";
+import type { Value } from "../values/value.ts";
+import type { Run } from "./run.ts";
+
+const FAULT_STEPS = 200;
+
+/** These nulls are part of FEEL's ordinary logic, and many models count on them. */
+const warnings: ReadonlySet<DiagnosticCode> = new Set(["null-comparison", "missing-item", "missing-argument", "empty-list"]);
+
+export class Site {
+  declare private readonly place: Location;
+  declare private readonly span: Span | undefined;
+  /** Stands for this site's lesser diagnostics, so that a warning does not hide a later error. */
+  declare private lesser: object | undefined;
+
+  constructor(place: Location, span?: Span) {
+    this.place = place;
+    this.span = span;
+    this.lesser = undefined;
+  }
+
+  get location(): Location {
+    return this.span ? { ...this.place, start: this.span.start, end: this.span.end } : { ...this.place };
+  }
+
+  describe({ code, message, hint }: Fault, severity: Severity = "error", decision?: string): Diagnostic {
+    return diagnostic(severity, code, message, decision === undefined ? this.location : { decision, ...this.location }, hint);
+  }
+
+  /** The result, or null where it is a fault. */
+  check(run: Run, result: Value | Fault): Value {
+    return typeof result === "object" && result instanceof Fault ? this.fail(run, result) : result;
+  }
+
+  fail(run: Run, fault: Fault): null {
+    spend(FAULT_STEPS);
+    if (run.session.reported.has(this)) return null;
+    const follows = fault.code === "null-operand" && run.session.failed;
+    if (follows || warnings.has(fault.code)) return this.warn(run, () => fault);
+    return run.report(this, () => this.describe(fault, "error", run.decision));
+  }
+
+  /** The fault is only put into words the first time, since a filter may meet a million nulls. */
+  warn(run: Run, fault: () => Fault, severity: Severity = "warning"): null {
+    return this.once(run, () => this.describe(fault(), severity, run.decision));
+  }
+
+  once(run: Run, describe: () => Diagnostic): null {
+    spend(8);
+    this.lesser ??= {};
+    return run.report(this.lesser, describe);
+  }
+
+  cannotCompare(run: Run, a: Value, b: Value): null {
+    return a === null || b === null ? this.warn(run, () => incomparable(a, b)) : this.fail(run, incomparable(a, b));
+  }
+}

@@ -1,0 +1,221 @@
+// JavaScript values to FEEL values, converted and checked against a type in one pass.
+import { checkDepth, checkStringLength, spend, spendOnList } from "../limits.ts";
+import { Context, Shape } from "../values/context.ts";
+import { Fault } from "../values/fault.ts";
+import { FeelFunction } from "../values/function.ts";
+import { Decimal, parseNumber } from "../values/number.ts";
+import { Range } from "../values/range.ts";
+import {
+  DayTimeDuration,
+  FeelDate,
+  FeelDateTime,
+  FeelTime,
+  fromJsDate,
+  YearMonthDuration,
+} from "../values/temporal.ts";
+import { parseDate, parseDateTime, parseDuration, parseTime } from "../values/temporal-text.ts";
+import { anyType, convert, explain, type FeelType, failedConstraint, type Mismatch } from "../values/type.ts";
+import { kindBit, kindBits, type Value } from "../values/value.ts";
+
+const feelClasses = [Context, FeelDate, FeelTime, FeelDateTime, DayTimeDuration, YearMonthDuration, Range, FeelFunction];
+
+/** Thrown inside a reader where the value fails its type, or is nothing that FEEL has. */
+export class Unreadable {
+  readonly cause: Mismatch | string;
+  /** The way from the whole value to the part at fault. */
+  path = "";
+
+  constructor(cause: Mismatch | string) {
+    this.cause = cause;
+  }
+}
+
+/** How objects with one sequence of keys become contexts. */
+interface Layout {
+  keys: readonly string[];
+  readers: readonly Reader[];
+  shape: Shape;
+}
+
+const KEPT_LAYOUTS = 4;
+
+/** Reads the values of one place, such as an input or one of its fields, and remembers the objects that came before. */
+export class Reader {
+  declare private readonly type: FeelType;
+  declare private items: Reader | undefined;
+  declare private layouts: Layout[];
+  /** The kinds that pass with no conversion and no further check. */
+  declare private readonly plain: number;
+
+  constructor(type: FeelType) {
+    this.type = type;
+    this.items = undefined;
+    this.layouts = [];
+    this.plain = type.constraints.length === 0 ? type.kinds : 0;
+  }
+
+  read(raw: unknown, depth: number): Value {
+    if (typeof raw === "number") {
+      if (this.plain & kindBits.number && raw - raw === 0) return raw === 0 ? 0 : raw;
+    } else if (typeof raw === "string") {
+      if (this.plain & kindBits.string) return raw;
+    } else if (typeof raw === "boolean" && this.plain & kindBits.boolean) return raw;
+    return this.readAndCheck(raw, depth);
+  }
+
+  private readAndCheck(raw: unknown, depth: number): Value {
+    if (raw === null || raw === undefined) return null;
+    const { type } = this;
+    let value: Value;
+    if (typeof raw !== "object") value = this.readScalar(raw);
+    else if (Array.isArray(raw)) value = this.readList(raw, depth);
+    else if (Object.getPrototypeOf(raw) === Object.prototype) value = this.readContext(raw, depth);
+    else return this.checked(this.readInstance(raw, depth));
+    return kindBit(value) & type.kinds && !failedConstraint(value, type) ? value : this.checked(value);
+  }
+
+  private checked(value: Value): Value {
+    const converted = convert(value, this.type);
+    if (converted.mismatch) throw new Unreadable(converted.mismatch);
+    return converted.value;
+  }
+
+  private readScalar(raw: unknown): Value {
+    if (typeof raw === "string") {
+      checkStringLength(raw.length);
+      const { kinds } = this.type.kinds === kindBits.list && this.type.item ? this.type.item : this.type;
+      return kinds & kindBits.string ? raw : (readTemporal(raw, kinds) ?? raw);
+    }
+    if (typeof raw === "boolean") return raw;
+    if (typeof raw === "number" && Number.isFinite(raw)) return raw + 0;
+    if (typeof raw === "bigint") return readDigits(String(raw));
+    throw new Unreadable(typeof raw === "number" ? String(raw) : `a ${typeof raw}`);
+  }
+
+  private readInstance(raw: object, depth: number): Value {
+    if (raw instanceof Date) {
+      if (Number.isNaN(raw.getTime())) throw new Unreadable("an invalid Date");
+      const moment = fromJsDate(raw);
+      return this.type.kinds === kindBits.date ? moment.date : this.type.kinds === kindBits.time ? moment.time : moment;
+    }
+    if (Decimal.isDecimal(raw)) return readDigits(raw.toExponential());
+    if (feelClasses.some((feelClass) => raw instanceof feelClass)) return raw as Value;
+    if (raw instanceof Map) return this.readContext(Object.fromEntries(raw), depth);
+    if (Symbol.iterator in raw) return this.readList([...(raw as Iterable<unknown>)], depth);
+    if (raw instanceof Promise) throw new Unreadable("a promise");
+    return this.readContext(raw, depth);
+  }
+
+  private readList(raw: readonly unknown[], depth: number): Value {
+    checkDepth(depth);
+    spendOnList(raw.length);
+    this.items ??= new Reader(this.type.kinds & kindBits.list ? (this.type.item ?? anyType) : this.type);
+    const { items } = this;
+    const list = new Array<Value>(raw.length);
+    let index = 0;
+    try {
+      for (; index < raw.length; index++) list[index] = items.read(raw[index], depth + 1);
+    } catch (error) {
+      if (error instanceof Unreadable) error.path = `[${index + 1}]${error.path}`;
+      throw error;
+    }
+    return list;
+  }
+
+  private readContext(raw: object, depth: number): Value {
+    checkDepth(depth);
+    const { type, layouts } = this;
+    if (type.kinds === kindBits.list && type.item) return this.readList([raw], depth);
+    const known = layouts.length > 0 ? readEntries(raw, layouts[0], depth) : undefined;
+    return known ?? readEntries(raw, this.layoutFor(raw), depth)!;
+  }
+
+  private layoutFor(raw: object): Layout {
+    const keys: string[] = [];
+    for (const key in raw) keys.push(key);
+    const same = (other: Layout): boolean => other.keys.length === keys.length && other.keys.every((key, at) => key === keys[at]);
+    const layout = this.layouts.find(same) ?? newLayout(keys, this.type);
+    this.layouts = [layout, ...this.layouts.filter((other) => other !== layout).slice(0, KEPT_LAYOUTS - 1)];
+    return layout;
+  }
+}
+
+function newLayout(keys: string[], { fields = [] }: FeelType): Layout {
+  spend(100 + 20 * keys.length);
+  const declared = new Map(fields.map(({ name, type }) => [name, type]));
+  const readers = keys.map((key) => new Reader(declared.get(key) ?? anyType));
+  const undeclared = keys.filter((key) => !declared.delete(key));
+  return { keys, readers, shape: new Shape([...keys, ...declared.keys()], keys.length, undeclared) };
+}
+
+/** The object as a context, or undefined where it has other keys than the layout. */
+function readEntries(raw: object, { keys, readers, shape }: Layout, depth: number): Context | undefined {
+  const size = shape.keys.length;
+  spend(16 + 2 * size);
+  const values = new Array<Value>(size);
+  let index = 0;
+  try {
+    // V8 reads `raw[key]` within `for…in` straight from the object's own layout, with no look-up.
+    for (const key in raw) {
+      if (key !== keys[index]) return undefined;
+      values[index] = readers[index].read((raw as Record<string, unknown>)[key], depth + 1);
+      index++;
+    }
+  } catch (error) {
+    if (error instanceof Unreadable) error.path = `.${keys[index]}${error.path}`;
+    throw error;
+  }
+  if (index < keys.length) return undefined;
+  while (index < size) values[index++] = null;
+  return new Context(shape, values);
+}
+
+function readDigits(text: string): Value {
+  const number = parseNumber(text);
+  if (number instanceof Fault) throw new Unreadable(text.length > 40 ? "a number of more than 6,145 digits" : text);
+  return number;
+}
+
+/** Text as the temporal that a type asks for. Inputs may use ISO 8601's shorter forms: no seconds, an offset with no colon. */
+export function readTemporal(text: string, kinds: number): Value | undefined {
+  if (kinds & kindBits.date) return parseDate(text);
+  const parse = kinds & kindBits.time ? parseTime : kinds & kindBits["date and time"] ? parseDateTime : undefined;
+  if (!parse) return parseDuration(text);
+  return (
+    parse(text) ??
+    parse(
+      text
+        .replace(/^([\d-]+) (?=\d)/, "$1T")
+        .replace(/^((?:[\d-]+T)?\d\d:\d\d)(?!:)/, "$1:00")
+        .replace(/(:[\d.]+[+-]\d\d)(\d\d)?$/, (_, head, minutes = "00") => `${head}:${minutes}`),
+    )
+  );
+}
+
+/** A JavaScript value as a FEEL value of the type, or a fault that calls it `subject`. */
+export function fromHost(raw: unknown, subject: string, reader = new Reader(anyType)): Value | Fault {
+  try {
+    return reader.read(raw, 0);
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    const { cause, path } = error;
+    if (typeof cause === "string") return new Fault("input-type", `${subject}${path} is ${cause}, which FEEL has no value for`);
+    const mismatch = { ...cause, path: path + cause.path };
+    if (cause.constraint) return new Fault("input-not-allowed", explain(mismatch, subject));
+    return new Fault("input-type", explain(mismatch, subject), spellingHint(cause));
+  }
+}
+
+const spellings: Record<number, string> = {
+  [kindBits.number]: "give a number with no quotes",
+  [kindBits.boolean]: "give true or false with no quotes",
+  [kindBits.date]: 'write a date as "2026-03-31"',
+  [kindBits.time]: 'write a time as "14:30:00"',
+  [kindBits["date and time"]]: 'write a date and time as "2026-03-31T14:30:00Z"',
+  [kindBits["days and time duration"]]: 'write a duration as "P2DT12H"',
+  [kindBits["years and months duration"]]: 'write a duration as "P1Y6M"',
+};
+
+function spellingHint({ value, type }: Mismatch): string | undefined {
+  return typeof value === "string" ? spellings[type.kinds] : undefined;
+}

@@ -1,0 +1,52 @@
+// FEEL values to plain JavaScript.
+import { checkDepth, spend, spendOnList } from "../limits.ts";
+import { Context } from "../values/context.ts";
+import { FeelFunction } from "../values/function.ts";
+import { Decimal, Decimal128 } from "../values/number.ts";
+import { toLiteral } from "../values/print.ts";
+import { Range } from "../values/range.ts";
+import { formatTemporal } from "../values/temporal-text.ts";
+import { isList, type Value } from "../values/value.ts";
+
+export type HostValue = null | boolean | number | string | Decimal | HostValue[] | { [key: string]: HostValue };
+
+/** True gives every number as a Decimal; "auto" only those that a double would change. */
+export type Exactness = boolean | "auto" | undefined;
+
+export function toHost(value: Value, exact?: Exactness, depth = 0): HostValue {
+  if (typeof value === "object") return value === null ? null : objectToHost(value, exact, depth);
+  // A list may hold one long string a million times, which costs nothing until the caller prints it.
+  if (typeof value === "string" && value.length > 64) spend(value.length);
+  return exact === true && typeof value === "number" ? new Decimal128(value) : value;
+}
+
+function objectToHost(value: Value & object, exact: Exactness, depth: number): HostValue {
+  checkDepth(depth);
+  if (isList(value)) {
+    spendOnList(value.length);
+    const list = new Array<HostValue>(value.length);
+    for (let index = 0; index < value.length; index++) list[index] = toHost(value[index], exact, depth + 1);
+    return list;
+  }
+  if (value instanceof Context) {
+    const { keys } = value.shape;
+    spend(32 + 8 * keys.length);
+    const object: Record<string, HostValue> = {};
+    for (let index = 0; index < keys.length; index++) setEntry(object, keys[index], toHost(value.values[index], exact, depth + 1));
+    return object;
+  }
+  spend(100);
+  if (value instanceof Decimal) {
+    if (exact) return value;
+    const double = value.toNumber();
+    // No double is near a number past 1e308, and infinity would be a wrong answer.
+    return Number.isFinite(double) ? double + 0 : value;
+  }
+  return value instanceof Range || value instanceof FeelFunction ? toLiteral(value) : formatTemporal(value);
+}
+
+/** Sets a property, even one named `__proto__`. */
+export function setEntry<Entry>(object: Record<string, Entry>, key: string, value: Entry): void {
+  if (key !== "__proto__") object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}

@@ -1,0 +1,104 @@
+// Bounds on the work of one evaluation. The engine is synchronous, so one meter serves whichever evaluation is running.
+import { RulingError } from "../diagnostics/index.ts";
+
+export interface Limits {
+  /** Units of work in one evaluation. A step stands for a few nanoseconds, or a byte kept. */
+  steps: number;
+  /** Calls within calls, and the nesting of expressions and values. */
+  depth: number;
+  /** UTF-16 code units in a string. */
+  stringLength: number;
+  /** Items in a list. */
+  listLength: number;
+  /** Bytes in a model's file. */
+  fileSize: number;
+}
+
+export const defaultLimits: Readonly<Limits> = {
+  steps: 300_000_000,
+  depth: 1000,
+  stringLength: 20_000_000,
+  listLength: 10_000_000,
+  fileSize: 256 * 1024 * 1024,
+};
+
+const units: Record<keyof Limits, string> = {
+  steps: "steps",
+  depth: "levels of depth",
+  stringLength: "characters in a string",
+  listLength: "items in a list",
+  fileSize: "bytes in a file",
+};
+
+export function resolveLimits(chosen?: Partial<Limits>): Limits {
+  if (chosen === undefined) return defaultLimits;
+  const limits = { ...defaultLimits };
+  for (const [name, value] of Object.entries(chosen)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(limits, name) || !(value > 0)) {
+      const hint = `the limits are ${Object.keys(limits).join(", ")}; each is a number above zero`;
+      throw new RulingError("usage", `the limit ${name} cannot be set to ${value}`, {}, hint);
+    }
+    limits[name as keyof Limits] = value;
+  }
+  return limits;
+}
+
+export const meter = { limits: defaultLimits, steps: Number.POSITIVE_INFINITY, depth: 0 };
+
+/** Does the work under a fresh budget. A host function may start an evaluation of its own, so the outer one is kept. */
+export function metered<First, Second, Result>(
+  limits: Limits,
+  work: (first: First, second: Second) => Result,
+  first?: First,
+  second?: Second,
+): Result {
+  const { limits: outer, steps, depth } = meter;
+  meter.limits = limits;
+  meter.steps = limits.steps;
+  try {
+    return work(first as First, second as Second);
+  } finally {
+    meter.limits = outer;
+    meter.steps = steps;
+    meter.depth = depth;
+  }
+}
+
+export function spend(steps: number): void {
+  meter.steps -= steps;
+  if (meter.steps < 0) throw exceeded("steps");
+}
+
+/** Pays for a list of this length before it is built. */
+export function spendOnList(length: number): void {
+  if (length > meter.limits.listLength) throw exceeded("listLength");
+  spend(32 + 8 * length);
+}
+
+export function spendOnString(length: number): void {
+  checkStringLength(length);
+  spend(16 + length);
+}
+
+export function checkStringLength(length: number): void {
+  if (length > meter.limits.stringLength) throw exceeded("stringLength");
+}
+
+export function checkDepth(depth: number): void {
+  if (depth > meter.limits.depth) throw exceeded("depth");
+}
+
+export function exceeded(limit: keyof Limits): RulingError {
+  const message = `stopped at the limit of ${meter.limits[limit].toLocaleString("en")} ${units[limit]}`;
+  return new RulingError("limit-exceeded", message, {}, `if this much work is meant, raise limits.${limit}`);
+}
+
+/** The error as a passed limit; any other is thrown again. JavaScript's own stack may end before `limits.depth`. */
+export function asLimitError(error: unknown): RulingError {
+  if (error instanceof RulingError && error.code === "limit-exceeded") return error;
+  if (error instanceof Error && /call stack|too much recursion/i.test(error.message)) {
+    return new RulingError("limit-exceeded", "stopped at the limit of depth that the call stack allows");
+  }
+  throw error;
+}

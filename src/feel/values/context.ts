@@ -1,0 +1,61 @@
+// A context is a row of values and a shared shape that names them, so that a path can remember where its key lies.
+import { spend } from "../limits.ts";
+import { kindBits, type List, type Value } from "./value.ts";
+
+const SCANNED_KEYS = 8;
+
+export class Shape {
+  declare readonly keys: readonly string[];
+  /** The keys from this position on were declared by an input's type, but not given. Their values are null. */
+  declare readonly given: number;
+  /** The keys that an input has beyond those of its type. */
+  declare readonly undeclared: readonly string[];
+  declare private positions: Map<string, number> | undefined;
+
+  constructor(keys: readonly string[], given = keys.length, undeclared = keys) {
+    this.keys = keys;
+    this.given = given;
+    this.undeclared = undeclared;
+    this.positions = undefined;
+  }
+
+  indexOf(key: string): number {
+    if (this.keys.length <= SCANNED_KEYS) return this.keys.indexOf(key);
+    if (!this.positions) {
+      spend(40 * this.keys.length);
+      this.positions = new Map(this.keys.map((name, index) => [name, index]));
+    }
+    return this.positions.get(key) ?? -1;
+  }
+}
+
+export class Context {
+  declare readonly shape: Shape;
+  declare readonly values: List;
+
+  constructor(shape: Shape, values: List) {
+    this.shape = shape;
+    this.values = values;
+  }
+
+  /** Of entries with one key, the last gives the value. */
+  static from(entries: Iterable<readonly [string, Value]>): Context {
+    const map = new Map(entries);
+    spend(150 + 40 * map.size);
+    return new Context(new Shape([...map.keys()]), [...map.values()]);
+  }
+
+  get bit(): number {
+    return kindBits.context;
+  }
+
+  get(key: string): Value | undefined {
+    const index = this.shape.indexOf(key);
+    return index < 0 ? undefined : this.values[index];
+  }
+
+  entries(): [string, Value][] {
+    spend(20 * this.values.length);
+    return this.shape.keys.map((key, index) => [key, this.values[index]]);
+  }
+}
