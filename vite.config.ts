@@ -12,14 +12,27 @@ const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((path) => path.endsWith(".worker.ts"))
   .map((path) => [basename(path, ".ts"), `src/${path}`]);
 
+const engineLibraries = ["decimal.js", "saxes", "xmlchars", "lossless-json", "zod"];
+const chartLibraries = [
+  /^vega/,
+  /^d3-/,
+  "internmap",
+  "delaunator",
+  "robust-predicates",
+  "topojson-client",
+  "json-stringify-pretty-compact",
+];
+
 export default defineConfig({
-  // Loose, the engine's libraries take several times as long to import as Node takes to start.
-  ssr: { noExternal: ["decimal.js", "saxes", "xmlchars", "re2js", "lossless-json", "zod"] },
+  // Loose, these libraries take several times as long to import as Node takes to start.
+  ssr: { noExternal: [...engineLibraries, ...chartLibraries] },
   build: {
     ssr: true,
     target: "node20",
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
+      // Vega tries to import it, and does without.
+      external: ["canvas"],
       input: Object.fromEntries(
         [...entries, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),

@@ -26,7 +26,10 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
 /** As `nearestName`, but sure enough to call it an error: `line1` is a sibling of `line2`, and no slip. */
 export function misspellingOf(name: string, candidates: Iterable<string>): string | undefined {
   const stem = (text: string): string => text.replace(/\d+/g, "");
-  return nearestName(name, [...candidates].filter((candidate) => stem(candidate) !== stem(name)));
+  return nearestName(
+    name,
+    [...candidates].filter((candidate) => stem(candidate) !== stem(name)),
+  );
 }
 
 function fold(name: string): string {

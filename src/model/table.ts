@@ -20,6 +20,8 @@ export interface DecisionTable extends Boxed {
   /** The headers of the annotation columns. */
   annotations: string[];
   rules: Rule[];
+  /** Where the table stands in a spreadsheet: each rule's row, and the letters of each input column, then of each output. */
+  origin?: { sheet?: string; rows: number[]; columns: string[] };
 }
 
 export interface InputClause extends Element {

@@ -32,8 +32,6 @@ export const engineCodes = {
   "host-function": "A function supplied by the host threw, or returned something that FEEL has no value for.",
   "invalid-table": "A decision table's rules do not fit its columns, or its hit policy does not fit its outputs.",
   "hit-policy": "Several rules matched under UNIQUE, or rules with different outputs under ANY.",
-  "no-match": "A note: no rule of a table matched, and the table has no default output.",
   "limit-exceeded": "A limit on steps, depth or size was passed. The message names it.",
-  "invalid-json": "Inputs are not valid JSON.",
   "invalid-test-file": "A file of test cases cannot be read.",
 };

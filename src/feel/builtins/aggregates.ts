@@ -32,11 +32,13 @@ export function asNumbers(name: string, list: List): readonly FeelNumber[] | Fau
 
 function fold(numbers: readonly FeelNumber[], combine: (a: FeelNumber, b: FeelNumber) => Outcome): Outcome {
   let total: Outcome = numbers[0];
-  for (let index = 1; index < numbers.length && !(total instanceof Fault); index++) total = combine(total, numbers[index]);
+  for (let index = 1; index < numbers.length && !(total instanceof Fault); index++)
+    total = combine(total, numbers[index]);
   return total;
 }
 
-const then = (outcome: Outcome, next: (value: FeelNumber) => Outcome): Outcome => (outcome instanceof Fault ? outcome : next(outcome));
+const then = (outcome: Outcome, next: (value: FeelNumber) => Outcome): Outcome =>
+  outcome instanceof Fault ? outcome : next(outcome);
 
 export const sum = (numbers: readonly FeelNumber[]): Outcome => fold(numbers, add);
 const mean = (numbers: readonly FeelNumber[]): Outcome => then(sum(numbers), (total) => divide(total, numbers.length));
@@ -51,7 +53,9 @@ function standardDeviation(numbers: readonly FeelNumber[]): Outcome {
   return then(mean(numbers), (centre) => {
     const squared = (number: FeelNumber): Outcome => then(subtract(number, centre), (gap) => multiply(gap, gap));
     const squares = fold([0, ...numbers], (total, number) => then(squared(number), (square) => add(total, square)));
-    return then(squares, (total) => then(divide(total, numbers.length - 1), (variance) => transcendental("sqrt", variance)));
+    return then(squares, (total) =>
+      then(divide(total, numbers.length - 1), (variance) => transcendental("sqrt", variance)),
+    );
   });
 }
 
@@ -68,7 +72,13 @@ export function extreme(list: List, sign: 1 | -1): Value | Fault {
 }
 
 /** The standard defines these as null for an empty list; that is no fault, but worth a word. */
-function aggregate(name: string, returns: string, example: string, run: (list: List) => Value | Fault, empty?: Value): Builtin {
+function aggregate(
+  name: string,
+  returns: string,
+  example: string,
+  run: (list: List) => Value | Fault,
+  empty?: Value,
+): Builtin {
   const ofNothing = empty ?? new Fault("empty-list", `${name}() of an empty list is null`);
   return builtin({
     name,

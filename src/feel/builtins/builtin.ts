@@ -40,7 +40,13 @@ export type Library = ReadonlyMap<string, readonly Builtin[]>;
 function typeOf(text: string): FeelType {
   const item = /^list<(.*)>$/.exec(text)?.[1];
   if (item) return listType(typeOf(item));
-  return builtinTypes.get(text) ?? defineType(text, text.split(" | ").reduce((kinds, each) => kinds | typeOf(each).kinds, 0));
+  return (
+    builtinTypes.get(text) ??
+    defineType(
+      text,
+      text.split(" | ").reduce((kinds, each) => kinds | typeOf(each).kinds, 0),
+    )
+  );
 }
 
 function parameter(name: string, text: string): BuiltinParameter {

@@ -18,7 +18,8 @@ import { temporalFunctions } from "./temporals.ts";
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 
 function readNumber(from: string, grouping: string | null = null, decimal: string | null = null): Value | Fault {
-  if (grouping !== null && ![" ", ",", "."].includes(grouping)) return invalid('a grouping separator must be " ", "," or "."');
+  if (grouping !== null && ![" ", ",", "."].includes(grouping))
+    return invalid('a grouping separator must be " ", "," or "."');
   if (decimal !== null && ![",", "."].includes(decimal)) return invalid('a decimal separator must be "," or "."');
   if (grouping !== null && grouping === decimal) return invalid("the two separators must differ");
   const ungrouped = grouping === null ? scanned(from) : scanned(from).replaceAll(grouping, "");

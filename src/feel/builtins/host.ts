@@ -14,7 +14,8 @@ export type HostFunction = Body | { parameters: readonly string[]; run: Body };
 
 export function hostFunction(name: string, supplied: HostFunction): Builtin {
   const body = (typeof supplied === "function" ? supplied : supplied?.run) as (...args: unknown[]) => unknown;
-  if (typeof body !== "function") throw new RulingError("usage", `functions[${JSON.stringify(name)}] is not a function`);
+  if (typeof body !== "function")
+    throw new RulingError("usage", `functions[${JSON.stringify(name)}] is not a function`);
   const call = (args: List) => {
     spend(100);
     const plain = args.map((arg) => toHost(arg ?? null));
@@ -30,7 +31,8 @@ export function hostFunction(name: string, supplied: HostFunction): Builtin {
     return value instanceof Fault ? new Fault("host-function", value.message) : value;
   };
   const common = { name, returns: "Any", effect: "impure" } as const;
-  if (typeof supplied === "function") return builtin({ ...common, parameters: { arguments: "list" }, spread: "always", run: call });
+  if (typeof supplied === "function")
+    return builtin({ ...common, parameters: { arguments: "list" }, spread: "always", run: call });
   const parameters = Object.fromEntries(supplied.parameters.map((parameter) => [parameter, "Any"]));
   return builtin({ ...common, parameters, run: (...args: List) => call(args) });
 }

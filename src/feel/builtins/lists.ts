@@ -20,7 +20,10 @@ function copied(list: List, extra = 0): List {
 function atPosition(list: List, position: FeelNumber, use: (index: number) => Value | Fault): Value | Fault {
   const whole = truncate(position);
   if (whole !== 0 && Math.abs(whole) <= list.length) return use(whole > 0 ? whole - 1 : list.length + whole);
-  return invalid(`a list of ${list.length} items has no position ${whole}`, whole === 0 ? "positions count from 1" : undefined);
+  return invalid(
+    `a list of ${list.length} items has no position ${whole}`,
+    whole === 0 ? "positions count from 1" : undefined,
+  );
 }
 
 function concatenate(lists: List): List | Fault {
@@ -44,7 +47,11 @@ function flattenInto(flat: Value[], list: List, depth: number): Value[] {
 const distinct = (list: List): List => groupEqual(list).map(({ value }) => value);
 
 /** Runs `use` with a function of two arguments as a predicate. Its first failure becomes the result. */
-function withPredicate(name: string, predicate: FeelFunction, use: (test: (a: Value, b: Value) => boolean) => List): Value | Fault {
+function withPredicate(
+  name: string,
+  predicate: FeelFunction,
+  use: (test: (a: Value, b: Value) => boolean) => List,
+): Value | Fault {
   if (!predicate.takes(2)) return invalid(`the function given to ${name}() must take two arguments`);
   let fault: Fault | undefined;
   const result = use((a, b) => {
@@ -53,7 +60,10 @@ function withPredicate(name: string, predicate: FeelFunction, use: (test: (a: Va
     fault =
       answer instanceof Fault
         ? answer
-        : new Fault("type-mismatch", `the function given to ${name}() must give true or false, but gave ${describe(answer)}`);
+        : new Fault(
+            "type-mismatch",
+            `the function given to ${name}() must give true or false, but gave ${describe(answer)}`,
+          );
     return false;
   });
   return fault ?? result;
@@ -159,7 +169,8 @@ export const listFunctions = [
     parameters: { list: "list", position: "number", newItem: "Any" },
     returns: "list",
     example: "list replace([4, 5, 6], -1, 0)",
-    run: (list: List, position: FeelNumber, item: Value) => atPosition(list, position, (index) => copied(list).with(index, item)),
+    run: (list: List, position: FeelNumber, item: Value) =>
+      atPosition(list, position, (index) => copied(list).with(index, item)),
   }),
   builtin({
     name: "list replace",
@@ -167,7 +178,9 @@ export const listFunctions = [
     returns: "list",
     example: "list replace([2, 7], function(item, newItem) item < newItem, 5)",
     run: (list: List, match: FeelFunction, newItem: Value) =>
-      withPredicate("list replace", match, (test) => copied(list).map((item) => (test(item, newItem) ? newItem : item))),
+      withPredicate("list replace", match, (test) =>
+        copied(list).map((item) => (test(item, newItem) ? newItem : item)),
+      ),
   }),
   builtin({
     name: "reverse",
@@ -195,7 +208,8 @@ export const listFunctions = [
     parameters: { list: "list", precedes: "function" },
     returns: "list",
     example: "sort([3, 1, 2], function(a, b) a > b)",
-    run: (list: List, precedes: FeelFunction) => withPredicate("sort", precedes, (test) => mergeSort(copied(list), test)),
+    run: (list: List, precedes: FeelFunction) =>
+      withPredicate("sort", precedes, (test) => mergeSort(copied(list), test)),
   }),
   builtin({
     name: "sort",

@@ -23,7 +23,9 @@ function rounding(name: string, mode: Rounding, example: string): Builtin {
     example: `${name}(${example})`,
     run: (n: FeelNumber, scale: FeelNumber = 0) => {
       const places = truncate(scale);
-      return places < -6111 || places > 6176 ? invalid("a scale must lie between -6111 and 6176") : round(n, places, mode);
+      return places < -6111 || places > 6176
+        ? invalid("a scale must lie between -6111 and 6176")
+        : round(n, places, mode);
     },
   });
 }

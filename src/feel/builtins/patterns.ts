@@ -15,7 +15,8 @@ export function programOf(pattern: string, flags: string, flavour: Flavour): Pro
   spend(pattern.length);
   const cached = programs.get(pattern);
   if (cached?.flags === flags && cached.flavour === flavour) return cached.program;
-  if (!/^[smixq]*$/.test(flags)) return invalid(`${toLiteral(flags, 20)} holds an unknown flag`, "the flags are s, m, i, x and q");
+  if (!/^[smixq]*$/.test(flags))
+    return invalid(`${toLiteral(flags, 20)} holds an unknown flag`, "the flags are s, m, i, x and q");
   spend(1000 + 200 * pattern.length);
   let program: Program | Fault;
   try {

@@ -40,7 +40,8 @@ type Operands = `${"point" | "range"} ${"point" | "range"}`;
 const before: Relation = (a, b) => order(a.end, b.start) < 0;
 const meets: Relation = (a, b) => a.end.nudge === 0 && order(a.end, b.start) === 0;
 const overlaps: Relation = (a, b) => order(a.end, b.start) >= 0 && order(a.start, b.end) <= 0;
-const overlapsBefore: Relation = (a, b) => order(a.start, b.start) < 0 && order(a.end, b.start) >= 0 && order(a.end, b.end) <= 0;
+const overlapsBefore: Relation = (a, b) =>
+  order(a.start, b.start) < 0 && order(a.end, b.start) >= 0 && order(a.end, b.end) <= 0;
 const during: Relation = (a, b) => order(a.start, b.start) >= 0 && order(a.end, b.end) <= 0;
 const starts: Relation = (a, b) => order(a.start, b.start) === 0 && order(a.end, b.end) <= 0;
 const finishes: Relation = (a, b) => order(a.end, b.end) === 0 && order(a.start, b.start) >= 0;
@@ -51,7 +52,9 @@ function misfit(a: Value, b: Value): Fault | undefined {
   if ([a, b].some((each) => each instanceof Range && each.operator === "!=")) {
     return new Fault("type-mismatch", "a test with != is no interval");
   }
-  const ends = [a, b].flatMap((each) => (each instanceof Range ? [each.start, each.end] : [each])).filter((end) => end !== undefined);
+  const ends = [a, b]
+    .flatMap((each) => (each instanceof Range ? [each.start, each.end] : [each]))
+    .filter((end) => end !== undefined);
   const odd = ends.find((end) => Number.isNaN(compare(ends[0], end)));
   return odd === undefined ? undefined : incomparable(ends[0], odd);
 }
@@ -82,7 +85,12 @@ function relation([name, converse]: string[], holds: Relation, forms: Operands[]
 }
 
 export const rangeFunctions = [
-  ...relation(["before", "after"], before, ["point range", "range point", "point point", "range range"], ["1", "(1..5]"]),
+  ...relation(
+    ["before", "after"],
+    before,
+    ["point range", "range point", "point point", "range range"],
+    ["1", "(1..5]"],
+  ),
   ...relation(["meets", "met by"], meets, ["range range"], ["[1..5]", "[5..9]"]),
   ...relation(["overlaps"], overlaps, ["range range"], ["[1..5)", "[5..9]"]),
   ...relation(["overlaps before", "overlaps after"], overlapsBefore, ["range range"], ["[1..5]", "[3..9]"]),

@@ -43,7 +43,8 @@ export const temporalFunctions = [
     parameters: { from: `string | ${DATED}` },
     returns: "date",
     example: 'date("2026-03-31")',
-    run: (from: string | Dated) => (typeof from === "string" ? read(parseDate, from, "date", "2026-03-31") : dateOf(from)),
+    run: (from: string | Dated) =>
+      typeof from === "string" ? read(parseDate, from, "date", "2026-03-31") : dateOf(from),
   }),
   builtin({
     name: "date",
@@ -112,7 +113,8 @@ export const temporalFunctions = [
     parameters: { from: "string | duration" },
     returns: "duration",
     example: 'duration("PT36H")',
-    run: (from: Value) => (typeof from === "string" ? read(parseDuration, from, "duration", 'P2DT12H" or "P1Y6M') : from),
+    run: (from: Value) =>
+      typeof from === "string" ? read(parseDuration, from, "duration", 'P2DT12H" or "P1Y6M') : from,
   }),
   builtin({
     name: "years and months duration",

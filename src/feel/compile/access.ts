@@ -57,7 +57,11 @@ class Field {
         ? new Fault("missing-entry", `${describe(holder)} has no entry ${quote(name)}`, didYouMean(name, keys))
         : near === undefined
           ? new Fault("missing-input", `the input's field ${quote(name)} was not given, so it counts as null`)
-          : new Fault("misspelt-input", `the input has an unknown field ${quote(near)}`, `did you mean ${quote(name)}?`);
+          : new Fault(
+              "misspelt-input",
+              `the input has an unknown field ${quote(near)}`,
+              `did you mean ${quote(name)}?`,
+            );
       return site.describe(fault, near === undefined ? "warning" : "error", run.decision);
     });
   }
@@ -78,7 +82,9 @@ export function compileName(name: string, scope: Scope, site: Site): Compiled {
     const signatures = environment.library.get(name);
     // In a filter, `count` or `date` is far more likely a field that one item lacks than the function.
     const otherwise: Code | undefined =
-      items.length > 0 ? (run) => fields[0].missing(run, items[0](run)) : signatures && ((run) => builtinValue(signatures, run, site));
+      items.length > 0
+        ? (run) => fields[0].missing(run, items[0](run))
+        : signatures && ((run) => builtinValue(signatures, run, site));
     outer = name === "?" ? undefined : (environment.undeclared?.(name, site, otherwise) ?? otherwise);
   }
   if (!outer) return scope.broken(unknownName(name, scope), site);
@@ -135,7 +141,10 @@ function itemAt(run: Run, list: List, position: FeelNumber, site: Site): Value {
   const whole = truncate(position);
   if (whole !== 0 && Math.abs(whole) <= list.length) return list[whole > 0 ? whole - 1 : list.length + whole];
   const hint = whole === 0 ? "positions count from 1" : undefined;
-  return site.warn(run, () => new Fault("missing-item", `a list of ${list.length} items has no position ${whole}`, hint));
+  return site.warn(
+    run,
+    () => new Fault("missing-item", `a list of ${list.length} items has no position ${whole}`, hint),
+  );
 }
 
 /**

@@ -20,16 +20,21 @@ function arrange<Argument>(
   absent: Argument,
 ): { fitting: Builtin[]; args: readonly Argument[] } | Fault {
   if (!names) {
-    const least = ({ parameters, spread, effect }: Builtin): number => parameters.length - Number(spread === "always" && effect === "impure");
+    const least = ({ parameters, spread, effect }: Builtin): number =>
+      parameters.length - Number(spread === "always" && effect === "impure");
     const fitting = signatures.filter((each) => (each.spread ? args.length >= least(each) : takes(each, args.length)));
     if (fitting.length > 0) return { fitting, args };
   }
   for (const signature of names ? signatures : []) {
     const order = argumentOrder(signature, names!);
     const { parameters } = signature;
-    if (!order?.every((position, index) => position >= 0 || parameters[index].optional || parameters[index].nullable)) continue;
+    if (!order?.every((position, index) => position >= 0 || parameters[index].optional || parameters[index].nullable))
+      continue;
     const count = order.findLastIndex((position, index) => position >= 0 || !parameters[index].optional) + 1;
-    return { fitting: [signature], args: order.slice(0, count).map((position) => (position < 0 ? absent : args[position])) };
+    return {
+      fitting: [signature],
+      args: order.slice(0, count).map((position) => (position < 0 ? absent : args[position])),
+    };
   }
   return wrongArguments(signatures[0].name, signatures, args.length, names);
 }
@@ -43,7 +48,8 @@ function converted({ name, parameters, spread }: Builtin, given: readonly Value[
     const { type, nullable, name: parameter } = parameters[index];
     if (args[index] === null ? nullable : !findMismatch(args[index], type)) continue;
     const subject = `the argument ${quote(parameter)} of ${name}()`;
-    const value = args[index] === null ? new Fault("null-operand", `${subject} is null`) : coerce(args[index], type, subject);
+    const value =
+      args[index] === null ? new Fault("null-operand", `${subject} is null`) : coerce(args[index], type, subject);
     if (value instanceof Fault) return value;
     args[index] = value;
   }
@@ -53,7 +59,9 @@ function converted({ name, parameters, spread }: Builtin, given: readonly Value[
 function apply(fitting: readonly Builtin[], given: readonly Value[], run: Run, site: Site): Value | Fault {
   spend(12);
   // A signature that fits as it is goes before one that needs a conversion.
-  const exact = fitting.length > 1 && fitting.find(({ parameters }) => given.every((arg, at) => kindBit(arg) & parameters[at]?.type.kinds));
+  const exact =
+    fitting.length > 1 &&
+    fitting.find(({ parameters }) => given.every((arg, at) => kindBit(arg) & parameters[at]?.type.kinds));
   let fault: Fault | undefined;
   for (const signature of exact ? [exact] : fitting) {
     const args = converted(signature, given);

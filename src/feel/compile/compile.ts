@@ -21,12 +21,22 @@ import {
 } from "./operators.ts";
 import type { Code } from "./run.ts";
 import { type Compiled, computed, constant, folded, type Part, type Scope } from "./scope.ts";
+import type { Site } from "./site.ts";
 import { compileContext, compileList } from "./structures.ts";
 import { withTypes } from "./types.ts";
 import { compileTests, type Test, type TestPart } from "./unary-tests.ts";
 
 /** The kinds of node that never give a number, and so cannot be a position in a list. */
-const conditions: ReadonlySet<Node["kind"]> = new Set(["comparison", "and", "or", "between", "in", "instance of", "some", "every"]);
+const conditions: ReadonlySet<Node["kind"]> = new Set([
+  "comparison",
+  "and",
+  "or",
+  "between",
+  "in",
+  "instance of",
+  "some",
+  "every",
+]);
 
 const part =
   (node: Node): Part =>
@@ -46,7 +56,10 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
     case "list":
       return compileList(all(node.items), scope);
     case "context":
-      return compileContext(node.entries.map((entry) => ({ key: entry.key, value: part(entry.value), site: scope.site(entry) })), scope);
+      return compileContext(
+        node.entries.map((entry) => ({ key: entry.key, value: part(entry.value), site: scope.site(entry) })),
+        scope,
+      );
     case "range":
       scope.frame.weight += 60;
       return compileRange(all([node.from, node.to]), node.fromIncluded, node.toIncluded, scope, site);
@@ -66,7 +79,12 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
     }
     case "and":
     case "or":
-      return compileLogic(node.kind === "or", all(node.operands), scope, node.operands.map((operand) => scope.site(operand)));
+      return compileLogic(
+        node.kind === "or",
+        all(node.operands),
+        scope,
+        node.operands.map((operand) => scope.site(operand)),
+      );
     case "between":
       return compileBetween(all([node.value, node.low, node.high]), scope, site);
     case "in":
@@ -102,11 +120,16 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
       return compileFilter(base, part(node.condition), scope, site, conditions.has(node.condition.kind));
     }
     case "call":
-      return call(node, scope);
+      return compileCallOf(node.callee, all(node.args), node.names, scope, site);
     case "function":
       return withTypes(scope, (resolve) => {
-        const parameters = node.parameters.map(({ name, type }) => ({ name, type: type ? resolve(type) : anyType, optional: false }));
-        const external: Part = (inner) => inner.broken(new Fault("unsupported-logic", "Ruling does not run external functions"), site);
+        const parameters = node.parameters.map(({ name, type }) => ({
+          name,
+          type: type ? resolve(type) : anyType,
+          optional: false,
+        }));
+        const external: Part = (inner) =>
+          inner.broken(new Fault("unsupported-logic", "Ruling does not run external functions"), site);
         return compileFunction(parameters, node.external ? external : part(node.body), scope, site, self);
       });
   }
@@ -122,13 +145,19 @@ function path(node: NodeOf<"path">, scope: Scope, probing: boolean): Compiled {
 
 /** `Import.Element` is one name, read from one slot. */
 function importedMember({ base, name }: NodeOf<"path">, scope: Scope): Code | undefined {
-  return base.kind === "name" && !scope.lookUp(base.name).local ? scope.environment.resolve(base.name, name) : undefined;
+  return base.kind === "name" && !scope.lookUp(base.name).local
+    ? scope.environment.resolve(base.name, name)
+    : undefined;
 }
 
-function call(node: NodeOf<"call">, scope: Scope): Compiled {
-  const { callee, names } = node;
-  const site = scope.site(node);
-  const args = node.args.map((arg) => compile(arg, scope));
+/** A call of a built-in, of a declared name, or of whatever an expression gives. */
+export function compileCallOf(
+  callee: Node,
+  args: Compiled[],
+  names: string[] | undefined,
+  scope: Scope,
+  site: Site,
+): Compiled {
   if (callee.kind !== "name") return compileCall(compile(callee, scope), args, names, scope, site);
 
   const { library } = scope.environment;
@@ -145,7 +174,11 @@ function call(node: NodeOf<"call">, scope: Scope): Compiled {
   }
   if (declared) return compileCall(computed(declared), args, names, scope, site);
   const near = didYouMean(callee.name, [...scope.names(), ...library.keys()]);
-  const fault = new Fault("unknown-function", `there is no function ${quote(callee.name)}`, scope.environment.hintFor?.(callee.name) ?? near);
+  const fault = new Fault(
+    "unknown-function",
+    `there is no function ${quote(callee.name)}`,
+    scope.environment.hintFor?.(callee.name) ?? near,
+  );
   return scope.broken(fault, scope.site(callee));
 }
 
@@ -163,7 +196,11 @@ function membership(node: NodeOf<"in">, outer: Scope): Compiled {
 }
 
 /** A cell or a list of allowed values. The cells of one column may share the `subject` that holds `?`. */
-export function compileUnaryTests({ negated, tests }: UnaryTestsNode, outer: Scope, subject = outer.frame.allocate()): Test {
+export function compileUnaryTests(
+  { negated, tests }: UnaryTestsNode,
+  outer: Scope,
+  subject = outer.frame.allocate(),
+): Test {
   if (tests.length === 0) return () => true;
   const scope = outer.inner();
   const test = compileTests(testParts(tests, scope), scope, scope.declare("?", subject), true);

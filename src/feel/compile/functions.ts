@@ -12,13 +12,24 @@ import { type Compiled, computed, type Part, type Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
 import { evaluateAll } from "./structures.ts";
 
-export function wrongArguments(name: string, signatures: readonly Signature[], count: number, names?: readonly string[]): Fault {
+export function wrongArguments(
+  name: string,
+  signatures: readonly Signature[],
+  count: number,
+  names?: readonly string[],
+): Fault {
   const known = signatures.flatMap(({ parameters }) => parameters.map((parameter) => parameter.name));
-  const forms = signatures.map(({ parameters }) => `(${parameters.map((each) => each.name + (each.optional ? "?" : "")).join(", ")})`);
+  const forms = signatures.map(
+    ({ parameters }) => `(${parameters.map((each) => each.name + (each.optional ? "?" : "")).join(", ")})`,
+  );
   const takes = `it takes ${[...new Set(forms)].join(" or ")}`;
   const unknown = names?.find((each) => !known.includes(each));
   if (unknown !== undefined) {
-    return new Fault("wrong-arguments", `${name}() has no parameter ${quote(unknown)}`, didYouMean(unknown, known) ?? takes);
+    return new Fault(
+      "wrong-arguments",
+      `${name}() has no parameter ${quote(unknown)}`,
+      didYouMean(unknown, known) ?? takes,
+    );
   }
   const given = names ? `the arguments (${names.join(", ")})` : `${count} argument${count === 1 ? "" : "s"}`;
   return new Fault("wrong-arguments", `${name}() cannot be called with ${given}`, takes);
@@ -31,7 +42,12 @@ export function argumentOrder({ parameters }: Signature, names: readonly string[
 }
 
 /** Writes a call's arguments, converted to their types, to the first slots of `target`; or gives the reason why not. */
-export type Bind = (run: Run, target: (Value | Pending)[], args: Value[], names?: readonly string[]) => Fault | undefined;
+export type Bind = (
+  run: Run,
+  target: (Value | Pending)[],
+  args: Value[],
+  names?: readonly string[],
+) => Fault | undefined;
 
 export function binder(name: string, signature: Signature, site: Site): Bind {
   const { parameters } = signature;
@@ -48,7 +64,8 @@ export function binder(name: string, signature: Signature, site: Site): Bind {
       if (position < 0 && !parameter.optional) {
         site.fail(run, new Fault("missing-argument", `${name}() got no argument for ${quote(parameter.name)}`));
       }
-      if (findMismatch(value, parameter.type)) value = coerce(value, parameter.type, `the argument ${quote(parameter.name)} of ${name}()`);
+      if (findMismatch(value, parameter.type))
+        value = coerce(value, parameter.type, `the argument ${quote(parameter.name)} of ${name}()`);
       if (value instanceof Fault) return value;
       target[index] = value;
     }
@@ -57,9 +74,16 @@ export function binder(name: string, signature: Signature, site: Site): Bind {
 }
 
 /** `self` is the name by which the function may call itself. */
-export function compileFunction(parameters: readonly Parameter[], body: Part, outer: Scope, site: Site, self?: string): Compiled {
+export function compileFunction(
+  parameters: readonly Parameter[],
+  body: Part,
+  outer: Scope,
+  site: Site,
+  self?: string,
+): Compiled {
   const repeated = parameters.find(({ name }, index) => parameters.findIndex((other) => other.name === name) < index);
-  if (repeated) return outer.broken(new Fault("duplicate-name", `the parameter ${quote(repeated.name)} is given twice`), site);
+  if (repeated)
+    return outer.broken(new Fault("duplicate-name", `the parameter ${quote(repeated.name)} is given twice`), site);
 
   const scope = outer.functionBody();
   const { frame } = scope;
@@ -101,11 +125,20 @@ export function compileFunction(parameters: readonly Parameter[], body: Part, ou
 }
 
 /** Calls whatever the callee evaluates to. */
-export function compileCall(callee: Compiled, args: readonly Compiled[], names: string[] | undefined, scope: Scope, site: Site): Compiled {
+export function compileCall(
+  callee: Compiled,
+  args: readonly Compiled[],
+  names: string[] | undefined,
+  scope: Scope,
+  site: Site,
+): Compiled {
   const [target, ...codes] = scope.operands([callee, ...args]);
   return computed((run) => {
     const value = target(run);
     if (value instanceof FeelFunction) return site.check(run, value.invoke(evaluateAll(codes, run), names));
-    return site.fail(run, new Fault(value === null ? "null-operand" : "unknown-function", `cannot call ${describe(value)}`));
+    return site.fail(
+      run,
+      new Fault(value === null ? "null-operand" : "unknown-function", `cannot call ${describe(value)}`),
+    );
   });
 }

@@ -1,11 +1,12 @@
 // Reads the caller's inputs: each once, when it is first needed, converted and checked against its type.
 import { diagnostic, type Location, misspellingOf, RulingError } from "../../diagnostics/index.ts";
 import { fromHost, Reader } from "../host/read.ts";
+import { spend } from "../limits.ts";
 import { Fault } from "../values/fault.ts";
 import { quote } from "../values/print.ts";
 import type { FeelType } from "../values/type.ts";
 import type { Value } from "../values/value.ts";
-import type { Inputs, Run } from "./run.ts";
+import type { Code, Inputs, Run } from "./run.ts";
 
 export class Input {
   declare readonly name: string;
@@ -30,9 +31,18 @@ export class Input {
     return this.inherited && !Object.hasOwn(inputs, this.name) ? undefined : inputs[this.name];
   }
 
-  /** The input's value, or undefined where the caller gave none. */
-  read(run: Run, raw = this.find(run.inputs)): Value | undefined {
-    if (raw === undefined) return undefined;
+  /** Gives the input's value. Where the caller gave none, `absent` runs. */
+  code(absent: Code): Code {
+    const { slot } = this;
+    return (run) => {
+      const known = run.globals[slot];
+      if (known !== undefined) return known as Value;
+      const raw = this.find(run.inputs);
+      return raw === undefined ? absent(run) : this.accept(run, raw);
+    };
+  }
+
+  accept(run: Run, raw: unknown): Value {
     const result = fromHost(raw, this.subject, this.reader);
     const value = typeof result === "object" && result instanceof Fault ? this.fail(run, result) : result;
     run.globals[this.slot] = value;
@@ -41,10 +51,17 @@ export class Input {
 
   /** Reports that the input was not given. `isKnown` tells the names that are other inputs, and so no misspelling. */
   missing(run: Run, isKnown: (name: string) => boolean): null {
-    run.globals[this.slot] = null;
-    const near = misspellingOf(this.name, Object.keys(run.inputs).filter((key) => !isKnown(key)));
+    spend(8);
+    if (run.session.reported.has(this)) return null;
+    const near = misspellingOf(
+      this.name,
+      Object.keys(run.inputs).filter((key) => !isKnown(key)),
+    );
     if (near !== undefined) {
-      return this.fail(run, new Fault("misspelt-input", `there is no input ${quote(near)}`, `did you mean ${quote(this.name)}?`));
+      return this.fail(
+        run,
+        new Fault("misspelt-input", `there is no input ${quote(near)}`, `did you mean ${quote(this.name)}?`),
+      );
     }
     const message = `${this.subject} was not given, so it counts as null`;
     return run.report(this, () => diagnostic("warning", "missing-input", message, this.placeIn(run)));

@@ -32,7 +32,12 @@ type Turn = (run: Run) => Value | undefined;
 function sequence(from: Value, to: Value): Sequence | Fault {
   const dates = from instanceof FeelDate && to instanceof FeelDate;
   const [first, last] = dates ? [from.epochDay, to.epochDay] : [from, to];
-  if (typeof first === "number" && typeof last === "number" && Number.isSafeInteger(first) && Number.isSafeInteger(last)) {
+  if (
+    typeof first === "number" &&
+    typeof last === "number" &&
+    Number.isSafeInteger(first) &&
+    Number.isSafeInteger(last)
+  ) {
     return { first, step: first <= last ? 1 : -1, length: Math.abs(last - first) + 1, dates };
   }
   const message = `a loop counts in whole numbers or dates, but not from ${toLiteral(from, 60)} to ${toLiteral(to, 60)}`;
@@ -44,7 +49,8 @@ function domainOf(value: Value): List | Sequence | Fault {
   if (!(value instanceof Range)) return isList(value) ? value : [value];
   const whole = sequence(value.start ?? null, value.end ?? null);
   if (whole instanceof Fault) return whole;
-  if (whole.step < 0) return invalid(`the range ${toLiteral(value, 60)} ends before it starts`, "to count down, leave out the brackets");
+  if (whole.step < 0)
+    return invalid(`the range ${toLiteral(value, 60)} ends before it starts`, "to count down, leave out the brackets");
   const skipped = Number(!value.startIncluded);
   return { ...whole, first: whole.first + skipped, length: whole.length - skipped - Number(!value.endIncluded) };
 }
@@ -86,11 +92,14 @@ export function compileFor(iterators: readonly IteratorPart[], body: Part, outer
   const gathers = scope.environment.suspends && !partial.used;
   const item = gathers ? deferred(compiled.code) : compiled.code;
   const { slot } = partial;
-  const loop = loops((run) => {
-    const value = item(run);
-    if ((run.locals[slot] as Value[]).push(value) > meter.limits.listLength) throw exceeded("listLength");
-    return undefined;
-  }, scope.frame.weight - before + 12);
+  const loop = loops(
+    (run) => {
+      const value = item(run);
+      if ((run.locals[slot] as Value[]).push(value) > meter.limits.listLength) throw exceeded("listLength");
+      return undefined;
+    },
+    scope.frame.weight - before + 12,
+  );
   const code: Code = (run) => {
     const results: Value[] = [];
     spendOnList(16);
@@ -101,7 +110,13 @@ export function compileFor(iterators: readonly IteratorPart[], body: Part, outer
 }
 
 /** `some` where true is decisive, `every` where false is. As in `or` and `and`, a null leaves the result unknown. */
-export function compileQuantifier(decisive: boolean, iterators: readonly IteratorPart[], body: Part, outer: Scope, site: Site): Compiled {
+export function compileQuantifier(
+  decisive: boolean,
+  iterators: readonly IteratorPart[],
+  body: Part,
+  outer: Scope,
+  site: Site,
+): Compiled {
   const scope = outer.inner();
   const before = scope.frame.weight;
   const loops = compileIterators(iterators, scope);
@@ -109,12 +124,16 @@ export function compileQuantifier(decisive: boolean, iterators: readonly Iterato
   const compiled = body(scope);
   const { suspends } = scope.environment;
   const test = suspends ? deferred(compiled.code) : compiled.code;
-  const loop = loops((run) => {
-    const value = test(run);
-    if (value === decisive) return decisive;
-    if (value !== !decisive) run.locals[verdict] = value === null ? null : site.fail(run, notBoolean("a condition", value));
-    return undefined;
-  }, scope.frame.weight - before + 4);
+  const loop = loops(
+    (run) => {
+      const value = test(run);
+      if (value === decisive) return decisive;
+      if (value !== !decisive)
+        run.locals[verdict] = value === null ? null : site.fail(run, notBoolean("a condition", value));
+      return undefined;
+    },
+    scope.frame.weight - before + 4,
+  );
   const code: Code = (run) => {
     run.locals[verdict] = !decisive;
     const stop = loop(run);

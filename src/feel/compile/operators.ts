@@ -1,4 +1,6 @@
 // Compiles arithmetic, comparisons, logic and conditions.
+
+import type { Arithmetic } from "../syntax/tree.ts";
 import * as arithmetic from "../values/arithmetic.ts";
 import { compare, equal, inRange } from "../values/compare.ts";
 import { Fault } from "../values/fault.ts";
@@ -6,7 +8,6 @@ import * as numbers from "../values/number.ts";
 import { describe } from "../values/print.ts";
 import { type Comparison, Range } from "../values/range.ts";
 import type { Value } from "../values/value.ts";
-import type { Arithmetic } from "../syntax/tree.ts";
 import { deferred, gathering } from "./pending.ts";
 import type { Code } from "./run.ts";
 import { type Compiled, computed, folded, type Scope } from "./scope.ts";
@@ -61,11 +62,20 @@ export function compileBetween(operands: Compiled[], scope: Scope, site: Site): 
     const value = subject(run);
     const low = from(run);
     const high = to(run);
-    return inRange(value, new Range(low, high, true, true)) ?? site.cannotCompare(run, value, compare(value, low) >= -Infinity ? high : low);
+    return (
+      inRange(value, new Range(low, high, true, true)) ??
+      site.cannotCompare(run, value, compare(value, low) >= -Infinity ? high : low)
+    );
   });
 }
 
-export function compileRange(ends: Compiled[], fromIncluded: boolean, toIncluded: boolean, scope: Scope, site: Site): Compiled {
+export function compileRange(
+  ends: Compiled[],
+  fromIncluded: boolean,
+  toIncluded: boolean,
+  scope: Scope,
+  site: Site,
+): Compiled {
   const [from, to] = scope.operands(ends);
   return folded(ends, (run) => {
     const start = from(run);

@@ -28,19 +28,32 @@ export class Session {
   /** What the innermost loop or list is waiting for. */
   waiting: Pending[] = [];
   private readonly clock: Clock;
+  /** What the clock showed, if it was read. */
+  reading: Date | undefined;
   private moment: FeelDateTime | undefined;
 
   constructor(clock: Clock = () => new Date()) {
     this.clock = clock;
   }
 
+  /** The evaluation's time. The clock is read once. */
+  get date(): Date {
+    this.reading ??= this.clock();
+    if (!(this.reading instanceof Date) || Number.isNaN(this.reading.getTime()))
+      throw new RulingError("usage", "the clock must return a Date");
+    return this.reading;
+  }
+
   get now(): FeelDateTime {
-    if (!this.moment) {
-      const date = this.clock();
-      if (!(date instanceof Date && date.getTime() === date.getTime())) throw new RulingError("usage", "the clock must return a Date");
-      this.moment = fromJsDate(date);
-    }
+    this.moment ??= fromJsDate(this.date);
     return this.moment;
+  }
+
+  /** A session with the same clock and impure calls, whose diagnostics stay its own. */
+  quiet(): Session {
+    const session = new Session(() => this.date);
+    session.journal = this.journal;
+    return session;
   }
 }
 
@@ -96,3 +109,6 @@ export class Run {
     return null;
   }
 }
+
+/** The evaluation of a model that is running. A type's constraint is checked with no run at hand, yet may call `today()`. */
+export const current: { run: Run | undefined } = { run: undefined };

@@ -1,5 +1,5 @@
 // What the compiler knows of names. Each is resolved once, at load, to a slot.
-import type { Diagnostic, Location } from "../../diagnostics/index.ts";
+import { type Diagnostic, hasErrors, type Location } from "../../diagnostics/index.ts";
 import type { Library } from "../builtins/builtin.ts";
 import { asLimitError, spendOnList } from "../limits.ts";
 import type { Span } from "../syntax/tree.ts";
@@ -145,14 +145,29 @@ export class Scope {
     return this.environment.suspends ? together(codes) : codes;
   }
 
-  /** Reports a fault at load. The code reports it again in each evaluation that reaches it. */
+  /** Reports an error at load, which makes the `whole` that holds it null. */
   broken(fault: Fault, site: Site = this.site()): Compiled {
-    this.environment.diagnostics.push(site.describe(fault));
-    return computed((run) => site.fail(run, fault));
+    const error = site.describe(fault);
+    this.environment.diagnostics.push(error);
+    return failing([error]);
   }
 
-  /** The code as a whole decision or expression, with room for its locals. */
-  entry({ code }: Compiled): Code {
+  /** Compiles what stands or falls as a whole: with an error anywhere in it, it evaluates to null with that error. */
+  whole(compile: Part): Compiled {
+    const { diagnostics } = this.environment;
+    const before = diagnostics.length;
+    try {
+      const compiled = compile(this);
+      if (!hasErrors(diagnostics.slice(before))) return compiled;
+    } catch (error) {
+      diagnostics.push(this.site().describe(asLimitError(error)));
+    }
+    return failing(diagnostics.slice(before).filter(({ severity }) => severity === "error"));
+  }
+
+  /** Compiles a whole decision or expression, with room for its locals. */
+  entry(compile: Part): Code {
+    const { code } = this.whole(compile);
     const { size } = this.frame;
     if (size === 0) return code;
     return (run) => {
@@ -186,4 +201,17 @@ export function folded(operands: readonly Compiled[], code: Code): Compiled {
     asLimitError(error);
   }
   return computed(code);
+}
+
+const REPEATED_ERRORS = 20;
+
+/** Gives null, and repeats the first errors that were found at load. */
+export function failing(errors: readonly Diagnostic[]): Compiled {
+  const repeated = errors.slice(0, REPEATED_ERRORS);
+  return computed((run) => {
+    const { decision } = run;
+    for (const error of repeated)
+      run.report(error, () => ({ ...error, location: { ...(decision && { decision }), ...error.location } }));
+    return null;
+  });
 }

@@ -1,5 +1,11 @@
 // A place in a model where something can go wrong. It turns a fault into null and a diagnostic.
-import { type Diagnostic, type DiagnosticCode, diagnostic, type Location, type Severity } from "../../diagnostics/index.ts";
+import {
+  type Diagnostic,
+  type DiagnosticCode,
+  diagnostic,
+  type Location,
+  type Severity,
+} from "../../diagnostics/index.ts";
 import { spend } from "../limits.ts";
 import type { Span } from "../syntax/tree.ts";
 import { incomparable } from "../values/compare.ts";
@@ -10,7 +16,12 @@ import type { Run } from "./run.ts";
 const FAULT_STEPS = 200;
 
 /** These nulls are part of FEEL's ordinary logic, and many models count on them. */
-const warnings: ReadonlySet<DiagnosticCode> = new Set(["null-comparison", "missing-item", "missing-argument", "empty-list"]);
+const warnings: ReadonlySet<DiagnosticCode> = new Set([
+  "null-comparison",
+  "missing-item",
+  "missing-argument",
+  "empty-list",
+]);
 
 export class Site {
   declare private readonly place: Location;
@@ -29,7 +40,13 @@ export class Site {
   }
 
   describe({ code, message, hint }: Fault, severity: Severity = "error", decision?: string): Diagnostic {
-    return diagnostic(severity, code, message, decision === undefined ? this.location : { decision, ...this.location }, hint);
+    return diagnostic(
+      severity,
+      code,
+      message,
+      decision === undefined ? this.location : { decision, ...this.location },
+      hint,
+    );
   }
 
   /** The result, or null where it is a fault. */

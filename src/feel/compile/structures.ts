@@ -38,7 +38,8 @@ export interface EntryPart {
 export function compileContext(entries: readonly EntryPart[], outer: Scope, result?: Part): Compiled {
   const keys = new Set<string>();
   const repeated = entries.find(({ key }) => keys.size === keys.add(key).size);
-  if (repeated) return outer.broken(new Fault("duplicate-name", `the key ${quote(repeated.key)} is given twice`), repeated.site);
+  if (repeated)
+    return outer.broken(new Fault("duplicate-name", `the key ${quote(repeated.key)} is given twice`), repeated.site);
 
   const scope = outer.inner();
   const slots: number[] = [];
@@ -52,7 +53,12 @@ export function compileContext(entries: readonly EntryPart[], outer: Scope, resu
   const { suspends } = scope.environment;
   const final = result?.(scope).code;
   if (!final && items.every((item) => item.constant !== undefined)) {
-    return constant(new Context(shape, items.map((item) => item.constant!)));
+    return constant(
+      new Context(
+        shape,
+        items.map((item) => item.constant!),
+      ),
+    );
   }
   scope.frame.weight += 64 + 8 * items.length;
 
@@ -65,7 +71,8 @@ export function compileContext(entries: readonly EntryPart[], outer: Scope, resu
       values[index] = value;
     }
     if (final) return final(run);
-    if (suspends && values.some((value) => value instanceof Pending)) throw new Pending(values.filter((value) => value instanceof Pending));
+    if (suspends && values.some((value) => value instanceof Pending))
+      throw new Pending(values.filter((value) => value instanceof Pending));
     return new Context(shape, values as Value[]);
   });
 }

@@ -20,7 +20,11 @@ export function withTypes(scope: Scope, compile: (resolve: (node: TypeNode) => F
       case "named": {
         const type = types.get(node.name);
         if (type) return type;
-        const fault = new Fault("unknown-type", `there is no type ${quote(node.name)}`, didYouMean(node.name, types.keys()));
+        const fault = new Fault(
+          "unknown-type",
+          `there is no type ${quote(node.name)}`,
+          didYouMean(node.name, types.keys()),
+        );
         broken = scope.broken(fault, scope.site(node));
         return anyType;
       }
@@ -29,9 +33,13 @@ export function withTypes(scope: Scope, compile: (resolve: (node: TypeNode) => F
       case "range":
         return defineType(text, kindBits.range, { item: resolve(node.item) });
       case "context":
-        return defineType(text, kindBits.context, { fields: node.fields.map(({ name, type }) => ({ name, type: resolve(type) })) });
+        return defineType(text, kindBits.context, {
+          fields: node.fields.map(({ name, type }) => ({ name, type: resolve(type) })),
+        });
       case "function":
-        return defineType(text, kindBits.function, { signature: { parameters: node.parameters.map(resolve), result: resolve(node.result) } });
+        return defineType(text, kindBits.function, {
+          signature: { parameters: node.parameters.map(resolve), result: resolve(node.result) },
+        });
     }
   }
 }

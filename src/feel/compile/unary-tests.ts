@@ -19,7 +19,12 @@ export interface TestPart {
  * A value passes where it passes one of the tests. A test that reads `subject`, the local named `?`, is a condition;
  * any other gives something to compare the value with. With `quiet`, comparing null is not worth a warning.
  */
-export function compileTests(parts: readonly TestPart[], scope: Scope, subject: Local | undefined, quiet = false): Test {
+export function compileTests(
+  parts: readonly TestPart[],
+  scope: Scope,
+  subject: Local | undefined,
+  quiet = false,
+): Test {
   const tests = parts.map(({ compile }) => {
     if (subject) subject.used = false;
     const { code } = compile(scope);
@@ -46,7 +51,8 @@ export function compileTests(parts: readonly TestPart[], scope: Scope, subject: 
     if (unknown < 0) return false;
     // Tests may mix kinds, as in `"none", 0`. Only a value that fits none of them is at fault.
     if (unknown === tests.length || refuted || (quiet && value === null)) return null;
-    const other = culprit instanceof Range ? (culprit.start === null || culprit.end === null ? null : culprit.bound) : culprit;
+    const other =
+      culprit instanceof Range ? (culprit.start === null || culprit.end === null ? null : culprit.bound) : culprit;
     return parts[unknown].site.cannotCompare(run, value, other);
   };
 }

@@ -17,7 +17,16 @@ import { parseDate, parseDateTime, parseDuration, parseTime } from "../values/te
 import { anyType, convert, explain, type FeelType, failedConstraint, type Mismatch } from "../values/type.ts";
 import { kindBit, kindBits, type Value } from "../values/value.ts";
 
-const feelClasses = [Context, FeelDate, FeelTime, FeelDateTime, DayTimeDuration, YearMonthDuration, Range, FeelFunction];
+const feelClasses = [
+  Context,
+  FeelDate,
+  FeelTime,
+  FeelDateTime,
+  DayTimeDuration,
+  YearMonthDuration,
+  Range,
+  FeelFunction,
+];
 
 /** Thrown inside a reader where the value fails its type, or is nothing that FEEL has. */
 export class Unreadable {
@@ -133,7 +142,8 @@ export class Reader {
   private layoutFor(raw: object): Layout {
     const keys: string[] = [];
     for (const key in raw) keys.push(key);
-    const same = (other: Layout): boolean => other.keys.length === keys.length && other.keys.every((key, at) => key === keys[at]);
+    const same = (other: Layout): boolean =>
+      other.keys.length === keys.length && other.keys.every((key, at) => key === keys[at]);
     const layout = this.layouts.find(same) ?? newLayout(keys, this.type);
     this.layouts = [layout, ...this.layouts.filter((other) => other !== layout).slice(0, KEPT_LAYOUTS - 1)];
     return layout;
@@ -199,7 +209,8 @@ export function fromHost(raw: unknown, subject: string, reader = new Reader(anyT
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     const { cause, path } = error;
-    if (typeof cause === "string") return new Fault("input-type", `${subject}${path} is ${cause}, which FEEL has no value for`);
+    if (typeof cause === "string")
+      return new Fault("input-type", `${subject}${path} is ${cause}, which FEEL has no value for`);
     const mismatch = { ...cause, path: path + cause.path };
     if (cause.constraint) return new Fault("input-not-allowed", explain(mismatch, subject));
     return new Fault("input-type", explain(mismatch, subject), spellingHint(cause));

@@ -32,7 +32,8 @@ function objectToHost(value: Value & object, exact: Exactness, depth: number): H
     const { keys } = value.shape;
     spend(32 + 8 * keys.length);
     const object: Record<string, HostValue> = {};
-    for (let index = 0; index < keys.length; index++) setEntry(object, keys[index], toHost(value.values[index], exact, depth + 1));
+    for (let index = 0; index < keys.length; index++)
+      setEntry(object, keys[index], toHost(value.values[index], exact, depth + 1));
     return object;
   }
   spend(100);

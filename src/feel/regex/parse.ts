@@ -43,7 +43,11 @@ const blocks = new Map([
 ]);
 
 const escaped = (code: number): string => `\\u{${code.toString(16)}}`;
-const character = (literal: string): Pattern & { kind: "class" } => ({ kind: "class", source: escaped(literal.codePointAt(0)!), literal });
+const character = (literal: string): Pattern & { kind: "class" } => ({
+  kind: "class",
+  source: escaped(literal.codePointAt(0)!),
+  literal,
+});
 
 export class PatternParser {
   groups = 0;
@@ -96,7 +100,8 @@ export class PatternParser {
     const parts: Pattern[] = [];
     do {
       const sequence: Pattern[] = [];
-      while (this.at < this.chars.length && !"|)".includes(this.chars[this.at])) sequence.push(this.repeated(this.atom()));
+      while (this.at < this.chars.length && !"|)".includes(this.chars[this.at]))
+        sequence.push(this.repeated(this.atom()));
       parts.push({ kind: "sequence", parts: sequence });
     } while (this.take("|"));
     return parts.length === 1 ? parts[0] : { kind: "choice", parts };
@@ -141,7 +146,8 @@ export class PatternParser {
 
   private group(): Pattern {
     const marker = ["?:", "?=", "?!"].find((each) => this.take(each));
-    if (!marker && this.take("?")) throw new PatternError('of the groups that start "(?", only (?:, (?= and (?! are known');
+    if (!marker && this.take("?"))
+      throw new PatternError('of the groups that start "(?", only (?:, (?= and (?! are known');
     const index = marker ? 0 : ++this.groups;
     const body = this.choice();
     if (!this.take(")")) throw new PatternError('a "(" is never closed');
@@ -163,14 +169,16 @@ export class PatternParser {
   private escape(): Pattern & { kind: "class" } {
     const char = this.next("an escape");
     const lower = char.toLowerCase();
-    const set = lower === "p" && this.take("{") ? property(this.until("}", "a property")) : shorthands[this.flavour][lower];
+    const set =
+      lower === "p" && this.take("{") ? property(this.until("}", "a property")) : shorthands[this.flavour][lower];
     if (set) return { kind: "class", source: char === lower ? set : `[^${set}]` };
     if (!controls[char] && /[A-Za-z\d]/.test(char)) throw new PatternError(`\\${char} is no known escape`);
     return character(controls[char] ?? char);
   }
 
   private characterClass(): string {
-    const member = (): Pattern & { kind: "class" } => (this.take("\\") ? this.escape() : character(this.next("a class")));
+    const member = (): Pattern & { kind: "class" } =>
+      this.take("\\") ? this.escape() : character(this.next("a class"));
     let source = this.take("^") ? "^" : "";
     do {
       if (this.take("-[")) {

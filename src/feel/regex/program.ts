@@ -79,7 +79,8 @@ export function compileProgram(text: string, givenFlags: string, flavour: Flavou
   let splits = 0;
 
   function put(op: number, first = 0, second = 0): Instruction {
-    if (instructions.length >= LONGEST_PROGRAM) throw new PatternError(`it passes the limit of ${LONGEST_PROGRAM} parts`);
+    if (instructions.length >= LONGEST_PROGRAM)
+      throw new PatternError(`it passes the limit of ${LONGEST_PROGRAM} parts`);
     instructions.push({ op, first, second, split: op === SPLIT ? splits++ : 0, set: undefined, assertion: undefined });
     return instructions.at(-1)!;
   }
@@ -148,7 +149,16 @@ export function compileProgram(text: string, givenFlags: string, flavour: Flavou
 
   emit({ kind: "group", body: root, index: 0 });
   put(MATCH);
-  const chars = root.kind === "sequence" && !ignoreCase ? root.parts.map((part) => part.kind === "class" && part.literal) : [];
+  const chars =
+    root.kind === "sequence" && !ignoreCase ? root.parts.map((part) => part.kind === "class" && part.literal) : [];
   const literal = chars.length > 0 && chars.every(Boolean) ? chars.join("") : undefined;
-  return { instructions, groups: parser.groups, registers, splits, memoryless: !parser.hasReferences, ignoreCase, literal };
+  return {
+    instructions,
+    groups: parser.groups,
+    registers,
+    splits,
+    memoryless: !parser.hasReferences,
+    ignoreCase,
+    literal,
+  };
 }

@@ -45,7 +45,13 @@ export function parseUnaryTests(text: string, known: KnownNames): UnaryTestsNode
 
 function invalidNode(error: unknown, text: string): Node {
   const { code, message, hint } = error instanceof SyntaxFault ? error : asLimitError(error);
-  return { kind: "invalid", code, message, hint, ...(error instanceof SyntaxFault ? error.span : { start: 0, end: text.length }) };
+  return {
+    kind: "invalid",
+    code,
+    message,
+    hint,
+    ...(error instanceof SyntaxFault ? error.span : { start: 0, end: text.length }),
+  };
 }
 
 class Parser extends TypeParser {
@@ -109,7 +115,9 @@ class Parser extends TypeParser {
       case 91: // [
         return this.inRangeEnd && this.closesRange() ? undefined : this.filter(left, start);
       case 42: // *
-        return this.sees("**") ? this.arithmetic("**", POWER, left, start, least) : this.arithmetic("*", PRODUCT, left, start, least);
+        return this.sees("**")
+          ? this.arithmetic("**", POWER, left, start, least)
+          : this.arithmetic("*", PRODUCT, left, start, least);
       case 47:
         return this.arithmetic("/", PRODUCT, left, start, least);
       case 43:
@@ -157,7 +165,9 @@ class Parser extends TypeParser {
       this.expect("and");
       return { kind: "between", value: left, low, high: this.expression(SUM), start, end: this.last };
     }
-    return this.takeWord("in") ? { kind: "in", value: left, tests: this.membershipTests(), start, end: this.last } : undefined;
+    return this.takeWord("in")
+      ? { kind: "in", value: left, tests: this.membershipTests(), start, end: this.last }
+      : undefined;
   }
 
   /** After `in`, a parenthesis may open a list of tests, a range, or the first operand of one test. */
@@ -225,7 +235,8 @@ class Parser extends TypeParser {
       case 45: {
         this.take("-");
         const operand = this.expression(OPERAND);
-        if (operand.kind !== "literal" || !isNumber(operand.value)) return { kind: "negation", operand, start, end: this.last };
+        if (operand.kind !== "literal" || !isNumber(operand.value))
+          return { kind: "negation", operand, start, end: this.last };
         return { kind: "literal", value: negate(operand.value), start, end: this.last };
       }
       case 40:
@@ -259,7 +270,8 @@ class Parser extends TypeParser {
     const construct = known ? undefined : this.construct(start);
     if (construct) return construct;
     const name = this.readName(known);
-    if (code !== 96 && constants.has(name)) return { kind: "literal", value: constants.get(name)!, start, end: this.last };
+    if (code !== 96 && constants.has(name))
+      return { kind: "literal", value: constants.get(name)!, start, end: this.last };
     return { kind: "name", name, start, end: this.last };
   }
 
@@ -347,7 +359,8 @@ class Parser extends TypeParser {
       name: this.declare(this.readDeclaredName()),
       type: this.take(":") ? this.type() : undefined,
     }));
-    const external = this.seesWord("external") && this.follows(this.at + "external".length, "{") && this.take("external");
+    const external =
+      this.seesWord("external") && this.follows(this.at + "external".length, "{") && this.take("external");
     return { kind: "function", parameters, external, body: this.expression(), start, end: this.last };
   }
 
@@ -355,7 +368,8 @@ class Parser extends TypeParser {
     checkDepth(++this.depth);
     const head = this.text.slice(this.at, this.declaredNameEnd());
     const length = this.sees("`") ? -1 : head.search(/\sin(?![\p{L}\d_?])/u);
-    const known = length < 0 ? undefined : { name: head.slice(0, length).trim().replace(/\s+/g, " "), end: this.at + length };
+    const known =
+      length < 0 ? undefined : { name: head.slice(0, length).trim().replace(/\s+/g, " "), end: this.at + length };
     const name = this.declare(this.readName(known));
     this.expect("in");
     const domain = this.expression();

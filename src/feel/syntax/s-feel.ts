@@ -12,12 +12,20 @@ export function isTemporalLiteral(node: Node): boolean {
 
 function isSimpleValue(node: Node): boolean {
   if (node.kind === "path") return node.base.kind === "name" || (node.base.kind === "path" && isSimpleValue(node.base));
-  return node.kind === "literal" || node.kind === "invalid" || (node.kind === "name" && node.name !== "?") || isTemporalLiteral(node);
+  return (
+    node.kind === "literal" ||
+    node.kind === "invalid" ||
+    (node.kind === "name" && node.name !== "?") ||
+    isTemporalLiteral(node)
+  );
 }
 
 /** The first part of an expression that S-FEEL lacks. */
 export function beyondSimpleExpression(root: Node): Node | undefined {
-  return findNode(root, (node) => !isSimpleValue(node) && !["arithmetic", "negation", "comparison"].includes(node.kind));
+  return findNode(
+    root,
+    (node) => !isSimpleValue(node) && !["arithmetic", "negation", "comparison"].includes(node.kind),
+  );
 }
 
 export function beyondSimpleTests({ tests }: UnaryTestsNode): Node | undefined {

@@ -102,7 +102,11 @@ export class Scanner {
     const end = Math.max(this.at + 1, wordEnd(this.text, this.at));
     const next = this.text.slice(this.sees("=") && this.text[this.at - 1] === "=" ? this.at - 1 : this.at, this.at + 2);
     const hint = habits.find(([habit]) => habit.test(next))?.[1];
-    this.fail(`expected ${wanted}, but found ${JSON.stringify(this.text.slice(this.at, end))}`, { start: this.at, end }, hint);
+    this.fail(
+      `expected ${wanted}, but found ${JSON.stringify(this.text.slice(this.at, end))}`,
+      { start: this.at, end },
+      hint,
+    );
   }
 
   protected fail(message: string, span: Span, hint?: string): never {
@@ -176,7 +180,9 @@ export class Scanner {
     for (let index = end; index < text.length; index++) {
       if (isSpace(text.charCodeAt(index))) continue;
       if (text.startsWith("/*", index) || text.startsWith("//", index)) break;
-      end = NAME_SYMBOLS.includes(text[index]) ? index + 1 : Math.max(end, wordEnd(text, index) > index ? wordEnd(text, index) : 0);
+      end = NAME_SYMBOLS.includes(text[index])
+        ? index + 1
+        : Math.max(end, wordEnd(text, index) > index ? wordEnd(text, index) : 0);
       if (end <= index) break;
       index = end - 1;
     }

@@ -22,7 +22,7 @@ export class Vocabulary {
 
   add(name: string): void {
     // Such a name would hide the literals and brackets of the language.
-    if (isPlainName(name) || !/^(?!(?:if|for|some|every)$)[^\s"'([{<>=!@`-].*/s.test(name) || !/\p{L}/u.test(name)) return;
+    if (isPlainName(name) || !/^[^\s"'([{<>=!@`-]/.test(name) || !/\p{L}/u.test(name)) return;
     this.names ??= new Map();
     const token = firstToken(name, 0);
     this.names.set(token, (this.names.get(token) ?? new Set<string>()).add(name));

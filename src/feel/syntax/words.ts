@@ -1,7 +1,16 @@
 // The characters and words of which FEEL's names are made.
 
 /** Words that end a name, unless the whole name is a known one. */
-export const separators: ReadonlySet<string> = new Set(["and", "or", "in", "then", "else", "return", "satisfies", "between"]);
+export const separators: ReadonlySet<string> = new Set([
+  "and",
+  "or",
+  "in",
+  "then",
+  "else",
+  "return",
+  "satisfies",
+  "between",
+]);
 
 /** Words that start an expression, unless they start a known name. */
 export const openers: ReadonlySet<string> = new Set(["if", "for", "some", "every"]);
@@ -13,7 +22,9 @@ export function isDigit(code: number): boolean {
 const WIDE_SPACE = /[\u0085\u00a0\u1680\u180e\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]/;
 
 export function isSpace(code: number): boolean {
-  return code <= 32 ? code === 32 || (code >= 9 && code <= 13) : code > 127 && WIDE_SPACE.test(String.fromCharCode(code));
+  return code <= 32
+    ? code === 32 || (code >= 9 && code <= 13)
+    : code > 127 && WIDE_SPACE.test(String.fromCharCode(code));
 }
 
 /** The grammar's name characters beyond ASCII. Surrogates stand for the planes above. */
@@ -34,10 +45,13 @@ export function wordEnd(text: string, start: number): number {
 /** Whether the parser can tell where the name ends without knowing it: plain words with single spaces between. */
 export function isPlainName(name: string): boolean {
   if (!isNameStart(name.charCodeAt(0))) return false;
+  if (wordEnd(name, 0) === name.length) return true;
   const words = name.split(" ");
   return (
     !openers.has(words[0]) &&
     !name.includes(" instance of") &&
-    words.every((word, index) => word !== "" && wordEnd(word, 0) === word.length && (index === 0 || !separators.has(word)))
+    words.every(
+      (word, index) => word !== "" && wordEnd(word, 0) === word.length && (index === 0 || !separators.has(word)),
+    )
   );
 }

@@ -52,7 +52,8 @@ function shift(value: Value, by: Duration): Value | Fault | undefined {
   const carry = time.nanos + by.nanos >= NANOS_A_SECOND ? 1 : 0;
   const nanos = time.nanos + by.nanos - carry * NANOS_A_SECOND;
   const seconds = time.seconds + by.seconds + carry;
-  if (value instanceof FeelDateTime) return atInstant(value.date.epochDay, seconds - (value.offset ?? 0), nanos, time.zone);
+  if (value instanceof FeelDateTime)
+    return atInstant(value.date.epochDay, seconds - (value.offset ?? 0), nanos, time.zone);
   return new FeelTime(floorModulo(seconds, SECONDS_A_DAY), nanos, time.zone);
 }
 
@@ -67,7 +68,12 @@ export function add(a: Value, b: Value): Value | Fault {
   const sum = isDuration(b) ? shift(a, b) : isDuration(a) ? shift(b, a) : undefined;
   if (sum !== undefined) return sum;
   const joins = (typeof a === "string" || typeof b === "string") && a !== null && b !== null;
-  return undefinedFor(`add ${describe(a)} and ${describe(b)}`, a, b, joins ? "convert with string() or number()" : undefined);
+  return undefinedFor(
+    `add ${describe(a)} and ${describe(b)}`,
+    a,
+    b,
+    joins ? "convert with string() or number()" : undefined,
+  );
 }
 
 function asDateTime(value: Value): Value {

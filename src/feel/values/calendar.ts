@@ -29,7 +29,11 @@ export function civilDateOf(epochDay: number): { year: number; month: number; da
   if (marchFirst(year) > epochDay) year--;
   const dayOfYear = epochDay - marchFirst(year);
   const months = ((5 * dayOfYear + 2) / 153) | 0;
-  return { year: months < 10 ? year : year + 1, month: ((months + 2) % 12) + 1, day: dayOfYear - daysBefore(months) + 1 };
+  return {
+    year: months < 10 ? year : year + 1,
+    month: ((months + 2) % 12) + 1,
+    day: dayOfYear - daysBefore(months) + 1,
+  };
 }
 
 /** Monday is 1 and Sunday is 7. */

@@ -101,11 +101,11 @@ export function inRange(value: Value, range: Range): boolean | null {
 
 /** Whether a value passes a unary test whose expression gave `test`: a range holds it, a list has it, or they are equal. */
 export function passes(value: Value, test: Value): boolean | null {
-  if (test instanceof Range) return value instanceof Range ? equal(value, test) : inRange(value, test);
+  if (test instanceof Range) return inRange(value, test);
   if (!isList(test)) return equal(value, test);
   for (const item of test) {
     spend(3);
-    if ((item instanceof Range ? passes(value, item) : equal(value, item)) === true) return true;
+    if (equal(value, item) || (item instanceof Range && inRange(value, item))) return true;
   }
   return isList(value) && equal(value, test) === true;
 }

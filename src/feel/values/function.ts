@@ -38,5 +38,7 @@ export class FeelFunction {
 }
 
 export function takes({ parameters }: Signature, count: number): boolean {
-  return count === parameters.length || (count < parameters.length && parameters.slice(count).every((each) => each.optional));
+  return (
+    count === parameters.length || (count < parameters.length && parameters.slice(count).every((each) => each.optional))
+  );
 }

@@ -41,9 +41,11 @@ export function groupEqual(list: List): Group[] {
     else if (value instanceof Context) text = `{${value.entries().map(inner).sort()}}`;
     else if (value instanceof Range) {
       text = `(${[value.operator, value.startIncluded, value.endIncluded, inner(value.start), inner(value.end)]})`;
-    } else if (value instanceof FeelTime) text = `${familyOf(value)} ${value.seconds - (value.offset ?? 0)} ${millisOf(value)}`;
+    } else if (value instanceof FeelTime)
+      text = `${familyOf(value)} ${value.seconds - (value.offset ?? 0)} ${millisOf(value)}`;
     else if (value instanceof FeelDateTime) {
-      const seconds = BigInt(value.date.epochDay) * BigInt(SECONDS_A_DAY) + BigInt(value.time.seconds - (value.offset ?? 0));
+      const seconds =
+        BigInt(value.date.epochDay) * BigInt(SECONDS_A_DAY) + BigInt(value.time.seconds - (value.offset ?? 0));
       text = `${familyOf(value)} ${seconds} ${millisOf(value.time)}`;
     } else if (value instanceof FeelFunction) {
       if (!functions.has(value)) functions.set(value, functions.size);

@@ -90,7 +90,8 @@ export function add(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
     // Nearly all sums are of amounts with few places, which one fixed unit serves with no search.
     const left = Math.round(a * 1e4);
     const right = Math.round(b * 1e4);
-    if (left / 1e4 === a && right / 1e4 === b && Math.abs(left) + Math.abs(right) < EXACT) return (left + right) / 1e4 + 0;
+    if (left / 1e4 === a && right / 1e4 === b && Math.abs(left) + Math.abs(right) < EXACT)
+      return (left + right) / 1e4 + 0;
     const unit = commonUnit(a, b);
     const digits = Math.round(a * unit) + Math.round(b * unit);
     if (Math.abs(digits) < EXACT) return digits / unit + 0;

@@ -17,7 +17,9 @@ function temporalLiteral(value: Temporal): string {
 
 export function quote(text: string): string {
   // FEEL has JSON's escapes, but for these two.
-  return JSON.stringify(text).replace(/\\./g, (each) => (each === "\\b" ? "\\u0008" : each === "\\f" ? "\\u000c" : each));
+  return JSON.stringify(text).replace(/\\./g, (each) =>
+    each === "\\b" ? "\\u0008" : each === "\\f" ? "\\u000c" : each,
+  );
 }
 
 /** Prints until `room` characters are passed, so that a message about a huge value stays cheap. */

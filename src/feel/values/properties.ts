@@ -9,12 +9,17 @@ import type { Value } from "./value.ts";
 type Property = (value: Value) => Value | undefined;
 
 function ofDate(read: (date: FeelDate) => Value): Property {
-  return (value) => (value instanceof FeelDate ? read(value) : value instanceof FeelDateTime ? read(value.date) : undefined);
+  return (value) =>
+    value instanceof FeelDate ? read(value) : value instanceof FeelDateTime ? read(value.date) : undefined;
 }
 
 function ofTime(read: (time: FeelTime, whole: FeelTime | FeelDateTime) => Value): Property {
   return (value) =>
-    value instanceof FeelTime ? read(value, value) : value instanceof FeelDateTime ? read(value.time, value) : undefined;
+    value instanceof FeelTime
+      ? read(value, value)
+      : value instanceof FeelDateTime
+        ? read(value.time, value)
+        : undefined;
 }
 
 /** The parts of a negative duration are all negative. */

@@ -29,7 +29,13 @@ export class Range {
   static of(operator: Comparison, operand: Value): Range {
     const start = operator === "<" || operator === "<=" ? undefined : operand;
     const end = operator === ">" || operator === ">=" ? undefined : operand;
-    return new Range(start, end, operator === ">=" || operator === "=", operator === "<=" || operator === "=", operator);
+    return new Range(
+      start,
+      end,
+      operator === ">=" || operator === "=",
+      operator === "<=" || operator === "=",
+      operator,
+    );
   }
 
   get bit(): number {

@@ -87,7 +87,9 @@ export class DayTimeDuration {
 
   negated(): DayTimeDuration {
     const { seconds, nanos } = this;
-    return nanos === 0 ? new DayTimeDuration(0 - seconds, 0) : new DayTimeDuration(-1 - seconds, NANOS_A_SECOND - nanos);
+    return nanos === 0
+      ? new DayTimeDuration(0 - seconds, 0)
+      : new DayTimeDuration(-1 - seconds, NANOS_A_SECOND - nanos);
   }
 }
 
@@ -143,7 +145,9 @@ export function atInstant(epochDay: number, seconds: number, nanos: number, zone
   const offset = typeof zone === "string" ? offsetAtInstant(zone, epochDay, seconds) : zone;
   const local = seconds + (offset ?? 0);
   const date = dateOfEpochDay(epochDay + Math.floor(local / SECONDS_A_DAY));
-  return date instanceof Fault ? date : new FeelDateTime(date, new FeelTime(floorModulo(local, SECONDS_A_DAY), nanos, zone), offset);
+  return date instanceof Fault
+    ? date
+    : new FeelDateTime(date, new FeelTime(floorModulo(local, SECONDS_A_DAY), nanos, zone), offset);
 }
 
 export function fromJsDate(date: Date): FeelDateTime {

@@ -12,6 +12,9 @@ import { ANY_KIND, isList, type Kind, kindBit, kindBits, type Value } from "./va
 export interface Constraint {
   /** The unary tests, as written. */
   text: string;
+  /** The values and ranges that the tests name, where all are constant; with `negated`, those that they forbid. */
+  values: readonly Value[] | undefined;
+  negated: boolean;
   allows: (value: Value) => boolean;
 }
 
@@ -41,7 +44,9 @@ export function listType(item: FeelType): FeelType {
   return defineType(`list<${item.name}>`, kindBits.list, { item: item === anyType ? undefined : item });
 }
 
-const kindTypes = new Map<string, FeelType>(Object.entries(kindBits).map(([name, bit]) => [name, defineType(name, bit)]));
+const kindTypes = new Map<string, FeelType>(
+  Object.entries(kindBits).map(([name, bit]) => [name, defineType(name, bit)]),
+);
 
 const DURATIONS = kindBits["days and time duration"] | kindBits["years and months duration"];
 
@@ -73,7 +78,8 @@ export interface Mismatch {
 }
 
 export function failedConstraint(value: Value, { constraints }: FeelType): Constraint | undefined {
-  for (let index = 0; index < constraints.length; index++) if (!constraints[index].allows(value)) return constraints[index];
+  for (let index = 0; index < constraints.length; index++)
+    if (!constraints[index].allows(value)) return constraints[index];
   return undefined;
 }
 
@@ -112,7 +118,9 @@ export function findMismatch(value: Value, type: FeelType, constrained = true, d
 function fitsSignature(candidate: FeelFunction, types: readonly FeelType[]): boolean {
   return (
     candidate.takes(types.length) &&
-    candidate.signatures.some(({ parameters }) => types.every(({ kinds }, index) => kinds & parameters[index]?.type.kinds))
+    candidate.signatures.some(({ parameters }) =>
+      types.every(({ kinds }, index) => kinds & parameters[index]?.type.kinds),
+    )
   );
 }
 
@@ -133,12 +141,16 @@ export function coerce(value: Value, type: FeelType, subject: string): Value | F
   if (!findMismatch(value, type)) return value;
   const converted = convert(value, type);
   if (!converted.mismatch) return converted.value;
-  return new Fault(converted.mismatch.constraint ? "not-allowed" : "type-mismatch", explain(converted.mismatch, subject));
+  return new Fault(
+    converted.mismatch.constraint ? "not-allowed" : "type-mismatch",
+    explain(converted.mismatch, subject),
+  );
 }
 
 export function explain({ value, type, path, constraint, missingField }: Mismatch, subject: string): string {
   const place = path ? `${subject}, at ${path.replace(/^\./, "")},` : subject;
   if (constraint) return `${place} is ${toLiteral(value, 60)}, which is outside its allowed values: ${constraint.text}`;
-  if (missingField !== undefined) return `${place} has no entry "${missingField}", which the type ${type.name} requires`;
+  if (missingField !== undefined)
+    return `${place} has no entry "${missingField}", which the type ${type.name} requires`;
   return `${place} must be of type ${type.name}, but is ${describe(value)}`;
 }

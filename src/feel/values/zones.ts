@@ -34,7 +34,9 @@ export function isZone(zone: string): boolean {
 
 function askOffset({ format }: ZoneRules, epochSecond: number): number {
   spend(INTL_STEPS);
-  const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(?:(\S)(\d+):(\d+)(?::(\d+))?)?/.exec(format.format(epochSecond * 1000))!;
+  const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(?:(\S)(\d+):(\d+)(?::(\d+))?)?/.exec(
+    format.format(epochSecond * 1000),
+  )!;
   return (sign === "+" ? 1 : -1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) + 0;
 }
 
@@ -53,7 +55,10 @@ export function offsetAtInstant(zone: string, epochDay: number, seconds: number)
   const rules = rulesOf(zone)!;
   const exactDay = epochDay + Math.floor(seconds / SECONDS_A_DAY);
   // No zone changed before 1600, and the rules of the far future repeat with the calendar.
-  const day = exactDay > LAST_DAY ? LAST_DAY + floorModulo(exactDay - LAST_DAY, DAYS_IN_400_YEARS) : Math.max(exactDay, FIRST_DAY);
+  const day =
+    exactDay > LAST_DAY
+      ? LAST_DAY + floorModulo(exactDay - LAST_DAY, DAYS_IN_400_YEARS)
+      : Math.max(exactDay, FIRST_DAY);
   const offset = midnightOffset(rules, day);
   if (offset === midnightOffset(rules, day + 1)) return offset;
   return askOffset(rules, day * SECONDS_A_DAY + floorModulo(seconds, SECONDS_A_DAY));

@@ -1,0 +1,75 @@
+// The names that one element's logic can see: what it requires and, where the model allows it, the caller's inputs.
+import type { Diagnostic } from "../diagnostics/index.ts";
+import type { Code } from "../feel/compile/run.ts";
+import type { Environment } from "../feel/compile/scope.ts";
+import { baseVocabulary } from "../feel/expression.ts";
+import { Vocabulary } from "../feel/syntax/vocabulary.ts";
+import { Context, Shape } from "../feel/values/context.ts";
+import { quote } from "../feel/values/print.ts";
+import { type GraphNode, namesOf } from "./graph.ts";
+import type { Plan } from "./plan.ts";
+import { tracerOf } from "./trace.ts";
+
+export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnostic[]): Environment {
+  const { graph, types, fields } = plan.linked;
+  const { unit } = node;
+  const visible = new Map<string, GraphNode>();
+  const imported = new Map<string, Map<string, GraphNode>>();
+  for (const required of node.kind === "knowledgeModel" ? [node, ...node.requires] : node.requires) {
+    if (required.kind === "input" && required.undeclared) continue;
+    const prefixes =
+      required.unit === unit
+        ? [""]
+        : unit.imports.filter((each) => each.unit === required.unit).map(({ declared }) => declared.name);
+    for (const prefix of prefixes) {
+      if (prefix && !imported.has(prefix)) imported.set(prefix, new Map());
+      for (const name of namesOf(required)) (imported.get(prefix) ?? visible).set(name, required);
+    }
+  }
+
+  function read(required: GraphNode, code = plan.reader(required)): Code {
+    if (!plan.tracing || required.kind === "knowledgeModel" || required.kind === "service") return code;
+    return (run) => tracerOf(run).read(required.name, code(run));
+  }
+
+  function resolve(name: string, member?: string): Code | undefined {
+    const members = imported.get(name);
+    const required = member === undefined ? visible.get(name) : members?.get(member);
+    if (required) return read(required);
+    if (!members || member !== undefined) return undefined;
+    const shape = new Shape([...members.keys()]);
+    const codes = [...members.values()].map((each) => read(each));
+    return (run) =>
+      new Context(
+        shape,
+        codes.map((code) => code(run)),
+      );
+  }
+
+  const undeclaredNames = new Set<string>();
+  function undeclared(name: string, _: unknown, otherwise?: Code): Code {
+    const input = graph.undeclaredInput(name);
+    // A name that may be a field or a built-in is no input that callers must be told of.
+    if (!otherwise && !plan.tracing && undeclaredNames.size < undeclaredNames.add(name).size) node.requires.push(input);
+    const code = plan.inputCode(input, otherwise);
+    return otherwise ? code : read(input, code);
+  }
+
+  const names = [...visible.keys(), ...imported.keys()];
+  const isOpen = unit.dialect.readsUndeclared || unit.definitions.inputData.length === 0;
+  const hintFor = (name: string): string | undefined =>
+    graph.find(unit, name)?.element.name === name
+      ? `${quote(name)} is in the model, but ${quote(node.name)} does not require it`
+      : undefined;
+  return {
+    library: unit.library,
+    known: { variables: new Vocabulary(baseVocabulary(unit.library), names), fields },
+    types: types.visibleIn(unit),
+    diagnostics,
+    suspends: graph.hasAgents,
+    resolve,
+    names: () => names,
+    undeclared: isOpen ? undeclared : undefined,
+    hintFor,
+  };
+}

@@ -1,0 +1,194 @@
+// A loaded model: the public face of the engine.
+import type { Diagnostic } from "../diagnostics/index.ts";
+import { checkInputs } from "../feel/compile/inputs.ts";
+import { current, type Inputs, Run, Session } from "../feel/compile/run.ts";
+import type { ValueOptions } from "../feel/expression.ts";
+import { type HostValue, setEntry, toHost } from "../feel/host/write.ts";
+import { asLimitError, type Limits, meter, metered } from "../feel/limits.ts";
+import type { FeelType } from "../feel/values/type.ts";
+import type { Value } from "../feel/values/value.ts";
+import type { Definitions } from "../model/index.ts";
+import type { GraphNode } from "./graph.ts";
+import { LinkedModel } from "./linked.ts";
+import { Plan } from "./plan.ts";
+import { type Request, requestOf, type Selection } from "./request.ts";
+import { type Trace, tracerOf } from "./trace.ts";
+import { type Document, type Linker, linkUnits } from "./units.ts";
+
+export interface EvaluateOptions extends Selection, ValueOptions {
+  /** Adds a `trace` to the result. */
+  trace?: boolean;
+}
+
+export interface Evaluation<Outputs = Record<string, HostValue>> {
+  /** By the name of each decision. */
+  outputs: Outputs;
+  diagnostics: Diagnostic[];
+  trace?: Trace;
+}
+
+/** The types of a model's inputs and outputs, as `ruling types` writes them. */
+export interface ModelTypes {
+  inputs: object;
+  outputs: object;
+}
+
+export interface Untyped {
+  inputs: Inputs;
+  outputs: Record<string, HostValue>;
+}
+
+export interface Variable {
+  name: string;
+  type: FeelType;
+  optional: boolean;
+  /** False for an input that only the expressions name. */
+  declared: boolean;
+}
+
+export interface Model<Types extends ModelTypes = Untyped> {
+  /** The model as it was read. */
+  readonly definitions: Definitions;
+  /** Problems found at load. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The inputs that a selection may read, and the outputs that it gives. */
+  describe(selection?: Selection): { inputs: Variable[]; outputs: Variable[] };
+  evaluate(inputs?: Types["inputs"], options?: EvaluateOptions): Evaluation<Types["outputs"]>;
+}
+
+const NO_OPTIONS: EvaluateOptions = {};
+const CACHED_REQUESTS = 1000;
+
+/** A plan with the requests that were made of it. */
+class Requests {
+  readonly plan: Plan;
+  readonly standard: Request;
+  private readonly decisions = new Map<string, Request>();
+  private readonly others = new Map<string, Request>();
+
+  constructor(plan: Plan) {
+    this.plan = plan;
+    this.standard = requestOf(plan, NO_OPTIONS);
+  }
+
+  get(selection: Selection): Request {
+    const { decision, service } = selection;
+    if (decision === undefined && service === undefined) return this.standard;
+    const isOne = typeof decision === "string" && service === undefined;
+    const cache = isOne ? this.decisions : this.others;
+    const key = isOne ? decision : JSON.stringify([decision, service]);
+    let request = cache.get(key);
+    if (!request) {
+      request = requestOf(this.plan, selection);
+      if (cache.size >= CACHED_REQUESTS) cache.clear();
+      cache.set(key, request);
+    }
+    return request;
+  }
+}
+
+export class CompiledModel implements Model {
+  readonly definitions: Definitions;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly limits: Limits;
+  readonly linked: LinkedModel;
+  private readonly plain: Requests;
+  private traced: Requests | undefined;
+
+  /** `diagnostics` holds what the readers found, and receives the rest. */
+  constructor(root: Document, linker: Linker, limits: Limits, diagnostics: Diagnostic[]) {
+    this.definitions = root.definitions;
+    this.diagnostics = diagnostics;
+    this.limits = limits;
+    this.linked = metered(limits, () => new LinkedModel(linkUnits(root, linker, diagnostics), diagnostics));
+    this.plain = metered(limits, () => new Requests(new Plan(this.linked, false, diagnostics)));
+  }
+
+  request(options: EvaluateOptions): Request {
+    if (!options.trace) return this.plain.get(options);
+    this.traced ??= metered(this.limits, () => new Requests(new Plan(this.linked, true, [])));
+    return this.traced.get(options);
+  }
+
+  describe(selection: Selection = NO_OPTIONS): { inputs: Variable[]; outputs: Variable[] } {
+    const request = this.plain.get(selection);
+    const variable = (node: GraphNode, name = node.name): Variable => ({
+      name,
+      type: this.linked.typeOf(node),
+      optional: node.element.variable?.optional ?? false,
+      declared: !node.undeclared,
+    });
+    return {
+      inputs: request.inputs().map((node) => variable(node)),
+      outputs: request.outputs.map(({ node, name }) => variable(node, name)),
+    };
+  }
+
+  evaluate(inputs: Inputs = {}, options = NO_OPTIONS): Evaluation {
+    return this.answer(inputs, options, toHost);
+  }
+
+  /** As `evaluate`, with each output passed through `convert`. */
+  answer<Output>(
+    inputs: Inputs,
+    options: EvaluateOptions,
+    convert: Convert<Output>,
+  ): Evaluation<Record<string, Output>> {
+    const request = this.request(options);
+    const run = new Run(
+      checkInputs(inputs),
+      this.linked.graph.nodes.length,
+      options.clock && new Session(options.clock),
+    );
+    const outputs = runPass(this.limits, request, run, options, convert);
+    if (!options.trace) return { outputs, diagnostics: run.diagnostics };
+    return {
+      outputs,
+      diagnostics: run.diagnostics,
+      trace: metered(this.limits, () => tracerOf(run).toTrace(options.exact)),
+    };
+  }
+}
+
+type Convert<Output> = (value: Value, exact: ValueOptions["exact"]) => Output;
+
+function runPass<Output>(
+  limits: Limits,
+  { outputs: wanted }: Request,
+  run: Run,
+  { exact }: EvaluateOptions,
+  convert: Convert<Output>,
+): Record<string, Output> {
+  const outputs: Record<string, Output> = {};
+  const { limits: outerLimits, steps, depth } = meter;
+  const outerRun = current.run;
+  meter.limits = limits;
+  meter.steps = limits.steps;
+  current.run = run;
+  let allowance = limits.steps / 16;
+  try {
+    for (let index = 0; index < wanted.length; index++) {
+      const { name, node, read } = wanted[index];
+      let output: Output;
+      try {
+        output = convert(read(run), exact);
+      } catch (error) {
+        const { diagnostic } = asLimitError(error);
+        run.diagnostics.push({ ...diagnostic, location: { ...node.location, decision: run.decision ?? node.name } });
+        run.decision = undefined;
+        // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
+        allowance /= 2;
+        meter.steps = Math.max(meter.steps, allowance);
+        meter.depth = depth;
+        output = convert(null, exact);
+      }
+      setEntry(outputs, name, output);
+    }
+    return outputs;
+  } finally {
+    meter.limits = outerLimits;
+    meter.steps = steps;
+    meter.depth = depth;
+    current.run = outerRun;
+  }
+}

@@ -1,0 +1,70 @@
+// One family of values in a column, such as its numbers or its dates, cut into classes that no test tells apart.
+import { compare } from "../../feel/values/compare.ts";
+import type { Value } from "../../feel/values/value.ts";
+
+/**
+ * On an ordered axis the classes alternate: what lies below the first bound, that bound, what lies between it and the
+ * next, and so on. Strings and booleans that are only tested for equality need no order: the first class holds every
+ * value that no test names, and each bound follows.
+ */
+export class Axis {
+  /** As `familyOf` names it. */
+  declare readonly family: string;
+  declare readonly ordered: boolean;
+  declare readonly bounds: readonly Value[];
+  /** The column's classes from `first` up to, but not including, `end` are this axis's. */
+  declare readonly first: number;
+  declare readonly end: number;
+  /** The bounds again, where all are doubles. */
+  declare private readonly doubles: Float64Array | undefined;
+  declare private readonly classes: Map<Value, number> | undefined;
+
+  constructor(family: string, named: readonly Value[], hasRanges: boolean, first: number) {
+    this.family = family;
+    this.ordered = hasRanges || (family !== "string" && family !== "boolean");
+    this.first = first;
+    this.doubles = undefined;
+    this.classes = undefined;
+    if (!this.ordered) {
+      const classes = new Map<Value, number>();
+      for (const value of named) if (!classes.has(value)) classes.set(value, first + 1 + classes.size);
+      this.classes = classes;
+      this.bounds = [...classes.keys()];
+    } else if (named.every((value) => typeof value === "number")) {
+      this.doubles = distinct(new Float64Array(named as number[]).sort());
+      this.bounds = Array.from(this.doubles);
+    } else
+      this.bounds = named
+        .toSorted(compare)
+        .filter((value, index, all) => index === 0 || compare(all[index - 1], value) !== 0);
+    this.end = first + 1 + this.bounds.length * (this.ordered ? 2 : 1);
+  }
+
+  /** The class of a value of this family. */
+  classOf(value: Value): number {
+    const { doubles, classes, bounds, first } = this;
+    if (classes !== undefined) return classes.get(value) ?? first;
+    let low = 0;
+    let high = bounds.length;
+    if (doubles !== undefined && typeof value === "number") {
+      // Halving with no branch on the comparison spares the processor a wrong guess at every other step.
+      for (; high > 1; high -= high >> 1) low += -(doubles[low + (high >> 1)] <= value) & (high >> 1);
+      return first + 2 * low + +(doubles[low] <= value) + +(doubles[low] < value);
+    }
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const order = compare(bounds[middle], value);
+      if (order === 0) return first + 2 * middle + 1;
+      if (order < 0) low = middle + 1;
+      else high = middle;
+    }
+    return first + 2 * low;
+  }
+}
+
+function distinct(sorted: Float64Array): Float64Array {
+  let count = 0;
+  for (let index = 0; index < sorted.length; index++)
+    if (count === 0 || sorted[index] !== sorted[count - 1]) sorted[count++] = sorted[index];
+  return sorted.slice(0, count);
+}

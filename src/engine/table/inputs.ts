@@ -1,0 +1,81 @@
+// The input columns of a table: their values, and the cells that the index cannot answer.
+import { compileUnaryTests } from "../../feel/compile/compile.ts";
+import type { Code, Run } from "../../feel/compile/run.ts";
+import type { Scope } from "../../feel/compile/scope.ts";
+import type { Site } from "../../feel/compile/site.ts";
+import type { Test } from "../../feel/compile/unary-tests.ts";
+import { readTemporal } from "../../feel/host/read.ts";
+import { incomparable } from "../../feel/values/compare.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { quote } from "../../feel/values/print.ts";
+import { coerce, type FeelType, findMismatch } from "../../feel/values/type.ts";
+import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import type { DecisionTable } from "../../model/index.ts";
+import { constrained } from "../item-types.ts";
+import type { Logic } from "../logic.ts";
+import { columnName, type ParsedTable, placeOfCell } from "./cells.ts";
+import type { Classes } from "./classes.ts";
+import { paidWhenRun } from "./outputs.ts";
+
+export class InputColumn {
+  declare readonly code: Code;
+  /** The column's type, with its allowed values. */
+  declare readonly type: FeelType;
+  /** The kinds of value that need no conversion and no further check. */
+  declare private readonly plain: number;
+  declare private readonly name: string;
+  declare private readonly site: Site;
+
+  constructor(table: DecisionTable, column: number, logic: Logic, outer: Scope) {
+    const { expression, values } = table.inputs[column];
+    this.name = columnName(table, column);
+    const scope = outer.inner({ column: this.name });
+    this.type = constrained(logic.type(expression.typeRef, scope), logic.constraint(values, scope));
+    this.plain = this.type.simple ? this.type.kinds | kindBits.null : kindBits.null;
+    // A column with no expression is one whose cells are conditions of their own.
+    this.code = expression.text.trim() ? logic.compile({ ...expression, typeRef: undefined }, scope).code : () => null;
+    this.site = scope.inner({ text: expression.text }).site();
+  }
+
+  /** The value as the column's type wants it, or undefined, with an error, where it does not fit. */
+  accept(run: Run, value: Value): Value | undefined {
+    const { type } = this;
+    if (kindBit(value) & this.plain || !findMismatch(value, type)) return value;
+    // Where an input has no type of its own, the column's is the only one that can turn its text into a date.
+    const typed =
+      typeof value === "string" && !(type.kinds & kindBits.string) ? (readTemporal(value, type.kinds) ?? value) : value;
+    const result = coerce(typed, type, `the column ${quote(this.name)}`);
+    return result instanceof Fault ? (this.site.fail(run, result) ?? undefined) : result;
+  }
+
+  /** Reports a value that none of the column's tests can be compared with. */
+  reportUntestable(run: Run, value: Value, { axes }: Classes): void {
+    if (axes.length > 0) this.site.fail(run, incomparable(value, axes[0].bounds[0]));
+  }
+}
+
+export interface CellTest {
+  column: number;
+  test: Test;
+}
+
+/** By rule, the tests that are left after the look-up. Undefined where the index answers every cell. */
+export function compileUnindexed(
+  table: DecisionTable,
+  { inputs }: ParsedTable,
+  scope: Scope,
+): (CellTest[] | undefined)[] | undefined {
+  if (inputs.every(({ unindexed }) => unindexed.size === 0)) return undefined;
+  const byRule = new Array<CellTest[] | undefined>(table.rules.length);
+  const subject = scope.frame.allocate();
+  for (const [column, { unindexed }] of inputs.entries()) {
+    for (const [rule, node] of unindexed) {
+      const test = paidWhenRun(scope, () =>
+        compileUnaryTests(node, scope.inner(placeOfCell(table, rule, column)), subject),
+      );
+      byRule[rule] ??= [];
+      byRule[rule].push({ column, test });
+    }
+  }
+  return byRule;
+}

@@ -1,0 +1,147 @@
+// The outputs of a table's rules, each checked against its column's type and allowed values.
+import { compile } from "../../feel/compile/compile.ts";
+import type { Code, Run } from "../../feel/compile/run.ts";
+import { type Compiled, computed, constant, type Scope } from "../../feel/compile/scope.ts";
+import { compileRecord } from "../../feel/compile/structures.ts";
+import { spend } from "../../feel/limits.ts";
+import { passes } from "../../feel/values/compare.ts";
+import { Context, Shape } from "../../feel/values/context.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { quote } from "../../feel/values/print.ts";
+import { anyType, coerce, type FeelType } from "../../feel/values/type.ts";
+import { kindBits, type Value } from "../../feel/values/value.ts";
+import type { DecisionTable, OutputClause } from "../../model/index.ts";
+import { constrained } from "../item-types.ts";
+import type { Logic } from "../logic.ts";
+import { columnName, type OutputCells, placeOfCell } from "./cells.ts";
+
+export class Outputs {
+  /** The result of each rule whose outputs are all constant. */
+  readonly constants: (Value | undefined)[];
+  /** What the table gives where no rule matches, if it has default outputs. */
+  readonly fallback: Code | undefined;
+  /** The names of the outputs, where there are several. */
+  readonly shape: Shape | undefined;
+  /** For each output, its values from the most preferred down. */
+  private readonly rankings: readonly (readonly Value[])[];
+  private readonly computed = new Map<number, Code>();
+  private readonly ranks: (readonly number[] | undefined)[] = [];
+
+  constructor(table: DecisionTable, cells: readonly OutputCells[], logic: Logic, scope: Scope) {
+    const first = table.inputs.length;
+    const names = table.outputs.map((_, column) => columnName(table, first + column));
+    const scopes = names.map((column) => scope.inner({ column }));
+    const allowed = table.outputs.map((clause, column) => logic.constraint(clause.values, scopes[column]));
+    const types = table.outputs.map((clause, column) =>
+      constrained(outputType(table, clause, logic, scopes[column]), allowed[column]),
+    );
+    const subjects = names.map((name) => (name === "output" ? "the output" : `the output ${quote(name)}`));
+    const shape = names.length > 1 ? new Shape(names) : undefined;
+    const join = (parts: Compiled[]): Code => (shape ? compileRecord(shape, parts, scope) : parts[0]).code;
+    const checked = cells.map(({ values }, column) =>
+      values.map((value) => (value === undefined ? value : coerce(value, types[column], subjects[column]))),
+    );
+
+    const cellAt = (rule: number, column: number): Compiled => {
+      const cell = cells[column].cellOfRule[rule];
+      const value = checked[column][cell];
+      if (value !== undefined && !(value instanceof Fault)) return constant(value);
+      const inner = scope.inner(placeOfCell(table, rule, first + column));
+      if (!value)
+        return logic.typed(
+          compile(cells[column].expressions.get(cell)!, inner),
+          types[column],
+          subjects[column],
+          inner,
+        );
+      const site = inner.site();
+      scope.environment.diagnostics.push(site.describe(value, "warning"));
+      return computed((run) => site.fail(run, value));
+    };
+
+    this.constants = new Array(table.rules.length);
+    for (let rule = 0; rule < table.rules.length; rule++) {
+      const values = new Array<Value>(cells.length);
+      let column = 0;
+      for (; column < cells.length; column++) {
+        const value = checked[column][cells[column].cellOfRule[rule]];
+        if (value === undefined || value instanceof Fault) break;
+        values[column] = value;
+      }
+      if (column === cells.length) this.constants[rule] = shape ? new Context(shape, values) : values[0];
+      else
+        this.computed.set(
+          rule,
+          paidWhenRun(scope, () => join(cells.map((_, each) => cellAt(rule, each)))),
+        );
+    }
+
+    const defaults = table.outputs.map(({ defaultValue }, column) =>
+      defaultValue?.text.trim()
+        ? logic.typed(logic.compile(defaultValue, scopes[column]), types[column], subjects[column], scopes[column])
+        : undefined,
+    );
+    this.fallback = defaults.some(Boolean) ? join(defaults.map((each) => each ?? constant(null))) : undefined;
+    this.shape = shape;
+    this.rankings = types.map(
+      ({ constraints }) => constraints.findLast(({ values, negated }) => values && !negated)?.values ?? [],
+    );
+    const repeated = names.find((name, column) => names.indexOf(name) < column);
+    if (repeated !== undefined)
+      scope.broken(
+        new Fault("invalid-table", `two outputs are named ${quote(repeated)}`, "give each output a name of its own"),
+      );
+  }
+
+  get isRanked(): boolean {
+    return this.rankings.some((ranking) => ranking.length > 0);
+  }
+
+  of(run: Run, rule: number): Value {
+    const value = this.constants[rule];
+    return value !== undefined ? value : this.computed.get(rule)!(run);
+  }
+
+  /** For each output, the place of the rule's value in its ranking. */
+  rankOf(rule: number, result: Value): readonly number[] {
+    const known = this.ranks[rule];
+    if (known) return known;
+    const values = this.shape ? (result as Context).values : [result];
+    const rank = this.rankings.map((ranking, column) => {
+      spend(4 * ranking.length);
+      const place = ranking.findIndex((test) => passes(values[column], test));
+      return place < 0 ? ranking.length : place;
+    });
+    if (this.constants[rule] !== undefined) this.ranks[rule] = rank;
+    return rank;
+  }
+}
+
+export function compareRanks(a: readonly number[], b: readonly number[]): number {
+  for (let column = 0; column < a.length; column++) if (a[column] !== b[column]) return a[column] - b[column];
+  return 0;
+}
+
+/** A loop around a table must not pay for every cell of it, so each cell pays for itself. */
+export function paidWhenRun<Args extends unknown[], Result>(
+  scope: Scope,
+  compile: () => (...args: Args) => Result,
+): (...args: Args) => Result {
+  const { frame } = scope;
+  const before = frame.weight;
+  const code = compile();
+  const weight = frame.weight - before + 4;
+  frame.weight = before;
+  return (...args) => {
+    spend(weight);
+    return code(...args);
+  };
+}
+
+/** Tools give the one output of a table that collects the type of the whole list, or that of an item. */
+function outputType(table: DecisionTable, { typeRef }: OutputClause, logic: Logic, scope: Scope): FeelType {
+  const type = logic.type(typeRef, scope);
+  const collects = table.hitPolicy === "COLLECT" || table.hitPolicy?.endsWith("ORDER");
+  if (!collects || table.outputs.length > 1 || type.kinds !== kindBits.list) return type;
+  return type.item ?? anyType;
+}

@@ -1,0 +1,172 @@
+// The index of a table: for each class of each column, a bitset of the rules whose cell it satisfies.
+//
+// A bitset for every class would take memory that grows with the square of the table. So a column keeps as many as its
+// budget allows, and between them the list of rules whose bit flips from one class to the next.
+import type { Value } from "../../feel/values/value.ts";
+import { Classes, type ConstantCell, type Spans } from "./classes.ts";
+
+/** The 32-bit words that one column may spend on bitsets, unless its flips take more. */
+const WORDS_A_COLUMN = 1 << 17;
+
+export interface ColumnCells {
+  /** Each distinct cell. One that is not constant stands here as `-`, and is tested after the look-up. */
+  cells: readonly ConstantCell[];
+  /** For each rule, the position of its cell among `cells`. */
+  cellOfRule: Int32Array;
+}
+
+export class ColumnIndex {
+  declare readonly classes: Classes;
+  /** For each class, three numbers: where its nearest kept bitset starts, and the stretch of `flips` to apply to it. */
+  declare readonly entries: Int32Array;
+  /** The rules whose bit flips, class by class. */
+  declare readonly flips: Int32Array;
+  /** Where this column's bitsets start in the table's memory. The first is for the work of a look-up. */
+  declare readonly start: number;
+  declare readonly end: number;
+
+  constructor({ cells, cellOfRule }: ColumnCells, words: number, start: number) {
+    const classes = new Classes(cells);
+    const { flips, flipsUntil } = flipsByClass(
+      cells.map((cell) => classes.spansOf(cell)),
+      cellOfRule,
+      classes.count,
+    );
+    const stride = Math.ceil((flips.length * words) / Math.max(WORDS_A_COLUMN, flips.length));
+    const keepsAll = classes.count * words <= WORDS_A_COLUMN;
+    const entries = new Int32Array(3 * classes.count);
+    let offset = start;
+    let applied = 0;
+    for (let each = 0; each < classes.count; each++) {
+      if (each === 0 || flipsUntil[each] - applied >= (keepsAll ? 1 : stride)) {
+        offset += words;
+        applied = flipsUntil[each];
+      }
+      entries[3 * each] = offset;
+      entries[3 * each + 1] = applied;
+      entries[3 * each + 2] = flipsUntil[each];
+    }
+    this.classes = classes;
+    this.entries = entries;
+    this.flips = flips;
+    this.start = start;
+    this.end = offset + words;
+  }
+
+  /** Writes the kept bitsets, each from the one before. */
+  fill(bits: Int32Array, words: number): void {
+    const { entries, flips } = this;
+    let previous = this.start;
+    let applied = 0;
+    for (let at = 0; at < entries.length; at += 3) {
+      const offset = entries[at];
+      if (offset === previous) continue;
+      derive(bits, words, previous, offset, flips, applied, entries[at + 1]);
+      previous = offset;
+      applied = entries[at + 1];
+    }
+  }
+
+  /** Where the bitset of a class starts. It holds until this column's next look-up. */
+  bitsetOf(valueClass: number, bits: Int32Array, words: number): number {
+    const { entries } = this;
+    const at = 3 * valueClass;
+    if (entries[at + 1] === entries[at + 2]) return entries[at];
+    derive(bits, words, entries[at], this.start, this.flips, entries[at + 1], entries[at + 2]);
+    return this.start;
+  }
+}
+
+/** Copies a bitset, and flips a stretch of rules in the copy. */
+function derive(
+  bits: Int32Array,
+  words: number,
+  source: number,
+  target: number,
+  flips: Int32Array,
+  from: number,
+  to: number,
+): void {
+  if (words > 16) bits.copyWithin(target, source, source + words);
+  else for (let word = 0; word < words; word++) bits[target + word] = bits[source + word];
+  for (let index = from; index < to; index++) bits[target + (flips[index] >> 5)] ^= 1 << flips[index];
+}
+
+/** A counting sort of the edges of every rule's spans. */
+function flipsByClass(
+  spans: readonly Spans[],
+  cellOfRule: Int32Array,
+  count: number,
+): { flips: Int32Array; flipsUntil: Int32Array } {
+  const next = new Int32Array(count + 2);
+  for (let rule = 0; rule < cellOfRule.length; rule++) {
+    const edges = spans[cellOfRule[rule]];
+    for (let index = 0; index < edges.length; index++) next[edges[index] + 1]++;
+  }
+  for (let each = 0; each <= count; each++) next[each + 1] += next[each];
+  const flips = new Int32Array(next[count + 1]);
+  for (let rule = 0; rule < cellOfRule.length; rule++) {
+    const edges = spans[cellOfRule[rule]];
+    for (let index = 0; index < edges.length; index++) flips[next[edges[index]]++] = rule;
+  }
+  return { flips, flipsUntil: next };
+}
+
+export class RuleIndex {
+  declare readonly columns: readonly ColumnIndex[];
+  /** The 32-bit words in a bitset. */
+  declare readonly words: number;
+  /** All bitsets. The first holds every rule. */
+  declare private readonly bits: Int32Array;
+  /** For each column, where the bitset of the current look-up starts. */
+  declare private readonly selected: Int32Array;
+
+  constructor(columns: readonly ColumnCells[], rules: number) {
+    const words = Math.ceil(rules / 32);
+    const indexes: ColumnIndex[] = [];
+    for (const column of columns) indexes.push(new ColumnIndex(column, words, indexes.at(-1)?.end ?? words));
+    this.columns = indexes;
+    this.words = words;
+    this.bits = new Int32Array(indexes.at(-1)?.end ?? words).fill(-1, 0, words);
+    this.selected = new Int32Array(Math.max(1, columns.length));
+    if (rules % 32 !== 0) this.bits[words - 1] = (1 << rules) - 1;
+    for (const index of indexes) index.fill(this.bits, words);
+  }
+
+  /** Sets a column's value for the look-up that follows, and gives its class. */
+  select(column: number, value: Value): number {
+    const index = this.columns[column];
+    const valueClass = index.classes.classOf(value);
+    this.selected[column] = index.bitsetOf(valueClass, this.bits, this.words);
+    return valueClass;
+  }
+
+  /** Lets every rule pass a column whose value is not known. */
+  skip(column: number): void {
+    this.selected[column] = 0;
+  }
+
+  /** The first rule from `from` on that passes every column, or -1. */
+  next(from: number): number {
+    const { bits, selected, words } = this;
+    const columns = selected.length;
+    const first = selected[0];
+    const last = selected[columns - 1];
+    let mask = -1 << from;
+    for (let word = from >> 5; word < words; word++) {
+      mask &= bits[first + word] & bits[last + word];
+      if (mask !== 0) {
+        for (let column = 1; column < columns - 1; column++) mask &= bits[selected[column] + word];
+        if (mask !== 0) return (word << 5) + 31 - Math.clz32(mask & -mask);
+      }
+      mask = -1;
+    }
+    return -1;
+  }
+
+  /** A copy of the bitset of the rules whose cell in this column a class satisfies, or may satisfy. */
+  rulesOf(column: number, valueClass: number): Int32Array {
+    const start = this.columns[column].bitsetOf(valueClass, this.bits, this.words);
+    return this.bits.slice(start, start + this.words);
+  }
+}

@@ -1,0 +1,111 @@
+// Compiles a decision table: read the columns, look their values up, test what is left, and apply the hit policy.
+import { attempt, Pending } from "../../feel/compile/pending.ts";
+import type { Code, Run } from "../../feel/compile/run.ts";
+import { type Compiled, computed, type Scope } from "../../feel/compile/scope.ts";
+import { spend } from "../../feel/limits.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import type { Value } from "../../feel/values/value.ts";
+import type { DecisionTable } from "../../model/index.ts";
+import type { Logic } from "../logic.ts";
+import { tracerOf } from "../trace.ts";
+import { OTHER_CLASS } from "./classes.ts";
+import { hitPolicyOf } from "./hit-policy.ts";
+import { type CellTest, compileUnindexed, InputColumn } from "./inputs.ts";
+import { Outputs } from "./outputs.ts";
+import { hitsWhileWaiting } from "./waiting.ts";
+
+const NO_HITS: readonly number[] = [];
+
+export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): Compiled {
+  const { hitPolicy = "UNIQUE" } = table;
+  const columns = table.inputs.map((_, column) => new InputColumn(table, column, logic, scope));
+  const parsed = logic.parsedTable(table, scope);
+  const { index, inputs } = parsed;
+  const unindexed = compileUnindexed(table, parsed, scope);
+  const outputs = new Outputs(table, parsed.outputs, logic, scope);
+  const resolve = hitPolicyOf(table, outputs, scope.site());
+  const { suspends } = scope.environment;
+  const steps = 20 + (10 + (index.words >> 2)) * columns.length;
+  if ((hitPolicy === "PRIORITY" || hitPolicy === "OUTPUT ORDER") && !outputs.isRanked) {
+    const fault = new Fault(
+      "invalid-table",
+      `${hitPolicy} ranks by output values, but there are none, so the order of the rules decides`,
+    );
+    scope.environment.diagnostics.push(scope.site().describe(fault, "warning"));
+  }
+
+  /** The value of each column, selected in the index; undefined where one does not fit its column. */
+  function select(run: Run): (Value | Pending)[] | undefined {
+    spend(steps);
+    // All are read first, because an expression may run this same table through a recursive call.
+    const values = new Array<Value | Pending>(columns.length);
+    for (let column = 0; column < columns.length; column++) {
+      const input = columns[column];
+      const value = suspends ? attempt(input.code, run) : input.code(run);
+      const accepted = suspends && value instanceof Pending ? value : input.accept(run, value as Value);
+      if (accepted === undefined) return undefined;
+      values[column] = accepted;
+    }
+    for (let column = 0; column < columns.length; column++) {
+      const value = values[column];
+      if (suspends && value instanceof Pending) index.skip(column);
+      else if (index.select(column, value as Value) === OTHER_CLASS && inputs[column].unindexed.size === 0) {
+        columns[column].reportUntestable(run, value as Value, index.columns[column].classes);
+      }
+    }
+    return values;
+  }
+
+  function standing(from: number): number[] {
+    const rules: number[] = [];
+    for (let rule = from; rule >= 0; rule = index.next(rule + 1)) rules.push(rule);
+    spend(4 * rules.length);
+    return rules;
+  }
+
+  function hitsOf(run: Run, values: readonly (Value | Pending)[], first: number): readonly number[] {
+    if (first < 0) return NO_HITS;
+    if (hitPolicy === "FIRST" && !suspends && !unindexed?.[first]) return [first];
+    const rules = standing(first);
+    if (suspends) return hitsWhileWaiting({ hitPolicy, inputs, unindexed, outputs }, run, values, rules);
+    if (!unindexed) return rules;
+    const matches = (rule: number): boolean => passesAll(unindexed[rule], run, values as Value[]);
+    if (hitPolicy !== "FIRST") return rules.filter(matches);
+    const hit = rules.find(matches);
+    return hit === undefined ? NO_HITS : [hit];
+  }
+
+  if (logic.tracing) {
+    return computed((run) => {
+      const values = select(run);
+      const hits = values ? hitsOf(run, values, index.next(0)) : NO_HITS;
+      const result = values ? resolve(run, hits) : null;
+      tracerOf(run).table({
+        table,
+        location: scope.location,
+        values,
+        hits,
+        result,
+        usedDefault: !!values && hits.length === 0 && !!outputs.fallback,
+      });
+      return result;
+    });
+  }
+
+  // Where the index alone finds the one rule that decides, no list of hits is made.
+  const decidesAlone = !suspends && !unindexed && (hitPolicy === "FIRST" || hitPolicy === "UNIQUE");
+  const isFirst = hitPolicy === "FIRST";
+  const code: Code = (run) => {
+    const values = select(run);
+    if (values === undefined) return null;
+    const first = index.next(0);
+    if (decidesAlone && first >= 0 && (isFirst || index.next(first + 1) < 0)) return outputs.of(run, first);
+    return resolve(run, hitsOf(run, values, first));
+  };
+  return computed(code);
+}
+
+function passesAll(tests: readonly CellTest[] | undefined, run: Run, values: readonly Value[]): boolean {
+  if (tests) for (const { column, test } of tests) if (test(run, values[column]) !== true) return false;
+  return true;
+}

@@ -1,0 +1,162 @@
+// Records why an evaluation answered as it did: what each decision read, which rules matched, and its result.
+import type { Location } from "../diagnostics/index.ts";
+import { Pending } from "../feel/compile/pending.ts";
+import type { Code, Run, Session } from "../feel/compile/run.ts";
+import { type Exactness, type HostValue, setEntry, toHost } from "../feel/host/write.ts";
+import { asLimitError } from "../feel/limits.ts";
+import type { Value } from "../feel/values/value.ts";
+import type { Aggregation, DecisionTable, HitPolicy } from "../model/index.ts";
+import type { GraphNode } from "./graph.ts";
+import { columnName } from "./table/cells.ts";
+
+/** The decisions that were computed, each after those that it read. */
+export type Trace = DecisionTrace[];
+
+export interface DecisionTrace {
+  decision: string;
+  id: string;
+  /** The inputs and decisions that it read, by name. */
+  reads: Record<string, HostValue>;
+  /** The tables that it ran, those in knowledge models too. */
+  tables: TableTrace[];
+  /** How many further runs of tables, in a long loop, matched only rules that are listed already. */
+  omitted?: number;
+  result: HostValue;
+}
+
+export interface TableTrace {
+  /** Where the table stands: the decision or knowledge model, and the entry within it. */
+  location: Location;
+  hitPolicy: HitPolicy;
+  aggregation?: Aggregation;
+  /** `value` is absent where the table did not need it. */
+  inputs: { column: string; value?: HostValue }[];
+  rules: RuleTrace[];
+  usedDefault?: true;
+  result: HostValue;
+}
+
+export interface RuleTrace {
+  /** From 1. */
+  rule: number;
+  id?: string;
+  when: string[];
+  then: string[];
+  /** The rule's description and annotations. */
+  annotations: string[];
+}
+
+export interface TableRun {
+  table: DecisionTable;
+  location: Location;
+  /** Undefined where a value did not fit its column. */
+  values: readonly (Value | Pending)[] | undefined;
+  hits: readonly number[];
+  usedDefault: boolean;
+  result: Value;
+}
+
+export interface DecisionRun {
+  node: GraphNode;
+  reads: Map<string, Value>;
+  tables: TableRun[];
+  omitted: number;
+  result: Value;
+}
+
+const KEPT_RUNS = 100;
+const KEPT_DECISIONS = 100_000;
+const tracers = new WeakMap<Session, Tracer>();
+
+export function tracerOf({ session }: Run): Tracer {
+  if (!tracers.has(session)) tracers.set(session, new Tracer());
+  return tracers.get(session)!;
+}
+
+export class Tracer {
+  readonly decisions: DecisionRun[] = [];
+  private current: (DecisionRun & { shown?: Map<DecisionTable, Set<number>> }) | undefined;
+
+  decision(node: GraphNode, code: Code, run: Run): Value {
+    const outer = this.current;
+    const entry: DecisionRun = { node, reads: new Map(), tables: [], omitted: 0, result: null };
+    this.current = entry;
+    try {
+      entry.result = code(run);
+    } finally {
+      this.current = outer;
+    }
+    if (this.decisions.length < KEPT_DECISIONS) this.decisions.push(entry);
+    return entry.result;
+  }
+
+  read(name: string, value: Value): Value {
+    this.current?.reads.set(name, value);
+    return value;
+  }
+
+  table(run: TableRun): void {
+    const entry = this.current;
+    if (!entry) return;
+    entry.shown ??= new Map();
+    const shown = entry.shown.get(run.table) ?? new Set();
+    if (entry.tables.length >= KEPT_RUNS && run.hits.every((rule) => shown.has(rule))) entry.omitted++;
+    else entry.tables.push(run);
+    for (const rule of run.hits) shown.add(rule);
+    entry.shown.set(run.table, shown);
+  }
+
+  toTrace(exact: Exactness): Trace {
+    const plain = (value: Value): HostValue => {
+      try {
+        return toHost(value, exact);
+      } catch (error) {
+        asLimitError(error);
+        return "(too large to show)";
+      }
+    };
+    return this.decisions.map(({ node, reads, tables, omitted, result }) => {
+      const values: Record<string, HostValue> = {};
+      for (const [name, value] of reads) setEntry(values, name, plain(value));
+      const traces = tables.map((run) => tableTrace(run, plain));
+      return {
+        decision: node.name,
+        id: node.element.id,
+        reads: values,
+        tables: traces,
+        ...(omitted > 0 && { omitted }),
+        result: plain(result),
+      };
+    });
+  }
+}
+
+function tableTrace(
+  { table, location, values, hits, usedDefault, result }: TableRun,
+  plain: (value: Value) => HostValue,
+): TableTrace {
+  const { hitPolicy = "UNIQUE", aggregation } = table;
+  const inputs = table.inputs.map((_, column) => {
+    const value = values?.[column];
+    return {
+      column: columnName(table, column),
+      ...(value !== undefined && !(value instanceof Pending) && { value: plain(value) }),
+    };
+  });
+  const rules = hits.map((index) => {
+    const { id, when, then, description = "", annotations = [] } = table.rules[index];
+    const notes = trimmed([description, ...annotations]).filter(Boolean);
+    return { rule: index + 1, ...(id && { id }), when: trimmed(when), then: trimmed(then), annotations: notes };
+  });
+  return {
+    location: { ...location },
+    hitPolicy,
+    ...(hitPolicy === "COLLECT" && aggregation && { aggregation }),
+    inputs,
+    rules,
+    ...(usedDefault && { usedDefault }),
+    result: plain(result),
+  };
+}
+
+const trimmed = (texts: readonly string[]): string[] => texts.map((text) => text.trim());

@@ -1,0 +1,135 @@
+// The `ruling` entry: joins the readers to the engine. It uses no Node API.
+import { type Diagnostic, RulingError } from "./diagnostics/index.ts";
+import { chooseDialect, type Dialect, type DialectName } from "./dialects/index.ts";
+import { CompiledModel, type Model, type ModelTypes, type Untyped } from "./engine/model.ts";
+import type { Document, Linker } from "./engine/units.ts";
+import { extendLibrary, type Library } from "./feel/builtins/builtin.ts";
+import { type HostFunction, hostFunction } from "./feel/builtins/host.ts";
+import { checkInputs } from "./feel/compile/inputs.ts";
+import type { Inputs } from "./feel/compile/run.ts";
+import { type CompiledFeel, compileExpression, type FeelResult, type ValueOptions } from "./feel/expression.ts";
+import { unusualKeys } from "./feel/host/keys.ts";
+import { type Limits, resolveLimits } from "./feel/limits.ts";
+import type { KnownNames } from "./feel/syntax/vocabulary.ts";
+import { type ModelSource, readModel } from "./formats/read.ts";
+import type { Import } from "./model/index.ts";
+
+export {
+  type Diagnostic,
+  type DiagnosticCode,
+  formatDiagnostic,
+  type Location,
+  RulingError,
+  type Severity,
+} from "./diagnostics/index.ts";
+export type { DialectName } from "./dialects/index.ts";
+export { explain } from "./engine/explain.ts";
+export type { EvaluateOptions, Evaluation, Model, ModelTypes, Variable } from "./engine/model.ts";
+export type { Selection } from "./engine/request.ts";
+export type { DecisionTrace, RuleTrace, TableTrace, Trace } from "./engine/trace.ts";
+export type { HostFunction } from "./feel/builtins/host.ts";
+export type { Inputs } from "./feel/compile/run.ts";
+export type { CompiledFeel, FeelResult, ValueOptions } from "./feel/expression.ts";
+export { parseJson, stringifyJson } from "./feel/host/json.ts";
+export type { HostValue } from "./feel/host/write.ts";
+export { defaultLimits, type Limits } from "./feel/limits.ts";
+export { Decimal } from "./feel/values/number.ts";
+export type { FeelType } from "./feel/values/type.ts";
+export type { ModelSource } from "./formats/read.ts";
+export type { Definitions } from "./model/index.ts";
+
+export interface LanguageOptions {
+  /** Overrides what the model's own markers choose. */
+  dialect?: DialectName;
+  /** Functions that expressions may call, by name. */
+  functions?: Readonly<Record<string, HostFunction>>;
+  limits?: Partial<Limits>;
+}
+
+export interface LoadOptions extends LanguageOptions {
+  /** The models that may be imported: a list, matched by namespace, or an object whose keys may also be locations or import names. */
+  imports?: readonly ModelSource[] | Readonly<Record<string, ModelSource>>;
+  /** The file's name, for diagnostics. */
+  file?: string;
+}
+
+export interface CompileOptions extends LanguageOptions {
+  /** Names of inputs and fields that hold a keyword or a symbol, such as `Years in business`. */
+  names?: readonly string[];
+}
+
+function libraryOf({ library }: Dialect, functions: LanguageOptions["functions"]): Library {
+  return functions
+    ? extendLibrary(
+        library,
+        Object.entries(functions).map(([name, body]) => hostFunction(name, body)),
+      )
+    : library;
+}
+
+/** Reads and compiles DMN XML or VDJ. Throws a `RulingError` only where the source is no model at all. */
+export function loadModel<Types extends ModelTypes = Untyped>(
+  source: ModelSource,
+  options: LoadOptions = {},
+): Model<Types> {
+  const limits = resolveLimits(options.limits);
+  const diagnostics: Diagnostic[] = [];
+  const read = (text: ModelSource, file?: string): Document => ({
+    definitions: readModel(text, { file, limits, diagnostics }),
+    file,
+  });
+  const root = read(source, options.file);
+  const isKeyed = !Array.isArray(options.imports);
+  const supplied = new Map(
+    Object.entries(options.imports ?? {}).map(([key, text]) => [key, read(text, isKeyed ? key : undefined)]),
+  );
+
+  function find({ namespace, locationUri, name }: Import, importer: Document): Document | undefined {
+    const others = [...supplied.values(), root].filter((each) => each !== importer);
+    const inNamespace = others.filter(({ definitions }) => definitions.namespace === namespace);
+    const keyed = isKeyed ? [locationUri, namespace, name].flatMap((key) => supplied.get(key!) ?? []) : [];
+    return keyed.find((each) => inNamespace.includes(each)) ?? inNamespace[0] ?? keyed[0];
+  }
+
+  const linker: Linker = {
+    find,
+    dialectOf: (definitions) => chooseDialect(options.dialect, definitions),
+    libraryOf: (dialect) => libraryOf(dialect, options.functions),
+  };
+  return new CompiledModel(root, linker, limits, diagnostics) as Model as Model<Types>;
+}
+
+/** Compiles an expression once, to evaluate it many times. */
+export function compileFeel(expression: string, options: CompileOptions = {}): CompiledFeel {
+  if (typeof expression !== "string") throw new RulingError("usage", "an expression must be a string");
+  const dialect = chooseDialect(options.dialect);
+  const language = {
+    library: libraryOf(dialect, options.functions),
+    parse: (text: string, known: KnownNames) => dialect.parseExpression(text, { language: "feel", known }),
+    toleratesMissing: dialect.readsUndeclared,
+  };
+  return compileExpression(expression, language, options.names ?? [], resolveLimits(options.limits));
+}
+
+const CACHED_EXPRESSIONS = 500;
+const LONGEST_CACHED = 2000;
+const compiled = new Map<string, { variant: string; expression: CompiledFeel }>();
+
+/** Evaluates one expression. The keys of `inputs` are its names, whatever they hold. */
+export function evaluateFeel(
+  expression: string,
+  inputs: Inputs = {},
+  options: CompileOptions & ValueOptions = {},
+): FeelResult {
+  const given = checkInputs(inputs);
+  const names = [...unusualKeys(given), ...(options.names ?? [])];
+  const variant = names.length === 0 ? (options.dialect ?? "") : JSON.stringify([options.dialect, names]);
+  const isCacheable = !options.functions && !options.limits && expression?.length + variant.length <= LONGEST_CACHED;
+  let entry = isCacheable ? compiled.get(expression) : undefined;
+  if (entry?.variant !== variant) {
+    entry = { variant, expression: compileFeel(expression, { ...options, names }) };
+    if (compiled.size >= CACHED_EXPRESSIONS) compiled.clear();
+    if (isCacheable) compiled.set(expression, entry);
+  }
+  return entry.expression.evaluate(given, options);
+}
