@@ -51,6 +51,8 @@ export interface LoadOptions extends LanguageOptions {
   imports?: readonly ModelSource[] | Readonly<Record<string, ModelSource>>;
   /** The file's name, for diagnostics. */
   file?: string;
+  /** What `readModel` reported, where the source is a model that it read. These open the model's diagnostics. */
+  diagnostics?: readonly Diagnostic[];
 }
 
 export interface CompileOptions extends LanguageOptions {
@@ -73,7 +75,7 @@ export function loadModel<Types extends ModelTypes = Untyped>(
   options: LoadOptions = {},
 ): Model<Types> {
   const limits = resolveLimits(options.limits);
-  const diagnostics: Diagnostic[] = [];
+  const diagnostics = [...(options.diagnostics ?? [])];
   const read = (text: ModelSource, file?: string): Document => ({
     definitions: readModel(text, { file, limits, diagnostics }),
     file,

@@ -1,8 +1,10 @@
 // What commands print: results on standard output, all else on standard error.
 import { type Diagnostic, formatDiagnostic, hasErrors } from "../diagnostics/index.ts";
+import { stringifyJson } from "../feel/host/json.ts";
 
+/** Numbers keep every digit. */
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${stringifyJson(value, 2)}\n`);
 }
 
 /** Prints diagnostics for a person, unless they are part of the JSON result, and sets exit code 1 for an error. */

@@ -1,7 +1,7 @@
 // Compiles boxed expressions with the same builders that compile FEEL's own forms.
 import { compileFilter } from "../feel/compile/access.ts";
 import { compileCallOf } from "../feel/compile/compile.ts";
-import { compileCall, compileFunction } from "../feel/compile/functions.ts";
+import { compileCall, compileFunction, foreignFunction } from "../feel/compile/functions.ts";
 import { compileFor, compileQuantifier } from "../feel/compile/loops.ts";
 import { compileIf } from "../feel/compile/operators.ts";
 import { type Compiled, constant, type Part, type Scope } from "../feel/compile/scope.ts";
@@ -166,8 +166,7 @@ export function compileDefinition(
     return { name, type, optional };
   });
   const compileBody: Part = (scope) => {
-    if (functionKind !== "FEEL")
-      return scope.broken(new Fault("unsupported-logic", `Ruling does not run ${functionKind} functions`));
+    if (functionKind !== "FEEL") return scope.broken(foreignFunction(functionKind));
     // Where the body is itself a function, a function's type may be meant for either, and so is not checked.
     const type = body?.kind === "functionDefinition" ? anyType : resultType(declared);
     return logic.typed(logic.compile(body, scope), type, "the result", scope);

@@ -8,7 +8,7 @@ import { Range } from "../values/range.ts";
 import { anyType, findMismatch } from "../values/type.ts";
 import { compileFilter, compileName, compilePath, declaredName } from "./access.ts";
 import { builtinValue, compileBuiltinCall } from "./builtin-calls.ts";
-import { compileCall, compileFunction } from "./functions.ts";
+import { compileCall, compileFunction, foreignFunction } from "./functions.ts";
 import { compileFor, compileQuantifier } from "./loops.ts";
 import {
   compileArithmetic,
@@ -128,8 +128,8 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
           type: type ? resolve(type) : anyType,
           optional: false,
         }));
-        const external: Part = (inner) =>
-          inner.broken(new Fault("unsupported-logic", "Ruling does not run external functions"), site);
+        const isPmml = node.body.kind === "context" && node.body.entries.some(({ key }) => key === "pmml");
+        const external: Part = (inner) => inner.broken(foreignFunction(isPmml ? "PMML" : "Java"), site);
         return compileFunction(parameters, node.external ? external : part(node.body), scope, site, self);
       });
   }

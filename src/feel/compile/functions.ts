@@ -142,3 +142,11 @@ export function compileCall(
     );
   });
 }
+
+export function foreignFunction(kind: string): Fault {
+  return new Fault(
+    "unsupported-logic",
+    `Ruling does not run ${kind} functions`,
+    "write it in FEEL, or supply it in `functions`",
+  );
+}

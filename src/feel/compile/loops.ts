@@ -128,9 +128,8 @@ export function compileQuantifier(
     (run) => {
       const value = test(run);
       if (value === decisive) return decisive;
-      if (value !== !decisive)
-        run.locals[verdict] = value === null ? null : site.fail(run, notBoolean("a condition", value));
-      return undefined;
+      if (value === null) run.locals[verdict] = null;
+      return value === null || value === !decisive ? undefined : site.fail(run, notBoolean("a condition", value));
     },
     scope.frame.weight - before + 4,
   );

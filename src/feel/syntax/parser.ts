@@ -209,7 +209,7 @@ class Parser extends TypeParser {
   /** In `[1..10[`, nothing that could start a filter's condition follows the bracket. */
   private closesRange(): boolean {
     const rest = this.text.slice(this.at + 1, this.at + 80).trimStart();
-    return rest === "" || ",)]}=!".includes(rest[0]) || separators.has(rest.slice(0, wordEnd(rest, 0)));
+    return /^(?:$|[,)\]}=!]|\.\D|instance\s+of\b)/.test(rest) || separators.has(rest.slice(0, wordEnd(rest, 0)));
   }
 
   private call(callee: Node, start: number): Node {

@@ -1,0 +1,122 @@
+// Runs test cases against a model, and compares strictly: a value of another type is never equal.
+import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
+import type { CompiledModel, EvaluateOptions } from "../engine/model.ts";
+import { readTemporal } from "../feel/host/read.ts";
+import { toHost } from "../feel/host/write.ts";
+import { Context } from "../feel/values/context.ts";
+import { isNumber, toDecimal } from "../feel/values/number.ts";
+import { toLiteral } from "../feel/values/print.ts";
+import { isList, kindBit, kindBits, type Value } from "../feel/values/value.ts";
+import type { TestCase, TestFile } from "../formats/tests/test-file.ts";
+
+export interface Difference {
+  decision: string;
+  /** Both are FEEL literals, which show their types. */
+  expected: string;
+  actual: string;
+}
+
+export interface CaseResult {
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  differences: Difference[];
+  /** The codes of expected errors that were not reported. */
+  missingErrors: string[];
+  diagnostics: Diagnostic[];
+}
+
+const SHOWN_CHARACTERS = 2000;
+
+function isSame(expected: Value, actual: Value, tolerance: number, textIsTemporal: boolean): boolean {
+  const same = (a: Value, b: Value | undefined): boolean => b !== undefined && isSame(a, b, tolerance, textIsTemporal);
+  if (isNumber(expected))
+    return isNumber(actual) && toDecimal(expected).minus(actual).abs().lessThanOrEqualTo(tolerance);
+  if (isList(expected))
+    return isList(actual) && expected.length === actual.length && expected.every((item, at) => same(item, actual[at]));
+  if (expected instanceof Context) {
+    const entries = expected.entries();
+    return (
+      actual instanceof Context &&
+      entries.length === actual.values.length &&
+      entries.every(([key, value]) => same(value, actual.get(key)))
+    );
+  }
+  const kind = kindBit(actual);
+  if (
+    textIsTemporal &&
+    typeof expected === "string" &&
+    kind > kindBits.string &&
+    kind !== kindBits.list &&
+    kind !== kindBits.context
+  ) {
+    return toHost(actual) === expected || same(readTemporal(expected, kind) ?? null, actual);
+  }
+  return kindBit(expected) === kind && toHost(expected) === toHost(actual);
+}
+
+/** Evaluates what a case expects. `toHost` runs too, so that a value too large to compare is refused by a limit. */
+function evaluateCase(
+  model: CompiledModel,
+  { inputs, expected, service, now }: TestCase,
+): { actual: Value[]; diagnostics: Diagnostic[] } {
+  const common: EvaluateOptions = { clock: now && (() => now) };
+  const answer = (options: EvaluateOptions) =>
+    model.answer(inputs, { ...common, ...options }, (value) => {
+      toHost(value);
+      return value;
+    });
+  const names = expected.map(([name]) => name);
+  const isService = (name: string): boolean =>
+    model.linked.graph.find(model.linked.graph.root, name)?.kind === "service";
+  const decisions = names.filter((name) => !isService(name));
+  const main = answer(service === undefined ? { decision: decisions } : { service });
+  const { diagnostics } = main;
+  const actual = names.map((name) => {
+    if (!isService(name)) {
+      const { node } = model.request({ decision: name }).outputs[0];
+      const key = [node.name, node.element.id].find((each) => Object.hasOwn(main.outputs, each));
+      if (key === undefined)
+        throw new RulingError("unknown-decision", `${JSON.stringify(name)} is no output of the service`);
+      return main.outputs[key];
+    }
+    const whole = answer({ service: name });
+    diagnostics.push(...whole.diagnostics);
+    const entries = Object.entries(whole.outputs);
+    return entries.length === 1 ? entries[0][1] : Context.from(entries);
+  });
+  return { actual, diagnostics };
+}
+
+export function runCase(model: CompiledModel, testCase: TestCase, format: TestFile["format"]): CaseResult {
+  const { name, expected, tolerance, errors } = testCase;
+  let evaluation: ReturnType<typeof evaluateCase>;
+  try {
+    evaluation = evaluateCase(model, testCase);
+  } catch (error) {
+    if (!(error instanceof RulingError)) throw error;
+    return { name, status: "failed", differences: [], missingErrors: [], diagnostics: [error.diagnostic] };
+  }
+  const { actual, diagnostics } = evaluation;
+  const differences = expected.flatMap(([decision, value], index) =>
+    isSame(value, actual[index], tolerance, format === "ruling")
+      ? []
+      : { decision, expected: toLiteral(value, SHOWN_CHARACTERS), actual: toLiteral(actual[index], SHOWN_CHARACTERS) },
+  );
+  const missingErrors = errors.filter((code) => !diagnostics.some((each) => each.code === code));
+  const unexpected = diagnostics.filter(({ severity, code }) => severity === "error" && !errors.includes(code));
+  const needsJava = unexpected.some(
+    ({ code, message }) => code === "unsupported-logic" && message.includes("Java functions"),
+  );
+  const fails =
+    differences.length > 0 ||
+    missingErrors.length > 0 ||
+    (format === "ruling" && unexpected.length > 0) ||
+    expected.length === 0;
+  return {
+    name,
+    status: format === "tck" && needsJava ? "skipped" : fails ? "failed" : "passed",
+    differences,
+    missingErrors,
+    diagnostics,
+  };
+}

@@ -1,0 +1,59 @@
+// `ruling eval`: evaluates a model on one set of inputs.
+import type { Command } from "commander";
+import type { Diagnostic } from "../../diagnostics/index.ts";
+import { explain, formatValue } from "../../engine/explain.ts";
+import { loadModelFile } from "../../node.ts";
+import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { examples, printJson, reportDiagnostics } from "../output.ts";
+
+interface Flags extends ModelFlags, InputFlags {
+  decision?: string[];
+  service?: string;
+  explain?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command.description("evaluate a model").argument("<model>", "a DMN, VDJ or spreadsheet file");
+  addInputOptions(command)
+    .option("-d, --decision <name>", "a decision's name or id; repeat for more", (name, names: string[] = []) => [
+      ...names,
+      name,
+    ])
+    .option("-s, --service <name>", "a decision service's name or id")
+    .option("--explain", "show what each decision read, and the rules that matched")
+    .option("--json", "print { outputs, diagnostics, trace? } as JSON");
+  addModelOptions(command)
+    .addHelpText("after", examples("ruling eval examples/loan/loan.dmn --input examples/loan/applicant.json --explain"))
+    .action(run);
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  const model = await loadModelFile(path, modelOptions(flags));
+  const { decision, service, now: clock } = flags;
+  const result = model.evaluate(await readInputs(flags), {
+    decision,
+    service,
+    clock,
+    trace: flags.explain,
+    exact: "auto",
+  });
+  const diagnostics = [...notRepeated(model.diagnostics, result.diagnostics), ...result.diagnostics];
+  if (flags.json) printJson({ ...result, diagnostics });
+  else {
+    const lines = Object.entries(result.outputs).map(([name, value]) => `${name}: ${formatValue(value)}`);
+    if (result.trace) console.log(`${explain(result.trace)}\n`);
+    console.log(lines.join("\n"));
+  }
+  reportDiagnostics(diagnostics, flags);
+}
+
+/** The problems found at load that the evaluation did not meet. They did not touch this answer, so they only warn. */
+function notRepeated(atLoad: readonly Diagnostic[], met: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ message, location }: Diagnostic): string => JSON.stringify([message, location.text, location.rule]);
+  const seen = new Set(met.map(keyOf));
+  return atLoad
+    .filter((each) => !seen.has(keyOf(each)))
+    .map((each) => (each.severity === "error" ? { ...each, severity: "warning" } : each));
+}

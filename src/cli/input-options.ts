@@ -1,0 +1,46 @@
+// The flags that give an evaluation its inputs and its clock.
+import type { Command } from "commander";
+import { RulingError } from "../diagnostics/index.ts";
+import type { Clock, Inputs } from "../feel/compile/run.ts";
+import { parseJson } from "../feel/host/json.ts";
+import { sourceText } from "../formats/source.ts";
+import { readBytes } from "../node.ts";
+
+export interface InputFlags {
+  input?: string;
+  now?: Clock;
+}
+
+function fixedClock(text: string): Clock {
+  const date = new Date(text);
+  if (/^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?$/.test(text) && !Number.isNaN(date.getTime()))
+    return () => date;
+  throw new RulingError(
+    "usage",
+    `--now takes a date, or a time with an offset such as 2026-03-31T09:00:00Z, but got ${text}`,
+  );
+}
+
+export function addInputOptions(command: Command): Command {
+  return command
+    .option("-i, --input <json|file|->", "the inputs: a JSON object, a file that holds one, or - for standard input")
+    .option("--now <time>", "the time that now() and today() give", fixedClock);
+}
+
+export async function readInputs({ input = "{}" }: InputFlags): Promise<Inputs> {
+  const isInline = /^\s*[{[]/.test(input);
+  const file = isInline ? "--input" : input === "-" ? "standard input" : input;
+  const source = isInline
+    ? input
+    : input === "-"
+      ? Buffer.concat(await process.stdin.toArray())
+      : await readBytes(input);
+  const inputs = parseJson(sourceText(source, { file }), { file });
+  if (typeof inputs === "object" && inputs !== null && !Array.isArray(inputs)) return inputs as Inputs;
+  throw new RulingError(
+    "usage",
+    "the inputs must be a JSON object of names and values",
+    { file },
+    "for many rows, use `ruling batch`",
+  );
+}

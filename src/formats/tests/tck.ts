@@ -1,0 +1,73 @@
+// Reads the XML test cases of the DMN Technology Compatibility Kit.
+import { RulingError } from "../../diagnostics/index.ts";
+import { Context } from "../../feel/values/context.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { parseNumber } from "../../feel/values/number.ts";
+import { parseDate, parseDateTime, parseDuration, parseTime } from "../../feel/values/temporal-text.ts";
+import type { Value } from "../../feel/values/value.ts";
+import type { XmlElement } from "../../model/index.ts";
+import { attributeOf, childElements, textOf } from "../xml.ts";
+import type { TestCase, TestFile } from "./test-file.ts";
+
+const SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance";
+/** The kit states its expected numbers to this precision. */
+const TOLERANCE = 1e-8;
+
+function readNumber(text: string): Value | undefined {
+  const number = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? parseNumber(text) : undefined;
+  return number instanceof Fault ? undefined : number;
+}
+
+const isTrue = (text: string | undefined): boolean => text === "true" || text === "1";
+
+const scalars = new Map<string, (text: string) => Value | undefined>([
+  ["boolean", (text) => (/^(?:true|false|1|0)$/.test(text) ? isTrue(text) : undefined)],
+  ...["decimal", "double", "float", "integer", "int", "long"].map((type) => [type, readNumber] as const),
+  ["date", parseDate],
+  ["time", parseTime],
+  ["dateTime", parseDateTime],
+  ...["duration", "dayTimeDuration", "yearMonthDuration"].map((type) => [type, parseDuration] as const),
+]);
+
+export function readTckFile(root: XmlElement, file: string): TestFile {
+  function readCase(element: XmlElement, index: number): TestCase {
+    const name = attributeOf(element, "id") ?? attributeOf(element, "name") ?? String(index + 1);
+
+    function readValue(holder: XmlElement | undefined): Value {
+      const [content] = holder ? [...childElements(holder, "value"), ...childElements(holder, "list")] : [];
+      if (!holder || isTrue(attributeOf(content ?? holder, "nil", SCHEMA_INSTANCE))) return null;
+      if (!content)
+        return Context.from(
+          childElements(holder, "component").map((each) => [attributeOf(each, "name") ?? "", readValue(each)]),
+        );
+      if (content.name === "list") return childElements(content, "item").map(readValue);
+      const type = attributeOf(content, "type", SCHEMA_INSTANCE)?.split(":").at(-1) ?? "string";
+      const value = type === "string" ? textOf(content) : scalars.get(type)?.(textOf(content).trim());
+      if (value !== undefined) return value;
+      throw new RulingError(
+        "invalid-test-file",
+        `in case ${name}, ${JSON.stringify(textOf(content))} is no value of type ${type}`,
+        { file },
+      );
+    }
+
+    const named = (node: XmlElement, holder: XmlElement | undefined): [string, Value] => [
+      attributeOf(node, "name") ?? "",
+      readValue(holder),
+    ];
+    const results = childElements(element, "resultNode");
+    return {
+      name,
+      inputs: Object.fromEntries(childElements(element, "inputNode").map((node) => named(node, node))),
+      expected: results.map((node) =>
+        named(node, isTrue(attributeOf(node, "errorResult")) ? undefined : childElements(node, "expected")[0]),
+      ),
+      service: attributeOf(element, "type") === "decisionService" ? attributeOf(element, "invocableName") : undefined,
+      tolerance: TOLERANCE,
+      errors: [],
+    };
+  }
+
+  const [model] = childElements(root, "modelName");
+  return { format: "tck", model: model && textOf(model).trim(), cases: childElements(root, "testCase").map(readCase) };
+}

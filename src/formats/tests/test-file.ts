@@ -1,0 +1,26 @@
+// A file of test cases as plain data, whatever its format.
+import type { Value } from "../../feel/values/value.ts";
+
+export interface TestFile {
+  /** The model's path, from the folder of the test file. */
+  model: string | undefined;
+  /**
+   * The conformance suite's cases carry a type on every value, and say nothing of diagnostics. In Ruling's own, text
+   * stands for a date or a duration, and an error that a case does not expect fails it.
+   */
+  format: "tck" | "ruling";
+  cases: TestCase[];
+}
+
+export interface TestCase {
+  name: string;
+  inputs: Record<string, unknown>;
+  /** By the name or id of each decision. */
+  expected: [string, Value][];
+  service?: string;
+  /** How far a number may lie from the expected one. */
+  tolerance: number;
+  /** The codes of the errors that the evaluation must report. */
+  errors: string[];
+  now?: Date;
+}

@@ -1,0 +1,105 @@
+// Reads Ruling's own test files, in YAML or in JSON, which YAML includes.
+import { LineCounter, parseDocument, visit } from "yaml";
+import * as z from "zod/mini";
+import { didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { fromHost } from "../../feel/host/read.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { parseNumber } from "../../feel/values/number.ts";
+import type { TestFile } from "./test-file.ts";
+
+const values = z.custom<Record<string, unknown>>(
+  (value) => typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype,
+  "must map names to values",
+);
+const text = z.string("must be text");
+
+const settings = {
+  now: z.optional(
+    z.iso.datetime({ offset: true, error: 'must be a time with an offset, such as "2026-03-31T09:00:00Z"' }),
+  ),
+  tolerance: z.optional(z.number("must be a number")),
+};
+
+const caseFields = {
+  name: z.optional(z.union([text, z.number()], "must be text")),
+  inputs: z.nullish(values),
+  expect: values.check(z.refine((expected) => Object.keys(expected).length > 0, "must name a decision")),
+  service: z.optional(text),
+  errors: z.optional(z.array(text, "must be a list of codes")),
+  ...settings,
+};
+
+const fileFields = {
+  model: z.optional(text),
+  cases: z.array(z.strictObject(caseFields, "must be a case, with inputs and expect"), "must be a list of cases"),
+  ...settings,
+};
+
+export function readYamlFile(source: string, file: string): TestFile {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
+  const refuse = (message: string, offset = 0, hint?: string): RulingError =>
+    new RulingError("invalid-test-file", message, { file, line: lineCounter.linePos(offset).line }, hint);
+  const [broken] = document.errors;
+  if (broken) throw refuse(broken.message, broken.pos[0]);
+
+  visit(document, {
+    Scalar(role, node) {
+      // A double would lose the digits of a long number.
+      if (role === "key" || typeof node.value !== "number" || !/^[+-]?[\d.]+(?:e[+-]?\d+)?$/i.test(node.source ?? ""))
+        return;
+      const number = parseNumber(node.source!);
+      if (number instanceof Fault) throw refuse(number.message, node.range?.[0]);
+      node.value = number;
+    },
+  });
+
+  let data: unknown;
+  try {
+    data = document.toJS({ maxAliasCount: 10_000 });
+  } catch (error) {
+    throw refuse((error as Error).message);
+  }
+  const offsetOf = (path: readonly PropertyKey[]): number =>
+    (document.getIn(path, true) as { range?: number[] } | undefined)?.range?.[0] ??
+    (path.length > 0 ? offsetOf(path.slice(0, -1)) : 0);
+
+  const parsed = z.strictObject(fileFields, "must hold a list named cases").safeParse(data);
+  if (!parsed.success) {
+    const { issues } = parsed.error;
+    const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
+    if (!unknown)
+      throw refuse(
+        `${issues[0].path.findLast((step) => typeof step === "string") ?? "a test file"} ${issues[0].message}`,
+        offsetOf(issues[0].path),
+      );
+    const known = Object.keys(unknown.path.length > 0 ? caseFields : fileFields);
+    const [key] = unknown.keys;
+    throw refuse(
+      `${JSON.stringify(key)} is no part of a test file`,
+      offsetOf([...unknown.path, key]),
+      didYouMean(key, known) ?? `use ${known.join(", ")}`,
+    );
+  }
+
+  const { model, cases, ...shared } = parsed.data;
+  return {
+    format: "ruling",
+    model,
+    cases: cases.map(
+      ({ name, inputs, expect, service, errors = [], now = shared.now, tolerance = shared.tolerance ?? 0 }, index) => ({
+        name: String(name ?? index + 1),
+        inputs: inputs ?? {},
+        expected: Object.entries(expect).map(([decision, raw]) => {
+          const value = fromHost(raw, `the expected ${JSON.stringify(decision)}`);
+          if (value instanceof Fault) throw refuse(value.message, offsetOf(["cases", index, "expect", decision]));
+          return [decision, value];
+        }),
+        service,
+        tolerance,
+        errors,
+        now: now === undefined ? undefined : new Date(now),
+      }),
+    ),
+  };
+}
