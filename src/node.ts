@@ -7,12 +7,15 @@ import type { Untyped } from "./engine/model.ts";
 import { importsModel } from "./engine/units.ts";
 import { resolveLimits } from "./feel/limits.ts";
 import { readModel } from "./formats/read.ts";
+import { isSpreadsheetPath, isWorkbook } from "./formats/spreadsheet/path.ts";
 import { type LoadOptions, loadModel, type Model, type ModelTypes } from "./index.ts";
 import type { Definitions, Import } from "./model/index.ts";
 
 export interface FileOptions extends Omit<LoadOptions, "file" | "diagnostics"> {
   /** The folder within which imports may lie. By default it is the model's own. */
   importRoot?: string;
+  /** The encoding of a table in a CSV file that is not UTF-8. */
+  encoding?: string;
 }
 
 /** A model and its imports as plain data, which `loadModel(definitions, rest)` compiles, also in another thread. */
@@ -47,7 +50,12 @@ export async function readModelFile(path: string | URL, options: FileOptions = {
   const file = path instanceof URL ? fileURLToPath(path) : path;
   const limits = resolveLimits(options.limits);
   const diagnostics: Diagnostic[] = [];
-  const definitions = readModel(await readBytes(file, limits), { file, limits, diagnostics });
+  const bytes = await readBytes(file, limits);
+  const spreadsheets =
+    isSpreadsheetPath(file) || isWorkbook(bytes) ? await import("./formats/spreadsheet/read.ts") : undefined;
+  const definitions = spreadsheets
+    ? await spreadsheets.readSpreadsheet(bytes, { file, encoding: options.encoding, diagnostics })
+    : readModel(bytes, { file, limits, diagnostics });
   const imports: Record<string, Definitions> = Object.create(null);
   const found = new Map([[file, definitions]]);
 

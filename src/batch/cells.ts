@@ -1,11 +1,12 @@
 // Converts a cell of data to a value of a type, by the spelling of its file.
 import type { DiagnosticCode } from "../diagnostics/index.ts";
 import { type Cell, cellText, isDecimal, isErrorValue } from "../formats/spreadsheet/cell.ts";
-import { type Moment, momentAs, readDuration, readMoment } from "../formats/spreadsheet/dates.ts";
+import { momentAs, readDuration, readMoment } from "../formats/spreadsheet/dates.ts";
 import { exactNumber, isCode, readNumber } from "../formats/spreadsheet/numbers.ts";
 import { type Evidence, readBoolean, type Spelling, Unclear } from "../formats/spreadsheet/spelling.ts";
+import type { ScalarKind } from "../formats/spreadsheet/typed-cells.ts";
 
-export type ScalarKind = "string" | "number" | "boolean" | Moment["kind"] | "duration" | "any";
+export type { ScalarKind };
 
 /** Why a cell gives no value. */
 export class BadCell {

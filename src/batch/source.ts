@@ -7,6 +7,7 @@ import { didYouMean, type Location, RulingError } from "../diagnostics/index.ts"
 import { cellText, foldName, type Grid } from "../formats/spreadsheet/cell.ts";
 import { findCsvLayout, parseCsv, textDecoder } from "../formats/spreadsheet/csv.ts";
 import { findHeader } from "../formats/spreadsheet/header.ts";
+import { isWorkbook } from "../formats/spreadsheet/path.ts";
 import { presumedDecimal, type Spelling } from "../formats/spreadsheet/spelling.ts";
 import { type Chunk, parseChunk, type RowBlock, type RowFormat, type RowLayout } from "./blocks.ts";
 import { arrayChunks, lineChunks } from "./chunks.ts";
@@ -84,9 +85,9 @@ export async function openRows(input: RowInput, options: ReadOptions = {}): Prom
   const stream = file ? createReadStream(file, { highWaterMark: PIECE_SIZE }) : input === "-" ? process.stdin : input;
   const bytes = await peek(stream as AsyncIterable<Uint8Array>, (head) => Buffer.concat(head).length >= PIECE_SIZE);
   try {
-    // The content decides: exports are often misnamed. These bytes open a zip archive, and an old or encrypted workbook.
-    const isWorkbook = /^(?:504b0304|d0cf11e0)/.test(Buffer.concat(bytes.head).toString("hex", 0, 4));
-    const opened = isWorkbook ? await openSheet(bytes, options, file) : await openText(bytes, options, file, size);
+    const opened = isWorkbook(Buffer.concat(bytes.head))
+      ? await openSheet(bytes, options, file)
+      : await openText(bytes, options, file, size);
     const { layout, chunks } = opened;
     const sample = chunks.head.map((chunk) => parseChunk(chunk, layout));
     const { decimal, dateOrder, yearsFrom } = options;

@@ -4,11 +4,13 @@ import { RulingError } from "../diagnostics/index.ts";
 import type { DialectName } from "../dialects/index.ts";
 import type { Limits } from "../feel/limits.ts";
 import type { FileOptions } from "../node.ts";
+import { encodingName } from "./row-options.ts";
 
 export interface ModelFlags {
   dialect?: DialectName;
   limit?: Partial<Limits>;
   importRoot?: string;
+  modelEncoding?: string;
 }
 
 function addLimit(setting: string, limits: Partial<Limits> = {}): Partial<Limits> {
@@ -28,10 +30,12 @@ export function addLanguageOptions(command: Command): Command {
 }
 
 export function addModelOptions(command: Command): Command {
-  return addLanguageOptions(command).option("--import-root <folder>", "allow imports from anywhere within this folder");
+  return addLanguageOptions(command)
+    .option("--import-root <folder>", "allow imports from anywhere within this folder")
+    .option("--model-encoding <name>", "the encoding of a table in a CSV file that is not UTF-8", encodingName);
 }
 
 /** The options for `loadModelFile`. */
-export function modelOptions({ dialect, limit, importRoot }: ModelFlags): FileOptions {
-  return { dialect, limits: limit, importRoot };
+export function modelOptions({ dialect, limit, importRoot, modelEncoding }: ModelFlags): FileOptions {
+  return { dialect, limits: limit, importRoot, encoding: modelEncoding };
 }

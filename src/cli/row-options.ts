@@ -7,7 +7,7 @@ export function addRowOptions(command: Command): Command {
     .option("--sheet <name>", "the sheet of a workbook that holds the rows")
     .option("--header-row <number>", "the row that holds the column names", wholeNumber)
     .option("--separator <mark>", 'the separator of a CSV file, such as ";" or "tab"', separator)
-    .option("--encoding <name>", "the encoding of a text file that is not UTF-8, such as windows-1252", encoding)
+    .option("--encoding <name>", "the encoding of a text file that is not UTF-8, such as windows-1252", encodingName)
     .option("--decimal <mark>", '"point" or "comma", where 1,234 could be either', decimalMark)
     .addOption(new Option("--date-order <order>", "where 03/04/2026 could be either").choices(["dmy", "mdy", "ymd"]))
     .option("--years-from <year>", "the first of the hundred years that a two-digit year stands for", wholeNumber);
@@ -30,7 +30,7 @@ function decimalMark(text: string): string {
   throw new InvalidArgumentError('It must be "point" or "comma".');
 }
 
-function encoding(text: string): string {
+export function encodingName(text: string): string {
   try {
     return new TextDecoder(text).encoding;
   } catch {

@@ -17,13 +17,13 @@ const SEPARATOR_LINE = /^"?sep=(.)"?(?=[\r\n])/i;
 const LONGEST_QUOTED = 1 << 20;
 
 /** A decoder of chunks that refuses bytes of another encoding, and drops a byte-order mark. */
-export function textDecoder(encoding = "utf-8", file?: string): (bytes?: Uint8Array) => string {
+export function textDecoder(encoding = "utf-8", file?: string, option = "--encoding"): (bytes?: Uint8Array) => string {
   const decoder = new TextDecoder(encoding, { fatal: true });
   return (bytes) => {
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      const hint = "save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le";
+      const hint = `save it as UTF-8, or name its encoding, as in ${option} windows-1252 or ${option} utf-16le`;
       throw new RulingError(
         "unreadable-data",
         `the file is not ${decoder.encoding.toUpperCase()} text`,
@@ -63,7 +63,8 @@ export function wholeRowsLength(text: string, layout: CsvLayout): number {
 export function parseCsv(source: string, layout: CsvLayout, firstLine = 1): Grid {
   const { separator, newline } = layout;
   const text = firstLine === 1 ? source.replace(SEPARATOR_LINE, "") : source;
-  const parser = new Papa.Parser({ delimiter: separator, newline });
+  // The "fast" mode splits strings, which is slower in V8 than the ordinary scan.
+  const parser = new Papa.Parser({ delimiter: separator, newline, fastMode: false });
   const quoted = text.includes('"');
   const guarded = text.includes("'");
   const grid: Grid = { rows: [], lines: [] };

@@ -1,0 +1,263 @@
+// Finds a decision table's parts in the rows of a sheet: its settings, its header, each column's role, and its rules.
+import { type Diagnostic, diagnostic, type Location, RulingError } from "../../diagnostics/index.ts";
+import { cellName, cellText, foldName, type Grid, isBlank, type Row } from "./cell.ts";
+import { findHeader } from "./header.ts";
+import { type Role, readHitPolicy, readRole, SETTINGS, type Setting, typeNamed } from "./vocabulary.ts";
+import type { Merge } from "./xlsx-reader.ts";
+
+export interface SheetRows extends Grid {
+  location: { file?: string; sheet?: string };
+  merged: Merge[];
+  /** Whether a row can be short of cells, as in CSV, where that puts the later cells in the wrong columns. */
+  ragged?: boolean;
+}
+
+/** A cell's text and place. */
+export interface Placed {
+  text: string;
+  location: Location;
+}
+
+export const TRAITS = ["Type", "Allowed", "Default", "Label"] as const;
+export type Trait = (typeof TRAITS)[number];
+
+export interface SheetColumn {
+  index: number;
+  role: Role;
+  header: Placed;
+  traits: Partial<Record<Trait, Placed>>;
+}
+
+export interface SheetTable extends Grid {
+  location: SheetRows["location"];
+  settings: Partial<Record<Setting, Placed>>;
+  columns: SheetColumn[];
+  /** Whether it has the full layout of an export, where a first column names the rows above the header. */
+  full: boolean;
+}
+
+const HEAD_ROWS = 50;
+const RULE_NUMBERS = /^(?:#|no\.?|nr\.?|rule(?:#|no\.?|nr\.?|number)?)?$/;
+const NOTES = /^(?:notes?|comments?|remarks?|annotations?|description|rule(?:name|id))$/;
+const MARKED = /^(?:(\p{L}+)\s*:|(if|when|then)\s|(=>|->|→|⇒))\s*(\S.*)$|^(.*\S)\s*\((in|input|out|output)\)$/isu;
+const TYPED = /^(.*\S)\s*(?::\s*([\p{L} ]+)|\(([\p{L} ]+)\))$/su;
+
+export function placeOf({ location }: Pick<SheetRows, "location">, column: number, line: number): Location {
+  return { ...location, cell: cellName(column, line) };
+}
+
+export function unclear(message: string, location: Location, hint?: string): RulingError {
+  return new RulingError("unclear-table", message, location, hint);
+}
+
+const filledCells = (row: Row) =>
+  row.flatMap((cell, index) => (isBlank(cell) ? [] : [{ index, text: cellText(cell).trim() }]));
+
+/** A row such as `Hit policy | First`, or one cell with `Hit policy: First`. */
+function readSetting(row: Row): { setting: Setting; text: string; index: number } | undefined {
+  const cells = filledCells(row);
+  if (cells.length === 0 || cells.length > 2) return undefined;
+  const [, label, rest] = /^([^:]*):?(.*)$/s.exec(cells[0].text)!;
+  const setting = SETTINGS.find((each) => foldName(each) === foldName(label));
+  const value = cells[1] ?? { text: rest.trim(), index: cells[0].index };
+  return setting && value.text && !(rest && cells[1]) ? { setting, ...value } : undefined;
+}
+
+/** Several tables may stand under one another, each opening with its Decision and Hit policy rows. */
+export function splitTables(sheet: SheetRows): SheetRows[] {
+  const opens = (index: number, setting: Setting) =>
+    index < sheet.rows.length && readSetting(sheet.rows[index])?.setting === setting;
+  const starts = sheet.rows.flatMap((_, index) =>
+    opens(index, "Decision") && opens(index + 1, "Hit policy") ? [index] : [],
+  );
+  starts[0] = 0;
+  return starts.map((start, at) => {
+    const [rows, lines] = [sheet.rows.slice(start, starts[at + 1]), sheet.lines.slice(start, starts[at + 1])];
+    return { ...sheet, rows, lines };
+  });
+}
+
+/** `undefined` where the rows are no table: they have fewer than two columns, or nothing under the header. */
+export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTable | undefined {
+  const head = readHead(sheet);
+  if (head.header === undefined) return undefined;
+  const { settings, traitRows, roleRow, full } = head;
+  const headerRow = sheet.rows[head.header];
+  const below = sheet.rows.flatMap((row, index) => {
+    const isComment = /^(?:# |\/\/)/.test(cellText(row.find((cell) => !isBlank(cell))));
+    return index > head.header! && !head.taken.has(index) && !isComment ? [index] : [];
+  });
+  const rows = below.map((index) => sheet.rows[index]);
+  const lines = below.map((index) => sheet.lines[index]);
+  const stated = full || Object.keys(settings).length > 0;
+  if (!stated && (rows.length === 0 || filledCells(headerRow).length < 2)) return undefined;
+
+  const placed = (row: number, column: number): Placed => ({
+    text: cellText(sheet.rows[row][column]).trim(),
+    location: placeOf(sheet, column, sheet.lines[row]),
+  });
+  const used = new Set<number>();
+  for (const row of [headerRow, ...(full ? [sheet.rows[roleRow!]] : []), ...rows])
+    for (const { index } of filledCells(row)) used.add(index);
+  const drafts: Draft[] = [];
+  for (const index of [...used].sort((a, b) => a - b)) {
+    const draft: Draft = { index, header: placed(head.header, index), traits: {} };
+    for (const [trait, row] of traitRows) {
+      const cell = placed(row, index);
+      if (cell.text) draft.traits[trait] = cell;
+    }
+    // A role reaches to the right until the next one, as it does when its cells are merged.
+    const roles = roleRow === undefined ? [] : filledCells(sheet.rows[roleRow]).filter((each) => each.index <= index);
+    draft.role = readRole(roles.at(-1)?.text ?? "");
+    if (!full) readMarks(draft, roles.at(-1)?.index !== index);
+    const isFirst = drafts.length === 0 && index === Math.min(...used);
+    if (isFirst && !draft.role && (full || isRuleNumbers(draft, rows, settings))) continue;
+    if (!draft.header.text && !(full && roles.at(-1)?.index === index)) {
+      const hint = `name the column, say "Notes"${sheet.ragged ? ", or put quotes around a cell that holds the separator" : ""}`;
+      const line = lines[rows.findIndex((row) => !isBlank(row[index]))];
+      throw unclear("the cell stands in a column with no name", placeOf(sheet, index, line), hint);
+    }
+    drafts.push(draft);
+  }
+
+  const columns = assignRoles(drafts, rows, sheet, diagnostics);
+  const last = columns.findLast(({ role }) => role === "output")?.index ?? 0;
+  const short = sheet.ragged ? rows.findIndex(({ length }) => length <= last) : -1;
+  if (short !== -1) {
+    const hint = 'give every rule a cell in each column; to make the row a comment, start it with "# "';
+    throw unclear("the row has fewer cells than the header", placeOf(sheet, rows[short].length, lines[short]), hint);
+  }
+  fillMerged({ rows, lines }, columns, sheet.merged);
+  const kept = rows.flatMap((row, index) => (columns.some((each) => !isBlank(row[each.index])) ? [index] : []));
+  const ruleRows = { rows: kept.map((index) => rows[index]), lines: kept.map((index) => lines[index]) };
+  return { location: sheet.location, settings, columns, full, ...ruleRows };
+}
+
+type Draft = Omit<SheetColumn, "role"> & { role?: Role };
+
+function readHead(sheet: SheetRows) {
+  const settings: SheetTable["settings"] = {};
+  const traitRows = new Map<Trait, number>();
+  const taken = new Set<number>();
+  const top = sheet.rows.slice(0, HEAD_ROWS);
+  let roleRow: number | undefined;
+  let full = false;
+  for (const [index, row] of top.entries()) {
+    const cells = filledCells(row);
+    const label = foldName(cells[0].text);
+    const roles = cells.map(({ text }) => readRole(text));
+    const trait = TRAITS.find((each) => foldName(each) === label);
+    const setting = readSetting(row);
+    if (setting && !full && !settings[setting.setting]) {
+      settings[setting.setting] = { text: setting.text, location: placeOf(sheet, setting.index, sheet.lines[index]) };
+    } else if (full) {
+      if (!trait) return { settings, traitRows, taken, roleRow, full, header: index };
+      traitRows.set(trait, index);
+    } else if (roleRow === undefined && roles.slice(1).every(Boolean) && roles.includes("output")) {
+      // "Role | Result" and "Input | Output" may also be the header of a table of two columns.
+      full =
+        label === "role" && top.slice(index + 1, index + 6).some((each) => cellText(each[cells[0].index]) === "Rule");
+      const next = filledCells(top[index + 1] ?? []);
+      const isName = ({ text }: { text: string }) => /^\p{L}/u.test(text);
+      const mayBeHeader = next.length === 2 && label.length > 4 && filledCells(top[index + 2] ?? []).every(isName);
+      const namesFollow = next.length >= cells.length && next.every(isName) && !mayBeHeader;
+      const underHeader = index > 0 && !taken.has(index - 1) && filledCells(top[index - 1]).length >= cells.length;
+      if (!full && !(roles[0] && cells.length > 1 && (namesFollow || underHeader))) continue;
+      roleRow = index;
+    } else if (cells.length > 1 && cells.every(({ text }) => typeNamed(text)) && !traitRows.has("Type")) {
+      traitRows.set("Type", index);
+    } else continue;
+    taken.add(index);
+  }
+  const others = top.flatMap((_, index) => (taken.has(index) ? [] : [index]));
+  const header: number | undefined = others[findHeader(others.map((index) => top[index]))];
+  // Further down, a row such as "Decision | approve" is a rule.
+  const firstRule = others.find((index) => index > header) ?? HEAD_ROWS;
+  for (const index of taken) {
+    if (index < firstRule) continue;
+    const hint = "move it above the header or, if it is a rule, put its first cell in quotes";
+    throw unclear(
+      "a row of settings, roles or types stands among the rules",
+      placeOf(sheet, 0, sheet.lines[index]),
+      hint,
+    );
+  }
+  return { settings, traitRows, taken, roleRow, full, header };
+}
+
+/** A header may carry its own role and type: `out: Price`, `Weight: number`. */
+function readMarks(draft: Draft, mayBeNote: boolean): void {
+  const { header } = draft;
+  const marked = MARKED.exec(header.text);
+  const role = marked && (marked[3] ? "output" : readRole(marked[1] ?? marked[2] ?? marked[6]));
+  // In "Result: number", the first word is the name.
+  if (role && !typeNamed(marked[4] ?? "")) [draft.role, header.text] = [role, marked[4] ?? marked[5]];
+  else if (mayBeNote && NOTES.test(foldName(header.text))) draft.role = "note";
+  const typed = TYPED.exec(header.text);
+  const type = typed && typeNamed(typed[2] ?? typed[3]);
+  if (type) [header.text, draft.traits.Type] = [typed[1], { text: type, location: header.location }];
+}
+
+/** A first column of rule numbers may have the hit policy's letter for a name, as DMN draws it. */
+function isRuleNumbers({ header, index }: Draft, rows: Row[], settings: SheetTable["settings"]): boolean {
+  const counts = rows.every((row, at) => cellText(row[index]).trim() === String(at + 1));
+  if (header.text === "") return rows.every((row) => /^\s*\d*\s*$/.test(cellText(row[index])));
+  if (RULE_NUMBERS.test(foldName(header.text))) return true;
+  if (!counts || /^(?:a|priority)$/i.test(header.text) || !readHitPolicy(header.text)) return false;
+  settings["Hit policy"] ??= header;
+  return true;
+}
+
+/** With no output marked, the last column is the output and the others are inputs. */
+function assignRoles(drafts: Draft[], rows: Row[], sheet: SheetRows, diagnostics: Diagnostic[]): SheetColumn[] {
+  const firstOutput = drafts.findIndex(({ role }) => role === "output");
+  if (firstOutput !== -1) {
+    return drafts.map((draft, at) => ({ ...draft, role: draft.role ?? (at > firstOutput ? "output" : "input") }));
+  }
+  const mark = ({ header }: Draft, role: string) => `"${role}: ${header.text}"`;
+  const open = drafts.filter(({ role }) => role !== "note");
+  // In a table of two columns, a second one named Description is what the table gives.
+  const output = open.length === 1 ? drafts.at(-1) : open.at(-1);
+  if (!output || output.role === "input") {
+    throw unclear("the table has no output column", sheet.location, 'write "out:" before the name of each output');
+  }
+  const texts = ({ index }: Draft) => rows.map((row) => cellText(row[index]).trim());
+  const isTest = (text: string) => /^(?:[<>≤≥≠]|\d[\d.,]*\s*(?:–|-|\.\.)\s*\d[\d.,]*$|[[(].*\.\.)/.test(text);
+  const inputs = open.filter((draft) => draft !== output);
+  if (texts(output).some(isTest) && !inputs.some((draft) => texts(draft).some(isTest))) {
+    const message = `the last column, "${output.header.text}", holds conditions, so it is not clear which is the output`;
+    throw unclear(message, output.header.location, 'write "out:" before the name of each output');
+  }
+
+  // A column of plain values that no rule needs in order to differ from the others may be a second output.
+  const doubtful = inputs.at(-1);
+  if (doubtful && !doubtful.role && inputs.length > 1 && rows.length > 1) {
+    const earlier = inputs.slice(0, -1).map(texts);
+    const isNeeded = new Set(rows.map((_, at) => JSON.stringify(earlier.map((each) => each[at])))).size < rows.length;
+    const values = texts(doubtful);
+    if (!isNeeded && values.every((text) => !isTest(text) && !/^(?:|[-–*]|any|.*[,;] .*|.*\+)$/i.test(text))) {
+      const hint = `write ${mark(doubtful, "out")} if it is an output, or ${mark(output, "out")} if only that is one`;
+      const message = `"${doubtful.header.text}" could be an input or an output`;
+      if (values.every((text) => /^\P{L}*$/u.test(text))) throw unclear(message, doubtful.header.location, hint);
+      const { location } = doubtful.header;
+      diagnostics.push(diagnostic("warning", "unclear-table", `${message}, and is read as an input`, location, hint));
+    }
+  }
+  return drafts.map((draft) => ({ ...draft, role: draft === output ? "output" : (draft.role ?? "input") }));
+}
+
+/** Read as empty, the lower cells of a merged range would match anything. */
+function fillMerged({ rows, lines }: Grid, columns: SheetColumn[], merged: Merge[]): void {
+  const positions = new Map(lines.map((line, index) => [line, index]));
+  for (const { first, last } of merged) {
+    const top = positions.get(first.row);
+    const role = columns.find(({ index }) => index === first.column)?.role;
+    if (top === undefined) continue;
+    const covered = columns.filter(
+      (each) => each.role === role && each.index >= first.column && each.index <= last.column,
+    );
+    for (let at = top; lines[at] <= last.row; at++) {
+      for (const { index } of covered) rows[at][index] = rows[top][first.column];
+    }
+  }
+}

@@ -1,0 +1,199 @@
+// Builds a decision table from the parts that were found in a sheet.
+import { didYouMean } from "../../diagnostics/index.ts";
+import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, type Rule } from "../../model/index.ts";
+import { type Cell, cellText, columnLetters, foldName } from "./cell.ts";
+import { placeOf, type SheetColumn, type SheetTable, unclear } from "./layout.ts";
+import type { Names } from "./names.ts";
+import { type DateOrder, type DecimalMark, Evidence, type Spelling } from "./spelling.ts";
+import { type CellColumn, inferKind, type ReadCell, readCell } from "./table-cells.ts";
+import type { ScalarKind } from "./typed-cells.ts";
+import { readHitPolicy, typeNamed } from "./vocabulary.ts";
+
+export interface TableContext {
+  name: string;
+  names: Names;
+  presumedDecimal: DecimalMark;
+  /** The table as it was exported, without its rules. It holds what the sheet does not show. */
+  carried?: DecisionTable;
+  /** The kind of a type of the model; with no type, of the input that the column reads. */
+  kindOf(typeRef: string | undefined, expression?: string): ScalarKind;
+  /** The FEEL expression that an input's header stands for. */
+  expressionOf(column: SheetColumn): string;
+}
+
+/** `uses` holds the names in the cells' formulas. */
+export function readTable(sheet: SheetTable, context: TableContext): { table: DecisionTable; uses: Set<string> } {
+  const { carried } = context;
+  const ofRole = (role: string) => sheet.columns.filter((column) => column.role === role);
+  const [inputs, outputs, notes] = [ofRole("input"), ofRole("output"), ofRole("note")];
+  const uses = new Set<string>();
+  const readers = columnReaders(sheet, [...inputs, ...outputs], context, uses);
+  const [inputReaders, outputReaders] = [readers.slice(0, inputs.length), readers.slice(inputs.length)];
+
+  const [ids, descriptions] = [ofRole("id")[0], ofRole("description")[0]];
+  const seenIds = new Set([""]);
+  const rules = sheet.rows.map((row, index): Rule => {
+    const line = sheet.lines[index];
+    const [when, then] = [inputReaders, outputReaders].map((each) => each.map(({ at, read }) => read(row[at], line)));
+    if (!sheet.full && outputs.every((column) => cellText(row[column.index]).trim() === "")) {
+      const hint = 'write null for no result; to make the row a comment, start it with "# "';
+      throw unclear("the rule has no output", placeOf(sheet, outputs[0].index, line), hint);
+    }
+    const rule: Rule = { when: when.map(({ feel }) => feel), then: then.map(({ feel }) => feel) };
+    const details = (cells: ReadCell[]) =>
+      cells.map(({ language }) => (language ? { expressionLanguage: language } : {}));
+    if (when.some(({ language }) => language)) rule.whenDetails = details(when);
+    if (then.some(({ language }) => language)) rule.thenDetails = details(then);
+    if (notes.length > 0) rule.annotations = notes.map((column) => cellText(row[column.index]));
+    // A copied row brings its id along.
+    const id = cellText(row[ids?.index]).trim();
+    if (seenIds.size < seenIds.add(id).size) rule.id = id;
+    const description = cellText(row[descriptions?.index]);
+    if (description) rule.description = description;
+    return rule;
+  });
+
+  const oldInputs = matchClauses(inputs, carried?.inputs, (clause) => clause.expression.text);
+  const oldOutputs = matchClauses(outputs, carried?.outputs, (clause) => clause.name ?? context.name);
+  const table: DecisionTable = {
+    ...carried,
+    kind: "decisionTable",
+    aggregation: undefined,
+    ...hitPolicyOf(sheet, rules),
+    inputs: inputs.map((column, at): InputClause => {
+      const { typeRef, values } = inputReaders[at];
+      const old = oldInputs[at];
+      const text = context.expressionOf(column);
+      return {
+        ...old,
+        label: column.traits.Label?.text ?? (text === column.header.text ? undefined : column.header.text),
+        expression: { ...old?.expression, kind: "literalExpression", text, typeRef: typeRef(old?.expression.typeRef) },
+        values: values === undefined ? undefined : { ...old?.values, text: values },
+      };
+    }),
+    outputs: outputs.map((column, at): OutputClause => {
+      const { typeRef, values, fallback } = outputReaders[at];
+      const old = oldOutputs[at];
+      const { text } = column.header;
+      return {
+        ...old,
+        name: old && (old.name ?? context.name).trim() === text ? old.name : text,
+        label: column.traits.Label?.text,
+        typeRef: typeRef(old?.typeRef),
+        values: values === undefined ? undefined : { ...old?.values, text: values },
+        defaultValue: fallback ? { ...old?.defaultValue, kind: "literalExpression", text: fallback } : undefined,
+      };
+    }),
+    annotations: notes.map(({ header }) => header.text),
+    rules,
+    origin: {
+      sheet: sheet.location.sheet,
+      rows: sheet.lines,
+      columns: [...inputs, ...outputs].map(({ index }) => columnLetters(index)),
+    },
+  };
+  return { table, uses };
+}
+
+function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: TableContext, uses: Set<string>) {
+  const given = spellingOf(sheet, context.presumedDecimal);
+  const evidence = new Evidence();
+  const drafts = columns.map((column) => {
+    const isInput = column.role === "input";
+    const stated = column.traits.Type?.text;
+    const cells = [...new Set(sheet.rows.map((row) => row[column.index]))];
+    // Nobody writes a thousand to three decimal places, so 1,000 shows that commas group the digits.
+    if (given.presumedDecimal === "." && cells.some((cell) => /\d,000\b/.test(cellText(cell))))
+      evidence.decimals.add(".");
+    const isAny = stated !== undefined && foldName(stated) === "any";
+    const declared = stated && !isAny ? (context.carried ? stated : (typeNamed(stated) ?? stated)) : undefined;
+    const known = context.kindOf(declared, isInput ? column.header.text : undefined);
+    if (declared && known === "any" && !context.carried && declared !== "context") {
+      const hint = "the types are text, number, boolean, date, time, date and time, duration and Any";
+      throw unclear(`"${stated}" is not a type`, column.traits.Type!.location, hint);
+    }
+    const draft = { kind: known, isInput, names: context.names, open: context.carried !== undefined, spelling: given };
+    const kind = stated === undefined && known === "any" ? inferKind(cells, draft) : known;
+    for (const cell of kind === "string" ? [] : cells) attempt(cell, { ...draft, kind, evidence });
+    return { ...draft, kind, column, declared, isAny };
+  });
+  const spelling = evidence.settle(given);
+
+  return drafts.map(({ column, declared, isAny, ...draft }) => {
+    const settled: CellColumn = { ...draft, spelling };
+    const known = new Map<Cell | undefined, ReadCell>();
+    const read = (cell: Cell | undefined, line: number): ReadCell => {
+      let found = known.get(cell);
+      if (!found) {
+        found = readCell(cell, settled, { ...placeOf(sheet, column.index, line), column: column.header.text });
+        known.set(cell, found);
+        for (const name of found.uses ?? []) uses.add(name);
+      }
+      return found;
+    };
+    const typeRef = (old: string | undefined) => {
+      if (declared || isAny) return declared ?? (old === "Any" ? old : undefined);
+      const cells = [...known.values()];
+      if (draft.kind === "any" || (!draft.isInput && cells.some(({ as }) => as === "formula"))) return undefined;
+      if (draft.kind !== "duration") return draft.kind;
+      return typeNamed(cells.some(({ feel }) => /"-?P[\dYM]+"/.test(feel)) ? "year month duration" : "duration");
+    };
+    const { Allowed, Default } = column.traits;
+    const values = Allowed && readCell(Allowed.text, { ...settled, isInput: true }, Allowed.location).feel;
+    const fallback = Default && readCell(Default.text, settled, Default.location).feel;
+    return { at: column.index, read, typeRef, values, fallback };
+  });
+}
+
+/** Reads a cell for what it shows of the sheet's spelling. Its faults are reported when it is read in its place. */
+function attempt(cell: Cell | undefined, column: CellColumn): void {
+  try {
+    readCell(cell, column);
+  } catch {}
+}
+
+function spellingOf({ settings }: SheetTable, presumedDecimal: DecimalMark): Spelling {
+  const choose = <Value>(name: "Decimal mark" | "Date order", choices: Record<string, Value>, hint: string) => {
+    const setting = settings[name];
+    const choice = Object.entries(choices).find(([word]) => setting && word === foldName(setting.text));
+    if (setting && !choice) throw unclear(`"${setting.text}" is no ${name.toLowerCase()}`, setting.location, hint);
+    return choice?.[1];
+  };
+  const marks = { point: ".", dot: ".", ".": ".", comma: ",", ",": "," } as const;
+  const orders = { dmy: "dmy", dayfirst: "dmy", mdy: "mdy", monthfirst: "mdy", ymd: "ymd" } as const;
+  return {
+    decimal: choose<DecimalMark>("Decimal mark", marks, "write point or comma"),
+    dateOrder: choose<DateOrder>("Date order", orders, "write dmy, mdy or ymd"),
+    presumedDecimal,
+  };
+}
+
+/** With none stated, rules may not overlap, unless the last one catches all: that has a meaning only under FIRST. */
+function hitPolicyOf({ settings }: SheetTable, rules: Rule[]): Pick<DecisionTable, "hitPolicy" | "aggregation"> {
+  const stated = settings["Hit policy"];
+  if (!stated) {
+    const catchesAll = rules.length > 1 && rules.at(-1)!.when.every((test) => test === "-");
+    return { hitPolicy: catchesAll ? "FIRST" : "UNIQUE" };
+  }
+  const policy = readHitPolicy(stated.text);
+  if (policy) return policy;
+  const listed =
+    "write Unique, First, Priority, Any, Rule order, Output order, Collect, or Collect sum, count, min or max";
+  throw unclear(
+    `"${stated.text}" is not a hit policy`,
+    stated.location,
+    didYouMean(stated.text, hitPolicies) ?? listed,
+  );
+}
+
+/** Pairs columns with the exported clauses: by name, or by position where a column was renamed. */
+function matchClauses<Clause>(columns: SheetColumn[], clauses: Clause[] = [], nameOf: (clause: Clause) => string) {
+  const free = new Set(clauses);
+  const named = columns.map(({ header }) => {
+    const clause = [...free].find((each) => nameOf(each).trim() === header.text);
+    if (clause) free.delete(clause);
+    return clause;
+  });
+  const sameCount = columns.length === clauses.length;
+  return named.map((clause, at) => clause ?? (sameCount && free.has(clauses[at]) ? clauses[at] : undefined));
+}

@@ -1,0 +1,99 @@
+// Reads the decision tables of a workbook or a CSV file as a model.
+import { type Diagnostic, diagnostic, RulingError } from "../../diagnostics/index.ts";
+import type { Definitions } from "../../model/index.ts";
+import { assemble } from "./assemble.ts";
+import { isCarriedRow, readCarried } from "./carried.ts";
+import { cellName } from "./cell.ts";
+import { findCsvLayout, parseCsv, textDecoder } from "./csv.ts";
+import { findTable, type SheetRows, type SheetTable, splitTables, unclear } from "./layout.ts";
+import { isWorkbook } from "./path.ts";
+import { type DecimalMark, presumedDecimal } from "./spelling.ts";
+
+export interface SpreadsheetReadOptions {
+  /** Names the source in diagnostics, and the model. */
+  file?: string;
+  /** The encoding of a CSV file that is not UTF-8. */
+  encoding?: string;
+  /** Receives the problems that leave the model usable. */
+  diagnostics?: Diagnostic[];
+}
+
+const MOST_CELLS = 10_000_000;
+const SHEET_OF_NOTES = /^(?:#|notes?$|read ?me$|about$|instructions$|change ?log$)/i;
+
+/** Throws a `RulingError`, with the sheet and the cell, at the first thing that it cannot be sure of. */
+export async function readSpreadsheet(
+  source: string | Uint8Array | ArrayBuffer,
+  options: SpreadsheetReadOptions = {},
+): Promise<Definitions> {
+  const { file } = options;
+  const bytes = typeof source === "string" || ArrayBuffer.isView(source) ? source : new Uint8Array(source);
+  if (typeof bytes !== "string" && isWorkbook(bytes))
+    return readSheets(await workbookSheets(bytes, file), ".", options);
+  const decode = textDecoder(options.encoding, file, "--model-encoding");
+  const text = typeof bytes === "string" ? bytes.replace(/^\ufeff/, "") : decode(bytes) + decode();
+  const layout = findCsvLayout(text);
+  const grid = parseCsv(text, layout);
+  for (const [index, fault] of grid.faults ?? []) {
+    throw new RulingError(
+      "bad-row",
+      fault,
+      { file, line: grid.lines[index] },
+      'in CSV, "a","b" is written """a"",""b"""',
+    );
+  }
+  const sheet = { ...grid, location: { file }, merged: [], ragged: true };
+  return readSheets([sheet], presumedDecimal(layout.separator), options);
+}
+
+type Sheet = SheetRows & { hidden?: boolean };
+
+export function readSheets(sheets: Sheet[], decimal: DecimalMark, options: SpreadsheetReadOptions): Definitions {
+  const { file, diagnostics = [] } = options;
+  const carried = readCarried(sheets);
+  const tables: SheetTable[] = [];
+  for (const sheet of sheets) {
+    const kept = sheet.rows.flatMap((row, index) => (isCarriedRow(row) ? [] : [index]));
+    if (kept.length === 0 || (sheets.length > 1 && SHEET_OF_NOTES.test(sheet.location.sheet!))) continue;
+    const own = {
+      ...sheet,
+      rows: kept.map((index) => sheet.rows[index]),
+      lines: kept.map((index) => sheet.lines[index]),
+    };
+    const isSkipped = sheet.hidden && !own.rows.some((row) => row[0] === "Decision");
+    const found = isSkipped ? [] : splitTables(own).flatMap((part) => findTable(part, diagnostics) ?? []);
+    tables.push(...found);
+    if (found.length > 0) continue;
+    const message = `the sheet is ${isSkipped ? "hidden" : "no table"}, and was not read`;
+    diagnostics.push(
+      diagnostic("warning", "sheet-skipped", message, sheet.location, 'start its name with "#" to say so'),
+    );
+  }
+  if (tables.length === 0) {
+    const hint = "a table has a header row that names its inputs and then its output, and a row for each rule";
+    throw unclear("the file holds no decision table", { file }, hint);
+  }
+  const name = file?.replace(/^.*[\\/]|\.\w+$/g, "") || "Table";
+  return assemble(tables, carried, { name, presumedDecimal: decimal });
+}
+
+async function workbookSheets(bytes: Uint8Array, file: string | undefined): Promise<Sheet[]> {
+  const { openWorkbook } = await import("./xlsx-reader.ts");
+  const sheets: Sheet[] = [];
+  let cells = 0;
+  for (const { name, hidden, read } of await openWorkbook(bytes, file)) {
+    const sheet: Sheet = { location: { file, sheet: name }, hidden, rows: [], lines: [], merged: [] };
+    for await (const { rows, lines, merged } of read()) {
+      for (const row of rows) cells += row.length;
+      if (cells > MOST_CELLS) {
+        const place = { ...sheet.location, cell: cellName(0, lines[0]) };
+        throw new RulingError("limit-exceeded", "the tables have more than ten million cells", place);
+      }
+      sheet.rows.push(...rows);
+      sheet.lines.push(...lines);
+      sheet.merged.push(...merged);
+    }
+    sheets.push(sheet);
+  }
+  return sheets;
+}

@@ -1,0 +1,192 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { TextWriter, Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readModel } from "../../src/formats/read.ts";
+import { tableOf, tableOwners } from "../../src/formats/spreadsheet/carried.ts";
+import { readSpreadsheet, writeSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
+import { loadModel } from "../../src/index.ts";
+import type { Definitions } from "../../src/model/index.ts";
+import { hasShared, root, scratch, shared } from "../support.ts";
+
+const formats = ["csv", "xlsx"] as const;
+const exported = (model: Definitions, format: "csv" | "xlsx") => writeSpreadsheet(model, { format });
+const asText = async (model: Definitions) => new TextDecoder().decode(await exported(model, "csv"));
+const answer = (model: Definitions, inputs: object) => loadModel(model).evaluate(inputs).outputs;
+
+const modelWith = (rules: string[][], inputType = "", outputType = "") => {
+  const text = (feel: string) => `<text>${feel.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</text>`;
+  const type = (name: string) => (name ? `typeRef="${name}"` : "");
+  const rows = rules.map(
+    ([when, then]) => `<rule><inputEntry>${text(when)}</inputEntry><outputEntry>${text(then)}</outputEntry></rule>`,
+  );
+  return readModel(`<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" name="Offers" namespace="urn:offers">
+    <inputData id="tier" name="Tier"><variable name="Tier"/></inputData>
+    <decision id="offer" name="Offer"><informationRequirement><requiredInput href="#tier"/></informationRequirement>
+      <decisionTable hitPolicy="COLLECT"><input><inputExpression ${type(inputType)}>${text("Tier")}</inputExpression></input>
+      <output ${type(outputType)}/>${rows.join("")}</decisionTable></decision>
+    <decision id="all" name="Offers"><informationRequirement><requiredDecision href="#offer"/></informationRequirement>
+      <literalExpression>${text("reverse(Offer)")}</literalExpression></decision></definitions>`);
+};
+
+test("a table that came from a sheet goes back as a sheet and nothing more", async () => {
+  const model = await readSpreadsheet('Tier,Weight,out: Rate\n"gold, silver",≥ 5,15%\n,,0');
+  expect(await asText(model)).toBe(
+    "Decision,Rate,,\nHit policy,First,,\nRole,Input,Input,Output\nType,string,number,number\nRule,Tier,Weight,Rate\n" +
+      '1,"gold, silver",>= 5,0.15\n2,-,-,0\n',
+  );
+});
+
+describe("an exported model", () => {
+  const model = modelWith(
+    [
+      ['"gold"', "10"],
+      ["-", "1"],
+    ],
+    "string",
+    "number",
+  );
+
+  test("takes an analyst's edits and keeps the logic that is no table", async () => {
+    const edited = (await asText(model)).replace("1,gold,10", '1,"gold, silver",12%\n,silver,7');
+    expect(answer(await readSpreadsheet(edited), { Tier: "silver" })).toEqual({ Offers: [1, 7, 0.12] });
+  });
+
+  test("takes a new input column", async () => {
+    const added = { Role: "Input", Type: "", Rule: "Age", 1: "65+", 2: "" };
+    const edited = (await asText(model)).replace(/^(Role|Type|Rule|\d),/gm, (all, label) => `${all}${added[label]},`);
+    const back = await readSpreadsheet(edited);
+    expect([30, 70].map((Age) => answer(back, { Tier: "gold", Age }).Offers)).toEqual([[1], [1, 10]]);
+  });
+
+  test.each([
+    ["loses the rest of the model", /^"# Ruling model.*$/gm, "", "is part of the model"],
+    ["has a damaged rest", /<decision /, "<", "is damaged"],
+    ["has a renamed table", "Decision,Offer", "Decision,Other", '"Offer" is not in the file'],
+    ["is of a later format", "format 1", "format 2", "newer Ruling"],
+  ])("is refused where it %s", async (_, from, to, message) => {
+    await expect(readSpreadsheet((await asText(model)).replace(from, to))).rejects.toThrow(message);
+  });
+});
+
+test.each(formats)("cells that look like something else keep their meaning in %s", async (format) => {
+  const words = [
+    "gold",
+    "any",
+    "10-20",
+    "007",
+    "5",
+    "TRUE",
+    "null",
+    "a, b",
+    "=1+1",
+    "@x",
+    "-",
+    "",
+    " a",
+    "Tier",
+    "2026-03-04",
+    "#N/A",
+    "feel: 1",
+    "a*b",
+    "e\u0301",
+    "a or b",
+    "'=x",
+  ];
+  const strings = words.map((word) => JSON.stringify(word));
+  const values = [
+    ...strings,
+    "5",
+    "-1.50",
+    "1.250",
+    "10-20",
+    "true",
+    "null",
+    "Tier",
+    'date("2026-03-04")',
+    "-Tier",
+    "[1,5]",
+  ];
+  const value = fc.constantFrom(...values);
+  const tests = fc.oneof(
+    value,
+    fc.array(value, { minLength: 2, maxLength: 3 }).map((items) => items.join(",")),
+    value.map((item) => `not(${item})`),
+    fc.constantFrom("-", "", "<5", "]1..5[", "1,250", "1,000", "? > 1 and ? < 9", "= 5", "!= 5"),
+  );
+  const type = fc.constantFrom("", "string", "number", "Any");
+  const inputs = [...words, 1, 5, 15, -10, -1.5, 1.25, 250, 1000, true, null];
+  const property = fc.asyncProperty(
+    fc.array(fc.tuple(tests, value), { maxLength: 8 }),
+    type,
+    type,
+    async (rules, a, b) => {
+      const model = modelWith(rules, a, b);
+      const [before, after] = [model, await readSpreadsheet(await exported(model, format))].map((each) =>
+        loadModel(each),
+      );
+      for (const Tier of inputs) expect(after.evaluate({ Tier }).outputs).toEqual(before.evaluate({ Tier }).outputs);
+    },
+  );
+  await fc.assert(property, { seed: 3, numRuns: format === "csv" ? 300 : 40 });
+});
+
+const risky = modelWith([
+  ['"=cmd"', "-Tier"],
+  ["= 5", '@"P1D"'],
+  ['"a"', '"+1+1"'],
+]);
+
+test("a workbook has a frozen header and no formula", async () => {
+  const entries = await new ZipReader(new Uint8ArrayReader(await exported(risky, "xlsx"))).getEntries();
+  const xml = await entries.find(({ filename }) => filename.endsWith("sheet1.xml")).getData(new TextWriter());
+  expect(xml).toContain('<pane ySplit="6" topLeftCell="A7" activePane="bottomLeft" state="frozen"/>');
+  expect(xml).not.toContain("<f>");
+  expect(await asText(risky)).not.toMatch(/(?:^|,)"?[-=+@][^,\n]/m);
+});
+
+test.skipIf(spawnSync("soffice", ["--version"]).status !== 0)(
+  "LibreOffice opens and saves exports, and they read the same (skipped without soffice)",
+  async () => {
+    const shipping = await readSpreadsheet(readFileSync(join(root, "examples/shipping/shipping.csv")));
+    const files = { "a.xlsx": await exported(shipping, "xlsx"), "b.xlsx": await exported(risky, "xlsx") };
+    const folder = scratch(files);
+    const profile = `-env:UserInstallation=${pathToFileURL(join(folder, "profile"))}`;
+    spawnSync("soffice", [profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved", ...Object.keys(files)], {
+      cwd: folder,
+    });
+    for (const [name, bytes] of Object.entries(files)) {
+      expect(await readSpreadsheet(readFileSync(join(folder, "saved", name)))).toEqual(await readSpreadsheet(bytes));
+    }
+  },
+  120_000,
+);
+
+describe.skipIf(!hasShared)("models from the conformance suite and from other tools", () => {
+  test("every table comes back from CSV with its rules, and the rest of its model", async () => {
+    let count = 0;
+    for (const folder of ["tck", "real-models"]) {
+      for (const path of readdirSync(shared(folder), { recursive: true, encoding: "utf8" })) {
+        if (!/\.(?:dmn|vdj)$/.test(path)) continue;
+        const model = readModel(readFileSync(shared(folder, path)));
+        if (tableOwners(model).length === 0) continue;
+        const back = await readSpreadsheet(await exported(model, "csv"));
+        const outline = (each: Definitions) => ({
+          rules: tableOwners(each).map((owner) => tableOf(owner)!.rules.length),
+          inputs: each.inputData.map(({ name }) => name),
+          needs: each.decisions.map((decision) => [
+            decision.name,
+            decision.requiredInputs.length,
+            decision.requiredDecisions.length,
+          ]),
+        });
+        expect(outline(back), path).toEqual(outline(model));
+        count++;
+      }
+    }
+    expect(count).toBeGreaterThan(50);
+  }, 60_000);
+});

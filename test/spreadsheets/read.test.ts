@@ -1,0 +1,230 @@
+import { describe, expect, test } from "vitest";
+import type { Diagnostic } from "../../src/diagnostics/index.ts";
+import { formatCsv } from "../../src/formats/spreadsheet/csv.ts";
+import { readSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
+import type { DecisionTable } from "../../src/model/index.ts";
+import { formatted, workbook } from "./sheets.ts";
+
+const csv = (rows: string[][]) => formatCsv(rows, { separator: "," });
+const tableIn = async (source: string | Uint8Array) =>
+  (await readSpreadsheet(source)).decisions[0].logic as DecisionTable;
+const rulesOf = ({ rules }: DecisionTable) =>
+  rules.map(({ when, then }) => `${when.join(" | ")} => ${then.join(" | ")}`);
+
+test.each([
+  ["gold", '"gold"'],
+  ["gold, silver", '"gold", "silver"'],
+  ['"Smith, John"', '"Smith, John"'],
+  ["“gold”", '"gold"'],
+  ["not(gold, silver)", 'not("gold", "silver")'],
+  ["<> gold", 'not("gold")'],
+  ["not applicable", '"not applicable"'],
+  ["Approved (manual)", '"Approved (manual)"'],
+  ["N/A", '"N/A"'],
+  ["A-1", '"A-1"'],
+  ["555-0100", '"555-0100"'],
+  ["01234", '"01234"'],
+  ["", "-"],
+  ["any", "-"],
+  ["10-20", "[10..20]"],
+  ["10 – 20", "[10..20]"],
+  ["-10--5", "[-10..-5]"],
+  ["10 to 20", "[10..20]"],
+  ["between 10 and 20", "[10..20]"],
+  ["10-20%", "[0.1..0.2]"],
+  ["01000-01999", "[1000..1999]"],
+  ["> 10 and ≤ 20", "(10..20]"],
+  ["10 <= x < 20", "[10..20)"],
+  ["[10..20)", "[10..20)"],
+  ["≥ 5", ">= 5"],
+  ["65+", ">= 65"],
+  ["5 or more", ">= 5"],
+  ["under 18", "< 18"],
+  ["≠ 5", "not(5)"],
+  ["= 5", "5"],
+  ["> $1,000", "> 1000"],
+  ["< 2,5", "< 2.5"],
+  ["15%", "0.15"],
+  ["1, 2, 5-7", "1, 2, [5..7]"],
+  ["1,2,3", "1,2,3"],
+  ["12345678901234567890.1", "12345678901234567890.1"],
+  ["TRUE", "true"],
+  ["Yes", "true"],
+  ["2026-03-04", 'date("2026-03-04")'],
+  ["before 4 Mar 2026", '< date("2026-03-04")'],
+  ["01/03/2026 - 31/03/2026", '[date("2026-03-01")..date("2026-03-31")]'],
+  ["9:00-17:30", '[time("09:00:00")..time("17:30:00")]'],
+  ["> P2D", '> duration("P2D")'],
+  ["< Limit * 2", "< Limit * 2"],
+  ['starts with(?, "A")', 'starts with(?, "A")'],
+])("the input cell %j is %s", async (cell, feel) => {
+  const table = await tableIn(
+    csv([
+      ["X", "Limit", "out: Y"],
+      [cell, "", "1"],
+    ]),
+  );
+  expect(table.rules[0].when[0]).toBe(feel);
+});
+
+test.each([
+  ["approve, with care", '"approve, with care"'],
+  ["10-20", '"10-20"'],
+  ["Yes", '"Yes"'],
+  ["Limit", '"Limit"'],
+  ["15%", "0.15"],
+  ["€ 9,90", "9.9"],
+  ["FALSE", "false"],
+  ["Limit * 1.2", "Limit * 1.2"],
+  ["=Limit", "Limit"],
+  ["max(Limit, 5)", "max(Limit, 5)"],
+  ["-", ""],
+])("the output cell %j is %s", async (cell, feel) => {
+  expect(
+    (
+      await tableIn(
+        csv([
+          ["Limit", "Y"],
+          ["< 1", cell],
+        ]),
+      )
+    ).rules[0].then[0],
+  ).toBe(feel);
+});
+
+describe("a table as it is really saved", () => {
+  const rules = ['"gold" | < 2.5 => 0.15 | 1', '"gold" | >= 2.5 => 0.1 | 2', '"basic" | - => 0 | 3'];
+  const body = "gold,< 2.5,15%,1\ngold,≥ 2.5,10%,2\nbasic,,0,3";
+  test.each([
+    ["marks in the header", `Tier,Weight,out: Discount,Days\n${body}`],
+    ["roles above", `When,,Then,\nTier,Weight,Discount,Days\n${body}`],
+    ["roles and types below", `Tier,Weight,Discount,Days\nin,in,out,out\ntext,number,number,number\n${body}`],
+    [
+      "a title, a mark and CRLF",
+      `\ufeffDiscounts\n\nTier,Weight: number,→ Discount,Days\n${body}`.replaceAll("\n", "\r\n"),
+    ],
+    ["comments and empty rows", `Tier,Weight,Discount (output),Days\n# Members\n,,,\n${body}\n\n`],
+    ["semicolons", "Tier;Weight;out: Discount;Days\ngold;< 2,5;0,15;1\ngold;≥ 2,5;0,100;2\nbasic;;0;3"],
+    [
+      "numbers and notes",
+      "U,Tier,Weight,out: Discount,Days,Notes\n1,gold,< 2.5,15%,1,x\n2,gold,≥ 2.5,10%,2\n3,basic,,0,3\n4,,,,,",
+    ],
+  ])("with %s", async (_, text) => {
+    const table = await tableIn(text);
+    expect(rulesOf(table)).toEqual(rules);
+    expect(table.inputs.map(({ expression }) => `${expression.text}: ${expression.typeRef}`)).toEqual([
+      "Tier: string",
+      "Weight: number",
+    ]);
+    expect(table.outputs.map(({ name }) => name)).toEqual(["Discount", "Days"]);
+  });
+});
+
+test.each([
+  ["A,B\n1,x\n2,y", "UNIQUE", undefined],
+  ["A,B\n1,x\n,y", "FIRST", undefined],
+  ["Hit policy,Collect sum\nA,B\n1,2\n,3", "COLLECT", "SUM"],
+  ["hit policy: rule order\nA,B\n1,2", "RULE ORDER", undefined],
+  ["C+,A,B\n1,5,2\n2,6,3", "COLLECT", "SUM"],
+])("the hit policy of %j is %s", async (text, hitPolicy, aggregation) => {
+  const table = await tableIn(text);
+  expect([table.hitPolicy, table.aggregation]).toEqual([hitPolicy, aggregation]);
+});
+
+test.each(["Type", "Role", "Input", "Label"])("a first column may be named %s", async (name) => {
+  expect(rulesOf(await tableIn(`${name},Result\nadmin,allow\nguest,deny`))).toEqual([
+    '"admin" => "allow"',
+    '"guest" => "deny"',
+  ]);
+});
+
+test.each([
+  ["Age,Y\n< 18,a\n1O,b", "bad-cell", "A3", "text"],
+  ["Age,Y\n< 5 kg,a", "bad-cell", "A2", "quotes"],
+  ["Age,Y\n1,Rate * 2", "bad-cell", "B2", "Other inputs"],
+  ["Weight,Y\n1,Wieght * 2", "bad-cell", "B2", 'did you mean "Weight"'],
+  ["Age,Y\n1,2\n2,3\n3,#REF!", "bad-cell", "B4", ""],
+  ["Day,Y\n03/04/2026,a", "ambiguous-cell", "A2", "Date order"],
+  ['Age,Y\n"1,5",a', "ambiguous-cell", "A2", "Decimal mark"],
+  ["Age;Y\n> 1.250;a", "ambiguous-cell", "A2", "Decimal mark"],
+  ["Zone,Weight,Price,Days\nEU,< 2,5,3\nEU,≥ 2,9,4", "unclear-table", "C1", "out: Price"],
+  ["Price,Weight\n5,< 2\n9,≥ 2", "unclear-table", "B1", "out:"],
+  ["Hit policy,Frist\nA,B\n1,2", "unclear-table", "B1", 'did you mean "FIRST"'],
+  ["A,B\n1,2\n3,", "unclear-table", "B3", "null"],
+  ["A,B\n1,2\n2,3\ngold,silver,3", "unclear-table", "C4", "quotes"],
+  ["A,B,out: C,D\n1,2,3,4\n1,3,4", "unclear-table", "D3", "each column"],
+  ["< 18,minor\n≥ 18,adult", "unclear-table", "A1", "header row"],
+])("%j is refused with its cell and a way out", async (text, code, cell, hint) => {
+  const error = await readSpreadsheet(text).catch((thrown) => thrown);
+  expect([error.code, error.location?.cell]).toEqual([code, cell]);
+  expect(error.hint ?? "").toContain(hint);
+});
+
+test("settings settle what is ambiguous", async () => {
+  const table = await tableIn("Date order;dmy\nDecimal mark;comma\nDay;Y\n03/04/2026;1.250");
+  expect(rulesOf(table)).toEqual(['date("2026-04-03") => 1250']);
+});
+
+test("a workbook's dates, percentages and merged cells are read as they are shown", async () => {
+  const day = formatted(46085, "dd/mm/yyyy");
+  const rows = [
+    ["Tier", "Day", "Member", "Rate"],
+    ["gold", day, true, formatted(0.15, "0%")],
+    [undefined, day, false, 0],
+  ];
+  expect(rulesOf(await tableIn(await workbook({ Rates: { rows, merged: ["A2:A3"] } })))).toEqual([
+    '"gold" | date("2026-03-04") | true => 0.15',
+    '"gold" | date("2026-03-04") | false => 0',
+  ]);
+});
+
+test("a range that the spreadsheet turned into a date is reported with its sheet and cell", async () => {
+  const rows = [
+    ["Age", "Band"],
+    ["< 10", "a"],
+    [formatted(46315, "dd/mm/yyyy"), "b"],
+    ["> 20", "c"],
+  ];
+  await expect(readSpreadsheet(await workbook({ Bands: { rows } }))).rejects.toMatchObject({
+    location: { sheet: "Bands", cell: "A3" },
+    hint: expect.stringContaining("10..20"),
+  });
+});
+
+test("a column named after another sheet's output reads that decision", async () => {
+  const diagnostics: Diagnostic[] = [];
+  const bytes = await workbook({
+    Cover: { rows: [["Tariff 2026"]] },
+    Prices: {
+      rows: [
+        ["zone", "Parcel.Weight", "Price"],
+        ["home", "< 2", 5],
+        ["home", "≥ 2", "Parcel.Weight * 3"],
+      ],
+    },
+    Zones: {
+      rows: [
+        ["Country", "Zone"],
+        ["DE", "home"],
+      ],
+    },
+    Old: {
+      rows: [
+        ["Country", "Zone"],
+        ["DE", "abroad"],
+      ],
+      hidden: true,
+    },
+  });
+  const model = await readSpreadsheet(bytes, { diagnostics });
+  expect(model.inputData.map(({ name }) => name)).toEqual(["Parcel", "Country"]);
+  expect(model.itemDefinitions).toEqual([{ name: "tParcel", components: [{ name: "Weight", typeRef: "number" }] }]);
+  expect(model.decisions[0]).toMatchObject({
+    requiredDecisions: [{ target: "Zone" }],
+    requiredInputs: [{ target: "Parcel" }],
+  });
+  expect(diagnostics.map(({ code, location }) => `${code} ${location.sheet}`)).toEqual([
+    "sheet-skipped Cover",
+    "sheet-skipped Old",
+  ]);
+});
