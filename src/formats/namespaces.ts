@@ -3,6 +3,8 @@ import type { DmnVersion } from "../model/index.ts";
 
 export const RULING = "urn:ruling:dmn:1";
 export const VERDICT = "https://github.com/frankbardon/verdict/schema/1.0";
+/** Where Camunda's editors kept positions before DMN had diagrams. */
+export const BIODI = "http://bpmn.io/schema/dmn/biodi/1.0";
 export const XML = "http://www.w3.org/XML/1998/namespace";
 
 const releases = new Map<string, DmnVersion>([

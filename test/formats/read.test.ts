@@ -233,5 +233,6 @@ describe("a source that is no model", () => {
   test("the deepest nesting that is allowed can be read and written", () => {
     const xml = dmn(decision("<list>".repeat(990) + "</list>".repeat(990)));
     expect(writeDmn(readModel(xml)).match(/<list/g)).toHaveLength(990);
+    expect(thrown(() => writeVdj(readModel(xml))).code).toBe("limit-exceeded");
   });
 });

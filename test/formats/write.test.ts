@@ -152,14 +152,16 @@ describe("diagrams", () => {
     expect(shapes.A.y + shapes.A.height).toBeLessThan(shapes.B.y);
   });
 
-  test("the positions in an old Camunda file become its diagram", () => {
+  test("the positions in an old Camunda file become its diagram", async () => {
     const at = (y: number, edge = "") =>
       `<extensionElements><b:bounds x="5" y="${y}" width="90" height="40"/>${edge}</extensionElements>`;
     const edge = '<b:edge source="B"><b:waypoints x="7" y="200"/><b:waypoints x="8" y="50"/></b:edge>';
     const body = decision(at(10, edge) + requires("B"), "A") + decision(at(200), "B");
-    const { shapes, edges } = drawn(dmn(body, 'xmlns:b="http://bpmn.io/schema/dmn/biodi/1.0"', DMN11));
+    const source = dmn(body.replaceAll("b:", "biodi:"), 'xmlns:biodi="http://bpmn.io/schema/dmn/biodi/1.0"', DMN11);
+    const { shapes, edges } = drawn(source);
     expect(shapes.A).toEqual({ x: 5, y: 10, width: 90, height: 40 });
     expect(edges[0].map(({ x }) => x)).toEqual([7, 8]);
+    expect(await edited(writeDmn(readModel(source)))).toContain(':bounds x="5"');
   });
 });
 

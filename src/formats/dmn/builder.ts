@@ -1,7 +1,7 @@
 // Builds the XML elements of a model's parts: the reverse of the cursor.
 import { type Diagnostic, diagnostic, type Location } from "../../diagnostics/index.ts";
 import type { DmnVersion, Element, XmlAttribute, XmlElement } from "../../model/index.ts";
-import { dmnNamespace, dmnVersionOf, isDiagramNamespace, RULING } from "../namespaces.ts";
+import { BIODI, dmnNamespace, dmnVersionOf, isDiagramNamespace, RULING } from "../namespaces.ts";
 import { isElement } from "../xml.ts";
 import { attributesOf, type Content, element, type Values, type Vocabulary } from "../xml-text.ts";
 
@@ -13,6 +13,10 @@ const laterAttributes = new Map<string, DmnVersion>([
   ["targetElement", "1.3"],
   ["useAlternativeInputDataShape", "1.5"],
 ]);
+
+/** dmn-js reserves this prefix for a later namespace, and cannot save a file that binds it to the first. */
+const freePrefix = (prefix: string, namespace: string) =>
+  prefix === "biodi" && namespace === BIODI ? "biodi1" : prefix;
 
 export interface Extras {
   /** Attributes in Ruling's namespace. */
@@ -102,6 +106,7 @@ export class Builder {
     return elements.map((xml) => ({
       ...xml,
       namespace: this.current(xml.namespace),
+      prefix: freePrefix(xml.prefix, xml.namespace),
       prefixes: xml.prefixes && this.prefixes(xml.prefixes),
       attributes: xml.attributes.map((attribute) => this.keptAttribute(attribute, xml)),
       children: xml.children.map((child) => (isElement(child) ? this.kept([child])[0] : child)),
@@ -109,7 +114,9 @@ export class Builder {
   }
 
   prefixes(prefixes: Record<string, string>): Record<string, string> {
-    return Object.fromEntries(Object.entries(prefixes).map(([prefix, name]) => [prefix, this.current(name)]));
+    return Object.fromEntries(
+      Object.entries(prefixes).map(([prefix, name]) => [freePrefix(prefix, name), this.current(name)]),
+    );
   }
 
   private current(namespace: string): string {

@@ -1,7 +1,7 @@
 // Gives a document a diagram that editors open: its own, mended where it points at nothing, or a new one.
 import { diagnostic } from "../../diagnostics/index.ts";
 import type { XmlElement } from "../../model/index.ts";
-import { dmnNamespace } from "../namespaces.ts";
+import { BIODI, dmnNamespace } from "../namespaces.ts";
 import { count } from "../shape.ts";
 import { attributeOf, childElements, isElement } from "../xml.ts";
 import { attributesOf, element } from "../xml-text.ts";
@@ -12,9 +12,6 @@ import { type Arrow, type Box, layOut, type Point, route } from "./layout.ts";
 
 const dc = { namespace: "http://www.omg.org/spec/DMN/20180521/DC/", prefix: "dc" };
 const dmndi = (to: Builder) => ({ namespace: dmnNamespace(to.version, "DMNDI"), prefix: "dmndi" });
-
-/** Where Camunda's editors kept positions before DMN had diagrams. */
-const BIODI = "http://bpmn.io/schema/dmn/biodi/1.0";
 
 const sizes = new Map([
   ["decision", [180, 80]],
@@ -66,7 +63,7 @@ function draw(root: XmlElement, ids: Ids, to: Builder): XmlElement[] {
     boxes.set(idOf(node, node.name, ids), isPlaced ? known[index] : { x: 0, y: 0, width, height });
   }
   const arrows = arrowsOf(linksOf(root), boxes);
-  if (isPlaced) for (const [link, arrow] of arrows) arrow.points = oldRoute(link);
+  if (isPlaced) for (const [link, arrow] of arrows) arrow.points = oldRoute(link, arrow);
   else layOut([...boxes.values()], [...arrows.values()]);
   const shapes = nodes.map((node) => {
     const id = attributeOf(node, "id");
@@ -139,10 +136,14 @@ function biodi(owner: XmlElement, name: string): XmlElement[] {
   return extensions.filter(({ namespace }) => namespace === BIODI);
 }
 
-function oldRoute({ owner, from }: Link): Point[] | undefined {
+/** Those editors did not always move an edge with its boxes. */
+function oldRoute({ owner, from }: Link, arrow: Arrow): Point[] | undefined {
   const edge = biodi(owner, "edge").find((each) => attributeOf(each, "source") === from);
   const points = (edge ? childElements(edge, "waypoints") : []).map((point) => numbers(point, ["x", "y"]));
-  return points.length > 1 && points.every((point) => point !== undefined) ? points : undefined;
+  if (points.length < 2 || !points.every((point) => point !== undefined)) return undefined;
+  const touches = ({ x, y }: Point, box: Box) =>
+    x > box.x - 5 && x < box.x + box.width + 5 && y > box.y - 5 && y < box.y + box.height + 5;
+  return touches(points[0], arrow.from) && touches(points.at(-1)!, arrow.to) ? points : undefined;
 }
 
 const boxOf = (bounds?: XmlElement): Box | undefined => bounds && numbers(bounds, ["x", "y", "width", "height"]);

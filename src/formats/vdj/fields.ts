@@ -5,7 +5,7 @@ import { RULING } from "../namespaces.ts";
 import { defined, Malformed } from "../shape.ts";
 import { placeIn } from "../source.ts";
 
-const DEEPEST = 300;
+export const DEEPEST = 300;
 
 /**
  * The attribute that records where a document spells something otherwise than the writer would: an empty array, a

@@ -1,17 +1,22 @@
 // Prints a VDJ document so that it diffs well: a rule, a variable or a column takes one line.
+import { RulingError } from "../../diagnostics/index.ts";
+import { DEEPEST } from "./fields.ts";
 
 const LONGEST_LINE = 100;
 
-export function jsonText(value: unknown, indent = ""): string {
+export function jsonText(value: unknown, indent = "", depth = 0): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (depth > DEEPEST && !Array.isArray(value)) {
+    throw new RulingError("limit-exceeded", `the VDJ would be nested deeper than the limit of ${DEEPEST} objects`);
+  }
   if (indent !== "" && isFlat(value)) {
     const line = oneLine(value);
     if (line.length <= LONGEST_LINE || ("when" in value && "then" in value)) return line;
   }
   const inner = `${indent}  `;
   const lines = Array.isArray(value)
-    ? value.map((item) => inner + jsonText(item, inner))
-    : Object.entries(value).map(([key, item]) => `${inner}${JSON.stringify(key)}: ${jsonText(item, inner)}`);
+    ? value.map((item) => inner + jsonText(item, inner, depth))
+    : Object.entries(value).map(([key, item]) => `${inner}${JSON.stringify(key)}: ${jsonText(item, inner, depth + 1)}`);
   return Array.isArray(value) ? `[\n${lines.join(",\n")}\n${indent}]` : `{\n${lines.join(",\n")}\n${indent}}`;
 }
 
