@@ -84,7 +84,7 @@ function obstacleIn(logic: Expression, to: Builder): string | undefined {
       return `a boxed "${logic.kind}"`;
     case "invocation":
       if (logic.callee?.kind !== "literalExpression") return "an invocation of anything but a name";
-      return languageIn([logic.callee], to);
+      return logic.callee.typeRef ? "the type of an invoked function" : languageIn([logic.callee], to);
     case "functionDefinition":
       return ["FEEL", "Java", "PMML"].includes(logic.functionKind ?? "FEEL") ? undefined : "this kind of function";
     case "decisionTable":
@@ -105,6 +105,8 @@ const isRefusedValue = ({ namespace }: { namespace: string }) => namespace === "
 function obstacleInTable({ inputs, outputs, rules }: DecisionTable, to: Builder): string | undefined {
   const isVariable = ({ name, value }: { name: string; value: string }) => name === "inputVariable" && value !== "";
   if (inputs.some(({ attributes }) => attributes?.some(isVariable))) return "a table's input variable";
+  if (outputs.some(({ typeRef, defaultValue }) => (defaultValue?.typeRef || typeRef) !== typeRef))
+    return "the type of a default output";
   return languageIn(
     [
       ...inputs.flatMap(({ expression, values }) => [expression, values]),
