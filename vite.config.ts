@@ -37,7 +37,7 @@ export default defineConfig({
         [...entries, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),
       // Chunks lie beside the entries, so that any module finds ../assets and the workers from its own URL.
-      output: { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" },
+      output: { topLevelVar: false, entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" },
     },
   },
 });

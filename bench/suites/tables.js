@@ -1,0 +1,67 @@
+// Decision tables: evaluation beside Zen and a chain of `if`s, and loading beside Zen.
+import assert from "node:assert/strict";
+import { writeDmn } from "../../dist/formats.js";
+import { loadModel } from "../../dist/index.js";
+import { printTable, race, ratio } from "../measure.js";
+import { generateTable, priceFromZen } from "../tables/generate.js";
+import { zen } from "../tables/zen.js";
+
+const IN_FLIGHT = 64;
+const engine = new zen.ZenEngine();
+const rows = [];
+
+for (const size of [10, 100, 1000, 10_000]) {
+  for (const hitPolicy of ["FIRST", "UNIQUE", "COLLECT"]) {
+    const table = generateTable(size, hitPolicy);
+    const input = (call) => table.inputs[call & 1023];
+    const model = loadModel(JSON.stringify(table.vdj));
+    const decision = engine.createDecision(table.zen);
+    const chain = table.handWritten();
+    for (let call = 0; call < 1024; call++) {
+      const { outputs, diagnostics } = model.evaluate(input(call));
+      assert.deepEqual(diagnostics, []);
+      assert.deepEqual(outputs.price, chain(input(call)));
+      if (call < 100) assert.deepEqual(outputs.price, priceFromZen(await decision.evaluate(input(call))));
+    }
+    const times = await race({
+      ruling: (call) => model.evaluate(input(call)),
+      chain: (call) => chain(input(call)),
+      zenSingly: async (call) => decision.evaluate(input(call)),
+      zenTogether: async (call) =>
+        Promise.all(Array.from({ length: IN_FLIGHT }, (_, each) => decision.evaluate(input(call * IN_FLIGHT + each)))),
+    });
+    const zenBest = Math.min(times.zenSingly, times.zenTogether / IN_FLIGHT);
+    rows.push({
+      rules: size.toLocaleString("en"),
+      "hit policy": hitPolicy,
+      "Ruling, µs": times.ruling,
+      "Zen, µs": zenBest,
+      "to Zen": ratio(zenBest / times.ruling, { atLeast: 100 }),
+      "`if` chain, µs": times.chain,
+      "to the chain": ratio(times.chain / times.ruling, { atLeast: size >= 1000 ? 1 : 0 }),
+    });
+  }
+}
+printTable("One evaluation of a table (Zen's time includes its call into native code)", rows);
+
+const loads = [];
+for (const hitPolicy of ["FIRST", "UNIQUE"]) {
+  const table = generateTable(10_000, hitPolicy, 2);
+  const [vdj, graph, [input]] = [JSON.stringify(table.vdj), Buffer.from(JSON.stringify(table.zen)), table.inputs];
+  const xml = writeDmn(loadModel(vdj).definitions);
+  const expected = priceFromZen(await engine.createDecision(graph).evaluate(input));
+  for (const source of [vdj, xml]) assert.equal(loadModel(source).evaluate(input).outputs.price, expected);
+  const times = await race({
+    vdj: () => loadModel(vdj).evaluate(input),
+    xml: () => loadModel(xml).evaluate(input),
+    zen: async () => engine.createDecision(graph).evaluate(input),
+  });
+  loads.push({
+    "hit policy": hitPolicy,
+    "from VDJ, ms": times.vdj / 1000,
+    "Zen, ms": times.zen / 1000,
+    "to Zen": ratio(times.zen / times.vdj, { atLeast: 1.2 }),
+    "from XML, ms": times.xml / 1000,
+  });
+}
+printTable("Loading 10,000 rules from text, with the index built and one evaluation", loads);
