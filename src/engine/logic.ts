@@ -1,18 +1,22 @@
 // What compiling one element's logic needs beyond its scope: its model's types, texts and tables.
 import { compile } from "../feel/compile/compile.ts";
+import type { Input } from "../feel/compile/inputs.ts";
 import { type Compiled, folded, type Scope } from "../feel/compile/scope.ts";
-import { anyType, type Constraint, coerce, type FeelType } from "../feel/values/type.ts";
-import { kindBit, kindBits } from "../feel/values/value.ts";
-import type { DecisionTable, Expression, UnaryTests } from "../model/index.ts";
+import { anyType, type Constraint, coerce, type FeelType, plainKinds } from "../feel/values/type.ts";
+import { kindBit } from "../feel/values/value.ts";
+import type { DecisionTable, Expression, LiteralExpression, UnaryTests } from "../model/index.ts";
 import { compileBoxed } from "./boxed.ts";
-import type { GraphNode } from "./graph.ts";
+import { type GraphNode, namesOf } from "./graph.ts";
 import type { Plan } from "./plan.ts";
 import { parseExpressionIn } from "./source.ts";
 import { type ParsedTable, parseTable } from "./table/cells.ts";
+import type { Direct } from "./table/direct.ts";
 
 export class Logic {
   readonly plan: Plan;
   readonly node: GraphNode;
+  /** Set where the logic is a table that can be looked up with no evaluation around it. */
+  direct: Direct | undefined;
 
   constructor(plan: Plan, node: GraphNode) {
     this.plan = plan;
@@ -49,13 +53,22 @@ export class Logic {
     if (type === anyType) return compiled;
     const { code } = compiled;
     const site = scope.site();
-    const plain = type.simple ? type.kinds | kindBits.null : kindBits.null;
+    const plain = plainKinds(type);
     const checked: Compiled["code"] = (run) => {
       const value = code(run);
       return kindBit(value) & plain ? value : site.check(run, coerce(value, type, subject));
     };
     // A constraint may call `today()`, so only a check of the kind is made at load.
     return type.simple ? folded([compiled], checked) : { code: checked, constant: undefined };
+  }
+
+  /** The input that a text names, if it is nothing but that name. */
+  inputNamed({ text, expressionLanguage }: LiteralExpression, scope: Scope): Input | undefined {
+    const parsed = parseExpressionIn(this.node.unit, text, expressionLanguage, scope.known);
+    const named = this.node.requires.findLast(
+      (node) => parsed.kind === "name" && node.unit === this.node.unit && namesOf(node).includes(parsed.name),
+    );
+    return named?.kind === "input" ? this.plan.linked.input(named) : undefined;
   }
 
   /** Parsed and indexed once, for the plain plan and the traced one. */

@@ -4,7 +4,7 @@ import { checkInputs } from "../feel/compile/inputs.ts";
 import { current, type Inputs, Run, Session } from "../feel/compile/run.ts";
 import type { ValueOptions } from "../feel/expression.ts";
 import { type HostValue, setEntry, toHost } from "../feel/host/write.ts";
-import { asLimitError, type Limits, meter, metered } from "../feel/limits.ts";
+import { asLimitError, defaultLimits, type Limits, meter, metered } from "../feel/limits.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Definitions } from "../model/index.ts";
@@ -125,7 +125,11 @@ export class CompiledModel implements Model {
   }
 
   evaluate(inputs: Inputs = {}, options = NO_OPTIONS): Evaluation {
-    return this.answer(inputs, options, toHost);
+    const { direct, outputs } = this.request(options);
+    // The short way does not count its steps, which only matters under limits that the caller has set.
+    const value = this.limits === defaultLimits ? direct?.(checkInputs(inputs)) : undefined;
+    if (value === undefined) return this.answer(inputs, options, toHost);
+    return { outputs: { [outputs[0].name]: toHost(value, options.exact) }, diagnostics: [] };
   }
 
   /** As `evaluate`, with each output passed through `convert`. */

@@ -1,5 +1,5 @@
 // A model compiled to closures. Each input and decision is computed when it is first needed, and once.
-import type { Diagnostic } from "../diagnostics/index.ts";
+import { type Diagnostic, hasErrors } from "../diagnostics/index.ts";
 import { attempt, type Pending, settled } from "../feel/compile/pending.ts";
 import type { Code, Run } from "../feel/compile/run.ts";
 import { type Compiled, computed, Scope } from "../feel/compile/scope.ts";
@@ -12,6 +12,7 @@ import type { GraphNode } from "./graph.ts";
 import type { LinkedModel } from "./linked.ts";
 import { Logic } from "./logic.ts";
 import { compileService } from "./service.ts";
+import type { Direct } from "./table/direct.ts";
 import { tracerOf } from "./trace.ts";
 
 /** Below a decision with a longer chain of requirements than this, on-demand calls could outgrow the call stack. */
@@ -23,6 +24,8 @@ export class Plan {
   /** By slot, what computes a node's value. */
   private readonly bodies: Code[] = [];
   private readonly readers: Code[] = [];
+  /** The decisions that have a short way. */
+  readonly direct = new Map<GraphNode, Direct>();
 
   constructor(linked: LinkedModel, tracing: boolean, diagnostics: Diagnostic[]) {
     this.linked = linked;
@@ -30,14 +33,16 @@ export class Plan {
     for (const node of linked.graph.nodes) {
       if (node.kind === "input") continue;
       const scope = new Scope(environmentOf(node, this, diagnostics), node.location);
-      const code = scope.entry(() => this.compileNode(node, scope));
+      const logic = new Logic(this, node);
+      const before = diagnostics.length;
+      const code = scope.entry(() => this.compileNode(node, logic, scope));
+      if (logic.direct && !hasErrors(diagnostics.slice(before))) this.direct.set(node, logic.direct);
       this.bodies[node.slot] =
         tracing && node.kind === "decision" ? (run) => tracerOf(run).decision(node, code, run) : code;
     }
   }
 
-  private compileNode(node: Exclude<GraphNode, { kind: "input" }>, scope: Scope): Compiled {
-    const logic = new Logic(this, node);
+  private compileNode(node: Exclude<GraphNode, { kind: "input" }>, logic: Logic, scope: Scope): Compiled {
     const { typeRef } = node.element.variable ?? {};
     if (node.faults.length > 0) return node.faults.map((fault) => scope.broken(fault))[0];
     if (node.kind === "service") return compileService(node, logic, scope);

@@ -9,6 +9,7 @@ import type { Value } from "../feel/values/value.ts";
 import { closureOf, type Graph, type GraphNode, type NodeOf } from "./graph.ts";
 import type { Plan } from "./plan.ts";
 import { edgeOf } from "./service.ts";
+import type { Direct } from "./table/direct.ts";
 
 export interface Selection {
   /** The name or id of a decision, or a list of them. */
@@ -21,6 +22,8 @@ export interface Request {
   outputs: readonly { name: string; node: GraphNode; read: Code }[];
   /** The nodes whose values the caller gives. */
   inputs(): GraphNode[];
+  /** The short way to the one output, if there is one. */
+  direct: Direct | undefined;
 }
 
 function findNode<Kind extends "decision" | "service">(graph: Graph, kind: Kind, wanted: string): NodeOf<Kind> {
@@ -82,7 +85,11 @@ export function requestOf(plan: Plan, { decision, service }: Selection): Request
     node,
     read: plan.reader(node),
   }));
-  return { outputs, inputs: () => inputsBelow(nodes) };
+  return {
+    outputs,
+    inputs: () => inputsBelow(nodes),
+    direct: nodes.length === 1 ? plan.direct.get(nodes[0]) : undefined,
+  };
 }
 
 /** Calls the service as an expression would, with the caller's inputs as its arguments. */
@@ -111,5 +118,6 @@ function serviceRequest(plan: Plan, service: NodeOf<"service">): Request {
   return {
     outputs: shown.map((node, index) => ({ name: node.name, node, read: shown.length === 1 ? call : part(index) })),
     inputs: () => inputsBelow(outputs, parameters),
+    direct: undefined,
   };
 }

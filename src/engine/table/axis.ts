@@ -42,15 +42,22 @@ export class Axis {
 
   /** The class of a value of this family. */
   classOf(value: Value): number {
-    const { doubles, classes, bounds, first } = this;
-    if (classes !== undefined) return classes.get(value) ?? first;
+    if (typeof value === "number" && this.doubles !== undefined) return this.classOfDouble(value, this.doubles);
+    return this.classes !== undefined ? (this.classes.get(value) ?? this.first) : this.search(value);
+  }
+
+  /** Halving with no branch on the comparison spares the processor a wrong guess at every other step. */
+  private classOfDouble(value: number, doubles: Float64Array): number {
+    let low = 0;
+    for (let size = doubles.length; size > 1; size -= size >> 1)
+      low += -(doubles[low + (size >> 1)] <= value) & (size >> 1);
+    return this.first + 2 * low + +(doubles[low] <= value) + +(doubles[low] < value);
+  }
+
+  private search(value: Value): number {
+    const { bounds, first } = this;
     let low = 0;
     let high = bounds.length;
-    if (doubles !== undefined && typeof value === "number") {
-      // Halving with no branch on the comparison spares the processor a wrong guess at every other step.
-      for (; high > 1; high -= high >> 1) low += -(doubles[low + (high >> 1)] <= value) & (high >> 1);
-      return first + 2 * low + +(doubles[low] <= value) + +(doubles[low] < value);
-    }
     while (low < high) {
       const middle = (low + high) >> 1;
       const order = compare(bounds[middle], value);

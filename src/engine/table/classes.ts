@@ -24,7 +24,8 @@ export class Classes {
   declare readonly count: number;
   declare private readonly numbers: Axis | undefined;
   declare private readonly strings: Axis | undefined;
-  declare private readonly booleans: Axis | undefined;
+  declare private readonly ofTrue: number;
+  declare private readonly ofFalse: number;
 
   constructor(cells: readonly ConstantCell[]) {
     const families = new Map<string, { named: Value[]; hasRanges: boolean }>();
@@ -49,21 +50,20 @@ export class Classes {
       axes.push(new Axis(name, named, hasRanges, axes.at(-1)?.end ?? OTHER_CLASS + 1));
     this.axes = axes;
     this.count = axes.at(-1)?.end ?? OTHER_CLASS + 1;
-    [this.numbers, this.strings, this.booleans] = ["number", "string", "boolean"].map((name) =>
-      axes.find(({ family }) => family === name),
-    );
+    [this.numbers, this.strings] = ["number", "string"].map((name) => axes.find(({ family }) => family === name));
+    [this.ofTrue, this.ofFalse] = [true, false].map((value) => this.axisOf(value)?.classOf(value) ?? OTHER_CLASS);
   }
 
   private axisOf(value: Value): Axis | undefined {
     if (typeof value === "number") return this.numbers;
     if (typeof value === "string") return this.strings;
-    if (typeof value === "boolean") return this.booleans;
     const family = familyOf(value);
     for (const axis of this.axes) if (axis.family === family) return axis;
     return undefined;
   }
 
   classOf(value: Value): number {
+    if (typeof value === "boolean") return value ? this.ofTrue : this.ofFalse;
     return value === null ? NULL_CLASS : (this.axisOf(value)?.classOf(value) ?? OTHER_CLASS);
   }
 

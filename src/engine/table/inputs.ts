@@ -8,7 +8,7 @@ import { readTemporal } from "../../feel/host/read.ts";
 import { incomparable } from "../../feel/values/compare.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
-import { coerce, type FeelType, findMismatch } from "../../feel/values/type.ts";
+import { coerce, type FeelType, findMismatch, plainKinds } from "../../feel/values/type.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import type { DecisionTable } from "../../model/index.ts";
 import { constrained } from "../item-types.ts";
@@ -31,7 +31,7 @@ export class InputColumn {
     this.name = columnName(table, column);
     const scope = outer.inner({ column: this.name });
     this.type = constrained(logic.type(expression.typeRef, scope), logic.constraint(values, scope));
-    this.plain = this.type.simple ? this.type.kinds | kindBits.null : kindBits.null;
+    this.plain = plainKinds(this.type);
     // A column with no expression is one whose cells are conditions of their own.
     this.code = expression.text.trim() ? logic.compile({ ...expression, typeRef: undefined }, scope).code : () => null;
     this.site = scope.inner({ text: expression.text }).site();

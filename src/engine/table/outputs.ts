@@ -20,6 +20,8 @@ export class Outputs {
   readonly constants: (Value | undefined)[];
   /** What the table gives where no rule matches, if it has default outputs. */
   readonly fallback: Code | undefined;
+  /** Whether no output and no default reads anything. */
+  readonly areConstant: boolean;
   /** The names of the outputs, where there are several. */
   readonly shape: Shape | undefined;
   /** For each output, its values from the most preferred down. */
@@ -82,6 +84,7 @@ export class Outputs {
         : undefined,
     );
     this.fallback = defaults.some(Boolean) ? join(defaults.map((each) => each ?? constant(null))) : undefined;
+    this.areConstant = this.computed.size === 0 && defaults.every((each) => !each || each.constant !== undefined);
     this.shape = shape;
     this.rankings = types.map(
       ({ constraints }) => constraints.findLast(({ values, negated }) => values && !negated)?.values ?? [],

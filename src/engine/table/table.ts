@@ -1,6 +1,6 @@
 // Compiles a decision table: read the columns, look their values up, test what is left, and apply the hit policy.
 import { attempt, Pending } from "../../feel/compile/pending.ts";
-import type { Code, Run } from "../../feel/compile/run.ts";
+import type { Run } from "../../feel/compile/run.ts";
 import { type Compiled, computed, type Scope } from "../../feel/compile/scope.ts";
 import { spend } from "../../feel/limits.ts";
 import { Fault } from "../../feel/values/fault.ts";
@@ -9,6 +9,7 @@ import type { DecisionTable } from "../../model/index.ts";
 import type { Logic } from "../logic.ts";
 import { tracerOf } from "../trace.ts";
 import { OTHER_CLASS } from "./classes.ts";
+import { directLookup } from "./direct.ts";
 import { hitPolicyOf } from "./hit-policy.ts";
 import { type CellTest, compileUnindexed, InputColumn } from "./inputs.ts";
 import { Outputs } from "./outputs.ts";
@@ -95,14 +96,29 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
   // Where the index alone finds the one rule that decides, no list of hits is made.
   const decidesAlone = !suspends && !unindexed && (hitPolicy === "FIRST" || hitPolicy === "UNIQUE");
   const isFirst = hitPolicy === "FIRST";
-  const code: Code = (run) => {
-    const values = select(run);
-    if (values === undefined) return null;
+  function decide(run: Run, values: readonly (Value | Pending)[] = NO_HITS): Value {
     const first = index.next(0);
     if (decidesAlone && first >= 0 && (isFirst || index.next(first + 1) < 0)) return outputs.of(run, first);
     return resolve(run, hitsOf(run, values, first));
-  };
-  return computed(code);
+  }
+
+  const { node } = logic;
+  if (node.kind === "decision" && node.element.logic === table && !suspends && !unindexed && outputs.areConstant) {
+    const sources = table.inputs.map(({ expression }) => logic.inputNamed(expression, scope));
+    const types = [logic.plan.linked.types.resolve(node.unit, table.typeRef, {}, []), logic.plan.linked.typeOf(node)];
+    const direct = {
+      index,
+      decide,
+      types,
+      columns: columns.map(({ type }, column) => ({ input: sources[column]!, type })),
+    };
+    if (sources.every(Boolean)) logic.direct = directLookup(direct);
+  }
+
+  return computed((run) => {
+    const values = select(run);
+    return values === undefined ? null : decide(run, values);
+  });
 }
 
 function passesAll(tests: readonly CellTest[] | undefined, run: Run, values: readonly Value[]): boolean {

@@ -11,6 +11,7 @@ import type { Code, Inputs, Run } from "./run.ts";
 export class Input {
   declare readonly name: string;
   declare readonly slot: number;
+  declare readonly type: FeelType;
   declare private readonly reader: Reader;
   declare private readonly subject: string;
   declare private readonly location: Location;
@@ -21,6 +22,7 @@ export class Input {
     // A string that has served as a key is interned, and found without hashing its characters.
     [this.name] = Object.keys({ [name]: 0 });
     this.slot = slot;
+    this.type = type;
     this.reader = new Reader(type);
     this.subject = `the input ${quote(name)}`;
     this.location = { ...location, input: name };
@@ -42,8 +44,12 @@ export class Input {
     };
   }
 
+  convert(raw: unknown): Value | Fault {
+    return fromHost(raw, this.subject, this.reader);
+  }
+
   accept(run: Run, raw: unknown): Value {
-    const result = fromHost(raw, this.subject, this.reader);
+    const result = this.convert(raw);
     const value = typeof result === "object" && result instanceof Fault ? this.fail(run, result) : result;
     run.globals[this.slot] = value;
     return value;

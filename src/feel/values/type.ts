@@ -38,6 +38,11 @@ export function defineType(name: string, kinds: number, parts: Partial<FeelType>
   return { name, kinds, item, fields, signature, constraints, simple };
 }
 
+/** The kinds of value that have the type with no conversion and no further check. */
+export function plainKinds({ simple, kinds }: FeelType): number {
+  return (simple ? kinds : 0) | kindBits.null;
+}
+
 export const anyType = defineType("Any", ANY_KIND);
 
 export function listType(item: FeelType): FeelType {

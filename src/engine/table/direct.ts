@@ -1,0 +1,64 @@
+// The short way through a model that is one table over plain inputs, which many are. It needs no evaluation around it.
+// Whatever would bring a diagnostic gives undefined here, and the evaluation then takes the usual way.
+import type { Input } from "../../feel/compile/inputs.ts";
+import { type Inputs, Run } from "../../feel/compile/run.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { type FeelType, findMismatch, plainKinds } from "../../feel/values/type.ts";
+import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { OTHER_CLASS } from "./classes.ts";
+import type { RuleIndex } from "./rule-index.ts";
+
+export type Direct = (inputs: Inputs) => Value | undefined;
+
+export interface DirectTable {
+  index: RuleIndex;
+  columns: readonly { input: Input; type: FeelType }[];
+  /** The result for the values that are selected in the index. It may use the run only to report faults. */
+  decide(run: Run): Value;
+  /** The types that the result must have. */
+  types: readonly FeelType[];
+}
+
+/** A constraint that is no list of constants may read the clock, and what lies within a structure may hold one. */
+function isSelfContained({ constraints, item, fields }: FeelType, depth = 0): boolean {
+  const inner = [...(item ? [item] : []), ...(fields ?? []).map(({ type }) => type)];
+  return (
+    depth < 3 && constraints.every(({ values }) => values) && inner.every((type) => isSelfContained(type, depth + 1))
+  );
+}
+
+export function directLookup({ index, columns, decide, types }: DirectTable): Direct | undefined {
+  if (![...types, ...columns.flatMap(({ input, type }) => [input.type, type])].every((type) => isSelfContained(type)))
+    return undefined;
+  const inputs = columns.map(({ input }) => input);
+  const plain = columns.map(({ input, type }) => plainKinds(input.type) & plainKinds(type));
+  const plainResult = types.reduce((kinds, type) => kinds & plainKinds(type), -1);
+  let run = new Run({}, 0);
+
+  function converted(column: number, raw: unknown): Value | undefined {
+    if (raw === undefined || (typeof raw === "object" && raw !== null)) return undefined;
+    const value = inputs[column].convert(raw);
+    return value instanceof Fault || findMismatch(value, columns[column].type) ? undefined : value;
+  }
+
+  return (given) => {
+    for (let column = 0; column < inputs.length; column++) {
+      const raw = inputs[column].find(given);
+      const kind =
+        typeof raw === "string"
+          ? kindBits.string
+          : typeof raw === "boolean"
+            ? kindBits.boolean
+            : Number.isFinite(raw)
+              ? kindBits.number
+              : 0;
+      const value = kind & plain[column] ? (raw as Value) : converted(column, raw);
+      if (value === undefined || index.select(column, value) === OTHER_CLASS) return undefined;
+    }
+    const result = decide(run);
+    if (run.diagnostics.length === 0)
+      return kindBit(result) & plainResult || !types.some((type) => findMismatch(result, type)) ? result : undefined;
+    run = new Run({}, 0);
+    return undefined;
+  };
+}
