@@ -89,6 +89,7 @@ describe("DMN XML", () => {
     [table().replace("<text>2</text>", "2"), "the text of <inputEntry> must stand in a <text> element"],
     [table().replace("<text>2</text>", "<txet>2</txet>"), "<txet> has no place in <inputEntry>"],
     [table().replace("</decisionTable>", "<rul/></decisionTable>"), "<rul> has no place in <decisionTable>"],
+    [table().replace("<text>2", '<text xmlns="urn:m">2'), '<text xmlns="urn:m"> has no place in <inputEntry>'],
     ["<decisionTable/>", "the decision table has no output"],
     ['<relation><column name="a"/><row/></relation>', "row 1 has 0 cells, but the relation has 1 column"],
     [`<conditional><if>${literal("a")}</if></conditional>`, "<conditional> has no <then>"],

@@ -110,7 +110,7 @@ export class Cursor {
     return this.extensions;
   }
 
-  /** Completes a part with what every element may carry. `expected` names the DMN children that have no field. */
+  /** Completes a part with what every element may carry. Outside logic, `expected` names the children that have no field. */
   finish<const T extends object>(fields: T, expected?: readonly string[]): T & Element {
     const part: Element & Record<string, unknown> = {};
     if (this.attributes.length > 0) {
@@ -145,8 +145,10 @@ export class Cursor {
     if (description !== undefined) part.description = description;
     if (this.allExtensions().length > 0) part.extensions = this.extensions;
     if (this.elements.length > 0) part.otherElements = this.elements;
-    for (const { name, namespace } of this.elements) {
-      if ((namespace !== this.xml.namespace && namespace !== "") || expected?.includes(name)) continue;
+    for (const { name: local, namespace, prefix } of this.elements) {
+      if (expected?.includes(local)) continue;
+      const name =
+        namespace === this.xml.namespace ? local : prefix ? `${prefix}:${local}` : `${local} xmlns="${namespace}"`;
       // Inside logic, a misspelt element would silently change the answer.
       if (!expected) throw new Malformed(`<${name}> has no place in <${this.xml.name}>`);
       this.warn(`an element <${name}>`);

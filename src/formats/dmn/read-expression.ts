@@ -128,11 +128,14 @@ export function readCarried(text: string, outer: Pick<Reading, "file" | "diagnos
 }
 
 export function readItem(at: Cursor): InformationItem {
-  return at.finish({
-    name: at.attribute("name") ?? "",
-    typeRef: at.attribute("typeRef"),
-    optional: at.flag("optional", RULING),
-  });
+  return at.finish(
+    {
+      name: at.attribute("name") ?? "",
+      typeRef: at.attribute("typeRef"),
+      optional: at.flag("optional", RULING),
+    },
+    [],
+  );
 }
 
 function readFunction(at: Cursor): FunctionDefinition {

@@ -174,6 +174,8 @@ function requirements(at: Cursor, kind: string): [string, Reference][] {
   const read = (requirement: Cursor) =>
     requirement
       .take(({ name }) => /^required(Input|Decision|Knowledge|Authority)$/.test(name))
+      // An authority bears on no answer, so one that points nowhere is no fault of its decision.
+      .filter((child) => kind !== "authorityRequirement" || attributeOf(child, "href") !== undefined)
       .map((child): [string, Reference] => {
         const hasRole = kind === "authorityRequirement" && child.name !== "requiredAuthority";
         const role = hasRole ? (child.name as Reference["role"]) : undefined;
@@ -198,7 +200,8 @@ function readRequirements(at: Cursor): Requirements {
 function readDecision(at: Cursor): Decision {
   const [agent] = at.extension("agentDecision", VERDICT, ({ xml }) => readExpression(xml, at.reading));
   const logic = readOperand(at);
-  if (agent && logic) throw new Malformed(`the decision has both an agent decision and a ${logic.kind}`);
+  const isBlank = logic?.kind === "literalExpression" && logic.text.trim() === "";
+  if (agent && logic && !isBlank) throw new Malformed(`the decision has both an agent decision and a ${logic.kind}`);
   const fields = {
     question: at.text("question"),
     allowedAnswers: at.text("allowedAnswers"),
