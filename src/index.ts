@@ -109,6 +109,7 @@ export function compileFeel(expression: string, options: CompileOptions = {}): C
     library: libraryOf(dialect, options.functions),
     parse: (text: string, known: KnownNames) => dialect.parseExpression(text, { language: "feel", known }),
     toleratesMissing: dialect.readsUndeclared,
+    toleratesBadCalls: dialect.toleratesBadCalls,
   };
   return compileExpression(expression, language, options.names ?? [], resolveLimits(options.limits));
 }

@@ -4,7 +4,7 @@ import type { Definitions } from "../model/index.ts";
 import type { Dialect, DialectName } from "./dialect.ts";
 import { standard } from "./standard.ts";
 
-export type { Dialect, DialectName, Reading } from "./dialect.ts";
+export type { Binding, Conversion, Dialect, DialectName, Reading, Resolve, TableHabits } from "./dialect.ts";
 
 /** The named dialect; with no name, the one that the model's own markers choose. */
 export function chooseDialect(name: DialectName | undefined, _definitions?: Definitions): Dialect {

@@ -2,6 +2,7 @@
 import type { Diagnostic } from "../diagnostics/index.ts";
 import type { Code } from "../feel/compile/run.ts";
 import type { Environment } from "../feel/compile/scope.ts";
+import { Site } from "../feel/compile/site.ts";
 import { baseVocabulary } from "../feel/expression.ts";
 import { Vocabulary } from "../feel/syntax/vocabulary.ts";
 import { Context, Shape } from "../feel/values/context.ts";
@@ -11,12 +12,13 @@ import type { Plan } from "./plan.ts";
 import { tracerOf } from "./trace.ts";
 
 export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnostic[]): Environment {
-  const { graph, types, fields } = plan.linked;
+  const { graph, types, fields, bindings } = plan.linked;
   const { unit } = node;
   const visible = new Map<string, GraphNode>();
   const imported = new Map<string, Map<string, GraphNode>>();
   for (const required of node.kind === "knowledgeModel" ? [node, ...node.requires] : node.requires) {
     if (required.kind === "input" && required.undeclared) continue;
+    if (required.kind === "decision" && required.unit === unit && unit.dialect.bindings) continue;
     const prefixes =
       required.unit === unit
         ? [""]
@@ -32,7 +34,21 @@ export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnost
     return (run) => tracerOf(run).read(required.name, code(run));
   }
 
+  const boundCodes = new Map<string, Code | undefined>();
+  function readBound(name: string): Code | undefined {
+    if (boundCodes.has(name)) return boundCodes.get(name);
+    let code: Code | undefined;
+    for (const { node: required, binding } of bindings.of(node, name)) {
+      code ??= plan.inputCode(graph.undeclaredInput(name), () => null);
+      code = binding.read ? binding.read(read(required), code, new Site(node.location)) : read(required);
+    }
+    boundCodes.set(name, code);
+    return code;
+  }
+
   function resolve(name: string, member?: string): Code | undefined {
+    const bound = member === undefined && unit.dialect.bindings && readBound(name);
+    if (bound) return bound;
     const members = imported.get(name);
     const required = member === undefined ? visible.get(name) : members?.get(member);
     if (required) return read(required);
@@ -55,7 +71,7 @@ export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnost
     return otherwise ? code : read(input, code);
   }
 
-  const names = [...visible.keys(), ...imported.keys()];
+  const names = [...visible.keys(), ...bindings.namesIn(node), ...imported.keys()];
   const isOpen = unit.dialect.readsUndeclared || unit.definitions.inputData.length === 0;
   const hintFor = (name: string): string | undefined =>
     graph.find(unit, name)?.element.name === name
@@ -67,6 +83,7 @@ export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnost
     types: types.visibleIn(unit),
     diagnostics,
     suspends: graph.hasAgents,
+    toleratesBadCalls: unit.dialect.toleratesBadCalls,
     resolve,
     names: () => names,
     undeclared: isOpen ? undeclared : undefined,

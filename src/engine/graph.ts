@@ -46,7 +46,7 @@ export class Graph {
   hasAgents = false;
   private readonly byId = new Map<Unit, Map<string, GraphNode>>();
   private readonly byName = new Map<Unit, Map<string, GraphNode>>();
-  private readonly undeclared = new Map<string, NodeOf<"input">>();
+  private readonly callersInputs = new Map<string, NodeOf<"input">>();
 
   constructor(units: readonly Unit[]) {
     this.units = units;
@@ -59,7 +59,10 @@ export class Graph {
       for (const element of knowledgeModels) this.register(this.add("knowledgeModel", element, unit));
       for (const element of decisionServices) this.register(this.add("service", element, unit));
     }
-    for (const node of this.nodes) this.link(node);
+    for (const node of this.nodes) {
+      this.link(node);
+      if (node.kind === "input" && node.unit === this.root) this.callersInputs.set(node.name, node);
+    }
   }
 
   get root(): Unit {
@@ -135,11 +138,15 @@ export class Graph {
     node.requires = [...new Set(references.flatMap((reference) => this.follow(node, reference) ?? []))];
   }
 
+  /** The caller's input of a name that an expression reads without requiring it. The model may declare it elsewhere. */
   undeclaredInput(name: string): NodeOf<"input"> {
-    if (!this.undeclared.has(name)) {
-      this.undeclared.set(name, Object.assign(this.add("input", { id: name, name }, this.root), { undeclared: true }));
+    if (!this.callersInputs.has(name)) {
+      this.callersInputs.set(
+        name,
+        Object.assign(this.add("input", { id: name, name }, this.root), { undeclared: true }),
+      );
     }
-    return this.undeclared.get(name)!;
+    return this.callersInputs.get(name)!;
   }
 }
 

@@ -3,8 +3,9 @@ import { type Diagnostic, diagnostic } from "../diagnostics/index.ts";
 import { Input } from "../feel/compile/inputs.ts";
 import type { Inputs } from "../feel/compile/run.ts";
 import type { Vocabulary } from "../feel/syntax/vocabulary.ts";
-import type { FeelType } from "../feel/values/type.ts";
+import { anyType, type FeelType } from "../feel/values/type.ts";
 import type { DecisionTable } from "../model/index.ts";
+import { Bindings } from "./bindings.ts";
 import { Graph, type GraphNode, namesOf } from "./graph.ts";
 import { ItemTypes } from "./item-types.ts";
 import { orderGraph } from "./order.ts";
@@ -20,6 +21,7 @@ function entryOf(holder: unknown, key: string): unknown {
 
 export class LinkedModel {
   readonly graph: Graph;
+  readonly bindings: Bindings;
   /** By slot, the length of the longest chain of requirements below a node. */
   readonly heights: Int32Array;
   readonly fields: Vocabulary;
@@ -30,6 +32,7 @@ export class LinkedModel {
 
   constructor(units: readonly Unit[], diagnostics: Diagnostic[]) {
     this.graph = new Graph(units);
+    this.bindings = new Bindings(this.graph.nodes);
     this.heights = orderGraph(this.graph.nodes);
     this.fields = fieldVocabulary(units);
     this.types = new ItemTypes(units, this.fields, diagnostics);
@@ -47,8 +50,10 @@ export class LinkedModel {
 
   /** Reads a node's value from the caller: that of an input, or of a decision that is given from outside. */
   input(node: GraphNode): Input {
-    if (!this.inputs.has(node))
-      this.inputs.set(node, new Input(node.name, node.slot, this.typeOf(node), node.unit.location));
+    if (!this.inputs.has(node)) {
+      const type = node.unit.dialect.trustsInputs ? anyType : this.typeOf(node);
+      this.inputs.set(node, new Input(node.name, node.slot, type, node.unit.location));
+    }
     return this.inputs.get(node)!;
   }
 

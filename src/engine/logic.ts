@@ -1,9 +1,10 @@
 // What compiling one element's logic needs beyond its scope: its model's types, texts and tables.
+import type { Conversion } from "../dialects/index.ts";
 import { compile } from "../feel/compile/compile.ts";
 import type { Input } from "../feel/compile/inputs.ts";
 import { type Compiled, folded, type Scope } from "../feel/compile/scope.ts";
 import { anyType, type Constraint, coerce, type FeelType, plainKinds } from "../feel/values/type.ts";
-import { kindBit } from "../feel/values/value.ts";
+import { ANY_KIND, kindBit } from "../feel/values/value.ts";
 import type { DecisionTable, Expression, LiteralExpression, UnaryTests } from "../model/index.ts";
 import { compileBoxed } from "./boxed.ts";
 import { type GraphNode, namesOf } from "./graph.ts";
@@ -49,22 +50,25 @@ export class Logic {
   }
 
   /** The value converted to the type. One that does not fit gives null, with an error that calls it `subject`. */
-  typed(compiled: Compiled, type: FeelType, subject: string, scope: Scope): Compiled {
-    if (type === anyType) return compiled;
+  typed(compiled: Compiled, type: FeelType, subject: string, scope: Scope, conversion?: Conversion): Compiled {
+    if (conversion ? conversion.plain === ANY_KIND : type === anyType) return compiled;
     const { code } = compiled;
     const site = scope.site();
-    const plain = plainKinds(type);
+    const plain = conversion?.plain ?? plainKinds(type);
     const checked: Compiled["code"] = (run) => {
       const value = code(run);
-      return kindBit(value) & plain ? value : site.check(run, coerce(value, type, subject));
+      return kindBit(value) & plain
+        ? value
+        : site.check(run, conversion ? conversion.convert(value, subject) : coerce(value, type, subject));
     };
     // A constraint may call `today()`, so only a check of the kind is made at load.
-    return type.simple ? folded([compiled], checked) : { code: checked, constant: undefined };
+    return conversion || type.simple ? folded([compiled], checked) : { code: checked, constant: undefined };
   }
 
   /** The input that a text names, if it is nothing but that name. */
   inputNamed({ text, expressionLanguage }: LiteralExpression, scope: Scope): Input | undefined {
     const parsed = parseExpressionIn(this.node.unit, text, expressionLanguage, scope.known);
+    if (parsed.kind === "name" && this.plan.linked.bindings.of(this.node, parsed.name).length > 0) return undefined;
     const named = this.node.requires.findLast(
       (node) => parsed.kind === "name" && node.unit === this.node.unit && namesOf(node).includes(parsed.name),
     );

@@ -178,7 +178,10 @@ function runPass<Output>(
         output = convert(read(run), exact);
       } catch (error) {
         const { diagnostic } = asLimitError(error);
-        run.diagnostics.push({ ...diagnostic, location: { ...node.location, decision: run.decision ?? node.name } });
+        run.diagnostics.push({
+          ...diagnostic,
+          location: { ...node.location, decision: run.decision ?? node.name, ...diagnostic.location },
+        });
         run.decision = undefined;
         // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
         allowance /= 2;

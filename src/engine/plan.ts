@@ -55,6 +55,7 @@ export class Plan {
       logic.type(typeRef, scope),
       `the decision ${quote(node.name)}`,
       scope,
+      node.kind === "decision" ? node.unit.dialect.conversionOf?.(node.element) : undefined,
     );
   }
 

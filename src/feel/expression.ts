@@ -5,7 +5,7 @@ import { compile } from "./compile/compile.ts";
 import { checkInputs, Input } from "./compile/inputs.ts";
 import { type Clock, type Code, type Inputs, Run, Session } from "./compile/run.ts";
 import { type Environment, Scope } from "./compile/scope.ts";
-import { Site } from "./compile/site.ts";
+import type { Site } from "./compile/site.ts";
 import { type Exactness, type HostValue, toHost } from "./host/write.ts";
 import { asLimitError, type Limits, metered } from "./limits.ts";
 import type { Node } from "./syntax/tree.ts";
@@ -37,6 +37,7 @@ export interface Language {
   parse(text: string, known: KnownNames): Node;
   /** Whether an input that is not given counts as null with a warning, and not as an error. */
   toleratesMissing: boolean;
+  toleratesBadCalls?: boolean;
 }
 
 const vocabularies = new WeakMap<Library, Vocabulary>();
@@ -59,7 +60,6 @@ export function compileExpression(
   const vocabulary = new Vocabulary(baseVocabulary(library), names);
   const inputs = new Map<string, Input>();
   const diagnostics: Diagnostic[] = [];
-  const whole = new Site({ text });
 
   function undeclared(name: string, site: Site, otherwise?: Code): Code {
     if (!inputs.has(name)) inputs.set(name, new Input(name, inputs.size, anyType));
@@ -78,6 +78,7 @@ export function compileExpression(
     types: builtinTypes,
     diagnostics,
     suspends: false,
+    toleratesBadCalls: language.toleratesBadCalls,
     resolve: () => undefined,
     names: () => [],
     undeclared,
@@ -90,7 +91,11 @@ export function compileExpression(
     try {
       return { value: toHost(code(run), options?.exact), diagnostics: run.diagnostics };
     } catch (error) {
-      return { value: null, diagnostics: [...run.diagnostics, whole.describe(asLimitError(error))] };
+      const { diagnostic } = asLimitError(error);
+      return {
+        value: null,
+        diagnostics: [...run.diagnostics, { ...diagnostic, location: { text, ...diagnostic.location } }],
+      };
     }
   }
   return { diagnostics, evaluate: (given = {}, options) => metered(limits, evaluate, checkInputs(given), options) };

@@ -94,9 +94,12 @@ export function exceeded(limit: keyof Limits): RulingError {
   return new RulingError("limit-exceeded", message, {}, `if this much work is meant, raise limits.${limit}`);
 }
 
-/** The error as a passed limit; any other is thrown again. JavaScript's own stack may end before `limits.depth`. */
+/** Ends an evaluation as a passed limit does, for a fault at a known place. */
+export class Halt extends RulingError {}
+
+/** The error as a passed limit or a halt; any other is thrown again. JavaScript's own stack may end before `limits.depth`. */
 export function asLimitError(error: unknown): RulingError {
-  if (error instanceof RulingError && error.code === "limit-exceeded") return error;
+  if (error instanceof Halt || (error instanceof RulingError && error.code === "limit-exceeded")) return error;
   if (error instanceof Error && /call stack|too much recursion/i.test(error.message)) {
     return new RulingError("limit-exceeded", "stopped at the limit of depth that the call stack allows");
   }

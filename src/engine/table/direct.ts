@@ -1,7 +1,9 @@
 // The short way through a model that is one table over plain inputs, which many are. It needs no evaluation around it.
 // Whatever would bring a diagnostic gives undefined here, and the evaluation then takes the usual way.
+import type { Conversion } from "../../dialects/index.ts";
 import type { Input } from "../../feel/compile/inputs.ts";
 import { type Inputs, Run } from "../../feel/compile/run.ts";
+import { Halt } from "../../feel/limits.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { type FeelType, findMismatch, plainKinds } from "../../feel/values/type.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
@@ -12,7 +14,7 @@ export type Direct = (inputs: Inputs) => Value | undefined;
 
 export interface DirectTable {
   index: RuleIndex;
-  columns: readonly { input: Input; type: FeelType }[];
+  columns: readonly { input: Input; type: FeelType; conversion?: Conversion }[];
   /** The result for the values that are selected in the index. It may use the run only to report faults. */
   decide(run: Run): Value;
   /** The types that the result must have. */
@@ -31,14 +33,29 @@ export function directLookup({ index, columns, decide, types }: DirectTable): Di
   if (![...types, ...columns.flatMap(({ input, type }) => [input.type, type])].every((type) => isSelfContained(type)))
     return undefined;
   const inputs = columns.map(({ input }) => input);
-  const plain = columns.map(({ input, type }) => plainKinds(input.type) & plainKinds(type));
+  const plain = columns.map(
+    ({ input, type, conversion }) => plainKinds(input.type) & (conversion?.plain ?? plainKinds(type)),
+  );
   const plainResult = types.reduce((kinds, type) => kinds & plainKinds(type), -1);
   let run = new Run({}, 0);
 
   function converted(column: number, raw: unknown): Value | undefined {
     if (raw === undefined || (typeof raw === "object" && raw !== null)) return undefined;
     const value = inputs[column].convert(raw);
-    return value instanceof Fault || findMismatch(value, columns[column].type) ? undefined : value;
+    if (value instanceof Fault) return undefined;
+    const { type, conversion } = columns[column];
+    if (!conversion) return findMismatch(value, type) ? undefined : value;
+    const result = value === null ? null : conversion.convert(value, "");
+    return result instanceof Fault ? undefined : result;
+  }
+
+  function decided(): Value | undefined {
+    try {
+      return decide(run);
+    } catch (error) {
+      if (error instanceof Halt) return undefined;
+      throw error;
+    }
   }
 
   return (given) => {
@@ -55,8 +72,8 @@ export function directLookup({ index, columns, decide, types }: DirectTable): Di
       const value = kind & plain[column] ? (raw as Value) : converted(column, raw);
       if (value === undefined || index.select(column, value) === OTHER_CLASS) return undefined;
     }
-    const result = decide(run);
-    if (run.diagnostics.length === 0)
+    const result = decided();
+    if (result !== undefined && run.diagnostics.length === 0)
       return kindBit(result) & plainResult || !types.some((type) => findMismatch(result, type)) ? result : undefined;
     run = new Run({}, 0);
     return undefined;

@@ -1,4 +1,5 @@
 // Turns the rules that match into a table's result, by its hit policy.
+import type { Resolve } from "../../dialects/index.ts";
 import { asNumbers, extreme, sum } from "../../feel/builtins/aggregates.ts";
 import type { Run } from "../../feel/compile/run.ts";
 import type { Site } from "../../feel/compile/site.ts";
@@ -10,9 +11,6 @@ import { toLiteral } from "../../feel/values/print.ts";
 import type { List, Value } from "../../feel/values/value.ts";
 import type { Aggregation, DecisionTable } from "../../model/index.ts";
 import { compareRanks, type Outputs } from "./outputs.ts";
-
-/** `hits` are the rules that match, in order. Under FIRST there is at most one. */
-export type Resolve = (run: Run, hits: readonly number[]) => Value;
 
 const NAMED_RULES = 10;
 

@@ -1,4 +1,5 @@
 // The input columns of a table: their values, and the cells that the index cannot answer.
+import type { Conversion } from "../../dialects/index.ts";
 import { compileUnaryTests } from "../../feel/compile/compile.ts";
 import type { Code, Run } from "../../feel/compile/run.ts";
 import type { Scope } from "../../feel/compile/scope.ts";
@@ -23,15 +24,18 @@ export class InputColumn {
   declare readonly type: FeelType;
   /** The kinds of value that need no conversion and no further check. */
   declare private readonly plain: number;
-  declare private readonly name: string;
+  declare readonly conversion: Conversion | undefined;
+  declare private readonly subject: string;
   declare private readonly site: Site;
 
-  constructor(table: DecisionTable, column: number, logic: Logic, outer: Scope) {
+  constructor(table: DecisionTable, column: number, logic: Logic, outer: Scope, conversion?: Conversion) {
     const { expression, values } = table.inputs[column];
-    this.name = columnName(table, column);
-    const scope = outer.inner({ column: this.name });
+    const name = columnName(table, column);
+    this.subject = `the column ${quote(name)}`;
+    const scope = outer.inner({ column: name });
     this.type = constrained(logic.type(expression.typeRef, scope), logic.constraint(values, scope));
-    this.plain = plainKinds(this.type);
+    this.conversion = conversion;
+    this.plain = conversion?.plain ?? plainKinds(this.type);
     // A column with no expression is one whose cells are conditions of their own.
     this.code = expression.text.trim() ? logic.compile({ ...expression, typeRef: undefined }, scope).code : () => null;
     this.site = scope.inner({ text: expression.text }).site();
@@ -39,12 +43,14 @@ export class InputColumn {
 
   /** The value as the column's type wants it, or undefined, with an error, where it does not fit. */
   accept(run: Run, value: Value): Value | undefined {
-    const { type } = this;
-    if (kindBit(value) & this.plain || !findMismatch(value, type)) return value;
+    if (kindBit(value) & this.plain) return value;
+    const { type, conversion } = this;
+    if (conversion) return this.site.check(run, conversion.convert(value, this.subject));
+    if (!findMismatch(value, type)) return value;
     // Where an input has no type of its own, the column's is the only one that can turn its text into a date.
     const typed =
       typeof value === "string" && !(type.kinds & kindBits.string) ? (readTemporal(value, type.kinds) ?? value) : value;
-    const result = coerce(typed, type, `the column ${quote(this.name)}`);
+    const result = coerce(typed, type, this.subject);
     return result instanceof Fault ? (this.site.fail(run, result) ?? undefined) : result;
   }
 

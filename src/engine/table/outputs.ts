@@ -1,4 +1,5 @@
 // The outputs of a table's rules, each checked against its column's type and allowed values.
+import type { TableHabits } from "../../dialects/index.ts";
 import { compile } from "../../feel/compile/compile.ts";
 import type { Code, Run } from "../../feel/compile/run.ts";
 import { type Compiled, computed, constant, type Scope } from "../../feel/compile/scope.ts";
@@ -29,7 +30,7 @@ export class Outputs {
   private readonly computed = new Map<number, Code>();
   private readonly ranks: (readonly number[] | undefined)[] = [];
 
-  constructor(table: DecisionTable, cells: readonly OutputCells[], logic: Logic, scope: Scope) {
+  constructor(table: DecisionTable, cells: readonly OutputCells[], logic: Logic, scope: Scope, habits?: TableHabits) {
     const first = table.inputs.length;
     const names = table.outputs.map((_, column) => columnName(table, first + column));
     const scopes = names.map((column) => scope.inner({ column }));
@@ -40,8 +41,14 @@ export class Outputs {
     const subjects = names.map((name) => (name === "output" ? "the output" : `the output ${quote(name)}`));
     const shape = names.length > 1 ? new Shape(names) : undefined;
     const join = (parts: Compiled[]): Code => (shape ? compileRecord(shape, parts, scope) : parts[0]).code;
+    const check = (value: Value, column: number): Value | Fault =>
+      habits && value !== null
+        ? habits.outputs[column].convert(value, subjects[column])
+        : coerce(value, types[column], subjects[column]);
+    const typed = (compiled: Compiled, column: number, inner: Scope): Compiled =>
+      logic.typed(compiled, types[column], subjects[column], inner, habits?.outputs[column]);
     const checked = cells.map(({ values }, column) =>
-      values.map((value) => (value === undefined ? value : coerce(value, types[column], subjects[column]))),
+      values.map((value) => (value === undefined ? value : check(value, column))),
     );
 
     const cellAt = (rule: number, column: number): Compiled => {
@@ -49,16 +56,10 @@ export class Outputs {
       const value = checked[column][cell];
       if (value !== undefined && !(value instanceof Fault)) return constant(value);
       const inner = scope.inner(placeOfCell(table, rule, first + column));
-      if (!value)
-        return logic.typed(
-          compile(cells[column].expressions.get(cell)!, inner),
-          types[column],
-          subjects[column],
-          inner,
-        );
+      if (!value) return typed(compile(cells[column].expressions.get(cell)!, inner), column, inner);
       const site = inner.site();
       scope.environment.diagnostics.push(site.describe(value, "warning"));
-      return computed((run) => site.fail(run, value));
+      return computed((run) => site.check(run, value));
     };
 
     this.constants = new Array(table.rules.length);
@@ -70,17 +71,19 @@ export class Outputs {
         if (value === undefined || value instanceof Fault) break;
         values[column] = value;
       }
-      if (column === cells.length) this.constants[rule] = shape ? new Context(shape, values) : values[0];
-      else
-        this.computed.set(
-          rule,
-          paidWhenRun(scope, () => join(cells.map((_, each) => cellAt(rule, each)))),
-        );
+      const reshape = habits?.reshape?.(rule);
+      if (column === cells.length) {
+        const result = shape ? new Context(shape, values) : values[0];
+        this.constants[rule] = reshape ? reshape(result) : result;
+      } else {
+        const code = paidWhenRun(scope, () => join(cells.map((_, each) => cellAt(rule, each))));
+        this.computed.set(rule, reshape ? (run) => reshape(code(run)) : code);
+      }
     }
 
     const defaults = table.outputs.map(({ defaultValue }, column) =>
       defaultValue?.text.trim()
-        ? logic.typed(logic.compile(defaultValue, scopes[column]), types[column], subjects[column], scopes[column])
+        ? typed(logic.compile(defaultValue, scopes[column]), column, scopes[column])
         : undefined,
     );
     this.fallback = defaults.some(Boolean) ? join(defaults.map((each) => each ?? constant(null))) : undefined;

@@ -1,7 +1,9 @@
 // Compiles a decision table: read the columns, look their values up, test what is left, and apply the hit policy.
+import type { Resolve } from "../../dialects/index.ts";
 import { attempt, Pending } from "../../feel/compile/pending.ts";
 import type { Run } from "../../feel/compile/run.ts";
 import { type Compiled, computed, type Scope } from "../../feel/compile/scope.ts";
+import type { Site } from "../../feel/compile/site.ts";
 import { spend } from "../../feel/limits.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import type { Value } from "../../feel/values/value.ts";
@@ -19,12 +21,14 @@ const NO_HITS: readonly number[] = [];
 
 export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): Compiled {
   const { hitPolicy = "UNIQUE" } = table;
-  const columns = table.inputs.map((_, column) => new InputColumn(table, column, logic, scope));
+  const habits = logic.node.unit.dialect.habitsOf?.(table);
+  const columns = table.inputs.map((_, column) => new InputColumn(table, column, logic, scope, habits?.inputs[column]));
   const parsed = logic.parsedTable(table, scope);
   const { index, inputs } = parsed;
   const unindexed = compileUnindexed(table, parsed, scope);
-  const outputs = new Outputs(table, parsed.outputs, logic, scope);
-  const resolve = hitPolicyOf(table, outputs, scope.site());
+  const outputs = new Outputs(table, parsed.outputs, logic, scope, habits);
+  const standard = (site: Site): Resolve => hitPolicyOf(table, outputs, site);
+  const resolve = habits ? habits.resolver(standard, scope.site()) : standard(scope.site());
   const { suspends } = scope.environment;
   const steps = 20 + (10 + (index.words >> 2)) * columns.length;
   if ((hitPolicy === "PRIORITY" || hitPolicy === "OUTPUT ORDER") && !outputs.isRanked) {
@@ -110,7 +114,7 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
       index,
       decide,
       types,
-      columns: columns.map(({ type }, column) => ({ input: sources[column]!, type })),
+      columns: columns.map(({ type, conversion }, column) => ({ input: sources[column]!, type, conversion })),
     };
     if (sources.every(Boolean)) logic.direct = directLookup(direct);
   }

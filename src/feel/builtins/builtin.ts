@@ -31,6 +31,8 @@ export interface BuiltinParameter extends Parameter {
 
 export interface Builtin extends Signature, Omit<Declaration, "parameters" | "run"> {
   parameters: readonly BuiltinParameter[];
+  /** Arguments must fit as they are: a lone value is no list, and a date is no date and time. */
+  strict?: boolean;
   run: (...args: (Value | undefined)[]) => Value | Fault;
 }
 

@@ -4,7 +4,7 @@ import { spend } from "../limits.ts";
 import { Fault } from "../values/fault.ts";
 import { FeelFunction, takes } from "../values/function.ts";
 import { quote, toLiteral } from "../values/print.ts";
-import { coerce, findMismatch } from "../values/type.ts";
+import { coerce, explain, findMismatch } from "../values/type.ts";
 import { isList, kindBit, type Value } from "../values/value.ts";
 import { argumentOrder, wrongArguments } from "./functions.ts";
 import type { Code, Run } from "./run.ts";
@@ -40,7 +40,7 @@ function arrange<Argument>(
 }
 
 /** The arguments as the body wants them, or why they do not fit. */
-function converted({ name, parameters, spread }: Builtin, given: readonly Value[]): Value[] | Fault {
+function converted({ name, parameters, spread, strict }: Builtin, given: readonly Value[]): Value[] | Fault {
   const last = parameters.length - 1;
   const isWhole = !spread || (spread === "or list" && given.length === 1 && (given[0] === null || isList(given[0])));
   const args = isWhole ? given.slice() : [...given.slice(0, last), given.slice(last)];
@@ -48,8 +48,9 @@ function converted({ name, parameters, spread }: Builtin, given: readonly Value[
     const { type, nullable, name: parameter } = parameters[index];
     if (args[index] === null ? nullable : !findMismatch(args[index], type)) continue;
     const subject = `the argument ${quote(parameter)} of ${name}()`;
-    const value =
-      args[index] === null ? new Fault("null-operand", `${subject} is null`) : coerce(args[index], type, subject);
+    if (args[index] === null) return new Fault("null-operand", `${subject} is null`);
+    if (strict) return new Fault("type-mismatch", explain(findMismatch(args[index], type)!, subject));
+    const value = coerce(args[index], type, subject);
     if (value instanceof Fault) return value;
     args[index] = value;
   }
@@ -101,7 +102,7 @@ export function compileBuiltinCall(
   site: Site,
 ): Compiled {
   const call = arrange(signatures, given, names, constant(null));
-  if (call instanceof Fault) return scope.broken(call, site);
+  if (call instanceof Fault) return scope.badCall(call, site);
   const { fitting, args } = call;
   const codes = scope.operands(args);
   const general: Code = (run) => site.check(run, apply(fitting, evaluateAll(codes, run), run, site));

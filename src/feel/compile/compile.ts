@@ -179,7 +179,7 @@ export function compileCallOf(
     `there is no function ${quote(callee.name)}`,
     scope.environment.hintFor?.(callee.name) ?? near,
   );
-  return scope.broken(fault, scope.site(callee));
+  return scope.badCall(fault, scope.site(callee));
 }
 
 function testParts(nodes: readonly Node[], scope: Scope): TestPart[] {

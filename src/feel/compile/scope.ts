@@ -29,6 +29,8 @@ export interface Environment {
   diagnostics: Diagnostic[];
   /** Whether evaluation may meet an unanswered question. */
   suspends: boolean;
+  /** Whether a call that fits no function is null where it stands, and leaves the rest of its expression usable. */
+  toleratesBadCalls?: boolean;
   /** Reads a declared name, or `name.member` where the two are declared as one. */
   resolve(name: string, member?: string): Code | undefined;
   /** The declared names, for suggestions. */
@@ -150,6 +152,13 @@ export class Scope {
     const error = site.describe(fault);
     this.environment.diagnostics.push(error);
     return failing([error]);
+  }
+
+  /** A call that fits no function. */
+  badCall(fault: Fault, site: Site): Compiled {
+    if (!this.environment.toleratesBadCalls) return this.broken(fault, site);
+    this.environment.diagnostics.push(site.describe(fault, "warning"));
+    return computed((run) => site.fail(run, fault));
   }
 
   /** Compiles what stands or falls as a whole: with an error anywhere in it, it evaluates to null with that error. */

@@ -6,10 +6,10 @@ import {
   type Location,
   type Severity,
 } from "../../diagnostics/index.ts";
-import { spend } from "../limits.ts";
+import { Halt, spend } from "../limits.ts";
 import type { Span } from "../syntax/tree.ts";
 import { incomparable } from "../values/compare.ts";
-import { Fault } from "../values/fault.ts";
+import { Doubt, FatalFault, Fault } from "../values/fault.ts";
 import type { Value } from "../values/value.ts";
 import type { Run } from "./run.ts";
 
@@ -51,11 +51,18 @@ export class Site {
 
   /** The result, or null where it is a fault. */
   check(run: Run, result: Value | Fault): Value {
-    return typeof result === "object" && result instanceof Fault ? this.fail(run, result) : result;
+    return typeof result === "object" && result instanceof Fault ? this.recover(run, result) : result;
+  }
+
+  private recover(run: Run, fault: Fault): Value {
+    if (!(fault instanceof Doubt)) return this.fail(run, fault);
+    this.warn(run, () => fault);
+    return fault.value;
   }
 
   fail(run: Run, fault: Fault): null {
     spend(FAULT_STEPS);
+    if (fault instanceof FatalFault) throw new Halt(fault.code, fault.message, this.location, fault.hint);
     if (run.session.reported.has(this)) return null;
     const follows = fault.code === "null-operand" && run.session.failed;
     if (follows || warnings.has(fault.code)) return this.warn(run, () => fault);

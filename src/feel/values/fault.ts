@@ -1,5 +1,6 @@
 // What an operation returns in place of a value when FEEL says "null, by error". The caller knows the place.
 import type { DiagnosticCode } from "../../diagnostics/index.ts";
+import type { Value } from "./value.ts";
 
 export class Fault {
   readonly code: DiagnosticCode;
@@ -10,6 +11,19 @@ export class Fault {
     this.code = code;
     this.message = message;
     this.hint = hint;
+  }
+}
+
+/** A fault that gives no null to go on with: it ends the evaluation. */
+export class FatalFault extends Fault {}
+
+/** A fault that is only a warning, and leaves a value to go on with. */
+export class Doubt extends Fault {
+  readonly value: Value;
+
+  constructor(value: Value, code: DiagnosticCode, message: string, hint?: string) {
+    super(code, message, hint);
+    this.value = value;
   }
 }
 
