@@ -1,8 +1,7 @@
 // Turns a chunk of a file into rows under named columns. It needs no file, so a worker thread can do it.
-import { parse as parseLossless } from "lossless-json";
+import { parseJson } from "../feel/host/json.ts";
 import { type Cell, type CellRecord, type Grid, isBlank, isRecord, type Row } from "../formats/spreadsheet/cell.ts";
 import { type CsvLayout, parseCsv } from "../formats/spreadsheet/csv.ts";
-import { exactNumber } from "../formats/spreadsheet/numbers.ts";
 
 export type RowFormat = "csv" | "xlsx" | "jsonl" | "json";
 
@@ -25,8 +24,6 @@ export interface RowBlock extends Grid {
 
 const DEEPEST = 100;
 const MOST_KEYS = 16_384;
-/** A double holds any number of fifteen digits and a modest exponent. */
-const LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE][-+]?\d{3})/;
 
 export function parseChunk(chunk: Chunk, layout: RowLayout): RowBlock {
   if ("items" in chunk) return parseRecords(chunk.items, chunk.lines);
@@ -79,21 +76,25 @@ function parseRecords(items: string[], lines: number[]): RowBlock {
 
 /** The record, or what is wrong with it. */
 function parseRecord(text: string): CellRecord | string {
-  const quoted = () => (text.length > 200 ? `${text.trim().slice(0, 200)}…` : text.trim());
-  let record: Cell;
+  const parsed = parseCellJson(text);
+  if ("fault" in parsed) return parsed.fault;
+  if (!isRecord(parsed.value)) return `this is not a JSON object: ${excerpt(text)}`;
+  const isWide = text.length > MOST_KEYS && Object.keys(parsed.value).length > MOST_KEYS;
+  return isWide ? `the row has over ${MOST_KEYS} keys` : parsed.value;
+}
+
+export function parseCellJson(text: string): { value: Cell } | { fault: string } {
   try {
-    record = JSON.parse(text);
+    const value = parseJson(text) as Cell;
+    const isDeep = text.length > 2 * DEEPEST && nestsDeeper(value, DEEPEST);
+    return isDeep ? { fault: `the JSON nests deeper than ${DEEPEST} levels` } : { value };
   } catch (error) {
-    return `the row is not JSON (${(error as Error).message.replace(/, .* is not valid JSON$/s, "")}): ${quoted()}`;
+    return { fault: `${(error as Error).message.replace(/, .* is not valid JSON$/s, "")}: ${excerpt(text)}` };
   }
-  if (!isRecord(record)) return `the row is not a JSON object: ${quoted()}`;
-  if (text.length > 2 * DEEPEST && nestsDeeper(record, DEEPEST)) return `the row nests deeper than ${DEEPEST} levels`;
-  if (text.length > MOST_KEYS && Object.keys(record).length > MOST_KEYS) return `the row has over ${MOST_KEYS} keys`;
-  if (!LONG_NUMBER.test(text)) return record;
-  return parseLossless(text, null, {
-    parseNumber: exactNumber,
-    onDuplicateKey: ({ newValue }) => newValue,
-  }) as CellRecord;
+}
+
+function excerpt(text: string): string {
+  return text.length > 200 ? `${text.trim().slice(0, 200)}…` : text.trim();
 }
 
 function nestsDeeper(value: unknown, levels: number): boolean {

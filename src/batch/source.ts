@@ -4,7 +4,7 @@ import { stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { didYouMean, type Location, RulingError } from "../diagnostics/index.ts";
-import { cellText, foldName, type Grid } from "../formats/spreadsheet/cell.ts";
+import { cellText, foldName, type Grid, isBlank } from "../formats/spreadsheet/cell.ts";
 import { findCsvLayout, parseCsv, textDecoder } from "../formats/spreadsheet/csv.ts";
 import { findHeader } from "../formats/spreadsheet/header.ts";
 import { isWorkbook } from "../formats/spreadsheet/path.ts";
@@ -209,7 +209,11 @@ function headerOf({ rows, lines }: Grid, { headerRow, isExpected }: ReadOptions,
     const message = headerRow === undefined ? "the file has no rows" : `row ${headerRow} holds no column names`;
     throw new RulingError("unreadable-data", message, location);
   }
-  return { header: Array.from(rows[index], (cell) => cellText(cell).trim()), headerLine: lines[index] };
+  // A column with no name counts if the first rows have something in it. In CSV, a longer row is a bad one.
+  const widths = rows.slice(index).map((row) => row.findLastIndex((cell) => !isBlank(cell)) + 1);
+  const widest = widths.reduce((most, width) => Math.max(most, width));
+  const length = location.sheet === undefined ? Math.min(widest, rows[index].length) : widest;
+  return { header: Array.from({ length }, (_, at) => cellText(rows[index][at]).trim()), headerLine: lines[index] };
 }
 
 interface Peeked<Item> {

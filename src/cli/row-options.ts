@@ -1,5 +1,6 @@
 // The options of every command that reads a file of rows.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ScalarKind } from "../batch/cells.ts";
 
 /** The parsed options are `ReadOptions`, and can be passed to the readers of rows as they are. */
 export function addRowOptions(command: Command): Command {
@@ -11,6 +12,32 @@ export function addRowOptions(command: Command): Command {
     .option("--decimal <mark>", '"point" or "comma", where 1,234 could be either', decimalMark)
     .addOption(new Option("--date-order <order>", "where 03/04/2026 could be either").choices(["dmy", "mdy", "ymd"]))
     .option("--years-from <year>", "the first of the hundred years that a two-digit year stands for", wholeNumber);
+}
+
+export interface MatchFlags {
+  column?: Record<string, string>;
+  type?: Record<string, ScalarKind>;
+}
+
+/** For commands that give rows to a model. They are the `columns` and `types` of `MatchOptions`. */
+export function addMatchOptions(command: Command): Command {
+  return command
+    .option("--column <input=column>", "the column of an input that has another name; repeat for more", addPair)
+    .option("--type <input=type>", "the type of an input that the model leaves untyped, such as Zip=text", addType);
+}
+
+function addPair(text: string, pairs: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("It must be an input's name, an equals sign and a value.");
+  return { ...pairs, [name.trim()]: value.trim() };
+}
+
+function addType(text: string, types: Record<string, string> = {}): Record<string, string> {
+  const [[name, value]] = Object.entries(addPair(text));
+  const kind = value === "text" ? "string" : value;
+  if (["string", "number", "boolean", "date", "time", "date and time", "duration"].includes(kind))
+    return { ...types, [name]: kind };
+  throw new InvalidArgumentError("The types are text, number, boolean, date, time, date and time, and duration.");
 }
 
 export function wholeNumber(text: string): number {

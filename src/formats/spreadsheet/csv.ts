@@ -135,7 +135,7 @@ export function count(text: string, character: string): number {
 }
 
 // A spreadsheet runs a cell that starts like a formula. An apostrophe before it keeps it text, and is dropped on reading.
-const FORMULA = /^'*(?:[=@\t\r]|[-+](?![\d.,]*(?:e[-+]?\d+)?%?$))/i;
+const FORMULA = /^'*(?:[=@\t\r]|[-+](?![\d.,\s\p{Sc}]*(?:e[-+]?\d+)?%?$))/iu;
 
 function unguard(cell: string): string {
   return cell[0] === "'" && FORMULA.test(cell) ? cell.slice(1) : cell;

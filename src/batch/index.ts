@@ -1,0 +1,141 @@
+// The `ruling/batch` entry: streams a file of rows through a model, and writes each row with its answers.
+import { realpath } from "node:fs/promises";
+import { type Diagnostic, diagnostic, RulingError } from "../diagnostics/index.ts";
+import { loadModel, type Model } from "../index.ts";
+import { type FileOptions, readModelFile } from "../node.ts";
+import type { RowFormat } from "./blocks.ts";
+import { type Job, Processor } from "./job.ts";
+import { type MatchOptions, openModelRows } from "./model-rows.ts";
+import { type RowOutput, type RowStyle, writeEncoded } from "./sink.ts";
+import { formatOfPath, placeOfRow, type ReadOptions, type RowInput, type RowSource } from "./source.ts";
+import { addTally, emptyTally, type Tally } from "./tally.ts";
+import { processChunks } from "./threads.ts";
+
+export { type Cell, type CellRecord, type Records, type Row, readRecords, writeRows } from "./rows.ts";
+export type { MatchOptions, ReadOptions, RowFormat, RowInput, RowOutput };
+
+export interface BatchOptions extends MatchOptions, Omit<ReadOptions, "isExpected"> {
+  /** By default, what the output's extension says; for a stream, the input's format. */
+  format?: RowFormat;
+  /** How to load a model that is given by its path. */
+  model?: FileOptions;
+  /** How many threads work on the rows. Only a model that is given by its path, with no host functions, can use several. */
+  threads?: number;
+  /** Read once, so that all rows see the same time. */
+  clock?: () => Date;
+  /** Adds `counts` to the summary, which slows the batch. */
+  counts?: boolean;
+  /** `share` is the part of a file that has been read. */
+  onProgress?: (progress: { rows: number; failed: number; share?: number }) => void;
+  signal?: AbortSignal;
+}
+
+export interface BatchSummary {
+  rows: number;
+  /** The rows that got an error in place of answers. */
+  failed: number;
+  /** The model's own problems, then each kind of problem in the rows: the first of them, and how many there were. */
+  diagnostics: (Diagnostic & { count?: number })[];
+  counts?: BatchCounts;
+}
+
+export interface BatchCounts extends Pick<Tally, "outcomes" | "step" | "hits"> {
+  /** The column whose values `outcomes` counts. */
+  output: string;
+}
+
+/** Throws a `RulingError` where the model or the file cannot be used at all. A bad row only gets its error. */
+export async function runBatch(
+  model: Model | string | URL,
+  rows: RowInput,
+  output: RowOutput,
+  options: BatchOptions = {},
+): Promise<BatchSummary> {
+  const files =
+    typeof model === "string" || model instanceof URL ? await readModelFile(model, options.model) : undefined;
+  const { definitions, ...rest } = files ?? (model as Model);
+  const load = files && { ...options.model, ...rest, imports: { ...files.imports, ...options.model?.imports } };
+  const loadStart = performance.now();
+  const loaded = load ? loadModel(definitions, load) : (model as Model);
+  const loadMilliseconds = performance.now() - loadStart;
+
+  const target = typeof output === "string" ? await realpath(output).catch(() => undefined) : undefined;
+  if (files && target === (await realpath(files.file)))
+    throw new RulingError("usage", "the output would replace the model");
+
+  const { source, match } = await openModelRows(loaded, rows, options);
+  try {
+    const style = styleOf(output, options, source, match.spelling.decimal ?? match.spelling.presumedDecimal);
+    const copied = await copiedColumns(source, style);
+    const now = options.clock?.() ?? new Date();
+    const job: Job = { layout: source.layout, match, copied, style, now, counts: options.counts === true };
+    const processor = new Processor(loaded, job);
+    // A workbook's cells and a host function cannot be copied to another thread.
+    const canShare = load && !load.functions && style.format !== "xlsx" && source.layout.format !== "xlsx";
+    const setup = { definitions, options: load ?? {}, job };
+    const threading = { setup, threads: canShare ? options.threads : 1, loadMilliseconds, progress: source.progress };
+
+    const total = emptyTally();
+    async function* encoded() {
+      for await (const { encoded, tally } of processChunks(source.chunks(), processor, threading)) {
+        options.signal?.throwIfAborted();
+        addTally(total, tally);
+        options.onProgress?.({ rows: total.rows, failed: total.failed, share: source.progress() });
+        yield encoded;
+      }
+    }
+    await writeEncoded(output, processor.columns(copied ?? []), encoded(), style);
+
+    const { outcomes, step, hits } = total;
+    return {
+      rows: total.rows,
+      failed: total.failed,
+      diagnostics: [...loadProblems(loaded, total), ...rowProblems(source, total)],
+      ...(options.counts && { counts: { output: processor.outputs[0]?.name, outcomes, step, hits } }),
+    };
+  } finally {
+    await source.close();
+  }
+}
+
+/** CSV is written as the input was, so that it opens as well in the spreadsheet that the input came from. */
+function styleOf(output: RowOutput, options: BatchOptions, { layout, habits }: RowSource, decimal?: string): RowStyle {
+  const path = typeof output === "string" ? output : undefined;
+  if (path && /\.(?:xls|xlsm|ods|parquet)$/i.test(path) && !options.format) {
+    throw new RulingError("usage", `Ruling cannot write ${path}`, {}, "name a .csv, .tsv, .xlsx, .jsonl or .json file");
+  }
+  const format = options.format ?? formatOfPath(path ?? "") ?? (layout.format === "xlsx" ? "csv" : layout.format);
+  const own = layout.csv?.separator;
+  const separator = /\.tsv$/i.test(path ?? "") ? "\t" : own;
+  return { format, separator, decimalComma: own !== undefined && decimal === ",", ...habits };
+}
+
+/** A table's header comes first, so the keys of all JSON records must be known before any is written. */
+async function copiedColumns(source: RowSource, { format }: RowStyle): Promise<string[] | undefined> {
+  if (source.layout.header.length > 0) return source.columns;
+  if (format.startsWith("json")) return undefined;
+  const keys = new Set<string>();
+  for await (const { columns } of source.lookAhead()) {
+    for (const key of columns) keys.add(key);
+    if (keys.size > 16_384)
+      throw new RulingError("limit-exceeded", "the records have over 16,384 keys", source.location);
+  }
+  return [...keys];
+}
+
+/** A fault that no row met touched no answer, so it only warns. */
+function loadProblems({ diagnostics }: Model, { problems }: Tally): Diagnostic[] {
+  const met = new Set([...problems.values()].map(({ diagnostic }) => diagnostic.message));
+  return diagnostics
+    .filter(({ message }) => !met.has(message))
+    .map((each) => (each.severity === "error" ? { ...each, severity: "warning" } : each));
+}
+
+/** A problem in the data names the data's file. One in the model keeps the model's, and adds the row's number. */
+function rowProblems(source: RowSource, { problems }: Tally): BatchSummary["diagnostics"] {
+  return [...problems.values()].map(({ diagnostic: { severity, code, message, location, hint }, line, count }) => {
+    const isInData = location.input !== undefined || (location.decision ?? location.knowledgeModel) === undefined;
+    const place = isInData ? { ...location, file: undefined, ...placeOfRow(source, line) } : { ...location, row: line };
+    return { ...diagnostic(severity, code, message, place, hint), count };
+  });
+}

@@ -1,0 +1,147 @@
+// The work on one chunk of a batch: parse its rows, evaluate them, and make the output's text. Any thread can do it.
+import { type Diagnostic, diagnostic, formatLocation } from "../diagnostics/index.ts";
+import { type Cell, type CellRecord, cellText, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
+import type { EvaluateOptions, Evaluation, Model } from "../index.ts";
+import type { BoundRows } from "./bind.ts";
+import { type Chunk, parseChunk, type RowBlock, type RowLayout } from "./blocks.ts";
+import { BadCell } from "./cells.ts";
+import { type Match, rowReader } from "./model-rows.ts";
+import { type OutputColumn, outputColumns } from "./outputs.ts";
+import { distinctNames } from "./rows.ts";
+import { type Encoded, encodeRows, type RowStyle } from "./sink.ts";
+import { countProblem, countRules, emptyTally, increment, type Tally } from "./tally.ts";
+
+/** Plain data that can go to a worker thread. */
+export interface Job {
+  layout: RowLayout;
+  match: Match;
+  /** The file's columns that the output repeats. With none, each block of JSON keeps its own. */
+  copied?: string[];
+  style: RowStyle;
+  /** The one time that every row sees as now. */
+  now: Date;
+  /** Whether to count outcomes and rule hits. */
+  counts: boolean;
+}
+
+export interface ChunkResult {
+  encoded: Encoded;
+  tally: Tally;
+}
+
+export type Evaluate = (inputs: CellRecord, options: EvaluateOptions) => Promise<Evaluation>;
+
+export class Processor {
+  private readonly model: Model;
+  private readonly job: Job;
+  private readonly bind: (block: RowBlock) => BoundRows;
+  private readonly options: EvaluateOptions;
+  readonly outputs: OutputColumn[];
+
+  constructor(model: Model, job: Job) {
+    this.model = model;
+    this.job = job;
+    this.bind = rowReader(model, job.match);
+    this.options = { ...job.match.selection, exact: "auto", clock: () => job.now, trace: job.counts };
+    this.outputs = outputColumns(model, job.match.selection, !job.style.format.startsWith("json"));
+  }
+
+  /** The file's columns keep their names, and so an answer's column of the same name becomes "Price (2)". */
+  columns(copied: string[]): string[] {
+    const names = distinctNames([...copied, ...this.outputs.map(({ name }) => name), "error"]);
+    return this.job.style.format.startsWith("json") ? names : [...copied, ...names.slice(copied.length)];
+  }
+
+  process(chunk: Chunk): ChunkResult {
+    const { model, options } = this;
+    return this.finish(parseChunk(chunk, this.job.layout), (inputs) => model.evaluate(inputs, options));
+  }
+
+  /** Where an evaluation may wait for an agent, a chunk's rows all wait together. */
+  async processWith(evaluate: Evaluate, chunk: Chunk): Promise<ChunkResult> {
+    const block = parseChunk(chunk, this.job.layout);
+    const { read } = this.bind(block);
+    const results = await Promise.all(
+      block.rows.map((row, index) => {
+        const inputs = block.faults?.has(index) ? [] : read(row);
+        return Array.isArray(inputs) ? undefined : evaluate(inputs, this.options);
+      }),
+    );
+    return this.finish(block, (_, index) => results[index]!);
+  }
+
+  private finish(block: RowBlock, evaluate: (inputs: CellRecord, index: number) => Evaluation): ChunkResult {
+    const { outputs, job } = this;
+    const { rows, lines, faults } = block;
+    const bound = this.bind(block);
+    const copied = job.copied ?? block.columns;
+    const copy = copier(block, copied, bound, job);
+    const tally = emptyTally();
+    const written = new Array<Row>(rows.length);
+    const width = copied.length;
+    for (let index = 0; index < rows.length; index++) {
+      const fault = faults?.get(index);
+      const inputs = fault === undefined ? bound.read(rows[index]) : [badRow(fault, rows[index], width)];
+      const result = Array.isArray(inputs) ? undefined : evaluate(inputs, index);
+      const diagnostics = result?.diagnostics ?? (inputs as Diagnostic[]);
+      const error = diagnostics.length === 0 ? undefined : report(diagnostics, lines[index], tally);
+      const row = copy(rows[index]);
+      // After an error an input counts as null, and what the model makes of that is no answer for this row.
+      for (const output of outputs) row.push(error === undefined ? output.read(result!.outputs) : null);
+      row.push(error);
+      written[index] = row;
+      if (!job.counts || error !== undefined) continue;
+      increment(tally.outcomes, typeof row[width] === "number" ? row[width] : cellText(row[width]));
+      countRules(tally, result!.trace!);
+    }
+    for (const column of block.columns === job.layout.header || !job.copied ? [] : block.columns) {
+      if (copied.includes(column)) continue;
+      const message = `the key "${column}" first comes after the header was written, so it is not in the output`;
+      const hint = "read the rows from a file, or write JSON Lines";
+      countProblem(tally, diagnostic("warning", "missing-column", message, { column }, hint), lines[0]);
+    }
+    tally.rows = rows.length;
+    return { encoded: encodeRows(written, this.columns(copied), job.style), tally };
+  }
+}
+
+function badRow(fault: string, row: Row, width: number): Diagnostic {
+  const rest = row.slice(width).filter((cell) => !isBlank(cell));
+  return diagnostic("error", "bad-row", rest.length > 0 ? `${fault}; left over: ${rest.join(" | ")}` : fault);
+}
+
+/** Counts a row's diagnostics, and gives the text of its errors. */
+function report(diagnostics: Diagnostic[], line: number, tally: Tally): string | undefined {
+  const errors: string[] = [];
+  for (const each of diagnostics) {
+    countProblem(tally, each, line);
+    if (each.severity !== "error") continue;
+    const { file, input, ...location } = each.location;
+    const place = formatLocation(location);
+    errors.push(`${place && `${place}: `}${each.message}${each.hint ? ` (${each.hint})` : ""}`);
+  }
+  if (errors.length === 0) return undefined;
+  tally.failed++;
+  return errors.join("; ");
+}
+
+/** Gives the start of an output row. Where CSV's text goes to a format with types, numbers and dates become such. */
+function copier({ columns }: RowBlock, copied: string[], { readers }: BoundRows, { layout, style }: Job) {
+  if (layout.format === "csv" && style.format !== "csv") {
+    return (row: Row): Row => copied.map((_, at) => typedCell(row[at] ?? null, readers[at], style.format === "xlsx"));
+  }
+  if (layout.header.length > 0 || copied === columns) {
+    return (row: Row): Row => {
+      if (row.length !== copied.length) row.length = copied.length;
+      return row;
+    };
+  }
+  const positions = copied.map((name) => columns.indexOf(name));
+  return (row: Row): Row => positions.map((at) => row[at]);
+}
+
+function typedCell(cell: Cell, read: BoundRows["readers"][number], forSheet: boolean): Cell {
+  if (!read) return forSheet && /^-?(?:0|[1-9]\d{0,14})$/.test(cell as string) ? Number(cell) : cell;
+  const value = read(cell);
+  return value instanceof BadCell ? cell : value;
+}

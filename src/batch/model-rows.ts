@@ -1,0 +1,144 @@
+// Opens a file of rows for a model: finds the header by the model's inputs, checks the columns, and settles the spelling.
+import { didYouMean, RulingError } from "../diagnostics/index.ts";
+import { type CellRecord, foldName } from "../formats/spreadsheet/cell.ts";
+import { Evidence, type Spelling } from "../formats/spreadsheet/spelling.ts";
+import { type Inputs, type Model, parseJson, type Selection, stringifyJson } from "../index.ts";
+import { type Binding, type BoundRows, bindColumns, missingColumns, pathOf } from "./bind.ts";
+import type { RowBlock } from "./blocks.ts";
+import type { ScalarKind } from "./cells.ts";
+import { type Shape, shapeOfInputs, untyped } from "./shapes.ts";
+import { openRows, type ReadOptions, type RowInput, type RowSource } from "./source.ts";
+
+export interface MatchOptions extends Selection {
+  /** The column of each input that has another name in the file: `{ "Applicant.Age": "age_years" }`. */
+  columns?: Readonly<Record<string, string>>;
+  /** Types for inputs that the model leaves untyped. */
+  types?: Readonly<Record<string, ScalarKind>>;
+  /** Values for every row, of inputs that have no column. */
+  inputs?: Inputs;
+}
+
+/** How rows become inputs, as plain data that can go to a worker thread. */
+export interface Match {
+  selection: Selection;
+  columns: Record<string, string>;
+  types: Record<string, ScalarKind>;
+  /** JSON, which keeps the digits that a copy between threads would lose. */
+  constants: string;
+  spelling: Spelling;
+  typed: boolean;
+}
+
+export interface ModelRows {
+  source: RowSource;
+  /** For `rowReader`, with this model or with another version of it. */
+  match: Match;
+}
+
+export async function openModelRows(
+  model: Model,
+  input: RowInput,
+  options: MatchOptions & ReadOptions = {},
+): Promise<ModelRows> {
+  const { decision, service, columns = {}, types = {}, inputs = {} } = options;
+  const constants = stringifyJson(inputs);
+  const match: Match = { selection: { decision, service }, columns, types, constants, spelling: {}, typed: false };
+  const { inputs: shape, renamed } = bindingOf(model, match);
+  for (const name of [...Object.keys(columns), ...Object.keys(types), ...Object.keys(inputs)]) {
+    if (Object.hasOwn(inputs, name) ? shape.fields.has(name) : pathOf(name, shape)) continue;
+    throw new RulingError("usage", `the model reads no input "${name}"`, {}, didYouMean(name, shape.fields.keys()));
+  }
+
+  const isExpected = (name: string) => renamed.has(foldName(name)) || pathOf(name.trim(), shape) !== undefined;
+  const source = await openRows(input, { ...options, isExpected });
+  try {
+    match.typed = source.layout.header.length === 0;
+    match.spelling = source.spelling;
+    const binding = bindingOf(model, match);
+    checkColumns(source, binding, Object.values(columns));
+    match.spelling = await settleSpelling(source, binding);
+    return { source, match };
+  } catch (error) {
+    await source.close();
+    if (error instanceof RulingError) Object.assign(error.location, source.location);
+    throw error;
+  }
+}
+
+/** Gives, for each block, the reader of its rows. */
+export function rowReader(model: Model, match: Match): (block: RowBlock) => BoundRows {
+  return blockBinder(bindingOf(model, match));
+}
+
+function blockBinder(binding: Binding, evidence?: Evidence): (block: RowBlock) => BoundRows {
+  let last: { columns: string[]; bound: BoundRows } | undefined;
+  return ({ columns }) => {
+    if (last?.columns.length !== columns.length || last.columns.some((name, index) => name !== columns[index])) {
+      last = { columns, bound: bindColumns(columns, binding, evidence) };
+    }
+    return last.bound;
+  };
+}
+
+function bindingOf(model: Model, { selection, columns, types, constants, spelling, typed }: Match): Binding {
+  const inputs = shapeOfInputs(model, selection);
+  for (const [name, kind] of Object.entries(types)) {
+    let holder: Shape = inputs;
+    for (const part of pathOf(name, inputs) ?? []) {
+      const shape = holder.fields.get(part) ?? untyped();
+      holder = holder.fields.set(part, { ...shape, fields: new Map(shape.fields) }).get(part)!;
+    }
+    if (holder !== inputs) holder.kind = kind;
+  }
+  const renamed = new Map(Object.entries(columns).map(([name, column]) => [foldName(column), name]));
+  return { inputs, renamed, constants: parseJson(constants) as CellRecord, spelling, typed };
+}
+
+/** A column that is missing or misspelt would give every row a null input, and often an answer that looks right. */
+function checkColumns({ columns, sample }: RowSource, binding: Binding, wanted: string[]): void {
+  if (binding.typed && sample.every(({ rows, faults }) => rows.length === (faults?.size ?? 0))) return;
+  const shown = columns.filter(Boolean).map((name) => `"${name}"`);
+  const listed = `the file has ${shown.slice(0, 12).join(", ")}${shown.length > 12 ? " and more" : ""}`;
+  const absent = wanted.find((name) => !columns.some((column) => foldName(column) === foldName(name)));
+  if (absent !== undefined) {
+    throw new RulingError(
+      "missing-column",
+      `there is no column "${absent}"`,
+      {},
+      didYouMean(absent, columns) ?? listed,
+    );
+  }
+  const matchesNone = bindColumns(columns, binding).readers.length === 0;
+  // JSON leaves out what it has no value for, so there only a misspelt key or a file of other data is refused.
+  const missing = missingColumns(columns, binding).filter(({ near }) => !binding.typed || matchesNone || near);
+  if (missing.length === 0) return;
+  const names = missing.map(({ location }) => `"${location.input}"`).join(", ");
+  const message = `no column holds the input${missing.length > 1 ? "s" : ""} ${names}; ${listed}`;
+  throw new RulingError("missing-column", message, {}, missing[0].hint);
+}
+
+/** Reads the first rows for what they show. Only if some of them stay ambiguous does it read on, until they are not. */
+async function settleSpelling(source: RowSource, binding: Binding): Promise<Spelling> {
+  const evidence = new Evidence();
+  const bind = blockBinder(binding, evidence);
+  const open = new Set<string>();
+  const study = (block: RowBlock) => {
+    const { read } = bind(block);
+    for (const [index, row] of block.rows.entries()) {
+      const result = block.faults?.has(index) ? undefined : read(row);
+      for (const { hint = "" } of Array.isArray(result) ? result : []) open.add(/--[\w-]+|$/.exec(hint)![0]);
+    }
+  };
+  const { decimal, dateOrder } = source.spelling;
+  const isSettled = () =>
+    (decimal !== undefined || !open.has("--decimal") || evidence.decimals.size > 0) &&
+    (dateOrder !== undefined || !open.has("--date-order") || evidence.dateOrders.size > 0);
+  for (const block of source.sample) study(block);
+  if (!isSettled()) {
+    for await (const block of source.lookAhead()) {
+      study(block);
+      if (isSettled()) break;
+    }
+  }
+  return evidence.settle(source.spelling);
+}

@@ -1,0 +1,90 @@
+// Shares a batch's chunks between this thread and worker threads, once the batch is long enough to pay for them.
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import type { Piscina } from "piscina";
+import type { Definitions, LoadOptions } from "../index.ts";
+import type { Chunk } from "./blocks.ts";
+import type { ChunkResult, Job, Processor } from "./job.ts";
+
+export interface WorkerSetup {
+  definitions: Definitions;
+  options: LoadOptions;
+  job: Job;
+}
+
+export interface Threading {
+  setup: WorkerSetup;
+  /** How many threads to use, this one included, and from the start. By default that depends on the work. */
+  threads?: number;
+  /** How long the model took to load, which each worker must do again. */
+  loadMilliseconds: number;
+  progress(): number | undefined;
+}
+
+/** Each thread holds the model, and a heap of its own. */
+const MOST_BY_DEFAULT = 4;
+/** Enough that a worker has its next chunk while this thread is busy with one. */
+const CHUNKS_A_WORKER = 4;
+/** What a worker costs before it works at full speed. */
+const START_MILLISECONDS = 300;
+
+/** The results, in the order of the chunks. */
+export async function* processChunks(
+  chunks: AsyncIterable<Chunk>,
+  processor: Processor,
+  { setup, threads, loadMilliseconds, progress }: Threading,
+): AsyncGenerator<ChunkResult> {
+  const workers = (threads ?? Math.min(availableParallelism(), MOST_BY_DEFAULT)) - 1;
+  const results: { done?: ChunkResult; coming?: Promise<ChunkResult> }[] = [];
+  let pool: Piscina | undefined;
+  let isReady = threads !== undefined;
+  let [busy, sent] = [0, 0];
+  const pays = () => {
+    // A stream's length is unknown; one that has kept this thread busy so long is likely to go on.
+    const share = progress() ?? 0.5;
+    return busy > 100 && (busy / share) * (1 - share) > 2 * (START_MILLISECONDS + loadMilliseconds);
+  };
+  try {
+    for await (const chunk of chunks) {
+      if (!pool && workers > 0 && (isReady || pays())) {
+        pool = await startPool(workers, setup);
+        pool.run({ text: "", line: 1 }).then(
+          () => (isReady = true),
+          // The next chunk that goes to a worker reports the failure.
+          () => (isReady = true),
+        );
+      }
+      if (pool && isReady && sent < workers * CHUNKS_A_WORKER) {
+        const result: (typeof results)[number] = { coming: pool.run(chunk) };
+        sent++;
+        result.coming!.then((done) => Object.assign(result, { done }) && sent--).catch(() => {});
+        results.push(result);
+      } else {
+        const start = performance.now();
+        results.push({ done: processor.process(chunk) });
+        busy += performance.now() - start;
+      }
+      while (results[0]?.done || results.length > (workers + 1) * CHUNKS_A_WORKER * 4) {
+        const { done, coming } = results.shift()!;
+        yield done ?? (await coming!);
+      }
+    }
+    for (const { done, coming } of results) yield done ?? (await coming!);
+  } finally {
+    await pool?.destroy();
+  }
+}
+
+async function startPool(workers: number, workerData: WorkerSetup): Promise<Piscina> {
+  const { Piscina } = await import("piscina");
+  const pool = new Piscina({
+    filename: join(import.meta.dirname, "batch.worker.js"),
+    minThreads: workers,
+    maxThreads: workers,
+    concurrentTasksPerWorker: CHUNKS_A_WORKER,
+    recordTiming: false,
+    workerData,
+  });
+  // A worker's failure also rejects its chunks, and is reported there.
+  return pool.on("error", () => {});
+}

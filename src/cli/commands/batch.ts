@@ -1,0 +1,80 @@
+// `ruling batch`: evaluates a model on every row of a file.
+import { type Command, Option } from "commander";
+import type { BatchSummary, ReadOptions, RowFormat } from "../../batch/index.ts";
+import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { examples, printJson } from "../output.ts";
+import { rowProgress } from "../progress.ts";
+import { addMatchOptions, addRowOptions, type MatchFlags, wholeNumber } from "../row-options.ts";
+
+interface Flags extends ModelFlags, InputFlags, MatchFlags, ReadOptions {
+  out?: string;
+  format?: RowFormat;
+  decision?: string[];
+  service?: string;
+  threads?: number;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("evaluate a model on every row of a CSV, XLSX or JSON Lines file")
+    .argument("<model>", "a DMN, VDJ or spreadsheet file")
+    .argument("<rows>", "the file of rows, or - for standard input")
+    .option("-o, --out <file>", "write to this .csv, .tsv, .xlsx, .jsonl or .json file, not to standard output")
+    .addOption(new Option("--format <format>", "the format of the output").choices(["csv", "xlsx", "jsonl", "json"]))
+    .option("-d, --decision <name>", "a decision's name or id; repeat for more", (name, names: string[] = []) => [
+      ...names,
+      name,
+    ])
+    .option("-s, --service <name>", "a decision service's name or id")
+    .option("--threads <number>", "how many threads work on the rows; by default up to 4, where that pays", wholeNumber)
+    .option("--json", "with --out, print { rows, failed, diagnostics }; without, write the rows as JSON Lines");
+  addModelOptions(addRowOptions(addMatchOptions(addInputOptions(command))))
+    .addHelpText(
+      "after",
+      examples(
+        "ruling batch examples/shipping/shipping.csv examples/shipping/orders.csv",
+        'ruling batch loan.dmn applications.xlsx --column "Applicant.Age=age_years" --out decided.xlsx',
+      ),
+    )
+    .action(run);
+}
+
+async function run(model: string, rows: string, flags: Flags): Promise<void> {
+  const { runBatch } = await import("../../batch/index.ts");
+  const out = flags.out === "-" ? undefined : flags.out;
+  const format = flags.format ?? (flags.json && !out ? "jsonl" : undefined);
+  if (rows === "-" && flags.input === "-")
+    throw new RulingError("usage", "the rows and --input cannot both be standard input");
+  if (format === "xlsx" && !out && process.stdout.isTTY) throw new RulingError("usage", "a workbook needs --out");
+
+  const start = performance.now();
+  // Rows that go to the same terminal are their own sign of progress.
+  const progress = rowProgress(out !== undefined || !process.stdout.isTTY);
+  const summary = await runBatch(model, rows, out ?? process.stdout, {
+    ...flags,
+    format,
+    model: modelOptions(flags),
+    columns: flags.column,
+    types: flags.type,
+    inputs: await readInputs(flags),
+    clock: flags.now,
+    onProgress: progress.show,
+  }).finally(progress.clear);
+
+  if (flags.json && out) printJson(summary);
+  else printSummary(summary, (performance.now() - start) / 1000, out);
+  if (summary.failed > 0) process.exitCode = 1;
+}
+
+const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function printSummary({ rows, failed, diagnostics }: BatchSummary, seconds: number, out: string | undefined): void {
+  for (const { count = 1, ...each } of diagnostics) {
+    console.error(formatDiagnostic(each) + (count > 1 ? `\n  and ${counted(count - 1, "more row")} like it` : ""));
+  }
+  const written = out ? `, written to ${out}` : "";
+  console.error(`${counted(rows, "row")}, ${failed.toLocaleString("en")} failed, in ${seconds.toFixed(2)} s${written}`);
+}
