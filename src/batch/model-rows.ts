@@ -35,15 +35,19 @@ export interface ModelRows {
   match: Match;
 }
 
+/** `also` is another version of the model, which will read the same rows. */
 export async function openModelRows(
   model: Model,
   input: RowInput,
-  options: MatchOptions & ReadOptions = {},
+  options: MatchOptions & ReadOptions & { also?: Model } = {},
 ): Promise<ModelRows> {
   const { decision, service, columns = {}, types = {}, inputs = {} } = options;
   const constants = stringifyJson(inputs);
   const match: Match = { selection: { decision, service }, columns, types, constants, spelling: {}, typed: false };
-  const { inputs: shape, renamed } = bindingOf(model, match);
+  const models = options.also ? [model, options.also] : [model];
+  const bindings = () => models.map((each) => bindingOf(each, match));
+  const [{ inputs: shape, renamed }, ...others] = bindings();
+  for (const other of others) shape.fields = new Map([...other.inputs.fields, ...shape.fields]);
   for (const name of [...Object.keys(columns), ...Object.keys(types), ...Object.keys(inputs)]) {
     if (Object.hasOwn(inputs, name) ? shape.fields.has(name) : pathOf(name, shape)) continue;
     throw new RulingError("usage", `the model reads no input "${name}"`, {}, didYouMean(name, shape.fields.keys()));
@@ -54,9 +58,12 @@ export async function openModelRows(
   try {
     match.typed = source.layout.header.length === 0;
     match.spelling = source.spelling;
-    const binding = bindingOf(model, match);
-    checkColumns(source, binding, Object.values(columns));
-    match.spelling = await settleSpelling(source, binding);
+    const evidence = new Evidence();
+    for (const binding of bindings()) {
+      checkColumns(source, binding, Object.values(columns));
+      await gatherEvidence(source, binding, evidence);
+    }
+    match.spelling = evidence.settle(source.spelling);
     return { source, match };
   } catch (error) {
     await source.close();
@@ -118,8 +125,7 @@ function checkColumns({ columns, sample }: RowSource, binding: Binding, wanted: 
 }
 
 /** Reads the first rows for what they show. Only if some of them stay ambiguous does it read on, until they are not. */
-async function settleSpelling(source: RowSource, binding: Binding): Promise<Spelling> {
-  const evidence = new Evidence();
+async function gatherEvidence(source: RowSource, binding: Binding, evidence: Evidence): Promise<void> {
   const bind = blockBinder(binding, evidence);
   const open = new Set<string>();
   const study = (block: RowBlock) => {
@@ -140,5 +146,4 @@ async function settleSpelling(source: RowSource, binding: Binding): Promise<Spel
       if (isSettled()) break;
     }
   }
-  return evidence.settle(source.spelling);
 }

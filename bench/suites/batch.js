@@ -1,0 +1,81 @@
+// `ruling batch`: CSV rows through a 1,000-rule table, beside the same job on Zen and beside only copying the rows.
+import assert from "node:assert/strict";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { figure, printTable, ratio, runNode, seeded } from "../measure.js";
+import { generateTable } from "../tables/generate.js";
+
+const MILLION = 1_000_000;
+/** Zen takes minutes over a million rows, so it gets the first of them, and its time without start-up is scaled. */
+const ZEN_ROWS = 50_000;
+const ROUNDS = 3;
+const folder = mkdtempSync(join(tmpdir(), "ruling-bench-"));
+const [cli, csvJob, peakMemory] = ["../../dist/cli.js", "../batch/csv-job.js", "../batch/peak-memory.js"].map((path) =>
+  join(import.meta.dirname, path),
+);
+const file = (name) => join(folder, name);
+
+function writeRows(name, { inputs }, count) {
+  const random = seeded(7);
+  writeFileSync(file(name), "id,region,tier,amount,age,member\n");
+  for (let first = 0; first < count; first += ZEN_ROWS) {
+    const lines = Array.from({ length: ZEN_ROWS }, (_, index) => {
+      const { region, tier, amount, age, member } = inputs[Math.floor(random() * inputs.length)];
+      return `${first + index},${region},${tier},${(amount + random() * 20).toFixed(2)},${age},${member}\n`;
+    });
+    appendFileSync(file(name), lines.join(""));
+  }
+}
+
+function timed(args) {
+  const start = performance.now();
+  const lines = runNode(["--import", pathToFileURL(peakMemory).href, ...args])
+    .trim()
+    .split("\n");
+  return { seconds: (performance.now() - start) / 1000, megabytes: Number(lines.at(-1)) };
+}
+
+const batch = (rows, ...flags) =>
+  timed([cli, "batch", file("model.vdj"), file(rows), "--out", file("out.csv"), ...flags]);
+const fastest = (runs) => runs.reduce((best, run) => (run.seconds < best.seconds ? run : best));
+const memory = ({ megabytes }) => `${figure(megabytes)}${megabytes < 300 ? "" : " (missed)"}`;
+
+try {
+  const results = [];
+  for (const hitPolicy of ["FIRST", "UNIQUE"]) {
+    const table = generateTable(1000, hitPolicy);
+    writeFileSync(file("model.vdj"), JSON.stringify(table.vdj));
+    writeFileSync(file("zen.json"), JSON.stringify(table.zen));
+    writeRows("million.csv", table, MILLION);
+    writeRows("first.csv", table, ZEN_ROWS);
+    const rounds = Array.from({ length: ROUNDS }, () => [
+      timed([csvJob, file("million.csv"), file("copy.csv")]),
+      batch("million.csv", "--threads", "1"),
+      batch("million.csv"),
+    ]);
+    const [copy, alone, ruling] = [0, 1, 2].map((index) => fastest(rounds.map((round) => round[index])));
+    const zen = (Number(runNode([csvJob, file("first.csv"), file("zen.csv"), file("zen.json")])) / ZEN_ROWS) * 1000;
+    assert.ok(
+      readFileSync(file("out.csv"), "utf8").startsWith(readFileSync(file("zen.csv"), "utf8")),
+      "answers differ",
+    );
+    results.push({
+      "hit policy": hitPolicy,
+      "Ruling, s": ruling.seconds,
+      "on one thread, s": alone.seconds,
+      "Zen, s": zen,
+      "to Zen": ratio(zen / ruling.seconds, { atLeast: 50 }),
+      "read and write, s": copy.seconds,
+      "to read and write": ratio(ruling.seconds / copy.seconds, { atMost: 3 }),
+      "peak MB": memory(ruling),
+    });
+    if (hitPolicy === "UNIQUE") writeRows("ten-million.csv", table, 10 * MILLION);
+  }
+  printTable("A million CSV rows through 1,000 rules, as whole processes", results);
+  const long = batch("ten-million.csv");
+  printTable("Ten million rows", [{ "Ruling, s": long.seconds, "peak MB": memory(long) }]);
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
