@@ -1,0 +1,138 @@
+// Draws a plot with Vega. Compiling costs more than drawing, so each shape of chart is compiled once.
+import * as vega from "vega";
+import { compile, type TopLevelSpec } from "vega-lite";
+import type { Picture } from "../chart.ts";
+import type { Spec } from "../output.ts";
+import type { Style } from "../style/brands.ts";
+import type { Layout } from "./layout.ts";
+import type { Plot } from "./plot.ts";
+import type { Parts } from "./spec.ts";
+import { frameOf, loneData, type Template, templateOf } from "./template.ts";
+
+interface TextItem {
+  font?: string;
+  fontSize?: number;
+  fontWeight?: string | number;
+}
+interface Context {
+  functions: object;
+}
+type Generate = (context: Context | null, expression: object) => (...args: unknown[]) => unknown;
+interface Evaluator extends Record<"operator" | "parameter" | "event" | "handler" | "encode", Generate> {
+  codegen: { get(path: string[]): unknown };
+}
+
+// Vega exports these, and its typings omit them.
+const { textMetrics, runtimeContext } = vega as unknown as {
+  textMetrics: { width(item: TextItem, text: unknown): number };
+  runtimeContext(dataflow: object): { expr: Evaluator };
+};
+
+const measures = new Map<string | undefined, Style["measure"]>();
+const estimate = textMetrics.width;
+textMetrics.width = (item, text) =>
+  measures.get(item.font)?.(String(text ?? "").trim(), item.fontSize ?? 11, item.fontWeight === "bold") ??
+  estimate(item, text);
+
+/** Vega's own evaluator, made to keep the functions that it generates: they are costly to make, and warm up with use. */
+function keepingEvaluator(): Evaluator {
+  const standard = runtimeContext({ events() {} }).expr;
+  const functions = new Map<object, ReturnType<Generate>>();
+  const getters = new Map<string, unknown>();
+  const keeping =
+    (generate: Generate): Generate =>
+    (context, expression) => {
+      if (!functions.has(expression)) functions.set(expression, generate(null, expression));
+      return functions.get(expression)!.bind(context?.functions);
+    };
+  const get = (path: string[]) => {
+    if (!getters.has(String(path))) getters.set(String(path), standard.codegen.get(path));
+    return getters.get(String(path));
+  };
+  const { operator, parameter, encode, codegen } = standard;
+  return {
+    ...standard,
+    operator: keeping(operator),
+    parameter: keeping(parameter),
+    encode: keeping(encode),
+    codegen: { ...codegen, get },
+  };
+}
+
+interface Compiled {
+  spec: vega.Spec;
+  runtime: vega.Runtime;
+  evaluator: Evaluator;
+}
+
+const MOST_SHAPES = 100;
+const shapes = new Map<string, Compiled>();
+
+function compiled(template: Template): Compiled {
+  const key = JSON.stringify(template);
+  let entry = shapes.get(key);
+  if (!entry) {
+    const { source, guides, marks }: Template = JSON.parse(key);
+    const base = compile(source as unknown as TopLevelSpec, { logger: vega.logger(vega.None) }).spec;
+    const spec = {
+      ...base,
+      ...guides,
+      signals: [{ name: "frame" }, ...(base.signals ?? [])],
+      data: [...(base.data ?? []), { name: "lone" }],
+      marks: [...(base.marks ?? []), ...marks],
+    } as vega.Spec;
+    entry = { spec, runtime: vega.parse(structuredClone(spec)), evaluator: keepingEvaluator() };
+  }
+  shapes.delete(key);
+  shapes.set(key, entry);
+  if (shapes.size > MOST_SHAPES) shapes.delete(shapes.keys().next().value!);
+  return entry;
+}
+
+function prepare(plot: Plot, parts: Parts, layout: Layout, style: Style) {
+  const rows = parts.data();
+  layout.values?.forEach(({ text, ink }, at) => {
+    Object.assign(rows[at], { _text: text, _ink: ink, _negative: Number(plot.measure.values[at] < 0) });
+  });
+  const lone = loneData(plot, rows, parts);
+  const { padding } = layout;
+  const sizes = {
+    width: layout.width - padding.left - padding.right,
+    height: layout.height - padding.top - padding.bottom,
+    padding,
+  };
+  return {
+    ...compiled(templateOf(plot, parts, layout, style, lone.length > 0)),
+    data: { rows, lone },
+    sizes,
+    frame: frameOf(layout),
+  };
+}
+
+export async function draw(plot: Plot, parts: Parts, layout: Layout, style: Style): Promise<Picture> {
+  const { runtime, evaluator, data, sizes, frame } = prepare(plot, parts, layout, style);
+  measures.set(style.font, style.measure);
+  // Vega logs a failure and goes on to draw what it has.
+  const failures: unknown[] = [];
+  const logger = vega.logger(vega.Error, undefined, (_method, _level, [failure]) => void failures.push(failure));
+  const view = new vega.View(runtime, { renderer: "none", expr: evaluator, logger });
+  for (const [name, value] of Object.entries({ ...sizes, frame })) view.signal(name, value);
+  for (const [name, values] of Object.entries(data)) view.insert(name, values);
+  const svg = await view.toSVG();
+  if (failures.length > 0) throw failures[0];
+  return { svg, width: layout.width, height: layout.height };
+}
+
+/** The spec that `draw` runs, with its signals and data filled in. */
+export function vegaSpecOf(plot: Plot, parts: Parts, layout: Layout, style: Style): Spec {
+  const { spec, data, sizes, frame } = prepare(plot, parts, layout, style);
+  const filled = {
+    ...spec,
+    ...sizes,
+    signals: spec.signals!.map((each) => (each.name === "frame" ? { ...each, value: frame } : each)),
+    data: spec.data!.map((each) =>
+      each.name === "rows" || each.name === "lone" ? { ...each, values: data[each.name] } : each,
+    ),
+  };
+  return JSON.parse(JSON.stringify(filled));
+}

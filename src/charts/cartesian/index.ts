@@ -1,0 +1,97 @@
+// The five chart types that Vega-Lite draws from rows, in explicit, pattern, suggest and intent mode.
+import { type Chart, type Context, descriptionOf, paintedTitle, type Size } from "../chart.ts";
+import type { Table } from "../data/table.ts";
+import { refuse } from "../issues.ts";
+import { type Bindings, type CartesianType, type ChartRequest, type PatternId, patternTypes } from "../request.ts";
+import { type Plan, pathOf } from "./channels.ts";
+import { echartsOption } from "./echarts-option.ts";
+import { layoutOf } from "./layout.ts";
+import { findingsOf, summaryOf, tableOf } from "./narrative.ts";
+import { channelsOf, type Plot, plotOf } from "./plot.ts";
+import { DASHES, partsOf, SYMBOLS, vegaLiteSpec } from "./spec.ts";
+import { suggest } from "./suggest.ts";
+
+// Vega loads only when a picture or its spec is asked for.
+let drawing: typeof import("./draw.ts") | undefined;
+const loadDrawing = async () => (drawing ??= await import("./draw.ts"));
+
+export function cartesianChart(context: Context, table: Table): Chart {
+  const { request, style } = context;
+  const bindings = bindingsOf(request);
+  const { plan, suggested } =
+    request.chartType || request.pattern
+      ? { plan: namedPlan(request, bindings, table), suggested: undefined }
+      : suggest(table, bindings, context);
+  const plot = plotOf(plan, context);
+  checkShapes(plot, context);
+  const parts = partsOf(plot, context);
+  const summary = summaryOf(plot);
+  const title = paintedTitle(request, plot.type);
+  const layout = (size: Partial<Size>) => layoutOf(plot, parts, title, size, style);
+  return {
+    type: plot.type,
+    rowCount: table.rows.length,
+    fields: table.fields,
+    resolved: resolvedRequest(plot),
+    summary,
+    suggested,
+    spec: () => vegaLiteSpec(parts, plot, { title, description: descriptionOf(request, summary), id: request.id }),
+    echartsSpec: () => echartsOption(plot, parts, title, context),
+    vegaSpec: async (size) => (await loadDrawing()).vegaSpecOf(plot, parts, layout(size), style),
+    draw: async (size) => (await loadDrawing()).draw(plot, parts, layout(size), style),
+    table: () => tableOf(plot),
+    findings: () => findingsOf(plot),
+  };
+}
+
+export function bindingsOf({ encodings = {} }: ChartRequest): Bindings {
+  const given = Object.entries(encodings).filter(([, binding]) => binding !== undefined);
+  return Object.fromEntries(
+    given.map(([name, binding]) => [name, typeof binding === "string" ? { field: binding } : binding]),
+  );
+}
+
+function namedPlan({ chartType, pattern }: ChartRequest, bindings: Bindings, table: Table): Plan {
+  if (!pattern) return { type: chartType as CartesianType, bindings, table };
+  const preset = pattern.slice("pattern:viz:".length) as PatternId;
+  if (preset === "histogram" && bindings.y && !bindings.y.aggregate) bindings.y = { ...bindings.y, aggregate: "sum" };
+  if (!bindings.x)
+    refuse("INVALID_REQUEST", `the pattern ${preset} needs encodings.x`, pathOf("x"), "name the field to show on x");
+  return { type: patternTypes[preset], preset, bindings, table };
+}
+
+function checkShapes({ channels: { shape }, type }: Plot, { warn }: Context): void {
+  const { length } = type === "line" ? DASHES : SYMBOLS;
+  if (!shape || shape.labels.length <= length) return;
+  warn(
+    "PALETTE_REUSED",
+    `${shape.labels.length} categories share ${length} shapes`,
+    pathOf("shape"),
+    "merge the smallest categories",
+  );
+}
+
+/** The presets that a chart type and encodings cannot express. */
+const ownPresets: (PatternId | undefined)[] = [
+  "grouped-bar",
+  "stacked-100-bar",
+  "diverging-bar",
+  "histogram",
+  "running-total-area",
+];
+
+export function modeOf({ type, preset }: Plan): Pick<ChartRequest, "chartType" | "pattern"> {
+  const isPattern = ownPresets.includes(preset);
+  return { chartType: isPattern ? undefined : type, pattern: isPattern ? `pattern:viz:${preset!}` : undefined };
+}
+
+function resolvedRequest(plot: Plot): Partial<ChartRequest> {
+  const bound = channelsOf(plot).filter(({ name }) => plot.bindings[name] || name === plot.measure.name);
+  return {
+    ...modeOf(plot),
+    intent: undefined,
+    datasetRef: undefined,
+    rows: plot.table.rows,
+    encodings: Object.fromEntries(bound.map(({ name, binding, title }) => [name, { ...binding, title }])),
+  };
+}

@@ -1,0 +1,251 @@
+// Turns rows into the points of a chart: cleaned, aggregated, ordered and, where they are too many to see, thinned.
+import { type Context, checkSizeSpread } from "../chart.ts";
+import { canBeTotalled } from "../data/names.ts";
+import { extentOf, withoutNoise } from "../data/numbers.ts";
+import { counted, quote, refuse } from "../issues.ts";
+import { checkLimit } from "../limits.ts";
+import type { ChannelName } from "../request.ts";
+import { categoryColors } from "../style/brands.ts";
+import { everyPosition, gather, groupBy, pick, reduce } from "./aggregate.ts";
+import { type Channel, type Channels, type Plan, pathOf, resolveChannels, titleOf } from "./channels.ts";
+import { orderCategories } from "./sort.ts";
+import { thinned } from "./thin.ts";
+
+export interface Plot extends Plan {
+  channels: Channels;
+  /** The channel that carries the measure, and the axis along which it is laid out. */
+  measure: Channel;
+  along: Channel;
+  /** The channels that tell one series from another. */
+  splits: Channel[];
+  count: number;
+  /** For each point its row, unless points stand for several rows. */
+  rows?: Int32Array;
+  layout: "plain" | "stacked" | "shares" | "grouped";
+  /** The colours of the categories, or the stops of the ramp. */
+  colors: string[];
+  /** How many points there were before thinning. */
+  thinnedFrom?: number;
+}
+
+export const channelsOf = (plot: Plot): Channel[] => Object.values(plot.channels);
+export const isPath = ({ type }: Plan) => type === "line" || type === "area";
+export const isStacked = ({ layout }: Plot) => layout === "stacked" || layout === "shares";
+
+export function plotOf(plan: Plan, context: Context): Plot {
+  const { channels, measure } = resolveChannels(plan, context);
+  const along = measure === "x" ? channels.y : channels.x;
+  const splits = [channels.color, channels.shape, channels.detail].filter(
+    (channel): channel is Channel => channel?.kind === "category" && plan.type !== "heatmap",
+  );
+  const plot: Plot = {
+    ...plan,
+    channels,
+    measure: channels[measure]!,
+    along,
+    splits,
+    count: 0,
+    layout: "plain",
+    colors: [],
+  };
+  const rowValues = new Map(channelsOf(plot).map((channel) => [channel, channel.values]));
+  plot.layout = layoutOf(plot);
+  aggregate(plot);
+  if (plot.measure.values.every(Number.isNaN)) {
+    refuse(
+      "INVALID_DATA",
+      "nothing is left to draw: no row has all of its values",
+      plan.table.path,
+      "fill in the empty values",
+    );
+  }
+  for (const channel of channelsOf(plot)) {
+    if (channel.kind === "category") orderCategories(channel, rowValues.get(channel)!, plot);
+    else checkValues(channel, plot);
+  }
+  if (plot.type !== "scatter") sortPoints(plot);
+  if (plot.preset === "running-total-area") accumulate(plot, context);
+  if (plot.preset === "diverging-bar" && !channels.color) colorBySign(plot, context);
+  checkSize(plot, context);
+  plot.colors = colorsOf(plot, context);
+  if (channels.size)
+    checkSizeSpread(context, channels.size.binding.field, extentOf(channels.size.values), pathOf("size"));
+  return plot;
+}
+
+function layoutOf({ type, preset, splits, along, measure }: Plot): Plot["layout"] {
+  if (preset === "stacked-100-bar") return "shares";
+  const isSplit = splits.some(
+    ({ binding }) => binding.field !== along.binding.field || binding.timeUnit !== along.binding.timeUnit,
+  );
+  if (!isSplit || (type !== "bar" && type !== "area")) return "plain";
+  // Lengths on a log scale do not add up.
+  const apart = preset === "grouped-bar" || measure.binding.scale === "log";
+  return !apart ? "stacked" : type === "bar" && !along.binWidth ? "grouped" : "plain";
+}
+
+function keep(plot: Plot, positions: Int32Array): void {
+  for (const channel of channelsOf(plot)) channel.values = pick(channel.values, positions);
+  plot.rows &&= positions.map((position) => plot.rows![position]);
+  plot.count = positions.length;
+}
+
+/** Rows that would fall on one place become one point. A scatter plot keeps its rows unless it is told to aggregate. */
+function aggregate(plot: Plot): void {
+  const { type, table, measure } = plot;
+  const isReduced = (channel: Channel) =>
+    channel.binding.aggregate !== undefined ||
+    (type !== "scatter" && channel.kind === "number" && (channel === measure || channel.name === "color"));
+  const keys = channelsOf(plot).filter((channel) => !isReduced(channel));
+  let rows = everyPosition(table.rows.length);
+  for (const { values } of keys)
+    if (values.includes(Number.NaN)) rows = rows.filter((row) => !Number.isNaN(values[row]));
+
+  const asked = channelsOf(plot).some(({ binding }) => binding.aggregate);
+  const groups = asked || (type !== "scatter" && !isAscending(plot, rows)) ? groupBy(keys, rows) : undefined;
+  if (!groups || (!asked && groups.count === rows.length)) {
+    plot.count = rows.length;
+    plot.rows = everyPosition(table.rows.length);
+    if (rows.length < table.rows.length) keep(plot, rows);
+    return;
+  }
+  const gathered = gather(groups, rows);
+  const firsts = gathered.starts.subarray(0, -1).map((start) => gathered.members[start]);
+  for (const channel of channelsOf(plot)) {
+    if (isReduced(channel) && !channel.binding.aggregate) {
+      channel.binding = { ...channel.binding, aggregate: canBeTotalled(channel.binding.field) ? "sum" : "average" };
+      channel.title = titleOf(channel.binding);
+    }
+    const { aggregate: how } = channel.binding;
+    channel.values = how ? reduce(channel.values, gathered, how) : pick(channel.values, firsts);
+  }
+  plot.count = groups.count;
+}
+
+/** Whether each series moves strictly forward, as long time series do; there is then nothing to group. */
+function isAscending({ along, splits, type }: Plot, rows: Int32Array): boolean {
+  if (type === "heatmap") return false;
+  const { ids, count } = groupBy(splits, rows);
+  const last = new Float64Array(count).fill(-Infinity);
+  for (let at = 0; at < rows.length; at++) {
+    const value = along.values[rows[at]];
+    if (value <= last[ids[at]]) return false;
+    last[ids[at]] = value;
+  }
+  return true;
+}
+
+function checkValues(channel: Channel, { layout, measure }: Plot): void {
+  const { field, scale } = channel.binding;
+  const [least, most] = extentOf(channel.values);
+  const invalid = (message: string, hint: string) => refuse("INVALID_DATA", message, pathOf(channel.name), hint);
+  if (Math.max(-least, most) > 1e300)
+    invalid(`${quote(field)} reaches ${most > 1e300 ? most : least}, too large to draw`, "use a larger unit");
+  if (scale === "log" && channel.kind === "number" && least <= 0) {
+    invalid(
+      `${quote(field)} holds ${least}, which has no place on a log scale`,
+      'use a "linear" or "sqrt" scale, or leave such rows out',
+    );
+  }
+  if (layout === "shares" && channel === measure && least < 0) {
+    invalid(`${quote(field)} holds ${least}, which is no share of a whole`, "use pattern:viz:stacked-bar");
+  }
+}
+
+/** Paths run series by series; bars and cells in reading order. */
+function sortPoints(plot: Plot): void {
+  const { along, splits, channels, count } = plot;
+  const keys = (
+    plot.type === "heatmap" ? [channels.y, along] : isPath(plot) ? [...splits, along] : [along, ...splits]
+  ).map(({ values }) => values);
+  const compare = (a: number, b: number) => {
+    for (let key = 0; key < keys.length; key++) if (keys[key][a] !== keys[key][b]) return keys[key][a] - keys[key][b];
+    return 0;
+  };
+  for (let at = 1; at < count; at++) {
+    // An array's sort takes runs that are in order as they come; a typed array's does not.
+    if (compare(at - 1, at) <= 0) continue;
+    keep(plot, Int32Array.from(Array.from(everyPosition(count)).sort(compare)));
+    return;
+  }
+}
+
+/** The points of each series, in order. */
+export function seriesOf(plot: Plot): Int32Array[] {
+  const points = everyPosition(plot.count);
+  if (plot.splits.length === 0) return [points];
+  const { members, starts } = gather(groupBy(plot.splits, points), points);
+  return Array.from(starts.subarray(1), (end, index) => members.subarray(starts[index], end));
+}
+
+/** A running total holds its level where a series has no row, so that the stack does not fall to zero there. */
+function accumulate(plot: Plot, { limits }: Context): void {
+  const { along, measure } = plot;
+  const places = Float64Array.from(new Set(along.values)).sort();
+  const series = seriesOf(plot);
+  checkLimit(limits, "rows", places.length * series.length, "/encodings");
+  const totals = new Float64Array(places.length * series.length);
+  series.forEach((points, index) => {
+    let [next, total] = [0, 0];
+    places.forEach((place, at) => {
+      if (along.values[points[next]] === place) total = withoutNoise(total + (measure.values[points[next++]] || 0));
+      totals[index * places.length + at] = total;
+    });
+  });
+  plot.rows = undefined;
+  keep(
+    plot,
+    everyPosition(totals.length).map((at) => series[Math.floor(at / places.length)][0]),
+  );
+  along.values = totals.map((_, at) => places[at % places.length]);
+  measure.values = totals;
+  if (!measure.binding.title) measure.title += " (running total)";
+}
+
+function colorBySign({ channels, measure }: Plot, { style }: Context): void {
+  const labels = ["Below zero", "Zero or above"];
+  const { diverging } = style;
+  const inset = diverging.length >= 5 ? 1 : 0;
+  channels.color = {
+    name: "color",
+    binding: { field: "sign", range: [diverging[inset], diverging[diverging.length - 1 - inset]] },
+    title: "Sign",
+    kind: "category",
+    values: measure.values.map((value) => (value < 0 ? 0 : 1)),
+    labels,
+    format: (code) => labels[code],
+  };
+}
+
+function checkSize(plot: Plot, { limits, warn }: Context): void {
+  const series = plot.splits.length > 0 ? seriesOf(plot) : undefined;
+  if (isPath(plot)) checkLimit(limits, "series", series?.length ?? 1, "/encodings");
+  for (const name of ["color", "shape"] satisfies ChannelName[]) {
+    checkLimit(limits, "series", plot.channels[name]?.labels.length ?? 0, pathOf(name));
+  }
+  const kept = thinned(plot, () => series ?? seriesOf(plot));
+  if (kept && kept.points.length < plot.count) {
+    plot.thinnedFrom = plot.count;
+    keep(plot, kept.points);
+    warn(
+      "DOWNSAMPLED",
+      `${counted(plot.count, "point")} of ${counted(plot.thinnedFrom, "point")} drawn: ${kept.rule}`,
+      plot.table.path,
+    );
+  }
+  // Vega fills a stacked area's grid with zeros.
+  const filled = plot.type === "area" && series ? series.length * new Set(plot.along.values).size : 0;
+  checkLimit(limits, "marks", Math.max(plot.count, filled), "/encodings");
+}
+
+function colorsOf({ channels: { color } }: Plot, { style, warn }: Context): string[] {
+  if (!color) return style.categorical.slice(0, 1);
+  if (color.kind !== "category") return isDiverging(color) ? style.diverging : style.sequential;
+  return categoryColors(color.binding.range ?? style.categorical, color.labels.length, warn, pathOf("color"));
+}
+
+/** Colours that cross zero are centred on it, unless the binding names another scale. */
+export function isDiverging({ binding, values }: Channel): boolean {
+  const [least, most] = extentOf(values);
+  return binding.scale ? binding.scale === "diverging" : least < 0 && most > 0;
+}

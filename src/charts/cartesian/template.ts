@@ -1,0 +1,273 @@
+// The Vega spec that draws every plot of one shape: Vega-Lite's marks and scales, with the layout left to signals.
+import type { Spec } from "../output.ts";
+import type { Style } from "../style/brands.ts";
+import { LABEL_SIZE, LEGEND, LINE_HEIGHT, MARGIN, TITLE_LINE_HEIGHT, TITLE_SIZE } from "../style/frame.ts";
+import type { Channel } from "./channels.ts";
+import { LABEL_PADDING, type Layout, TICK_SIZE } from "./layout.ts";
+import { DASH_LENGTH, legendChannels, RAMP_THICKNESS, sharesLegend, showsDashes } from "./legends.ts";
+import { isPath, type Plot } from "./plot.ts";
+import { type Datum, hasGrid, type Parts, vegaChannel, withDomains } from "./spec.ts";
+
+export interface Template {
+  /** For Vega-Lite to compile. */
+  source: Spec;
+  /** To lay over what it compiles. */
+  guides: Spec;
+  /** To draw after its marks. */
+  marks: Spec[];
+}
+
+const signal = (expression: string) => ({ signal: expression });
+
+export function templateOf(plot: Plot, parts: Parts, layout: Layout, style: Style, lone: boolean): Template {
+  const source = withDomains(parts, plot, (name) => ({ expr: `frame.domains.${name}` }));
+  const legends = legendChannels(plot).map((channel) => legendOf(channel, plot, style));
+  const marks: Spec[] = [];
+  if (plot.type === "bar" && (layout.domains[plot.measure.name]![0] as number) < 0) marks.push(zeroLine(plot, style));
+  if (layout.values) marks.push(valueLabels(plot));
+  if (lone) marks.push(lonePoints(plot, parts));
+  return {
+    source: { ...source, data: { name: "rows" }, width: 1, height: 1, autosize: { type: "none" } },
+    guides: {
+      title: layout.title.length > 0 ? titleOf(style) : undefined,
+      axes: [axisOf(plot.channels.x, plot, style), axisOf(plot.channels.y, plot, style)],
+      legends,
+    },
+    marks,
+  };
+}
+
+/** What the signal `frame` holds: all that the template leaves open. */
+export function frameOf({ padding, title, legends, x, y, domains }: Layout) {
+  return { top: padding.top, left: padding.left, title, legends, x, y, domains };
+}
+
+function titleOf(style: Style): Spec {
+  const text = {
+    x: signal(`${MARGIN} - frame.left`),
+    y: { value: 0 },
+    baseline: { value: "top" },
+    align: { value: "left" },
+  };
+  return {
+    text: signal("frame.title"),
+    orient: "none",
+    color: style.text,
+    fontSize: TITLE_SIZE,
+    lineHeight: TITLE_LINE_HEIGHT,
+    encode: { group: { update: { x: { value: 0 }, y: signal(`${MARGIN} - frame.top`) } }, title: { update: text } },
+  };
+}
+
+function axisOf(channel: Channel, plot: Plot, style: Style): Spec {
+  const { name, kind, title } = channel;
+  const axis = `frame.${name}`;
+  const lines = `${axis}.lines[indexof(${axis}.values, ${kind === "category" ? "" : "+"}datum.value)]`;
+  const grid = hasGrid(channel, plot);
+  const isBase = !grid && plot.type !== "heatmap";
+  const common = {
+    scale: name,
+    values: signal(`${axis}.values`),
+    title: signal(`${axis}.title`),
+    description: `${name.toUpperCase()}-axis titled '${title}'`,
+    grid,
+    domain: isBase,
+    ticks: isBase && (kind !== "category" || (name === "x" && channel.ranked === true)),
+    tickSize: TICK_SIZE,
+    labelOverlap: false,
+    labelLimit: 0,
+    labelColor: kind === "category" ? style.text : style.mutedText,
+    labelLineHeight: LINE_HEIGHT,
+    zindex: isBase ? 1 : 0,
+    ...(grid && { gridScale: name === "x" ? "y" : "x" }),
+  };
+  const labelPadding = LABEL_PADDING + (common.ticks ? 0 : TICK_SIZE);
+  if (name === "y") {
+    return {
+      ...common,
+      orient: "left",
+      labelPadding,
+      titleAngle: 0,
+      titleAlign: "left",
+      titleBaseline: "top",
+      titleX: signal(`${MARGIN} - frame.left`),
+      titleY: signal("frame.y.titleTop - frame.top"),
+      encode: {
+        labels: { update: { text: signal(lines), dy: signal(`(1 - length(${lines})) * ${LINE_HEIGHT / 2}`) } },
+      },
+    };
+  }
+  const turned = {
+    angle: signal("frame.x.angle"),
+    align: signal("frame.x.angle ? 'right' : 'center'"),
+    baseline: signal("frame.x.angle ? 'middle' : 'top'"),
+  };
+  return {
+    ...common,
+    orient: "bottom",
+    labelPadding,
+    titleY: signal(`frame.x.depth + ${TICK_SIZE + LABEL_PADDING + 8}`),
+    encode: { labels: { update: { text: signal(lines), ...turned } } },
+  };
+}
+
+function legendOf(channel: Channel, plot: Plot, style: Style): Spec {
+  const { name, kind, title } = channel;
+  const legend = `frame.legends.${name}`;
+  const position = `indexof(${legend}.values, datum.value)`;
+  const common = {
+    title: signal(`${legend}.title`),
+    description: `Legend titled '${title}'`,
+    orient: "none",
+    direction: "horizontal",
+    legendX: signal(`${MARGIN} - frame.left`),
+    legendY: signal(`${legend}.top - frame.top`),
+    titleOrient: "left",
+    titlePadding: LEGEND.titleGap,
+    titleLimit: 0,
+    labelLimit: 0,
+    labelColor: style.text,
+  };
+  const text = signal(
+    kind === "category"
+      ? `datum.index >= length(${legend}.labels) ? datum.label : ${legend}.labels[datum.index]`
+      : `${legend}.labels[${position}]`,
+  );
+  const encode = { labels: { update: { text } } };
+  if (name === "color" && kind !== "category") {
+    return {
+      ...common,
+      encode,
+      fill: "color",
+      type: "gradient",
+      titleAnchor: "start",
+      values: signal(`${legend}.values`),
+      labelOverlap: false,
+      gradientLength: signal(`${legend}.extent`),
+      gradientThickness: RAMP_THICKNESS,
+    };
+  }
+  const paint = plot.type === "line" ? "stroke" : "fill";
+  const scales =
+    name === "color"
+      ? { [paint]: "color" }
+      : {
+          [paint === "fill" ? "symbolFillColor" : "symbolStrokeColor"]: plot.channels.color
+            ? style.mutedText
+            : plot.colors[0],
+        };
+  for (const other of name === "color" && sharesLegend(plot) ? (["shape"] as const) : name === "color" ? [] : [name]) {
+    scales[vegaChannel(other, plot)] = vegaChannel(other, plot);
+  }
+  const side = showsDashes(channel, plot) ? DASH_LENGTH : plot.type === "line" ? LEGEND.swatch - 2 : LEGEND.swatch;
+  return {
+    ...common,
+    ...scales,
+    encode,
+    type: "symbol",
+    columns: signal(`${legend}.columns`),
+    columnPadding: LEGEND.columnGap,
+    rowPadding: LEGEND.rowHeight - LABEL_SIZE,
+    labelOffset: LEGEND.labelGap,
+    symbolStrokeWidth: plot.type === "line" ? 2.5 : 0,
+    ...(!("shape" in scales) && {
+      symbolType: plot.type === "line" ? "stroke" : plot.type === "scatter" ? "circle" : "square",
+    }),
+    ...(name === "size"
+      ? { values: signal(`${legend}.values`), gridAlign: "all", titleAnchor: "middle", symbolOpacity: 0.6 }
+      : {
+          symbolLimit: signal(`${legend}.extent`),
+          symbolSize: side ** 2,
+          gridAlign: "each",
+          titleAnchor: "start",
+          ...(side > LEGEND.swatch && { clipHeight: LABEL_SIZE }),
+        }),
+  };
+}
+
+function zeroLine({ measure: { name } }: Plot, style: Style): Spec {
+  const [across, extent] = name === "x" ? ["y", "height"] : ["x", "width"];
+  const update = {
+    [name]: { scale: name, value: 0 },
+    [across]: { value: 0 },
+    [`${across}2`]: signal(extent),
+    stroke: { value: style.mutedText },
+  };
+  return { type: "rule", role: "baseline", aria: false, encode: { update } };
+}
+
+function valueLabels({ type, measure }: Plot): Spec {
+  const [middle, centre] = ["datum.y + datum.height / 2", "datum.x + datum.width / 2"];
+  const negative = "datum.datum._negative";
+  const place =
+    type === "heatmap"
+      ? [centre, middle, "'center'", "'middle'"]
+      : measure.name === "y"
+        ? [
+            centre,
+            `${negative} ? datum.y + datum.height + 4 : datum.y - 3`,
+            "'center'",
+            `${negative} ? 'top' : 'bottom'`,
+          ]
+        : [
+            `${negative} ? datum.x - 4 : datum.x + datum.width + 4`,
+            middle,
+            `${negative} ? 'right' : 'left'`,
+            "'middle'",
+          ];
+  const [x, y, align, baseline] = place.map(signal);
+  const update = {
+    x,
+    y,
+    align,
+    baseline,
+    text: signal("datum.datum._text"),
+    fill: signal("datum.datum._ink"),
+    fontSize: { value: LABEL_SIZE },
+  };
+  return { type: "text", role: "value-label", aria: false, from: { data: "marks" }, encode: { update } };
+}
+
+/** A value between two gaps is no stretch of line, so it is shown as a dot. */
+function lonePoints({ colors, channels }: Plot, { shape }: Parts): Spec {
+  const encoding = shape.encoding as Record<string, { field: string }>;
+  const scaled = (name: string) => ({ scale: name, field: name === "color" ? encoding.color.field : `_${name}Lone` });
+  const update = {
+    x: scaled("x"),
+    y: scaled("y"),
+    fill: channels.color ? scaled("color") : { value: colors[0] },
+    size: { value: 50 },
+  };
+  return { type: "symbol", role: "lone-point", aria: false, from: { data: "lone" }, encode: { update } };
+}
+
+/** The points of a line or area that have no neighbour, as the mark of `lonePoints` reads them. */
+export function loneData(plot: Plot, data: Datum[], { shape }: Parts): Datum[] {
+  if (!isPath(plot)) return [];
+  const { measure, along, splits, count, layout } = plot;
+  const encoding = shape.encoding as Record<string, { field: string }>;
+  const sameSeries = (a: number, b: number) =>
+    b >= 0 && b < count && splits.every(({ values }) => values[a] === values[b]);
+  // A stack fills a series' absent rows with zeros, so only a gap or the lack of any other place isolates a point.
+  const filled = layout === "stacked" && along.values.some((place) => place !== along.values[0]);
+  const joins = (at: number, other: number) => sameSeries(at, other) && !Number.isNaN(measure.values[other]);
+  const lone: Datum[] = [];
+  const heights = new Map<string, number>();
+  for (let at = 0; at < count; at++) {
+    let value = measure.values[at];
+    if (Number.isNaN(value)) continue;
+    if (layout === "stacked") {
+      const pile = `${along.values[at]} ${value < 0}`;
+      value += heights.get(pile) ?? 0;
+      heights.set(pile, value);
+    }
+    if (joins(at, at - 1) || joins(at, at + 1)) continue;
+    if (filled && !sameSeries(at, at - 1) && !sameSeries(at, at + 1)) continue;
+    lone.push({
+      ...data[at],
+      [`_${along.name}Lone`]: data[at][encoding[along.name].field],
+      [`_${measure.name}Lone`]: value,
+    });
+  }
+  return lone;
+}

@@ -1,0 +1,100 @@
+// Chooses the points to draw where there are more than a picture can show. The choice does not depend on its size.
+import { extentOf } from "../data/numbers.ts";
+import { everyPosition } from "./aggregate.ts";
+import type { Channel } from "./channels.ts";
+import type { Plot } from "./plot.ts";
+
+const MOST_PATH_POINTS = 10_000;
+const COLUMNS = 1000;
+const MOST_SCATTER_POINTS = 20_000;
+
+export function thinned(plot: Plot, series: () => Int32Array[]): { points: Int32Array; rule: string } | undefined {
+  if (plot.type === "scatter" && plot.count > MOST_SCATTER_POINTS) return thinCloud(plot, series());
+  if ((plot.type !== "line" && plot.type !== "area") || plot.count <= MOST_PATH_POINTS) return undefined;
+  const paths = series();
+  // Many lines share out about as many points as twenty would get.
+  const columns = Math.max(10, Math.min(COLUMNS, Math.floor((20 * COLUMNS) / paths.length)));
+  const [places, values] = [plot.along.values, plot.measure.values];
+  const columnOf = slicer(plot.along, columns);
+  const kept = new Uint8Array(plot.count);
+  if (plot.layout === "plain") for (const points of paths) markExtremes(points, places, values, columnOf, kept);
+  else {
+    // The layers of a stack must keep the same places, so the total decides.
+    const totals = new Map<number, number>();
+    for (let at = 0; at < plot.count; at++) totals.set(places[at], (totals.get(places[at]) ?? 0) + (values[at] || 0));
+    const shared = Float64Array.from(totals.keys()).sort();
+    const marks = new Uint8Array(shared.length);
+    markExtremes(
+      everyPosition(shared.length),
+      shared,
+      shared.map((place) => totals.get(place)!),
+      columnOf,
+      marks,
+    );
+    const chosen = new Set(shared.filter((_, at) => marks[at]));
+    for (let at = 0; at < plot.count; at++) kept[at] = Number(chosen.has(places[at]));
+  }
+  return { points: marked(kept), rule: `the ends, and the lowest and highest in each of ${columns} columns` };
+}
+
+/** Tells in which of `count` equal parts of its axis a value lies. */
+function slicer({ values, binding }: Channel, count: number): (value: number) => number {
+  const [least, most] = extentOf(values);
+  if (binding.scale === "log")
+    return (value) => Math.floor((Math.log(value / least) / (Math.log(most / least) || 1)) * count);
+  const factor = count / (most - least || 1);
+  return (value) => Math.floor((value - least) * factor);
+}
+
+function markExtremes(
+  points: Int32Array,
+  places: Float64Array,
+  values: Float64Array,
+  columnOf: (place: number) => number,
+  kept: Uint8Array,
+): void {
+  let [first, last] = [-1, -1];
+  for (let at = 0; at < points.length; ) {
+    const start = points[at];
+    const column = columnOf(places[start]);
+    let [lowest, highest] = [-1, -1];
+    for (; at < points.length && columnOf(places[points[at]]) === column; at++) {
+      const point = points[at];
+      if (Number.isNaN(values[point])) continue;
+      if (lowest < 0 || values[point] < values[lowest]) lowest = point;
+      if (highest < 0 || values[point] > values[highest]) highest = point;
+      if (first < 0) first = point;
+      last = point;
+    }
+    // A column with no value keeps one of its gaps, so that the line stays broken there.
+    if (lowest < 0) kept[start] = 1;
+    else kept[lowest] = kept[highest] = 1;
+  }
+  if (first >= 0) kept[first] = kept[last] = 1;
+}
+
+/** One point of each series stands for those that it would hide, so that outliers all stay. */
+function thinCloud({ channels: { x, y }, count }: Plot, series: Int32Array[]) {
+  for (let side = 256; ; side = Math.floor(side * 0.7)) {
+    const [columnOf, rowOf] = [slicer(x, side), slicer(y, side)];
+    const kept = new Uint8Array(count);
+    const takenBy = new Int32Array((side + 1) ** 2).fill(-1);
+    series.forEach((points, index) => {
+      for (const point of points) {
+        const cell = columnOf(x.values[point]) * (side + 1) + rowOf(y.values[point]);
+        if (takenBy[cell] !== index && !Number.isNaN(cell)) kept[point] = 1;
+        takenBy[cell] = index;
+      }
+    });
+    const points = marked(kept);
+    if (points.length <= MOST_SCATTER_POINTS || side < 16) {
+      return { points, rule: `one of each series in each cell of a ${side} × ${side} grid` };
+    }
+  }
+}
+
+function marked(flags: Uint8Array): Int32Array {
+  const positions: number[] = [];
+  for (let at = 0; at < flags.length; at++) if (flags[at]) positions.push(at);
+  return Int32Array.from(positions);
+}

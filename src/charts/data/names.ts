@@ -1,0 +1,38 @@
+// What a field's name says about its values.
+
+function named(words: string): (field: string) => boolean {
+  const known = new Set(words.split(" "));
+  return (field) => wordsOf(field).some((word) => known.has(word) || known.has(word.replace(/s$/, "")));
+}
+
+function wordsOf(field: string): string[] {
+  return (
+    field
+      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .toLowerCase()
+      .match(/\p{L}+|%/gu) ?? []
+  );
+}
+
+export const namesYear = named("year yr fy");
+
+const namesCode = named("id zip zipcode postal postcode");
+
+export const namesIdentifier = (field: string) =>
+  namesCode(field) || /(^|\W)currency( code)?$/.test(wordsOf(field).join(" "));
+
+export const namesMeasure = named(
+  "revenue price amount sale cost profit income spend expense total sum count quantity qty value volume unit " +
+    "balance budget salary fee weight duration rate ratio percent percentage pct %",
+);
+
+/** Rates, levels and averages: their total means nothing. */
+export const namesRate = named(
+  "rate ratio percent percentage pct % per avg average mean median price temperature temp age latency rating index score",
+);
+
+export const canBeTotalled = (field: string) => !namesRate(field) && !namesYear(field) && !namesIdentifier(field);
+
+export const namesLatitude = named("lat latitude");
+export const namesLongitude = named("lon lng long longitude");
+export const namesRegion = named("country state region province county nation iso fips");

@@ -1,0 +1,90 @@
+// Reads the nodes and weighted links of a sankey or a chord diagram, and tells of them in words and as a table.
+import { type Context, typeFacts } from "../chart.ts";
+import { withoutNoise } from "../data/numbers.ts";
+import { labelOf } from "../data/table.ts";
+import { extremesOf, rankFindings } from "../findings.ts";
+import { counted, quote, refuse } from "../issues.ts";
+import { checkLimit } from "../limits.ts";
+import type { Flows } from "../request.ts";
+import { formatNumber } from "../style/formats.ts";
+import { amountOf, amountText, indexNodes, type Link, nodeId, readLinks, tableWithExtras } from "./nodes.ts";
+
+export interface FlowGraph {
+  type: "sankey" | "chord";
+  given: Flows;
+  nodes: { name: string; value: number; incoming: number; outgoing: number }[];
+  links: Link[];
+  /** The links that carry something. */
+  drawn: Link[];
+}
+
+export function readFlows(type: FlowGraph["type"], given: Flows, context: Context): FlowGraph {
+  checkLimit(context.limits, "nodes", given.nodes.length, `/${type}/nodes`);
+  const index = indexNodes(
+    given.nodes.map(({ name }) => name),
+    (at) => `/${type}/nodes/${at}/name`,
+  );
+  const nodes = given.nodes.map(({ name, value }, at) => ({
+    name: labelOf(name),
+    value: amountOf(value, `/${type}/nodes/${at}/value`) || 0,
+    incoming: 0,
+    outgoing: 0,
+  }));
+  const links = readLinks(given.links, index, `/${type}/links`, context);
+  const drawn = links.filter(({ value }) => value > 0);
+  if (drawn.length === 0)
+    refuse(
+      "INVALID_DATA",
+      "nothing is left to draw: no link has a value above 0",
+      `/${type}/links`,
+      "give each link a value",
+    );
+  const blank = links.filter(({ value }) => Number.isNaN(value));
+  if (blank.length > 0) {
+    const { source, target, at } = blank[0];
+    const message = `${counted(blank.length, "link")} without a value left out, such as ${quote(nodes[source].name)} to ${quote(nodes[target].name)}`;
+    context.warn("ROWS_SKIPPED", message, `/${type}/links/${at}/value`);
+  }
+  for (const { source, target, value } of drawn) {
+    nodes[source].outgoing = withoutNoise(nodes[source].outgoing + value);
+    nodes[target].incoming = withoutNoise(nodes[target].incoming + value);
+  }
+  return { type, given, nodes, links, drawn };
+}
+
+/** Links as ECharts takes them. */
+export function linkItems({ drawn, given }: FlowGraph) {
+  const idOf = (node: number) => nodeId(given.nodes[node].name);
+  return drawn.map(({ source, target, value }) => ({ source: idOf(source), target: idOf(target), value }));
+}
+
+export function flowFacts({ type, given, nodes, links, drawn }: FlowGraph) {
+  const routeOf = ({ source, target }: Link) => `${nodes[source].name} to ${nodes[target].name}`;
+  const values = drawn.map(({ value }) => value);
+  const largest = drawn[extremesOf(values)[1]];
+  const busiest = (noun: string, side: "incoming" | "outgoing") =>
+    rankFindings(
+      noun,
+      nodes.map((node) => node[side]),
+      (at) => nodes[at].name,
+      formatNumber,
+    )[0];
+  return {
+    type,
+    rowCount: nodes.length,
+    fields: [],
+    summary: `${typeFacts[type].label} of ${counted(drawn.length, "flow")} between ${counted(nodes.length, "node")}; the largest is ${routeOf(largest)} (${formatNumber(largest.value)}).`,
+    table: () =>
+      tableWithExtras(
+        { source: false, target: false, value: true },
+        links.map(({ source, target, value }) => [nodes[source].name, nodes[target].name, amountText(value)]),
+        links.map(({ at }) => given.links[at]),
+        [],
+      ),
+    findings: () => [
+      ...rankFindings("flow", values, (at) => routeOf(drawn[at]), formatNumber),
+      busiest("outflow", "outgoing"),
+      busiest("inflow", "incoming"),
+    ],
+  };
+}

@@ -1,0 +1,116 @@
+// What hierarchies, flows and networks share: their amounts, their unique names, their links and their loops.
+
+import { didYouMean } from "../../diagnostics/index.ts";
+import type { Context, TextTable } from "../chart.ts";
+import { readNumber, withoutNoise } from "../data/numbers.ts";
+import { isBlank, labelOf } from "../data/table.ts";
+import { counted, quote, refuse } from "../issues.ts";
+import { checkLimit } from "../limits.ts";
+import type { Row } from "../request.ts";
+import { formatNumber, MISSING, readable } from "../style/formats.ts";
+
+/** A value that sets a size; NaN where none is given. */
+export function amountOf(value: unknown, path: string): number {
+  if (value === null || value === undefined || value === "") return Number.NaN;
+  const amount = readNumber(value);
+  if (amount >= 0 && amount <= 1e300) return amount;
+  const hint = amount < 0 ? "sizes cannot be negative; a bar chart can show such values" : "give a finite number";
+  return refuse("INVALID_DATA", `${quote(value)} cannot be the size of a mark`, path, hint);
+}
+
+export const amountText = (amount: number) => (Number.isNaN(amount) ? MISSING : formatNumber(amount));
+
+/** Each key's position. */
+export function indexNodes(keys: readonly (string | number)[], pathOf: (at: number) => string): Map<string, number> {
+  const index = new Map<string, number>();
+  keys.forEach((key, at) => {
+    if (index.has(String(key)))
+      refuse("INVALID_DATA", `the node ${quote(key)} is listed twice`, pathOf(at), "give each node its own name or id");
+    index.set(String(key), at);
+  });
+  return index;
+}
+
+/** ECharts keeps some ids in plain objects, where "constructor" is taken, and reads a number as a position. */
+export function nodeId(key: string | number): string {
+  return String(key).trim() in Object.prototype || key === "" ? `${key} ` : String(key);
+}
+
+export interface Link {
+  source: number;
+  target: number;
+  value: number;
+  /** Its position in the request. */
+  at: number;
+}
+
+/** Links between positions in `index`, with repeated pairs summed. */
+export function readLinks(
+  given: readonly Row[],
+  index: Map<string, number>,
+  path: string,
+  { limits, warn }: Context,
+): Link[] {
+  checkLimit(limits, "marks", given.length, path);
+  const links = new Map<number, Link>();
+  const repeats: number[] = [];
+  for (const [at, link] of given.entries()) {
+    const [source, target] = (["source", "target"] as const).map((end) => {
+      const key = String(link[end]);
+      if (index.has(key)) return index.get(key)!;
+      const hint = didYouMean(key, index.keys()) ?? "add it to the nodes, or remove the link";
+      return refuse("UNKNOWN_NODE", `a link names ${quote(link[end])}, which is no node`, `${path}/${at}/${end}`, hint);
+    });
+    const value = amountOf(link.value, `${path}/${at}/value`);
+    const earlier = links.get(source * index.size + target);
+    if (earlier) repeats.push(at);
+    else links.set(source * index.size + target, { source, target, value, at });
+    if (earlier && !Number.isNaN(value)) earlier.value = withoutNoise((earlier.value || 0) + value);
+  }
+  if (repeats.length > 0) {
+    const { source, target } = given[repeats[0]];
+    const others = repeats.length > 1 ? `, as are ${counted(repeats.length - 1, "more repeat")}` : "";
+    warn(
+      "DUPLICATE_LINK",
+      `the link from ${quote(source)} to ${quote(target)} is repeated and summed${others}`,
+      `${path}/${repeats[0]}`,
+    );
+  }
+  return [...links.values()];
+}
+
+/** Follows `next` from a node that leads into a loop, and gives the loop with its first node again at the end. */
+export function loopFrom(start: number, next: (node: number) => number): number[] {
+  const trail = new Map<number, number>();
+  let node = start;
+  for (; !trail.has(node); node = next(node)) trail.set(node, trail.size);
+  return [...[...trail.keys()].slice(trail.get(node)), node];
+}
+
+export function spellLoop(names: string[]): string {
+  return (names.length > 22 ? [...names.slice(0, 20), "…", names[0]] : names).join("→");
+}
+
+const MOST_EXTRA_COLUMNS = 20;
+
+/** A table whose further columns are the items' other keys, which are data and never reach ECharts. */
+export function tableWithExtras(
+  own: Record<string, boolean>,
+  rows: string[][],
+  items: readonly Row[],
+  known: string[],
+): TextTable {
+  const isScalar = (value: unknown) => typeof value !== "object" || value === null;
+  const keys = new Set(items.flatMap((item) => Object.keys(item).filter((key) => isScalar(item[key]))));
+  const extras = [...keys]
+    .filter((key) => !known.includes(key) && !Object.hasOwn(own, key))
+    .slice(0, MOST_EXTRA_COLUMNS);
+  const cell = (item: Row, key: string) => (Object.hasOwn(item, key) && isScalar(item[key]) ? item[key] : undefined);
+  const isNumeric = (key: string) =>
+    items.every((item) => isBlank(cell(item, key)) || typeof cell(item, key) === "number");
+  const kinds = [...Object.entries(own), ...extras.map((key) => [key, isNumeric(key)] as const)];
+  return {
+    columns: kinds.map(([field, numeric]) => ({ field, label: readable(field), isNumeric: numeric })),
+    rows: rows.map((row, at) => [...row, ...extras.map((key) => labelOf(cell(items[at], key)))]),
+  };
+}

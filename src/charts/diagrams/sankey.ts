@@ -1,0 +1,127 @@
+// A sankey diagram: flows from left to right, with the outer columns' labels in the margins.
+import type { Chart, Context } from "../chart.ts";
+import type { Labeller } from "../echarts/draw.ts";
+import { brief, edgesOf, frameOf, sceneChart } from "../echarts/frame.ts";
+import { type Box, LABEL_DISTANCE, labelStyle, overlaps, tenths } from "../echarts/labels.ts";
+import { refuse } from "../issues.ts";
+import { categoryColors } from "../style/brands.ts";
+import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
+import { isCut, type Ruler, shorten, widest, wrap } from "../style/text.ts";
+import { type FlowGraph, flowFacts, linkItems } from "./flows.ts";
+import { loopFrom, nodeId, spellLoop } from "./nodes.ts";
+
+export function sankey(graph: FlowGraph, context: Context): Chart {
+  const { style, warn } = context;
+  depthsOf(graph, graph.links);
+  const depths = depthsOf(graph, graph.drawn);
+  const last = depths.reduce((most, depth) => Math.max(most, depth));
+  const colors = categoryColors(style.categorical, graph.nodes.length, warn, "/sankey/nodes");
+  const nodes = graph.nodes.map(({ name, value, incoming, outgoing }, at) => {
+    const amount = Math.max(value, incoming, outgoing);
+    return { name, amount, column: outgoing > 0 ? depths[at] : last, text: `${name}  ${brief(amount)}` };
+  });
+  const counts = new Array<number>(last + 1).fill(0);
+  for (const { column } of nodes) counts[column]++;
+  const fullest = counts.reduce((most, count) => Math.max(most, count));
+  const ruler = labelRuler(style);
+
+  return sceneChart(flowFacts(graph), context, (size) => {
+    const { base, area } = frameOf("sankey", context, size, []);
+    const [before, after] = [0, last].map((outer) => {
+      const labels = nodes.filter(({ column }) => column === outer).map(({ text }) => text);
+      return Math.ceil(Math.min(area.width * (last > 1 ? 0.22 : 0.3), widest(labels, ruler))) + LABEL_DISTANCE;
+    });
+    const box = { x: area.x + before, y: area.y + 5, width: area.width - before - after, height: area.height - 10 };
+    const nodeWidth = tenths(Math.min(12, box.width / (last + 1) / 3));
+    const between = (box.width - nodeWidth) / last - nodeWidth - 2;
+    const nodeGap = tenths(Math.min(LINE_HEIGHT + 2, (box.height * 0.55) / fullest));
+    const roomOf = (column: number) => (column === 0 ? before : column === last ? after : between) - LABEL_DISTANCE;
+    const series = {
+      type: "sankey",
+      ...edgesOf(box, size),
+      nodeWidth,
+      nodeGap,
+      nodeAlign: "justify",
+      draggable: false,
+      data: nodes.map(({ amount, column, text }, at) => ({
+        name: nodeId(graph.given.nodes[at].name),
+        value: amount,
+        text,
+        itemStyle: { color: colors[at] },
+        label: column === 0 ? { position: "left" } : undefined,
+      })),
+      links: linkItems(graph),
+      lineStyle: { color: "source", opacity: style.theme === "light" ? 0.4 : 0.55, curveness: 0.5 },
+      label: { ...labelStyle(style, { halo: true }), distance: LABEL_DISTANCE },
+    };
+    const labeller: Labeller = (boxOf) => {
+      const texts = nodes.map(() => "");
+      const taken: Box[][] = counts.map(() => []);
+      for (const at of nodes.map((_, index) => index).sort((a, b) => nodes[b].amount - nodes[a].amount)) {
+        const { name, amount, column } = nodes[at];
+        const { y, height } = boxOf(at)!;
+        const lines = fitLabel(name, brief(amount), roomOf(column), height + Math.min(nodeGap, 10), ruler);
+        const label = {
+          x: 0,
+          y: y + (height - lines.length * LINE_HEIGHT) / 2 + 0.5,
+          width: 1,
+          height: lines.length * LINE_HEIGHT - 1,
+        };
+        if (taken[column].some((other) => overlaps(label, other))) continue;
+        taken[column].push(label);
+        texts[at] = lines.join("\n");
+      }
+      return (index) => texts[index];
+    };
+    return { option: { ...base, series: [series] }, labeller };
+  });
+}
+
+function fitLabel(name: string, amount: string, width: number, height: number, ruler: Ruler): string[] {
+  if (width < 16) return [];
+  const room = Math.min(4, Math.floor(height / LINE_HEIGHT));
+  if (room > 1 && ruler(amount) <= width) {
+    const lines = wrap(name, width, room - 1, ruler);
+    return isCut(lines) && room === 2 && !isCut(wrap(name, width, 2, ruler))
+      ? wrap(name, width, 2, ruler)
+      : [...lines, amount];
+  }
+  const line = shorten(name, width, ruler);
+  return [ruler(`${line}  ${amount}`) <= width ? `${line}  ${amount}` : line];
+}
+
+/** Each node's longest distance from a source. Refuses links that loop. */
+function depthsOf({ nodes }: FlowGraph, links: FlowGraph["links"]): number[] {
+  const depths = nodes.map(() => 0);
+  const waiting = nodes.map(() => 0);
+  const outgoing = nodes.map(() => [] as FlowGraph["links"]);
+  for (const link of links) {
+    waiting[link.target]++;
+    outgoing[link.source].push(link);
+  }
+  const ready = nodes.map((_, at) => at).filter((at) => waiting[at] === 0);
+  for (const node of ready) {
+    for (const { target } of outgoing[node]) {
+      depths[target] = Math.max(depths[target], depths[node] + 1);
+      if (--waiting[target] === 0) ready.push(target);
+    }
+  }
+  if (ready.length === nodes.length) return depths;
+  // Every node that is left has a link from another such node, so walking backwards must come round.
+  const into = new Map(links.filter(({ source }) => waiting[source] > 0).map((link) => [link.target, link]));
+  const ring = loopFrom(
+    waiting.findIndex((count) => count > 0),
+    (node) => into.get(node)!.source,
+  )
+    .reverse()
+    .slice(1);
+  const first = ring.indexOf(ring.reduce((least, node) => Math.min(least, node)));
+  const loop = [...ring.slice(first), ...ring.slice(0, first + 1)];
+  const message = `the links form a loop: ${spellLoop(loop.map((node) => nodes[node].name))}`;
+  return refuse(
+    "CYCLE",
+    message,
+    `/sankey/links/${into.get(loop[0])!.at}`,
+    'a sankey flows one way; remove a link, or use "chord", which allows cycles',
+  );
+}

@@ -1,0 +1,132 @@
+// A sunburst: a ring for each level, with a label wherever one fits.
+import type { Chart, Context, Size } from "../chart.ts";
+import { brief, frameOf, type Legend, sceneChart } from "../echarts/frame.ts";
+import { labelStyle, tenths } from "../echarts/labels.ts";
+import type { Spec } from "../output.ts";
+import { categoryColors } from "../style/brands.ts";
+import { inkOn } from "../style/colors.ts";
+import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
+import { isCut, type Ruler, widest, wrap } from "../style/text.ts";
+import { type Tree, type TreeNode, treeFacts } from "./tree.ts";
+
+/** Angles run clockwise from the top, in radians. */
+interface Sector {
+  start: number;
+  span: number;
+  inner: number;
+  outer: number;
+}
+
+export function sunburst(tree: Tree, context: Context): Chart {
+  const { style, warn } = context;
+  const { branches, total } = tree;
+  const colors = categoryColors(style.categorical, branches.length, warn, "/hierarchy/data");
+  const colorOf = new Map(branches.map((branch, at) => [branch, colors[at]]));
+  const drawn = (nodes: TreeNode[]) => nodes.filter(({ value }) => value > 0);
+  const heightOf = (nodes: TreeNode[]): number =>
+    nodes.reduce((most, { children }) => Math.max(most, 1 + heightOf(drawn(children))), 0);
+  const roots = drawn(tree.roots);
+  const levels = heightOf(roots);
+  const ruler = labelRuler(style);
+
+  function sceneWith(size: Size, legends: Legend[]) {
+    const { base, area } = frameOf("sunburst", context, size, legends);
+    const radius = Math.min(area.width, area.height) / 2;
+    // A single root is the disc in the middle; several leave a hole there.
+    const rings = roots.length === 1 ? levels - 1 : levels;
+    const hub = rings === 0 ? radius : radius * (rings === 1 ? 0.38 : 0.24);
+    const edges = Array.from({ length: rings + 1 }, (_, ring) => tenths(hub + ((radius - hub) * ring) / (rings || 1)));
+    if (roots.length === 1) edges.unshift(0);
+    let namesAllBranches = true;
+    const itemsOf = (nodes: TreeNode[], level: number, from: number, inherited: string): Spec[] => {
+      let start = from;
+      return nodes.map((node) => {
+        const sector = {
+          start,
+          span: (2 * Math.PI * node.value) / total,
+          inner: edges[level],
+          outer: edges[level + 1],
+        };
+        start += sector.span;
+        const color = colorOf.get(node) ?? inherited;
+        const label = fitLabel(node, sector, ruler);
+        if (colorOf.has(node) && (!label || isCut(label.lines))) namesAllBranches = false;
+        const children = itemsOf(drawn(node.children), level + 1, sector.start, color);
+        return {
+          name: node.name,
+          value: node.value,
+          text: label?.lines.join("\n"),
+          itemStyle: { color, borderWidth: sector.span * sector.outer < 4 ? 0.25 : undefined },
+          label: label ? { color: inkOn(color), rotate: label.rotate } : { show: false },
+          children: children.length > 0 ? children : undefined,
+        };
+      });
+    };
+    const series = {
+      type: "sunburst",
+      center: ["50%", tenths(area.y + area.height / 2)],
+      radius: [edges[0], edges[levels]],
+      levels: [{}, ...edges.slice(1).map((outer, level) => ({ radius: [edges[level], outer] }))],
+      data: itemsOf(roots, 0, 0, style.land),
+      sort: null,
+      nodeClick: false,
+      itemStyle: { borderColor: style.background, borderWidth: 1.5 },
+      label: labelStyle(style),
+    };
+    return { option: { ...base, series: [series] }, namesAllBranches };
+  }
+
+  return sceneChart(treeFacts("sunburst", tree), context, (size) => {
+    const bare = sceneWith(size, []);
+    const legend: Legend = {
+      kind: "swatches",
+      title: branches[0].parent?.name ?? "Group",
+      labels: branches.map(({ name }) => name),
+      colors,
+    };
+    return bare.namesAllBranches ? bare : sceneWith(size, [legend]);
+  });
+}
+
+const rotations = [0, "tangential", "radial"] as const;
+
+/** Level text is tried before turned text, and a name with its value before the name alone or cut short. */
+function fitLabel({ name, value }: TreeNode, sector: Sector, ruler: Ruler) {
+  if (sector.span * sector.outer < LINE_HEIGHT) return undefined;
+  const whole = wrap(name, 400, 1, ruler);
+  const broken = [0.62, 0.42]
+    .map((share, at) => wrap(name, ruler(whole[0]) * share, at + 2, ruler))
+    .filter((lines) => !isCut(lines));
+  const cut = wrap(name, sector.outer - sector.inner - 10, 1, ruler);
+  const names = [whole, ...broken];
+  for (const choices of [names.map((lines) => [...lines, brief(value)]), names, cut[0].length >= 6 ? [cut] : []]) {
+    for (const rotate of rotations) {
+      const lines = choices.find((each) =>
+        fits(widest(each, ruler) + 2, each.length * LINE_HEIGHT - 2, rotate, sector),
+      );
+      if (lines) return { lines, rotate };
+    }
+  }
+  return undefined;
+}
+
+function fits(
+  width: number,
+  height: number,
+  rotate: (typeof rotations)[number],
+  { start, span, inner, outer }: Sector,
+): boolean {
+  if (inner === 0) return rotate === 0 && Math.hypot(width, height) / 2 < outer;
+  // The sector is turned so that its middle points along the x axis.
+  const turn = rotate === "radial" ? 0 : rotate === "tangential" ? Math.PI / 2 : Math.PI / 2 - (start + span / 2);
+  const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
+  for (const across of [-0.5, -0.25, 0, 0.25, 0.5]) {
+    for (const down of [-0.5, 0, 0.5]) {
+      const x = (inner + outer) / 2 + across * width * cos - down * height * sin;
+      const y = across * width * sin + down * height * cos;
+      const distance = Math.hypot(x, y);
+      if (distance < inner + 1 || distance > outer - 1 || Math.abs(Math.atan2(y, x)) > span / 2) return false;
+    }
+  }
+  return true;
+}

@@ -1,0 +1,186 @@
+// Reads a hierarchy in either of its forms, and tells of it in words and as a table.
+import { type Context, typeFacts } from "../chart.ts";
+import { sumOf } from "../data/numbers.ts";
+import { labelOf } from "../data/table.ts";
+import { rankFindings } from "../findings.ts";
+import { counted, quote, refuse } from "../issues.ts";
+import { checkLimit } from "../limits.ts";
+import { type ChartRequest, isRecord, type Row } from "../request.ts";
+import { formatNumber, formatShare } from "../style/formats.ts";
+import { amountOf, indexNodes, loopFrom, spellLoop, tableWithExtras } from "./nodes.ts";
+
+export interface TreeNode {
+  name: string;
+  value: number;
+  parent?: TreeNode;
+  /** Largest first. */
+  children: TreeNode[];
+  source: Row;
+  path: string;
+}
+
+export interface Tree {
+  /** Each parent before its children. */
+  nodes: TreeNode[];
+  roots: TreeNode[];
+  /** The nodes that colour tells apart: the first level at which the tree forks. */
+  branches: TreeNode[];
+  total: number;
+}
+
+type Hierarchy = NonNullable<ChartRequest["hierarchy"]>;
+
+const PATH = "/hierarchy/data";
+
+export function readTree(hierarchy: Hierarchy, context: Context): Tree {
+  const nodes = hierarchy.type === "nested" ? readNested(hierarchy.data, context) : readList(hierarchy.data, context);
+  settleValues(nodes, context);
+  const roots = nodes.filter(({ parent }) => !parent).sort(bySize);
+  const total = sumOf(roots.map(({ value }) => value));
+  if (total === 0)
+    refuse("INVALID_DATA", "nothing is left to draw: no node has a value above 0", PATH, "give the leaves a value");
+  let branches = roots;
+  while (branches.length === 1 && branches[0].children.length > 0) branches = branches[0].children;
+  return { nodes, roots, branches: branches.filter(({ value }) => value > 0), total };
+}
+
+const bySize = (a: TreeNode, b: TreeNode) => b.value - a.value;
+
+function nodeOf(source: Row, name: unknown, path: string): TreeNode {
+  return { name: labelOf(name), value: amountOf(source.value, `${path}/value`), children: [], source, path };
+}
+
+function readNested(root: Row, { limits }: Context): TreeNode[] {
+  const nodes: TreeNode[] = [];
+  const visit = (source: unknown, path: string, depth: number, parent?: TreeNode) => {
+    checkLimit(limits, "depth", depth, PATH);
+    checkLimit(limits, "nodes", nodes.length + 1, PATH);
+    const hint = 'a node is {"name", "value"} or {"name", "children": [nodes]}';
+    if (!isRecord(source)) refuse("INVALID_REQUEST", `a node cannot be ${quote(source)}`, path, hint);
+    const { name, children } = source;
+    if (typeof name !== "string" && typeof name !== "number")
+      refuse("INVALID_REQUEST", `a node's name cannot be ${quote(name)}`, `${path}/name`, hint);
+    if (children != null && !Array.isArray(children))
+      refuse("INVALID_REQUEST", `children cannot be ${quote(children)}`, `${path}/children`, hint);
+    const node = { ...nodeOf(source, name, path), parent };
+    nodes.push(node);
+    parent?.children.push(node);
+    const below = (children ?? []) as unknown[];
+    for (let at = 0; at < below.length; at++) visit(below[at], `${path}/children/${at}`, depth + 1, node);
+    // Two branches may each have an "Other"; only siblings must differ.
+    if (below.length > 1)
+      indexNodes(
+        node.children.map((child) => child.name),
+        (at) => `${path}/children/${at}/name`,
+      );
+  };
+  visit(root, PATH, 1);
+  return nodes;
+}
+
+function readList(list: Extract<Hierarchy, { type: "adjacency_list" }>["data"], { limits, warn }: Context): TreeNode[] {
+  checkLimit(limits, "nodes", list.length, PATH);
+  const index = indexNodes(
+    list.map(({ id }) => id),
+    (at) => `${PATH}/${at}/id`,
+  );
+  const all = list.map((item, at) => nodeOf(item, item.name ?? item.id, `${PATH}/${at}`));
+  const parents = list.map(({ parentId }) => (parentId == null ? undefined : index.get(String(parentId))));
+  const orphans = list.filter(({ parentId }, at) => parentId != null && parentId !== "" && parents[at] === undefined);
+  if (orphans.length > 0) {
+    const [{ id, parentId }] = orphans;
+    const others = orphans.length > 1 ? `, as are ${counted(orphans.length - 1, "more node")}` : "";
+    warn(
+      "ORPHAN_NODE",
+      `${quote(id)} has the unknown parent ${quote(parentId)} and is drawn as a root${others}`,
+      `${PATH}/${index.get(String(id))}/parentId`,
+    );
+  }
+  parents.forEach((parent, at) => {
+    if (parent === undefined) return;
+    all[at].parent = all[parent];
+    all[parent].children.push(all[at]);
+  });
+  const reached = new Set<TreeNode>();
+  const visit = (node: TreeNode, depth: number) => {
+    checkLimit(limits, "depth", depth, PATH);
+    reached.add(node);
+    for (const child of node.children) visit(child, depth + 1);
+  };
+  for (const node of all) if (!node.parent) visit(node, 1);
+  const lost = all.findIndex((node) => !reached.has(node));
+  if (lost >= 0) {
+    const loop = loopFrom(lost, (at) => parents[at]!);
+    const message = `the parents form a loop: ${spellLoop(loop.map((at) => String(list[at].id)))}`;
+    refuse("CYCLE", message, `${PATH}/${loop[0]}/parentId`, "give one of these nodes a parentId of null");
+  }
+  return [...reached];
+}
+
+function settleValues(nodes: TreeNode[], { warn }: Context): void {
+  const blank = nodes.filter(({ value, children }) => Number.isNaN(value) && children.length === 0);
+  const short: [TreeNode, number][] = [];
+  for (const node of nodes.toReversed()) {
+    const below = sumOf(node.children.map(({ value }) => value));
+    if (node.value > 0 && node.value < below * (1 - 1e-9)) short.push([node, node.value]);
+    node.value = Math.max(node.value || 0, below);
+    node.children.sort(bySize);
+  }
+  if (blank.length > 0 && nodes.some(({ value }) => value > 0)) {
+    warn(
+      "ROWS_SKIPPED",
+      `${counted(blank.length, "leaf", "leaves")} without a value left out, such as ${quote(blank[0].name)}`,
+      blank[0].path,
+    );
+  }
+  if (short.length === 0) return;
+  const [[{ name, value, path }, given]] = short;
+  const others = short.length > 1 ? `; so too for ${counted(short.length - 1, "more node")}` : "";
+  warn(
+    "OPTION_IGNORED",
+    `the value ${given} of ${quote(name)} is less than its children's sum, so ${value} is drawn${others}`,
+    `${path}/value`,
+  );
+}
+
+/** What a parent holds beyond its children. */
+export function remainderOf({ value, children }: TreeNode): number {
+  const rest = value - sumOf(children.map((child) => child.value));
+  return children.length > 0 && rest > value * 1e-9 ? Number(rest.toPrecision(12)) : 0;
+}
+
+export function treeFacts(type: "treemap" | "sunburst", { nodes, roots, branches, total }: Tree) {
+  const leaves = nodes.filter(({ children, value }) => children.length === 0 && value > 0);
+  const subject = roots.length === 1 ? roots[0].name : counted(roots.length, "root");
+  const rank = (noun: string, among: TreeNode[]) =>
+    rankFindings(
+      noun,
+      among.map(({ value }) => value),
+      (at) => among[at].name,
+      (value) => `${formatNumber(value)}, ${formatShare(value / total)} of the total`,
+    );
+  const [largest = roots[0]] = branches;
+  return {
+    type,
+    rowCount: nodes.length,
+    fields: [],
+    summary: `${typeFacts[type].label} of ${subject}, with a total value of ${formatNumber(total)} in ${counted(leaves.length, "part")}; the largest branch is ${largest.name} (${formatNumber(largest.value)}).`,
+    table: () =>
+      tableWithExtras(
+        { name: false, parent: false, value: true, share: true },
+        nodes.map(({ name, parent, value }) => [
+          name,
+          parent?.name ?? "",
+          formatNumber(value),
+          formatShare(value / total),
+        ]),
+        nodes.map(({ source }) => source),
+        ["id", "parentId", "children"],
+      ),
+    findings: () => [
+      ...rank("branch", branches),
+      ...(branches.some(({ children }) => children.length > 0) ? rank("leaf", leaves) : []),
+      `Total value: ${formatNumber(total)}.`,
+    ],
+  };
+}

@@ -1,0 +1,104 @@
+// A treemap. Branches are told apart by colour and a legend, since headers would take area from their leaves.
+import type { Chart, Context } from "../chart.ts";
+import type { Labeller } from "../echarts/draw.ts";
+import { brief, edgesOf, frameOf, type Legend, sceneChart } from "../echarts/frame.ts";
+import { labelStyle } from "../echarts/labels.ts";
+import type { Spec } from "../output.ts";
+import { categoryColors } from "../style/brands.ts";
+import { inkOn } from "../style/colors.ts";
+import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
+import { isCut, type Ruler, wrap } from "../style/text.ts";
+import { remainderOf, type Tree, type TreeNode, treeFacts } from "./tree.ts";
+
+const PADDING = 5;
+
+interface Cell {
+  name: string;
+  value: number;
+  /** The parent's name, where the legend does not give it. */
+  within?: string;
+}
+
+export function treemap(tree: Tree, context: Context): Chart {
+  const { style, warn } = context;
+  const { branches, roots } = tree;
+  const isFlat = branches.every(({ children }) => children.length === 0);
+  const colors =
+    isFlat && branches.length > style.categorical.length
+      ? []
+      : categoryColors(style.categorical, branches.length, warn, "/hierarchy/data");
+  const colorOf = new Map(branches.map((branch, at) => [branch, colors[at] ?? style.categorical[0]]));
+
+  // In ECharts' order, which starts with a root of its own.
+  const cells: (Cell | undefined)[] = [undefined];
+  const leaf = (cell: Cell, color: string): Spec => {
+    cells.push(cell);
+    return {
+      name: cell.name,
+      value: cell.value,
+      text: `${cell.name}\n${brief(cell.value)}`,
+      itemStyle: { color },
+      label: { color: inkOn(color) },
+    };
+  };
+  const itemOf = (node: TreeNode, inherited: string): Spec => {
+    const { name, value, parent } = node;
+    const color = colorOf.get(node) ?? inherited;
+    const shown = node.children.filter((child) => child.value > 0);
+    if (shown.length === 0)
+      return leaf(
+        { name, value, within: parent && !colorOf.has(parent) && !colorOf.has(node) ? parent.name : undefined },
+        color,
+      );
+    cells.push(undefined);
+    const children = shown.map((child) => itemOf(child, color));
+    // ECharts stretches children to fill their parent, which would overstate them.
+    if (remainderOf(node) > 0) children.push(leaf({ name: `${name} (other)`, value: remainderOf(node) }, color));
+    return { name, value, children };
+  };
+  const data = roots.filter(({ value }) => value > 0).map((root) => itemOf(root, style.mutedText));
+  const legends: Legend[] = isFlat
+    ? []
+    : [
+        {
+          kind: "swatches",
+          title: branches[0].parent?.name ?? "Group",
+          labels: branches.map(({ name }) => name),
+          colors,
+        },
+      ];
+  const ruler = labelRuler(style);
+  const labeller: Labeller = (boxOf) => (index) => {
+    const [cell, box] = [cells[index], boxOf(index)];
+    return cell && box ? fitLabel(cell, box.width - 2 * PADDING - 4, box.height - 2 * PADDING - 1, ruler) : "";
+  };
+
+  return sceneChart(treeFacts("treemap", tree), context, (size) => {
+    const { base, area } = frameOf("treemap", context, size, legends);
+    const series = {
+      type: "treemap",
+      ...edgesOf(area, size),
+      data,
+      roam: false,
+      nodeClick: false,
+      visibleMin: 0,
+      squareRatio: 1,
+      breadcrumb: { show: false },
+      itemStyle: { borderColor: style.background, borderWidth: 0, gapWidth: tree.nodes.length > 500 ? 0.5 : 1.5 },
+      label: { ...labelStyle(style), position: "insideTopLeft", padding: PADDING, distance: 0 },
+    };
+    return { option: { ...base, series: [series] }, labeller };
+  });
+}
+
+/** The name comes first, then the value, then the parent. A number is never cut short. */
+function fitLabel({ name, value, within }: Cell, width: number, height: number, ruler: Ruler): string {
+  const room = Math.floor(height / LINE_HEIGHT);
+  if (room < 1 || width < 8) return "";
+  const amount = brief(value);
+  const lines = wrap(name, width, Math.min(3, Math.max(1, room - 1)), ruler);
+  if (isCut(lines) && lines[0].length < 6) return "";
+  if (lines.length < room && ruler(amount) <= width) lines.push(amount);
+  if (within && lines.length < room && ruler(`in ${within}`) <= width) lines.push(`in ${within}`);
+  return lines.join("\n");
+}

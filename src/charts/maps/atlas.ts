@@ -1,0 +1,191 @@
+// The bundled outlines, from the packages world-atlas and us-atlas, and the names by which their regions are known.
+import { createRequire } from "node:module";
+import { type GeoProjection, geoAlbersUsa, geoAzimuthalEqualArea, geoCentroid, geoEqualEarth } from "d3-geo";
+import { feature } from "topojson-client";
+import {
+  boundsOf,
+  type Outline,
+  outlineOf,
+  type Point,
+  type Polygon,
+  projectPolygons,
+  type Region,
+} from "./outline.ts";
+
+export type AtlasName = "world" | "us-states";
+
+const load = createRequire(import.meta.url);
+const kept = new Map<string, unknown>();
+
+function remembered<Value>(key: string, make: () => Value): Value {
+  if (!kept.has(key)) kept.set(key, make());
+  return kept.get(key) as Value;
+}
+
+interface AtlasFeature {
+  id?: string;
+  properties: { name: string };
+  geometry: { type: "Polygon"; coordinates: Polygon } | { type: "MultiPolygon"; coordinates: Polygon[] };
+}
+
+function regionsIn(
+  file: string,
+  object: string,
+  describe: (name: string, id?: string) => Omit<Region, "polygons">,
+): Region[] {
+  return remembered(file, () => {
+    const topology = load(file);
+    const { features } = feature(topology, topology.objects[object]) as unknown as { features: AtlasFeature[] };
+    return features.map(({ id, properties, geometry }) => ({
+      ...describe(properties.name, id),
+      polygons: geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates,
+    }));
+  });
+}
+
+// Names in common use that neither Natural Earth nor ISO 3166 has.
+const otherNames: Record<string, string[]> = {
+  BN: ["Brunei"],
+  CD: ["DR Congo", "DRC", "Congo-Kinshasa", "Congo, Dem. Rep."],
+  CG: ["Congo-Brazzaville", "Congo, Rep."],
+  CV: ["Cabo Verde"],
+  EG: ["Egypt, Arab Rep."],
+  GB: ["Britain", "U.K."],
+  IR: ["Iran, Islamic Rep."],
+  KR: ["Korea", "Korea, Rep."],
+  MM: ["Burma"],
+  SK: ["Slovak Republic"],
+  SZ: ["Swaziland"],
+  TL: ["East Timor"],
+  VA: ["Vatican City"],
+  VN: ["Viet Nam"],
+};
+
+function country(given: string, id?: string): Omit<Region, "polygons"> {
+  const codes = remembered(
+    "codes",
+    () => new Map((load("i18n-iso-countries/codes.json") as string[][]).map((row) => [row[2], row])),
+  );
+  const [iso2, iso3] =
+    (given === "Kosovo" ? ["XK", "XKX"] : given.startsWith("Ashmore") ? [] : codes.get(id ?? "")) ?? [];
+  const official = [load("i18n-iso-countries/langs/en.json").countries[iso2] ?? []].flat() as string[];
+  // Natural Earth abbreviates, as in "Dem. Rep. Congo".
+  const name = /\.|^Macedonia/.test(given) ? (official[0] ?? given) : given;
+  const aliases = [
+    given,
+    ...official.filter((each) => each !== "Congo"),
+    ...(otherNames[iso2] ?? []),
+    iso2,
+    iso3,
+  ].filter(Boolean);
+  return { name, properties: { name, id, iso2, iso3 }, aliases };
+}
+
+const postalCodes =
+  "01AL 02AK 04AZ 05AR 06CA 08CO 09CT 10DE 11DC 12FL 13GA 15HI 16ID 17IL 18IN 19IA 20KS 21KY 22LA 23ME 24MD 25MA 26MI " +
+  "27MN 28MS 29MO 30MT 31NE 32NV 33NH 34NJ 35NM 36NY 37NC 38ND 39OH 40OK 41OR 42PA 44RI 45SC 46SD 47TN 48TX 49UT 50VT " +
+  "51VA 53WA 54WV 55WI 56WY";
+
+function state(name: string, id?: string): Omit<Region, "polygons"> {
+  const code = postalCodes
+    .split(" ")
+    .find((entry) => entry.slice(0, 2) === id)
+    ?.slice(2);
+  return {
+    name,
+    properties: { name, id, code },
+    aliases: code === "DC" ? [code, "Washington DC"] : code ? [code] : [],
+  };
+}
+
+const countries = (detail: "110m" | "50m") => regionsIn(`world-atlas/countries-${detail}.json`, "countries", country);
+
+function projectRegions(regions: Region[], projection: GeoProjection): Region[] {
+  return regions
+    .map((region) => ({ ...region, polygons: projectPolygons(region.polygons, projection, 1) }))
+    .filter(({ polygons }) => polygons.length > 0);
+}
+
+function projector(projection: GeoProjection): Outline["project"] {
+  return (longitude, latitude) => {
+    const point = projection([longitude, latitude]);
+    return point ? [Math.round(point[0] * 100) / 100 + 0, Math.round(-point[1] * 100) / 100 + 0] : undefined;
+  };
+}
+
+// Both projections keep areas true. Their planes are some thousands of units wide, so that whole units are enough.
+const equalEarth = geoEqualEarth().scale(1000).translate([0, 0]).precision(2);
+const albers = geoAlbersUsa().scale(4000).translate([0, 0]);
+
+export function atlasOutline(name: AtlasName): Outline {
+  return remembered(name, () => {
+    if (name === "us-states")
+      return outlineOf(
+        projectRegions(regionsIn("us-atlas/states-10m.json", "states", state), albers),
+        projector(albers),
+      );
+    const inhabited = countries("110m").filter((region) => region.name !== "Antarctica");
+    return outlineOf(projectRegions(inhabited, equalEarth), projector(equalEarth));
+  });
+}
+
+/** What the world map shows only where it has a value: Antarctica, and a dot for each country too small to see. */
+export function optionalCountries(): Region[] {
+  return remembered("optional", () => {
+    const drawn = new Set(countries("110m").map(({ name }) => name));
+    const dots = countries("50m")
+      .filter(({ name }) => !drawn.has(name))
+      .map((region) => {
+        const [x, y] = projector(equalEarth)(...geoCentroid({ type: "MultiPolygon", coordinates: region.polygons }))!;
+        const ring = Array.from(
+          { length: 13 },
+          (_, at): Point => [
+            Math.round(x + 30 * Math.cos((at * Math.PI) / 6)),
+            Math.round(y - 30 * Math.sin((at * Math.PI) / 6)),
+          ],
+        );
+        return { ...region, polygons: [[ring]] };
+      });
+    return [
+      ...projectRegions(
+        countries("110m").filter(({ name }) => name === "Antarctica"),
+        equalEarth,
+      ),
+      ...dots,
+    ];
+  });
+}
+
+const CLOSE_UP = { width: 2000, height: 1100 };
+
+/** The part of the world around some places, or all of it if they lie far apart. */
+export function worldAround(places: readonly Point[]): Outline {
+  const [west, south, east, north] = boundsOf([places]);
+  if (east - west > 90 || north - south > 50) return atlasOutline("world");
+  // The window moves in whole degrees, so that charts of much the same places share one outline.
+  const [longitude, latitude] = [Math.round((west + east) / 2), Math.round((south + north) / 2)];
+  const projection = geoAzimuthalEqualArea().rotate([-longitude, -latitude]).clipAngle(90).scale(1).translate([0, 0]);
+  let reach = 0.04;
+  for (const place of places) {
+    const [x, y] = projection(place)!;
+    reach = Math.max(reach, (Math.abs(x) * CLOSE_UP.height) / CLOSE_UP.width, Math.abs(y));
+  }
+  const scale = Math.floor(CLOSE_UP.height / 2 / 1.1 ** Math.ceil(Math.log(reach * 1.25) / Math.log(1.1)));
+  const key = [longitude, latitude, scale].join();
+  if (closeUp?.key !== key) {
+    const [x, y] = [CLOSE_UP.width / 2, CLOSE_UP.height / 2];
+    projection.scale(scale).clipExtent([
+      [-x, -y],
+      [x, y],
+    ]);
+    const land = projectRegions(countries(scale > 1500 ? "50m" : "110m"), projection);
+    const outline =
+      land.length > 0
+        ? { ...outlineOf(land, projector(projection)), bounds: [-x, -y, x, y] as Outline["bounds"] }
+        : atlasOutline("world");
+    closeUp = { key, outline };
+  }
+  return closeUp.outline;
+}
+
+let closeUp: { key: string; outline: Outline } | undefined;

@@ -1,0 +1,90 @@
+// Finds the rows that belong to each region of a map.
+import { didYouMean } from "../../diagnostics/index.ts";
+import type { Context } from "../chart.ts";
+import { isBlank, type Table } from "../data/table.ts";
+import { counted, quote, quoteSome, refuse } from "../issues.ts";
+import type { Geo } from "../request.ts";
+import { type AtlasName, atlasOutline, optionalCountries } from "./atlas.ts";
+import type { Region } from "./outline.ts";
+
+const exactKey = (value: unknown) => String(value).trim().toLowerCase();
+
+/** For the bundled maps, whose spelling a user cannot see: accents, punctuation and leading zeros do not count. */
+function looseKey(value: unknown): string {
+  const bare = exactKey(value)
+    .normalize("NFD")
+    .replace(/&/g, "and")
+    .replace(/^the |^0+/, "")
+    .replace(/^st\b/, "saint");
+  return bare.replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+type Index = Map<string, Region[]>;
+
+const indexes = new WeakMap<Region[], Map<string, Index>>();
+
+function indexOf(regions: Region[], property: string, isBundled: boolean): Index {
+  const known = indexes.get(regions) ?? new Map<string, Index>();
+  indexes.set(regions, known);
+  if (known.has(property)) return known.get(property)!;
+  const index: Index = new Map();
+  for (const region of regions) {
+    const own = Object.hasOwn(region.properties, property) ? region.properties[property] : undefined;
+    const names = [own, ...(property === "name" ? (region.aliases ?? []) : [])].filter((name) => !isBlank(name));
+    for (const key of new Set(names.map(isBundled ? looseKey : exactKey)))
+      index.set(key, [...(index.get(key) ?? []), region]);
+  }
+  if (index.size > 0) known.set(property, index);
+  return index;
+}
+
+/** The regions of a bundled map that a name or code stands for. */
+export function findInAtlas(map: AtlasName, property: string, value: unknown): Region[] | undefined {
+  const key = looseKey(value);
+  return (
+    indexOf(atlasOutline(map).regions, property, true).get(key) ??
+    (map === "world" ? indexOf(optionalCountries(), property, true).get(key) : undefined)
+  );
+}
+
+export function joinRows(
+  table: Table,
+  regions: Region[],
+  { join, map }: Geo,
+  { warn }: Context,
+): Map<Region, number[]> {
+  const { dataKey, featureProperty } = join!;
+  const keys = table.column(dataKey, "/geo/join/dataKey");
+  const index = indexOf(regions, featureProperty, map !== undefined);
+  if (index.size === 0) {
+    const properties = [...new Set(regions.flatMap((region) => Object.keys(region.properties)))];
+    refuse(
+      "FIELD_NOT_FOUND",
+      `no feature has the property ${quote(featureProperty)}`,
+      "/geo/join/featureProperty",
+      `the properties are ${quoteSome(properties, 40) || "none"}`,
+    );
+  }
+  const { codes, labels } = keys.categories;
+  const matches = labels.map((label) => (map ? findInAtlas(map, featureProperty, label) : index.get(exactKey(label))));
+  const joined = new Map<Region, number[]>();
+  let unmatched = 0;
+  codes.forEach((code, row) => {
+    if (!matches[code]) unmatched++;
+    for (const region of matches[code] ?? []) {
+      if (!joined.has(region)) joined.set(region, []);
+      joined.get(region)!.push(row);
+    }
+  });
+  if (unmatched > 0) {
+    const strays = labels.filter((_, code) => !matches[code]);
+    const names = regions.map(({ properties }) => String(properties[featureProperty]));
+    const hint =
+      didYouMean(strays[0], names) ??
+      `regions are matched by ${quote(featureProperty)}, such as ${quoteSome(names.slice(0, 3))}`;
+    const message = `${counted(unmatched, "row matches", "rows match")} no region: ${quoteSome(strays)}`;
+    warn("JOIN_UNMATCHED", message, "/geo/join/dataKey", hint);
+    if (joined.size === 0) refuse("INVALID_DATA", `nothing is left to draw: ${message}`, "/geo/join/dataKey", hint);
+  }
+  return joined;
+}

@@ -1,0 +1,134 @@
+// What maps of points share: reading coordinates and amounts from rows, and the backdrop that they are drawn on.
+import { type Context, checkSizeSpread, type Size } from "../chart.ts";
+import { extentOf } from "../data/numbers.ts";
+import { type Column, isBlank, Table } from "../data/table.ts";
+import { otherColumns, textColumn } from "../data/text-columns.ts";
+import type { Box } from "../echarts/labels.ts";
+import { counted, quote, refuse } from "../issues.ts";
+import { checkLimit } from "../limits.ts";
+import type { Geo } from "../request.ts";
+import { mix } from "../style/colors.ts";
+import { atlasOutline, worldAround } from "./atlas.ts";
+import { suppliedOutline } from "./geometry.ts";
+import { boundsOf, type Outline, type Point, viewOf } from "./outline.ts";
+
+type FieldKey = Extract<keyof Geo, `${string}Field`>;
+
+export interface Places {
+  table: Table;
+  outline: Outline;
+  /** The rows that can be drawn. */
+  rows: number[];
+  /** For each of those rows, its one or two places on the outline's plane. */
+  points: Point[][];
+  amounts?: number[];
+  /** The first field that reads as a name. */
+  names?: Column;
+}
+
+/** Reads pairs of longitude and latitude fields, and the field that sizes the marks. */
+export function readPlaces(geo: Geo, pairs: [FieldKey, FieldKey][], amountKey: FieldKey, context: Context): Places {
+  const { warn, limits } = context;
+  const table = new Table(geo.rows!, "/geo/rows", limits);
+  const read = (key: FieldKey, least: number, most: number, hint: string) => {
+    const column = table.column(geo[key]!, `/geo/${key}`);
+    const { values } = column.numbers;
+    const isCoordinate = least < 0;
+    const bad = values.findIndex(
+      (value, row) =>
+        value < least || value > most || (isCoordinate && Number.isNaN(value) && !isBlank(column.at(row))),
+    );
+    if (bad >= 0)
+      refuse("INVALID_DATA", `${quote(column.field)} cannot be ${quote(column.at(bad))}`, column.pathAt(bad), hint);
+    column.reportSkipped(column.numbers, "number", `/geo/${key}`, warn);
+    return values;
+  };
+  const columns = pairs.map(([longitude, latitude]) => [
+    read(longitude, -180, 180, "give a longitude in degrees, from -180 to 180"),
+    read(latitude, -90, 90, "give a latitude in degrees, from -90 to 90; are longitude and latitude swapped?"),
+  ]);
+  const amounts = geo[amountKey] === undefined ? undefined : read(amountKey, 0, 1e300, "sizes cannot be negative");
+  const needed = [...columns.flat(), ...(amounts ? [amounts] : [])];
+  const complete = table.rows
+    .map((_, row) => row)
+    .filter((row) => needed.every((values) => !Number.isNaN(values[row])));
+  checkLimit(limits, "marks", complete.length, table.path);
+  const places = complete.map((row) =>
+    columns.map(([longitudes, latitudes]): Point => [longitudes[row], latitudes[row]]),
+  );
+  const outline =
+    geo.geojson || geo.topojson
+      ? suppliedOutline(geo, context)
+      : geo.map === "us-states" || places.length === 0
+        ? atlasOutline(geo.map ?? "world")
+        : worldAround(places.flat());
+  const projected = places.map((ends) => ends.map((place) => outline.project(...place)));
+  const isOnMap = (_: unknown, at: number) => !projected[at].includes(undefined);
+  const rows = complete.filter(isOnMap);
+  if (rows.length === 0)
+    refuse(
+      "INVALID_DATA",
+      "nothing is left to draw: no row has a place on this map",
+      table.path,
+      "check the coordinates",
+    );
+  if (rows.length < complete.length)
+    warn("ROWS_SKIPPED", `${counted(complete.length - rows.length, "row")} outside the map left out`, table.path);
+  const kept = amounts && rows.map((row) => amounts[row]);
+  if (kept && kept.length > 1) checkSizeSpread(context, geo[amountKey]!, extentOf(kept), `/geo/${amountKey}`);
+  const texts = table.fields.map((field) => table.column(field)).filter(({ type }) => type === "nominal");
+  const names = texts.find(({ field }) => field !== geo.colorField);
+  return { table, outline, rows, points: projected.filter(isOnMap) as Point[][], amounts: kept, names };
+}
+
+/** The outline in a quiet colour, fitted with all the points into an area less an inset for their marks. */
+export function backdrop({ outline, points }: Places, area: Box, inset: number, size: Size, { style }: Context) {
+  const [west, south, east, north] = outline.bounds;
+  const bounds = boundsOf([
+    [
+      [west, south],
+      [east, north],
+    ],
+    points.flat(),
+  ]);
+  let view = viewOf(outline, bounds, area, size);
+  const isInside = ([x, y]: Point) =>
+    x >= area.x + inset && x <= area.x + area.width - inset && y >= area.y + inset && y <= area.y + area.height - inset;
+  if (!points.every((ends) => ends.every((point) => isInside(view.toPixels(point))))) {
+    const shrink = Math.min(inset, area.width / 4, area.height / 4);
+    view = viewOf(
+      outline,
+      bounds,
+      { x: area.x + shrink, y: area.y + shrink, width: area.width - 2 * shrink, height: area.height - 2 * shrink },
+      size,
+    );
+  }
+  const itemStyle = {
+    areaColor: style.land,
+    borderColor: mix(style.land, style.text, style.theme === "hc" ? 0.55 : 0.16),
+    borderWidth: 0.5,
+  };
+  return {
+    toPixels: view.toPixels,
+    settings: { geo: { ...view.settings, silent: true, itemStyle }, __registration: outline.registration },
+  };
+}
+
+/** The drawn rows, with the fields that the map shows first. */
+export function placesTable({ table, rows }: Places, numeric: (string | undefined)[], other?: string) {
+  const fields = [...new Set([...numeric, other])].filter((field) => field !== undefined);
+  const columns = [
+    ...fields.map((field) => textColumn(table.column(field), numeric.includes(field) || undefined)),
+    ...otherColumns(table, fields),
+  ];
+  return {
+    columns: columns.map(({ column }) => column),
+    rows: rows.map((row) => columns.map(({ text }) => text(row))),
+  };
+}
+
+export function spellPlace(table: Table, longitudeField: string, latitudeField: string, row: number): string {
+  const [longitude, latitude] = [longitudeField, latitudeField].map((field) => table.column(field).numbers.values[row]);
+  const degrees = (value: number) => `${Number(Math.abs(value).toFixed(2))}°`;
+  return `${degrees(latitude)}${latitude < 0 ? "S" : "N"} ${degrees(longitude)}${longitude < 0 ? "W" : "E"}`;
+}

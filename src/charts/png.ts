@@ -1,0 +1,41 @@
+// Turns a chart's SVG into a PNG, with the bundled font.
+import { createRequire } from "node:module";
+import { RulingError } from "../diagnostics/index.ts";
+import { fontFilesOf } from "./style/brands.ts";
+import { bundledFontCovers } from "./style/text.ts";
+
+export interface PngOptions {
+  /** Image pixels for each pixel of the SVG; 1 by default. */
+  scale?: number;
+  /** The chart's brand, where it has font files of its own. */
+  brand?: string;
+}
+
+const MOST_PIXELS = 8192 ** 2;
+
+export async function renderPng(svg: string, { scale = 1, brand = "A" }: PngOptions = {}): Promise<Uint8Array> {
+  const size = /^<svg [^>]*?width="(\d+)" height="(\d+)"/.exec(svg);
+  if (!size) throw new RulingError("usage", "renderPng takes the svg of a chart's output", {}, "set output.svg");
+  const [width, height] = [Number(size[1]) * scale, Number(size[2]) * scale];
+  if (!(width >= 1 && height >= 1 && width * height <= MOST_PIXELS)) {
+    const hint = "choose a scale that gives between 1 × 1 and 8,192 × 8,192 pixels";
+    throw new RulingError("usage", `a PNG of ${width} × ${height} pixels cannot be drawn`, {}, hint);
+  }
+  const { resolve } = createRequire(import.meta.url);
+  const bundled = ["400Regular", "700Bold"].map((face) =>
+    resolve(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`),
+  );
+  const { renderAsync } = await import("@resvg/resvg-js");
+  const image = await renderAsync(svg, {
+    fitTo: { mode: "zoom", value: scale },
+    font: {
+      fontFiles: [...bundled, ...fontFilesOf(brand)],
+      // The machine's fonts are a last resort for scripts that Arimo lacks: they are slow to list, and differ.
+      loadSystemFonts: !bundledFontCovers(svg),
+      defaultFontFamily: "Arimo",
+      sansSerifFamily: "Arimo",
+    },
+    logLevel: "off",
+  });
+  return image.asPng();
+}

@@ -1,0 +1,207 @@
+// The one way from a request to its response, for every chart type.
+import { canonicalJson, sha256 } from "./canonical.ts";
+import { type Chart, type Context, descriptionOf, nameOf, typeFacts } from "./chart.ts";
+import { checkRequest } from "./check-request.ts";
+import { Table } from "./data/table.ts";
+import { type ChartIssue, counted, errorIssue, quote, Refusal, refuse, type Warn } from "./issues.ts";
+import { type ChartLimits, checkLimit, defaultChartLimits } from "./limits.ts";
+import type { ChartOutput, ChartSuccess, DataTable, OutputEcho, Spec } from "./output.ts";
+import { type Handle, lookUp, memoryReferences, type ReferenceStore } from "./references.ts";
+import { type ChartRequest, isRecord, type Row } from "./request.ts";
+import { styleOf } from "./style/brands.ts";
+import { finishSvg, reductionFor } from "./svg.ts";
+
+export interface ChartOptions {
+  limits?: Partial<ChartLimits>;
+  /** Where references are kept; by default, in this thread's memory. */
+  references?: ReferenceStore;
+}
+
+const defaultReferences = memoryReferences();
+
+/** Renders a chart. A bad request gives an output with `status: "error"`; the promise never rejects. */
+export async function renderChart(input: ChartRequest | unknown, options: ChartOptions = {}): Promise<ChartOutput> {
+  const warnings: ChartIssue[] = [];
+  let output: OutputEcho = { compact: true };
+  try {
+    output = echoOf(input);
+    const limits = { ...defaultChartLimits, ...options.limits };
+    const references = options.references ?? defaultReferences;
+    const request = checkRequest(input, limits);
+    const style = await styleOf(request.brand ?? "A", request.theme ?? "light");
+    const context = { request, style, limits, warn: warner(request, warnings) };
+    const chart = await build(context, references);
+    return { ...(await respond(chart, context, references, output)), warnings };
+  } catch (error) {
+    return { status: "error", errors: issuesOf(error), warnings, output };
+  }
+}
+
+/** Keeps rows, so that requests can name them by `datasetRef`. */
+export async function storeRows(
+  rows: readonly Row[],
+  options: ChartOptions = {},
+): Promise<({ status: "ok" } & Handle) | { status: "error"; errors: ChartIssue[] }> {
+  try {
+    const limits = { ...defaultChartLimits, ...options.limits };
+    const table = new Table(checkRequest({ rows }, limits).rows!, "/rows", limits);
+    return { status: "ok", ...(await (options.references ?? defaultReferences).put("rows", table.toJson())) };
+  } catch (error) {
+    return { status: "error", errors: issuesOf(error) };
+  }
+}
+
+export type ReferenceReading =
+  | { status: "ok"; kind: "spec"; value: Spec }
+  | { status: "ok"; kind: "svg"; value: string }
+  | { status: "ok"; kind: "rows"; value: Row[] }
+  | { status: "error"; errors: ChartIssue[] };
+
+/** Reads back what a `specRef`, an `svgRef` or a `datasetRef` stands for. */
+export async function readReference(ref: string, options: ChartOptions = {}): Promise<ReferenceReading> {
+  try {
+    const { kind, text } = await lookUp(options.references ?? defaultReferences, String(ref), "");
+    return { status: "ok", kind, value: kind === "svg" ? text : JSON.parse(text) };
+  } catch (error) {
+    return { status: "error", errors: issuesOf(error) };
+  }
+}
+
+function issuesOf(error: unknown): ChartIssue[] {
+  if (error instanceof Refusal) return error.issues;
+  const message = `the chart could not be drawn: ${error instanceof Error ? error.message : String(error)}`;
+  return [errorIssue("RENDER_FAILED", message, "", "this is a fault in Ruling; please report it with the request")];
+}
+
+function warner({ strictFields, a11yEquivalence }: ChartRequest, warnings: ChartIssue[]): Warn {
+  return (code, message, path, hint) => {
+    if (strictFields && (code === "ROWS_SKIPPED" || code === "JOIN_UNMATCHED")) {
+      throw new Refusal([errorIssue(code, message, path, hint ?? "mend these rows, or turn strictFields off")]);
+    }
+    if (a11yEquivalence === false && code.startsWith("A11Y_")) return;
+    warnings.push({ code, severity: "warning", message, path, ...(hint && { hint }) });
+  };
+}
+
+/** Echoes what is usable of `output`, also where the request is not. */
+function echoOf(input: unknown): OutputEcho {
+  const given = isRecord(input) && isRecord(input.output) ? input.output : {};
+  const echo: OutputEcho = { compact: given.compact !== false };
+  for (const flag of ["svg", "echarts", "includeNormalizedSpec", "includeA11y", "includeVegaSpec"] as const) {
+    if (given[flag] === true) echo[flag] = true;
+  }
+  for (const side of ["width", "height"] as const) {
+    const pixels = given[side];
+    if (typeof pixels === "number" && Number.isInteger(pixels) && pixels >= 1) echo[side] = pixels;
+  }
+  return echo;
+}
+
+// Each family is loaded when it is first asked for, and once: even a repeated import() costs a trip through the loader.
+function once<Module>(load: () => Promise<Module>): () => Promise<Module> {
+  let loading: Promise<Module> | undefined;
+  return () => (loading ??= load());
+}
+const cartesian = once(() => import("./cartesian/index.ts"));
+const diagrams = once(() => import("./diagrams/index.ts"));
+const maps = once(() => import("./maps/index.ts"));
+
+async function build(context: Context, references: ReferenceStore): Promise<Chart> {
+  const { rows, datasetRef, geo } = context.request;
+  if (geo) return (await maps()).mapChart(context, geo);
+  if (rows) return (await cartesian()).cartesianChart(context, new Table(rows, "/rows", context.limits));
+  if (datasetRef === undefined) return (await diagrams()).diagramChart(context);
+  const { kind, text } = await lookUp(references, datasetRef, "/datasetRef");
+  if (kind !== "rows") {
+    refuse("REF_UNKNOWN", `the reference ${quote(datasetRef)} holds no rows`, "/datasetRef", "use one from storeRows");
+  }
+  return (await cartesian()).cartesianChart(context, new Table(JSON.parse(text), "/datasetRef", context.limits));
+}
+
+async function respond(chart: Chart, context: Context, references: ReferenceStore, output: OutputEcho) {
+  const { request, style, limits, warn } = context;
+  const engine = chart.vegaSpec ? "vega-lite" : "echarts";
+  const name = nameOf(request, chart.type);
+  const description = descriptionOf(request, chart.summary);
+  const payload = canonicalJson(chart.spec());
+  checkLimit(limits, "bytes", Buffer.byteLength(payload), "");
+  const contentHash = sha256(payload);
+  const reduction = reductionFor(output);
+  const room = (pixels?: number) => pixels && Math.min(Math.round(pixels / reduction), defaultChartLimits.pixels);
+  const layoutSize = { width: room(output.width), height: room(output.height) };
+
+  const extras: Partial<ChartSuccess> = { [engine === "echarts" ? "echartsSpec" : "spec"]: JSON.parse(payload) };
+  if (output.svg) {
+    const picture = await chart.draw(layoutSize);
+    const width = output.width ?? Math.ceil(picture.width * reduction);
+    const height = output.height ?? Math.ceil(picture.height * reduction);
+    const prefix = `c${sha256(`${contentHash}${name}${description}`).slice(0, 12)}-${width}x${height}`;
+    const svg = finishSvg(picture, { name, description, prefix, width, height });
+    const bytes = Buffer.from(svg);
+    checkLimit(limits, "bytes", bytes.length, "/output/svg");
+    const render = { engine, width, height, theme: style.theme, brand: style.brand } as const;
+    Object.assign(extras, { svg, svgHash: sha256(bytes), svgBytes: bytes.length, render });
+  }
+  if (output.echarts && chart.echartsSpec) extras.echartsSpec = JSON.parse(canonicalJson(chart.echartsSpec()));
+  if (output.includeVegaSpec && chart.vegaSpec) extras.vegaSpec = await chart.vegaSpec(layoutSize);
+  else if (output.includeVegaSpec) {
+    warn("OPTION_IGNORED", `a ${chart.type} is drawn by ECharts and has no Vega spec`, "/output/includeVegaSpec");
+  }
+  if (output.includeNormalizedSpec) extras.normalizedSpec = normalized(chart, context, description);
+  if (output.includeA11y) {
+    extras.a11y = {
+      table: dataTable(chart, name),
+      narrative: { summary: chart.summary, keyFindings: chart.findings() },
+    };
+  }
+  if (output.compact) extras.tokenCssRef = style.tokenCssRef;
+  const { profiles, ...suggested } = chart.suggested ?? {};
+
+  const handle = await references.put("spec", payload);
+  if (extras.svg) extras.svgRef = (await references.put("svg", extras.svg)).ref;
+  return {
+    status: "ok",
+    chartType: chart.type,
+    mode: chart.suggested ? "suggest" : "explicit",
+    a11yDescription: description,
+    ...suggested,
+    ...extras,
+    contentHash,
+    specRef: handle.ref,
+    specRefCreatedAt: handle.createdAt,
+    specRefExpiresAt: handle.expiresAt,
+    meta: {
+      renderer: engine,
+      mark: typeFacts[chart.type].mark,
+      rowCount: chart.rowCount,
+      fields: chart.fields,
+      ...(profiles && { inferredFields: profiles }),
+    },
+    output: engine === "echarts" ? { ...output, echarts: true, reason: "echarts-primary-family" } : output,
+  } satisfies Omit<ChartSuccess, "warnings">;
+}
+
+function normalized(chart: Chart, { request, style }: Context, description: string): ChartRequest {
+  const whole: ChartRequest = {
+    strictFields: false,
+    a11yEquivalence: true,
+    ...request,
+    ...chart.resolved,
+    id: request.id ?? `viz:${chart.type}`,
+    name: nameOf(request, chart.type),
+    description,
+    theme: style.theme,
+    brand: style.brand,
+    output: { svg: false, compact: true, titlePlacement: "chart", ...request.output },
+  };
+  return Object.fromEntries(Object.entries(whole).filter(([, value]) => value !== undefined));
+}
+
+function dataTable(chart: Chart, name: string): DataTable {
+  const { columns, rows, note } = chart.table();
+  return {
+    caption: `${name}: ${note ?? counted(rows.length, "row")}`,
+    columns,
+    rows: rows.map((texts) => ({ cells: texts.map((text, index) => ({ field: columns[index].field, text })) })),
+  };
+}

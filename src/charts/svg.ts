@@ -1,0 +1,49 @@
+// Makes a library's SVG a standalone, accessible document whose bytes depend on nothing but the request.
+import type { Picture, Size } from "./chart.ts";
+
+const SMALLEST_LAYOUT: Size = { width: 240, height: 180 };
+
+/** Labels have no room in a tiny picture, so it is laid out larger and drawn reduced. */
+export function reductionFor({ width = Infinity, height = Infinity }: Partial<Size>): number {
+  return Math.min(1, width / SMALLEST_LAYOUT.width, height / SMALLEST_LAYOUT.height);
+}
+
+export interface Finish extends Size {
+  name: string;
+  description: string;
+  /** Starts every id, so that several charts can share a page. */
+  prefix: string;
+}
+
+export function finishSvg(picture: Picture, { name, description, prefix, width, height }: Finish): string {
+  let body = picture.svg.slice(picture.svg.indexOf(">") + 1, picture.svg.lastIndexOf("</svg>"));
+  if (body.includes("<defs")) body = renumberIds(body, prefix);
+  if (picture.width !== width || picture.height !== height) {
+    body = `<g transform="scale(${width / picture.width} ${height / picture.height})">${body}</g>`;
+  }
+  const root =
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"` +
+    ` role="img" aria-label="${escapeXml(name)}" aria-describedby="${prefix}-desc">`;
+  const alternative = `<title>${escapeXml(name)}</title><desc id="${prefix}-desc">${escapeXml(description)}</desc>`;
+  return `${root}${alternative}${body}</svg>`.replace(FORBIDDEN_IN_XML, " ").toWellFormed();
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: XML 1.0 cannot hold these, even escaped.
+const FORBIDDEN_IN_XML = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
+
+// Users' text never holds a raw "<", nor a raw quote within a tag, so this cannot match it.
+const ID_OR_LINK = /(<\w[^<>]*? (?:id="|(?:fill|stroke|clip-path)="url\(#))([^")]+)/g;
+
+function renumberIds(body: string, prefix: string): string {
+  const numbers = new Map<string, number>();
+  return body.replace(ID_OR_LINK, (_, before: string, id: string) => {
+    if (!numbers.has(id)) numbers.set(id, numbers.size);
+    return `${before}${prefix}-${numbers.get(id)}`;
+  });
+}
+
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+function escapeXml(text: string): string {
+  return text.replace(/[&<>"]/g, (character) => entities[character]);
+}
