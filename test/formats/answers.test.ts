@@ -34,11 +34,14 @@ function statuses(folder: string): string[] {
   return cases.map(({ file, name, status }) => `${file} ${name}: ${status}`);
 }
 
+let original: string[] | undefined;
+
 describe.skipIf(!hasShared).each(Object.entries(ways))("%s", (way, convert) => {
   test("each case of the conformance suite ends as it does on the original", () => {
     const { folder, refused } = converted("tck", convert);
     const after = statuses(folder);
-    expect(after).toEqual(statuses(shared()));
+    original ??= statuses(shared());
+    expect(after).toEqual(original);
     for (const reason of refused.values())
       expect([way, reason]).toEqual(["XML to VDJ to XML", expect.stringMatching(/import/)]);
     const ofConverted = after.filter((line) => ![...refused.keys()].some((path) => line.startsWith(dirname(path))));

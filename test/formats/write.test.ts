@@ -152,6 +152,19 @@ describe("diagrams", () => {
     expect(shapes.A.y + shapes.A.height).toBeLessThan(shapes.B.y);
   });
 
+  test("edges that point at nothing give way to those of the requirements", () => {
+    const shape = (id: string, y: number) =>
+      `<DMNShape dmnElementRef="${id}"><Bounds x="0" y="${y}" width="90" height="40"/></DMNShape>`;
+    const edge = (x: number) =>
+      `<DMNEdge dmnElementRef="gone"><waypoint x="${x}" y="200"/><waypoint x="${x}" y="40"/></DMNEdge>`;
+    const parts = shape("A", 0) + shape("B", 200) + edge(500) + edge(600);
+    const diagram = `<DMNDI xmlns="https://www.omg.org/spec/DMN/20191111/DMNDI/"><DMNDiagram>${parts}</DMNDiagram></DMNDI>`;
+    const source = dmn(decision(requires("B"), "A") + decision("", "B") + diagram);
+    expect(writeDmn(readModel(source))).toMatch(/<informationRequirement id="B_to_A">.*dmnElementRef="B_to_A"/s);
+    expect(drawn(source).edges.map(([{ x }]) => x)).toEqual([45]);
+    expect(warnings(writeDmn, source)).toEqual([expect.stringContaining("dropped 2 diagram elements")]);
+  });
+
   test("the positions in an old Camunda file become its diagram", async () => {
     const at = (y: number, edge = "") =>
       `<extensionElements><b:bounds x="5" y="${y}" width="90" height="40"/>${edge}</extensionElements>`;
