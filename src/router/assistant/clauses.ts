@@ -1,0 +1,143 @@
+// Finds what a speaker wishes now: splits a text into clauses, and sets aside what is negated, withdrawn or quoted.
+import type { Term } from "./lexicon.ts";
+import { type Grammar, RISKY_ACTIONS } from "./word-classes.ts";
+
+export interface Clause {
+  /** Without fillers and polite openings. A word that can be a verb or a noun is here only one of them. */
+  terms: Term[];
+  /** What the clause only mentions, such as the words of a reminder. */
+  quoted: Term[];
+  negated: boolean;
+  /** Whether it opens with "no wait" or the like. */
+  corrects: boolean;
+}
+
+export interface Wish {
+  /** The clauses that stand. Where all that was asked for is negated, the negated ones. */
+  clauses: Clause[];
+  /** Negated clauses, whether or not they are among `clauses`. */
+  negated: Clause[];
+  corrected: boolean;
+  polite: boolean;
+}
+
+export const is = (term: Term | undefined, ...classes: Grammar[]): boolean =>
+  term?.grammar.some((each) => classes.includes(each)) ?? false;
+export const isVerb = (term: Term | undefined): boolean => term !== undefined && term.actions.length > 0;
+export const isQuestion = (term: Term | undefined): boolean => is(term, "ask.how", "ask.what", "ask.whether");
+export const isUnknown = (term: Term): boolean => term.grammar.length + term.actions.length + term.things.length === 0;
+export const isRisky = (term: Term): boolean => RISKY_ACTIONS.some((action) => term.actions.includes(action));
+export const opensObject = (term: Term | undefined): boolean =>
+  is(term, "determiner", "own", "pointer", "pronoun") && !term?.pause;
+const isPlainVerb = (term: Term | undefined) => isVerb(term) && term!.things.length === 0;
+
+export function wishOf(terms: readonly Term[], verbLast: boolean): Wish {
+  let clauses = split(withoutFillers(terms), verbLast);
+  for (const clause of clauses) settleVerbs(clause, verbLast, clause === clauses[0]);
+  const correction = clauses.findLastIndex((clause, at) => at > 0 && clause.corrects && !clause.negated);
+  if (correction > 0) clauses = correct(clauses.slice(0, correction), clauses.slice(correction));
+  const negated = clauses.filter((clause) => clause.negated);
+  const standing = clauses.filter((clause) => !clause.negated);
+  const asks = standing.some(({ terms }) => terms.some((term) => isVerb(term) || isQuestion(term)));
+  return {
+    clauses: asks ? standing : clauses,
+    negated,
+    corrected: correction > 0,
+    polite: terms.some((term) => is(term, "polite")),
+  };
+}
+
+function withoutFillers(terms: readonly Term[]): Term[] {
+  const kept: Term[] = [];
+  let pause: Term["pause"];
+  for (const term of terms) {
+    pause = term.pause ?? pause;
+    if (is(term, "filler", "polite")) continue;
+    kept.push({ ...term, pause });
+    pause = undefined;
+  }
+  return kept;
+}
+
+function split(terms: Term[], verbLast: boolean): Clause[] {
+  const clauses: Clause[] = [];
+  let clause: Clause = { terms: [], quoted: [], negated: false, corrects: false };
+  let [hasVerb, quoting] = [false, false];
+  const begin = (corrects = false) => {
+    if (clause.terms.length > 0) clauses.push(clause);
+    const inherited = clause.terms.length === 0 && clause.corrects;
+    clause = { terms: [], quoted: [], negated: false, corrects: corrects || inherited };
+    [hasVerb, quoting] = [false, false];
+  };
+
+  terms.forEach((term, at) => {
+    const [previous, next] = [terms[at - 1], terms[at + 1]];
+    if (is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next))) {
+      if (next) return begin(true);
+    }
+    if (is(term, "joiner") && next && (!quoting || isVerb(next) || is(next, "negation", "joiner") || verbLast)) {
+      return begin();
+    }
+    // Speech-to-text gives no commas, so "send it" ends a quotation by its form alone.
+    if (quoting && (term.pause === "stop" || (isRisky(term) && (term.pause || is(next, "pronoun"))))) begin();
+    if (quoting) return void clause.quoted.push(term);
+    if (term.pause || (clause.negated && hasVerb && isPlainVerb(term))) begin();
+
+    if (is(term, "negation")) {
+      const endsHere = !next || next.pause !== undefined;
+      if (!endsHere && isVerb(next) && (!hasVerb || !verbLast || (next.listed && isPlainVerb(next)))) {
+        if (hasVerb) begin();
+        clause.negated = true;
+      } else if (verbLast && !hasVerb) clause.negated = clause.terms.every((each) => is(each, "refusal", "listener"));
+      else if (verbLast && !clause.terms.slice(-6).some((each) => is(each, "speaker", "ask.what"))) {
+        const closes = endsHere || isPlainVerb(next) || is(next, "joiner", "particle", "preposition", "time", "correction");
+        clause.negated = closes || isVerb(previous);
+      }
+    }
+    clause.terms.push(term);
+    hasVerb ||= isVerb(term) && (isPlainVerb(term) || clause.terms.length === 1 || is(previous, "negation"));
+    quoting = is(term, "quote") && !clause.negated;
+  });
+  begin();
+  for (const each of clauses) each.negated &&= each.terms.some(isVerb) && !is(each.terms[0], "ask.how", "ask.what");
+  return clauses;
+}
+
+/** Decides by its place whether a word such as "order" or "Mail" is a verb or a noun. */
+function settleVerbs({ terms }: Clause, verbLast: boolean, first: boolean): void {
+  const plainVerbs = terms.filter(isPlainVerb).length;
+  const lead = terms.findIndex((term) => !is(term, "refusal", "negation", "social", "time", "sequence"));
+  const endsInVerb = verbLast && isPlainVerb(terms.at(-1)) && terms.at(-1)!.listed;
+  terms.forEach((term, at) => {
+    if (!isVerb(term)) return;
+    const [previous, next] = [terms[at - 1], terms[at + 1]];
+    const afterArticle = is(previous, "determiner", "own") && !(is(previous, "pronoun") && !next && plainVerbs < 2);
+    let verb: boolean;
+    if (term.things.length === 0) verb = !afterArticle;
+    else if (at === lead) verb = (first || next !== undefined) && (!endsInVerb || opensObject(next));
+    else if (verbLast) verb = !next && plainVerbs === 0 && !afterArticle && term.words[0].endsWith("n");
+    else verb = !afterArticle && is(next, "determiner", "own", "pronoun") && !is(next, "pointer") && !isVerb(previous);
+    if (verb) term.things = [];
+    else term.actions = [];
+  });
+}
+
+/** The last wish counts. It takes from the earlier one what it leaves unsaid, be that the verb or the object. */
+function correct(earlier: Clause[], later: Clause[]): Clause[] {
+  const terms = later.flatMap((clause) => clause.terms);
+  const opener = terms.find((term) => !is(term, "refusal", "pronoun", "sequence"));
+  const stops = terms.every((term) => term.actions.includes("do.stop") || term.grammar.length > 0);
+  if (isQuestion(opener) || (stops && terms.some(isVerb))) return later;
+  const things = new Set(terms.flatMap((term) => term.things));
+  const before = earlier.flatMap((clause) => (clause.negated ? [] : clause.terms));
+  if (isVerb(opener) || isVerb(terms.at(-1))) {
+    if (things.size > 0 && !terms.some((term) => is(term, "pronoun"))) return later;
+    const isMedium = (term: Term) => term.things.includes("image") || term.things.includes("video");
+    const changesMedium = terms.some(isMedium);
+    const object = before.filter((term) => !isVerb(term) && !isQuestion(term) && !(changesMedium && isMedium(term)));
+    return [{ ...later[0], terms: [...later[0].terms, ...object] }, ...later.slice(1)];
+  }
+  if (!things.has("image") && !things.has("video")) return [...earlier, ...later];
+  const kept = before.filter((term) => !term.things.includes("image") && !term.things.includes("video"));
+  return [{ ...earlier[0], negated: false, terms: [...kept, ...terms] }];
+}

@@ -1,0 +1,74 @@
+// Reads a text: its signals for the policy, and its words and cues for the classifiers.
+import type { Sample } from "../classifier/features.ts";
+import { is, isUnknown, isVerb, type Wish, wishOf } from "./clauses.ts";
+import type { Lexicon, Term } from "./lexicon.ts";
+import { isContent, leadOf, type Signals, signalsOf } from "./signals.ts";
+
+export interface Reading {
+  signals: Signals;
+  sample: Sample;
+}
+
+/** A long text is a request around pasted material, so the classifiers read its two ends. Signals read all of it. */
+const ENDS = { opening: 40, closing: 16 };
+
+function endsOf<Item>(items: Item[]): Item[] {
+  if (items.length <= ENDS.opening + ENDS.closing) return items;
+  return [...items.slice(0, ENDS.opening), ...items.slice(-ENDS.closing)];
+}
+
+/** Takes `wordsAndMarksOf` a text. */
+export function read(tokens: readonly string[], lexicon: Lexicon): Reading {
+  const all = lexicon.termsOf(tokens);
+  const wish = wishOf(all, lexicon.file.verbLast);
+  const signals = signalsOf(all, wish, lexicon);
+  const spoken = wish.clauses.flatMap((clause) => [...clause.terms, ...clause.quoted.slice(0, 3)]);
+  const words = endsOf(spoken.length > 0 ? spoken : all).flatMap((term) => term.words);
+  return { signals, sample: { words, cues: cuesOf(wish, signals) } };
+}
+
+function classesOf(term: Term | undefined): string[] {
+  if (!term) return ["nothing"];
+  if (isUnknown(term)) return ["unknown"];
+  return term.actions.length + term.things.length > 0 ? [...term.actions, ...term.things] : term.grammar;
+}
+
+/**
+ * Word classes and their combinations. They are the same in every language and for every word of a class, which is
+ * how the classifiers carry what they learnt over to words that no training request has.
+ */
+function cuesOf(wish: Wish, signals: Signals): string[] {
+  const terms = endsOf(wish.clauses.flatMap((clause) => clause.terms));
+  const lead = wish.clauses.length > 0 ? leadOf(wish.clauses[0]) : undefined;
+  const verb = terms.find(isVerb);
+  const content = terms.filter(isContent);
+  const things = new Set(content.flatMap((term) => term.things));
+  const size = Math.min(3, content.length);
+  const owned = terms.some((term) => is(term, "own"));
+  // A question's form matters more than its verb; a command's verb may stand last.
+  const forms = signals.question !== "none" ? [signals.question] : verb ? verb.actions : ["statement"];
+  const { stop, negated, contradiction, action, object, cutOff, screen } = signals;
+
+  const cues = new Set(["always", `stop ${stop}`, `action ${action}`, `object ${object}`, `size ${size}`]);
+  const flags = { negated, contradiction, cutOff, screen, owned, polite: wish.polite, calledOff: wish.negated.length > 0 };
+  const raised = Object.entries(flags).flatMap(([flag, value]) => (value ? [flag] : []));
+  if (wish.clauses.some(({ quoted }) => quoted.length > 0)) raised.push("quoting");
+  for (const flag of raised) cues.add(flag).add(`${flag} stop ${stop}`);
+  for (const each of classesOf(lead)) cues.add(`lead ${each}`).add(`lead ${each} ${size}`);
+  for (const each of classesOf(terms.at(-1))) cues.add(`last ${each}`);
+  for (const form of forms) {
+    cues.add(`form ${form}`).add(`${form} ${object}`).add(`${form} size ${size}`);
+    for (const flag of raised) cues.add(`${form} ${flag}`);
+    for (const thing of things) cues.add(`${form} with ${thing}`);
+    for (const each of classesOf(content[0])) cues.add(`${form} first ${each}`);
+    for (const each of classesOf(content.find((term) => term.things.length > 0))) cues.add(`${form} head ${each}`);
+    for (const term of terms) if (term !== verb) for (const other of term.actions) cues.add(`${form} then ${other}`);
+  }
+  terms.forEach((term, at) => {
+    for (const each of classesOf(term)) {
+      cues.add(`has ${each}`);
+      for (const next of at < 5 ? classesOf(terms[at + 1]) : []) cues.add(`${each} before ${next}`);
+    }
+  });
+  return [...cues];
+}

@@ -1,0 +1,134 @@
+// Scores a text for each label with sparse linear weights.
+import { type HashedWord, hashWord, type Sample, visitCues, visitPairs, visitWord } from "./features.ts";
+
+/** A trained classifier as plain data. Feature `n` owns the next `counts[n]` entries of `targets` and `values`. */
+export interface Weights {
+  labels: string[];
+  /** What one unit of `values` is worth. */
+  unit: number;
+  /** The rarity of a feature that training never saw. */
+  unseenRarity: number;
+  features: Int32Array;
+  rarities: Uint8Array;
+  counts: Uint16Array;
+  targets: Uint16Array;
+  values: Int8Array;
+}
+
+/** All that a word adds to the scores by itself. */
+interface ScoredWord extends HashedWord {
+  scores: Float64Array;
+  squares: number;
+}
+
+/** The words whose scores are remembered take no more than about this many bytes. */
+const REMEMBERED_BYTES = 8 << 20;
+const LONGEST_REMEMBERED = 40;
+
+export class Classifier {
+  readonly weights: Weights;
+  /** An open-addressing table of feature numbers, from 1. A Map of this size takes ten times as long to fill. */
+  readonly #slots: Int32Array;
+  readonly #shift: number;
+  readonly #starts: Uint32Array;
+  readonly #words = new Map<string, ScoredWord>();
+  readonly #total: Float64Array;
+  #scores: Float64Array;
+  #squares = 0;
+
+  constructor(weights: Weights) {
+    const { features, counts, labels } = weights;
+    const shift = Math.clz32(features.length * 2 + 1);
+    const slots = new Int32Array(2 ** (32 - shift));
+    const starts = new Uint32Array(features.length + 1);
+    for (let index = 0; index < features.length; index++) {
+      let slot = Math.imul(features[index], 0x9e3779b1) >>> shift;
+      while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1);
+      slots[slot] = index + 1;
+      starts[index + 1] = starts[index] + counts[index];
+    }
+    this.weights = weights;
+    this.#shift = shift;
+    this.#slots = slots;
+    this.#starts = starts;
+    this.#total = new Float64Array(labels.length);
+    this.#scores = this.#total;
+  }
+
+  /** One score for each label, valid until the next call. Unknown words draw every score towards zero. */
+  score({ words, cues }: Sample): Float64Array {
+    const scored = words.map((word) => this.#words.get(word) ?? this.#scoreWord(word));
+    const total = this.#total.fill(0);
+    this.#scores = total;
+    this.#squares = 0;
+    for (const { scores, squares } of scored) {
+      for (let label = 0; label < total.length; label++) total[label] += scores[label];
+      this.#squares += squares;
+    }
+    visitPairs(scored, this.#addByRarity);
+    const scale = this.weights.unit / Math.sqrt(this.#squares);
+    for (let label = 0; label < total.length; label++) total[label] *= scale;
+    if (cues) visitCues(cues, this.#addCue);
+    return total;
+  }
+
+  #scoreWord(word: string): ScoredWord {
+    this.#scores = new Float64Array(this.#total.length);
+    this.#squares = 0;
+    visitWord(word, this.#addByRarity);
+    const { whole, stem } = hashWord(word);
+    const scored = { whole, stem, scores: this.#scores, squares: this.#squares };
+    if (this.#words.size * (scored.scores.byteLength + 400) > REMEMBERED_BYTES) this.#words.clear();
+    // The copy keeps a word from holding the whole text that it was cut from in memory.
+    if (word.length <= LONGEST_REMEMBERED) this.#words.set([...word].join(""), scored);
+    return scored;
+  }
+
+  readonly #addByRarity = (feature: number, weight: number): void => {
+    const index = this.#indexOf(feature);
+    const amount = weight * (index < 0 ? this.weights.unseenRarity : this.weights.rarities[index]);
+    this.#squares += amount * amount;
+    if (index >= 0) this.#add(index, amount);
+  };
+
+  readonly #addCue = (feature: number, weight: number): void => {
+    const index = this.#indexOf(feature);
+    if (index >= 0) this.#add(index, weight * this.weights.unit);
+  };
+
+  #add(index: number, amount: number): void {
+    const { targets, values } = this.weights;
+    const scores = this.#scores;
+    const end = this.#starts[index + 1];
+    for (let at = this.#starts[index]; at < end; at++) scores[targets[at]] += values[at] * amount;
+  }
+
+  #indexOf(feature: number): number {
+    const slots = this.#slots;
+    for (let slot = Math.imul(feature, 0x9e3779b1) >>> this.#shift; ; slot = (slot + 1) & (slots.length - 1)) {
+      const index = slots[slot] - 1;
+      if (index < 0 || this.weights.features[index] === feature) return index;
+    }
+  }
+}
+
+export interface WordWeight {
+  word: string;
+  /** How far the log-odds of the answer fall when the word is not understood. */
+  weight: number;
+}
+
+/** Stands for a word that no classifier knows. */
+export const UNKNOWN_WORD = "\ue000\ue001\ue002\ue003\ue004";
+
+/** The words that speak most for an answer, found by blanking each in turn. */
+export function weighWords(words: readonly string[], logOdds: (words: readonly string[]) => number): WordWeight[] {
+  const whole = logOdds(words);
+  const without = (word: string) => words.map((each) => (each === word ? UNKNOWN_WORD : each));
+  return [...new Set(words)]
+    .slice(0, 64)
+    .map((word) => ({ word, weight: Math.round((whole - logOdds(without(word))) * 100) / 100 }))
+    .filter(({ weight }) => weight > 0)
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, 5);
+}

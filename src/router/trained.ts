@@ -1,0 +1,88 @@
+// A router for a user's own routes: one classifier, and one threshold below which text goes to the fallback.
+import * as z from "zod/mini";
+import { Classifier, type Weights, type WordWeight, weighWords } from "./classifier/classifier.ts";
+import { readClassifiers, writeClassifiers } from "./classifier/file.ts";
+import { logOdds, roundProbability, sigmoid } from "./classifier/probability.ts";
+import { checkRequest, type RouteRequest } from "./contract.ts";
+import { wordsOf } from "./words.ts";
+
+export interface TrainedDecision {
+  route: string;
+  /** The chance that the route is the right one. */
+  confidence: number;
+  reason_code: "matched" | "out_of_scope";
+}
+
+export interface TrainedExplanation {
+  decision: TrainedDecision;
+  /** The nearest routes, best first. The first is taken where its log-odds reach the threshold. */
+  candidates: { route: string; logOdds: number }[];
+  threshold: number;
+  /** The words that speak most for the nearest route. */
+  words: WordWeight[];
+}
+
+export interface TrainedRouter {
+  /** Every route that it can give, the fallback last. */
+  readonly routes: readonly string[];
+  readonly fallback: string;
+  route(request: RouteRequest): TrainedDecision;
+  routeAsync(request: RouteRequest): Promise<TrainedDecision>;
+  explain(request: RouteRequest): TrainedExplanation;
+  /** The bytes of one versioned file, which `loadRouter` reads. */
+  save(): Uint8Array;
+}
+
+const curve = z.object({ slope: z.number(), offset: z.number() });
+const calibrationSchema = z.object({ threshold: z.number(), matched: curve, outOfScope: curve });
+export type Calibration = z.infer<typeof calibrationSchema>;
+
+/** The best label apart from the last, which is the fallback's. */
+export function nearestRoute(scores: Float64Array): { label: number; odds: number } {
+  let label = 0;
+  for (let at = 1; at < scores.length - 1; at++) if (scores[at] > scores[label]) label = at;
+  return { label, odds: logOdds(scores, label) };
+}
+
+export function trainedRouter(weights: Weights, calibration: Calibration): TrainedRouter {
+  const classifier = new Classifier(weights);
+  const routes = Object.freeze([...weights.labels]);
+  const fallback = routes[routes.length - 1];
+  const { threshold, matched, outOfScope } = calibration;
+
+  function route(request: RouteRequest): TrainedDecision {
+    const { label, odds } = nearestRoute(classifier.score({ words: wordsOf(checkRequest(request).text) }));
+    const { slope, offset } = odds >= threshold ? matched : outOfScope;
+    const confidence = roundProbability(sigmoid(slope * odds + offset));
+    if (odds >= threshold) return { route: routes[label], confidence, reason_code: "matched" };
+    return { route: fallback, confidence, reason_code: "out_of_scope" };
+  }
+
+  function explain(request: RouteRequest): TrainedExplanation {
+    const decision = route(request);
+    const words = wordsOf(request.text);
+    const scores = classifier.score({ words }).slice();
+    const nearest = [...scores.keys()].slice(0, -1).sort((a, b) => scores[b] - scores[a]);
+    return {
+      decision,
+      candidates: nearest.slice(0, 3).map((label) => ({ route: routes[label], logOdds: logOdds(scores, label) })),
+      threshold,
+      words: weighWords(words, (rest) => logOdds(classifier.score({ words: rest }), nearest[0])),
+    };
+  }
+
+  return {
+    routes,
+    fallback,
+    route,
+    routeAsync: async (request) => route(request),
+    explain,
+    save: () => writeClassifiers(calibration, [weights]),
+  };
+}
+
+/** Reads the bytes that `router.save()` gave. */
+export function loadRouter(saved: Uint8Array): TrainedRouter {
+  const { settings, classifiers } = readClassifiers(saved, calibrationSchema);
+  return trainedRouter(classifiers[0], settings);
+}
