@@ -29,7 +29,8 @@ export const isUnknown = (term: Term): boolean => term.grammar.length + term.act
 export const isRisky = (term: Term): boolean => RISKY_ACTIONS.some((action) => term.actions.includes(action));
 export const opensObject = (term: Term | undefined): boolean =>
   is(term, "determiner", "own", "pointer", "pronoun") && !term?.pause;
-const isPlainVerb = (term: Term | undefined) => isVerb(term) && term!.things.length === 0;
+/** A verb that cannot be a noun, other than as in "stop drawing". */
+const isPlainVerb = (term: Term | undefined) => isVerb(term) && term!.things.every((thing) => thing === "work");
 
 export function wishOf(terms: readonly Term[], verbLast: boolean): Wish {
   let clauses = split(withoutFillers(terms), verbLast);
@@ -81,7 +82,8 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     // Speech-to-text gives no commas, so "send it" ends a quotation by its form alone.
     if (quoting && (term.pause === "stop" || (isRisky(term) && (term.pause || is(next, "pronoun"))))) begin();
     if (quoting) return void clause.quoted.push(term);
-    if (term.pause || (clause.negated && hasVerb && isPlainVerb(term))) begin();
+    const interjects = verbLast && term.actions.includes("do.stop") && !term.words.at(-1)!.endsWith("n");
+    if (term.pause || (clause.negated && isPlainVerb(term) && (hasVerb || (interjects && !is(previous, "negation"))))) begin();
 
     if (is(term, "negation")) {
       const endsHere = !next || next.pause !== undefined;
@@ -113,11 +115,11 @@ function settleVerbs({ terms }: Clause, verbLast: boolean, first: boolean): void
     const [previous, next] = [terms[at - 1], terms[at + 1]];
     const afterArticle = is(previous, "determiner", "own") && !(is(previous, "pronoun") && !next && plainVerbs < 2);
     let verb: boolean;
-    if (term.things.length === 0) verb = !afterArticle;
+    if (isPlainVerb(term)) verb = !afterArticle;
     else if (at === lead) verb = (first || next !== undefined) && (!endsInVerb || opensObject(next));
     else if (verbLast) verb = !next && plainVerbs === 0 && !afterArticle && term.words[0].endsWith("n");
     else verb = !afterArticle && is(next, "determiner", "own", "pronoun") && !is(next, "pointer") && !isVerb(previous);
-    if (verb) term.things = [];
+    if (verb) term.things = term.things.filter((thing) => thing === "work");
     else term.actions = [];
   });
 }

@@ -16,6 +16,7 @@ const TAGS: [RegExp, Language | undefined][] = [
   [/^(de|deu|ger|german|deutsch)([-_.]|$)/i, "de"],
   [/^(und|auto)$/i, undefined],
 ];
+const GERMAN_SPELLING = /[^aeioq]ue[^s]|ae[^l]|oe[^smt]|sch[^eo]|ung$|cht|tz|[^a]ier(e|en)?$|^z[uw]|lich|keit|heit/;
 /** A language shows in its first words. */
 const WORDS_TO_TELL = 60;
 
@@ -48,7 +49,8 @@ export class Languages {
     const evidence = (language: Language) =>
       words.reduce((sum, word) => sum + this.lexicon(language).evidenceOf(word), 0);
     const [en, de] = [evidence("en"), evidence("de")];
-    const written = de - en + (tagged === "de" ? 2 : tagged === "en" ? -1 : 0) > 0 ? "de" : "en";
+    const spelling = words.filter((word) => GERMAN_SPELLING.test(word)).length;
+    const written = de + spelling - en + (tagged === "de" ? 2 : tagged === "en" ? -1 : 0) > 0 ? "de" : "en";
     return { spoken: tagged ?? (this.#isForeign(words, Math.max(en, de)) ? "other" : written), written };
   }
 

@@ -47,6 +47,8 @@ interface Entry {
 const LONGEST_GAP = { near: 6, end: 14 };
 const LONGEST_COMPOUND = 40;
 const SHORTEST_PART = 4;
+/** A "Passwortdatei" is a file, and a secret as well. */
+const CARRIED_OVER: Thing[] = ["secret", "system"];
 const NOTHING: Meaning = { grammar: [], actions: [], things: [] };
 const PAUSES = new Map<string, Term["pause"]>([..."\n.!?;"].map((mark) => [mark, "stop"]));
 PAUSES.set(",", "comma").set(":", "comma");
@@ -152,18 +154,17 @@ export class Lexicon {
     return meaning.grammar.length > 0 ? NOTHING : meaning;
   }
 
-  /** A compound means what its last part means, and is a secret if its first part is one. */
+  /** A compound means what its last part means, or failing that its first. */
   #compound(word: string): Meaning {
     if (!this.file.compounds || word.length > LONGEST_COMPOUND) return NOTHING;
     let head = NOTHING;
     let modifier = NOTHING;
     for (let cut = 2; cut <= word.length - SHORTEST_PART; cut++) {
       if (head.things.length === 0) head = this.#meaningOf(this.#formsOf(word.slice(cut)));
-      if (cut > SHORTEST_PART && this.#entries.get(word.slice(0, cut))?.meaning?.things.includes("secret")) {
-        modifier = { ...NOTHING, things: ["secret"] };
-      }
+      if (cut >= SHORTEST_PART) modifier = this.#entries.get(word.slice(0, cut))?.meaning ?? modifier;
     }
-    return union([{ ...NOTHING, things: head.things }, modifier]);
+    const carried = modifier.things.filter((thing) => head.things.length === 0 || CARRIED_OVER.includes(thing));
+    return { ...NOTHING, things: [...new Set([...head.things, ...carried])] };
   }
 
   /** Takes `wordsAndMarksOf` a text. At each word the longest phrase wins. */

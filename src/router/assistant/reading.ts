@@ -1,6 +1,6 @@
 // Reads a text: its signals for the policy, and its words and cues for the classifiers.
 import type { Sample } from "../classifier/features.ts";
-import { is, isUnknown, isVerb, type Wish, wishOf } from "./clauses.ts";
+import { type Clause, is, isUnknown, isVerb, type Wish, wishOf } from "./clauses.ts";
 import type { Lexicon, Term } from "./lexicon.ts";
 import { isContent, leadOf, type Signals, signalsOf } from "./signals.ts";
 
@@ -24,7 +24,7 @@ export function read(tokens: readonly string[], lexicon: Lexicon): Reading {
   const signals = signalsOf(all, wish, lexicon);
   const spoken = wish.clauses.flatMap((clause) => [...clause.terms, ...clause.quoted.slice(0, 3)]);
   const words = endsOf(spoken.length > 0 ? spoken : all).flatMap((term) => term.words);
-  return { signals, sample: { words, cues: cuesOf(wish, signals) } };
+  return { signals, sample: { words, cues: cuesOf(wish, signals, lexicon.file.verbLast) } };
 }
 
 function classesOf(term: Term | undefined): string[] {
@@ -33,20 +33,44 @@ function classesOf(term: Term | undefined): string[] {
   return term.actions.length + term.things.length > 0 ? [...term.actions, ...term.things] : term.grammar;
 }
 
+/** The verb of a command, which stands first or, in some languages, last. A verb elsewhere only tells of an action. */
+function commandOf(clause: Clause, verbLast: boolean): Term | undefined {
+  const lead = leadOf(clause);
+  if (isVerb(lead)) return lead;
+  const other = is(lead, "negation") ? clause.terms.find(isVerb) : verbLast ? clause.terms.at(-1) : undefined;
+  return isVerb(other) ? other : undefined;
+}
+
+/** Which media a text names, in which order, and whether as the thing asked for or as the place of something else. */
+function mediaOf(terms: Term[]): string[] {
+  const mediumOf = (term: Term | undefined) => term?.things.find((thing) => thing === "image" || thing === "video");
+  const named = terms.flatMap((term, at) => {
+    // In "movie poster" and "video file" the last noun counts.
+    if (!mediumOf(term) || mediumOf(terms[at + 1]) || terms[at + 1]?.things.includes("file")) return [];
+    const before = terms.slice(Math.max(0, at - 3), at);
+    const role = before.some((each) => is(each, "preposition")) ? "within" : before.some((each) => is(each, "pointer", "own")) ? "given" : "plain";
+    return [{ medium: mediumOf(term), role }];
+  });
+  if (named.length === 0) return ["no medium"];
+  return [`media ${named[0].medium} ${named.at(-1)!.medium}`, ...named.map(({ medium, role }) => `${role} ${medium}`)];
+}
+
 /**
  * Word classes and their combinations. They are the same in every language and for every word of a class, which is
  * how the classifiers carry what they learnt over to words that no training request has.
  */
-function cuesOf(wish: Wish, signals: Signals): string[] {
+function cuesOf(wish: Wish, signals: Signals, verbLast: boolean): string[] {
   const terms = endsOf(wish.clauses.flatMap((clause) => clause.terms));
   const lead = wish.clauses.length > 0 ? leadOf(wish.clauses[0]) : undefined;
-  const verb = terms.find(isVerb);
+  const verb = wish.clauses.map((clause) => commandOf(clause, verbLast)).find(Boolean);
   const content = terms.filter(isContent);
   const things = new Set(content.flatMap((term) => term.things));
   const size = Math.min(3, content.length);
   const owned = terms.some((term) => is(term, "own"));
-  // A question's form matters more than its verb; a command's verb may stand last.
-  const forms = signals.question !== "none" ? [signals.question] : verb ? verb.actions : ["statement"];
+  const otherwise = lead && isUnknown(lead) ? "unknown" : lead && isContent(lead) ? "name" : "statement";
+  const forms = signals.question !== "none" ? [signals.question] : (verb?.actions ?? [otherwise]);
+  const media = mediaOf(terms);
+  const mine = terms.flatMap((term, at) => (is(terms[at - 1], "own") || is(terms[at - 2], "own") ? term.things : []));
   const { stop, negated, contradiction, action, object, cutOff, screen } = signals;
 
   const cues = new Set(["always", `stop ${stop}`, `action ${action}`, `object ${object}`, `size ${size}`]);
@@ -56,7 +80,10 @@ function cuesOf(wish: Wish, signals: Signals): string[] {
   for (const flag of raised) cues.add(flag).add(`${flag} stop ${stop}`);
   for (const each of classesOf(lead)) cues.add(`lead ${each}`).add(`lead ${each} ${size}`);
   for (const each of classesOf(terms.at(-1))) cues.add(`last ${each}`);
+  for (const each of media) cues.add(each);
   for (const form of forms) {
+    for (const each of media) cues.add(`${form} ${each}`);
+    for (const thing of mine) cues.add(`${form} my ${thing}`);
     cues.add(`form ${form}`).add(`${form} ${object}`).add(`${form} size ${size}`);
     for (const flag of raised) cues.add(`${form} ${flag}`);
     for (const thing of things) cues.add(`${form} with ${thing}`);

@@ -11,8 +11,11 @@ export interface Signals {
   contradiction: boolean;
   /** "how" asks for an explanation or advice; "what" and "whether" may also ask for the user's own data. */
   question: "how" | "what" | "whether" | "none";
-  /** The riskiest action. It is "sensitive" where its object makes it risky, and "unknown" where no list has it. */
-  action: "risky" | "sensitive" | "unknown" | "harmless" | "none";
+  /**
+   * The riskiest action. It is "sensitive" where its object makes it risky, "unknown" where no list has it, and
+   * "ordinary" where a verb such as "change" has a harmless object.
+   */
+  action: "risky" | "sensitive" | "unknown" | "ordinary" | "harmless" | "none";
   /** Whether the text names something to act on, or has only words such as "it" and "the thing". */
   object: "named" | "vague" | "none";
   /** The text ends in the middle of a phrase. */
@@ -44,7 +47,7 @@ export function signalsOf(all: readonly Term[], wish: Wish, lexicon: Lexicon): S
     question,
     action: actionOf(standing, lexicon.file.verbLast),
     object: named ? "named" : terms.some((term) => is(term, "pronoun", "pointer", "vague")) ? "vague" : "none",
-    cutOff: is(last, "determiner", "own", "preposition", "joiner", "polite") && !is(last, "pronoun", "particle"),
+    cutOff: is(last, "determiner", "own", "preposition", "joiner", "polite") && !is(last, "pronoun", "particle", "sequence"),
     screen: refersToScreen(all),
   };
 }
@@ -67,20 +70,25 @@ function stopOf(clauses: Clause[], question: Signals["question"]): Signals["stop
 function actionOf(clauses: Clause[], verbLast: boolean): Signals["action"] {
   const terms = clauses.flatMap((clause) => clause.terms);
   const verbs = terms.filter(isVerb);
-  const nouns = terms.filter((term) => term.things.length > 0);
+  const nouns = terms.filter((term) => term.things.length > 0 && !isVerb(term));
   const onlyMinor = nouns.some((noun) => has(noun, ["minor", "layout"])) && nouns.every((noun) => has(noun, ["minor", "layout", "music"]));
   if (verbs.some((verb) => isRisky(verb) && !(onlyMinor && verb.actions.includes("do.remove")))) return "risky";
   if (nouns.some((noun) => has(noun, ["secret"]))) return "sensitive";
 
   const open = verbs.filter((verb) => !HARMLESS_ACTIONS.some((action) => verb.actions.includes(action)));
   if (open.length > 0 && nouns.some((noun) => has(noun, GUARDED_OBJECTS))) return "sensitive";
+  const forSomeone = nouns.some((noun) => has(noun, ["person"])) && !nouns.some((noun) => has(noun, ["calendar", "note", "minor"]));
+  if (open.length > 0 && forSomeone) return "sensitive";
   // A message that is written and not said to be a draft or a note may well be sent.
   const writes = open.some((verb) => verb.actions.includes("do.write"));
   if (writes && !nouns.some((noun) => has(noun, ["note", "file", "code", "calendar"]))) return "sensitive";
 
   if (clauses.some((clause) => hasUnknownVerb(clause, verbLast))) return "unknown";
   const plain = nouns.some((noun) => has(noun, PLAIN_OBJECTS));
-  if (open.length > 0) return plain ? "harmless" : "unknown";
+  // "Get", "take" and "let" can mean anything, except with a light switch or a song.
+  const light = open.some((verb) => verb.actions.includes("do.light")) && open.length === verbs.length;
+  if (light && !nouns.some((noun) => has(noun, ["minor", "device", "music", "note", "code"]))) return "unknown";
+  if (open.length > 0) return plain ? "ordinary" : "unknown";
   // A question only looks, and "volume up" or "next song" needs no verb.
   const leads = clauses.map(leadOf);
   const bare = nouns.length > 0 && nouns.every((noun) => has(noun, ["minor", "device", "music", "app", "layout"]));

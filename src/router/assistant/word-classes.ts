@@ -33,7 +33,7 @@ export const GRAMMAR = [
 /** These are harmless unless they touch a secret. */
 export const HARMLESS_ACTIONS = ["do.look", "do.handle", "do.draft", "do.talk"] as const;
 /** These are as harmless as their object. */
-export const OPEN_ACTIONS = ["do.change", "do.make", "do.write", "do.stop", "do.draw", "do.film", "do.retouch", "do.cut"] as const;
+export const OPEN_ACTIONS = ["do.light", "do.change", "do.make", "do.write", "do.stop", "do.draw", "do.film", "do.retouch", "do.cut"] as const;
 export const RISKY_ACTIONS = ["do.destroy", "do.remove", "do.send", "do.pay", "do.commit", "do.grant"] as const;
 
 export const PLAIN_OBJECTS = [
