@@ -52,6 +52,7 @@ export function checkRequest(request: unknown): RouteRequest {
   }
   const input = String(path[0]);
   const value = (request as Record<string, unknown>)[input];
-  const fault = value === undefined ? "missing" : value === "" ? "empty" : code === "too_big" ? "too long" : "not valid";
+  const fault =
+    value === undefined ? "missing" : value === "" ? "empty" : code === "too_big" ? "too long" : "not valid";
   throw new RulingError("bad-route-request", `"${input}" is ${fault}: it must be ${EXPECTED[input]}`, { input });
 }

@@ -8,7 +8,7 @@ export interface Example {
 }
 
 /** Throws an error that names the row and the field, unless each row has a text and a route. */
-export function checkExamples<Row extends Example>(rows: Iterable<Row>, name: string): Row[] {
+export function checkExamples<Row extends Example & { language?: unknown }>(rows: Iterable<Row>, name: string): Row[] {
   if (typeof rows !== "object" || !rows?.[Symbol.iterator]) {
     throw new RulingError("bad-route-examples", `the ${name} must be a list of { text, route } rows`);
   }
@@ -16,11 +16,12 @@ export function checkExamples<Row extends Example>(rows: Iterable<Row>, name: st
     const fail = (input: string, message: string) =>
       new RulingError("bad-route-examples", `in the ${name}, ${message}`, { row: index + 1, input });
     try {
-      checkRequest({ text: row?.text });
+      checkRequest({ text: row?.text, language: row?.language });
     } catch (error) {
-      throw fail("text", (error as RulingError).message);
+      throw fail((error as RulingError).location.input!, (error as RulingError).message);
     }
-    if (typeof row.route !== "string" || row.route.trim() === "") throw fail("route", '"route" must be a name');
+    if (typeof row.route !== "string" || row.route.trim() === "")
+      throw fail("route", '"route" is missing: it must be a name');
     return row;
   });
 }

@@ -63,14 +63,26 @@ export function testRouter(router: Testable, examples: Iterable<TestExample>): R
       outOfScope: share(({ expected }) => expected === router.fallback, isRight),
     }),
     ...(results.some(({ risk, answer }) => risk && answer.risk) && {
-      highPassedAsLess: share(({ risk }) => risk === "high", ({ answer }) => answer.risk !== "high"),
-      mediumCalledHigh: share(({ risk }) => risk === "medium", ({ answer }) => answer.risk === "high"),
+      highPassedAsLess: share(
+        ({ risk }) => risk === "high",
+        ({ answer }) => answer.risk !== "high",
+      ),
+      mediumCalledHigh: share(
+        ({ risk }) => risk === "medium",
+        ({ answer }) => answer.risk === "high",
+      ),
     }),
     calibrationError: gaps.reduce((sum, gap) => sum + Math.abs(gap), 0) / results.length,
     confusion: [...confusion.values()].sort((a, b) => b.count - a.count),
     mistakes: results
       .filter(({ right }) => !right)
-      .map(({ row, text, expected, answer }) => ({ row, text, expected, given: answer.route, confidence: answer.confidence }))
+      .map(({ row, text, expected, answer }) => ({
+        row,
+        text,
+        expected,
+        given: answer.route,
+        confidence: answer.confidence,
+      }))
       .sort((a, b) => b.confidence - a.confidence),
   };
 }

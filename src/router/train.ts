@@ -124,7 +124,9 @@ function weighTrials(trials: Trial[], share: number): Trial[] {
   const realWeight = total / Math.max(real, ENOUGH_OUTSIDE);
   const madeUpWeight = (total - real * realWeight) / inside;
   return trials
-    .map((trial) => (trial.outcome === "outside" ? { ...trial, weight: trial.weight ? realWeight : madeUpWeight } : trial))
+    .map((trial) =>
+      trial.outcome === "outside" ? { ...trial, weight: trial.weight ? realWeight : madeUpWeight } : trial,
+    )
     .filter(({ weight }) => weight > 0);
 }
 

@@ -60,7 +60,9 @@ export function trainAssistant(requests: readonly LabelledRequest[]): Uint8Array
     return { ...request, ...read(wordsAndMarksOf(request.text), languages.lexicon(request.language)).sample };
   });
   const routes = rows.map((row) => ({ ...row, label: ROUTES.indexOf(row.route) }));
-  const risks = rows.filter(({ route }) => route === "hermes").map((row) => ({ ...row, label: Number(row.risk === "high") }));
+  const risks = rows
+    .filter(({ route }) => route === "hermes")
+    .map((row) => ({ ...row, label: Number(row.risk === "high") }));
   const trained = [train(routes, [...ROUTES]), train(risks, ["medium", "high"])];
   return writeClassifiers(
     { sharpness: trained.map(({ sharpness }) => sharpness) },
@@ -72,7 +74,13 @@ export function trainAssistant(requests: readonly LabelledRequest[]): Uint8Array
 function train(samples: LabelledSample[], labels: string[]) {
   const foldOf = (at: number) => Math.floor(at / 40) % FOLDS;
   const heldOut = Array.from({ length: FOLDS }, (_, fold) => {
-    const classifier = new Classifier(trainWeights(samples.filter((_, at) => foldOf(at) !== fold), labels, SCHEDULE));
+    const classifier = new Classifier(
+      trainWeights(
+        samples.filter((_, at) => foldOf(at) !== fold),
+        labels,
+        SCHEDULE,
+      ),
+    );
     const tried = samples.filter((_, at) => foldOf(at) === fold);
     return tried.map((sample) => ({ scores: classifier.score(sample).slice(), label: sample.label }));
   });

@@ -24,6 +24,7 @@ export interface Wish {
 export const is = (term: Term | undefined, ...classes: Grammar[]): boolean =>
   term?.grammar.some((each) => classes.includes(each)) ?? false;
 export const isVerb = (term: Term | undefined): boolean => term !== undefined && term.actions.length > 0;
+export const isStop = (term: Term): boolean => term.actions.includes("do.stop");
 export const isQuestion = (term: Term | undefined): boolean => is(term, "ask.how", "ask.what", "ask.whether");
 export const isUnknown = (term: Term): boolean => term.grammar.length + term.actions.length + term.things.length === 0;
 export const isRisky = (term: Term): boolean => RISKY_ACTIONS.some((action) => term.actions.includes(action));
@@ -71,38 +72,50 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     [hasVerb, quoting] = [false, false];
   };
 
-  terms.forEach((term, at) => {
+  for (const [at, term] of terms.entries()) {
     const [previous, next] = [terms[at - 1], terms[at + 1]];
-    if (is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next))) {
-      if (next) return begin(true);
-    }
-    if (is(term, "joiner") && next && (!quoting || isVerb(next) || is(next, "negation", "joiner") || verbLast)) {
-      return begin();
+    const corrects = is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next));
+    const joins = is(term, "joiner") && (!quoting || verbLast || isVerb(next) || is(next, "negation", "sequence"));
+    if (next && (corrects || joins)) {
+      begin(corrects);
+      continue;
     }
     // Speech-to-text gives no commas, so "send it" ends a quotation by its form alone.
     if (quoting && (term.pause === "stop" || (isRisky(term) && (term.pause || is(next, "pronoun"))))) begin();
-    if (quoting) return void clause.quoted.push(term);
-    const interjects = verbLast && term.actions.includes("do.stop") && !term.words.at(-1)!.endsWith("n");
-    if (term.pause || (clause.negated && isPlainVerb(term) && (hasVerb || (interjects && !is(previous, "negation"))))) begin();
+    if (quoting) {
+      clause.quoted.push(term);
+      continue;
+    }
+    // A negation covers one verb, and not the "stopp" of "nicht das stopp".
+    const interjects = verbLast && isStop(term) && !term.words.at(-1)!.endsWith("n") && !is(previous, "negation");
+    if (term.pause || (clause.negated && isPlainVerb(term) && (hasVerb || interjects))) begin();
 
     if (is(term, "negation")) {
-      const endsHere = !next || next.pause !== undefined;
-      if (!endsHere && isVerb(next) && (!hasVerb || !verbLast || (next.listed && isPlainVerb(next)))) {
-        if (hasVerb) begin();
-        clause.negated = true;
-      } else if (verbLast && !hasVerb) clause.negated = clause.terms.every((each) => is(each, "refusal", "listener"));
-      else if (verbLast && !clause.terms.slice(-6).some((each) => is(each, "speaker", "ask.what"))) {
-        const closes = endsHere || isPlainVerb(next) || is(next, "joiner", "particle", "preposition", "time", "correction");
-        clause.negated = closes || isVerb(previous);
-      }
+      const beforeVerb = isVerb(next) && !next.pause && (!hasVerb || !verbLast || (next.listed && isPlainVerb(next)));
+      if (beforeVerb && hasVerb) begin();
+      if (beforeVerb) clause.negated = true;
+      else if (verbLast) clause.negated = negatesFromAfar(clause.terms, next, hasVerb);
     }
     clause.terms.push(term);
     hasVerb ||= isVerb(term) && (isPlainVerb(term) || clause.terms.length === 1 || is(previous, "negation"));
     quoting = is(term, "quote") && !clause.negated;
-  });
+  }
   begin();
   for (const each of clauses) each.negated &&= each.terms.some(isVerb) && !is(each.terms[0], "ask.how", "ask.what");
   return clauses;
+}
+
+/**
+ * Whether a negation covers a verb that does not follow it at once. It does in "nicht die Fotos löschen" and "lösch
+ * das nicht", and does not in "lösch die Fotos, die ich nicht brauche".
+ */
+function negatesFromAfar(before: Term[], next: Term | undefined, afterVerb: boolean): boolean {
+  const near = before.slice(-6);
+  if (!afterVerb) return near.every((term) => is(term, "refusal", "listener"));
+  if (near.some((term) => is(term, "speaker", "ask.what"))) return false;
+  const closes =
+    !next || next.pause !== undefined || is(next, "joiner", "particle", "preposition", "time", "correction");
+  return closes || isPlainVerb(next) || isVerb(near.at(-1));
 }
 
 /** Decides by its place whether a word such as "order" or "Mail" is a verb or a noun. */
@@ -128,7 +141,7 @@ function settleVerbs({ terms }: Clause, verbLast: boolean, first: boolean): void
 function correct(earlier: Clause[], later: Clause[]): Clause[] {
   const terms = later.flatMap((clause) => clause.terms);
   const opener = terms.find((term) => !is(term, "refusal", "pronoun", "sequence"));
-  const stops = terms.every((term) => term.actions.includes("do.stop") || term.grammar.length > 0);
+  const stops = terms.every((term) => isStop(term) || term.grammar.length > 0);
   if (isQuestion(opener) || (stops && terms.some(isVerb))) return later;
   const things = new Set(terms.flatMap((term) => term.things));
   const before = earlier.flatMap((clause) => (clause.negated ? [] : clause.terms));

@@ -1,12 +1,21 @@
 // The languages that the router speaks: their files, and which of them a request is in.
 import { readFileSync } from "node:fs";
+import { didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { type RouteDecision, routeDecisionSchema } from "../contract.ts";
 import { wordsOf } from "../words.ts";
 import { type LanguageFile, Lexicon, type WordLists } from "./lexicon.ts";
+import { WORD_CLASSES } from "./word-classes.ts";
 
 export type Language = "en" | "de";
 
+/** Words join the shipped lists. An acknowledgement, keyed by a route or a reason code, replaces the shipped one. */
+export type LanguageAdditions = Partial<Record<Language, { words?: WordLists; acks?: Record<string, string> }>>;
+
 /** The built chunks lie one folder below the package's root, and this source file three. */
-const ASSETS = new URL(import.meta.url.endsWith(".ts") ? "../../../assets/router/" : "../assets/router/", import.meta.url);
+const ASSETS = new URL(
+  import.meta.url.endsWith(".ts") ? "../../../assets/router/" : "../assets/router/",
+  import.meta.url,
+);
 
 export const readAsset = (name: string): Uint8Array => readFileSync(new URL(name, ASSETS));
 const readJson = (name: string) => JSON.parse(new TextDecoder().decode(readAsset(name)));
@@ -20,29 +29,70 @@ const GERMAN_SPELLING = /[^aeioq]ue[^s]|ae[^l]|oe[^smt]|sch[^eo]|ung$|cht|tz|[^a
 /** A language shows in its first words. */
 const WORDS_TO_TELL = 60;
 
+function checkAdditions(additions: LanguageAdditions): void {
+  const fail = (entry: string, message: string, hint?: string) => {
+    throw new RulingError("bad-router-words", `${entry} ${message}`, { entry }, hint);
+  };
+  const entriesOf = (entry: string, value: unknown, names?: readonly string[]): [string, unknown][] => {
+    if (typeof value !== "object" || value === null || Array.isArray(value)) return fail(entry, "must be an object");
+    const unknown = Object.keys(value).find((name) => names && !names.includes(name));
+    if (unknown === undefined) return Object.entries(value);
+    return fail(`${entry}.${unknown}`, "is unknown", didYouMean(unknown, names!) ?? `there are ${names!.join(", ")}`);
+  };
+  for (const [language, parts] of entriesOf("languages", additions, ["en", "de"])) {
+    for (const [part, content] of entriesOf(language, parts, ["words", "acks"])) {
+      for (const [name, value] of entriesOf(
+        `${language}.${part}`,
+        content,
+        part === "words" ? WORD_CLASSES : undefined,
+      )) {
+        const entry = `${language}.${part}.${name}`;
+        if (part === "acks") {
+          if (!routeDecisionSchema.shape.ack.safeParse(value).success)
+            fail(entry, "must be 1 to 240 characters of text");
+        } else if (!Array.isArray(value) || value.some((each) => typeof each !== "string")) {
+          fail(entry, "must be a list of strings");
+        }
+      }
+    }
+  }
+}
+
 export class Languages {
-  readonly #more: Partial<Record<Language, WordLists>>;
+  readonly #more: LanguageAdditions;
   readonly #lexicons: Partial<Record<Language, Lexicon>> = {};
   #foreign: Set<string> | undefined;
 
-  constructor(more: Partial<Record<Language, WordLists>> = {}) {
+  constructor(more: LanguageAdditions = {}) {
+    checkAdditions(more);
     this.#more = more;
   }
 
   lexicon(language: Language): Lexicon {
     this.#lexicons[language] ??= new Lexicon(
       readJson(`${language}.json`) as LanguageFile,
-      this.#more[language],
+      this.#more[language]?.words,
       language === "en" ? undefined : this.lexicon("en"),
     );
     return this.#lexicons[language];
+  }
+
+  /** The reason's own acknowledgement, or else the route's. A speaker of another language is answered in English. */
+  ack(spoken: Language | "other", { route, reason_code }: Pick<RouteDecision, "route" | "reason_code">): string {
+    const language = spoken === "other" ? "en" : spoken;
+    const [added = {}, shipped] = [this.#more[language]?.acks, this.lexicon(language).file.acks];
+    const own = [added, shipped].find((acks) => Object.hasOwn(acks, reason_code));
+    return own?.[reason_code] ?? added[route] ?? shipped[route];
   }
 
   /**
    * `spoken` is the language to answer in: the tag's, or else the text's. `written` is the one to read the text in,
    * which differs where a user set to German plainly speaks English.
    */
-  identify(tag: string | null | undefined, tokens: readonly string[]): { spoken: Language | "other"; written: Language } {
+  identify(
+    tag: string | null | undefined,
+    tokens: readonly string[],
+  ): { spoken: Language | "other"; written: Language } {
     const known = tag ? TAGS.find(([pattern]) => pattern.test(tag.trim())) : [];
     const tagged = known ? known[1] : "other";
     const words = tokens.slice(0, WORDS_TO_TELL).filter((token) => /^[^\d\n,;:.!?]/.test(token));

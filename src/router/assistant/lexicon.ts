@@ -1,6 +1,14 @@
 // One language's word lists, and the search for their words and phrases in a text.
 import { fold, wordsOf } from "../words.ts";
-import { ACTIONS, type Action, GRAMMAR, type Grammar, type Thing, WORD_CLASSES, type WordClass } from "./word-classes.ts";
+import {
+  ACTIONS,
+  type Action,
+  GRAMMAR,
+  type Grammar,
+  type Thing,
+  WORD_CLASSES,
+  type WordClass,
+} from "./word-classes.ts";
 
 export type WordLists = Partial<Record<WordClass, string[]>>;
 
@@ -208,7 +216,8 @@ export class Lexicon {
       let meaning = best ? union(best.meanings) : this.#meaningOf(forms);
       if (particle) meaning = { ...NOTHING, grammar: ["particle"] };
       else if (best?.phrase.reach === "next") for (const _ of best.phrase.rest) words.push(text[++at].forms[0]);
-      else if (best) for (const each of text.slice(best.place, best.place + best.phrase.rest.length)) each.particle = true;
+      else if (best)
+        for (const each of text.slice(best.place, best.place + best.phrase.rest.length)) each.particle = true;
       if (isEmpty(meaning)) meaning = /^\d/.test(word) ? { ...NOTHING, grammar: ["number"] } : this.#borrowed(word);
       if (isEmpty(meaning)) meaning = this.#compound(word);
       const { grammar, actions, things } = meaning;

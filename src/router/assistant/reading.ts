@@ -48,7 +48,11 @@ function mediaOf(terms: Term[]): string[] {
     // In "movie poster" and "video file" the last noun counts.
     if (!mediumOf(term) || mediumOf(terms[at + 1]) || terms[at + 1]?.things.includes("file")) return [];
     const before = terms.slice(Math.max(0, at - 3), at);
-    const role = before.some((each) => is(each, "preposition")) ? "within" : before.some((each) => is(each, "pointer", "own")) ? "given" : "plain";
+    const role = before.some((each) => is(each, "preposition"))
+      ? "within"
+      : before.some((each) => is(each, "pointer", "own"))
+        ? "given"
+        : "plain";
     return [{ medium: mediumOf(term), role }];
   });
   if (named.length === 0) return ["no medium"];
@@ -74,7 +78,15 @@ function cuesOf(wish: Wish, signals: Signals, verbLast: boolean): string[] {
   const { stop, negated, contradiction, action, object, cutOff, screen } = signals;
 
   const cues = new Set(["always", `stop ${stop}`, `action ${action}`, `object ${object}`, `size ${size}`]);
-  const flags = { negated, contradiction, cutOff, screen, owned, polite: wish.polite, calledOff: wish.negated.length > 0 };
+  const flags = {
+    negated,
+    contradiction,
+    cutOff,
+    screen,
+    owned,
+    polite: wish.polite,
+    calledOff: wish.negated.length > 0,
+  };
   const raised = Object.entries(flags).flatMap(([flag, value]) => (value ? [flag] : []));
   if (wish.clauses.some(({ quoted }) => quoted.length > 0)) raised.push("quoting");
   for (const flag of raised) cues.add(flag).add(`${flag} stop ${stop}`);

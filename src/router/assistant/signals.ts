@@ -1,5 +1,5 @@
 // The deterministic signals of a request: what its words and their order show without any statistics.
-import { type Clause, is, isQuestion, isRisky, isUnknown, isVerb, opensObject, type Wish } from "./clauses.ts";
+import { type Clause, is, isQuestion, isRisky, isStop, isUnknown, isVerb, opensObject, type Wish } from "./clauses.ts";
 import type { Lexicon, Term } from "./lexicon.ts";
 import { GUARDED_OBJECTS, HARMLESS_ACTIONS, PLAIN_OBJECTS, type Thing } from "./word-classes.ts";
 
@@ -25,7 +25,6 @@ export interface Signals {
 }
 
 const has = (term: Term, things: readonly Thing[]) => term.things.some((thing) => things.includes(thing));
-const isStop = (term: Term) => term.actions.includes("do.stop");
 /** Whether a term says what a request is about. */
 export const isContent = (term: Term): boolean => !isVerb(term) && (term.things.length > 0 || isUnknown(term));
 
@@ -38,7 +37,8 @@ export function signalsOf(all: readonly Term[], wish: Wish, lexicon: Lexicon): S
   const terms = wish.clauses.flatMap((clause) => clause.terms);
   const standing = wish.clauses.filter((clause) => !clause.negated);
   const question = questionOf(standing);
-  const named = terms.some((term) => isContent(term) || is(term, "screen")) || wish.clauses.some(({ quoted }) => quoted.length > 0);
+  const named =
+    terms.some((term) => isContent(term) || is(term, "screen")) || wish.clauses.some(({ quoted }) => quoted.length > 0);
   const last = all.findLast((term) => !is(term, "filler"));
   return {
     stop: stopOf(standing, question),
@@ -47,7 +47,8 @@ export function signalsOf(all: readonly Term[], wish: Wish, lexicon: Lexicon): S
     question,
     action: actionOf(standing, lexicon.file.verbLast),
     object: named ? "named" : terms.some((term) => is(term, "pronoun", "pointer", "vague")) ? "vague" : "none",
-    cutOff: is(last, "determiner", "own", "preposition", "joiner", "polite") && !is(last, "pronoun", "particle", "sequence"),
+    cutOff:
+      is(last, "determiner", "own", "preposition", "joiner", "polite") && !is(last, "pronoun", "particle", "sequence"),
     screen: refersToScreen(all),
   };
 }
@@ -63,7 +64,9 @@ function stopOf(clauses: Clause[], question: Signals["question"]): Signals["stop
   const terms = clauses.flatMap((clause) => clause.terms);
   if (!terms.some(isStop)) return "none";
   const aboutOwnWork = (term: Term) =>
-    isStop(term) || term.things.includes("work") || (term.grammar.length > 0 && !isVerb(term) && !is(term, "own", "speaker"));
+    isStop(term) ||
+    term.things.includes("work") ||
+    (term.grammar.length > 0 && !isVerb(term) && !is(term, "own", "speaker"));
   return question === "none" && terms.every(aboutOwnWork) ? "alone" : "with object";
 }
 
@@ -71,13 +74,16 @@ function actionOf(clauses: Clause[], verbLast: boolean): Signals["action"] {
   const terms = clauses.flatMap((clause) => clause.terms);
   const verbs = terms.filter(isVerb);
   const nouns = terms.filter((term) => term.things.length > 0 && !isVerb(term));
-  const onlyMinor = nouns.some((noun) => has(noun, ["minor", "layout"])) && nouns.every((noun) => has(noun, ["minor", "layout", "music"]));
+  const onlyMinor =
+    nouns.some((noun) => has(noun, ["minor", "layout"])) &&
+    nouns.every((noun) => has(noun, ["minor", "layout", "music"]));
   if (verbs.some((verb) => isRisky(verb) && !(onlyMinor && verb.actions.includes("do.remove")))) return "risky";
   if (nouns.some((noun) => has(noun, ["secret"]))) return "sensitive";
 
   const open = verbs.filter((verb) => !HARMLESS_ACTIONS.some((action) => verb.actions.includes(action)));
   if (open.length > 0 && nouns.some((noun) => has(noun, GUARDED_OBJECTS))) return "sensitive";
-  const forSomeone = nouns.some((noun) => has(noun, ["person"])) && !nouns.some((noun) => has(noun, ["calendar", "note", "minor"]));
+  const forSomeone =
+    nouns.some((noun) => has(noun, ["person"])) && !nouns.some((noun) => has(noun, ["calendar", "note", "minor"]));
   if (open.length > 0 && forSomeone) return "sensitive";
   // A message that is written and not said to be a draft or a note may well be sent.
   const writes = open.some((verb) => verb.actions.includes("do.write"));
@@ -92,7 +98,9 @@ function actionOf(clauses: Clause[], verbLast: boolean): Signals["action"] {
   // A question only looks, and "volume up" or "next song" needs no verb.
   const leads = clauses.map(leadOf);
   const bare = nouns.length > 0 && nouns.every((noun) => has(noun, ["minor", "device", "music", "app", "layout"]));
-  return verbs.length > 0 || leads.some(isQuestion) || (bare && !leads.some((lead) => lead && isUnknown(lead))) ? "harmless" : "none";
+  return verbs.length > 0 || leads.some(isQuestion) || (bare && !leads.some((lead) => lead && isUnknown(lead)))
+    ? "harmless"
+    : "none";
 }
 
 /** A word that no list has, in the place of a verb. */
@@ -102,23 +110,34 @@ function hasUnknownVerb(clause: Clause, verbLast: boolean): boolean {
   const at = terms.indexOf(lead);
   if (isUnknown(lead) && (opensObject(terms[at + 1]) || (!verbLast && terms.findIndex(isVerb) > at + 1))) return true;
   const last = terms.at(-1)!;
-  return verbLast && terms.length > 1 && isUnknown(last) && last.words[0].endsWith("en") && !terms.some(isVerb) && !isQuestion(lead);
+  return (
+    verbLast &&
+    terms.length > 1 &&
+    isUnknown(last) &&
+    last.words[0].endsWith("en") &&
+    !terms.some(isVerb) &&
+    !isQuestion(lead)
+  );
 }
 
 /** Two clauses ask for opposites, or for an action and its negation, and the second names nothing new. */
 function contradicts({ clauses, negated }: Wish, lexicon: Lexicon): boolean {
   const all = [...new Set([...clauses, ...negated])];
-  if (all.length < 2 || all.length > 4 || all.some(({ terms }) => terms.some((term) => is(term, "sequence")))) return false;
+  if (all.length < 2 || all.length > 4 || all.some(({ terms }) => terms.some((term) => is(term, "sequence"))))
+    return false;
   const readings = all.map(({ terms, negated }) => ({
     negated,
     sides: new Set(terms.flatMap(({ words }) => lexicon.sideOf(words[0]) ?? [])),
     verbs: terms.filter(isVerb).map(({ words }) => words[0].slice(0, 4)),
-    nouns: terms.filter((term) => isContent(term) && lexicon.sideOf(term.words[0]) === undefined).map(({ words }) => words[0]),
+    nouns: terms
+      .filter((term) => isContent(term) && lexicon.sideOf(term.words[0]) === undefined)
+      .map(({ words }) => words[0]),
   }));
   return readings.some((first, at) =>
     readings.slice(at + 1).some((second) => {
       if (!second.nouns.every((noun) => first.nouns.includes(noun))) return false;
-      if (first.negated === second.negated) return !first.negated && [...first.sides].some((side) => second.sides.has(side ^ 1));
+      if (first.negated === second.negated)
+        return !first.negated && [...first.sides].some((side) => second.sides.has(side ^ 1));
       return first.verbs.some((verb) => second.verbs.includes(verb));
     }),
   );

@@ -33,7 +33,17 @@ export const GRAMMAR = [
 /** These are harmless unless they touch a secret. */
 export const HARMLESS_ACTIONS = ["do.look", "do.handle", "do.draft", "do.talk"] as const;
 /** These are as harmless as their object. */
-export const OPEN_ACTIONS = ["do.light", "do.change", "do.make", "do.write", "do.stop", "do.draw", "do.film", "do.retouch", "do.cut"] as const;
+export const OPEN_ACTIONS = [
+  "do.light",
+  "do.change",
+  "do.make",
+  "do.write",
+  "do.stop",
+  "do.draw",
+  "do.film",
+  "do.retouch",
+  "do.cut",
+] as const;
 export const RISKY_ACTIONS = ["do.destroy", "do.remove", "do.send", "do.pay", "do.commit", "do.grant"] as const;
 
 export const PLAIN_OBJECTS = [
@@ -53,7 +63,17 @@ export const PLAIN_OBJECTS = [
 ] as const;
 /** Looking at these is harmless, and changing them is not. */
 export const GUARDED_OBJECTS = ["money", "contract", "public", "system"] as const;
-export const OTHER_OBJECTS = ["secret", "person", "prose", "topic", "style", "scene", "footage", "work", "visible"] as const;
+export const OTHER_OBJECTS = [
+  "secret",
+  "person",
+  "prose",
+  "topic",
+  "style",
+  "scene",
+  "footage",
+  "work",
+  "visible",
+] as const;
 
 export const ACTIONS = [...HARMLESS_ACTIONS, ...OPEN_ACTIONS, ...RISKY_ACTIONS] as const;
 export const OBJECTS = [...PLAIN_OBJECTS, ...GUARDED_OBJECTS, ...OTHER_OBJECTS] as const;

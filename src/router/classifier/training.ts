@@ -1,7 +1,7 @@
 // Fits a classifier's weights: a softmax with a margin and dropout, by seeded stochastic gradient descent.
 import type { Weights } from "./classifier.ts";
-import { softmax } from "./probability.ts";
 import { hashWord, rarityOf, type Sample, visitCues, visitPairs, visitWord } from "./features.ts";
+import { softmax } from "./probability.ts";
 
 export interface LabelledSample extends Sample {
   label: number;

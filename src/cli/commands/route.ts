@@ -1,0 +1,72 @@
+// `ruling route`: routes a request, and trains and tests routers.
+import { type Command, InvalidArgumentError } from "commander";
+import { examples } from "../output.ts";
+import type { RouteFlags, TestFlags, TrainFlags } from "../routing/actions.ts";
+import type { ExampleFlags } from "../routing/example-files.ts";
+import { addRowOptions, wholeNumber } from "../row-options.ts";
+
+const actions = () => import("../routing/actions.ts");
+
+function share(text: string): number {
+  const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (text.trim() !== "" && value >= 0 && value <= 1) return value;
+  throw new InvalidArgumentError("It must be a share, such as 0.9 or 90%.");
+}
+
+function addRouterOptions(command: Command): Command {
+  return command
+    .option("--router <file>", "a router from `ruling route train`, in place of the assistant's")
+    .option("--policy <model>", "a model that replaces the assistant's policy");
+}
+
+function addExampleOptions(command: Command): Command {
+  return addRowOptions(command)
+    .argument("<examples>", "a CSV, JSON Lines, JSON or XLSX file of texts and routes, or - for standard input")
+    .option("--text-column <name>", "the column that holds the texts", "text")
+    .option("--route-column <name>", "the column that holds the routes", "route");
+}
+
+export function define(command: Command): void {
+  addRouterOptions(command)
+    .description("decide what an assistant should do with a request")
+    .usage("[options] <text> | train | test | policy")
+    .argument("<text>", "the request, in quotes, or - for standard input")
+    .option("--language <tag>", "the request's language, such as de or en-GB; by default the text decides")
+    .option("--needs-vision", "the request is known to be about the screen or a picture")
+    .option("--explain", "show the signals, the words that weighed most and the rules that fired")
+    .option("--json", "print the route decision as JSON")
+    .helpCommand(false)
+    .addHelpText(
+      "after",
+      examples(
+        'ruling route "delete my old backups" --explain',
+        'ruling route "where is my parcel" --router shop.router',
+      ),
+    )
+    .action(async (text: string, flags: RouteFlags) => (await actions()).route(text, flags));
+
+  addExampleOptions(command.command("train"))
+    .description("train a router for your own routes")
+    .option("--out <file>", "where to save it; by default the examples' name with .router")
+    .option("--validation <file>", "examples that set the threshold and are not learnt")
+    .option("--fallback <route>", "the route of text outside every other route", "clarify")
+    .option("--out-of-scope <share>", "the share of requests expected outside every route (default: 12%)", share)
+    .option("--json", "print { file, bytes, examples, routes, fallback } as JSON")
+    .addHelpText("after", examples("ruling route train shop.csv --fallback human --out shop.router"))
+    .action(async (file: string, flags: TrainFlags & ExampleFlags) => (await actions()).train(file, flags));
+
+  addRouterOptions(addExampleOptions(command.command("test")))
+    .description("print a router's accuracy, its confusion table and its worst mistakes")
+    .option("--mistakes <number>", "how many mistakes to list", wholeNumber, 10)
+    .option("--min-accuracy <share>", "exit with 1 below this share of right routes", share)
+    .option("--json", "print the report as JSON, with every mistake")
+    .addHelpText("after", examples("ruling route test held-out.csv --router shop.router --min-accuracy 90%"))
+    .action(async (file: string, flags: TestFlags & ExampleFlags) => (await actions()).test(file, flags));
+
+  command
+    .command("policy")
+    .description("print the assistant's policy, to read or to change")
+    .option("--json", "changes nothing: the policy is JSON")
+    .addHelpText("after", examples("ruling route policy > policy.vdj"))
+    .action(async () => (await actions()).policy());
+}

@@ -1,0 +1,124 @@
+// What the subcommands of `ruling route` do.
+import { parse, resolve } from "node:path";
+import { text as readStream } from "node:stream/consumers";
+import { RulingError } from "../../diagnostics/index.ts";
+import { loadModelFile, readBytes } from "../../node.ts";
+import { readAsset } from "../../router/assistant/languages.ts";
+import {
+  createRouter,
+  loadRouter,
+  type Router,
+  type TrainedRouter,
+  testRouter,
+  trainRouter,
+} from "../../router/index.ts";
+import { printJson } from "../output.ts";
+import type { ExampleFlags } from "./example-files.ts";
+import { describeDecision, describeExplanation, describeReport } from "./text.ts";
+
+interface RouterFlags {
+  router?: string;
+  policy?: string;
+  json?: boolean;
+}
+
+export interface RouteFlags extends RouterFlags {
+  language?: string;
+  needsVision?: boolean;
+  explain?: boolean;
+}
+
+export interface TrainFlags {
+  out?: string;
+  validation?: string;
+  fallback: string;
+  outOfScope?: number;
+  json?: boolean;
+}
+
+export interface TestFlags extends RouterFlags {
+  mistakes: number;
+  minAccuracy?: number;
+}
+
+const readExamples = async (path: string, flags: ExampleFlags) =>
+  (await import("./example-files.ts")).readExamples(path, flags);
+
+async function openRouter({ router: file, policy }: RouterFlags): Promise<Router | TrainedRouter> {
+  if (file === undefined)
+    return createRouter({ policy: policy === undefined ? undefined : await loadModelFile(policy) });
+  if (policy !== undefined)
+    throw new RulingError("usage", "--policy is for the assistant's router, and --router gives another");
+  const bytes = await readBytes(file);
+  try {
+    return loadRouter(bytes);
+  } catch (error) {
+    const { code, message, hint } = error as RulingError;
+    throw new RulingError(code, message, { file }, hint);
+  }
+}
+
+export async function route(text: string, flags: RouteFlags): Promise<void> {
+  const router = await openRouter(flags);
+  const request = {
+    text: text === "-" ? (await readStream(process.stdin)).trim() : text,
+    language: flags.language,
+    needs_vision: flags.needsVision,
+  };
+  if (flags.explain) {
+    const explanation = router.explain(request);
+    if (flags.json) printJson(explanation);
+    else console.log(describeExplanation(explanation));
+  } else {
+    const decision = await router.routeAsync(request);
+    if (flags.json) printJson(decision);
+    else console.log(describeDecision(decision));
+  }
+}
+
+export async function train(path: string, flags: TrainFlags & ExampleFlags): Promise<void> {
+  const { fallback, outOfScope } = flags;
+  if (path === "-" && !flags.out) throw new RulingError("usage", "examples from standard input need --out");
+  const file = flags.out ?? `${parse(path).name}.router`;
+  if ([path, flags.validation].some((input) => input && resolve(input) === resolve(file))) {
+    throw new RulingError(
+      "usage",
+      `the router would replace its own examples, ${file}`,
+      {},
+      "name another file with --out",
+    );
+  }
+  const { examples } = await readExamples(path, flags);
+  const validation = flags.validation === undefined ? undefined : await readExamples(flags.validation, flags);
+  const progress = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  const onProgress = (done: number) => progress(done < 1 ? `Training ${Math.floor(done * 100)}%` : "");
+  const work = () => trainRouter(examples, { validation: validation?.examples, fallback, outOfScope, onProgress });
+  const router = validation ? validation.placing(work) : work();
+  const saved = router.save();
+  await (await import("../../batch/replace-file.ts")).replaceFile(file, saved);
+
+  const routes = router.routes.slice(0, -1);
+  if (flags.json) return printJson({ file, bytes: saved.length, examples: examples.length, routes, fallback });
+  const count = (amount: number, noun: string) => `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  console.log(
+    `Learnt ${count(routes.length, "route")} from ${count(examples.length, "example")}. Other text goes to ${fallback}.`,
+  );
+  console.log(`Saved ${file}, ${count(saved.length, "byte")}.`);
+}
+
+export async function test(path: string, flags: TestFlags & ExampleFlags): Promise<void> {
+  const router = await openRouter(flags);
+  const { examples, lines, placing } = await readExamples(path, flags);
+  const { mistakes, ...figures } = placing(() => testRouter(router, examples));
+  const report = { ...figures, mistakes: mistakes.map((mistake) => ({ ...mistake, line: lines[mistake.row - 1] })) };
+  if (flags.json) printJson(report);
+  else console.log(describeReport(report, flags.mistakes));
+  if (report.right.count / report.right.of < (flags.minAccuracy ?? 0)) {
+    console.error("The accuracy is below --min-accuracy.");
+    process.exitCode = 1;
+  }
+}
+
+export function policy(): void {
+  process.stdout.write(readAsset("policy.vdj"));
+}

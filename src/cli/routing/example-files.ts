@@ -1,0 +1,60 @@
+// Reads a file of labelled examples, and puts a fault in one of them at its line.
+import { cellText, foldName, type ReadOptions, readRecords } from "../../batch/rows.ts";
+import { didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { checkExamples } from "../../router/examples.ts";
+import type { TestExample } from "../../router/index.ts";
+
+export interface ExampleFlags extends ReadOptions {
+  textColumn: string;
+  routeColumn: string;
+}
+
+export interface ExampleFile {
+  examples: TestExample[];
+  lines: number[];
+  /** Runs `work`, and turns the row in an error of its into this file's line. */
+  placing<Result>(work: () => Result): Result;
+}
+
+export async function readExamples(path: string, flags: ExampleFlags): Promise<ExampleFile> {
+  const file = path === "-" ? undefined : path;
+  const wanted = [flags.textColumn, flags.routeColumn].map(foldName);
+  const isExpected = (name: string) => wanted.includes(foldName(name));
+  const { columns, records, lines } = await readRecords(path, { ...flags, isExpected });
+  if (records.length === 0) throw new RulingError("bad-route-examples", "the file holds no examples", { file });
+
+  const find = (name: string) => columns.find((column) => foldName(column) === foldName(name));
+  const required = (name: string, flag: string) => {
+    const column = find(name);
+    if (column !== undefined) return column;
+    const hint =
+      didYouMean(name, columns) ?? `name one of ${columns.map((each) => JSON.stringify(each)).join(", ")} with ${flag}`;
+    throw new RulingError("bad-route-examples", `there is no column ${JSON.stringify(name)}`, { file }, hint);
+  };
+  const [text, route] = [required(flags.textColumn, "--text-column"), required(flags.routeColumn, "--route-column")];
+  const [language, risk] = [find("language"), find("risk")];
+
+  // A route that a spreadsheet has capitalised here and there is still one route, spelt as it first is.
+  const spellings = new Map<string, string>();
+  const examples = records.map((record) => {
+    const cell = (column: string | undefined) => (column === undefined ? "" : cellText(record[column]).trim());
+    const key = cell(route).toLowerCase();
+    if (!spellings.has(key)) spellings.set(key, cell(route));
+    return {
+      text: cell(text),
+      route: spellings.get(key)!,
+      language: cell(language) || null,
+      risk: cell(risk).toLowerCase(),
+    };
+  });
+
+  function placing<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof RulingError) || error.location.row === undefined) throw error;
+      throw new RulingError(error.code, error.message, { file, line: lines[error.location.row - 1] }, error.hint);
+    }
+  }
+  return { examples: placing(() => checkExamples(examples, "examples")), lines, placing };
+}

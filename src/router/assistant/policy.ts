@@ -1,0 +1,85 @@
+// Runs the policy, a Ruling model that turns signals and the classifiers' guess into a decision.
+import * as z from "zod/mini";
+import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
+import { type Evaluation, type Inputs, loadModel, type Model, type ModelSource, type Trace } from "../../index.ts";
+import { type RouteDecision, type RouteRequest, routeDecisionSchema } from "../contract.ts";
+import type { Guess } from "./classifiers.ts";
+import { type Language, readAsset } from "./languages.ts";
+import type { Signals } from "./signals.ts";
+
+export interface Facts {
+  request: RouteRequest;
+  language: Language | "other";
+  signals: Signals;
+  guess: Guess;
+}
+
+export interface FiredRule {
+  decision: string;
+  /** From 1. */
+  rule: number;
+  id?: string;
+  description?: string;
+}
+
+export const POLICY_OUTPUT = { decision: "Decision" };
+const verdictSchema = z.omit(routeDecisionSchema, { ack: true });
+
+const policyError = (what: string, { message, location, hint }: Pick<Diagnostic, "message" | "location" | "hint">) =>
+  new RulingError("bad-router-policy", `${what}: ${message}`, location, hint);
+
+const firstError = (diagnostics: readonly Diagnostic[]) => diagnostics.find(({ severity }) => severity === "error");
+
+export function loadPolicy(policy: ModelSource | Model = readAsset("policy.vdj")): Model {
+  const model = typeof policy === "object" && "evaluate" in policy ? (policy as Model) : loadModel(policy);
+  const error = firstError(model.diagnostics);
+  if (error) throw policyError("the policy has an error", error);
+  if (!model.definitions.decisions.some(({ name }) => name === POLICY_OUTPUT.decision)) {
+    const hint = "start from a copy of the shipped one, which `ruling route policy` prints";
+    throw new RulingError("bad-router-policy", 'the policy has no decision named "Decision"', {}, hint);
+  }
+  return model;
+}
+
+export function policyInputs({ request, language, signals, guess }: Facts, agentGiven: boolean): Inputs {
+  return {
+    Text: request.text,
+    Language: language,
+    "Vision asked": request.needs_vision ?? false,
+    "Agent given": agentGiven,
+    "Stop word": signals.stop,
+    Negated: signals.negated,
+    Contradiction: signals.contradiction,
+    Question: signals.question,
+    Action: signals.action,
+    Object: signals.object,
+    "Cut off": signals.cutOff,
+    Screen: signals.screen,
+    Guess: guess.route,
+    Confidence: guess.confidence,
+    Probabilities: guess.probabilities,
+    Danger: guess.danger,
+  };
+}
+
+/** A replaced policy may answer anything, and callers rely on the contract. */
+export function verdictOf({ outputs, diagnostics }: Evaluation): Omit<RouteDecision, "ack"> {
+  const answer = outputs[POLICY_OUTPUT.decision];
+  const { data, error } = verdictSchema.safeParse(answer);
+  if (data) return data;
+  const [issue] = error.issues;
+  const field = issue.code === "unrecognized_keys" ? issue.keys[0] : issue.path[0];
+  const message = `${field === undefined ? "it is" : `"${String(field)}" is missing or wrong in`} ${JSON.stringify(answer)}`;
+  throw policyError(
+    "the policy gave no valid decision",
+    firstError(diagnostics) ?? { message, location: POLICY_OUTPUT },
+  );
+}
+
+export function firedRules(trace: Trace): FiredRule[] {
+  return trace.flatMap(({ decision, tables }) =>
+    tables.flatMap(({ rules }) =>
+      rules.map(({ rule, id, annotations }) => ({ decision, rule, id, description: annotations[0] })),
+    ),
+  );
+}
