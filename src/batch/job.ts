@@ -1,14 +1,14 @@
 // The work on one chunk of a batch: parse its rows, evaluate them, and make the output's text. Any thread can do it.
 import { type Diagnostic, diagnostic, formatLocation } from "../diagnostics/index.ts";
-import { type Cell, type CellRecord, cellText, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
+import { type CellRecord, cellText, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
 import type { EvaluateOptions, Evaluation, Model } from "../index.ts";
+import { assembler } from "./assembler.ts";
 import type { BoundRows } from "./bind.ts";
 import { type Chunk, parseChunk, type RowBlock, type RowLayout } from "./blocks.ts";
-import { BadCell } from "./cells.ts";
 import { type Match, rowReader } from "./model-rows.ts";
 import { type OutputColumn, outputColumns } from "./outputs.ts";
 import { distinctNames } from "./rows.ts";
-import { type Encoded, encodeRows, type RowStyle } from "./sink.ts";
+import type { Encoded, RowStyle } from "./sink.ts";
 import { countProblem, countRules, emptyTally, increment, type Tally } from "./tally.ts";
 
 /** Plain data that can go to a worker thread. */
@@ -54,7 +54,7 @@ export class Processor {
 
   process(chunk: Chunk): ChunkResult {
     const { model, options } = this;
-    return this.finish(parseChunk(chunk, this.job.layout), (inputs) => model.evaluate(inputs, options));
+    return this.finish(chunk, parseChunk(chunk, this.job.layout), (inputs) => model.evaluate(inputs, options));
   }
 
   /** Where an evaluation may wait for an agent, a chunk's rows all wait together. */
@@ -67,31 +67,34 @@ export class Processor {
         return Array.isArray(inputs) ? undefined : evaluate(inputs, this.options);
       }),
     );
-    return this.finish(block, (_, index) => results[index]!);
+    return this.finish(chunk, block, (_, index) => results[index]!);
   }
 
-  private finish(block: RowBlock, evaluate: (inputs: CellRecord, index: number) => Evaluation): ChunkResult {
+  private finish(
+    chunk: Chunk,
+    block: RowBlock,
+    evaluate: (inputs: CellRecord, index: number) => Evaluation,
+  ): ChunkResult {
     const { outputs, job } = this;
     const { rows, lines, faults } = block;
     const bound = this.bind(block);
     const copied = job.copied ?? block.columns;
-    const copy = copier(block, copied, bound, job);
     const tally = emptyTally();
-    const written = new Array<Row>(rows.length);
-    const width = copied.length;
+    const output = assembler({ chunk, block, copied, columns: this.columns(copied), bound, job });
+    const added: Row = [...outputs.map(() => null), undefined];
     for (let index = 0; index < rows.length; index++) {
       const fault = faults?.get(index);
-      const inputs = fault === undefined ? bound.read(rows[index]) : [badRow(fault, rows[index], width)];
+      const inputs = fault === undefined ? bound.read(rows[index]) : [badRow(fault, rows[index], copied.length)];
       const result = Array.isArray(inputs) ? undefined : evaluate(inputs, index);
       const diagnostics = result?.diagnostics ?? (inputs as Diagnostic[]);
       const error = diagnostics.length === 0 ? undefined : report(diagnostics, lines[index], tally);
-      const row = copy(rows[index]);
       // After an error an input counts as null, and what the model makes of that is no answer for this row.
-      for (const output of outputs) row.push(error === undefined ? output.read(result!.outputs) : null);
-      row.push(error);
-      written[index] = row;
+      for (let at = 0; at < outputs.length; at++)
+        added[at] = error === undefined ? outputs[at].read(result!.outputs) : null;
+      added[outputs.length] = error;
+      output.add(index, added);
       if (!job.counts || error !== undefined) continue;
-      increment(tally.outcomes, typeof row[width] === "number" ? row[width] : cellText(row[width]));
+      increment(tally.outcomes, typeof added[0] === "number" ? added[0] : cellText(added[0]));
       countRules(tally, result!.trace!);
     }
     for (const column of block.columns === job.layout.header || !job.copied ? [] : block.columns) {
@@ -101,7 +104,7 @@ export class Processor {
       countProblem(tally, diagnostic("warning", "missing-column", message, { column }, hint), lines[0]);
     }
     tally.rows = rows.length;
-    return { encoded: encodeRows(written, this.columns(copied), job.style), tally };
+    return { encoded: output.encoded(), tally };
   }
 }
 
@@ -123,25 +126,4 @@ function report(diagnostics: Diagnostic[], line: number, tally: Tally): string |
   if (errors.length === 0) return undefined;
   tally.failed++;
   return errors.join("; ");
-}
-
-/** Gives the start of an output row. Where CSV's text goes to a format with types, numbers and dates become such. */
-function copier({ columns }: RowBlock, copied: string[], { readers }: BoundRows, { layout, style }: Job) {
-  if (layout.format === "csv" && style.format !== "csv") {
-    return (row: Row): Row => copied.map((_, at) => typedCell(row[at] ?? null, readers[at], style.format === "xlsx"));
-  }
-  if (layout.header.length > 0 || copied === columns) {
-    return (row: Row): Row => {
-      if (row.length !== copied.length) row.length = copied.length;
-      return row;
-    };
-  }
-  const positions = copied.map((name) => columns.indexOf(name));
-  return (row: Row): Row => positions.map((at) => row[at]);
-}
-
-function typedCell(cell: Cell, read: BoundRows["readers"][number], forSheet: boolean): Cell {
-  if (!read) return forSheet && /^-?(?:0|[1-9]\d{0,14})$/.test(cell as string) ? Number(cell) : cell;
-  const value = read(cell);
-  return value instanceof BadCell ? cell : value;
 }

@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { readRecords, runBatch } from "../../src/batch/index.ts";
+import { formatCsv } from "../../src/formats/spreadsheet/csv.ts";
 import { loadModel, parseJson } from "../../src/index.ts";
 import { root, ruling, scratch } from "../support.ts";
 
@@ -183,6 +184,19 @@ test("a key far down a JSON file is read, and copied", async () => {
   const model = loadModel(literal({ X: "number", Y: "number" }, "if Y = null then X else X + Y"));
   await runBatch(model, join(folder, "in.jsonl"), join(folder, "out.csv"));
   expect(readFileSync(join(folder, "out.csv"), "utf8")).toMatch(/^X,Y,Out,error\n1,,1,\n.*\n1,2,3,\n$/s);
+});
+
+test("from CSV to CSV, every cell is copied and none becomes a formula", async () => {
+  const cell = fc.string({ unit: fc.constantFrom(...'a1,=-+@\t\n" '), maxLength: 4 });
+  const rows = fc.sample(fc.tuple(cell, cell), { seed: 5, numRuns: 20_000 }).map(([a, b], id) => [a, `${id}`, b]);
+  const typed = (text: string) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const lines = rows.map((row, id) => row.map(typed).join(",") + ["\n", "\r\n", "\n\n"][id % 3]);
+  const folder = scratch({ "in.csv": `A,X,B\n${lines.join("")}` });
+  await runBatch(loadModel(literal({ X: "number" }, "X")), join(folder, "in.csv"), join(folder, "out.csv"));
+  const expected = formatCsv([["A", "X", "B", "Out", "error"], ...rows.map((row) => [...row, row[1], ""])], {
+    separator: ",",
+  });
+  expect(readFileSync(join(folder, "out.csv"), "utf8").split("\n")).toEqual(expected.split("\n"));
 });
 
 test("every row sees the same time", async () => {

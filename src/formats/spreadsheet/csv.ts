@@ -148,16 +148,34 @@ export interface CsvStyle {
 
 /** Gives the function that writes one cell. */
 export function csvCellWriter({ separator, decimalComma }: CsvStyle): (cell: Cell | undefined) => string {
-  const mark = `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const mark = inPattern(separator);
   const special = new RegExp(`^[-+=@'\\t ]|["\\r\\n${mark}]`);
   const quotable = new RegExp(`["\\r\\n${mark}]`);
   return (cell) => {
+    if (cell === undefined || cell === null) return "";
     let text = cellText(cell);
     if (decimalComma && typeof cell !== "string" && /^-?\d/.test(text)) text = text.replace(".", ",");
     if (!special.test(text)) return text;
     if (FORMULA.test(text)) text = `'${text}`;
     return quotable.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
+}
+
+/** Gives, from an offset of CSV text, the next place that `csvCellWriter` might write otherwise than it stands. */
+export function needsRewriting(text: string, separator: string): (from: number) => number {
+  const mark = inPattern(separator);
+  const pattern = new RegExp(
+    `"|\\r(?!\\n)|[-+=@\\t](?<=(?:^|[\\r\\n${mark}])[-+=@\\t])(?<![-+](?=[\\d.]+[\\r\\n${mark}]))`,
+    "g",
+  );
+  return (from) => {
+    pattern.lastIndex = from;
+    return pattern.test(text) ? pattern.lastIndex - 1 : text.length;
+  };
+}
+
+function inPattern(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 export function formatCsv(rows: Row[], style: CsvStyle, lineEnd = "\n"): string {

@@ -1,0 +1,94 @@
+// Joins each row of a chunk to its answers, in the format of the output.
+import type { Cell, Row } from "../formats/spreadsheet/cell.ts";
+import { csvCellWriter, needsRewriting } from "../formats/spreadsheet/csv.ts";
+import type { BoundRows } from "./bind.ts";
+import type { Chunk, RowBlock, RowLayout } from "./blocks.ts";
+import { BadCell } from "./cells.ts";
+import { type Encoded, encodeRows, type RowStyle } from "./sink.ts";
+
+interface Parts {
+  chunk: Chunk;
+  block: RowBlock;
+  /** The file's columns that the output repeats, and all of the output's columns. */
+  copied: string[];
+  columns: string[];
+  bound: BoundRows;
+  job: { layout: RowLayout; style: RowStyle };
+}
+
+export interface Assembler {
+  /** Rows come in order. `added` is not kept. */
+  add(index: number, added: Row): void;
+  encoded(): Encoded;
+}
+
+export function assembler(parts: Parts): Assembler {
+  const { chunk, block, copied, columns, bound, job } = parts;
+  const copy = copier(block, copied, bound, job);
+  const { csv } = job.layout;
+  if ("text" in chunk && job.style.format === "csv" && csv && csv.separator === job.style.separator) {
+    return lineCopier(chunk, parts, copy);
+  }
+  const rows: Row[] = [];
+  return {
+    add(index, added) {
+      const row = copy(block.rows[index]);
+      for (const cell of added) row.push(cell);
+      rows.push(row);
+    },
+    encoded: () => encodeRows(rows, columns, job.style),
+  };
+}
+
+/** From CSV to CSV, most lines can be copied as they stand, which is much faster than writing them cell by cell. */
+function lineCopier(
+  { text, line: firstLine }: { text: string; line: number },
+  parts: Parts,
+  copy: (row: Row) => Row,
+): Assembler {
+  const { rows, lines } = parts.block;
+  const { separator, newline } = parts.job.layout.csv!;
+  const { decimalComma, crlf } = parts.job.style;
+  const write = csvCellWriter({ separator, decimalComma });
+  const nextToRewrite = needsRewriting(text, separator);
+  const lineEnd = crlf ? "\r\n" : "\n";
+  let [output, line, start, rewrite] = ["", firstLine, 0, -1];
+  return {
+    add(index, added) {
+      for (; line < lines[index]; line++) start = text.indexOf(newline, start) + 1;
+      let end = text.indexOf(newline, start);
+      if (end === -1) end = text.length;
+      if (rewrite < start) rewrite = nextToRewrite(start);
+      let joined: string;
+      if (rewrite >= end && rows[index].length === parts.copied.length) {
+        joined = text.slice(start, text.charCodeAt(end - 1) === 13 ? end - 1 : end);
+      } else joined = Array.from(copy(rows[index]), write).join(separator);
+      for (let at = 0; at < added.length; at++) joined += separator + write(added[at]);
+      output += joined + lineEnd;
+      start = end + 1;
+      line++;
+    },
+    encoded: () => output,
+  };
+}
+
+/** Gives the start of an output row. Where CSV's text goes to a format with types, numbers and dates become such. */
+function copier({ columns }: RowBlock, copied: string[], { readers }: BoundRows, { layout, style }: Parts["job"]) {
+  if (layout.format === "csv" && style.format !== "csv") {
+    return (row: Row): Row => copied.map((_, at) => typedCell(row[at] ?? null, readers[at], style.format === "xlsx"));
+  }
+  if (layout.header.length > 0 || copied === columns) {
+    return (row: Row): Row => {
+      if (row.length !== copied.length) row.length = copied.length;
+      return row;
+    };
+  }
+  const positions = copied.map((name) => columns.indexOf(name));
+  return (row: Row): Row => positions.map((at) => row[at]);
+}
+
+function typedCell(cell: Cell, read: BoundRows["readers"][number], forSheet: boolean): Cell {
+  if (!read) return forSheet && /^-?(?:0|[1-9]\d{0,14})$/.test(cell as string) ? Number(cell) : cell;
+  const value = read(cell);
+  return value instanceof BadCell ? cell : value;
+}
