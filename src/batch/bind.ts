@@ -1,11 +1,10 @@
 // Matches a file's columns to a model's inputs, and turns each row into the inputs of one evaluation.
 import { type Diagnostic, diagnostic, nearestName, RulingError } from "../diagnostics/index.ts";
-import { setEntry } from "../feel/host/write.ts";
-import { type Cell, type CellRecord, foldName, isRecord, type Row } from "../formats/spreadsheet/cell.ts";
+import { type Cell, type CellRecord, foldName, isRecord, nameAmong, type Row } from "../formats/spreadsheet/cell.ts";
 import type { Evidence, Spelling } from "../formats/spreadsheet/spelling.ts";
-import { parseCellJson } from "./blocks.ts";
-import { BadCell, type CellReader, cellReader } from "./cells.ts";
+import { BadCell, type CellReader, nearTexts } from "./cells.ts";
 import { type Shape, untyped } from "./shapes.ts";
+import { shapeReader } from "./structures.ts";
 
 export interface Binding {
   /** From `shapeOfInputs`. */
@@ -17,6 +16,8 @@ export interface Binding {
   spelling: Spelling;
   /** Whether the file says what is text and what is a number, as JSON does. */
   typed: boolean;
+  /** Whether "Gold" is read as the "gold" that a table tests for. Otherwise it stays as it is, with a warning. */
+  ignoreCase?: boolean;
 }
 
 export interface BoundRows {
@@ -24,6 +25,8 @@ export interface BoundRows {
   read(row: Row): CellRecord | Diagnostic[];
   /** By position, the reader of each column that holds an input. */
   readers: (CellReader | undefined)[];
+  /** The warnings of the row that was read last. */
+  warnings: Diagnostic[] | undefined;
 }
 
 /** An input or a field, with the columns that hold it and its fields. */
@@ -31,13 +34,6 @@ interface Target {
   shape: Shape;
   columns: number[];
   fields: Map<string, Target>;
-}
-
-/** The one name among `names` that is `wanted`, or else that differs from it only in case and spacing. */
-function nameAmong(names: Iterable<string>, wanted: string): string | undefined {
-  const folded = foldName(wanted);
-  const alike = [...names].filter((name) => foldName(name) === folded);
-  return alike.includes(wanted) ? wanted : alike.length === 1 ? alike[0] : undefined;
 }
 
 /** The way to the input or field that a column's name stands for: `Age`, `applicant.age` or `applicant_age`. */
@@ -106,6 +102,15 @@ export function missingColumns(columns: readonly string[], binding: Binding): (D
 export function bindColumns(columns: readonly string[], binding: Binding, evidence?: Evidence): BoundRows {
   const readers: BoundRows["readers"] = [];
   let problems: Diagnostic[] | undefined;
+  const bound: BoundRows = {
+    readers,
+    warnings: undefined,
+    read(row) {
+      problems = bound.warnings = undefined;
+      const inputs = readInputs(row) as CellRecord;
+      return problems ?? inputs;
+    },
+  };
 
   function compile(
     { shape, columns: held, fields }: Target,
@@ -114,11 +119,20 @@ export function bindColumns(columns: readonly string[], binding: Binding, eviden
     const readCell = shapeReader(shape, binding, evidence);
     for (const index of held) readers[index] = readCell;
     const [first] = held;
+    const meantBy = shape.kind === "string" && shape.texts ? nearTexts(shape.texts) : undefined;
     const own = (row: Row): Cell | undefined => {
       const index = held.length === 1 ? first : (held.find((each) => row[each] !== undefined) ?? first);
       const cell = row[index];
       if (cell === undefined && binding.typed) return constant;
       const value = readCell(cell);
+      if (meantBy && typeof value === "string") {
+        const meant = meantBy(value);
+        if (meant === value || binding.ignoreCase) return meant;
+        const message = `"${value}" does not match the rules for "${meant}", because text is compared exactly`;
+        const hint = "if they are the same, add --ignore-case";
+        const warning = diagnostic("warning", "near-miss", message, { column: columns[index] }, hint);
+        bound.warnings = [...(bound.warnings ?? []), warning];
+      }
       if (!(value instanceof BadCell)) return value;
       problems ??= [];
       problems.push(diagnostic("error", value.code, value.message, { column: columns[index] }, value.hint));
@@ -142,58 +156,5 @@ export function bindColumns(columns: readonly string[], binding: Binding, eviden
   }
 
   const readInputs = compile(targetsOf(columns, binding), binding.constants);
-  return {
-    readers,
-    read(row) {
-      problems = undefined;
-      const inputs = readInputs(row) as CellRecord;
-      return problems ?? inputs;
-    },
-  };
-}
-
-/** A list or a structure is JSON in its cell. A list of plain values may also be typed as `a, b` or `a; b`. */
-function shapeReader(shape: Shape, binding: Binding, evidence?: Evidence): CellReader {
-  const { kind } = shape;
-  const { typed, spelling } = binding;
-  const scalar = cellReader(kind === "list" || kind === "context" ? "any" : kind, spelling, evidence);
-  if (kind === "string" && typed) return (cell) => (typeof cell === "string" ? cell : scalar(cell));
-  if (kind !== "list" && kind !== "context" && kind !== "any") return scalar;
-
-  const readers = new Map<Shape, CellReader>();
-  const inner = (part: Shape, cell: Cell, isJson: boolean) => {
-    const key = isJson ? part : shape;
-    if (!readers.has(key)) readers.set(key, shapeReader(part, { ...binding, typed: isJson }, evidence));
-    return readers.get(key)!(cell);
-  };
-  const names = new Map<string, string | undefined>();
-  const structured = (cell: Cell, isJson: boolean): Cell | BadCell => {
-    if (Array.isArray(cell) && shape.item) {
-      const items = cell.map((item) => inner(shape.item!, item, isJson));
-      return items.find((item) => item instanceof BadCell) ?? (items as Cell[]);
-    }
-    if (!isRecord(cell) || shape.fields.size === 0) return cell;
-    const record: CellRecord = {};
-    for (const [key, raw] of Object.entries(cell)) {
-      if (!names.has(key) && names.size < 10_000) names.set(key, nameAmong(shape.fields.keys(), key));
-      const match = names.get(key);
-      const name = match !== undefined && (match === key || !Object.hasOwn(cell, match)) ? match : key;
-      const field = shape.fields.get(name);
-      const value = field ? inner(field, raw, true) : raw;
-      if (value instanceof BadCell) return new BadCell(value.code, `${name}: ${value.message}`, value.hint);
-      setEntry(record, name, value);
-    }
-    return record;
-  };
-  return (cell) => {
-    if (typeof cell !== "string") return structured(cell ?? null, true);
-    if (typed && kind === "any") return cell;
-    const text = cell.trim();
-    const json = text[0] === "[" || text[0] === "{" ? parseCellJson(text) : undefined;
-    if (json && "value" in json) return structured(json.value, true);
-    if (kind === "any" || text === "") return scalar(cell);
-    if (json || kind === "context")
-      return new BadCell("bad-cell", json?.fault ?? "a structure must be written as JSON");
-    return structured(text.split(text.includes(";") ? ";" : shape.item?.kind === "string" ? "," : /,\s/), false);
-  };
+  return bound;
 }

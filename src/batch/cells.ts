@@ -52,14 +52,41 @@ export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evid
     let value = known.get(cell);
     if (value === undefined) {
       if (known.size === REMEMBERED) known.clear();
-      value = read(cell);
-      known.set(cell, value);
+      const own = detached(cell);
+      value = read(own);
+      known.set(own, value);
     }
     return value;
   };
   if (evidence || (kind !== "number" && kind !== "any")) return recall;
   const mark = (spelling.decimal ?? spelling.presumedDecimal)?.charCodeAt(0);
   return (cell) => (typeof cell === "string" ? plainNumber(cell, mark) : undefined) ?? recall(cell);
+}
+
+/** Gives the one text among `texts` that differs from a value only in letter case, spacing or a final stop; else the value. */
+export function nearTexts(texts: ReadonlySet<string>): (value: string) => string {
+  const loose = (text: string) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/\s+|\.$/g, "");
+  const byLook = new Map<string, string | undefined>();
+  for (const text of texts) byLook.set(loose(text), byLook.has(loose(text)) ? undefined : text);
+  const known = new Map([...texts].map((text) => [text, text]));
+  return (value) => {
+    let meant = known.get(value);
+    if (meant === undefined) {
+      meant = byLook.get(loose(value)) ?? value;
+      if (known.size < texts.size + REMEMBERED && value.length <= 40)
+        known.set(detached(value), meant === value ? detached(value) : meant);
+    }
+    return meant;
+  };
+}
+
+/** In V8 a cell of 13 characters or more is a slice of its chunk, and remembering it would keep the whole chunk. */
+function detached(text: string): string {
+  return text.length < 13 ? text : JSON.parse(JSON.stringify(text));
 }
 
 /** Text that needs no trimming or composing of accents, and is no error value. */

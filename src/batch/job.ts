@@ -85,6 +85,7 @@ export class Processor {
     for (let index = 0; index < rows.length; index++) {
       const fault = faults?.get(index);
       const inputs = fault === undefined ? bound.read(rows[index]) : [badRow(fault, rows[index], copied.length)];
+      if (bound.warnings && fault === undefined) report(bound.warnings, lines[index], tally);
       const result = Array.isArray(inputs) ? undefined : evaluate(inputs, index);
       const diagnostics = result?.diagnostics ?? (inputs as Diagnostic[]);
       const error = diagnostics.length === 0 ? undefined : report(diagnostics, lines[index], tally);

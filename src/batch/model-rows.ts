@@ -16,6 +16,8 @@ export interface MatchOptions extends Selection {
   types?: Readonly<Record<string, ScalarKind>>;
   /** Values for every row, of inputs that have no column. */
   inputs?: Inputs;
+  /** Reads text that differs only in letter case or spacing from what a table tests for as that. */
+  ignoreCase?: boolean;
 }
 
 /** How rows become inputs, as plain data that can go to a worker thread. */
@@ -27,6 +29,7 @@ export interface Match {
   constants: string;
   spelling: Spelling;
   typed: boolean;
+  ignoreCase?: boolean;
 }
 
 export interface ModelRows {
@@ -41,9 +44,17 @@ export async function openModelRows(
   input: RowInput,
   options: MatchOptions & ReadOptions & { also?: Model } = {},
 ): Promise<ModelRows> {
-  const { decision, service, columns = {}, types = {}, inputs = {} } = options;
+  const { decision, service, columns = {}, types = {}, inputs = {}, ignoreCase } = options;
   const constants = stringifyJson(inputs);
-  const match: Match = { selection: { decision, service }, columns, types, constants, spelling: {}, typed: false };
+  const match: Match = {
+    selection: { decision, service },
+    columns,
+    types,
+    constants,
+    spelling: {},
+    typed: false,
+    ignoreCase,
+  };
   const models = options.also ? [model, options.also] : [model];
   const bindings = () => models.map((each) => bindingOf(each, match));
   const [{ inputs: shape, renamed }, ...others] = bindings();
@@ -87,7 +98,7 @@ function blockBinder(binding: Binding, evidence?: Evidence): (block: RowBlock) =
   };
 }
 
-function bindingOf(model: Model, { selection, columns, types, constants, spelling, typed }: Match): Binding {
+function bindingOf(model: Model, { selection, columns, types, constants, ...file }: Match): Binding {
   const inputs = shapeOfInputs(model, selection);
   for (const [name, kind] of Object.entries(types)) {
     let holder: Shape = inputs;
@@ -98,7 +109,7 @@ function bindingOf(model: Model, { selection, columns, types, constants, spellin
     if (holder !== inputs) holder.kind = kind;
   }
   const renamed = new Map(Object.entries(columns).map(([name, column]) => [foldName(column), name]));
-  return { inputs, renamed, constants: parseJson(constants) as CellRecord, spelling, typed };
+  return { inputs, renamed, constants: parseJson(constants) as CellRecord, ...file };
 }
 
 /** A column that is missing or misspelt would give every row a null input, and often an answer that looks right. */

@@ -13,6 +13,8 @@ export interface Shape {
   fields: Map<string, Shape>;
   /** Whether rows with no column for it would get wrong answers. */
   needed: boolean;
+  /** The texts that the model's tables compare it with. */
+  texts?: Set<string>;
 }
 
 const KINDS = new Map<number, Shape["kind"]>([
@@ -111,6 +113,10 @@ function learnFrom({ inputs, rules }: DecisionTable, input: Shape, name: string,
     const shape = path.reduce<Shape | undefined>((holder, field) => holder?.fields.get(field), input);
     if (!shape) continue;
     input.needed = shape.needed = true;
+    for (const cell of new Set(rules.map(({ when }) => when[column]))) {
+      if (cell.includes("?")) continue;
+      for (const [, text] of cell.matchAll(/"([^"\\]*)"/g)) shape.texts = (shape.texts ?? new Set<string>()).add(text);
+    }
     if (shape.kind !== "any") continue;
     const tested = TESTED_AS.filter(([pattern]) => rules.some(({ when }) => pattern.test(when[column].trim())));
     const stated = kindIn(definitions, expression.typeRef);

@@ -8,6 +8,7 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { readRecords, runBatch } from "../../src/batch/index.ts";
 import { formatCsv } from "../../src/formats/spreadsheet/csv.ts";
+import { readSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
 import { loadModel, parseJson } from "../../src/index.ts";
 import { root, ruling, scratch } from "../support.ts";
 
@@ -166,6 +167,16 @@ test("a bad row gets its error, the rest go on, and the summary counts them", as
       { code: "bad-row", count: 1, location: { line: 5 } },
     ],
   });
+});
+
+test("text that a table tests for in another letter case is reported, or on request taken for it", async () => {
+  const model = await readSpreadsheet("Tier,Out\ngold,1\n,0");
+  const rows = "Tier\ngold\nGOLD\ntin\nGold.";
+  expect(await batch(model, rows)).toMatchObject({
+    answers: [1, 0, 0, 0],
+    diagnostics: [{ code: "near-miss", count: 2 }],
+  });
+  expect(await batch(model, rows, { ignoreCase: true })).toMatchObject({ answers: [1, 1, 0, 1], diagnostics: [] });
 });
 
 test("a date far down a file settles those above it", async () => {

@@ -101,6 +101,7 @@ test.each(formats)("cells that look like something else keep their meaning in %s
     ...strings,
     "5",
     "-1.50",
+    "(5)",
     "1.250",
     "10-20",
     "true",

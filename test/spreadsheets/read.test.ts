@@ -75,6 +75,7 @@ test.each([
   ["15%", "0.15"],
   ["€ 9,90", "9.9"],
   ["FALSE", "false"],
+  ["(3.25)", "-3.25"],
   ["Limit * 1.2", "Limit * 1.2"],
   ["=Limit", "Limit"],
   ["max(Limit, 5)", "max(Limit, 5)"],
@@ -149,6 +150,7 @@ test.each([
   ["Age;Y\n> 1.250;a", "ambiguous-cell", "A2", "Decimal mark"],
   ["Zone,Weight,Price,Days\nEU,< 2,5,3\nEU,≥ 2,9,4", "unclear-table", "C1", "out: Price"],
   ["Price,Weight\n5,< 2\n9,≥ 2", "unclear-table", "B1", "out:"],
+  ["A,out: B,C\n1,2,< 3", "unclear-table", "C1", "in:"],
   ["Hit policy,Frist\nA,B\n1,2", "unclear-table", "B1", 'did you mean "FIRST"'],
   ["A,B\n1,2\n3,", "unclear-table", "B3", "null"],
   ["A,B\n1,2\n2,3\ngold,silver,3", "unclear-table", "C4", "quotes"],
@@ -158,6 +160,10 @@ test.each([
   const error = await readSpreadsheet(text).catch((thrown) => thrown);
   expect([error.code, error.location?.cell]).toEqual([code, cell]);
   expect(error.hint ?? "").toContain(hint);
+});
+
+test("outputs may come first", async () => {
+  expect(rulesOf(await tableIn("out: Price,Weight,Zone\n5,< 2,EU"))).toEqual(['< 2 | "EU" => 5']);
 });
 
 test("settings settle what is ambiguous", async () => {

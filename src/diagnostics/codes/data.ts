@@ -4,6 +4,8 @@ export const dataCodes = {
   "bad-row": "A row of data is malformed: it has too many or too few cells, a broken quote, or invalid JSON.",
   "bad-cell": "A cell does not hold a value of its column's type.",
   "ambiguous-cell": "A number or date can be read in two ways. The hint names the setting that settles it.",
+  "near-miss":
+    "A cell differs only in letter case or spacing from text that a table tests for, and so does not match it.",
   "missing-column": "No column holds an input that the model reads.",
   "duplicate-column": "Two columns have the same name.",
   "unclear-table": "A sheet does not say enough to be read as a decision table. The hint says what to add.",

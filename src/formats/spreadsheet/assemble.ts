@@ -2,8 +2,8 @@
 import type { Decision, Definitions, ItemDefinition, Requirements } from "../../model/index.ts";
 import { kindIn, namesIn, type TableOwner, tableOf, tableOwners, withTable } from "./carried.ts";
 import { foldName } from "./cell.ts";
-import { type SheetColumn, type SheetTable, unclear } from "./layout.ts";
 import type { Names } from "./names.ts";
+import { type SheetColumn, type SheetTable, unclear } from "./parts.ts";
 import { readTable } from "./read-table.ts";
 import type { DecimalMark } from "./spelling.ts";
 import { typeNamed } from "./vocabulary.ts";

@@ -3,8 +3,8 @@ import type { Decision, DecisionTable, Definitions, ItemDefinition, KnowledgeMod
 import { writeDmn } from "../dmn/write.ts";
 import { readModel } from "../read.ts";
 import { cellText, type Row } from "./cell.ts";
-import { type SheetRows, unclear } from "./layout.ts";
 import { Names } from "./names.ts";
+import { type SheetRows, unclear } from "./parts.ts";
 import type { ScalarKind } from "./typed-cells.ts";
 import { typeNamed } from "./vocabulary.ts";
 

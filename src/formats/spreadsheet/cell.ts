@@ -60,6 +60,13 @@ export function foldName(name: string): string {
     .replace(/[\s_-]+/g, "");
 }
 
+/** The one name among `names` that is `wanted`, or else that differs from it only in case and spacing. */
+export function nameAmong(names: Iterable<string>, wanted: string): string | undefined {
+  const folded = foldName(wanted);
+  const alike = [...names].filter((name) => foldName(name) === folded);
+  return alike.includes(wanted) ? wanted : alike.length === 1 ? alike[0] : undefined;
+}
+
 /** The name of a cell such as "B7", from a column counted from 0 and a row counted from 1. */
 export function cellName(column: number, row: number): string {
   return columnLetters(column) + row;

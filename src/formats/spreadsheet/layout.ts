@@ -1,54 +1,27 @@
-// Finds a decision table's parts in the rows of a sheet: its settings, its header, each column's role, and its rules.
-import { type Diagnostic, diagnostic, type Location, RulingError } from "../../diagnostics/index.ts";
-import { cellName, cellText, foldName, type Grid, isBlank, type Row } from "./cell.ts";
+// Finds a decision table's parts in the rows of a sheet: its settings, its header, its columns and its rules.
+import type { Diagnostic } from "../../diagnostics/index.ts";
+import { cellText, foldName, type Grid, isBlank, type Row } from "./cell.ts";
 import { findHeader } from "./header.ts";
-import { type Role, readHitPolicy, readRole, SETTINGS, type Setting, typeNamed } from "./vocabulary.ts";
+import {
+  type Draft,
+  type Placed,
+  placeOf,
+  type SheetColumn,
+  type SheetRows,
+  type SheetTable,
+  TRAITS,
+  type Trait,
+  unclear,
+} from "./parts.ts";
+import { assignRoles } from "./roles.ts";
+import { readHitPolicy, readRole, SETTINGS, type Setting, typeNamed } from "./vocabulary.ts";
 import type { Merge } from "./xlsx-reader.ts";
-
-export interface SheetRows extends Grid {
-  location: { file?: string; sheet?: string };
-  merged: Merge[];
-  /** Whether a row can be short of cells, as in CSV, where that puts the later cells in the wrong columns. */
-  ragged?: boolean;
-}
-
-/** A cell's text and place. */
-export interface Placed {
-  text: string;
-  location: Location;
-}
-
-export const TRAITS = ["Type", "Allowed", "Default", "Label"] as const;
-export type Trait = (typeof TRAITS)[number];
-
-export interface SheetColumn {
-  index: number;
-  role: Role;
-  header: Placed;
-  traits: Partial<Record<Trait, Placed>>;
-}
-
-export interface SheetTable extends Grid {
-  location: SheetRows["location"];
-  settings: Partial<Record<Setting, Placed>>;
-  columns: SheetColumn[];
-  /** Whether it has the full layout of an export, where a first column names the rows above the header. */
-  full: boolean;
-}
 
 const HEAD_ROWS = 50;
 const RULE_NUMBERS = /^(?:#|no\.?|nr\.?|rule(?:#|no\.?|nr\.?|number)?)?$/;
 const NOTES = /^(?:notes?|comments?|remarks?|annotations?|description|rule(?:name|id))$/;
 const MARKED = /^(?:(\p{L}+)\s*:|(if|when|then)\s|(=>|->|→|⇒))\s*(\S.*)$|^(.*\S)\s*\((in|input|out|output)\)$/isu;
 const TYPED = /^(.*\S)\s*(?::\s*([\p{L} ]+)|\(([\p{L} ]+)\))$/su;
-
-export function placeOf({ location }: Pick<SheetRows, "location">, column: number, line: number): Location {
-  return { ...location, cell: cellName(column, line) };
-}
-
-export function unclear(message: string, location: Location, hint?: string): RulingError {
-  return new RulingError("unclear-table", message, location, hint);
-}
 
 const filledCells = (row: Row) =>
   row.flatMap((cell, index) => (isBlank(cell) ? [] : [{ index, text: cellText(cell).trim() }]));
@@ -133,8 +106,6 @@ export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTab
   return { location: sheet.location, settings, columns, full, ...ruleRows };
 }
 
-type Draft = Omit<SheetColumn, "role"> & { role?: Role };
-
 function readHead(sheet: SheetRows) {
   const settings: SheetTable["settings"] = {};
   const traitRows = new Map<Trait, number>();
@@ -206,44 +177,6 @@ function isRuleNumbers({ header, index }: Draft, rows: Row[], settings: SheetTab
   if (!counts || /^(?:a|priority)$/i.test(header.text) || !readHitPolicy(header.text)) return false;
   settings["Hit policy"] ??= header;
   return true;
-}
-
-/** With no output marked, the last column is the output and the others are inputs. */
-function assignRoles(drafts: Draft[], rows: Row[], sheet: SheetRows, diagnostics: Diagnostic[]): SheetColumn[] {
-  const firstOutput = drafts.findIndex(({ role }) => role === "output");
-  if (firstOutput !== -1) {
-    return drafts.map((draft, at) => ({ ...draft, role: draft.role ?? (at > firstOutput ? "output" : "input") }));
-  }
-  const mark = ({ header }: Draft, role: string) => `"${role}: ${header.text}"`;
-  const open = drafts.filter(({ role }) => role !== "note");
-  // In a table of two columns, a second one named Description is what the table gives.
-  const output = open.length === 1 ? drafts.at(-1) : open.at(-1);
-  if (!output || output.role === "input") {
-    throw unclear("the table has no output column", sheet.location, 'write "out:" before the name of each output');
-  }
-  const texts = ({ index }: Draft) => rows.map((row) => cellText(row[index]).trim());
-  const isTest = (text: string) => /^(?:[<>≤≥≠]|\d[\d.,]*\s*(?:–|-|\.\.)\s*\d[\d.,]*$|[[(].*\.\.)/.test(text);
-  const inputs = open.filter((draft) => draft !== output);
-  if (texts(output).some(isTest) && !inputs.some((draft) => texts(draft).some(isTest))) {
-    const message = `the last column, "${output.header.text}", holds conditions, so it is not clear which is the output`;
-    throw unclear(message, output.header.location, 'write "out:" before the name of each output');
-  }
-
-  // A column of plain values that no rule needs in order to differ from the others may be a second output.
-  const doubtful = inputs.at(-1);
-  if (doubtful && !doubtful.role && inputs.length > 1 && rows.length > 1) {
-    const earlier = inputs.slice(0, -1).map(texts);
-    const isNeeded = new Set(rows.map((_, at) => JSON.stringify(earlier.map((each) => each[at])))).size < rows.length;
-    const values = texts(doubtful);
-    if (!isNeeded && values.every((text) => !isTest(text) && !/^(?:|[-–*]|any|.*[,;] .*|.*\+)$/i.test(text))) {
-      const hint = `write ${mark(doubtful, "out")} if it is an output, or ${mark(output, "out")} if only that is one`;
-      const message = `"${doubtful.header.text}" could be an input or an output`;
-      if (values.every((text) => /^\P{L}*$/u.test(text))) throw unclear(message, doubtful.header.location, hint);
-      const { location } = doubtful.header;
-      diagnostics.push(diagnostic("warning", "unclear-table", `${message}, and is read as an input`, location, hint));
-    }
-  }
-  return drafts.map((draft) => ({ ...draft, role: draft === output ? "output" : (draft.role ?? "input") }));
 }
 
 /** Read as empty, the lower cells of a merged range would match anything. */

@@ -2,8 +2,8 @@
 import { didYouMean } from "../../diagnostics/index.ts";
 import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, type Rule } from "../../model/index.ts";
 import { type Cell, cellText, columnLetters, foldName } from "./cell.ts";
-import { placeOf, type SheetColumn, type SheetTable, unclear } from "./layout.ts";
 import type { Names } from "./names.ts";
+import { placeOf, type SheetColumn, type SheetTable, unclear } from "./parts.ts";
 import { type DateOrder, type DecimalMark, Evidence, type Spelling } from "./spelling.ts";
 import { type CellColumn, inferKind, type ReadCell, readCell } from "./table-cells.ts";
 import type { ScalarKind } from "./typed-cells.ts";

@@ -5,7 +5,8 @@ import { assemble } from "./assemble.ts";
 import { isCarriedRow, readCarried } from "./carried.ts";
 import { cellName } from "./cell.ts";
 import { findCsvLayout, parseCsv, textDecoder } from "./csv.ts";
-import { findTable, type SheetRows, type SheetTable, splitTables, unclear } from "./layout.ts";
+import { findTable, splitTables } from "./layout.ts";
+import { type SheetRows, type SheetTable, unclear } from "./parts.ts";
 import { isWorkbook } from "./path.ts";
 import { type DecimalMark, presumedDecimal } from "./spelling.ts";
 

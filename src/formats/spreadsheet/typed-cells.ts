@@ -53,8 +53,8 @@ export function readValue(typed: string, { kind, spelling, evidence }: TypedColu
     return duration ? { feel: `duration("${duration}")`, kind: "duration" } : undefined;
   }
   if (kind === "number" || (kind === "any" && !isCode(text))) {
-    // In a table, (5) is FEEL for five, and 5- is half a range.
-    const number = /^\(|-$/.test(text) ? undefined : readNumber(text, spelling, evidence);
+    // In a table, 5- may be half a range.
+    const number = text.endsWith("-") ? undefined : readNumber(text, spelling, evidence);
     if (number instanceof Unclear) return unsettled(number, "number", evidence);
     if (number !== undefined || kind === "number")
       return number === undefined ? undefined : { feel: number, kind: "number" };

@@ -4,7 +4,7 @@ import type { CellDetails, DecisionTable, Definitions } from "../../model/index.
 import { carriedRows, kindIn, namesIn, type TableOwner, tableOf, tableOwners } from "./carried.ts";
 import { type Cell, cellText, isBlank, type Row } from "./cell.ts";
 import { formatCsv } from "./csv.ts";
-import { TRAITS, type Trait } from "./layout.ts";
+import { TRAITS, type Trait } from "./parts.ts";
 import { readSheets } from "./read.ts";
 import { type CellColumn, readCell, sameFeel } from "./table-cells.ts";
 import type { SheetContent, Style } from "./xlsx-writer.ts";
