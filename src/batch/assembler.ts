@@ -1,9 +1,9 @@
 // Joins each row of a chunk to its answers, in the format of the output.
-import type { Cell, Row } from "../formats/spreadsheet/cell.ts";
+import { cellText, type Row } from "../formats/spreadsheet/cell.ts";
 import { csvCellWriter, needsRewriting } from "../formats/spreadsheet/csv.ts";
 import type { BoundRows } from "./bind.ts";
 import type { Chunk, RowBlock, RowLayout } from "./blocks.ts";
-import { BadCell } from "./cells.ts";
+import { BadCell, type CellReader } from "./cells.ts";
 import { type Encoded, encodeRows, type RowStyle } from "./sink.ts";
 
 interface Parts {
@@ -73,9 +73,27 @@ function lineCopier(
 }
 
 /** Gives the start of an output row. Where CSV's text goes to a format with types, numbers and dates become such. */
-function copier({ columns }: RowBlock, copied: string[], { readers }: BoundRows, { layout, style }: Parts["job"]) {
+function copier(
+  { columns, rows }: RowBlock,
+  copied: string[],
+  { readers }: BoundRows,
+  { layout, style }: Parts["job"],
+) {
   if (layout.format === "csv" && style.format !== "csv") {
-    return (row: Row): Row => copied.map((_, at) => typedCell(row[at] ?? null, readers[at], style.format === "xlsx"));
+    // Of the columns that the model does not read, only plain numbers change, and only for a sheet, which can add them up.
+    const plain = style.decimalComma
+      ? /^(?:-?(?:0|[1-9]\d{0,13}))?$/
+      : /^(?:-?(?:0|[1-9]\d{0,8})(?:\.\d{1,6})?|[1-9]\d{0,13})?$/;
+    const converters = copied.map((_, at): CellReader | undefined => {
+      const isNumbers = !readers[at] && style.format === "xlsx" && rows.every((row) => plain.test(cellText(row[at])));
+      return isNumbers ? (cell) => (cell ? Number(cell) : null) : readers[at];
+    });
+    return (row: Row): Row =>
+      converters.map((convert, at) => {
+        const cell = row[at] ?? null;
+        const value = convert ? convert(cell) : cell;
+        return value instanceof BadCell ? cell : value;
+      });
   }
   if (layout.header.length > 0 || copied === columns) {
     return (row: Row): Row => {
@@ -85,10 +103,4 @@ function copier({ columns }: RowBlock, copied: string[], { readers }: BoundRows,
   }
   const positions = copied.map((name) => columns.indexOf(name));
   return (row: Row): Row => positions.map((at) => row[at]);
-}
-
-function typedCell(cell: Cell, read: BoundRows["readers"][number], forSheet: boolean): Cell {
-  if (!read) return forSheet && /^-?(?:0|[1-9]\d{0,14})$/.test(cell as string) ? Number(cell) : cell;
-  const value = read(cell);
-  return value instanceof BadCell ? cell : value;
 }

@@ -1,6 +1,7 @@
 // The `ruling/batch` entry: streams a file of rows through a model, and writes each row with its answers.
 import { realpath } from "node:fs/promises";
 import { type Diagnostic, diagnostic, RulingError } from "../diagnostics/index.ts";
+import { tableOf, tableOwners } from "../formats/spreadsheet/carried.ts";
 import { loadModel, type Model } from "../index.ts";
 import { type FileOptions, readModelFile } from "../node.ts";
 import type { RowFormat } from "./blocks.ts";
@@ -8,7 +9,7 @@ import { type Job, Processor } from "./job.ts";
 import { type MatchOptions, openModelRows } from "./model-rows.ts";
 import { type RowOutput, type RowStyle, writeEncoded } from "./sink.ts";
 import { formatOfPath, placeOfRow, type ReadOptions, type RowInput, type RowSource } from "./source.ts";
-import { addTally, emptyTally, type Tally } from "./tally.ts";
+import { addTally, emptyTally, increment, type Tally } from "./tally.ts";
 import { processChunks } from "./threads.ts";
 
 export { type Cell, type CellRecord, type Records, type Row, readRecords, writeRows } from "./rows.ts";
@@ -87,6 +88,10 @@ export async function runBatch(
     await writeEncoded(output, processor.columns(copied ?? []), encoded(), style);
 
     const { outcomes, step, hits } = total;
+    for (const owner of tableOwners(loaded.definitions)) {
+      const counts = hits.get(owner.name);
+      for (let rule = tableOf(owner)!.rules.length; counts && rule > 0; rule--) increment(counts, rule, 0);
+    }
     return {
       rows: total.rows,
       failed: total.failed,

@@ -16,7 +16,7 @@ export interface Tally {
   outcomes: Map<string | number, number>;
   /** Once there are too many numbers to count one by one, each stands for those from it up to the next multiple of this. */
   step?: number;
-  /** By table, how often each rule matched. */
+  /** By table, how often each rule matched. Rule 0 counts the times that none did. */
   hits: Map<string, Map<number, number>>;
 }
 

@@ -2,6 +2,7 @@
 import { type Command, Option } from "commander";
 import type { BatchSummary, ReadOptions, RowFormat } from "../../batch/index.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { checkChartPath, writeChartFile } from "../chart-file.ts";
 import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
@@ -14,6 +15,7 @@ interface Flags extends ModelFlags, InputFlags, MatchFlags, ReadOptions {
   decision?: string[];
   service?: string;
   threads?: number;
+  chart?: string;
   json?: boolean;
 }
 
@@ -29,6 +31,7 @@ export function define(command: Command): void {
       name,
     ])
     .option("-s, --service <name>", "a decision service's name or id")
+    .option("--chart <file>", "draw the outcomes to this .svg or .png file, and the rule hits to FILE-rules beside it")
     .option("--threads <number>", "how many threads work on the rows; by default up to 4, where that pays", wholeNumber)
     .option("--json", "with --out, print { rows, failed, diagnostics }; without, write the rows as JSON Lines");
   addModelOptions(addRowOptions(addMatchOptions(addInputOptions(command))))
@@ -50,10 +53,12 @@ async function run(model: string, rows: string, flags: Flags): Promise<void> {
     throw new RulingError("usage", "the rows and --input cannot both be standard input");
   if (format === "xlsx" && !out && process.stdout.isTTY) throw new RulingError("usage", "a workbook needs --out");
 
+  if (flags.chart) checkChartPath(flags.chart);
+
   const start = performance.now();
   // Rows that go to the same terminal are their own sign of progress.
   const progress = rowProgress(out !== undefined || !process.stdout.isTTY);
-  const summary = await runBatch(model, rows, out ?? process.stdout, {
+  const { counts, ...summary } = await runBatch(model, rows, out ?? process.stdout, {
     ...flags,
     format,
     model: modelOptions(flags),
@@ -61,12 +66,19 @@ async function run(model: string, rows: string, flags: Flags): Promise<void> {
     types: flags.type,
     inputs: await readInputs(flags),
     clock: flags.now,
+    counts: flags.chart !== undefined,
     onProgress: progress.show,
   }).finally(progress.clear);
 
   if (flags.json && out) printJson(summary);
   else printSummary(summary, (performance.now() - start) / 1000, out);
   if (summary.failed > 0) process.exitCode = 1;
+  if (!flags.chart || summary.rows === 0) return;
+
+  const { outcomeChart, ruleChart } = await import("../../batch/charts.ts");
+  await writeChartFile(outcomeChart(summary, counts!), flags.chart);
+  const rules = ruleChart(counts!);
+  if (rules) await writeChartFile(rules, flags.chart.replace(/\.\w+$/, "-rules$&"));
 }
 
 const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -233,7 +233,7 @@ function styled(sheet: TableSheet): SheetContent {
     frozenRows: settings.length + head.length,
     columns: roles.map((_, at) => ({
       width: Math.min(50, Math.max(12, widest(at) + 3)),
-      style: at > 0 ? "text" : "plain",
+      style: at > 0 ? "text" : "left",
     })),
     headStyles: [
       ...settings.map((): Style[] => ["label", "text"]),

@@ -8,6 +8,7 @@ import { storedDate } from "./xlsx-formats.ts";
 const STYLES = {
   plain: [undefined, false, 0],
   text: [undefined, false, 49],
+  left: [undefined, false, 0],
   date: [undefined, false, 164],
   dateTime: [undefined, false, 165],
   label: ["F2F2F2", true, 49],
@@ -107,11 +108,12 @@ function stylesXml(): string {
   const font = '<sz val="11"/><name val="Calibri"/>';
   // Excel reserves the first two fills.
   const fills = ['<patternFill patternType="none"/>', '<patternFill patternType="gray125"/>'];
-  const formats = Object.values(STYLES).map(([colour, bold, format]) => {
+  const formats = Object.entries(STYLES).map(([name, [colour, bold, format]]) => {
     const solid = `<patternFill patternType="solid"><fgColor rgb="FF${colour}"/></patternFill>`;
     const fill = colour ? fills.push(solid) - 1 : 0;
-    const applied = 'applyNumberFormat="1" applyFont="1" applyFill="1"';
-    return `<xf numFmtId="${format}" fontId="${Number(bold)}" fillId="${fill}" borderId="0" xfId="0" ${applied}/>`;
+    const applied = 'applyNumberFormat="1" applyFont="1" applyFill="1" applyAlignment="1"';
+    const alignment = name === "plain" ? "" : '<alignment horizontal="left"/>';
+    return `<xf numFmtId="${format}" fontId="${Number(bold)}" fillId="${fill}" borderId="0" xfId="0" ${applied}>${alignment}</xf>`;
   });
   return [
     `<styleSheet ${MAIN}>`,
@@ -168,12 +170,14 @@ function beyondExcel(limit: string, sheet: string, cell?: string): RulingError {
 
 /** What follows a cell's name in its tag; `undefined` where the cell is too long. */
 function cellXml(cell: Cell | undefined, head: Style | undefined, textStyle: Style = "plain"): string | undefined {
-  if (typeof cell === "boolean") return ` t="b"><v>${Number(cell)}</v>`;
+  // Among text, a number or a boolean lines up with it.
+  const aligned = textStyle === "plain" ? "" : ` s="${styleIndex.left}"`;
+  if (typeof cell === "boolean") return `${aligned} t="b"><v>${Number(cell)}</v>`;
   const text = cellText(cell);
   if (text === "") return head ? ` s="${styleIndex[head]}">` : "";
   // A spreadsheet keeps fifteen digits of a number, so a longer one is stored as text.
   const number = typeof cell === "number" || isDecimal(cell) ? Number(text) : undefined;
-  if (number !== undefined && Number(number.toPrecision(15)).toString() === text) return `><v>${text}</v>`;
+  if (number !== undefined && Number(number.toPrecision(15)).toString() === text) return `${aligned}><v>${text}</v>`;
   const date = head ? undefined : storedDate(text);
   if (date !== undefined) return ` s="${styleIndex[text.length > 10 ? "dateTime" : "date"]}"><v>${date}</v>`;
   if (text.length > LONGEST_CELL) return undefined;
