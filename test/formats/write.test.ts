@@ -215,6 +215,18 @@ describe("VDJ", () => {
     expect(model).toMatchObject({ dmnVersion: "1.1", attributes: [{ value: "Camunda Cloud" }], knowledgeSources: [] });
   });
 
+  test("so do a vendor's marks on a decision", () => {
+    const body =
+      '<decision id="D" name="D" v:historyTimeToLive="9"><extensionElements><v:Logic>x</v:Logic></extensionElements></decision>';
+    const model = readModel(dmn(body, 'xmlns:v="urn:vendor"'));
+    expect(readModel(writeVdj(model)).decisions).toMatchObject(model.decisions);
+  });
+
+  test("a document in Camunda's namespace gains nothing on the way through XML", () => {
+    const document = { ...vdj({ kind: "list" }), namespace: "http://camunda.org/schema/1.0/dmn" };
+    expect(JSON.parse(writeVdj(readModel(writeDmn(readModel(document)))))).toEqual(document);
+  });
+
   test("an import is refused", () => {
     const model = readModel(dmn(`<import name="rates" namespace="urn:rates" importType="${DMN13}"/>`));
     expect(thrown(() => writeVdj(model))).toMatchObject({

@@ -1,5 +1,5 @@
 // Builds the JSON objects of a model's parts, and keeps count of what VDJ has no place for.
-import { type Diagnostic, diagnostic, type Location } from "../../diagnostics/index.ts";
+import { type Diagnostic, diagnostic, type Location, type Severity } from "../../diagnostics/index.ts";
 import type { Element, XmlAttribute, XmlElement } from "../../model/index.ts";
 import { RULING } from "../namespaces.ts";
 import { count } from "../shape.ts";
@@ -8,7 +8,7 @@ import { isObject, SPELLING } from "./fields.ts";
 export type Json = Record<string, unknown>;
 
 const qualified = ({ prefix, name }: XmlAttribute | XmlElement) => (prefix ? `${prefix}:${name}` : name);
-export const isSpelling = ({ name, namespace }: XmlAttribute) => name === SPELLING && namespace === RULING;
+const isSpelling = ({ name, namespace }: XmlAttribute) => name === SPELLING && namespace === RULING;
 
 /** How the VDJ document that a part came from spelt its properties. */
 export function spellingOf(part: Element): Json {
@@ -40,9 +40,9 @@ export class Builder {
     this.dropped.set(noun, tally);
   }
 
-  carried(what: string, how: string): void {
+  carried(what: string, how: string, severity: Severity = "warning"): void {
     const message = `VDJ has no place for ${what}, so ${how}`;
-    this.warnings.push(diagnostic("warning", "conversion-carried", message, this.location));
+    this.warnings.push(diagnostic(severity, "conversion-carried", message, this.location));
   }
 
   /** Counts all that a part carries beside its meaning, less what `json` holds. */

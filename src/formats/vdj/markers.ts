@@ -1,27 +1,36 @@
 // The marks by which a model names its dialect. VDJ has no place for them, so they travel in a knowledge source.
 import { RulingError } from "../../diagnostics/index.ts";
-import type { Definitions } from "../../model/index.ts";
+import type { Decision, Definitions, XmlElement } from "../../model/index.ts";
 import { dmnVersionOf, RULING } from "../namespaces.ts";
 import { defined } from "../shape.ts";
-import { parseXml } from "../xml.ts";
+import { attributeOf, childElements, parseXml } from "../xml.ts";
 
-/** Its description is the model's <definitions> element with no content. Engines take no notice of it. */
+/** Its description is the model's <definitions> with nothing but the marks. Engines take no notice of it. */
 export const markersSource = { id: "ruling_markers", name: "Origin of this model", type: `${RULING}#markers` };
 
 export function restoreMarkers(model: Definitions): Definitions {
   const source = model.knowledgeSources.find(({ type }) => type === markersSource.type);
   if (!source) return model;
   try {
-    const { namespace, prefixes, attributes } = parseXml(source.description ?? "");
+    const root = parseXml(source.description ?? "");
+    const { namespace, prefixes, attributes } = root;
+    const marks = new Map(childElements(root).map((decision) => [attributeOf(decision, "id"), decision]));
     return defined({
       ...model,
       dmnVersion: dmnVersionOf(namespace),
       prefixes: Object.fromEntries(Object.entries(prefixes ?? {}).filter(([prefix]) => prefix !== "")),
       attributes: [...attributes, ...(model.attributes ?? [])],
+      decisions: model.decisions.map((decision) => withMarks(decision, marks.get(decision.id))),
       knowledgeSources: model.knowledgeSources.filter((each) => each !== source),
     });
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
     throw new RulingError(error.code, `the model's dialect is unreadable: ${error.message}`, { entry: source.name });
   }
+}
+
+function withMarks(decision: Decision, marks: XmlElement | undefined): Decision {
+  if (!marks) return decision;
+  const attributes = [...marks.attributes.filter(({ namespace }) => namespace), ...(decision.attributes ?? [])];
+  return { ...decision, attributes, extensions: childElements(marks) };
 }

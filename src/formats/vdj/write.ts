@@ -9,33 +9,29 @@ import type {
   Reference,
   Requirements,
 } from "../../model/index.ts";
-import { dmnNamespace, madeUpNamespace } from "../namespaces.ts";
+import { madeUpNamespace } from "../namespaces.ts";
 import { childElements } from "../xml.ts";
-import { xmlText } from "../xml-text.ts";
-import { Builder, isSpelling, type Json, spellingOf } from "./builder.ts";
+import { Builder, type Json, spellingOf } from "./builder.ts";
 import { jsonText } from "./json-text.ts";
-import { markersSource } from "./markers.ts";
 import { isFeel, languageIn, textOf, writeExpression, writeItem } from "./write-expression.ts";
+import { isPolyglot, separateMarkers } from "./write-markers.ts";
 
 export interface VdjOptions {
   /** Receives warnings that name what was dropped, and what other tools will not run. */
   diagnostics?: Diagnostic[];
 }
 
-/** The namespaces of the standards, and of the tools that keep to them. Any other may mark a dialect. */
-const neutral =
-  /^urn:ruling:|\/\/(www\.)?(omg\.org|w3\.org|trisotech\.com|drools\.org|kie[\w.]*\.org|bpmn\.io)\/|\/verdict\/schema\//;
-
 /** Gives VDJ that answers as the model does, or throws a `RulingError` that says why there is none. */
-export function writeVdj(model: Definitions, { diagnostics }: VdjOptions = {}): string {
-  const markers = markersOf(model);
-  const to = new Builder(!markers && isFeel(model.expressionLanguage));
+export function writeVdj(source: Definitions, { diagnostics }: VdjOptions = {}): string {
+  const { markers, rest: model } = separateMarkers(source);
+  const to = new Builder(!isPolyglot(model) && isFeel(model.expressionLanguage));
   for (const { name, namespace, importType } of model.imports) {
     if (!/PMML/i.test(importType ?? "")) refuse(`the import of ${name ? `"${name}"` : namespace}`);
     to.drop("PMML import", name);
   }
   for (const _ of model.diagrams ? childElements(model.diagrams, "DMNDiagram") : []) to.drop("diagram");
-  if (markers) to.carried("the marks of the model's dialect", "they travel in a knowledge source, for Ruling alone");
+  if (markers)
+    to.carried("a tool's namespaces and marks", "they travel in a knowledge source, for Ruling alone", "note");
 
   const each = <T extends { name: string }>(parts: T[], key: keyof Location, write: (part: T, to: Builder) => Json) =>
     parts.map((part) => {
@@ -43,7 +39,7 @@ export function writeVdj(model: Definitions, { diagnostics }: VdjOptions = {}): 
       return write(part, to);
     });
   const id = model.id ?? model.name;
-  const json = to.part(markers ? { ...model, attributes: model.attributes?.filter(isSpelling) } : model, {
+  const json = to.part(model, {
     vdj: "1.0",
     id,
     name: model.name === id && spellingOf(model).name === false ? undefined : model.name,
@@ -79,25 +75,6 @@ export function writeVdj(model: Definitions, { diagnostics }: VdjOptions = {}): 
 function refuse(what: string, location: Location = {}): never {
   const message = `VDJ has no place for ${what}, and the answers depend on it`;
   throw new RulingError("conversion-refused", message, location, "keep this model as DMN XML");
-}
-
-function markersOf(model: Definitions): Json | undefined {
-  const { prefixes = {}, dmnVersion } = model;
-  if (!dmnVersion) return undefined;
-  const models = ["", model.namespace, ...model.imports.map(({ namespace }) => namespace)];
-  const isVendors = (namespace: string) => !models.includes(namespace) && !neutral.test(namespace);
-  if (!Object.values(prefixes).some(isVendors) && !/camunda|flowable/.test(model.namespace ?? "")) return undefined;
-  const namespace =
-    dmnVersion === "1.1" ? "http://www.omg.org/spec/DMN/20151101/dmn.xsd" : dmnNamespace(dmnVersion, "MODEL");
-  const root = {
-    name: "definitions",
-    namespace,
-    prefix: "",
-    prefixes: Object.fromEntries(Object.entries(prefixes).filter(([prefix, each]) => prefix && !neutral.test(each))),
-    attributes: model.attributes?.filter((attribute) => !isSpelling(attribute)) ?? [],
-    children: [],
-  };
-  return { ...markersSource, description: xmlText(root).replaceAll("\n    ", " ") };
 }
 
 function node(part: GraphElement, to: Builder, fields: Json): Json {
@@ -149,9 +126,6 @@ function writeItemDefinition(item: ItemDefinition, to: Builder): Json {
 }
 
 function writeDecision(decision: Decision, to: Builder): Json {
-  // A decision with no logic may have it in a vendor's extension, as Signavio's multi-instance decisions do.
-  const hidden = decision.logic ? undefined : decision.extensions?.find(({ namespace }) => !neutral.test(namespace));
-  if (hidden) refuse(`the logic in <${hidden.name}>`, to.location);
   return node(decision, to, {
     question: decision.question,
     allowed_answers: decision.allowedAnswers,
