@@ -1,7 +1,7 @@
-// Builds dist/: one bundle for each entry in package.json, the command, and each worker thread.
+// Builds dist/: the entries in package.json, the worker threads and the command as ES modules, then the command's start.
 import { existsSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
-import { defineConfig } from "vite";
+import { defineConfig, type EnvironmentOptions, type Plugin } from "vite";
 import manifest from "./package.json" with { type: "json" };
 
 const entries = Object.values(manifest.exports)
@@ -12,6 +12,7 @@ const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((path) => path.endsWith(".worker.ts"))
   .map((path) => [basename(path, ".ts"), `src/${path}`]);
 
+// Loose, these libraries take several times as long to import as Node takes to start.
 const engineLibraries = ["decimal.js", "saxes", "xmlchars", "lossless-json", "zod"];
 const chartLibraries = [
   /^vega/,
@@ -23,11 +24,10 @@ const chartLibraries = [
   "json-stringify-pretty-compact",
 ];
 
-export default defineConfig({
-  // Loose, these libraries take several times as long to import as Node takes to start.
-  ssr: { noExternal: [...engineLibraries, ...chartLibraries] },
+const modules: EnvironmentOptions = {
+  consumer: "server",
+  resolve: { noExternal: [...engineLibraries, ...chartLibraries] },
   build: {
-    ssr: true,
     target: "node20",
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
@@ -36,8 +36,68 @@ export default defineConfig({
       input: Object.fromEntries(
         [...entries, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),
-      // Chunks lie beside the entries, so that any module finds ../assets and the workers from its own URL.
-      output: { topLevelVar: false, entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" },
+      output: {
+        // Chunks lie beside the entries, so that any module finds ../assets and the workers from its own URL.
+        entryFileNames: "[name].js",
+        chunkFileNames: "[name]-[hash].js",
+        // V8 treats a `const` of the same module as a constant, which the engine's closures gain from.
+        topLevelVar: false,
+        codeSplitting: {
+          groups: [{ name: "engine", test: /[\\/]src[\\/](?:feel|diagnostics|model|engine|dialects|agents)[\\/]/ }],
+        },
+      },
+    },
+  },
+};
+
+/** See src/cli/bin.ts. */
+const start: EnvironmentOptions = {
+  consumer: "server",
+  resolve: { noExternal: [...engineLibraries, "commander"] },
+  build: {
+    target: "node20",
+    emptyOutDir: false,
+    minify: true,
+    license: { fileName: "THIRD-PARTY-LICENSES.command.md" },
+    rolldownOptions: {
+      input: { quick: "src/cli/quick.ts" },
+      preserveEntrySignatures: "allow-extension",
+      output: {
+        format: "cjs",
+        entryFileNames: "[name].cjs",
+        chunkFileNames: "[name]-[hash].cjs",
+        dynamicImportInCjs: false,
+      },
+    },
+  },
+};
+
+const bin: EnvironmentOptions = {
+  consumer: "server",
+  build: {
+    target: "node20",
+    emptyOutDir: false,
+    rolldownOptions: { input: "src/cli/bin.ts", output: { format: "cjs", entryFileNames: "ruling.cjs" } },
+  },
+};
+
+/** Commander loads child_process for subcommands that are programs of their own. Ruling has none. */
+const withoutChildProcess: Plugin = {
+  name: "without-child-process",
+  transform: {
+    filter: { id: /commander[\\/]lib/ },
+    handler: (code) => code.replace("require('node:child_process')", "{}"),
+  },
+};
+
+const environments = { modules, start, bin };
+
+export default defineConfig({
+  environments,
+  plugins: [withoutChildProcess],
+  builder: {
+    async buildApp(builder) {
+      for (const name of Object.keys(environments)) await builder.build(builder.environments[name]);
     },
   },
 });

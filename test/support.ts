@@ -20,7 +20,7 @@ export function scratch(files: Record<string, string | Uint8Array> = {}) {
 }
 
 export function ruling(args: string[], options: { input?: string; cwd?: string; env?: Record<string, string> } = {}) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [join(root, "dist/cli.js"), ...args], {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(root, "dist/ruling.cjs"), ...args], {
     cwd: options.cwd ?? root,
     input: options.input,
     env: { ...process.env, ...options.env },

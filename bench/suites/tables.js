@@ -12,7 +12,9 @@ const rows = [];
 
 for (const size of [10, 100, 1000, 10_000]) {
   for (const hitPolicy of ["FIRST", "UNIQUE", "COLLECT"]) {
-    const table = generateTable(size, hitPolicy);
+    // Each model has a decision of its own name, as in a real program: V8 is quicker where all are named alike.
+    const name = `price ${rows.length}`;
+    const table = generateTable(size, hitPolicy, 1, name);
     const input = (call) => table.inputs[call & 1023];
     const model = loadModel(JSON.stringify(table.vdj));
     const decision = engine.createDecision(table.zen);
@@ -20,8 +22,8 @@ for (const size of [10, 100, 1000, 10_000]) {
     for (let call = 0; call < 1024; call++) {
       const { outputs, diagnostics } = model.evaluate(input(call));
       assert.deepEqual(diagnostics, []);
-      assert.deepEqual(outputs.price, chain(input(call)));
-      if (call < 100) assert.deepEqual(outputs.price, priceFromZen(await decision.evaluate(input(call))));
+      assert.deepEqual(outputs[name], chain(input(call)));
+      if (call < 100) assert.deepEqual(outputs[name], priceFromZen(await decision.evaluate(input(call))));
     }
     const times = await race({
       ruling: (call) => model.evaluate(input(call)),

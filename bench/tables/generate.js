@@ -76,7 +76,7 @@ function sampleInput(rules, random) {
   };
 }
 
-export function generateTable(size, hitPolicy, seed = 1) {
+export function generateTable(size, hitPolicy, seed = 1, decision = "price") {
   const random = seeded(seed + size);
   const rules = (hitPolicy === "UNIQUE" ? tariff : offers)(size, random);
   const prices = rules.map(() => Math.floor(random() * 100_000) / 100);
@@ -96,7 +96,7 @@ export function generateTable(size, hitPolicy, seed = 1) {
     vdj: "1.0",
     id: "prices",
     input_data: names.map((name) => ({ name, variable: { name, type_ref: COLUMNS[name] } })),
-    decisions: [{ name: "price", required_inputs: names, logic }],
+    decisions: [{ name: decision, required_inputs: names, logic }],
   };
 
   const content = {

@@ -1,42 +1,7 @@
-#!/usr/bin/env node
-// The `ruling` command: loads the one subcommand that was asked for, and turns every failure into an exit code.
-import { Command, CommanderError } from "commander";
-import manifest from "../../package.json" with { type: "json" };
-import { formatDiagnostic, RulingError } from "../diagnostics/index.ts";
-import { printJson } from "./output.ts";
+// The command with every subcommand in commands/, each loaded when it is asked for.
+import { type Define, runProgram } from "./program.ts";
 
-type Define = (command: Command) => void;
 const modules = import.meta.glob<Define>(["./commands/*.ts", "!**/*.test.ts"], { import: "define" });
-const names = Object.keys(modules).map((path) => path.slice("./commands/".length, -".ts".length));
+const nameOf = (path: string): string => path.slice("./commands/".length, -".ts".length);
 
-const program = new Command("ruling")
-  .description("Runs DMN decision models exactly and fast, and says why it answered.")
-  .version(manifest.version)
-  .enablePositionalOptions()
-  .exitOverride();
-
-// A reader that stops early, such as `head`, is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? undefined : 2));
-
-try {
-  for (const name of names.includes(process.argv[2]) ? [process.argv[2]] : names) {
-    const define = await modules[`./commands/${name}.ts`]();
-    define(program.command(name));
-  }
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-  } else {
-    const { diagnostic } = asRulingError(error);
-    console.error(formatDiagnostic(diagnostic));
-    if (process.argv.includes("--json")) printJson({ diagnostics: [diagnostic] });
-    process.exitCode = 2;
-  }
-}
-
-function asRulingError(error: unknown): RulingError {
-  if (error instanceof RulingError) return error;
-  if (!(error instanceof Error)) return new RulingError("internal-error", String(error));
-  return new RulingError("path" in error && "syscall" in error ? "file-error" : "internal-error", error.message);
-}
+await runProgram(new Map(Object.entries(modules).map(([path, load]) => [nameOf(path), load])));

@@ -129,7 +129,9 @@ export class CompiledModel implements Model {
     // The short way does not count its steps, which only matters under limits that the caller has set.
     const value = this.limits === defaultLimits ? direct?.(checkInputs(inputs)) : undefined;
     if (value === undefined) return this.answer(inputs, options, toHost);
-    return { outputs: { [outputs[0].name]: toHost(value, options.exact) }, diagnostics: [] };
+    const answers = {};
+    setEntry(answers, outputs[0].name, toHost(value, options.exact));
+    return { outputs: answers, diagnostics: [] };
   }
 
   /** As `evaluate`, with each output passed through `convert`. */

@@ -2,6 +2,7 @@
 import { didYouMean, RulingError } from "../diagnostics/index.ts";
 import type { Code, Run } from "../feel/compile/run.ts";
 import { Site } from "../feel/compile/site.ts";
+import { interned } from "../feel/host/keys.ts";
 import { Context } from "../feel/values/context.ts";
 import { FeelFunction } from "../feel/values/function.ts";
 import { quote } from "../feel/values/print.ts";
@@ -81,7 +82,7 @@ export function requestOf(plan: Plan, { decision, service }: Selection): Request
   for (const { name } of nodes) uses.set(name, (uses.get(name) ?? 0) + 1);
   // Decisions that share a name go by their ids, so that neither answer is lost.
   const outputs = nodes.map((node) => ({
-    name: uses.get(node.name) === 1 ? node.name : node.element.id,
+    name: interned(uses.get(node.name) === 1 ? node.name : node.element.id),
     node,
     read: plan.reader(node),
   }));

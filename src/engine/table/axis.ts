@@ -1,6 +1,7 @@
 // One family of values in a column, such as its numbers or its dates, cut into classes that no test tells apart.
 import { compare } from "../../feel/values/compare.ts";
 import type { Value } from "../../feel/values/value.ts";
+import { Doubles } from "./doubles.ts";
 
 /**
  * On an ordered axis the classes alternate: what lies below the first bound, that bound, what lies between it and the
@@ -16,8 +17,9 @@ export class Axis {
   declare readonly first: number;
   declare readonly end: number;
   /** The bounds again, where all are doubles. */
-  declare private readonly doubles: Float64Array | undefined;
-  declare private readonly classes: Map<Value, number> | undefined;
+  declare readonly doubles: Doubles | undefined;
+  /** The class of each bound, where the axis has no order. */
+  declare readonly classes: Map<Value, number> | undefined;
 
   constructor(family: string, named: readonly Value[], hasRanges: boolean, first: number) {
     this.family = family;
@@ -31,8 +33,8 @@ export class Axis {
       this.classes = classes;
       this.bounds = [...classes.keys()];
     } else if (named.every((value) => typeof value === "number")) {
-      this.doubles = distinct(new Float64Array(named as number[]).sort());
-      this.bounds = Array.from(this.doubles);
+      this.doubles = new Doubles(named as number[]);
+      this.bounds = Array.from(this.doubles.sorted);
     } else
       this.bounds = named
         .toSorted(compare)
@@ -42,16 +44,8 @@ export class Axis {
 
   /** The class of a value of this family. */
   classOf(value: Value): number {
-    if (typeof value === "number" && this.doubles !== undefined) return this.classOfDouble(value, this.doubles);
+    if (typeof value === "number" && this.doubles !== undefined) return this.first + this.doubles.rankOf(value);
     return this.classes !== undefined ? (this.classes.get(value) ?? this.first) : this.search(value);
-  }
-
-  /** Halving with no branch on the comparison spares the processor a wrong guess at every other step. */
-  private classOfDouble(value: number, doubles: Float64Array): number {
-    let low = 0;
-    for (let size = doubles.length; size > 1; size -= size >> 1)
-      low += -(doubles[low + (size >> 1)] <= value) & (size >> 1);
-    return this.first + 2 * low + +(doubles[low] <= value) + +(doubles[low] < value);
   }
 
   private search(value: Value): number {
@@ -67,11 +61,4 @@ export class Axis {
     }
     return first + 2 * low;
   }
-}
-
-function distinct(sorted: Float64Array): Float64Array {
-  let count = 0;
-  for (let index = 0; index < sorted.length; index++)
-    if (count === 0 || sorted[index] !== sorted[count - 1]) sorted[count++] = sorted[index];
-  return sorted.slice(0, count);
 }

@@ -3,6 +3,7 @@ import { familyOf } from "../../feel/values/compare.ts";
 import { Range } from "../../feel/values/range.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { Axis } from "./axis.ts";
+import type { Doubles } from "./doubles.ts";
 
 export const NULL_CLASS = 0;
 /** The values of every family that no test of the column names. */
@@ -22,8 +23,11 @@ const boundOf = (test: Value): Value => (test instanceof Range ? test.bound : te
 export class Classes {
   declare readonly axes: readonly Axis[];
   declare readonly count: number;
-  declare private readonly numbers: Axis | undefined;
-  declare private readonly strings: Axis | undefined;
+  // The usual values are placed from these, without the step through an axis.
+  declare private readonly doubles: Doubles | undefined;
+  declare private readonly firstNumber: number;
+  declare private readonly strings: Map<Value, number> | undefined;
+  declare private readonly firstString: number;
   declare private readonly ofTrue: number;
   declare private readonly ofFalse: number;
 
@@ -50,20 +54,27 @@ export class Classes {
       axes.push(new Axis(name, named, hasRanges, axes.at(-1)?.end ?? OTHER_CLASS + 1));
     this.axes = axes;
     this.count = axes.at(-1)?.end ?? OTHER_CLASS + 1;
-    [this.numbers, this.strings] = ["number", "string"].map((name) => axes.find(({ family }) => family === name));
+    const [numbers, strings] = [this.axisOf(0), this.axisOf("")];
+    this.doubles = numbers?.doubles;
+    this.firstNumber = numbers?.first ?? OTHER_CLASS;
+    this.strings = strings?.classes;
+    this.firstString = strings?.first ?? OTHER_CLASS;
     [this.ofTrue, this.ofFalse] = [true, false].map((value) => this.axisOf(value)?.classOf(value) ?? OTHER_CLASS);
   }
 
   private axisOf(value: Value): Axis | undefined {
-    if (typeof value === "number") return this.numbers;
-    if (typeof value === "string") return this.strings;
     const family = familyOf(value);
     for (const axis of this.axes) if (axis.family === family) return axis;
     return undefined;
   }
 
   classOf(value: Value): number {
-    if (typeof value === "boolean") return value ? this.ofTrue : this.ofFalse;
+    if (typeof value === "string" && this.strings !== undefined) return this.strings.get(value) ?? this.firstString;
+    if (typeof value === "number" && this.doubles !== undefined) return this.firstNumber + this.doubles.rankOf(value);
+    return value === true ? this.ofTrue : value === false ? this.ofFalse : this.classOfOther(value);
+  }
+
+  private classOfOther(value: Value): number {
     return value === null ? NULL_CLASS : (this.axisOf(value)?.classOf(value) ?? OTHER_CLASS);
   }
 

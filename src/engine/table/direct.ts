@@ -32,16 +32,19 @@ function isSelfContained({ constraints, item, fields }: FeelType, depth = 0): bo
 export function directLookup({ index, columns, decide, types }: DirectTable): Direct | undefined {
   if (![...types, ...columns.flatMap(({ input, type }) => [input.type, type])].every((type) => isSelfContained(type)))
     return undefined;
-  const inputs = columns.map(({ input }) => input);
-  const plain = columns.map(
-    ({ input, type, conversion }) => plainKinds(input.type) & (conversion?.plain ?? plainKinds(type)),
-  );
+  const sources = columns.map(({ input, type, conversion }) => {
+    const plain = plainKinds(input.type) & (conversion?.plain ?? plainKinds(type));
+    const [strings, numbers, booleans] = [kindBits.string, kindBits.number, kindBits.boolean].map(
+      (bit) => (plain & bit) !== 0,
+    );
+    return { input, strings, numbers, booleans };
+  });
   const plainResult = types.reduce((kinds, type) => kinds & plainKinds(type), -1);
   let run = new Run({}, 0);
 
   function converted(column: number, raw: unknown): Value | undefined {
     if (raw === undefined || (typeof raw === "object" && raw !== null)) return undefined;
-    const value = inputs[column].convert(raw);
+    const value = columns[column].input.convert(raw);
     if (value instanceof Fault) return undefined;
     const { type, conversion } = columns[column];
     if (!conversion) return findMismatch(value, type) ? undefined : value;
@@ -59,17 +62,16 @@ export function directLookup({ index, columns, decide, types }: DirectTable): Di
   }
 
   return (given) => {
-    for (let column = 0; column < inputs.length; column++) {
-      const raw = inputs[column].find(given);
-      const kind =
-        typeof raw === "string"
-          ? kindBits.string
-          : typeof raw === "boolean"
-            ? kindBits.boolean
-            : Number.isFinite(raw)
-              ? kindBits.number
-              : 0;
-      const value = kind & plain[column] ? (raw as Value) : converted(column, raw);
+    for (let column = 0; column < sources.length; column++) {
+      const source = sources[column];
+      const raw = source.input.find(given);
+      const isPlain =
+        typeof raw === "number"
+          ? source.numbers && raw - raw === 0
+          : typeof raw === "string"
+            ? source.strings
+            : typeof raw === "boolean" && source.booleans;
+      const value = isPlain ? (raw as Value) : converted(column, raw);
       if (value === undefined || index.select(column, value) === OTHER_CLASS) return undefined;
     }
     const result = decided();

@@ -2,6 +2,7 @@
 //
 // A bitset for every class would take memory that grows with the square of the table. So a column keeps as many as its
 // budget allows, and between them the list of rules whose bit flips from one class to the next.
+import { spendOnList } from "../../feel/limits.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { Classes, type ConstantCell, type Spans } from "./classes.ts";
 
@@ -21,6 +22,10 @@ export class ColumnIndex {
   declare readonly entries: Int32Array;
   /** The rules whose bit flips, class by class. */
   declare readonly flips: Int32Array;
+  /** For each class, where its own bitset starts, or -1 if none is kept. */
+  declare readonly kept: Int32Array;
+  /** Where the bitset of the current look-up starts. */
+  declare selected: number;
   /** Where this column's bitsets start in the table's memory. The first is for the work of a look-up. */
   declare readonly start: number;
   declare readonly end: number;
@@ -35,6 +40,7 @@ export class ColumnIndex {
     const stride = Math.ceil((flips.length * words) / Math.max(WORDS_A_COLUMN, flips.length));
     const keepsAll = classes.count * words <= WORDS_A_COLUMN;
     const entries = new Int32Array(3 * classes.count);
+    const kept = new Int32Array(classes.count);
     let offset = start;
     let applied = 0;
     for (let each = 0; each < classes.count; each++) {
@@ -42,6 +48,7 @@ export class ColumnIndex {
         offset += words;
         applied = flipsUntil[each];
       }
+      kept[each] = applied === flipsUntil[each] ? offset : -1;
       entries[3 * each] = offset;
       entries[3 * each + 1] = applied;
       entries[3 * each + 2] = flipsUntil[each];
@@ -49,6 +56,8 @@ export class ColumnIndex {
     this.classes = classes;
     this.entries = entries;
     this.flips = flips;
+    this.kept = kept;
+    this.selected = 0;
     this.start = start;
     this.end = offset + words;
   }
@@ -69,9 +78,13 @@ export class ColumnIndex {
 
   /** Where the bitset of a class starts. It holds until this column's next look-up. */
   bitsetOf(valueClass: number, bits: Int32Array, words: number): number {
+    const kept = this.kept[valueClass];
+    return kept >= 0 ? kept : this.derived(valueClass, bits, words);
+  }
+
+  private derived(valueClass: number, bits: Int32Array, words: number): number {
     const { entries } = this;
     const at = 3 * valueClass;
-    if (entries[at + 1] === entries[at + 2]) return entries[at];
     derive(bits, words, entries[at], this.start, this.flips, entries[at + 1], entries[at + 2]);
     return this.start;
   }
@@ -118,8 +131,9 @@ export class RuleIndex {
   declare readonly words: number;
   /** All bitsets. The first holds every rule. */
   declare private readonly bits: Int32Array;
-  /** For each column, where the bitset of the current look-up starts. */
-  declare private readonly selected: Int32Array;
+  declare private readonly found: Int32Array;
+  /** The three columns with the most classes; one stands in for those that the table lacks. */
+  declare private readonly selective: readonly { selected: number }[];
 
   constructor(columns: readonly ColumnCells[], rules: number) {
     const words = Math.ceil(rules / 32);
@@ -128,7 +142,9 @@ export class RuleIndex {
     this.columns = indexes;
     this.words = words;
     this.bits = new Int32Array(indexes.at(-1)?.end ?? words).fill(-1, 0, words);
-    this.selected = new Int32Array(Math.max(1, columns.length));
+    const ranked = indexes.toSorted((a, b) => b.classes.count - a.classes.count);
+    this.selective = [0, 1, 2].map((place) => ranked[place] ?? ranked[0] ?? { selected: 0 });
+    this.found = new Int32Array(rules);
     if (rules % 32 !== 0) this.bits[words - 1] = (1 << rules) - 1;
     for (const index of indexes) index.fill(this.bits, words);
   }
@@ -137,31 +153,48 @@ export class RuleIndex {
   select(column: number, value: Value): number {
     const index = this.columns[column];
     const valueClass = index.classes.classOf(value);
-    this.selected[column] = index.bitsetOf(valueClass, this.bits, this.words);
+    index.selected = index.bitsetOf(valueClass, this.bits, this.words);
     return valueClass;
   }
 
   /** Lets every rule pass a column whose value is not known. */
   skip(column: number): void {
-    this.selected[column] = 0;
+    this.columns[column].selected = 0;
   }
 
   /** The first rule from `from` on that passes every column, or -1. */
   next(from: number): number {
-    const { bits, selected, words } = this;
-    const columns = selected.length;
-    const first = selected[0];
-    const last = selected[columns - 1];
-    let mask = -1 << from;
-    for (let word = from >> 5; word < words; word++) {
-      mask &= bits[first + word] & bits[last + word];
-      if (mask !== 0) {
-        for (let column = 1; column < columns - 1; column++) mask &= bits[selected[column] + word];
-        if (mask !== 0) return (word << 5) + 31 - Math.clz32(mask & -mask);
-      }
-      mask = -1;
+    const { bits, columns, words } = this;
+    let word = from >> 5;
+    for (let mask = -1 << from; word < words; mask = -1) {
+      mask &= bits[word];
+      for (let column = 0; column < columns.length; column++) mask &= bits[columns[column].selected + word];
+      if (mask !== 0) return (word << 5) + 31 - Math.clz32(mask & -mask);
+      word = word + 1 < words ? this.nextLikelyWord(word + 1) : words;
     }
     return -1;
+  }
+
+  /** Skips the words in which the most selective columns already leave no rule. */
+  private nextLikelyWord(from: number): number {
+    const { bits, words, selective } = this;
+    const a = selective[0].selected;
+    const b = selective[1].selected;
+    const c = selective[2].selected;
+    let word = from;
+    while (word < words && (bits[a + word] & bits[b + word] & bits[c + word]) === 0) word++;
+    return word;
+  }
+
+  /** Every rule from `first` on that passes every column; with `items`, each rule's item in place of its number. */
+  all<Item = number>(first: number, items?: readonly Item[]): Item[] {
+    let count = 0;
+    for (let rule = first; rule >= 0; rule = this.next(rule + 1)) this.found[count++] = rule;
+    spendOnList(count);
+    const all = new Array<Item>(count);
+    for (let index = 0; index < count; index++)
+      all[index] = items ? items[this.found[index]] : (this.found[index] as Item);
+    return all;
   }
 
   /** A copy of the bitset of the rules whose cell in this column a class satisfies, or may satisfy. */

@@ -61,17 +61,10 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
     return values;
   }
 
-  function standing(from: number): number[] {
-    const rules: number[] = [];
-    for (let rule = from; rule >= 0; rule = index.next(rule + 1)) rules.push(rule);
-    spend(4 * rules.length);
-    return rules;
-  }
-
   function hitsOf(run: Run, values: readonly (Value | Pending)[], first: number): readonly number[] {
     if (first < 0) return NO_HITS;
     if (hitPolicy === "FIRST" && !suspends && !unindexed?.[first]) return [first];
-    const rules = standing(first);
+    const rules = index.all(first);
     if (suspends) return hitsWhileWaiting({ hitPolicy, inputs, unindexed, outputs }, run, values, rules);
     if (!unindexed) return rules;
     const matches = (rule: number): boolean => passesAll(unindexed[rule], run, values as Value[]);
@@ -99,9 +92,15 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
 
   // Where the index alone finds the one rule that decides, no list of hits is made.
   const decidesAlone = !suspends && !unindexed && (hitPolicy === "FIRST" || hitPolicy === "UNIQUE");
+  const listsConstants =
+    !suspends &&
+    !unindexed &&
+    outputs.areConstant &&
+    (hitPolicy === "RULE ORDER" || (hitPolicy === "COLLECT" && !table.aggregation));
   const isFirst = hitPolicy === "FIRST";
   function decide(run: Run, values: readonly (Value | Pending)[] = NO_HITS): Value {
     const first = index.next(0);
+    if (listsConstants && first >= 0) return index.all(first, outputs.constants as Value[]);
     if (decidesAlone && first >= 0 && (isFirst || index.next(first + 1) < 0)) return outputs.of(run, first);
     return resolve(run, hitsOf(run, values, first));
   }

@@ -1,6 +1,7 @@
 // Declares built-in functions. The signature drives named arguments, conversions, nulls, messages and the reference.
 import type { Fault } from "../values/fault.ts";
 import type { Parameter, Signature } from "../values/function.ts";
+import type { Rounding } from "../values/number.ts";
 import { builtinTypes, defineType, type FeelType, listType } from "../values/type.ts";
 import { kindBits, type Value } from "../values/value.ts";
 
@@ -16,6 +17,8 @@ export interface Declaration {
   spread?: "always" | "or list";
   /** "clock": the body gets the evaluation's `now()` as its only argument. "impure": calls never fold, and are recorded. */
   effect?: "clock" | "impure";
+  /** Set on a function that rounds its first argument to the scale in its second, which lets a quotient skip its 34 digits. */
+  rounding?: Rounding;
   /** Shown in the reference, with the result that it gives. */
   example?: string;
   run: (...args: never[]) => Value | Fault;
@@ -57,7 +60,7 @@ function parameter(name: string, text: string): BuiltinParameter {
   return { name, text, type, optional: text.endsWith("?"), nullable, passes: type.simple ? type.kinds : 0 };
 }
 
-export function builtin({ name, parameters, returns, spread, effect, example, run }: Declaration): Builtin {
+export function builtin({ name, parameters, returns, spread, effect, rounding, example, run }: Declaration): Builtin {
   let parsed: BuiltinParameter[] | undefined;
   return {
     name,
@@ -69,6 +72,7 @@ export function builtin({ name, parameters, returns, spread, effect, example, ru
     returns,
     spread,
     effect,
+    rounding,
     example,
     run: run as Builtin["run"],
   };

@@ -20,6 +20,7 @@ function rounding(name: string, mode: Rounding, example: string): Builtin {
     name,
     parameters: { n: "number", scale: name === "decimal" ? "number" : "number?" },
     returns: "number",
+    rounding: mode,
     example: `${name}(${example})`,
     run: (n: FeelNumber, scale: FeelNumber = 0) => {
       const places = truncate(scale);

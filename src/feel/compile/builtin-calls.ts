@@ -3,6 +3,7 @@ import type { Builtin } from "../builtins/builtin.ts";
 import { spend } from "../limits.ts";
 import { Fault } from "../values/fault.ts";
 import { FeelFunction, takes } from "../values/function.ts";
+import { roundQuotient } from "../values/number.ts";
 import { quote, toLiteral } from "../values/print.ts";
 import { coerce, explain, findMismatch } from "../values/type.ts";
 import { isList, kindBit, type Value } from "../values/value.ts";
@@ -108,7 +109,12 @@ export function compileBuiltinCall(
   const general: Code = (run) => site.check(run, apply(fitting, evaluateAll(codes, run), run, site));
   scope.frame.weight += 16;
   if (fitting.some(({ effect }) => effect)) return computed(general);
-  const [{ spread }] = fitting;
+  const [{ spread, rounding }] = fitting;
+  const scale = args.length > 1 ? args[1].constant : 0;
+  if (rounding && args[0].quotient && typeof scale === "number") {
+    const usual = (run: Run, value: Value): Value => site.check(run, apply(fitting, [value, scale], run, site));
+    return computed(args[0].quotient((a, b) => roundQuotient(a, b, scale, rounding), usual));
+  }
   const isDirect = !spread || (spread === "or list" && args.length === 1);
   return folded(args, (isDirect && direct(fitting, codes, site)) || general);
 }

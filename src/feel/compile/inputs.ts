@@ -1,5 +1,6 @@
 // Reads the caller's inputs: each once, when it is first needed, converted and checked against its type.
 import { diagnostic, type Location, misspellingOf, RulingError } from "../../diagnostics/index.ts";
+import { interned } from "../host/keys.ts";
 import { fromHost, Reader } from "../host/read.ts";
 import { spend } from "../limits.ts";
 import { Fault } from "../values/fault.ts";
@@ -19,8 +20,7 @@ export class Input {
   declare private readonly inherited: boolean;
 
   constructor(name: string, slot: number, type: FeelType, location: Location = {}) {
-    // A string that has served as a key is interned, and found without hashing its characters.
-    [this.name] = Object.keys({ [name]: 0 });
+    this.name = interned(name);
     this.slot = slot;
     this.type = type;
     this.reader = new Reader(type);

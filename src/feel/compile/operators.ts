@@ -9,7 +9,7 @@ import { describe } from "../values/print.ts";
 import { type Comparison, Range } from "../values/range.ts";
 import type { Value } from "../values/value.ts";
 import { deferred, gathering } from "./pending.ts";
-import type { Code } from "./run.ts";
+import type { Code, Run } from "./run.ts";
 import { type Compiled, computed, folded, type Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
 
@@ -24,11 +24,20 @@ const operations = {
 export function compileArithmetic(operator: Arithmetic, operands: Compiled[], scope: Scope, site: Site): Compiled {
   const [left, right] = scope.operands(operands);
   const [onNumbers, onAny] = operations[operator];
-  return folded(operands, (run) => {
+  const compiled = folded(operands, (run) => {
     const a = left(run);
     const b = right(run);
     return site.check(run, typeof a === "number" && typeof b === "number" ? onNumbers(a, b) : onAny(a, b));
   });
+  if (operator !== "/" || compiled.constant !== undefined) return compiled;
+  // Most quotients are only rounded or compared, and neither needs all 34 digits.
+  const quotient: Compiled["quotient"] = (shortcut, usual) => (run) => {
+    const a = left(run);
+    const b = right(run);
+    const result = typeof a === "number" && typeof b === "number" ? shortcut(a, b) : undefined;
+    return result !== undefined ? result : usual(run, site.check(run, onAny(a, b)));
+  };
+  return { ...compiled, quotient };
 }
 
 export function compileNegation(operand: Compiled, site: Site): Compiled {
@@ -48,12 +57,17 @@ export function compileComparison(operator: Comparison, operands: Compiled[], sc
     });
   }
   const [ifLess, ifSame, ifGreater] = [operator[0] === "<", operator.length === 2, operator[0] === ">"];
-  return folded(operands, (run) => {
-    const a = left(run);
-    const b = right(run);
+  const ordered = (run: Run, a: Value, b: Value): Value => {
     const order = typeof a === "number" && typeof b === "number" ? a - b : compare(a, b);
     return order < 0 ? ifLess : order > 0 ? ifGreater : order === 0 ? ifSame : site.cannotCompare(run, a, b);
-  });
+  };
+  const [{ quotient }, { constant: bound }] = operands;
+  if (!quotient || typeof bound !== "number") return folded(operands, (run) => ordered(run, left(run), right(run)));
+  const shortcut = (a: number, b: number): Value | undefined => {
+    const order = numbers.compareQuotient(a, b, bound);
+    return order === undefined ? undefined : order < 0 ? ifLess : ifGreater;
+  };
+  return computed(quotient(shortcut, (run, value) => ordered(run, value, bound)));
 }
 
 export function compileBetween(operands: Compiled[], scope: Scope, site: Site): Compiled {

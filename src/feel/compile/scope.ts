@@ -15,6 +15,11 @@ export interface Compiled {
   code: Code;
   /** The value, where it is the same in every evaluation. */
   constant: Value | undefined;
+  /** For a division: code that lets `shortcut` answer from two doubles, and otherwise gives the quotient to `usual`. */
+  quotient?: (
+    shortcut: (a: number, b: number) => Value | undefined,
+    usual: (run: Run, quotient: Value) => Value,
+  ) => Code;
 }
 
 /** A part of an expression that is yet to be compiled. `self` names the context entry that it is the value of. */

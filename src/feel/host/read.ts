@@ -75,15 +75,18 @@ export class Reader {
   private readAndCheck(raw: unknown, depth: number): Value {
     if (raw === null || raw === undefined) return null;
     const { type } = this;
-    let value: Value;
-    if (typeof raw !== "object") value = this.readScalar(raw);
-    else if (Array.isArray(raw)) value = this.readList(raw, depth);
-    else if (Object.getPrototypeOf(raw) === Object.prototype) value = this.readContext(raw, depth);
-    else return this.checked(this.readInstance(raw, depth));
-    return kindBit(value) & type.kinds && !failedConstraint(value, type) ? value : this.checked(value);
+    if (typeof raw !== "object") {
+      const value = this.readScalar(raw);
+      return kindBit(value) & type.kinds && !failedConstraint(value, type) ? value : this.checked(value);
+    }
+    if (Array.isArray(raw)) return this.checked(this.readList(raw, depth), kindBits.list);
+    if (raw.constructor !== Object) return this.checked(this.readInstance(raw, depth));
+    return this.checked(this.readContext(raw, depth), kindBits.context);
   }
 
-  private checked(value: Value): Value {
+  /** `kind` is that of a list or context whose parts were checked as they were read. */
+  private checked(value: Value, kind = 0): Value {
+    if (kind & this.plain) return value;
     const converted = convert(value, this.type);
     if (converted.mismatch) throw new Unreadable(converted.mismatch);
     return converted.value;

@@ -5,6 +5,7 @@
 import { Decimal } from "decimal.js";
 import { spend } from "../limits.ts";
 import { Fault, invalid } from "./fault.ts";
+import { LARGEST_QUICK_POWER, wholePower } from "./whole-power.ts";
 
 export { Decimal };
 export type FeelNumber = number | Decimal;
@@ -160,8 +161,11 @@ export function power(base: FeelNumber, exponent: FeelNumber): FeelNumber | Faul
       if (Math.abs(digits) < EXACT) return digits / POWERS[places * exponent] + 0;
     }
   }
-  spend(whole ? 1000 * Math.log2(Math.abs(exponent) + 2) : 2 * SERIES_STEPS);
-  return fromDecimal(toDecimal(base).toPower(toDecimal(exponent)));
+  spend(whole && Math.abs(exponent) <= LARGEST_QUICK_POWER ? 1000 : 2 * SERIES_STEPS);
+  const decimal = toDecimal(base);
+  if (!whole || base === 0 || Math.abs(exponent) > LARGEST_QUICK_POWER)
+    return fromDecimal(decimal.toPower(toDecimal(exponent)));
+  return fromDecimal(new Decimal128(wholePower(decimal.toExponential(), exponent)).toSignificantDigits());
 }
 
 /** A root, logarithm or exponential. These take hundreds of times as long as a sum. */
@@ -172,19 +176,26 @@ export function transcendental(name: "sqrt" | "ln" | "exp", value: FeelNumber): 
   return fromDecimal(argument[name]());
 }
 
+/**
+ * The quotient of two doubles rounded to `scale` places, found in whole numbers; undefined where they grow too long.
+ * Rounding to 34 digits first would change nothing: with so short a divisor, a quotient is at a tie or far from it.
+ */
+export function roundQuotient(a: number, b: number, scale: number, rounding: Rounding): number | undefined {
+  const unit = commonUnit(a, b);
+  const dividend = Math.round(Math.abs(a) * unit) * POWERS[scale];
+  const divisor = Math.round(Math.abs(b) * unit);
+  if (!(dividend < EXACT && divisor > 0)) return undefined;
+  const negative = a < 0 !== b < 0;
+  const kept = Math.floor(dividend / divisor);
+  const rest = dividend - kept * divisor;
+  const digits = rest > 0 && roundsAway(rounding, negative, kept, 2 * rest - divisor) ? kept + 1 : kept;
+  return (negative ? 0 - digits : digits) / POWERS[scale];
+}
+
 /** Rounds to `scale` decimal places; a negative scale rounds to tens, hundreds and so on. */
 export function round(value: FeelNumber, scale: number, rounding: Rounding): FeelNumber | Fault {
-  if (typeof value === "number" && scale >= 0) {
-    const places = placesOf(value);
-    if (places >= 0 && places <= scale) return value;
-    if (places >= 0) {
-      const digits = Math.round(Math.abs(value) * POWERS[places]);
-      const unit = POWERS[places - scale];
-      const kept = Math.floor(digits / unit);
-      const away = roundsAway(rounding, value < 0, kept, 2 * (digits - kept * unit) - unit);
-      return (Math.sign(value) * (away ? kept + 1 : kept)) / POWERS[scale] + 0;
-    }
-  }
+  const rounded = typeof value === "number" ? roundQuotient(value, 1, scale, rounding) : undefined;
+  if (rounded !== undefined) return rounded;
   const mode = roundingModes[rounding];
   const decimal = toDecimal(value);
   if (scale >= 0) return fromDecimal(decimal.toDecimalPlaces(scale, mode));
@@ -213,6 +224,14 @@ function roundsAway(rounding: Rounding, negative: boolean, kept: number, pastHal
 export function compareNumbers(a: FeelNumber, b: FeelNumber): number {
   if (typeof a === "number" && typeof b === "number") return a < b ? -1 : a > b ? 1 : 0;
   return toDecimal(a).comparedTo(toDecimal(b));
+}
+
+/** The sign of `a / b - c`, where the rounding of doubles is far too small to change it. */
+export function compareQuotient(a: number, b: number, c: number): number | undefined {
+  const quotient = a / b;
+  const gap = quotient - c;
+  const isOrdinary = Math.abs(a) > 1e-100 && Math.abs(b) > 1e-100 && Math.abs(quotient) > 1e-100;
+  return isOrdinary && Math.abs(gap) > 1e-12 * Math.abs(quotient) ? gap : undefined;
 }
 
 export function isInteger(value: FeelNumber): boolean {

@@ -1,0 +1,119 @@
+// A whole model beside hand-written code, the command's cold start, and growth with size.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { compileFeel, loadModel } from "../../dist/index.js";
+import { lend } from "../engine/lending.js";
+import { printTable, race, ratio, runNode, seeded } from "../measure.js";
+import { generateTable } from "../tables/generate.js";
+
+const root = join(import.meta.dirname, "../..");
+const random = seeded(3);
+const whole = (from, below) => from + Math.floor(random() * (below - from));
+const pick = (...values) => values[whole(0, values.length)];
+
+const lending = join(root, "../shared/tck/compliance-level-3/0004-lending/0004-lending.dmn");
+if (existsSync(lending)) {
+  const model = loadModel(readFileSync(lending));
+  const applications = Array.from({ length: 256 }, () => ({
+    ApplicantData: {
+      Monthly: { Income: whole(200_000, 900_000) / 100, Expenses: whole(500, 2500), Repayments: whole(0, 500) },
+      Age: whole(18, 70),
+      ExistingCustomer: pick(true, false),
+      MaritalStatus: pick("S", "M"),
+      EmploymentStatus: pick("EMPLOYED", "SELF-EMPLOYED", "STUDENT", "UNEMPLOYED"),
+    },
+    RequestedProduct: {
+      ProductType: pick("STANDARD LOAN", "SPECIAL LOAN"),
+      Amount: whole(20, 400) * 1000,
+      Rate: whole(150, 900) / 10_000,
+      Term: pick(60, 120, 240, 360),
+    },
+    BureauData: { CreditScore: whole(520, 800), Bankrupt: random() < 0.05 },
+    SupportingDocuments: "YES",
+  }));
+  for (const each of applications) assert.deepEqual(model.evaluate(each).outputs, lend(each));
+  const times = await race({
+    ruling: (call) => model.evaluate(applications[call & 255]),
+    byHand: (call) => lend(applications[call & 255]),
+  });
+  printTable("The lending model of the conformance suite", [
+    {
+      "Ruling, µs": times.ruling,
+      "by hand on decimal.js, µs": times.byHand,
+      speed: ratio(times.byHand / times.ruling, { atLeast: 1 }),
+    },
+  ]);
+} else console.log("\nThe lending model is left out: it needs the conformance suite in ../shared.");
+
+const starts = [];
+for (const [model, inputs] of [
+  ["loan/loan.dmn", "loan/applicant.json"],
+  ["prices/prices.vdj", "prices/order.json"],
+]) {
+  const command = [
+    join(root, "dist/ruling.cjs"),
+    "eval",
+    join(root, "examples", model),
+    "--input",
+    join(root, "examples", inputs),
+  ];
+  const times = await race(
+    { empty: () => runNode(["--eval", ""]), ruling: () => runNode(command) },
+    { rounds: 25, milliseconds: 1 },
+  );
+  starts.push({
+    model,
+    "`ruling eval`, ms": times.ruling / 1000,
+    "empty Node, ms": times.empty / 1000,
+    time: ratio(times.ruling / times.empty, { atMost: 2.5 }),
+  });
+}
+printTable("A cold start", starts);
+
+function heldMegabytes() {
+  globalThis.gc();
+  globalThis.gc();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return (heapUsed + arrayBuffers) / 1e6;
+}
+
+async function table(size) {
+  const { vdj, inputs } = generateTable(size, "FIRST");
+  const text = Buffer.from(JSON.stringify(vdj));
+  const before = heldMegabytes();
+  const model = loadModel(text);
+  const held = heldMegabytes() - before;
+  assert.ok(vdj && inputs.some((input) => model.evaluate(input).outputs.price !== null));
+  return {
+    held,
+    ...(await race(
+      { load: () => loadModel(text), evaluate: (call) => model.evaluate(inputs[call & 1023]) },
+      { rounds: 4 },
+    )),
+  };
+}
+
+async function list(size) {
+  const items = Array.from({ length: size }, () => ({ cents: whole(1, 100_000), qty: whole(1, 10) }));
+  const expression = compileFeel("sum(for line in items[qty > 3] return line.cents * line.qty)");
+  assert.equal(
+    expression.evaluate({ items }).value,
+    items.reduce((sum, { cents, qty }) => sum + (qty > 3 ? cents * qty : 0), 0),
+  );
+  return (await race({ sum: () => expression.evaluate({ items }) }, { rounds: 5 })).sum;
+}
+
+const [small, large, few, many] = [
+  await table(10_000),
+  await table(100_000),
+  await list(100_000),
+  await list(1_000_000),
+];
+const growth = (work, from, to) => ({ work, "a tenth of it": from, "all of it": to, growth: ratio(to / from) });
+printTable("Ten times the size", [
+  growth("loading 100,000 rules, ms", small.load / 1000, large.load / 1000),
+  growth("one evaluation of 100,000 rules, µs", small.evaluate, large.evaluate),
+  growth("memory held by 100,000 rules, MB", small.held, large.held),
+  growth("filtering and summing 1,000,000 items, ms", few / 1000, many / 1000),
+]);

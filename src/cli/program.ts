@@ -1,0 +1,41 @@
+// Runs the `ruling` command: loads the one subcommand that was asked for, and turns every failure into an exit code.
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { formatDiagnostic, RulingError } from "../diagnostics/index.ts";
+import { printJson } from "./output.ts";
+
+export type Define = (command: Command) => void;
+
+export async function runProgram(commands: ReadonlyMap<string, () => Define | Promise<Define>>): Promise<void> {
+  const program = new Command("ruling")
+    .description("Runs DMN decision models exactly and fast, and says why it answered.")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride();
+
+  // A reader that stops early, such as `head`, is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? undefined : 2));
+
+  try {
+    const asked = process.argv[2];
+    for (const [name, load] of commands) {
+      if (name === asked || !commands.has(asked)) (await load())(program.command(name));
+    }
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+    } else {
+      const { diagnostic } = asRulingError(error);
+      console.error(formatDiagnostic(diagnostic));
+      if (process.argv.includes("--json")) printJson({ diagnostics: [diagnostic] });
+      process.exitCode = 2;
+    }
+  }
+}
+
+function asRulingError(error: unknown): RulingError {
+  if (error instanceof RulingError) return error;
+  if (!(error instanceof Error)) return new RulingError("internal-error", String(error));
+  return new RulingError("path" in error && "syscall" in error ? "file-error" : "internal-error", error.message);
+}

@@ -1,0 +1,47 @@
+// Places a number among sorted bounds, in constant time where they are evenly spread.
+
+/** Sorted doubles, cut into buckets of equal width. Few hold a bound, so most values are placed with no comparison. */
+export class Doubles {
+  declare readonly sorted: Float64Array;
+  /** For each bucket, how many bounds lie in the buckets before it. */
+  declare private readonly before: Int32Array;
+  declare private readonly least: number;
+  declare private readonly scale: number;
+  declare private readonly lastBucket: number;
+
+  constructor(values: readonly number[]) {
+    const all = new Float64Array(values).sort();
+    let count = 0;
+    for (let index = 0; index < all.length; index++)
+      if (count === 0 || all[index] !== all[count - 1]) all[count++] = all[index];
+    this.sorted = all.slice(0, count);
+    this.lastBucket = 256 + 2 * count;
+    this.least = all[0];
+    const scale = (this.lastBucket - 2) / (all[count - 1] - all[0]);
+    this.scale = scale > 0 && Number.isFinite(scale) ? scale : 1;
+    this.before = new Int32Array(this.lastBucket + 2);
+    for (let index = 0; index < count; index++) this.before[this.bucketOf(all[index]) + 1]++;
+    for (let bucket = 0; bucket <= this.lastBucket; bucket++) this.before[bucket + 1] += this.before[bucket];
+  }
+
+  /** Never falls as the value rises, whatever the rounding, which is all that `rankOf` needs. */
+  private bucketOf(value: number): number {
+    const position = (value - this.least) * this.scale + 1;
+    return position >= this.lastBucket ? this.lastBucket : position > 0 ? position | 0 : 0;
+  }
+
+  /** Twice the number of bounds below the value, and one more if it is a bound itself. */
+  rankOf(value: number): number {
+    const { sorted, before } = this;
+    const bucket = this.bucketOf(value);
+    let low = before[bucket];
+    let high = before[bucket + 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (sorted[middle] === value) return 2 * middle + 1;
+      if (sorted[middle] < value) low = middle + 1;
+      else high = middle;
+    }
+    return 2 * low;
+  }
+}

@@ -1,0 +1,32 @@
+// Whole powers by repeated squaring on BigInt. Compound interest needs one, and in decimal.js it takes longer than
+// all the rest of a lending model.
+
+/** Each product is cut to this many digits, so a power up to the largest is still right to 14 digits past the 34th. */
+const DIGITS = 55;
+export const LARGEST_QUICK_POWER = 1e6;
+
+const SMALLEST = 10n ** BigInt(DIGITS - 1);
+const LIMIT = SMALLEST * 10n;
+const LONG_PRODUCT = SMALLEST * LIMIT;
+
+/** Takes and gives numbers in exponential notation. The base is not zero. */
+export function wholePower(base: string, exponent: number): string {
+  const [mantissa, scale] = base.split("e");
+  const digits = BigInt(mantissa.replace(/[-.]/g, "").padEnd(DIGITS, "0"));
+  // The result so far is `result` × 10 ** `shift`, and `result` always has DIGITS digits.
+  let result = SMALLEST;
+  let shift = 1 - DIGITS;
+  const multiply = (by: bigint, byShift: number): void => {
+    const product = result * by;
+    const isLong = product >= LONG_PRODUCT;
+    result = product / (isLong ? LIMIT : SMALLEST);
+    shift += byShift + DIGITS - (isLong ? 0 : 1);
+  };
+  const count = Math.abs(exponent);
+  for (let bit = 31 - Math.clz32(count); bit >= 0; bit--) {
+    multiply(result, shift);
+    if ((count >> bit) & 1) multiply(digits, Number(scale) + 1 - DIGITS);
+  }
+  const sign = base[0] === "-" && count % 2 === 1 ? "-" : "";
+  return exponent < 0 ? `${sign}${LONG_PRODUCT / result}e${1 - 2 * DIGITS - shift}` : `${sign}${result}e${shift}`;
+}
