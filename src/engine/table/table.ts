@@ -93,6 +93,7 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
   // Where the index alone finds the one rule that decides, no list of hits is made.
   const decidesAlone = !suspends && !unindexed && (hitPolicy === "FIRST" || hitPolicy === "UNIQUE");
   const listsConstants =
+    !habits &&
     !suspends &&
     !unindexed &&
     outputs.areConstant &&
