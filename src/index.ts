@@ -14,6 +14,8 @@ import type { KnownNames } from "./feel/syntax/vocabulary.ts";
 import { type ModelSource, readModel } from "./formats/read.ts";
 import type { Import } from "./model/index.ts";
 
+export { type Agent, AgentError, type AgentReply, type AgentRequest, AgentTally, type Usage } from "./agents/agent.ts";
+export type { Attempt } from "./agents/ask.ts";
 export {
   type Diagnostic,
   type DiagnosticCode,
@@ -23,8 +25,16 @@ export {
   type Severity,
 } from "./diagnostics/index.ts";
 export type { DialectName } from "./dialects/index.ts";
+export type { EvaluationRecord, QuestionRecord } from "./engine/agents/record.ts";
+export {
+  type Difference as ReplayDifference,
+  type Replay,
+  type ReplayOptions,
+  replay,
+} from "./engine/agents/replay.ts";
+export type { AgentTrace, NotAsked } from "./engine/agents/trace.ts";
 export { explain } from "./engine/explain.ts";
-export type { EvaluateOptions, Evaluation, Model, ModelTypes, Variable } from "./engine/model.ts";
+export type { AsyncOptions, EvaluateOptions, Evaluation, Model, ModelTypes, Variable } from "./engine/model.ts";
 export type { Selection } from "./engine/request.ts";
 export type { DecisionTrace, RuleTrace, TableTrace, Trace } from "./engine/trace.ts";
 export type { HostFunction } from "./feel/builtins/host.ts";

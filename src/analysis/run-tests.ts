@@ -1,5 +1,9 @@
 // Runs test cases against a model, and compares strictly: a value of another type is never equal.
+
+import { scriptedAgent } from "../agents/scripted.ts";
 import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
+import type { AgentOptions } from "../engine/agents/consult.ts";
+import { consult } from "../engine/agents/evaluate.ts";
 import type { CompiledModel, EvaluateOptions } from "../engine/model.ts";
 import { readTemporal } from "../feel/host/read.ts";
 import { toHost } from "../feel/host/write.ts";
@@ -55,13 +59,14 @@ function isSame(expected: Value, actual: Value, tolerance: number, textIsTempora
 }
 
 /** Evaluates what a case expects. `toHost` runs too, so that a value too large to compare is refused by a limit. */
-function evaluateCase(
+async function evaluateCase(
   model: CompiledModel,
-  { inputs, expected, service, now }: TestCase,
-): { actual: Value[]; diagnostics: Diagnostic[] } {
-  const common: EvaluateOptions = { clock: now && (() => now) };
+  { inputs, expected, service, now, script }: TestCase,
+  agents: AgentOptions,
+): Promise<{ actual: Value[]; diagnostics: Diagnostic[] }> {
+  const common = { ...agents, ...(script && { agent: scriptedAgent(script) }), clock: now && (() => now) };
   const answer = (options: EvaluateOptions) =>
-    model.answer(inputs, { ...common, ...options }, (value) => {
+    consult(model, inputs, { ...common, ...options }, (value) => {
       toHost(value);
       return value;
     });
@@ -69,9 +74,9 @@ function evaluateCase(
   const isService = (name: string): boolean =>
     model.linked.graph.find(model.linked.graph.root, name)?.kind === "service";
   const decisions = names.filter((name) => !isService(name));
-  const main = answer(service === undefined ? { decision: decisions } : { service });
+  const main = await answer(service === undefined ? { decision: decisions } : { service });
   const { diagnostics } = main;
-  const actual = names.map((name) => {
+  const valueNamed = async (name: string): Promise<Value> => {
     if (!isService(name)) {
       const { node } = model.request({ decision: name }).outputs[0];
       const key = [node.name, node.element.id].find((each) => Object.hasOwn(main.outputs, each));
@@ -79,19 +84,27 @@ function evaluateCase(
         throw new RulingError("unknown-decision", `${JSON.stringify(name)} is no output of the service`);
       return main.outputs[key];
     }
-    const whole = answer({ service: name });
+    const whole = await answer({ service: name });
     diagnostics.push(...whole.diagnostics);
     const entries = Object.entries(whole.outputs);
     return entries.length === 1 ? entries[0][1] : Context.from(entries);
-  });
+  };
+  const actual: Value[] = [];
+  for (const name of names) actual.push(await valueNamed(name));
   return { actual, diagnostics };
 }
 
-export function runCase(model: CompiledModel, testCase: TestCase, format: TestFile["format"]): CaseResult {
+/** The agent answers in a case that has no script of its own. */
+export async function runCase(
+  model: CompiledModel,
+  testCase: TestCase,
+  format: TestFile["format"],
+  agents: AgentOptions = {},
+): Promise<CaseResult> {
   const { name, expected, tolerance, errors } = testCase;
-  let evaluation: ReturnType<typeof evaluateCase>;
+  let evaluation: Awaited<ReturnType<typeof evaluateCase>>;
   try {
-    evaluation = evaluateCase(model, testCase);
+    evaluation = await evaluateCase(model, testCase, agents);
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
     return { name, status: "failed", differences: [], missingErrors: [], diagnostics: [error.diagnostic] };

@@ -18,6 +18,7 @@ import type {
   Invocation,
   Relation,
 } from "../model/index.ts";
+import { compileAgent } from "./agents/compile.ts";
 import type { Logic } from "./logic.ts";
 import { parseExpressionIn } from "./source.ts";
 import { compileTable } from "./table/table.ts";
@@ -83,7 +84,7 @@ export function compileBoxed(box: Expression | undefined, logic: Logic, scope: S
       );
     }
     case "agentDecision":
-      return scope.broken(new Fault("unsupported-logic", "this agent decision cannot be run"));
+      return compileAgent(box, logic, scope);
     case "unknown":
       return scope.broken(new Fault("unsupported-logic", `this logic cannot be run: ${box.detail.slice(0, 300)}`));
   }

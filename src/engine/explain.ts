@@ -1,12 +1,16 @@
 // A trace in words, for a person.
+import type { Attempt } from "../agents/ask.ts";
+import { unpack } from "../agents/pack.ts";
 import { formatLocation } from "../diagnostics/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
 import type { HostValue } from "../feel/host/write.ts";
 import { Decimal } from "../feel/values/number.ts";
+import type { AgentTrace } from "./agents/trace.ts";
 import type { DecisionTrace, RuleTrace, TableTrace, Trace } from "./trace.ts";
 
 const WIDEST_VALUE = 160;
 const LISTED_RULES = 20;
+const PROMPT_LINES = 30;
 
 /** A plain value on one line, much as FEEL writes it. */
 export function formatValue(value: HostValue): string {
@@ -19,22 +23,65 @@ export function formatValue(value: HostValue): string {
 
 const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
 
-function brief(value: HostValue): string {
-  const text = formatValue(value);
-  return text.length > WIDEST_VALUE ? `${text.slice(0, WIDEST_VALUE)}…` : text;
-}
+const cut = (text: string): string => (text.length > WIDEST_VALUE ? `${text.slice(0, WIDEST_VALUE)}…` : text);
+const brief = (value: HostValue): string => cut(formatValue(value));
 
 export function explain(trace: Trace): string {
   return trace.map(explainDecision).join("\n\n");
 }
 
-function explainDecision({ decision, reads, tables, omitted, result }: DecisionTrace): string {
+function explainDecision({
+  decision,
+  reads,
+  tables,
+  omitted,
+  agents = [],
+  notAsked = [],
+  result,
+}: DecisionTrace): string {
   return [
     `${oneLine(decision)} = ${brief(result)}`,
     ...Object.entries(reads).map(([name, value]) => `  read ${oneLine(name)} = ${brief(value)}`),
     ...tables.flatMap(explainTable),
     ...(omitted ? [`  and ${omitted} more runs that matched the same rules`] : []),
+    ...agents.slice(0, LISTED_RULES).flatMap(explainAgent),
+    ...(agents.length > LISTED_RULES ? [`  and ${agents.length - LISTED_RULES} more questions`] : []),
+    ...notAsked.map(({ decision: holder, reason }) => `  agent of ${oneLine(holder)} not asked: ${reason}`),
   ].join("\n");
+}
+
+function explainAgent({
+  location,
+  neededBy,
+  prompt,
+  attempts,
+  outcome,
+  failure,
+  fallback,
+  result,
+}: AgentTrace): string[] {
+  const place = formatLocation({ knowledgeModel: location.knowledgeModel, entry: location.entry });
+  const why = neededBy
+    ? `rule ${neededBy.rule}${neededBy.decision ? ` of ${oneLine(neededBy.decision)}` : ""} could not be decided without it`
+    : "the result depends on it";
+  const lines = prompt.split("\n");
+  const end = fallback === undefined ? "the answer is null" : `${oneLine(fallback)} stands in: ${brief(result)}`;
+  return [
+    `  agent${place && ` in ${place}`} ${attempts.length > 0 ? "asked" : "needed"}: ${why}`,
+    ...lines.slice(0, PROMPT_LINES).map((line) => `    | ${cut(oneLine(line).trim())}`.trimEnd()),
+    ...(lines.length > PROMPT_LINES ? [`    | and ${lines.length - PROMPT_LINES} more lines`] : []),
+    ...attempts.map(explainAttempt),
+    ...(outcome === "answered" ? [] : [`    ${oneLine(failure ?? "")}, so ${end}`]),
+  ];
+}
+
+function explainAttempt({ attempt, answer = null, problem, error, latency, usage, model, reused }: Attempt): string {
+  const tokens = usage && `${usage.inputTokens ?? "?"} tokens in, ${usage.outputTokens ?? "?"} out`;
+  const cost = [reused ? "from an earlier call" : `${Math.round(latency)} ms`, tokens, model]
+    .filter(Boolean)
+    .join(", ");
+  const result = error ?? `${brief(unpack(answer) as HostValue)}${problem ? `, rejected: ${problem}` : ""}`;
+  return `    ${oneLine(`attempt ${attempt + 1} (${cost}): ${result}`)}`;
 }
 
 function explainTable({ location, hitPolicy, aggregation, inputs, rules, usedDefault, result }: TableTrace): string[] {

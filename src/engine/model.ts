@@ -1,15 +1,19 @@
 // A loaded model: the public face of the engine.
 import type { Diagnostic } from "../diagnostics/index.ts";
 import { checkInputs } from "../feel/compile/inputs.ts";
-import { current, type Inputs, Run, Session } from "../feel/compile/run.ts";
+import { type Inputs, Run, Session } from "../feel/compile/run.ts";
 import type { ValueOptions } from "../feel/expression.ts";
-import { type HostValue, setEntry, toHost } from "../feel/host/write.ts";
-import { asLimitError, defaultLimits, type Limits, meter, metered } from "../feel/limits.ts";
+import { type Exactness, type HostValue, setEntry, toHost } from "../feel/host/write.ts";
+import { defaultLimits, type Limits, metered } from "../feel/limits.ts";
 import type { FeelType } from "../feel/values/type.ts";
-import type { Value } from "../feel/values/value.ts";
 import type { Definitions } from "../model/index.ts";
+import type { AgentOptions } from "./agents/consult.ts";
+import { consult } from "./agents/evaluate.ts";
+import { type EvaluationRecord, hashOf, packEntries } from "./agents/record.ts";
+import { Redactor } from "./agents/redact.ts";
 import type { GraphNode } from "./graph.ts";
 import { LinkedModel } from "./linked.ts";
+import { type Convert, runPass } from "./pass.ts";
 import { Plan } from "./plan.ts";
 import { type Request, requestOf, type Selection } from "./request.ts";
 import { type Trace, tracerOf } from "./trace.ts";
@@ -18,6 +22,13 @@ import { type Document, type Linker, linkUnits } from "./units.ts";
 export interface EvaluateOptions extends Selection, ValueOptions {
   /** Adds a `trace` to the result. */
   trace?: boolean;
+  /** Inputs, or their fields such as `Customer.email`, to keep out of the trace and the record. */
+  redact?: readonly string[];
+}
+
+export interface AsyncOptions extends EvaluateOptions, AgentOptions {
+  /** Adds a `record` to the result, from which `replay` repeats the evaluation. */
+  record?: boolean;
 }
 
 export interface Evaluation<Outputs = Record<string, HostValue>> {
@@ -25,6 +36,7 @@ export interface Evaluation<Outputs = Record<string, HostValue>> {
   outputs: Outputs;
   diagnostics: Diagnostic[];
   trace?: Trace;
+  record?: EvaluationRecord;
 }
 
 /** The types of a model's inputs and outputs, as `ruling types` writes them. */
@@ -51,9 +63,15 @@ export interface Model<Types extends ModelTypes = Untyped> {
   readonly definitions: Definitions;
   /** Problems found at load. */
   readonly diagnostics: readonly Diagnostic[];
+  /** Whether it holds any agent decision. */
+  readonly hasAgents: boolean;
   /** The inputs that a selection may read, and the outputs that it gives. */
   describe(selection?: Selection): { inputs: Variable[]; outputs: Variable[] };
   evaluate(inputs?: Types["inputs"], options?: EvaluateOptions): Evaluation<Types["outputs"]>;
+  /** As `evaluate`, where agent decisions may be needed or a record is wanted. */
+  evaluateAsync(inputs?: Types["inputs"], options?: AsyncOptions): Promise<Evaluation<Types["outputs"]>>;
+  /** What a record knows the model by. */
+  hash(): Promise<string>;
 }
 
 const NO_OPTIONS: EvaluateOptions = {};
@@ -92,6 +110,10 @@ export class CompiledModel implements Model {
   readonly diagnostics: readonly Diagnostic[];
   readonly limits: Limits;
   readonly linked: LinkedModel;
+  readonly hasAgents: boolean;
+  /** The hash, once it has been computed. */
+  knownHash: string | undefined;
+  private hashing: Promise<string> | undefined;
   private readonly plain: Requests;
   private traced: Requests | undefined;
 
@@ -101,6 +123,7 @@ export class CompiledModel implements Model {
     this.diagnostics = diagnostics;
     this.limits = limits;
     this.linked = metered(limits, () => new LinkedModel(linkUnits(root, linker, diagnostics), diagnostics));
+    this.hasAgents = this.linked.graph.hasAgents;
     this.plain = metered(limits, () => new Requests(new Plan(this.linked, false, diagnostics)));
   }
 
@@ -146,58 +169,25 @@ export class CompiledModel implements Model {
       this.linked.graph.nodes.length,
       options.clock && new Session(options.clock),
     );
-    const outputs = runPass(this.limits, request, run, options, convert);
+    const outputs = runPass(this.limits, request, run, options.exact, convert);
     if (!options.trace) return { outputs, diagnostics: run.diagnostics };
-    return {
-      outputs,
-      diagnostics: run.diagnostics,
-      trace: metered(this.limits, () => tracerOf(run).toTrace(options.exact)),
-    };
+    const { redact, exact } = options;
+    const redactor = redact && new Redactor(this.linked.graph, redact, metered(this.limits, packEntries, run.inputs));
+    return { outputs, diagnostics: run.diagnostics, trace: this.traceOf(run, exact, redactor) };
   }
-}
 
-type Convert<Output> = (value: Value, exact: ValueOptions["exact"]) => Output;
+  traceOf(run: Run, exact: Exactness, redactor: Redactor | undefined): Trace {
+    return metered(this.limits, () => tracerOf(run).toTrace(exact, this.hasAgents, redactor));
+  }
 
-function runPass<Output>(
-  limits: Limits,
-  { outputs: wanted }: Request,
-  run: Run,
-  { exact }: EvaluateOptions,
-  convert: Convert<Output>,
-): Record<string, Output> {
-  const outputs: Record<string, Output> = {};
-  const { limits: outerLimits, steps, depth } = meter;
-  const outerRun = current.run;
-  meter.limits = limits;
-  meter.steps = limits.steps;
-  current.run = run;
-  let allowance = limits.steps / 16;
-  try {
-    for (let index = 0; index < wanted.length; index++) {
-      const { name, node, read } = wanted[index];
-      let output: Output;
-      try {
-        output = convert(read(run), exact);
-      } catch (error) {
-        const { diagnostic } = asLimitError(error);
-        run.diagnostics.push({
-          ...diagnostic,
-          location: { ...node.location, decision: run.decision ?? node.name, ...diagnostic.location },
-        });
-        run.decision = undefined;
-        // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
-        allowance /= 2;
-        meter.steps = Math.max(meter.steps, allowance);
-        meter.depth = depth;
-        output = convert(null, exact);
-      }
-      setEntry(outputs, name, output);
-    }
-    return outputs;
-  } finally {
-    meter.limits = outerLimits;
-    meter.steps = steps;
-    meter.depth = depth;
-    current.run = outerRun;
+  async evaluateAsync(inputs: Inputs = {}, options: AsyncOptions = NO_OPTIONS): Promise<Evaluation> {
+    const isPlain = !this.hasAgents && !options.record && !options.signal?.aborted;
+    return isPlain ? this.evaluate(inputs, options) : consult(this, inputs, options, toHost);
+  }
+
+  async hash(): Promise<string> {
+    this.hashing ??= hashOf(this.linked.graph);
+    this.knownHash = await this.hashing;
+    return this.knownHash;
   }
 }

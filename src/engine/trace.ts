@@ -3,9 +3,12 @@ import type { Location } from "../diagnostics/index.ts";
 import { Pending } from "../feel/compile/pending.ts";
 import type { Code, Run, Session } from "../feel/compile/run.ts";
 import { type Exactness, type HostValue, setEntry, toHost } from "../feel/host/write.ts";
-import { asLimitError } from "../feel/limits.ts";
+import { asLimitError, Halt } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Aggregation, DecisionTable, HitPolicy } from "../model/index.ts";
+import type { BoxQuestion } from "./agents/inquiry.ts";
+import type { Redactor } from "./agents/redact.ts";
+import { type AgentRun, type AgentTrace, agentTrace, type NotAsked, notAskedIn } from "./agents/trace.ts";
 import type { GraphNode } from "./graph.ts";
 import { columnName } from "./table/cells.ts";
 
@@ -21,6 +24,10 @@ export interface DecisionTrace {
   tables: TableTrace[];
   /** How many further runs of tables, in a long loop, matched only rules that are listed already. */
   omitted?: number;
+  /** The questions that it put to an agent. */
+  agents?: AgentTrace[];
+  /** The agent decisions that it could have needed, and did not. */
+  notAsked?: NotAsked[];
   result: HostValue;
 }
 
@@ -61,6 +68,7 @@ export interface DecisionRun {
   reads: Map<string, Value>;
   tables: TableRun[];
   omitted: number;
+  agents: Map<BoxQuestion, AgentRun>;
   result: Value;
 }
 
@@ -79,10 +87,14 @@ export class Tracer {
 
   decision(node: GraphNode, code: Code, run: Run): Value {
     const outer = this.current;
-    const entry: DecisionRun = { node, reads: new Map(), tables: [], omitted: 0, result: null };
+    const entry: DecisionRun = { node, reads: new Map(), tables: [], omitted: 0, agents: new Map(), result: null };
     this.current = entry;
     try {
       entry.result = code(run);
+    } catch (error) {
+      // What a decision had read when it was halted explains the halt.
+      if (error instanceof Halt) this.decisions.push(entry);
+      throw error;
     } finally {
       this.current = outer;
     }
@@ -93,6 +105,10 @@ export class Tracer {
   read(name: string, value: Value): Value {
     this.current?.reads.set(name, value);
     return value;
+  }
+
+  agent(run: AgentRun): void {
+    this.current?.agents.set(run.question, run);
   }
 
   table(run: TableRun): void {
@@ -106,7 +122,7 @@ export class Tracer {
     entry.shown.set(run.table, shown);
   }
 
-  toTrace(exact: Exactness): Trace {
+  toTrace(exact: Exactness, hasAgents = false, redactor?: Redactor): Trace {
     const plain = (value: Value): HostValue => {
       try {
         return toHost(value, exact);
@@ -115,17 +131,29 @@ export class Tracer {
         return "(too large to show)";
       }
     };
-    return this.decisions.map(({ node, reads, tables, omitted, result }) => {
+    const shown = (name: string, value: Value): HostValue =>
+      redactor ? redactor.value(name, plain(value)) : plain(value);
+    const skipped = hasAgents ? notAskedIn(this.decisions) : undefined;
+    return this.decisions.map((decision) => {
+      const { node, reads, tables, omitted, agents, result } = decision;
+      const own = (value: Value): HostValue => shown(node.name, value);
+      const operand = (value: Value): HostValue =>
+        redactor ? redactor.operand(node.name, plain(value)) : plain(value);
+      const notAsked = skipped?.get(decision);
       const values: Record<string, HostValue> = {};
-      for (const [name, value] of reads) setEntry(values, name, plain(value));
-      const traces = tables.map((run) => tableTrace(run, plain));
+      for (const [name, value] of reads) setEntry(values, name, shown(name, value));
+      const traces = tables.map((run) => tableTrace(run, operand, own));
       return {
         decision: node.name,
         id: node.element.id,
         reads: values,
         tables: traces,
         ...(omitted > 0 && { omitted }),
-        result: plain(result),
+        ...(agents.size > 0 && {
+          agents: Array.from(agents.values(), (run) => agentTrace(run, own(run.result), redactor)),
+        }),
+        ...(notAsked && { notAsked }),
+        result: own(result),
       };
     });
   }
@@ -133,6 +161,7 @@ export class Tracer {
 
 function tableTrace(
   { table, location, values, hits, usedDefault, result }: TableRun,
+  operand: (value: Value) => HostValue,
   plain: (value: Value) => HostValue,
 ): TableTrace {
   const { hitPolicy = "UNIQUE", aggregation } = table;
@@ -140,7 +169,7 @@ function tableTrace(
     const value = values?.[column];
     return {
       column: columnName(table, column),
-      ...(value !== undefined && !(value instanceof Pending) && { value: plain(value) }),
+      ...(value !== undefined && !(value instanceof Pending) && { value: operand(value) }),
     };
   });
   const rules = hits.map((index) => {

@@ -4,11 +4,12 @@ import type { CaseResult } from "../../analysis/run-tests.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { CompiledModel } from "../../engine/model.ts";
 import { loadModelFile } from "../../node.ts";
+import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import type { FoundTests } from "../test-files.ts";
 
-interface Flags extends ModelFlags {
+interface Flags extends ModelFlags, AgentFlags {
   json?: boolean;
 }
 
@@ -19,7 +20,7 @@ export function define(command: Command): void {
     .description("run test files: Ruling's own YAML or JSON, or the XML of the DMN conformance suite")
     .argument("<paths...>", "test files, folders to search at any depth, or models whose test files lie beside them")
     .option("--json", "print the result of each case as JSON");
-  addModelOptions(command).addHelpText("after", examples("ruling test examples")).action(run);
+  addModelOptions(addAgentOptions(command)).addHelpText("after", examples("ruling test examples")).action(run);
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
@@ -51,7 +52,10 @@ async function runFile({ file, model: path, cases, format }: FoundTests, flags: 
   const { runCase } = await import("../../analysis/run-tests.ts");
   try {
     const model = (await loadModelFile(path, modelOptions(flags))) as CompiledModel;
-    return cases.map((testCase) => ({ file, ...runCase(model, testCase, format) }));
+    const agents = await agentOptions(flags, model);
+    const results: Result[] = [];
+    for (const testCase of cases) results.push({ file, ...(await runCase(model, testCase, format, agents)) });
+    return results;
   } catch (error) {
     if (!(error instanceof RulingError) || error.code === "usage") throw error;
     return cases.map(({ name }) => unusable(error, file, name));

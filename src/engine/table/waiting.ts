@@ -74,7 +74,9 @@ export function hitsWhileWaiting(
     if (candidate && table.hitPolicy === "FIRST") break;
   }
   const hits = candidates.filter(({ waits }) => waits.length === 0).map(({ rule }) => rule);
-  const waits: (Value | Pending)[] = needed(table, candidates).flatMap((candidate) => candidate.waits);
+  const waits: (Value | Pending)[] = needed(table, candidates).map(
+    (candidate) => new Pending(candidate.waits, { decision: run.decision, rule: candidate.rule + 1 }),
+  );
   // Past FIRST and UNIQUE, the outputs of every certain hit are needed too.
   if (table.hitPolicy !== "FIRST" && table.hitPolicy !== "UNIQUE") {
     for (const rule of hits) waits.push(attempt((inner) => table.outputs.of(inner, rule), run));

@@ -78,7 +78,8 @@ function apply(fitting: readonly Builtin[], given: readonly Value[], run: Run, s
 function recorded(signature: Builtin, args: Value[], run: Run, site: Site): Value | Fault {
   const { journal } = run.session;
   if (!journal) return signature.run(...args);
-  const { text: _, ...place } = site.location;
+  // A record must fit the same model under another file name.
+  const { text: _, file: __, ...place } = site.location;
   const key = `${signature.name}${toLiteral(args)} in ${JSON.stringify([run.decision, place])}`;
   if (!journal.has(key)) journal.set(key, { results: [], used: 0 });
   const recording = journal.get(key)!;

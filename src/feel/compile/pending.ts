@@ -1,31 +1,40 @@
 // Evaluation that meets an unanswered question stops by throwing `Pending`, and runs again once there is an answer.
 // These wrappers let one pass find every question that is certainly needed. Models with no agent never use them.
-import { spend } from "../limits.ts";
+import { Halt, spend } from "../limits.ts";
 import type { Value } from "../values/value.ts";
 import type { Code, Run } from "./run.ts";
 
 const THROW_STEPS = 300;
 
+/** A rule that cannot be decided without an answer. */
+export interface Need {
+  decision: string | undefined;
+  /** From 1. */
+  rule: number;
+}
+
 export class Pending {
   /** A question, or the parts of an expression that wait. */
   readonly on: object | Pending[];
+  readonly need: Need | undefined;
 
-  constructor(on: object | Pending[]) {
+  constructor(on: object | Pending[], need?: Need) {
     this.on = on;
+    this.need = need;
   }
 
-  /** Each question once, in the order met. */
-  questions(): object[] {
+  /** Each question once, in the order met, with the nearest rule that waits for it. */
+  questions(): Map<object, Need | undefined> {
     const seen = new Set<Pending>();
-    const questions = new Set<object>();
-    for (const stack: Pending[] = [this]; stack.length > 0; ) {
-      const next = stack.pop()!;
-      if (seen.has(next)) continue;
-      seen.add(next);
-      if (!Array.isArray(next.on)) questions.add(next.on);
-      else for (const part of next.on.toReversed()) stack.push(part);
+    const questions = new Map<object, Need | undefined>();
+    for (const stack: [Pending, Need?][] = [[this]]; stack.length > 0; ) {
+      const [next, outer] = stack.pop()!;
+      if (seen.size === seen.add(next).size) continue;
+      const need = next.need ?? outer;
+      if (!Array.isArray(next.on)) questions.set(next.on, questions.get(next.on) ?? need);
+      else for (const part of next.on.toReversed()) stack.push([part, need]);
     }
-    return [...questions];
+    return questions;
   }
 }
 
@@ -74,7 +83,7 @@ export function deferred(part: Code): Code {
  */
 export function gathering(whole: Code, decisive?: boolean, inTurn = false): Code {
   return (run) => {
-    const { session } = run;
+    const { session, decision } = run;
     const outer = session.waiting;
     const waiting: Pending[] = [];
     session.waiting = waiting;
@@ -82,9 +91,13 @@ export function gathering(whole: Code, decisive?: boolean, inTurn = false): Code
       const value = attempt(whole, run);
       if (value instanceof Pending) waiting.push(value);
       else if (waiting.length === 0 || value === decisive) return value;
-      throw inTurn ? waiting[0] : new Pending(waiting);
+    } catch (error) {
+      // An answer may yet keep the part that halted from running.
+      if (!(error instanceof Halt) || waiting.length === 0) throw error;
+      run.decision = decision;
     } finally {
       session.waiting = outer;
     }
+    throw inTurn ? waiting[0] : new Pending(waiting);
   };
 }

@@ -1,5 +1,7 @@
 // A file of test cases as plain data, whatever its format.
+
 import type { Value } from "../../feel/values/value.ts";
+import type { ScriptLine } from "../../model/script.ts";
 
 export interface TestFile {
   /** The model's path, from the folder of the test file. */
@@ -23,4 +25,6 @@ export interface TestCase {
   /** The codes of the errors that the evaluation must report. */
   errors: string[];
   now?: Date;
+  /** What the agent answers in this case. */
+  script?: ScriptLine[];
 }

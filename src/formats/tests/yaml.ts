@@ -5,6 +5,7 @@ import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { parseNumber } from "../../feel/values/number.ts";
+import { type ScriptLine, scriptLines } from "../../model/script.ts";
 import type { TestFile } from "./test-file.ts";
 
 const values = z.custom<Record<string, unknown>>(
@@ -14,6 +15,7 @@ const values = z.custom<Record<string, unknown>>(
 const text = z.string("must be text");
 
 const settings = {
+  agent: z.optional(z.unknown()),
   now: z.optional(
     z.iso.datetime({ offset: true, error: 'must be a time with an offset, such as "2026-03-31T09:00:00Z"' }),
   ),
@@ -35,7 +37,14 @@ const fileFields = {
   ...settings,
 };
 
-export function readYamlFile(source: string, file: string): TestFile {
+interface YamlData {
+  data: unknown;
+  /** An error at the line of the part that a path leads to. */
+  refuseAt(message: string, path: readonly PropertyKey[], hint?: string): RulingError;
+}
+
+/** Numbers keep every digit. */
+export function readYaml(source: string, file: string): YamlData {
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
   const refuse = (message: string, offset = 0, hint?: string): RulingError =>
@@ -63,7 +72,20 @@ export function readYamlFile(source: string, file: string): TestFile {
   const offsetOf = (path: readonly PropertyKey[]): number =>
     (document.getIn(path, true) as { range?: number[] } | undefined)?.range?.[0] ??
     (path.length > 0 ? offsetOf(path.slice(0, -1)) : 0);
+  return { data, refuseAt: (message, path, hint) => refuse(message, offsetOf(path), hint) };
+}
 
+function scriptAt(script: unknown, path: readonly PropertyKey[], { refuseAt }: YamlData): ScriptLine[] {
+  try {
+    return script === undefined ? [] : scriptLines(script);
+  } catch (error) {
+    throw error instanceof RulingError ? refuseAt(error.message, path, error.hint) : error;
+  }
+}
+
+export function readYamlFile(source: string, file: string): TestFile {
+  const yaml = readYaml(source, file);
+  const { data, refuseAt: refuse } = yaml;
   const parsed = z.strictObject(fileFields, "must hold a list named cases").safeParse(data);
   if (!parsed.success) {
     const { issues } = parsed.error;
@@ -71,13 +93,13 @@ export function readYamlFile(source: string, file: string): TestFile {
     if (!unknown)
       throw refuse(
         `${issues[0].path.findLast((step) => typeof step === "string") ?? "a test file"} ${issues[0].message}`,
-        offsetOf(issues[0].path),
+        issues[0].path,
       );
     const known = Object.keys(unknown.path.length > 0 ? caseFields : fileFields);
     const [key] = unknown.keys;
     throw refuse(
       `${JSON.stringify(key)} is no part of a test file`,
-      offsetOf([...unknown.path, key]),
+      [...unknown.path, key],
       didYouMean(key, known) ?? `use ${known.join(", ")}`,
     );
   }
@@ -87,15 +109,22 @@ export function readYamlFile(source: string, file: string): TestFile {
     format: "ruling",
     model,
     cases: cases.map(
-      ({ name, inputs, expect, service, errors = [], now = shared.now, tolerance = shared.tolerance ?? 0 }, index) => ({
+      (
+        { name, inputs, expect, service, agent, errors = [], now = shared.now, tolerance = shared.tolerance ?? 0 },
+        index,
+      ) => ({
         name: String(name ?? index + 1),
         inputs: inputs ?? {},
         expected: Object.entries(expect).map(([decision, raw]) => {
           const value = fromHost(raw, `the expected ${JSON.stringify(decision)}`);
-          if (value instanceof Fault) throw refuse(value.message, offsetOf(["cases", index, "expect", decision]));
+          if (value instanceof Fault) throw refuse(value.message, ["cases", index, "expect", decision]);
           return [decision, value];
         }),
         service,
+        script:
+          agent === undefined && shared.agent === undefined
+            ? undefined
+            : [...scriptAt(agent, ["cases", index, "agent"], yaml), ...scriptAt(shared.agent, ["agent"], yaml)],
         tolerance,
         errors,
         now: now === undefined ? undefined : new Date(now),

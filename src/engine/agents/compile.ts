@@ -1,0 +1,92 @@
+// Compiles an agent decision: bind, find the question, take its first acceptable answer, or else fail by the policy.
+import { type Attempt, nextAttempt } from "../../agents/ask.ts";
+import { compileFunction } from "../../feel/compile/functions.ts";
+import { Pending } from "../../feel/compile/pending.ts";
+import type { Run } from "../../feel/compile/run.ts";
+import { type Compiled, computed, type Scope } from "../../feel/compile/scope.ts";
+import { compileRecord } from "../../feel/compile/structures.ts";
+import { type HostValue, toHost } from "../../feel/host/write.ts";
+import { Shape } from "../../feel/values/context.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import type { FeelFunction } from "../../feel/values/function.ts";
+import { quote } from "../../feel/values/print.ts";
+import { anyType } from "../../feel/values/type.ts";
+import type { Value } from "../../feel/values/value.ts";
+import type { AgentDecision } from "../../model/index.ts";
+import type { Logic } from "../logic.ts";
+import { tracerOf } from "../trace.ts";
+import { loadBox, typedAnswer } from "./box.ts";
+import { type BoxQuestion, InquirySession, NO_AGENT } from "./inquiry.ts";
+
+const VALIDATOR_PARAMETERS = [{ name: "value", type: anyType, optional: false }];
+
+function failureOf({ attempts, unasked }: BoxQuestion): string {
+  const last = attempts.at(-1);
+  if (unasked !== undefined || !last) return unasked ?? NO_AGENT;
+  return `${last.error ?? last.problem}${attempts.length > 1 ? `, after ${attempts.length} attempts` : ""}`;
+}
+
+export function compileAgent(definition: AgentDecision, logic: Logic, scope: Scope): Compiled {
+  const box = loadBox(definition, logic, scope);
+  const { bindings, policy: { onFailure = "error" } = {} } = definition;
+  const values = bindings.map(({ feel }) => logic.compileText(feel, scope));
+  const bind = compileRecord(new Shape(bindings.map(({ name }) => name)), values, scope).code;
+  const check = definition.validator?.trim();
+  const site = scope.site();
+  // As a function, the validator keeps the values around it, and so can run again as soon as an answer comes.
+  const validator =
+    check && compileFunction(VALIDATOR_PARAMETERS, (inner) => logic.compileText(check, inner), scope, site);
+  const fallback = box.fallback && logic.plan.reader(box.fallback);
+  const promptScope = scope.inner({ text: definition.promptTemplate });
+  const missingEntry = new Fault("missing-entry", "the prompt prints an entry that its context lacks, as <no value>");
+  const unopened = new Pending(box);
+  scope.frame.weight += 400;
+
+  function judgeIn(run: Run): (attempt: Attempt) => Value | Fault {
+    const validate = validator ? (validator.code(run) as FeelFunction) : undefined;
+    return (attempt) => {
+      let value = typedAnswer(box, attempt);
+      if (validate && !(value instanceof Fault)) {
+        const args = [value];
+        // What goes wrong in checking a bad answer is that answer's fault, and none of the evaluation's.
+        if (run.quietly(() => validate.invoke(args, undefined) === true) !== true)
+          value = new Fault("agent-failed", `the answer fails the check \`${check}\``);
+      }
+      if (value instanceof Fault) attempt.problem = value.message;
+      return value;
+    };
+  }
+
+  function fail(run: Run, question: BoxQuestion): Value {
+    const cause = failureOf(question);
+    const hint = cause === NO_AGENT ? "pass `agent` to evaluateAsync, or --agent to the command" : undefined;
+    const fault = box.fallback
+      ? new Fault("agent-fallback", `${cause}, so ${quote(box.fallback.name)} stands in`, hint)
+      : new Fault(onFailure === "null" ? "agent-null" : "agent-failed", `${cause}, so the answer is null`, hint);
+    run.report(question, () => site.describe(fault, onFailure === "error" ? "error" : "warning", run.decision));
+    const result = fallback ? fallback(run) : null;
+    if (logic.tracing) tracerOf(run).agent({ question, outcome: onFailure, failure: cause, result });
+    return result;
+  }
+
+  return computed((run) => {
+    const { session } = run;
+    if (!(session instanceof InquirySession) || !session.inquiry.opened.has(box)) throw unopened;
+    const inputs = toHost(bind(run), "auto") as Record<string, HostValue>;
+    const question = session.inquiry.questionOf(box, inputs, run.decision);
+    if (question.missing)
+      run.report(missingEntry, () =>
+        promptScope.site(question.missing).describe(missingEntry, "warning", run.decision),
+      );
+    const judge = judgeIn(run);
+    for (const attempt of question.attempts) {
+      const result = attempt.error === undefined && attempt.attempt <= box.maxRetries ? judge(attempt) : undefined;
+      if (result === undefined || result instanceof Fault) continue;
+      if (logic.tracing) tracerOf(run).agent({ question, outcome: "answered", result });
+      return result;
+    }
+    if (question.closed || nextAttempt(question) > box.maxRetries) return fail(run, question);
+    question.check = session.inquiry.betweenPasses(run, judge);
+    throw new Pending(question);
+  });
+}

@@ -1,0 +1,168 @@
+// Evaluates in passes: each ends with the questions that it needs, and the next begins once they are answered.
+import type { Agent, AgentTally } from "../../agents/agent.ts";
+import { askAll, leaveUnasked } from "../../agents/ask.ts";
+import { RulingError } from "../../diagnostics/index.ts";
+import { Pending } from "../../feel/compile/pending.ts";
+import { type Clock, type Inputs, type Recording, Run } from "../../feel/compile/run.ts";
+import type { Exactness } from "../../feel/host/write.ts";
+import type { Limits } from "../../feel/limits.ts";
+import type { AgentDecision } from "../../model/index.ts";
+import { agentDecisionsIn } from "../../model/walk.ts";
+import { closureOf, type Graph } from "../graph.ts";
+import { type Convert, runPass } from "../pass.ts";
+import type { Request } from "../request.ts";
+import type { AgentBox } from "./box.ts";
+import { type BoxQuestion, Inquiry, InquirySession, NO_AGENT } from "./inquiry.ts";
+
+export interface AgentOptions {
+  /** With none, each agent decision that is needed fails by its policy. */
+  agent?: Agent;
+  /** Rejects the evaluation, and aborts its calls. */
+  signal?: AbortSignal;
+  /** The most calls at a time; 8 by default. */
+  concurrency?: number;
+  /** The most distinct questions in the evaluation; 100,000 by default. */
+  maxQuestions?: number;
+  /** Receives the counts of calls made and avoided. */
+  tally?: AgentTally;
+}
+
+/** What an earlier evaluation has settled. */
+export interface Past {
+  journal: Map<string, Recording>;
+  /** Gives the question its recorded attempts, and says whether there were any. */
+  answer(question: BoxQuestion): boolean;
+}
+
+export interface Job<Output> {
+  graph: Graph;
+  limits: Limits;
+  request: Request;
+  inputs: Inputs;
+  options: AgentOptions & { clock?: Clock; exact?: Exactness; trace?: boolean };
+  convert: Convert<Output>;
+  past?: Past;
+}
+
+const reachable = new WeakMap<Request, AgentDecision[]>();
+
+/** The agent decisions that asking everything would ask. */
+function agentsBelow(request: Request): AgentDecision[] {
+  if (!reachable.has(request)) {
+    const given = request.inputs();
+    const nodes = [
+      ...closureOf(
+        request.outputs.map(({ node }) => node),
+        given,
+      ),
+    ].filter((node) => !given.includes(node));
+    reachable.set(
+      request,
+      nodes.flatMap(({ element }) => ("logic" in element ? agentDecisionsIn(element.logic) : [])),
+    );
+  }
+  return reachable.get(request)!;
+}
+
+export class Consultation<Output> {
+  readonly inquiry: Inquiry;
+  run: Run;
+  outputs: Record<string, Output> = {};
+  private readonly job: Job<Output>;
+  /** Whether the run has been through no pass yet. */
+  private isFresh = true;
+
+  constructor(job: Job<Output>) {
+    const { agent, concurrency = 1, maxQuestions = 100_000, clock } = job.options;
+    if (agent !== undefined && typeof agent !== "function")
+      throw new RulingError("usage", "the agent must be a function");
+    if (!(concurrency >= 1 && maxQuestions >= 0))
+      throw new RulingError("usage", "concurrency must be a number from 1, and maxQuestions one from 0");
+    this.job = job;
+    this.inquiry = new Inquiry(job.graph, job.limits, maxQuestions);
+    const session = new InquirySession(this.inquiry, job.past?.journal ?? new Map(), clock);
+    this.run = new Run(job.inputs, job.graph.nodes.length, session);
+  }
+
+  get session(): InquirySession {
+    return this.run.session as InquirySession;
+  }
+
+  /** How many agent decisions the rules did without. */
+  get skipped(): number {
+    if (!this.job.graph.hasAgents) return 0;
+    const { length } = agentsBelow(this.job.request);
+    return Math.max(0, length - this.inquiry.opened.size);
+  }
+
+  /** Runs to the end. It gives a promise only where an agent must be waited for. */
+  finish(): Promise<void> | undefined {
+    const questions = this.advance();
+    return questions && this.askAndGoOn(questions);
+  }
+
+  private async askAndGoOn(first: BoxQuestion[]): Promise<void> {
+    const { agent, signal, concurrency = 8, tally } = this.job.options;
+    for (let questions: BoxQuestion[] | undefined = first; questions; questions = this.advance())
+      await askAll(questions, { agent: agent!, signal, concurrency, tally });
+  }
+
+  /** Runs passes until the outputs are complete, or it has questions for the agent. */
+  private advance(): BoxQuestion[] | undefined {
+    const { limits, request, options, convert } = this.job;
+    for (;;) {
+      const { run, session, isFresh } = this;
+      if (!isFresh)
+        for (const [slot, value] of run.globals.entries()) if (value instanceof Pending) run.globals[slot] = undefined;
+      for (const recording of session.journal!.values()) recording.used = 0;
+      this.isFresh = false;
+      this.outputs = runPass(limits, request, run, options.exact, convert);
+      if (session.outputsWaiting.length > 0) {
+        const questions = this.take(new Pending(session.outputsWaiting.splice(0)));
+        if (questions.length > 0) return questions;
+      } else if (isFresh || !(options.trace || run.diagnostics.length > 0 || session.journal!.size > 0))
+        return undefined;
+      // A pass that waits also runs code that the answers then rule out. A last, fresh one leaves no sign of that.
+      else this.restart();
+    }
+  }
+
+  private restart(): void {
+    const { run, session } = this;
+    this.run = new Run(
+      run.inputs,
+      run.globals.length,
+      new InquirySession(this.inquiry, session.journal!, () => session.date),
+    );
+    this.isFresh = true;
+  }
+
+  /** Settles what needs no agent, and gives the questions to ask now. */
+  private take(pending: Pending): BoxQuestion[] {
+    const { opened, needed } = this.inquiry;
+    const { past, options } = this.job;
+    const met = [...pending.questions()];
+    const boxes = met.filter(([each]) => !("box" in each) && !opened.has(each as AgentBox));
+    for (const [box] of boxes) opened.set(box as AgentBox, new Map());
+    // The questions of these boxes are to go out together with the rest.
+    if (boxes.length > 0) return [];
+
+    const questions: BoxQuestion[] = [];
+    let isStale = true;
+    for (const [each, need] of met) {
+      const question = each as BoxQuestion;
+      if (!question.box || question.closed) continue;
+      const last = question.attempts.at(-1);
+      if (last && last.problem === undefined) continue;
+      isStale = false;
+      question.need ??= need;
+      if (needed.size < needed.add(question).size && past?.answer(question)) {
+        if (options.tally) options.tally.reused++;
+      } else if (options.agent) questions.push(question);
+      else leaveUnasked(question, NO_AGENT, options.tally);
+    }
+    // A finished decision may be a function that holds an entry which was still waiting.
+    if (isStale) this.restart();
+    return questions;
+  }
+}

@@ -1,0 +1,58 @@
+// One synchronous pass over the outputs of a request, under the model's limits.
+import { Pending } from "../feel/compile/pending.ts";
+import { current, type Run } from "../feel/compile/run.ts";
+import type { Exactness } from "../feel/host/write.ts";
+import { setEntry } from "../feel/host/write.ts";
+import { asLimitError, type Limits, meter } from "../feel/limits.ts";
+import type { Value } from "../feel/values/value.ts";
+import { outputWaits } from "./agents/inquiry.ts";
+import type { Request } from "./request.ts";
+
+export type Convert<Output> = (value: Value, exact: Exactness) => Output;
+
+export function runPass<Output>(
+  limits: Limits,
+  { outputs: wanted }: Request,
+  run: Run,
+  exact: Exactness,
+  convert: Convert<Output>,
+): Record<string, Output> {
+  const outputs: Record<string, Output> = {};
+  const { limits: outerLimits, steps, depth } = meter;
+  const outerRun = current.run;
+  meter.limits = limits;
+  meter.steps = limits.steps;
+  current.run = run;
+  let allowance = limits.steps / 16;
+  try {
+    for (let index = 0; index < wanted.length; index++) {
+      const { name, node, read } = wanted[index];
+      let output: Output;
+      try {
+        output = convert(read(run), exact);
+      } catch (error) {
+        if (error instanceof Pending) outputWaits(run, error);
+        else {
+          const { diagnostic } = asLimitError(error);
+          run.diagnostics.push({
+            ...diagnostic,
+            location: { ...node.location, decision: run.decision ?? node.name, ...diagnostic.location },
+          });
+          // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
+          allowance /= 2;
+          meter.steps = Math.max(meter.steps, allowance);
+        }
+        run.decision = undefined;
+        meter.depth = depth;
+        output = convert(null, exact);
+      }
+      setEntry(outputs, name, output);
+    }
+    return outputs;
+  } finally {
+    meter.limits = outerLimits;
+    meter.steps = steps;
+    meter.depth = depth;
+    current.run = outerRun;
+  }
+}
