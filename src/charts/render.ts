@@ -67,7 +67,7 @@ export async function readReference(ref: string, options: ChartOptions = {}): Pr
   }
 }
 
-function issuesOf(error: unknown): ChartIssue[] {
+export function issuesOf(error: unknown): ChartIssue[] {
   if (error instanceof Refusal) return error.issues;
   const message = `the chart could not be drawn: ${error instanceof Error ? error.message : String(error)}`;
   return [errorIssue("RENDER_FAILED", message, "", "this is a fault in Ruling; please report it with the request")];

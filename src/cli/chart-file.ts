@@ -1,5 +1,5 @@
 // Writes a chart to an .svg or .png file, for every command that draws one.
-import { writeFile } from "node:fs/promises";
+
 import { extname } from "node:path";
 import type { ChartIssue, ChartOutput, ChartRequest, ChartSuccess } from "../charts/index.ts";
 import { RulingError } from "../diagnostics/index.ts";
@@ -26,7 +26,8 @@ export async function writeChartFile(request: ChartRequest, path: string): Promi
 
 export async function savePicture({ svg, render }: ChartSuccess, path: string, scale?: number): Promise<void> {
   const { renderPng } = await import("../charts/index.ts");
-  await writeFile(path, /\.png$/i.test(path) ? await renderPng(svg!, { scale, brand: render!.brand }) : svg!);
+  const { replaceFile } = await import("../batch/replace-file.ts");
+  await replaceFile(path, /\.png$/i.test(path) ? await renderPng(svg!, { scale, brand: render!.brand }) : svg!);
 }
 
 export function reportChartIssues(output: ChartOutput): void {

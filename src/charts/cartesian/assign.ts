@@ -1,12 +1,17 @@
 // Gives the fields of a suggested chart their channels, keeping those that the request has bound.
 import type { Context } from "../chart.ts";
+import { periodFor, unitOf } from "../data/dates.ts";
 import { canBeTotalled, namesIdentifier } from "../data/names.ts";
-import { Table } from "../data/table.ts";
+import { extentOf } from "../data/numbers.ts";
+import { profileOf } from "../data/profile.ts";
+import type { Table } from "../data/table.ts";
 import { quote, quoteSome, refuse } from "../issues.ts";
 import type { FieldProfile } from "../output.ts";
 import type { Binding, Bindings, CartesianType, ChannelName, PatternId } from "../request.ts";
-import { readable } from "../style/formats.ts";
 import type { Plan } from "./channels.ts";
+import { foldMeasures } from "./fold.ts";
+
+export type Family = CartesianType | "histogram" | "counts";
 
 export interface Fields {
   measures: FieldProfile[];
@@ -15,226 +20,231 @@ export interface Fields {
   leading?: FieldProfile[];
 }
 
-interface Manner extends Context {
-  stacks: boolean;
-  /** Whether every field was asked for by name. */
-  drawsAll: boolean;
-}
-
 const MOST_SERIES = 12;
 
-export function assign(
-  family: CartesianType | "histogram" | "counts",
-  fields: Fields,
-  given: Bindings,
-  source: Table,
-  manner: Manner,
-): { plan: Plan; notes: string[] } {
-  const bindings = { ...given };
-  const notes: string[] = [];
-  const type = family === "histogram" || family === "counts" ? "bar" : family;
-  let table = source;
-  const isFree = ({ name }: FieldProfile) => !Object.values(bindings).some(({ field }) => field === name);
-  const bindingOf = ({ name, type }: FieldProfile): Binding =>
-    type === source.column(name).type ? { field: name } : { field: name, type };
-  const bind = (name: ChannelName, profile: FieldProfile | undefined) => {
-    if (!bindings[name] && profile) bindings[name] = bindingOf(profile);
-  };
-  const lack = (what: string, list: string): never => {
-    const path = manner.drawsAll ? `/intent/${list}` : "/encodings";
+/** The channels that have been given out so far. */
+class Assignment {
+  readonly type: CartesianType;
+  readonly given: Bindings;
+  readonly bindings: Bindings;
+  readonly fields: Fields;
+  readonly context: Context;
+  /** Whether an intent asked for each field by name. */
+  readonly isAsked: boolean;
+  readonly notes: string[] = [];
+  readonly folded = new Set<FieldProfile | undefined>();
+  table: Table;
+
+  constructor(type: CartesianType, fields: Fields, given: Bindings, table: Table, context: Context) {
+    this.type = type;
+    this.fields = fields;
+    this.given = given;
+    this.bindings = { ...given };
+    this.table = table;
+    this.context = context;
+    this.isAsked = context.request.intent !== undefined;
+  }
+
+  free(role: "measures" | "dimensions"): FieldProfile[] {
+    const bound = Object.values(this.bindings).map(({ field }) => field);
+    return this.fields[role].filter((each) => !bound.includes(each.name) && !this.folded.has(each));
+  }
+
+  bind(name: ChannelName, profile: FieldProfile | undefined): void {
+    if (this.bindings[name] || !profile) return;
+    const { name: field, type } = profile;
+    this.bindings[name] = type === this.table.column(field).type ? { field } : { field, type };
+  }
+
+  lack(what: string, list: "measures" | "dimensions"): never {
+    const message = `there are too few fields: a ${this.type} chart needs ${what}`;
     return refuse(
       "INVALID_DATA",
-      `there are too few fields: a ${type} chart needs ${what}`,
-      path,
+      message,
+      this.isAsked ? `/intent/${list}` : "/encodings",
       `name ${what}, or choose another kind of chart`,
     );
-  };
-  const measures = () => fields.measures.filter(isFree);
-  const dimensions = () => fields.dimensions.filter(isFree);
-  const axisDimension = () => pickDimension(dimensions(), type, manner.drawsAll);
-  const count = (): Binding => ({ field: (bindings.x ?? bindings.y)!.field, aggregate: "count", title: "Count" });
-
-  if (family === "scatter") {
-    for (const name of ["x", "y"] as const)
-      bind(name, measures()[0] ?? (manner.request.intent?.goal === "relationship" ? undefined : axisDimension()));
-    if (!bindings.x || !bindings.y) lack("two measures", "measures");
-    if (fields.measures.length === 1 && bindings.x!.field === fields.measures[0].name && !given.x && !given.y)
-      [bindings.x, bindings.y] = [bindings.y, bindings.x];
-    bind(
-      "size",
-      measures().find(({ min = 0, max = 0 }) => manner.drawsAll || (min >= 0 && max >= 1.5 * min)),
-    );
-  } else if (family === "heatmap") {
-    for (const name of ["x", "y"] as const)
-      bind(name, dimensions().find(({ cardinality }) => manner.drawsAll || cardinality > 6) ?? dimensions()[0]);
-    if (!bindings.x || !bindings.y) lack("two dimensions", "dimensions");
-    bind("color", measures()[0]);
-  } else if (family === "histogram") {
-    if (bindings.y && !bindings.x) [bindings.x, bindings.y] = [bindings.y, undefined];
-    if (!bindings.y) delete bindings.y;
-    bind("x", measures()[0]);
-    if (manner.drawsAll && bindings.x && !given.x && source.column(bindings.x.field).isMostlyNumbers)
-      bindings.x.type = "quantitative";
-  } else if (fields.measures.length === 0) {
-    if (!bindings.y) bind("x", axisDimension());
-    if (bindings.x && bindings.y && !bindings.color) [bindings.color, bindings.y] = [bindings.y, count()];
-    bindings[bindings.x ? "y" : "x"] ??= count();
-  } else {
-    const isMeasure = (binding?: Binding) => fields.measures.some(({ name }) => name === binding?.field);
-    const lying = (bindings.y && !isMeasure(bindings.y)) || (type === "bar" && !bindings.y && isMeasure(bindings.x));
-    const [along, across] = lying ? (["y", "x"] as const) : (["x", "y"] as const);
-    bind(along, axisDimension() ?? (type !== "bar" && fields.measures.length > 1 ? measures()[0] : undefined));
-    const drawn = bindings[across] ? [] : measuresToDraw(measures(), spareOf(), bindings, manner);
-    if (!bindings[along] && (type !== "bar" || drawn.length === 0)) lack("a dimension", "dimensions");
-    if (drawn.length > 1 || !bindings[along]) {
-      const split = bindings.color ? undefined : spareOf();
-      const folded = fold(
-        source,
-        drawn,
-        Object.values(bindings).map(({ field }) => field),
-        split,
-        manner,
-      );
-      table = folded.table;
-      bindings[across] = folded.value;
-      bindings[!bindings[along] ? along : !bindings.color ? "color" : type === "line" ? "shape" : "detail"] ??=
-        folded.series;
-      if (drawn.length > 1) notes.push(`Each of ${quoteSome(drawn.map(({ name }) => name))} is drawn, on one scale.`);
-      fields = {
-        measures: fields.measures.filter((each) => !drawn.includes(each)),
-        dimensions: fields.dimensions.filter((each) => each !== split),
-      };
-    } else bind(across, drawn[0]);
-    if (
-      type === "bar" &&
-      !given.x &&
-      !given.y &&
-      table.fields.includes(bindings.x!.field) &&
-      isCrowded(table, bindings.x!.field)
-    ) {
-      [bindings.x, bindings.y] = [
-        bindings.y,
-        { ...bindings.x!, sort: { field: bindings.y!.field, order: "descending" } },
-      ];
-      notes.push("The bars lie on their side, longest first, so that their labels have room.");
-    }
   }
 
-  function spareOf(): FieldProfile | undefined {
-    const axis = fields.dimensions.find(({ name }) => name === bindings.x?.field || name === bindings.y?.field);
-    const addsSeries = ({ name, cardinality }: FieldProfile) =>
-      !axis || cardinality !== axis.cardinality || !determines(source, axis.name, name);
-    return dimensions().find(
-      (each) => manner.drawsAll || (each.cardinality > 1 && each.cardinality <= MOST_SERIES && addsSeries(each)),
+  /** Time for a line; for bars, a dimension that names things rather than numbers them. */
+  axisDimension(): FieldProfile | undefined {
+    const dimensions = this.free("dimensions");
+    const time = dimensions.find(({ type }) => type === "temporal");
+    if (time && this.type !== "bar") return time;
+    if (this.isAsked) return dimensions[0];
+    const varied = dimensions.filter(({ cardinality, name }) => cardinality > 1 && !namesIdentifier(name));
+    const few = varied.filter(({ cardinality, type }) => cardinality <= 60 && type !== "temporal");
+    return few.find(({ cardinality }) => cardinality > MOST_SERIES) ?? few[0] ?? varied[0] ?? dimensions[0];
+  }
+
+  /** A dimension that splits the marks into a few series, and does not merely repeat the axis. */
+  spareDimension(): FieldProfile | undefined {
+    const { x, y } = this.bindings;
+    const axis = this.fields.dimensions.find(({ name }) => name === x?.field || name === y?.field);
+    const repeatsAxis = ({ name, cardinality }: FieldProfile) => {
+      if (cardinality !== axis?.cardinality) return false;
+      const { codes } = this.table.column(axis.name).categories;
+      return this.table.column(name).categories.codes.every((code, row) => code === codes[row]);
+    };
+    return this.free("dimensions").find(
+      (each) => this.isAsked || (each.cardinality > 1 && each.cardinality <= MOST_SERIES && !repeatsAxis(each)),
     );
   }
-  const spare = spareOf();
-  if (
-    spare &&
-    table === source &&
-    family !== "heatmap" &&
-    !bindings.color &&
-    (family !== "histogram" || manner.drawsAll)
-  ) {
-    bind("color", spare);
-    notes.push(`${quote(spare.name)} splits the data by colour.`);
+}
+
+export function assign(
+  family: Family,
+  fields: Fields,
+  given: Bindings,
+  table: Table,
+  context: Context,
+): { plan: Plan; notes: string[] } {
+  const type = family === "histogram" || family === "counts" ? "bar" : family;
+  const chart = new Assignment(type, fields, given, table, context);
+  const { bindings, notes, isAsked } = chart;
+  if (family === "scatter") assignScatter(chart);
+  else if (family === "heatmap") assignHeatmap(chart);
+  else if (family === "histogram") assignHistogram(chart);
+  else if (fields.measures.length === 0) assignCounts(chart);
+  else assignMeasures(chart);
+
+  if (chart.table === table && family !== "heatmap") {
+    const spare = bindings.color || (family === "histogram" && !isAsked) ? undefined : chart.spareDimension();
+    chart.bind("color", spare);
+    if (spare) notes.push(`${quote(spare.name)} splits the data by colour.`);
+    if (isAsked) chart.bind(type === "line" || type === "scatter" ? "shape" : "detail", chart.free("dimensions")[0]);
   }
-  if (manner.drawsAll && table === source && family !== "heatmap")
-    bind(type === "line" || type === "scatter" ? "shape" : "detail", dimensions()[0]);
-  const left = [...measures(), ...(manner.drawsAll ? dimensions() : [])].map(({ name }) => name);
+  const left = [...chart.free("measures"), ...(isAsked ? chart.free("dimensions") : [])].map(({ name }) => name);
   if (left.length > 0) {
     notes.push(`${quoteSome(left)} ${left.length > 1 ? "are" : "is"} not drawn; name a field in encodings to show it.`);
-    if (manner.drawsAll)
-      manner.warn("OPTION_IGNORED", `a ${type} chart has no channel left for ${quoteSome(left)}`, "/intent");
+    if (isAsked)
+      context.warn("OPTION_IGNORED", `a ${type} chart has no channel left for ${quoteSome(left)}`, "/intent");
   }
-  return { plan: { type, preset: presetOf(family, bindings, manner), bindings, table }, notes };
+  return { plan: { type, preset: presetOf(family, chart), bindings, table: chart.table }, notes };
 }
 
-/** Time for a line; for bars, a dimension that names things rather than numbers them. */
-function pickDimension(dimensions: FieldProfile[], type: CartesianType, inOrder: boolean): FieldProfile | undefined {
-  const time = dimensions.find((each) => each.type === "temporal");
-  if (time && type !== "bar") return time;
-  if (inOrder) return dimensions[0];
-  const varied = dimensions.filter(({ cardinality, name }) => cardinality > 1 && !namesIdentifier(name));
-  const few = varied.filter(({ cardinality }) => cardinality <= 60);
-  return few.find(({ cardinality }) => cardinality > MOST_SERIES) ?? few[0] ?? varied[0] ?? dimensions[0];
+function assignScatter(chart: Assignment): void {
+  const mayUseDimension = chart.context.request.intent?.goal !== "relationship";
+  if (mayUseDimension && !chart.bindings.y && chart.free("measures").length < 2) chart.bind("x", chart.axisDimension());
+  for (const name of ["x", "y"] as const) {
+    chart.bind(name, chart.free("measures")[0] ?? (mayUseDimension ? chart.axisDimension() : undefined));
+    if (!chart.bindings[name]) chart.lack("two measures", "measures");
+  }
+  chart.bind(
+    "size",
+    chart.free("measures").find(({ min = 0, max = 0 }) => chart.isAsked || (min >= 0 && max >= 1.5 * min)),
+  );
 }
 
-function determines(table: Table, field: string, other: string): boolean {
-  const [codes, others] = [table.column(field).categories.codes, table.column(other).categories.codes];
-  return codes.every((code, row) => code === others[row]);
+function assignHeatmap(chart: Assignment): void {
+  const { bindings, isAsked } = chart;
+  const wide = chart.free("dimensions").filter(({ cardinality }) => cardinality > 6).length;
+  for (const name of ["x", "y"] as const) {
+    chart.bind(
+      name,
+      chart.free("dimensions").find(({ cardinality }) => isAsked || wide < 2 || cardinality > 6),
+    );
+    if (!bindings[name]) chart.lack("two dimensions", "dimensions");
+  }
+  chart.bind("color", chart.free("measures")[0]);
+}
+
+function assignHistogram(chart: Assignment): void {
+  const { bindings, table } = chart;
+  if (bindings.y && !bindings.x) {
+    bindings.x = bindings.y;
+    delete bindings.y;
+  }
+  chart.bind("x", chart.free("measures")[0] ?? chart.axisDimension());
+  if (chart.isAsked && !chart.given.x && table.column(bindings.x!.field).isMostlyNumbers)
+    bindings.x!.type = "quantitative";
+}
+
+function assignCounts(chart: Assignment): void {
+  const { bindings } = chart;
+  if (!bindings.y) chart.bind("x", chart.axisDimension());
+  bindings[bindings.x ? "y" : "x"] ??= { field: (bindings.x ?? bindings.y)!.field, aggregate: "count", title: "Count" };
+  layCrowdedBars(chart);
+}
+
+/** Bars, lines and areas: a dimension on one axis, and every measure on the other. */
+function assignMeasures(chart: Assignment): void {
+  const { bindings, fields, type } = chart;
+  const isMeasure = (binding?: Binding) => fields.measures.some(({ name }) => name === binding?.field);
+  const isLying = bindings.y ? !isMeasure(bindings.y) : type === "bar" && isMeasure(bindings.x);
+  const [along, across] = isLying ? (["y", "x"] as const) : (["x", "y"] as const);
+  chart.bind(
+    along,
+    chart.axisDimension() ?? (type !== "bar" && fields.measures.length > 1 ? chart.free("measures")[0] : undefined),
+  );
+  const split = bindings.color ? undefined : chart.spareDimension();
+  const drawn = bindings[across] ? [] : measuresToDraw(chart, split);
+  if (!bindings[along] && (type !== "bar" || drawn.length === 0)) chart.lack("a dimension", "dimensions");
+  if (!chart.given[along] && drawn.every(({ name }) => canBeTotalled(name))) totalByPeriod(chart, along, split);
+
+  if (drawn.length <= 1 && bindings[along]) chart.bind(across, drawn[0]);
+  else {
+    const names = drawn.map(({ name }) => name);
+    const { table, series, value } = foldMeasures(
+      chart.table,
+      names,
+      Object.values(bindings).map(({ field }) => field),
+      split?.name,
+      chart.context,
+    );
+    chart.table = table;
+    for (const each of [...drawn, split]) chart.folded.add(each);
+    bindings[across] = value;
+    bindings[!bindings[along] ? along : !bindings.color ? "color" : type === "line" ? "shape" : "detail"] ??= series;
+    if (drawn.length > 1) chart.notes.push(`Each of ${quoteSome(names)} is drawn, on one scale.`);
+  }
+  layCrowdedBars(chart);
 }
 
 /** Where a dimension multiplies the series, measures of another magnitude would be a heap of flat lines. */
-function measuresToDraw(
-  measures: FieldProfile[],
-  spare: FieldProfile | undefined,
-  bindings: Bindings,
-  { drawsAll, style }: Manner,
-): FieldProfile[] {
-  if (drawsAll || (!spare && !bindings.color)) return measures;
+function measuresToDraw(chart: Assignment, split: FieldProfile | undefined): FieldProfile[] {
+  const measures = chart.free("measures");
+  if (chart.isAsked || (!split && !chart.bindings.color)) return measures;
   const reach = ({ min = 0, max = 0 }: FieldProfile) => Math.max(-min, max);
   const largest = Math.max(...measures.map(reach));
   const alike = measures.filter((each) => reach(each) * 20 >= largest);
-  return alike.slice(0, Math.max(1, Math.floor(style.categorical.length / (spare?.cardinality ?? 1))));
+  return alike.slice(0, Math.max(1, Math.floor(chart.context.style.categorical.length / (split?.cardinality ?? 1))));
 }
 
-/** Several measures become one, with a field that tells them apart. */
-function fold(
-  table: Table,
-  measures: FieldProfile[],
-  kept: string[],
+/** Rows that record events, several to a date or scattered over series, are noise until they are totalled by period. */
+function totalByPeriod(
+  { bindings, fields, table, notes }: Assignment,
+  along: ChannelName,
   split: FieldProfile | undefined,
-  { limits, warn }: Manner,
-) {
-  const unusedName = (name: string): string => (kept.includes(name) ? unusedName(`${name}_`) : name);
-  const additive = measures.every(({ name }) => canBeTotalled(name));
-  const [series, value] = [unusedName("measure"), unusedName(additive ? "value" : "average value")];
-  const columns = kept.map((field) => table.column(field));
-  const parts = split && table.column(split.name).categories;
-  const rows = measures.flatMap(({ name }) => {
-    const column = table.column(name);
-    column.reportSkipped(column.numbers, "number", table.path, warn);
-    const label = readable(name);
-    return table.rows.map((_, row) => {
-      const shared = Object.fromEntries(columns.map((each) => [each.field, each.at(row)]));
-      shared[series] = parts ? `${parts.labels[parts.codes[row]]}: ${label}` : label;
-      shared[value] = Number.isNaN(column.numbers.values[row]) ? null : column.numbers.values[row];
-      return shared;
-    });
-  });
-  const folded = new Table(rows, table.path, { ...limits, rows: limits.rows * 2 });
-  folded.column(value).isReported = true;
-  const names = measures.map(({ name }) => readable(name));
-  return {
-    table: folded,
-    series: {
-      field: series,
-      type: "nominal",
-      sort: "none",
-      title: split ? `${readable(split.name)} and measure` : "Measure",
-    } satisfies Binding,
-    value: {
-      field: value,
-      type: "quantitative",
-      title: names.length <= 3 ? names.join(", ") : "Value",
-    } satisfies Binding,
-  };
+): void {
+  const time = fields.dimensions.find(({ name, type }) => name === bindings[along]?.field && type === "temporal");
+  if (!time || time.cardinality <= 60 || time.temporalGranularity === "year") return;
+  const series = split ?? (bindings.color && profileOf(table.column(bindings.color.field)));
+  const places = time.cardinality * (series?.cardinality ?? 1);
+  if (table.rows.length <= places && table.rows.length >= 0.8 * places) return;
+  if (time.temporalGranularity === "time" && table.rows.length < places) return;
+  const [first, last] = extentOf(table.column(time.name).instants.values);
+  const timeUnit = periodFor(last - first, 45, unitOf(table.column(time.name).instants.values));
+  bindings[along] = { ...bindings[along]!, timeUnit };
+  notes.push(`The rows are totalled by ${timeUnit}.`);
 }
 
-function isCrowded(table: Table, field: string): boolean {
-  const column = table.column(field);
-  if (column.type !== "nominal") return false;
-  const { labels } = column.categories;
-  return labels.length > 12 || labels.join("").length > 100;
+function layCrowdedBars({ type, given, bindings, table, notes }: Assignment): void {
+  if (type !== "bar" || given.x || given.y || table.column(bindings.x!.field).type !== "nominal") return;
+  const { labels } = table.column(bindings.x!.field).categories;
+  if (labels.length <= 12 && labels.join("").length <= 100) return;
+  [bindings.x, bindings.y] = [{ ...bindings.y!, sort: "descending" }, bindings.x];
+  notes.push("The bars lie on their side, longest first, so that their labels have room.");
 }
 
-function presetOf(family: CartesianType | "histogram" | "counts", bindings: Bindings, { stacks }: Manner): PatternId {
+function presetOf(family: Family, { bindings, context }: Assignment): PatternId {
   const isSplit = bindings.color !== undefined;
+  const goal = context.request.intent?.goal;
   if (family === "histogram") return "histogram";
   if (family === "line") return isSplit ? "multi-series-line" : "simple-line";
   if (family === "area") return "stacked-area";
   if (family === "scatter") return bindings.size ? "bubble-distribution" : "correlation-scatter";
   if (family === "heatmap") return "time-grid-heatmap";
-  return !isSplit ? "simple-bar" : stacks || family === "counts" ? "stacked-bar" : "grouped-bar";
+  if (!isSplit) return "simple-bar";
+  return goal === "composition" || goal === "part-to-whole" || family === "counts" ? "stacked-bar" : "grouped-bar";
 }

@@ -4,7 +4,7 @@ import { isCut, type Ruler, shortenAll, widest, wrap } from "../style/text.ts";
 import type { Channel } from "./channels.ts";
 import type { Plot } from "./plot.ts";
 import { type Domain, positionIn, ticksOf } from "./scales.ts";
-import { BAR_PADDING, safeLabel } from "./spec.ts";
+import { barPadding, safeLabel } from "./spec.ts";
 
 export interface AxisLabels {
   values: (string | number)[];
@@ -18,8 +18,9 @@ export interface AxisLabels {
 const GAP = 8;
 
 /** The distance from one category to the next. */
-export function stepOf({ labels }: Channel, length: number, { type }: Plot): number {
-  return length / (labels.length + (type === "bar" ? 2 * BAR_PADDING.paddingOuter - BAR_PADDING.paddingInner : 0));
+export function stepOf({ labels }: Channel, length: number, plot: Plot): number {
+  const { paddingInner, paddingOuter } = barPadding(plot);
+  return length / (labels.length + (plot.type === "bar" ? 2 * paddingOuter - paddingInner : 0));
 }
 
 function everyNth(labels: string[], step: number): string[] {
@@ -95,10 +96,11 @@ export function footLabels(
     };
   };
   if (step >= 12) {
-    const lines = channel.labels.map((label) =>
-      wrap(label, step - Math.min(GAP, step / 5), Math.min(3, Math.floor(room / LINE_HEIGHT)), ruler),
-    );
-    if (!lines.some(isCut)) return level(channel.labels, lines);
+    const most = Math.min(4, Math.floor(room / LINE_HEIGHT));
+    const lines = channel.labels.map((label) => wrap(label, step - Math.min(GAP, step / 5), most, ruler));
+    // Where turned labels would be cut short as well, level ones hold more.
+    const holdsMore = step >= 60 && widest(channel.labels, ruler) > room * Math.SQRT2 && !areAlike(lines);
+    if (!lines.some(isCut) || holdsMore) return level(channel.labels, lines);
   }
   // A reader can fill in a sequence; names are turned so that each can stay.
   const longest = widest(channel.labels, ruler);

@@ -1,7 +1,7 @@
 // Resolves a chart's bindings to channels: what each one shows, on what kind of scale, with a value for every row.
 import { tickStep } from "d3-array";
 import type { Context } from "../chart.ts";
-import { intervals, isRegular, type TimeUnit, unitOf } from "../data/dates.ts";
+import { intervals, isRegular, periodFor, type TimeUnit, unitOf } from "../data/dates.ts";
 import { namesIdentifier, namesMeasure } from "../data/names.ts";
 import { extentOf, present, withoutNoise } from "../data/numbers.ts";
 import type { Column, Table } from "../data/table.ts";
@@ -11,6 +11,7 @@ import {
   type Bindings,
   type CartesianType,
   type ChannelName,
+  type ChartRequest,
   channelNames,
   type FieldType,
   type PatternId,
@@ -31,6 +32,20 @@ export interface Plan {
   preset?: PatternId;
   bindings: Bindings;
   table: Table;
+}
+
+/** The presets that a chart type and encodings cannot express. */
+const ownPresets: (PatternId | undefined)[] = [
+  "grouped-bar",
+  "stacked-100-bar",
+  "diverging-bar",
+  "histogram",
+  "running-total-area",
+];
+
+export function modeOf({ type, preset }: Plan): Pick<ChartRequest, "chartType" | "pattern"> {
+  const isPattern = ownPresets.includes(preset);
+  return { chartType: isPattern ? undefined : type, pattern: isPattern ? `pattern:viz:${preset!}` : undefined };
 }
 
 export interface Channel {
@@ -155,7 +170,7 @@ function read(name: ChannelName, binding: Binding, column: Column, warn: Context
   if (binding.type === "temporal") {
     column.reportSkipped(column.instants, "date", path, warn);
     const values = binding.timeUnit ? truncated(column.instants.values, binding.timeUnit) : column.instants.values;
-    const unit = binding.timeUnit ?? unitOf(values);
+    const unit = binding.timeUnit ?? spokenUnit(column);
     return { ...base, kind: "time", values, unit, format: timeFormat(binding.format ?? timeSpecifiers[unit]) };
   }
   if (binding.timeUnit && !binding.aggregate) return read(name, { ...binding, type: "temporal" }, column, warn);
@@ -181,6 +196,20 @@ function read(name: ChannelName, binding: Binding, column: Column, warn: Context
   }
   column.reportSkipped(column.numbers, "number", path, warn);
   return { ...number, values: column.numbers.values };
+}
+
+/** Dates are named no more coarsely than they were spelt, unless a run of them shows that they mean months or years. */
+function spokenUnit(column: Column): TimeUnit {
+  const { values } = column.instants;
+  const unit = unitOf(values);
+  const first = values.findIndex((value) => !Number.isNaN(value));
+  const spelling = column.at(first) instanceof Date ? "1-1-1" : String(column.at(first));
+  if (/q/i.test(spelling)) return unit === "year" ? "quarter" : unit;
+  const isCoarse = unit === "year" || unit === "quarter" || unit === "month";
+  if (isCoarse && !/^\d+$/.test(spelling) && values.every((value) => value === values[first] || Number.isNaN(value))) {
+    return spelling.split(/\W+/).length > 2 ? "day" : "month";
+  }
+  return unit === "quarter" ? "month" : unit;
 }
 
 function truncated(instants: Float64Array, unit: TimeUnit): Float64Array {
@@ -233,13 +262,7 @@ function binned(channel: Channel): Channel {
 function byPeriod(channel: Channel): Channel {
   if (channel.binding.timeUnit) return channel;
   const [first, last] = extentOf(channel.values);
-  const days = { second: 1 / 86400, minute: 1 / 1440, hour: 1 / 24, day: 1, week: 7, month: 30, quarter: 91 };
-  const units = Object.keys(days) as (keyof typeof days)[];
-  const coarseEnough = units.slice(channel.unit === "year" ? units.length : units.indexOf(channel.unit as "day"));
-  const unit =
-    (channel.unit === "millisecond" ? units : coarseEnough).find(
-      (each) => (last - first) / 86_400_000 / days[each] <= 45,
-    ) ?? "year";
+  const unit = periodFor(last - first, 45, channel.unit);
   const format = timeFormat(channel.binding.format ?? timeSpecifiers[unit]);
   return { ...channel, values: truncated(channel.values, unit), unit, format };
 }

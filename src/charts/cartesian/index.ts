@@ -3,7 +3,7 @@ import { type Chart, type Context, descriptionOf, paintedTitle, type Size } from
 import type { Table } from "../data/table.ts";
 import { refuse } from "../issues.ts";
 import { type Bindings, type CartesianType, type ChartRequest, type PatternId, patternTypes } from "../request.ts";
-import { type Plan, pathOf } from "./channels.ts";
+import { modeOf, type Plan, pathOf } from "./channels.ts";
 import { echartsOption } from "./echarts-option.ts";
 import { layoutOf } from "./layout.ts";
 import { findingsOf, summaryOf, tableOf } from "./narrative.ts";
@@ -44,7 +44,7 @@ export function cartesianChart(context: Context, table: Table): Chart {
   };
 }
 
-export function bindingsOf({ encodings = {} }: ChartRequest): Bindings {
+function bindingsOf({ encodings = {} }: ChartRequest): Bindings {
   const given = Object.entries(encodings).filter(([, binding]) => binding !== undefined);
   return Object.fromEntries(
     given.map(([name, binding]) => [name, typeof binding === "string" ? { field: binding } : binding]),
@@ -69,20 +69,6 @@ function checkShapes({ channels: { shape }, type }: Plot, { warn }: Context): vo
     pathOf("shape"),
     "merge the smallest categories",
   );
-}
-
-/** The presets that a chart type and encodings cannot express. */
-const ownPresets: (PatternId | undefined)[] = [
-  "grouped-bar",
-  "stacked-100-bar",
-  "diverging-bar",
-  "histogram",
-  "running-total-area",
-];
-
-export function modeOf({ type, preset }: Plan): Pick<ChartRequest, "chartType" | "pattern"> {
-  const isPattern = ownPresets.includes(preset);
-  return { chartType: isPattern ? undefined : type, pattern: isPattern ? `pattern:viz:${preset!}` : undefined };
 }
 
 function resolvedRequest(plot: Plot): Partial<ChartRequest> {

@@ -10,7 +10,7 @@ import { type AxisLabels, footLabels, sideLabels, stepOf } from "./axes.ts";
 import { type LegendLayout, layoutLegends } from "./legends.ts";
 import { isStacked, type Plot, seriesOf } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
-import { BAR_PADDING, type Parts } from "./spec.ts";
+import { barPadding, type Parts } from "./spec.ts";
 
 export const TICK_SIZE = 4;
 export const LABEL_PADDING = 4;
@@ -127,7 +127,7 @@ const barsInGroup = (plot: Plot) => (plot.layout === "grouped" ? seriesOf(plot).
 /** The room that one bar or cell has along its axis. */
 function bandOf(plot: Plot, length: number): number {
   const step = stepOf(plot.along, length, plot);
-  return plot.layout === "grouped" ? (step * (1 - BAR_PADDING.paddingInner)) / barsInGroup(plot) : step;
+  return plot.layout === "grouped" ? (step * (1 - barPadding(plot).paddingInner)) / barsInGroup(plot) : step;
 }
 
 /** Stretches a domain so that the label of the most negative bar stays clear of the other axis. */

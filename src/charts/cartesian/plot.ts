@@ -6,6 +6,7 @@ import { counted, quote, refuse } from "../issues.ts";
 import { checkLimit } from "../limits.ts";
 import type { ChannelName } from "../request.ts";
 import { categoryColors } from "../style/brands.ts";
+import { formatNumber } from "../style/formats.ts";
 import { everyPosition, gather, groupBy, pick, reduce } from "./aggregate.ts";
 import { type Channel, type Channels, type Plan, pathOf, resolveChannels, titleOf } from "./channels.ts";
 import { orderCategories } from "./sort.ts";
@@ -229,7 +230,7 @@ function checkSize(plot: Plot, { limits, warn }: Context): void {
     keep(plot, kept.points);
     warn(
       "DOWNSAMPLED",
-      `${counted(plot.count, "point")} of ${counted(plot.thinnedFrom, "point")} drawn: ${kept.rule}`,
+      `${formatNumber(plot.count)} of ${counted(plot.thinnedFrom, "point")} drawn: ${kept.rule}`,
       plot.table.path,
     );
   }

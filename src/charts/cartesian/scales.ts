@@ -147,7 +147,9 @@ function timeTicks({ values: data, unit = "day", binding }: Channel, [first, las
 
 function calendarTicks(unit: TimeUnit, first: number, last: number, count: number): number[] {
   const range = (interval: TimeInterval) => interval.range(new Date(first), new Date(last + 1)).map(Number);
-  const round = range(utcTickInterval(new Date(first), new Date(last), count) ?? intervals.millisecond);
+  const about = (wanted: number) =>
+    range(utcTickInterval(new Date(first), new Date(last), wanted) ?? intervals.millisecond);
+  const round = about(count).length > 2 ? about(count) : about(count * 2);
   if (round.length < 2) return [first, last];
   const span = round[1] - round[0];
   // Ticks are never finer than the data. d3 restarts a step of two days each month, and starts weeks on Sunday.
@@ -156,5 +158,5 @@ function calendarTicks(unit: TimeUnit, first: number, last: number, count: numbe
     ? everyNth(range(intervals.day), count + 1)
     : span === 7 * DAY
       ? range(intervals.week)
-      : round;
+      : everyNth(round, count * 1.5);
 }

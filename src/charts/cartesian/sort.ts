@@ -26,21 +26,31 @@ function orderOf(channel: Channel, rowCodes: Float64Array, plot: Plot): number[]
   let { sort } = channel.binding;
   // A sort on the measure of a bar chart can only mean the order of the bars.
   if (!sort && type === "bar" && channel === plot.along && /scending$/.test(String(measure.binding.sort))) {
-    sort = { field: measure.binding.field, order: measure.binding.sort as "ascending" };
+    return byKeys(
+      ascending(),
+      keysOf(channel.values, measure.values, channel.labels.length, true),
+      measure.binding.sort,
+    );
   }
   sort ??= (type === "line" || type === "area") && !channel.ranked ? "none" : "ascending";
   if (sort === "none") return [...new Set(rowCodes)].filter((code) => !Number.isNaN(code));
   if (sort === "ascending") return ascending();
   if (sort === "descending") return ascending().reverse();
 
-  const direction = sort.order === "descending" ? -1 : 1;
   const byMeasure = sort.field === measure.binding.field && measure.kind === "number" && channel !== measure;
-  if (!byMeasure && sort.field === channel.binding.field) return direction > 0 ? ascending() : ascending().reverse();
+  if (!byMeasure && sort.field === channel.binding.field)
+    return sort.order === "descending" ? ascending().reverse() : ascending();
   const keys = byMeasure
     ? keysOf(channel.values, measure.values, channel.labels.length, true)
     : keysOf(rowCodes, sortValues(plot, sort.field, channel), channel.labels.length, false);
+  return byKeys(ascending(), keys, sort.order);
+}
+
+/** Categories without a key come last either way. */
+function byKeys(codes: number[], keys: Float64Array, order: unknown): number[] {
+  const direction = order === "descending" ? -1 : 1;
   const last = (code: number) => Number(Number.isNaN(keys[code]));
-  return ascending().sort((a, b) => last(a) - last(b) || direction * (keys[a] - keys[b]) || 0);
+  return codes.sort((a, b) => last(a) - last(b) || direction * (keys[a] - keys[b]) || 0);
 }
 
 function sortValues({ table }: Plot, field: string, { name }: Channel): Float64Array {

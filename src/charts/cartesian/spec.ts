@@ -187,7 +187,7 @@ function definitionOf(channel: Channel, plot: Plot): Spec {
   }
   const definition: Spec = { type, title, scale, axis: { format, grid: hasGrid(channel, plot) } };
   if (kind === "category")
-    Object.assign(scale, plot.type === "bar" ? BAR_PADDING : plot.type === "heatmap" ? {} : { padding: 0.5 });
+    Object.assign(scale, plot.type === "bar" ? barPadding(plot) : plot.type === "heatmap" ? {} : { padding: 0.5 });
   else if (binding.sort === "descending" && !(plot.type === "bar" && channel === plot.measure)) scale.reverse = true;
   if (channel.binWidth) definition.bin = "binned";
   if (channel === plot.measure && plot.type !== "scatter")
@@ -195,7 +195,11 @@ function definitionOf(channel: Channel, plot: Plot): Spec {
   return definition;
 }
 
-export const BAR_PADDING = { paddingInner: 0.25, paddingOuter: 0.2 };
+/** One or two upright bars get wide margins, so that they stay bars rather than slabs. */
+export function barPadding({ along, layout }: Plot) {
+  const isFew = along.name === "x" && along.labels.length < 3 && layout !== "grouped";
+  return { paddingInner: 0.25, paddingOuter: isFew ? 1.2 / along.labels.length : 0.2 };
+}
 
 export function hasGrid(channel: Channel, { type, measure }: Plot): boolean {
   return type === "scatter" || (type !== "heatmap" && channel === measure);

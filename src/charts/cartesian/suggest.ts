@@ -14,11 +14,10 @@ import {
   type PatternId,
   patternTypes,
 } from "../request.ts";
-import { assign, type Fields } from "./assign.ts";
+import { assign, type Family, type Fields } from "./assign.ts";
 import { type Plan, pathOf } from "./channels.ts";
 
 type Intent = NonNullable<ChartRequest["intent"]>;
-type Family = CartesianType | "histogram" | "counts";
 
 interface Candidate {
   family: Family;
@@ -34,7 +33,7 @@ export function suggest(
   table: Table,
   given: Bindings,
   context: Context,
-  family?: CartesianType,
+  family?: CartesianType | "histogram",
 ): { plan: Plan; suggested: Chart["suggested"] } {
   const { intent } = context.request;
   const declared = new Map([
@@ -47,7 +46,7 @@ export function suggest(
   const ranked = candidatesFor(fields, table);
   const preferred = intent ? candidateFor(intent, fields) : ranked[0];
   const wanted = family ?? intent?.chartFamily;
-  const overruled = wanted !== undefined && wanted !== typeOf(preferred.family);
+  const overruled = wanted !== undefined && wanted !== preferred.family && wanted !== typeOf(preferred.family);
   const reason = `A ${wanted} chart was asked for, although a ${typeOf(preferred.family)} chart suits these fields better.`;
   const chosen = overruled
     ? { family: ranked.find((each) => typeOf(each.family) === wanted)?.family ?? wanted, score: LOW_SCORE - 1, reason }
@@ -60,12 +59,7 @@ export function suggest(
     );
   }
 
-  const stacks = intent?.goal === "composition" || intent?.goal === "part-to-whole";
-  const { plan, notes } = assign(chosen.family, fields, given, table, {
-    ...context,
-    stacks,
-    drawsAll: intent !== undefined,
-  });
+  const { plan, notes } = assign(chosen.family, fields, given, table, context);
   const place = (["lat", "lon"] as const).map((kind) => profiles.find(({ geoKind }) => geoKind === kind)?.name);
   const isMap = !intent && place.every(Boolean);
   if (isMap)

@@ -23,14 +23,14 @@ export function templateOf(plot: Plot, parts: Parts, layout: Layout, style: Styl
   const source = withDomains(parts, plot, (name) => ({ expr: `frame.domains.${name}` }));
   const legends = legendChannels(plot).map((channel) => legendOf(channel, plot, style));
   const marks: Spec[] = [];
-  if (plot.type === "bar" && (layout.domains[plot.measure.name]![0] as number) < 0) marks.push(zeroLine(plot, style));
+  if (hasZeroLine(plot, layout)) marks.push(zeroLine(plot, style));
   if (layout.values) marks.push(valueLabels(plot));
   if (lone) marks.push(lonePoints(plot, parts));
   return {
     source: { ...source, data: { name: "rows" }, width: 1, height: 1, autosize: { type: "none" } },
     guides: {
       title: layout.title.length > 0 ? titleOf(style) : undefined,
-      axes: [axisOf(plot.channels.x, plot, style), axisOf(plot.channels.y, plot, style)],
+      axes: [plot.channels.x, plot.channels.y].map((channel) => axisOf(channel, plot, layout, style)),
       legends,
     },
     marks,
@@ -59,12 +59,13 @@ function titleOf(style: Style): Spec {
   };
 }
 
-function axisOf(channel: Channel, plot: Plot, style: Style): Spec {
+function axisOf(channel: Channel, plot: Plot, layout: Layout, style: Style): Spec {
   const { name, kind, title } = channel;
   const axis = `frame.${name}`;
   const lines = `${axis}.lines[indexof(${axis}.values, ${kind === "category" ? "" : "+"}datum.value)]`;
-  const grid = hasGrid(channel, plot);
-  const isBase = !grid && plot.type !== "heatmap";
+  // Grid lines would run through the values that are written on bars, and add nothing to them.
+  const grid = hasGrid(channel, plot) && !layout.values;
+  const isBase = !hasGrid(channel, plot) && plot.type !== "heatmap" && !hasZeroLine(plot, layout);
   const common = {
     scale: name,
     values: signal(`${axis}.values`),
@@ -72,7 +73,7 @@ function axisOf(channel: Channel, plot: Plot, style: Style): Spec {
     description: `${name.toUpperCase()}-axis titled '${title}'`,
     grid,
     domain: isBase,
-    ticks: isBase && (kind !== "category" || (name === "x" && channel.ranked === true)),
+    ticks: !grid && (kind !== "category" || (name === "x" && channel.ranked === true)),
     tickSize: TICK_SIZE,
     labelOverlap: false,
     labelLimit: 0,
@@ -163,7 +164,13 @@ function legendOf(channel: Channel, plot: Plot, style: Style): Spec {
   return {
     ...common,
     ...scales,
-    encode,
+    // The entry that counts the rest has no symbol.
+    encode: {
+      ...encode,
+      symbols: {
+        update: { opacity: signal(`datum.index < length(${legend}.labels) ? ${name === "size" ? 0.6 : 1} : 0`) },
+      },
+    },
     type: "symbol",
     columns: signal(`${legend}.columns`),
     columnPadding: LEGEND.columnGap,
@@ -174,7 +181,7 @@ function legendOf(channel: Channel, plot: Plot, style: Style): Spec {
       symbolType: plot.type === "line" ? "stroke" : plot.type === "scatter" ? "circle" : "square",
     }),
     ...(name === "size"
-      ? { values: signal(`${legend}.values`), gridAlign: "all", titleAnchor: "middle", symbolOpacity: 0.6 }
+      ? { values: signal(`${legend}.values`), gridAlign: "all", titleAnchor: "middle" }
       : {
           symbolLimit: signal(`${legend}.extent`),
           symbolSize: side ** 2,
@@ -183,6 +190,10 @@ function legendOf(channel: Channel, plot: Plot, style: Style): Spec {
           ...(side > LEGEND.swatch && { clipHeight: LABEL_SIZE }),
         }),
   };
+}
+
+function hasZeroLine({ type, measure }: Plot, { domains }: Layout): boolean {
+  return type === "bar" && (domains[measure.name]![0] as number) < 0;
 }
 
 function zeroLine({ measure: { name } }: Plot, style: Style): Spec {

@@ -1,5 +1,6 @@
 // Chooses the points to draw where there are more than a picture can show. The choice does not depend on its size.
 import { extentOf } from "../data/numbers.ts";
+import { counted } from "../issues.ts";
 import { everyPosition } from "./aggregate.ts";
 import type { Channel } from "./channels.ts";
 import type { Plot } from "./plot.ts";
@@ -34,7 +35,10 @@ export function thinned(plot: Plot, series: () => Int32Array[]): { points: Int32
     const chosen = new Set(shared.filter((_, at) => marks[at]));
     for (let at = 0; at < plot.count; at++) kept[at] = Number(chosen.has(places[at]));
   }
-  return { points: marked(kept), rule: `the ends, and the lowest and highest in each of ${columns} columns` };
+  return {
+    points: marked(kept),
+    rule: `the ends, and the lowest and highest in each of ${counted(columns, "column")}`,
+  };
 }
 
 /** Tells in which of `count` equal parts of its axis a value lies. */

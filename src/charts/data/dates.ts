@@ -19,6 +19,23 @@ export const intervals = {
 };
 export type TimeUnit = keyof typeof intervals;
 
+const usualLengths = {
+  second: 1000,
+  minute: 60_000,
+  hour: 3_600_000,
+  day: DAY,
+  week: 7 * DAY,
+  month: 30 * DAY,
+  quarter: 91 * DAY,
+};
+
+/** The finest unit, no finer than `finest`, that cuts a span of time into at most `most` periods. */
+export function periodFor(span: number, most: number, finest: TimeUnit = "second"): keyof typeof usualLengths | "year" {
+  const least = +intervals[finest].offset(new Date(0)) * 0.9;
+  const found = Object.entries(usualLengths).find(([, length]) => length >= least && span / length <= most);
+  return (found?.[0] as keyof typeof usualLengths | undefined) ?? "year";
+}
+
 const ISO = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{3})?)?Z?)?$/;
 const CLOCK = /(?:T|,? )(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT|([+-])(\d\d):?(\d\d)?)?$/i;
 

@@ -18,7 +18,7 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
   const colors = categoryColors(style.categorical, graph.nodes.length, warn, "/sankey/nodes");
   const nodes = graph.nodes.map(({ name, value, incoming, outgoing }, at) => {
     const amount = Math.max(value, incoming, outgoing);
-    return { name, amount, column: outgoing > 0 ? depths[at] : last, text: `${name}  ${brief(amount)}` };
+    return { name, amount, column: outgoing > 0 ? depths[at] : last, text: `${name} (${brief(amount)})` };
   });
   const counts = new Array<number>(last + 1).fill(0);
   for (const { column } of nodes) counts[column]++;
@@ -51,8 +51,8 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
         label: column === 0 ? { position: "left" } : undefined,
       })),
       links: linkItems(graph),
-      lineStyle: { color: "source", opacity: style.theme === "light" ? 0.4 : 0.55, curveness: 0.5 },
-      label: { ...labelStyle(style, { halo: true }), distance: LABEL_DISTANCE },
+      lineStyle: { color: "source", opacity: style.theme === "light" ? 0.35 : 0.55, curveness: 0.5 },
+      label: { ...labelStyle(style, { halo: style.theme !== "light" }), distance: LABEL_DISTANCE },
     };
     const labeller: Labeller = (boxOf) => {
       const texts = nodes.map(() => "");
@@ -87,7 +87,7 @@ function fitLabel(name: string, amount: string, width: number, height: number, r
       : [...lines, amount];
   }
   const line = shorten(name, width, ruler);
-  return [ruler(`${line}  ${amount}`) <= width ? `${line}  ${amount}` : line];
+  return [ruler(`${line} (${amount})`) <= width ? `${line} (${amount})` : line];
 }
 
 /** Each node's longest distance from a source. Refuses links that loop. */

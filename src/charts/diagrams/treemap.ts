@@ -10,7 +10,7 @@ import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { isCut, type Ruler, wrap } from "../style/text.ts";
 import { remainderOf, type Tree, type TreeNode, treeFacts } from "./tree.ts";
 
-const PADDING = 5;
+const PADDING = 4;
 
 interface Cell {
   name: string;
@@ -70,7 +70,7 @@ export function treemap(tree: Tree, context: Context): Chart {
   const ruler = labelRuler(style);
   const labeller: Labeller = (boxOf) => (index) => {
     const [cell, box] = [cells[index], boxOf(index)];
-    return cell && box ? fitLabel(cell, box.width - 2 * PADDING - 4, box.height - 2 * PADDING - 1, ruler) : "";
+    return cell && box ? fitLabel(cell, box.width - 2 * PADDING - 2, box.height - 2 * PADDING - 1, ruler) : "";
   };
 
   return sceneChart(treeFacts("treemap", tree), context, (size) => {

@@ -16,6 +16,8 @@ import { backdrop, placesTable, readPlaces, spellPlace } from "./places.ts";
 
 const MOST_LABELS = 30;
 const DOT = 6;
+// ECharts centres a symbol on the end of its line. The leading moves pad the outline, so that the tip is at the centre.
+const ARROWHEAD = "path://M0 -10L0 -10M0 -2.5L4.5 10L-4.5 10Z";
 const EARTH_RADIUS = 6371;
 const endWords = [/(^|[^a-z])(from|origin|source|start)/i, /(^|[^a-z])(to([^a-z]|$)|dest|target|end)|^to[A-Z]/];
 
@@ -99,7 +101,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
     const texts = all.map(({ name }) => (name && all.length <= MOST_LABELS ? shorten(name, 140, ruler) : ""));
     const spots = all.map(({ point }, at) => {
       const [x, y] = toPixels(point);
-      return { x, y, radius: DOT / 2 + 2, width: ruler(texts[at]) };
+      return { x, y, radius: DOT / 2 + 3, width: ruler(texts[at]) };
     });
     const sides = placeLabels(spots, area, (at) => {
       const [dx, dy] = all[at].away;
@@ -111,7 +113,8 @@ export function flowMap(geo: Geo, context: Context): Chart {
       coordinateSystem: "geo",
       progressive: 0,
       clip: false,
-      symbol: ["none", "arrow"],
+      z: 3,
+      symbol: ["none", ARROWHEAD],
       data: points.map((coords, at) => {
         const width = sizeOf(amounts?.[at] ?? 0);
         return {
@@ -119,7 +122,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
           coords,
           value: amounts?.[at],
           lineStyle: { width },
-          symbolSize: tenths(widest / 2 + 3 + width * 1.4),
+          symbolSize: [1, 2].map((side) => tenths(side * (widest / 2 + 2 + width * 1.2))),
         };
       }),
       lineStyle: { color, opacity: rows.length > 30 ? 0.6 : 0.9, curveness: curvature },
@@ -128,7 +131,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
       type: "scatter",
       coordinateSystem: "geo",
       progressive: 0,
-      z: 3,
+
       symbolSize: all.length > 100 ? DOT / 2 : DOT,
       data: all.map(({ point, name }, at) => ({
         name,
@@ -136,7 +139,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
         ...(sides[at] && { text: texts[at], label: { show: true, position: sides[at] } }),
       })),
       itemStyle: { color: style.text, opacity: 1, borderColor: style.background, borderWidth: 1 },
-      label: { ...labelStyle(style, { halo: true }), show: false, distance: LABEL_DISTANCE + 2 },
+      label: { ...labelStyle(style, { halo: true }), show: false, distance: LABEL_DISTANCE + 3 },
     };
     return { option: { ...base, ...settings, series: [routes, dots] } };
   });

@@ -54,7 +54,7 @@ const builtIn: Record<Theme, Palette> = {
     background: "#ffffff",
     text: "#1b1f24",
     grid: "#e2e5e9",
-    categorical: colors("1d63a4 d05b09 30a299 5c0f3a 9c9534 9481f9 002d64 cf6183 473200 646257"),
+    categorical: colors("1d63a4 c25200 30a299 5c0f3a 9c9534 9481f9 002d64 cf6183 473200 646257"),
     sequential: colors("5a9f98 2f80a2 235a9c 25317e 1b0f45"),
     diverging: colors("6e2200 bd5a14 909090 2f74b5 0b2c61"),
   },

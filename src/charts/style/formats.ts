@@ -88,7 +88,10 @@ export function briefFormat(style: NumberStyle, digits = 3): Format {
     const [unit, letter] = magnitudes.find(([least]) => size >= least) ?? [];
     if (size >= 1e15) return value.toExponential(digits - 1).replace(/\.?0*e/, "e");
     if (unit) return `${value < 0 ? "-" : ""}${sign}${Number((size / unit).toPrecision(digits))}${letter}`;
-    return full(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits + 1)));
+    if (size >= 10 ** digits) return full(Math.round(value));
+    // A short value is shown as it is, and so are cents.
+    const isShort = value === Number(value.toPrecision(digits + 1)) || style.currency;
+    return full(isShort ? value : Number(value.toPrecision(digits)));
   };
 }
 

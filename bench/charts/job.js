@@ -1,0 +1,48 @@
+// The measurements that need a process of their own. Each prints JSON.
+import { echartsCases, vegaLiteCases } from "./cases.js";
+import { plainECharts, plainVegaLite } from "./plain.js";
+
+const [bar] = Object.values(vegaLiteCases);
+const { sankey, treemap } = echartsCases([]);
+const megabytes = (bytes) => bytes / 2 ** 20;
+
+async function render(request) {
+  const { renderChart } = await import("../../dist/charts.js");
+  const output = await renderChart(request);
+  if (output.status !== "ok") throw new Error(output.errors[0].message);
+  return output;
+}
+
+const jobs = {
+  "ruling bar": async () => (await render(bar(1).request)).svg.length,
+  "plain bar": async () => (await (await plainVegaLite())(bar(1).spec)).length,
+  "ruling sankey": async () => (await render(sankey(1).request)).svg.length,
+  "plain sankey": async () => (await plainECharts())(sankey(1).option).length,
+
+  async million() {
+    const rows = Array.from({ length: 1e6 }, (_, id) => ({ id, region: `Region ${id % 20}`, amount: id % 1000 }));
+    const start = performance.now();
+    const encodings = { x: "region", y: { field: "amount", aggregate: "sum" } };
+    const { spec } = await render({ chartType: "bar", rows, encodings, output: { svg: true } });
+    const total = spec.data.values.reduce((sum, { amount }) => sum + amount, 0);
+    if (total !== 499_500_000) throw new Error(`the bars add up to ${total}`);
+    return { ms: performance.now() - start, peak: process.resourceUsage().maxRSS / 1024 };
+  },
+
+  async many() {
+    const marks = [];
+    for (let count = 1; count <= 10_000; count++) {
+      const { request } = [bar, sankey, bar, treemap][count % 4](count);
+      // A new axis title makes a new shape, so the cache of compiled charts fills and turns over too.
+      if (count % 20 === 0) request.encodings.y = { field: "amount", title: `Amount ${count}` };
+      await render(request);
+      if (count % 2500 > 0) continue;
+      globalThis.gc();
+      const { heapUsed, rss } = process.memoryUsage();
+      marks.push({ renders: count, "heap, MB": megabytes(heapUsed), "resident, MB": megabytes(rss) });
+    }
+    return marks;
+  },
+};
+
+console.log(JSON.stringify(await jobs[process.argv[2]]()));

@@ -1,0 +1,84 @@
+// Charts: `renderChart` to SVG beside plain calls of the same libraries, warm and cold, and its memory.
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { feature } from "topojson-client";
+import { renderChart } from "../../dist/charts.js";
+import { echartsCases, largeCases, vegaLiteCases } from "../charts/cases.js";
+import { plainECharts, plainVegaLite } from "../charts/plain.js";
+import { geometricMean, printTable, ratio, runNode } from "../measure.js";
+
+const atlas = createRequire(import.meta.url)("world-atlas/countries-110m.json");
+const world = feature(atlas, atlas.objects.countries);
+world.features = world.features.filter(({ properties }) => properties.name !== "Antarctica");
+const [drawVegaLite, drawECharts] = [await plainVegaLite(), await plainECharts(world)];
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+
+/** Median milliseconds of each side. They take turns, every call gets data of its own, and making it is not timed. */
+async function compare(name, make, calls) {
+  const times = { ruling: [], plain: [] };
+  for (let seed = 1; seed <= calls * 1.5; seed++) {
+    const [ours, theirs] = [make(seed), make(seed)];
+    const start = performance.now();
+    const output = await renderChart(ours.request);
+    const middle = performance.now();
+    const svg = await (theirs.spec ? drawVegaLite(theirs.spec) : drawECharts(theirs.option));
+    times.plain.push(performance.now() - middle);
+    times.ruling.push(middle - start);
+    const counts = [output.svg, svg].map((each) => each?.match(ours.marks)?.length);
+    if (!counts[0] || counts[0] !== counts[1]) throw new Error(`${name}: ${counts.join(" marks against ")}`);
+    if (name.includes("100,000") !== output.warnings.some(({ code }) => code === "DOWNSAMPLED"))
+      throw new Error(`${name}: thinning`);
+  }
+  return { ruling: median(times.ruling.slice(-calls)), plain: median(times.plain.slice(-calls)) };
+}
+
+async function compareAll(cases, calls) {
+  const results = [];
+  for (const [chart, make] of Object.entries(cases)) results.push({ chart, ...(await compare(chart, make, calls)) });
+  return results;
+}
+
+const row = ({ chart, ruling, plain }) => ({ chart, "Ruling, ms": ruling, "plain, ms": plain });
+const faster = (result, atLeast) => ({ ...row(result), faster: ratio(result.plain / result.ruling, { atLeast }) });
+
+const five = await compareAll(vegaLiteCases, 60);
+const [cloud, line] = await compareAll(largeCases, 6);
+printTable("Vega-Lite types, warm", [
+  ...five.map((result) => faster(result)),
+  {
+    chart: "geometric mean of the five",
+    faster: ratio(geometricMean(five.map(({ ruling, plain }) => plain / ruling)), { atLeast: 2 }),
+  },
+  faster(cloud),
+  faster(line, 10),
+]);
+
+const eight = await compareAll(echartsCases(world.features.map(({ properties }) => properties.name)), 40);
+printTable(
+  "ECharts types, warm",
+  eight.map((result) => ({ ...row(result), "time taken": ratio(result.ruling / result.plain, { atMost: 1.1 }) })),
+);
+
+const job = (name) => JSON.parse(runNode(["--expose-gc", join(import.meta.dirname, "../charts/job.js"), name]));
+const cold = ["bar", "sankey"].map((chart) => {
+  const best = { ruling: Infinity, plain: Infinity };
+  for (let round = 0; round < 7; round++) {
+    for (const side of ["ruling", "plain"]) {
+      const start = performance.now();
+      job(`${side} ${chart}`);
+      best[side] = Math.min(best[side], performance.now() - start);
+    }
+  }
+  return faster({ chart, ...best }, 2);
+});
+printTable("From a cold start: a new process to its first SVG", cold);
+
+const { ms, peak } = job("million");
+printTable("A million rows to a bar chart", [
+  { ms, "peak memory with the rows, MB": peak, "of 1 GB": ratio(peak / 1024, { atMost: 1 }) },
+]);
+const marks = job("many");
+printTable(
+  "10,000 renders",
+  marks.map((mark) => ({ ...mark, "heap growth": ratio(mark["heap, MB"] / marks[0]["heap, MB"], { atMost: 1.1 }) })),
+);

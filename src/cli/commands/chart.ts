@@ -1,0 +1,155 @@
+// `ruling chart`: draws a chart request, or a file of plain rows.
+import { basename, extname } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ReadOptions } from "../../batch/rows.ts";
+import type { Choices } from "../../charts/from-rows.ts";
+import type { Binding, ChartOutput, ChartRequest } from "../../charts/index.ts";
+import { didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { checkChartPath, reportChartIssues, savePicture } from "../chart-file.ts";
+import { examples } from "../output.ts";
+import { addRowOptions, wholeNumber } from "../row-options.ts";
+
+interface Flags extends ReadOptions, Partial<Record<(typeof channels)[number], string>> {
+  out?: string;
+  type?: string;
+  aggregate?: Binding["aggregate"];
+  map?: Choices["map"];
+  title?: string;
+  theme?: ChartRequest["theme"];
+  brand?: string;
+  width?: number;
+  height?: number;
+  scale?: number;
+  json?: boolean;
+}
+
+const channels = ["x", "y", "color", "size"] as const;
+
+export function define(command: Command): void {
+  command
+    .description("draw a chart request, or pick a chart for a file of rows")
+    .argument("<file>", 'a JSON request, or rows in CSV, XLSX, JSON or JSON Lines; "-" for standard input')
+    .option("-o, --out <file>", "an .svg or .png file; without it, the SVG goes to standard output")
+    .option("-t, --type <type>", "a chart type such as bar, line or sankey, or a pattern such as histogram")
+    .option("--x <column>", "the column along the x axis; for other types the names, sources or regions")
+    .option("--y <column>", "the column along the y axis; for other types the values or targets")
+    .option("--color <column>", "the column that colours the marks")
+    .option("--size <column>", "the column that sizes points, bubbles or links")
+    .addOption(
+      new Option("--aggregate <how>", "how rows that share a place are combined on --y").choices([
+        "sum",
+        "count",
+        "average",
+        "median",
+        "min",
+        "max",
+        "distinct",
+      ]),
+    )
+    .addOption(new Option("--map <name>", "the outline of a map").choices(["world", "us-states"]))
+    .option("--title <text>", "the title; for rows, the file's name by default")
+    .addOption(new Option("--theme <name>", "the colours; hc is high contrast").choices(["light", "dark", "hc"]))
+    .option("--brand <file>", "a JSON file of your own colours and font")
+    .option("--width <pixels>", "the exact width", wholeNumber)
+    .option("--height <pixels>", "the exact height", wholeNumber)
+    .option("--scale <factor>", "the pixels of a PNG for each of those, such as 2 for print", positiveNumber)
+    .option("--json", "print the chart output as JSON");
+  addRowOptions(command)
+    .addHelpText(
+      "after",
+      examples(
+        "ruling chart sales.csv --out sales.png",
+        "ruling chart sales.xlsx --type bar --x region --y revenue --out regions.svg",
+        "ruling chart request.json --json",
+      ),
+    )
+    .action(run);
+}
+
+function positiveNumber(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number above 0.");
+  return Number(text);
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  if (flags.out !== undefined) checkChartPath(flags.out);
+  const { issuesOf, renderChart } = await import("../../charts/render.ts");
+  const { Refusal } = await import("../../charts/issues.ts");
+  let output: ChartOutput;
+  try {
+    output = await renderChart(await requestOf(path, flags));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    output = { status: "error", errors: issuesOf(error), warnings: [], output: { compact: true } };
+  }
+  if (output.status === "error") process.exitCode = 1;
+  else if (flags.out !== undefined) await savePicture(output, flags.out, flags.scale);
+  else if (!flags.json) process.stdout.write(output.svg!);
+
+  if (flags.json) process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);
+  else {
+    reportChartIssues(output);
+    if (output.status === "ok" && flags.out)
+      console.error([output.a11yDescription, ...(output.suggestion?.rationale ?? [])].join("\n"));
+  }
+}
+
+async function requestOf(path: string, flags: Flags): Promise<ChartRequest> {
+  const { readBrandFile, readChartInput } = await import("../chart-input.ts");
+  const type = await typeOf(flags);
+  const named = channels.flatMap((name) => flags[name] ?? []);
+  const input = await readChartInput(path, flags, named);
+  const bindings: Choices["bindings"] = {};
+  for (const name of channels) if (flags[name] !== undefined) bindings[name] = { field: input.fieldFor(flags[name]) };
+  if (flags.aggregate === "count" && bindings.x) bindings.y ??= { field: bindings.x.field, title: "Count" };
+  if (flags.aggregate && !bindings.y)
+    throw new RulingError("usage", "--aggregate needs --y", {}, "name the column to combine");
+  if (flags.aggregate) bindings.y!.aggregate = flags.aggregate;
+
+  let request: ChartRequest;
+  if (input.rows) {
+    const { requestFromRows } = await import("../../charts/from-rows.ts");
+    const { readable } = await import("../../charts/style/formats.ts");
+    const name =
+      path === "-" ? undefined : readable(basename(path, extname(path)).replace(/(?<=\p{L})-|-(?=\p{L})/gu, " "));
+    request = { name, ...(await requestFromRows(input.rows, { type: type.name, bindings, map: flags.map })) };
+  } else {
+    request = { ...input.request, ...type.mode };
+    if (named.length > 0) request.encodings = { ...request.encodings, ...bindings };
+  }
+  const given = <Value extends object>(value: Value) =>
+    Object.fromEntries(Object.entries(value).filter(([, each]) => each !== undefined));
+  const svg = flags.out !== undefined || !flags.json || input.rows !== undefined || undefined;
+  const output = given({ svg, width: flags.width, height: flags.height });
+  return {
+    ...request,
+    ...given({
+      name: flags.title,
+      theme: flags.theme,
+      brand: flags.brand && (await readBrandFile(flags.brand, request.brand)),
+    }),
+    ...(Object.keys(output).length > 0 && { output: { ...request.output, ...output } }),
+  };
+}
+
+/** What --type names, and the keys of a request that say so. */
+async function typeOf({ type }: Flags): Promise<{ name?: Choices["type"]; mode?: ChartRequest }> {
+  if (type === undefined) return {};
+  const { chartTypes, patternTypes } = await import("../../charts/request.ts");
+  const patterns = Object.keys(patternTypes) as (keyof typeof patternTypes)[];
+  const spelt = (name: string) => name.toLowerCase().replaceAll("-", "_");
+  const chartType = chartTypes.find((name) => name === spelt(type));
+  const pattern = patterns.find((name) => spelt(name) === spelt(type));
+  if (chartType || pattern)
+    return {
+      name: chartType ?? pattern,
+      mode: { chartType, pattern: pattern && `pattern:viz:${pattern}`, intent: undefined },
+    };
+  const names = [...chartTypes, ...patterns];
+  throw new RulingError(
+    "usage",
+    `there is no chart type "${type}"`,
+    {},
+    didYouMean(type, names) ?? `the types are ${names.join(", ")}`,
+  );
+}
