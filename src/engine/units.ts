@@ -31,7 +31,7 @@ export interface Linker {
 }
 
 export function importsModel({ importType }: Import): boolean {
-  return !importType || /\/DMN\b|dmn\.xsd|\bvdj\b/i.test(importType);
+  return !importType || /\/DMN|dmn\.xsd|\bvdj\b/i.test(importType);
 }
 
 /** The root first, then each imported model. */

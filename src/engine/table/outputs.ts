@@ -7,7 +7,7 @@ import { compileRecord } from "../../feel/compile/structures.ts";
 import { spend } from "../../feel/limits.ts";
 import { passes } from "../../feel/values/compare.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
-import { Fault } from "../../feel/values/fault.ts";
+import { Doubt, Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
 import { anyType, coerce, type FeelType } from "../../feel/values/type.ts";
 import { kindBits, type Value } from "../../feel/values/value.ts";
@@ -47,9 +47,15 @@ export class Outputs {
         : coerce(value, types[column], subjects[column]);
     const typed = (compiled: Compiled, column: number, inner: Scope): Compiled =>
       logic.typed(compiled, types[column], subjects[column], inner, habits?.outputs[column]);
-    const checked = cells.map(({ values }, column) =>
-      values.map((value) => (value === undefined ? value : check(value, column))),
-    );
+    const checked = cells.map(({ values, cellOfRule }, column) => {
+      const results = values.map((value) => (value === undefined ? value : check(value, column)));
+      // A doubt about a constant is told once for its column, at load, and the cells stay constant.
+      const doubted = results.findIndex((result) => result instanceof Doubt);
+      if (doubted < 0) return results;
+      const site = scope.inner(placeOfCell(table, cellOfRule.indexOf(doubted), first + column)).site();
+      scope.environment.diagnostics.push(site.describe(results[doubted] as Doubt, "warning"));
+      return results.map((result) => (result instanceof Doubt ? result.value : result));
+    });
 
     const cellAt = (rule: number, column: number): Compiled => {
       const cell = cells[column].cellOfRule[rule];
@@ -59,7 +65,7 @@ export class Outputs {
       if (!value) return typed(compile(cells[column].expressions.get(cell)!, inner), column, inner);
       const site = inner.site();
       scope.environment.diagnostics.push(site.describe(value, "warning"));
-      return computed((run) => site.check(run, value));
+      return computed((run) => site.fail(run, value));
     };
 
     this.constants = new Array(table.rules.length);

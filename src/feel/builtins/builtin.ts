@@ -34,7 +34,7 @@ export interface BuiltinParameter extends Parameter {
 
 export interface Builtin extends Signature, Omit<Declaration, "parameters" | "run"> {
   parameters: readonly BuiltinParameter[];
-  /** Arguments must fit as they are: a lone value is no list, and a date is no date and time. */
+  /** It can only be called, so its name alone is a variable. Arguments must fit as they are: a lone value is no list. */
   strict?: boolean;
   run: (...args: (Value | undefined)[]) => Value | Fault;
 }

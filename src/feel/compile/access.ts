@@ -79,7 +79,8 @@ export function compileName(name: string, scope: Scope, site: Site): Compiled {
   const fields = items.map(() => new Field(name, site));
   let outer = declaredName(name, scope);
   if (!outer) {
-    const signatures = environment.library.get(name);
+    const builtins = environment.library.get(name);
+    const signatures = builtins?.[0].strict ? undefined : builtins;
     // In a filter, `count` or `date` is far more likely a field that one item lacks than the function.
     const otherwise: Code | undefined =
       items.length > 0
