@@ -49,7 +49,8 @@ export interface TableHabits {
 }
 
 export interface Dialect {
-  name: DialectName;
+  /** Only a file's markers choose the last three. */
+  name: DialectName | "flowable" | "signavio" | "kie";
   library: Library;
   /** Whether undeclared names read the caller's inputs even in a model that has input data. */
   readsUndeclared: boolean;

@@ -1,13 +1,34 @@
 // Chooses the dialect of a model or an expression.
 import { RulingError } from "../diagnostics/index.ts";
 import type { Definitions } from "../model/index.ts";
+import { camunda } from "./camunda/index.ts";
 import type { Dialect, DialectName } from "./dialect.ts";
+import { flowable } from "./flowable.ts";
+import { kie } from "./kie.ts";
+import { signavio } from "./signavio.ts";
 import { standard } from "./standard.ts";
 
 export type { Binding, Conversion, Dialect, DialectName, Reading, Resolve, TableHabits } from "./dialect.ts";
 
+/** Each tool by the namespaces that it writes. Operaton and CIB seven are forks of Camunda 7. */
+const markers: [RegExp, (model: Definitions) => Dialect][] = [
+  [/\/\/(?:www\.)?flowable\.org\//, flowable],
+  [/\/\/(?:camunda|operaton|cibseven)\.org\/schema\//, (model) => camunda(undefined, model)],
+  [/signavio\.com\/|\/schema\/dmn\/1\.\d\/$/, signavio],
+  [/\/\/(?:www\.)?(?:drools|kiegroup|kie\.apache)\.org\/|trisotech\.com\//, kie],
+];
+
+function markedDialect(model: Definitions): Dialect {
+  const namespaces = [model.namespace ?? "", ...Object.values(model.prefixes ?? {})];
+  const marked = markers.find(([pattern]) => namespaces.some((namespace) => pattern.test(namespace)));
+  return marked ? marked[1](model) : standard;
+}
+
 /** The named dialect; with no name, the one that the model's own markers choose. */
-export function chooseDialect(name: DialectName | undefined, _definitions?: Definitions): Dialect {
-  if (name === undefined || name === "standard") return standard;
-  throw new RulingError("usage", `there is no dialect ${JSON.stringify(name)}`);
+export function chooseDialect(name: DialectName | undefined, model?: Definitions): Dialect {
+  if (name === undefined) return model ? markedDialect(model) : standard;
+  if (name === "standard") return standard;
+  if (name === "camunda" || name === "camunda7") return camunda(name === "camunda" ? 8 : 7, model);
+  const hint = 'the dialects are "standard", "camunda" and "camunda7"';
+  throw new RulingError("usage", `there is no dialect ${JSON.stringify(name)}`, {}, hint);
 }

@@ -1,0 +1,224 @@
+// Camunda's built-in functions: its extensions, and its forms of the standard's.
+import { type Builtin, builtin, extendLibrary, type Library } from "../../feel/builtins/builtin.ts";
+import { standardLibrary } from "../../feel/builtins/library.ts";
+import { patternFunctions } from "../../feel/builtins/patterns.ts";
+import { checkDepth, spend, spendOnList } from "../../feel/limits.ts";
+import { daysInMonth } from "../../feel/values/calendar.ts";
+import { Context } from "../../feel/values/context.ts";
+import { FatalFault, Fault, invalid } from "../../feel/values/fault.ts";
+import { groupEqual } from "../../feel/values/identity.ts";
+import { type FeelNumber, truncate } from "../../feel/values/number.ts";
+import { describe, toLiteral } from "../../feel/values/print.ts";
+import { atInstant, FeelDate, FeelDateTime, FeelTime } from "../../feel/values/temporal.ts";
+import { parseDateTime, parseZone } from "../../feel/values/temporal-text.ts";
+import type { List, Value } from "../../feel/values/value.ts";
+import { juelOperators } from "../juel/operators.ts";
+import { feelOperations } from "./feel.ts";
+import { textFunctions } from "./text-functions.ts";
+
+const kept = (name: string): readonly Builtin[] => standardLibrary.get(name)!;
+const renamed = (name: string, signatures: readonly Builtin[]): Builtin[] =>
+  signatures.map((each) => ({ ...each, name }));
+
+function assert(value: Value, condition: Value, cause?: string | null): Value | Fault {
+  return condition === true
+    ? value
+    : new FatalFault("assertion-failed", cause ?? `the assertion on ${describe(value)} does not hold`);
+}
+
+function nullFunctions(): Builtin[] {
+  return [
+    builtin({
+      name: "is defined",
+      parameters: { value: "Any" },
+      returns: "boolean",
+      run: (value: Value) => value !== null,
+    }),
+    builtin({
+      name: "get or else",
+      parameters: { value: "Any", default: "Any" },
+      returns: "Any",
+      run: (value: Value, otherwise: Value) => value ?? otherwise,
+    }),
+    builtin({
+      name: "assert",
+      parameters: { value: "Any", condition: "Any", cause: "string | null?" },
+      returns: "Any",
+      run: assert,
+    }),
+    builtin({
+      name: "fromAi",
+      parameters: { value: "Any", description: "Any?", type: "Any?", schema: "Any?", options: "Any?" },
+      returns: "Any",
+      run: (value: Value) => value,
+    }),
+  ];
+}
+
+function follow(context: Context, keys: List): Value {
+  spend(8 * keys.length);
+  const step = (holder: Value, key: Value): Value =>
+    holder instanceof Context && typeof key === "string" ? (holder.get(key) ?? null) : null;
+  return keys.length === 0 ? null : keys.reduce(step, context);
+}
+
+/** Unlike the standard's, it makes the contexts that are missing on the way. */
+function put(context: Context, keys: List, value: Value, depth = 0): Value | Fault {
+  checkDepth(depth);
+  const key = keys[depth];
+  if (typeof key !== "string") return invalid("context put() needs one or more keys, all of them strings");
+  const inner = context.get(key);
+  const entry =
+    depth === keys.length - 1
+      ? value
+      : put(inner instanceof Context ? inner : Context.from([]), keys, value, depth + 1);
+  return entry instanceof Fault ? entry : Context.from([...context.entries(), [key, entry]]);
+}
+
+function fromEntries(list: (Context | null)[]): Value | Fault {
+  const odd = list.find((entry) => typeof entry?.get("key") !== "string" || entry.get("value") === undefined);
+  if (odd !== undefined)
+    return invalid(`context() needs entries with a string "key" and a "value", but got ${describe(odd)}`);
+  return Context.from(list.map((entry) => [entry!.get("key") as string, entry!.get("value")!]));
+}
+
+function contextFunctions(): Builtin[] {
+  const puts = [
+    kept("context put")[0],
+    builtin({
+      name: "context put",
+      parameters: { context: "context", keys: "list<string>", value: "Any" },
+      returns: "context",
+      run: put,
+    }),
+  ];
+  const merges = kept("context merge").map((each): Builtin => ({ ...each, spread: "or list" }));
+  return [
+    ...kept("get value"),
+    builtin({
+      name: "get value",
+      parameters: { context: "context", key: "string" },
+      returns: "Any",
+      run: kept("get value")[0].run,
+    }),
+    builtin({ name: "get value", parameters: { context: "context", keys: "list" }, returns: "Any", run: follow }),
+    ...kept("get entries"),
+    builtin({
+      name: "get entries",
+      parameters: { context: "context" },
+      returns: "list<context>",
+      run: kept("get entries")[0].run,
+    }),
+    builtin({ name: "context", parameters: { entries: "list<context>" }, returns: "context", run: fromEntries }),
+    ...puts,
+    ...renamed("put", puts),
+    ...merges,
+    ...renamed("put all", merges),
+  ];
+}
+
+function partition(list: List, size: FeelNumber): Value | Fault {
+  const length = Math.min(truncate(size), Math.max(1, list.length));
+  if (length < 1) return invalid("partition() needs a size of 1 or more");
+  spendOnList(list.length);
+  spend((32 * list.length) / length);
+  return Array.from({ length: Math.ceil(list.length / length) }, (_, at) => list.slice(at * length, (at + 1) * length));
+}
+
+function listFunctions(): Builtin[] {
+  return [
+    builtin({
+      name: "duplicate values",
+      parameters: { list: "list" },
+      returns: "list",
+      run: (list: List) =>
+        groupEqual(list)
+          .filter(({ count }) => count > 1)
+          .map(({ value }) => value),
+    }),
+    builtin({
+      name: "is empty",
+      parameters: { list: "list" },
+      returns: "boolean",
+      run: (list: List) => list.length === 0,
+    }),
+    builtin({ name: "partition", parameters: { list: "list", size: "number" }, returns: "list<list>", run: partition }),
+    ...renamed("and", kept("all")),
+    ...renamed("or", kept("any")),
+  ];
+}
+
+function numberFunctions(): Builtin[] {
+  return [
+    builtin({ name: "random number", parameters: {}, returns: "number", effect: "impure", run: Math.random }),
+    ...kept("number"),
+    builtin({
+      name: "number",
+      parameters: { from: "string", "grouping separator": "string" },
+      returns: "number",
+      run: kept("number")[0].run,
+    }),
+    ...kept("abs"),
+    builtin({ name: "abs", parameters: { number: "number" }, returns: "number", run: kept("abs")[0].run }),
+  ];
+}
+
+/** The same instant in a zone. A local time is taken to be on that zone's clocks. */
+function inZone({ date, time, offset }: FeelDateTime, name: string): Value | Fault {
+  const zone = parseZone(name) ?? parseZone(`@${name}`);
+  if (zone === undefined) return invalid(`${toLiteral(name, 60)} is not a time zone`);
+  if (offset === null) return new FeelDateTime(date, new FeelTime(time.seconds, time.nanos, zone));
+  return atInstant(date.epochDay, time.seconds - offset, time.nanos, zone);
+}
+
+function temporalFunctions(): Builtin[] {
+  const [fromText, ...fromParts] = kept("date and time");
+  /** Java writes a zone after its offset, as in `+01:00[Europe/Berlin]`, which is how such values come back from JSON. */
+  function read(from: Value | undefined): Value | Fault {
+    const [, head, bracketed, marked] =
+      (typeof from === "string" && /^([\d:.TZ+-]{20,50})(?:\[(.+)\]|@(.+))$/.exec(from)) || [];
+    const moment = head && parseDateTime(head);
+    return moment ? inZone(moment, bracketed ?? marked) : fromText.run(from);
+  }
+  return [
+    { ...fromText, run: read },
+    ...fromParts,
+    builtin({
+      name: "date and time",
+      parameters: { date: "date and time", timezone: "string" },
+      returns: "date and time",
+      run: inZone,
+    }),
+    builtin({
+      name: "last day of month",
+      parameters: { date: "date | date and time" },
+      returns: "date",
+      run: (value: FeelDate | FeelDateTime) => {
+        const { year, month } = value instanceof FeelDate ? value : value.date;
+        return new FeelDate(year, month, daysInMonth(year, month));
+      },
+    }),
+  ];
+}
+
+let library: Library | undefined;
+
+/** Made at its first use, so that other models do not pay for it. */
+export function camundaLibrary(): Library {
+  if (library) return library;
+  const extended = extendLibrary(standardLibrary, [
+    ...patternFunctions("java"),
+    ...nullFunctions(),
+    ...textFunctions(kept),
+    ...contextFunctions(),
+    ...listFunctions(),
+    ...numberFunctions(),
+    ...temporalFunctions(),
+    ...feelOperations(),
+    ...juelOperators(),
+  ]);
+  // Inheriting leaves each signature's parameters unread until it is called.
+  const strictly = (each: Builtin): Builtin => Object.create(each, { strict: { value: true } });
+  library = new Map([...extended].map(([name, signatures]) => [name, signatures.map(strictly)]));
+  return library;
+}

@@ -1,0 +1,144 @@
+// Camunda's built-in functions that make and read text.
+
+import { RulingError } from "../../diagnostics/index.ts";
+import { type Builtin, builtin } from "../../feel/builtins/builtin.ts";
+import { programOf } from "../../feel/builtins/patterns.ts";
+import { scanned } from "../../feel/builtins/strings.ts";
+import { parseJson } from "../../feel/host/json.ts";
+import { fromHost } from "../../feel/host/read.ts";
+import { checkDepth, spend, spendOnList, spendOnString } from "../../feel/limits.ts";
+import { Search } from "../../feel/regex/search.ts";
+import { Context } from "../../feel/values/context.ts";
+import { Fault, invalid } from "../../feel/values/fault.ts";
+import { isNumber } from "../../feel/values/number.ts";
+import { toLiteral, toText } from "../../feel/values/print.ts";
+import { DayTimeDuration, FeelDateTime, YearMonthDuration } from "../../feel/values/temporal.ts";
+import { formatZone } from "../../feel/values/temporal-text.ts";
+import { isList, type Value } from "../../feel/values/value.ts";
+import { trimmed } from "../juel/methods.ts";
+
+interface Notation {
+  separator: string;
+  key(key: string): string;
+  scalar(value: Value): string;
+}
+
+function print(value: Value, notation: Notation, depth = 0): string {
+  checkDepth(depth);
+  const inner = (item: Value): string => print(item, notation, depth + 1);
+  const text = isList(value)
+    ? `[${value.map(inner).join(notation.separator)}]`
+    : value instanceof Context
+      ? `{${value
+          .entries()
+          .map(([key, entry]) => `${notation.key(key)}:${inner(entry)}`)
+          .join(notation.separator)}}`
+      : notation.scalar(value);
+  spendOnString(text.length);
+  return text;
+}
+
+function scalarText(value: Value): string {
+  if (value instanceof YearMonthDuration && value.months === 0) return "P0Y";
+  return value instanceof DayTimeDuration && value.seconds === 0 && value.nanos === 0 ? "P0D" : toText(value);
+}
+
+const feel: Notation = {
+  separator: ", ",
+  key: (key) => key,
+  scalar: (value) => (typeof value === "string" ? `"${value}"` : scalarText(value)),
+};
+
+const json: Notation = {
+  separator: ",",
+  key: JSON.stringify,
+  scalar(value) {
+    if (value === null || typeof value === "boolean" || isNumber(value)) return toText(value);
+    const offset = value instanceof FeelDateTime ? formatZone(value.offset) : undefined;
+    return JSON.stringify(offset ? toText(value).replace(/@(.*)/, `${offset}[$1]`) : scalarText(value));
+  },
+};
+
+function fromJson(text: string): Value | Fault {
+  spend(20 * text.length);
+  try {
+    return fromHost(parseJson(text), "the JSON");
+  } catch (error) {
+    if (error instanceof RulingError && error.code === "invalid-json") return invalid(error.message);
+    throw error;
+  }
+}
+
+function toBase64(text: string): string {
+  spendOnString(Math.ceil((text.length * 4) / 3));
+  spend(30 * text.length);
+  return btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
+}
+
+function fromBase64(text: string): string | Fault {
+  spend(30 * text.length);
+  try {
+    return new TextDecoder().decode(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
+  } catch {
+    return invalid(`${toLiteral(text, 60)} is not Base64`);
+  }
+}
+
+function extract(text: string, pattern: string): string[] | Fault {
+  const program = programOf(pattern, "", "java");
+  if (program instanceof Fault) return program;
+  const found: string[] = [];
+  for (const search = new Search(program, text); search.find(); spend(32)) found.push(search.group(0));
+  spendOnList(found.length);
+  return found;
+}
+
+function join(list: (string | null)[], delimiter: string | null, prefix: string | null, suffix: string | null): string {
+  const texts = list.filter((text) => text !== null);
+  const around = (prefix?.length ?? 0) + (suffix?.length ?? 0);
+  spendOnString(texts.reduce((length, text) => length + text.length + (delimiter?.length ?? 0), around));
+  return (prefix ?? "") + texts.join(delimiter ?? "") + (suffix ?? "");
+}
+
+/** `kept` gives the standard's signatures of a name. */
+export function textFunctions(kept: (name: string) => readonly Builtin[]): Builtin[] {
+  const optional = "string | null";
+  return [
+    builtin({
+      name: "string",
+      parameters: { from: "Any" },
+      returns: "string",
+      run: (from: Value) => (from === null || typeof from === "string" ? from : print(from, feel)),
+    }),
+    ...kept("string join"),
+    builtin({
+      name: "string join",
+      parameters: { list: "list<string>", delimiter: optional, prefix: optional, suffix: optional },
+      returns: "string",
+      run: join,
+    }),
+    builtin({
+      name: "extract",
+      parameters: { string: "string", pattern: "string" },
+      returns: "list<string>",
+      run: extract,
+    }),
+    builtin({ name: "trim", parameters: { string: "string" }, returns: "string", run: trimmed }),
+    builtin({
+      name: "is blank",
+      parameters: { string: "string" },
+      returns: "boolean",
+      run: (text: string) => scanned(text).trim() === "",
+    }),
+    builtin({ name: "to base64", parameters: { value: "string" }, returns: "string", run: toBase64 }),
+    builtin({ name: "from base64", parameters: { value: "string" }, returns: "string", run: fromBase64 }),
+    builtin({
+      name: "to json",
+      parameters: { value: "Any" },
+      returns: "string",
+      run: (value: Value) => print(value, json),
+    }),
+    builtin({ name: "from json", parameters: { value: "string" }, returns: "Any", run: fromJson }),
+    builtin({ name: "uuid", parameters: {}, returns: "string", effect: "impure", run: () => crypto.randomUUID() }),
+  ];
+}
