@@ -2,6 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { chooseDialect } from "../../src/dialects/index.ts";
 import { readModel, writeDmn, writeVdj } from "../../src/formats/index.ts";
 import { loadModelFile } from "../../src/node.ts";
 import { hasShared, ruling, scratch, shared } from "../support.ts";
@@ -51,6 +52,18 @@ describe.skipIf(!hasShared).each(Object.entries(ways))("%s", (way, convert) => {
     console.log(
       `${way}: ${models - refused.size} models converted, whose ${passed} cases pass; ${refused.size} refused`,
     );
+  }, 60_000);
+
+  test("each model of another tool keeps its dialect, and the problems found at load", async () => {
+    const { folder } = converted("real-models", convert);
+    for (const path of sharedModels.filter((each) => each.startsWith("real-models"))) {
+      const loaded = async (root: string) => {
+        const { diagnostics } = await loadModelFile(join(root, path));
+        const { name } = chooseDialect(undefined, readModel(readFileSync(join(root, path))));
+        return [name, ...diagnostics.map(({ severity, code }) => `${severity} ${code}`).sort()];
+      };
+      expect(await loaded(folder), path).toEqual(await loaded(shared()));
+    }
   }, 60_000);
 
   test("each case of another tool's model gives the same outputs and diagnostics", async () => {
