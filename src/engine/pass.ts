@@ -1,5 +1,5 @@
 // One synchronous pass over the outputs of a request, under the model's limits.
-import { Pending } from "../feel/compile/pending.ts";
+import { cutShort, Pending } from "../feel/compile/pending.ts";
 import { current, type Run } from "../feel/compile/run.ts";
 import type { Exactness } from "../feel/host/write.ts";
 import { setEntry } from "../feel/host/write.ts";
@@ -31,14 +31,17 @@ export function runPass<Output>(
       try {
         output = convert(read(run), exact);
       } catch (error) {
-        if (error instanceof Pending) outputWaits(run, error);
+        const pending = error instanceof Pending ? error : cutShort.get(error as object);
+        if (pending) outputWaits(run, pending);
         else {
           const { diagnostic } = asLimitError(error);
           run.diagnostics.push({
             ...diagnostic,
             location: { ...node.location, decision: run.decision ?? node.name, ...diagnostic.location },
           });
-          // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
+        }
+        // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
+        if (pending !== error) {
           allowance /= 2;
           meter.steps = Math.max(meter.steps, allowance);
         }

@@ -65,7 +65,13 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
     if (first < 0) return NO_HITS;
     if (hitPolicy === "FIRST" && !suspends && !unindexed?.[first]) return [first];
     const rules = index.all(first);
-    if (suspends) return hitsWhileWaiting({ hitPolicy, inputs, unindexed, outputs }, run, values, rules);
+    if (suspends)
+      return hitsWhileWaiting(
+        { hitPolicy, aggregation: table.aggregation, inputs, unindexed, outputs },
+        run,
+        values,
+        rules,
+      );
     if (!unindexed) return rules;
     const matches = (rule: number): boolean => passesAll(unindexed[rule], run, values as Value[]);
     if (hitPolicy !== "FIRST") return rules.filter(matches);

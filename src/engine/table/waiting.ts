@@ -2,15 +2,16 @@
 import { attempt, Pending } from "../../feel/compile/pending.ts";
 import type { Run } from "../../feel/compile/run.ts";
 import { spend } from "../../feel/limits.ts";
-import { equal } from "../../feel/values/compare.ts";
+import { compare, equal } from "../../feel/values/compare.ts";
 import type { Value } from "../../feel/values/value.ts";
-import type { HitPolicy } from "../../model/index.ts";
+import type { Aggregation, HitPolicy } from "../../model/index.ts";
 import type { InputCells } from "./cells.ts";
 import type { CellTest } from "./inputs.ts";
 import { compareRanks, type Outputs } from "./outputs.ts";
 
 export interface WaitingTable {
   hitPolicy: HitPolicy;
+  aggregation: Aggregation | undefined;
   inputs: readonly InputCells[];
   unindexed: readonly (CellTest[] | undefined)[] | undefined;
   outputs: Outputs;
@@ -43,7 +44,7 @@ function candidateOf(
 }
 
 /** Of the candidates that wait, those whose answers are needed now. */
-function needed({ hitPolicy, outputs }: WaitingTable, candidates: readonly Candidate[]): Candidate[] {
+function needed({ hitPolicy, aggregation, outputs }: WaitingTable, candidates: readonly Candidate[]): Candidate[] {
   const waiting = candidates.filter(({ waits }) => waits.length > 0);
   const resultOf = ({ rule }: Candidate): Value | undefined => outputs.constants[rule];
   if (waiting.length === 0 || candidates.some((candidate) => resultOf(candidate) === undefined)) return waiting;
@@ -55,6 +56,14 @@ function needed({ hitPolicy, outputs }: WaitingTable, candidates: readonly Candi
       (each) => compareRanks(rank(each), rank(best)) === 0 && !equal(resultOf(each)!, resultOf(best)!),
     );
     return best.waits.length === 0 || (settled && !rivals) ? [] : [best];
+  }
+  if (hitPolicy === "COLLECT" && (aggregation === "MIN" || aggregation === "MAX")) {
+    const lead = (a: Candidate, b: Candidate): number =>
+      compare(resultOf(a)!, resultOf(b)!) * (aggregation === "MAX" ? 1 : -1);
+    const hits = candidates.filter(({ waits }) => waits.length === 0);
+    const best = hits.reduce((a, b) => (lead(b, a) > 0 ? b : a), hits[0]);
+    // Outputs that cannot be compared give NaN, and stay needed.
+    return best ? waiting.filter((each) => !(lead(each, best) <= 0)) : waiting;
   }
   const certain = hitPolicy === "ANY" ? candidates.find(({ waits }) => waits.length === 0) : undefined;
   return certain ? waiting.filter((each) => !equal(resultOf(each)!, resultOf(certain)!)) : waiting;

@@ -6,7 +6,7 @@ import { FeelFunction, type Invoke, type Parameter, type Signature, takes } from
 import { describe, quote } from "../values/print.ts";
 import { coerce, findMismatch } from "../values/type.ts";
 import type { Value } from "../values/value.ts";
-import type { Pending } from "./pending.ts";
+import { attempt, Pending } from "./pending.ts";
 import type { Run } from "./run.ts";
 import { type Compiled, computed, type Part, type Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
@@ -64,13 +64,18 @@ export function binder(name: string, signature: Signature, site: Site): Bind {
       if (position < 0 && !parameter.optional) {
         site.fail(run, new Fault("missing-argument", `${name}() got no argument for ${quote(parameter.name)}`));
       }
-      if (findMismatch(value, parameter.type))
+      if (findMismatch(value, parameter.type) && !((value as unknown) instanceof Pending))
         value = coerce(value, parameter.type, `the argument ${quote(parameter.name)} of ${name}()`);
       if (value instanceof Fault) return value;
       target[index] = value;
     }
     return undefined;
   };
+}
+
+/** Takes arguments that still wait for an agent, so that only those which its body reads are asked for. */
+class PatientFunction extends FeelFunction {
+  declare readonly isPatient: true;
 }
 
 /** `self` is the name by which the function may call itself. */
@@ -97,6 +102,7 @@ export function compileFunction(
   const bind = binder(name, signatures[0], site);
   const captures = [...frame.captures.values()];
   const { size } = frame;
+  const Defined = outer.environment.suspends ? PatientFunction : FeelFunction;
   const weight = frame.weight + size + 8;
   outer.frame.weight += 160 + 8 * captures.length;
 
@@ -119,7 +125,7 @@ export function compileFunction(
         run.locals = callers;
       }
     };
-    const value = new FeelFunction(name, signatures, invoke);
+    const value = new Defined(name, signatures, invoke);
     return value;
   });
 }
@@ -133,8 +139,11 @@ export function compileCall(
   site: Site,
 ): Compiled {
   const [target, ...codes] = scope.operands([callee, ...args]);
+  const { suspends } = scope.environment;
+  const orWaiting = (run: Run): Value[] => args.map(({ code }) => attempt(code, run)) as Value[];
   return computed((run) => {
     const value = target(run);
+    if (suspends && value instanceof PatientFunction) return site.check(run, value.invoke(orWaiting(run), names));
     if (value instanceof FeelFunction) return site.check(run, value.invoke(evaluateAll(codes, run), names));
     return site.fail(
       run,

@@ -38,6 +38,9 @@ export class Pending {
   }
 }
 
+/** For a halt or a passed limit in code that an answer may yet rule out: what waits for that answer. */
+export const cutShort = new WeakMap<object, Pending>();
+
 export function attempt(code: Code, run: Run): Value | Pending {
   try {
     return code(run);
@@ -83,7 +86,7 @@ export function deferred(part: Code): Code {
  */
 export function gathering(whole: Code, decisive?: boolean, inTurn = false): Code {
   return (run) => {
-    const { session, decision } = run;
+    const { session } = run;
     const outer = session.waiting;
     const waiting: Pending[] = [];
     session.waiting = waiting;
@@ -92,9 +95,8 @@ export function gathering(whole: Code, decisive?: boolean, inTurn = false): Code
       if (value instanceof Pending) waiting.push(value);
       else if (waiting.length === 0 || value === decisive) return value;
     } catch (error) {
-      // An answer may yet keep the part that halted from running.
-      if (!(error instanceof Halt) || waiting.length === 0) throw error;
-      run.decision = decision;
+      if (waiting.length > 0 && (inTurn || error instanceof Halt)) cutShort.set(Object(error), waiting[0]);
+      throw error;
     } finally {
       session.waiting = outer;
     }
