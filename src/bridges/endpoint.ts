@@ -94,10 +94,7 @@ export class Endpoint {
     } catch (error) {
       if (error instanceof AgentError) throw error;
       const { message = "", cause } = Object(error);
-      throw this.error(
-        `${new URL(this.url).host.replace(":", " port ")} cannot be reached`,
-        cause?.code ?? cause?.message ?? message,
-      );
+      throw this.error(`the connection to ${new URL(this.url).host} failed`, cause?.code ?? cause?.message ?? message);
     }
     if (response.ok) {
       // A server that echoes its request must not put the key into an answer.

@@ -3,6 +3,7 @@ import type { LanguageModel } from "ai";
 import { type Agent, AgentError } from "../agents/agent.ts";
 import { readJsonText } from "../agents/answer.ts";
 import { RulingError } from "../diagnostics/index.ts";
+import type { TypeSpec } from "../model/index.ts";
 import { Endpoint, type EndpointOptions } from "./endpoint.ts";
 import { answerSchema } from "./schema.ts";
 
@@ -52,11 +53,15 @@ async function connect(
 }
 
 /** The answer in a model's text. A server that ignores the schema may give it bare, or after its thinking. */
-function answerIn(text: string, expectsText: boolean): unknown {
+function answerIn(text: string, { typeRef = "string", enumeration, collection, components }: TypeSpec): unknown {
+  // Any text would pass for free text, so there only JSON tells an answer from an apology.
+  const expectsText = typeRef === "string" && !enumeration && !collection && !components;
   const bare = text.replace(/^\s*<think>[\s\S]*?<\/think>/, "").trim();
   const json = readJsonText(bare);
   if (json === undefined) return expectsText || /^(?:$|[{[`])/.test(bare) ? undefined : bare;
-  return Object.keys(Object(json)).join() === "value" ? (json as { value: unknown }).value : json;
+  const keys = Object.keys(Object(json));
+  const isWrapped = keys.includes("value") && (keys.length === 1 || !Object.hasOwn(components ?? {}, "value"));
+  return isWrapped ? (json as { value: unknown }).value : json;
 }
 
 export function llmAgent(options: LlmAgentOptions): Agent {
@@ -98,8 +103,7 @@ export function llmAgent(options: LlmAgentOptions): Agent {
     if (result.finishReason === "content-filter")
       throw unusable(endpoint.error("the model refused to answer", result.text).message);
     if (result.finishReason === "length") throw unusable("the answer was cut off at the limit of tokens");
-    const { typeRef = "string", enumeration, collection, components } = outputType;
-    const value = answerIn(result.text, typeRef === "string" && !enumeration && !collection && !components);
+    const value = answerIn(result.text, outputType);
     if (value === undefined) throw unusable("the answer is not valid JSON");
     return { value, usage, model: result.response.modelId, sessionRef: result.response.id };
   };

@@ -165,7 +165,10 @@ class Parser {
     let declares = false;
     if (this.token.kind === "variable" && (this.is(":=", 1) || this.is("=", 1) || (isRange && this.is(",", 1)))) {
       names.push(this.tokens[this.at++]);
-      if (this.accept(",") && this.token.kind === "variable") names.push(this.tokens[this.at++]);
+      if (this.is(",") && this.tokens[this.at + 1].kind === "variable") {
+        names.push(this.tokens[this.at + 1]);
+        this.at += 2;
+      }
       declares = !this.accept("=");
       if (declares) this.expect(":=");
     }

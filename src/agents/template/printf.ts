@@ -15,6 +15,7 @@ const DIRECTIVE = /%([-+# 0]*)(?:\[(\d+)\](?=\*))?(\*|\d+)?(?:(\.)(?:\[(\d+)\](?
 const WIDEST = 1e6;
 const bases: Record<string, [number, string]> = {
   d: [10, ""],
+  v: [10, ""],
   b: [2, "0b"],
   o: [8, "0"],
   O: [8, ""],

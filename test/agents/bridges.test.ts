@@ -1,0 +1,224 @@
+// The real client libraries against a loopback server that speaks each provider's wire format.
+import { describe, expect, test, vi } from "vitest";
+import { type Agent, httpAgent, llmAgent } from "../../src/bridges/index.ts";
+import { explain, stringifyJson } from "../../src/index.ts";
+import { ask, model } from "./models.ts";
+import { completion, json, message, type Reply, serve } from "./server.ts";
+
+vi.setConfig({ testTimeout: 20_000 });
+
+const apiKey = "sk-test-0123456789abcdef";
+const tier = { type_ref: "string", enumeration: ["low", "high"] };
+const text = (body: string) => [{ type: "text", text: body }];
+
+const wires = [
+  {
+    name: "OpenAI",
+    connect: (url: string) => llmAgent({ model: "gpt-test", baseURL: `${url}/v1`, apiKey }),
+    answer: (value: string) => completion(JSON.stringify({ value })),
+    malformed: completion('{"value": low}'),
+    refusal: completion(null, "stop", "I cannot help with that."),
+    cutOff: completion('{"value": "lo', "length"),
+    error: (said: string) => ({ error: { message: said, type: "invalid_request_error", param: null, code: null } }),
+  },
+  {
+    name: "Anthropic",
+    connect: (url: string) =>
+      llmAgent({ provider: "anthropic", model: "claude-sonnet-4-5", baseURL: `${url}/v1`, apiKey }),
+    answer: (value: string) => message(text(JSON.stringify({ value }))),
+    malformed: message(text('{"value": low}')),
+    refusal: message(text("I cannot help with that."), "refusal"),
+    cutOff: message(text('{"value": "lo'), "max_tokens"),
+    error: (said: string) => ({ type: "error", error: { type: "api_error", message: said } }),
+  },
+  {
+    name: "Verdict's bridge",
+    connect: (url: string) => httpAgent({ url, apiKey }),
+    answer: (value: string) =>
+      json({ value, input_tokens: 12, output_tokens: 3, model: "served", session_ref: "run-1" }),
+    malformed: json('{"value": low}'),
+    refusal: json({ value: "low", error: "I cannot help with that." }),
+    cutOff: ((response) => response.writeHead(200).write('{"value": "lo', () => response.destroy())) as Reply,
+    error: (said: string) => ({ error: said }),
+  },
+];
+
+async function evaluate(agent: Agent, policy: object = {}, output_type: object = tier) {
+  const logic = ask("Rate {{.x}}", { x: "0.1 + 0.2" }, { output_type, policy: { on_failure: "null", ...policy } });
+  const result = await model({ Tier: logic }).evaluateAsync({}, { agent, record: true, trace: true, exact: "auto" });
+  expect(stringifyJson(result) + explain(result.trace!)).not.toMatch(/0123456789abcdef|cdef\b.{0,9}is wrong/);
+  return {
+    value: result.outputs.Tier,
+    attempts: result.record!.questions![0].attempts,
+    said: result.diagnostics[0]?.message,
+  };
+}
+
+describe.each(wires)("$name", (wire) => {
+  async function against(replies: Reply[], policy?: object) {
+    const { url, seen } = await serve(...replies);
+    return { seen, ...(await evaluate(wire.connect(url), policy)) };
+  }
+
+  test("success", async () => {
+    const { value, attempts } = await against([wire.answer("Low")]);
+    expect(value).toBe("low");
+    expect(attempts).toMatchObject([
+      { usage: { inputTokens: 12, outputTokens: 3 }, model: "served", sessionRef: expect.any(String) },
+    ]);
+  });
+
+  test("a retry carries what was wrong", async () => {
+    const { value, seen } = await against([wire.answer("medium"), wire.answer("high")], { max_retries: 1 });
+    expect(value).toBe("high");
+    expect(JSON.stringify(seen[1].body)).toMatch(/medium.{1,4}was rejected: the answer must be one of/);
+  });
+
+  test.each([
+    ["malformed JSON", wire.malformed, /JSON/],
+    ["a refusal", wire.refusal, /I cannot help/],
+    ["a cut-off answer", wire.cutOff, /cut off|connection/],
+    ["a page that is no JSON", json("<html>"), /the reply is not/],
+    ["500", json(wire.error("overloaded"), 500), /500: overloaded/],
+    ["an oversized reply", wire.answer("x".repeat(9 << 20)), /larger than 8 MiB/],
+  ])("%s fails the attempt, and is retried", async (_, reply, error) => {
+    const { value, attempts } = await against([reply, wire.answer("high")], { max_retries: 1 });
+    expect([value, attempts[0].error]).toEqual(["high", expect.stringMatching(error)]);
+  });
+
+  test.each([apiKey, "sk-test-********cdef"])("401 is not retried, and the key %s is not repeated", async (echo) => {
+    const { value, seen, said } = await against([json(wire.error(`The key ${echo} is wrong`), 401)], {
+      max_retries: 3,
+    });
+    expect([value, seen.length, said]).toEqual([
+      null,
+      1,
+      expect.stringContaining("refused the key (401): The key [key] is wrong"),
+    ]);
+  });
+
+  test("429 is waited out for as long as Retry-After says", async () => {
+    const { value, seen } = await against([
+      json(wire.error("slow down"), 429, { "retry-after": "1" }),
+      wire.answer("low"),
+    ]);
+    expect(value).toBe("low");
+    expect(seen[1].at - seen[0].at).toBeGreaterThan(990);
+  });
+
+  test.each(["120", new Date(Date.now() + 600_000).toUTCString()])(
+    "429 past the deadline fails at once (%#)",
+    async (wait) => {
+      const { value, seen } = await against([json(wire.error("slow down"), 429, { "retry-after": wait })], {
+        max_retries: 3,
+      });
+      expect([value, seen.length]).toEqual([null, 1]);
+    },
+  );
+
+  test("a hang ends at the deadline, and closes the connection", async () => {
+    const { said, seen } = await against([() => {}], { max_latency: "PT0.5S", max_retries: 2 });
+    expect([said, seen.length]).toEqual([expect.stringContaining("within 0.5 s"), 1]);
+    await seen[0].closed;
+  });
+
+  test("a redirect is not followed", async () => {
+    const other = await serve(wire.answer("low"));
+    const { value } = await against([json({}, 307, { location: other.url })]);
+    expect([value, other.seen]).toEqual([null, []]);
+  });
+});
+
+const structure = { components: { tier, due: { type_ref: "date" }, shares: { type_ref: "number", collection: true } } };
+const closed = (properties: object) => ({
+  type: "object",
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
+const schema = closed({
+  value: closed({
+    tier: { type: "string", enum: ["low", "high"] },
+    due: { type: "string", description: "a date such as 2026-03-31" },
+    shares: { type: "array", items: { type: "number" } },
+  }),
+});
+const answer = '{"value":{"tier":"low","due":"2026-01-02","shares":[0.12345678901234567890123]}}';
+
+test("OpenAI gets a strict schema, and every digit comes back", async () => {
+  const { url, seen } = await serve(completion(answer));
+  const { value } = await evaluate(wires[0].connect(url), {}, structure);
+  expect(stringifyJson({ value })).toBe(answer);
+  expect(seen[0]).toMatchObject({ url: "/v1/chat/completions", headers: { authorization: `Bearer ${apiKey}` } });
+  expect(seen[0].body).toEqual({
+    model: "gpt-test",
+    messages: [expect.objectContaining({ role: "system" }), { role: "user", content: "Rate 0.3" }],
+    response_format: { type: "json_schema", json_schema: { name: "answer", strict: true, schema } },
+  });
+});
+
+test("a type that is partly open is not sent as strict", async () => {
+  const { url, seen } = await serve(completion('{"value": {"a": 1}}'));
+  expect((await evaluate(wires[0].connect(url), {}, { type_ref: "context" })).value).toEqual({ a: 1 });
+  expect(seen[0].body.response_format.json_schema.strict).toBe(false);
+});
+
+test.each([
+  "low",
+  '"low"',
+  '```json\n{"value": "low"}\n```',
+  '<think>Hm.</think>\n{"value": "low"}',
+  '{"value": "low", "why": "safe"}',
+])("a server that ignores the schema may answer %j", async (content) => {
+  expect((await evaluate(wires[0].connect((await serve(completion(content))).url))).value).toBe("low");
+});
+
+test("an account out of credit is not waited for", async () => {
+  const { url, seen } = await serve(json({ error: { message: "no credit", code: "insufficient_quota" } }, 429));
+  await evaluate(wires[0].connect(url), { max_retries: 2 });
+  expect(seen).toHaveLength(1);
+});
+
+test("Anthropic gets the schema as its output format", async () => {
+  const { url, seen } = await serve(message(text(answer)));
+  expect(stringifyJson({ value: (await evaluate(wires[1].connect(url), {}, structure)).value })).toBe(answer);
+  expect(seen[0]).toMatchObject({
+    url: "/v1/messages",
+    headers: { "x-api-key": apiKey, "anthropic-version": "2023-06-01" },
+    body: { max_tokens: 4096, output_config: { format: { type: "json_schema", schema } } },
+  });
+});
+
+test("an older Anthropic model gets it as a tool, and no key from the environment", async () => {
+  vi.stubEnv("ANTHROPIC_API_KEY", apiKey);
+  const { url, seen } = await serve(
+    message([{ type: "tool_use", id: "t", name: "json", input: { value: "high" } }], "tool_use"),
+  );
+  const { value } = await evaluate(llmAgent({ provider: "anthropic", model: "claude-3-haiku-20240307", baseURL: url }));
+  vi.unstubAllEnvs();
+  expect([value, seen[0].body.tools[0].name, seen[0].headers["x-api-key"]]).toEqual(["high", "json", ""]);
+});
+
+test("the bridge gets Verdict's envelope", async () => {
+  const { url, seen } = await serve(json(answer));
+  await evaluate(httpAgent(url, { headers: { "x-tenant": "a" } }), { session_hint: "s" }, structure);
+  expect(seen[0].headers["x-tenant"]).toBe("a");
+  expect(seen[0].body).toEqual({
+    decision_id: "Tier",
+    decision_name: "Tier",
+    prompt: "Rate 0.3",
+    inputs: { x: 0.3 },
+    output_type: structure,
+    session_hint: "s",
+    attempt: 0,
+  });
+});
+
+test.each([
+  () => httpAgent("localhost:8080"),
+  () => httpAgent("http://user:hunter22@127.0.0.1"),
+  () => httpAgent({ url: "http://127.0.0.1", apiKey: "hunter22\nx" }),
+  () => llmAgent({ model: "" }),
+])("an unusable setting is refused without repeating it (%#)", (create) => {
+  expect(create).toThrow(expect.objectContaining({ code: "usage", message: expect.not.stringContaining("hunter22") }));
+});

@@ -1,0 +1,378 @@
+// An agent is asked only when its answer matters, and the answers are those that asking everything gives.
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { type AgentRequest, AgentTally, explain, loadModel, replay } from "../../src/index.ts";
+import { loadModelFile } from "../../src/node.ts";
+import { hasShared, shared } from "../support.ts";
+import { ask, codes, document, literal, model, sleep, spy, table } from "./models.ts";
+
+const yesNo = { output_type: { type_ref: "boolean" } };
+const answers: Record<string, boolean> = { A: true, B: false, C: true };
+
+async function roundsOf(logic: object | string) {
+  const { agent, rounds } = spy(({ prompt }) => answers[prompt] ?? prompt.endsWith("3"));
+  const loaded = model(
+    { A: ask("A", {}, yesNo), B: ask("B", {}, yesNo), C: ask("C", {}, yesNo), Result: logic },
+    {
+      inputs: ["yes"],
+      functions: {
+        judge: [["x"], ask("item {{.x}}", { x: "x" }, yesNo)],
+        pick: [
+          ["known", "asked"],
+          table(
+            "FIRST",
+            ["asked", "known"],
+            [
+              ["-", "true", "1"],
+              ["true", "-", "2"],
+            ],
+          ),
+        ],
+      },
+    },
+  );
+  const { outputs, diagnostics } = await loaded.evaluateAsync({ yes: true }, { agent });
+  expect([...loaded.diagnostics, ...diagnostics]).toEqual([]);
+  return [outputs.Result, rounds.map((round) => round.join("+")).join(", ")];
+}
+
+test.each([
+  ["A or yes", true, ""],
+  ["A and not(yes)", false, ""],
+  ["A or B", true, "A"],
+  ["B or A or C", true, "B, A"],
+  ["B and 1 / 0 > 1", false, "B"],
+  ["if yes then 1 else A", 1, ""],
+  ["if A then B else C", false, "A, B"],
+  ["[A, B, C]", [true, false, true], "A+B+C"],
+  ["[A = C, if B then 1 else 2]", [true, 2], "A+C+B"],
+  ["[A, A, A]", [true, true, true], "A"],
+  ["{a: A, b: B, c: 1}", { a: true, b: false, c: 1 }, "A+B"],
+  ["for x in 1..3 return judge(x)", [false, false, true], "item 1+item 2+item 3"],
+  ["for x in [1, 1, 3] return judge(x)", [false, false, true], "item 1+item 3"],
+  ["for x in 1..2 return judge(count(partial))", [false, false], "item 0, item 1"],
+  ["[1, 2, 3][item > 1 and judge(item)]", [3], "item 2+item 3"],
+  ["some x in 1..3 satisfies x = 3 or judge(x)", true, ""],
+  ["[A, judge(3), judge(B)]", [true, true, false], "A+item 3+B, item false"],
+  ["pick(yes, A)", 1, ""],
+  ["pick(false, A)", 2, "A"],
+  ["{f: function(n) judge(n) or f(n + 1), r: f(1)}.r", true, "item 1, item 2, item 3"],
+  ["sort([3, 1], function(a, b) (a < b) = A)", [1, 3], "A"],
+])("%s is %j, and asks %j", async (text, ...expected) => {
+  expect(await roundsOf(text)).toEqual(expected);
+});
+
+const ranked = { values: "3, 2, 1" };
+test.each([
+  [
+    "FIRST",
+    [
+      ["-", "true", "-", "1"],
+      ["true", "-", "-", "2"],
+    ],
+    1,
+    "",
+  ],
+  [
+    "FIRST",
+    [
+      ["true", "false", "-", "1"],
+      ["-", "-", "false", "2"],
+    ],
+    2,
+    "B",
+  ],
+  [
+    "FIRST",
+    [
+      ["true", "-", "-", "1"],
+      ["-", "-", "false", "2"],
+    ],
+    1,
+    "A",
+  ],
+  [
+    "FIRST",
+    [
+      ["false", "-", "-", "1"],
+      ["-", "-", "false", "2"],
+    ],
+    2,
+    "A, B",
+  ],
+  [
+    "FIRST",
+    [
+      ["-", "? = yes", "-", "C"],
+      ["true", "-", "-", "2"],
+    ],
+    true,
+    "C",
+  ],
+  [
+    "UNIQUE",
+    [
+      ["-", "true", "-", "1"],
+      ["true", "false", "true", "2"],
+    ],
+    1,
+    "",
+  ],
+  [
+    "UNIQUE",
+    [
+      ["true", "-", "-", "1"],
+      ["-", "-", "true", "2"],
+    ],
+    1,
+    "A+B",
+  ],
+  [
+    "ANY",
+    [
+      ["true", "-", "-", "1"],
+      ["-", "true", "-", "1"],
+    ],
+    1,
+    "",
+  ],
+  [
+    "PRIORITY",
+    [
+      ["true", "-", "-", "1"],
+      ["-", "true", "-", "2"],
+    ],
+    2,
+    "",
+  ],
+  [
+    "PRIORITY",
+    [
+      ["-", "-", "false", "2"],
+      ["true", "-", "-", "3"],
+    ],
+    3,
+    "A",
+  ],
+  [
+    "C>",
+    [
+      ["true", "-", "-", "1"],
+      ["-", "true", "-", "2"],
+      ["-", "-", "true", "3"],
+    ],
+    2,
+    "B",
+  ],
+  [
+    "C+",
+    [
+      ["true", "-", "-", "1"],
+      ["-", "true", "false", "2"],
+    ],
+    3,
+    "A+B",
+  ],
+])("a %s table of %j gives %j, and asks %j", async (policy, rules, ...expected) => {
+  const logic = table(policy, ["A", "yes", "B"], rules, policy === "PRIORITY" ? ranked : {});
+  expect(await roundsOf(logic)).toEqual(expected);
+});
+
+test("an entry of a context is asked only where its result reads it", async () => {
+  const entry = (name: string) => ({ variable: { name }, value: ask(`item ${name.at(-1)}`, {}, yesNo) });
+  const context = (result: string) => ({
+    kind: "context",
+    entries: [entry("q2"), entry("q3"), { value: literal(result) }],
+  });
+  expect(await roundsOf(context("q3"))).toEqual([true, "item 3"]);
+  const later = model({ F: context("function() q3"), R: "F()" });
+  expect(
+    (
+      await later.evaluateAsync(
+        {},
+        spy(() => true),
+      )
+    ).outputs,
+  ).toEqual({ R: true });
+});
+
+test("a decision service asks too", async () => {
+  const loaded = loadModel({
+    ...document({ A: ask("{{.x}}", { x: "x" }) }, { inputs: ["x"] }),
+    decision_services: [{ name: "S", input_data: ["x"], output_decisions: ["A"] }],
+  });
+  const { agent } = spy(({ prompt }) => `${prompt}!`);
+  expect((await loaded.evaluateAsync({ x: "a" }, { service: "S", agent })).outputs).toEqual({ A: "a!" });
+});
+
+test("evaluate answers where no agent is needed, and points to evaluateAsync where one is", () => {
+  const loaded = model({ A: ask("A", {}, { policy: { on_failure: "null" } }), R: "A or yes" }, { inputs: ["yes"] });
+  expect(loaded.evaluate({ yes: true })).toEqual({ outputs: { R: true }, diagnostics: [] });
+  const needed = loaded.evaluate({ yes: false });
+  expect([needed.outputs, codes(needed)]).toEqual([{ R: null }, ["error agent-needed"]]);
+  expect(needed.diagnostics[0]).toMatchObject({
+    message: expect.stringContaining("evaluateAsync"),
+    location: { decision: "A" },
+  });
+});
+
+const loop = (size: number) =>
+  model({ R: `for x in 1..${size} return q(x)` }, { functions: { q: [["x"], ask("{{.x}}", { x: "x" })] } });
+
+test.each([
+  [undefined, 8],
+  [3, 3],
+  [100, 20],
+])("with concurrency %s, %i calls are out at most", async (concurrency, most) => {
+  let [running, peak] = [0, 0];
+  const { agent } = spy(async () => {
+    peak = Math.max(peak, ++running);
+    await sleep(2);
+    return running--;
+  });
+  await loop(20).evaluateAsync({}, { agent, concurrency });
+  expect(peak).toBe(most);
+});
+
+test("too many questions are refused before any is asked", async () => {
+  const { agent, requests } = spy(() => 1);
+  expect(codes(await loop(20).evaluateAsync({}, { agent, maxQuestions: 19 }))).toEqual(["error limit-exceeded"]);
+  expect(requests).toEqual([]);
+});
+
+test("an impure call and the clock are read once, whatever the passes", async () => {
+  let [calls, readings] = [0, 0];
+  const source = document(
+    { R: "[next(), now(), q(next()), q(q(0))]" },
+    { functions: { q: [["x"], ask("{{.x}}", { x: "x" })] } },
+  );
+  const { outputs } = await loadModel(source, { functions: { next: () => ++calls } }).evaluateAsync(
+    {},
+    { agent: spy(({ prompt }) => `${prompt}!`).agent, clock: () => new Date(1000 * ++readings), trace: true },
+  );
+  expect([outputs.R, calls, readings]).toEqual([[1, "1970-01-01T00:00:01Z", "2!", "0!!"], 2, 1]);
+});
+
+describe("on generated models", () => {
+  const names = ["A", "B", "C", "x", "y"];
+  const { truth } = fc.letrec<{ truth: string }>((tie) => {
+    const part = tie("truth");
+    const form = (write: (...parts: string[]) => string) =>
+      fc.tuple(part, part, part).map((parts) => `(${write(...parts)})`);
+    return {
+      truth: fc.oneof(
+        { maxDepth: 3, depthSize: "small" },
+        fc.constantFrom(...names, "null"),
+        form((a, b) => `${a} and ${b}`),
+        form((a, b) => `${a} or ${b}`),
+        form((a, b) => `${a} = ${b}`),
+        form((a, b, c) => `if ${a} then ${b} else ${c}`),
+        form((a, b, c) => `some i in [${a}, ${b}] satisfies judge(i) and ${c}`),
+        form((a, b) => `every i in [1, 2, 3] satisfies judge([i, ${a}]) or ${b}`),
+        form((a, b) => `count([1, 2][judge(item) or ${a}]) = 1 and ${b}`),
+        form((a, b, c) => `choose(${a}, ${b}, ${c})`),
+        form((a, b) => `{p: ${a}, q: p or ${b}}.q`),
+      ),
+    };
+  });
+  const cell = fc.constantFrom("-", "-", "true", "false", "null", "not(true)", "? = B", "x");
+  const output = fc.constantFrom("1", "2", "3", "1", "2", "3", "if C then 1 else 3");
+  const policy = fc.constantFrom(
+    "FIRST",
+    "UNIQUE",
+    "ANY",
+    "PRIORITY",
+    "COLLECT",
+    "C+",
+    "C<",
+    "C>",
+    "C#",
+    "RULE ORDER",
+    "OUTPUT ORDER",
+  );
+  const rules = fc.array(fc.tuple(cell, cell, cell, output), { minLength: 1, maxLength: 5 });
+  const tables = fc.tuple(policy, fc.tuple(truth, truth, truth), rules).map(([...parts]) => table(...parts, ranked));
+
+  test("on-demand answers equal ask-everything answers, and replay", async () => {
+    const tally = new AgentTally();
+    const property = fc.asyncProperty(
+      truth,
+      tables,
+      fc.boolean(),
+      fc.boolean(),
+      fc.func(fc.constantFrom(true, false, true, false, null)),
+      async (first, logic, x, y, oracle) => {
+        const build = (question: (key: string) => object) =>
+          document(
+            { A: question('"A"'), B: question('"B"'), C: question('["C", A]'), First: first, Table: logic },
+            {
+              inputs: ["x", "y"],
+              functions: { judge: [["v"], question("v")], choose: [["a", "b", "c"], literal("if a then b else c")] },
+            },
+          );
+        const selection = { decision: ["First", "Table"] };
+        // The plain way: a synchronous function answers each question on the spot.
+        const eager = loadModel(
+          build((key) => literal(`oracle(string([${key}]))`)),
+          { functions: { oracle } },
+        );
+        const lazy = loadModel(
+          build((key) => ask("{{.key}}", { key: `string([${key}])` }, { ...yesNo, policy: { on_failure: "null" } })),
+        );
+        const agent = async ({ prompt }: AgentRequest) => ({ value: oracle(prompt) });
+        const { outputs, diagnostics, record } = await lazy.evaluateAsync(
+          { x, y },
+          { ...selection, agent, tally, record: true },
+        );
+        const expected = eager.evaluate({ x, y }, selection);
+        expect([...eager.diagnostics, ...lazy.diagnostics]).toEqual([]);
+        expect(outputs).toEqual(expected.outputs);
+        const errors = (result: typeof expected) => codes(result).filter((code) => code.startsWith("error"));
+        expect(errors(expected)).toEqual(expect.arrayContaining(errors({ outputs, diagnostics })));
+        expect(await replay(lazy, JSON.parse(JSON.stringify(record)))).toEqual({
+          outputs,
+          diagnostics,
+          differences: [],
+          unanswered: 0,
+        });
+        const synchronous = lazy.evaluate({ x, y }, selection);
+        expect(codes(synchronous).includes("error agent-needed")).toBe(record!.questions !== undefined);
+      },
+    );
+    await fc.assert(property, { seed: 4, numRuns: 400 });
+    expect(Math.min(tally.calls, tally.skipped)).toBeGreaterThan(100);
+  }, 60_000);
+});
+
+describe.skipIf(!hasShared)("Verdict's models", () => {
+  const cases = (hasShared ? readFileSync(shared("real-models/cases.jsonl"), "utf8").trim().split("\n") : [])
+    .map((line) => JSON.parse(line))
+    .filter((each) => each.model.startsWith("verdict/"));
+
+  test.each(cases)("$model: $decision is $expected", async ({ model: file, decision, inputs, expected }) => {
+    const result = await (await loadModelFile(shared("real-models", file))).evaluateAsync(inputs, { decision });
+    expect(result.outputs[decision]).toEqual(expected);
+    expect(codes(result).filter((code) => code.startsWith("error"))).toEqual([]);
+  });
+
+  test.each([
+    [1, 0.5, "remove", 0, "not asked: rule 1 decided without it"],
+    [0, 0.1, "allow", 0, "not asked: rule 2 decided without it"],
+    [0, 0.5, "allow", 1, "asked: rule 4 of Moderation Verdict could not be decided without it"],
+  ])(
+    "a post with %i banned terms and toxicity %d is %s after %i calls",
+    async (banned_terms, toxicity_score, verdict, calls, why) => {
+      const moderation = await loadModelFile(shared("real-models/verdict/content_moderation.dmn"));
+      const { agent, requests } = spy(() => "Allow");
+      const inputs = {
+        Post: { text: "hello", language: "en", link_count: 0, report_count: 0 },
+        Author: { account_age_days: 900, prior_strikes: 0, trusted: false },
+        Signals: { banned_terms, toxicity_score },
+      };
+      const { outputs, diagnostics, trace } = await moderation.evaluateAsync(inputs, { agent, trace: true });
+      expect([outputs, diagnostics, requests.length]).toEqual([{ "Moderation Verdict": verdict }, [], calls]);
+      expect(explain(trace!)).toContain(why);
+    },
+  );
+});
