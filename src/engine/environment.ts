@@ -11,8 +11,11 @@ import { type GraphNode, namesOf } from "./graph.ts";
 import type { Plan } from "./plan.ts";
 import { tracerOf } from "./trace.ts";
 
-export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnostic[]): Environment {
-  const { graph, types, fields, bindings } = plan.linked;
+/** What a node requires, by name: the elements of its own model, and those under the name of each import. */
+export function requiredByName(node: GraphNode): {
+  visible: Map<string, GraphNode>;
+  imported: Map<string, Map<string, GraphNode>>;
+} {
   const { unit } = node;
   const visible = new Map<string, GraphNode>();
   const imported = new Map<string, Map<string, GraphNode>>();
@@ -28,6 +31,13 @@ export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnost
       for (const name of namesOf(required)) (imported.get(prefix) ?? visible).set(name, required);
     }
   }
+  return { visible, imported };
+}
+
+export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnostic[]): Environment {
+  const { graph, types, fields, bindings } = plan.linked;
+  const { unit } = node;
+  const { visible, imported } = requiredByName(node);
 
   function read(required: GraphNode, code = plan.reader(required)): Code {
     if (!plan.tracing || required.kind === "knowledgeModel" || required.kind === "service") return code;

@@ -127,6 +127,11 @@ export class CompiledModel implements Model {
     this.plain = metered(limits, () => new Requests(new Plan(this.linked, false, diagnostics)));
   }
 
+  /** The plan that runs with no trace. */
+  get plan(): Plan {
+    return this.plain.plan;
+  }
+
   request(options: EvaluateOptions): Request {
     if (!options.trace) return this.plain.get(options);
     this.traced ??= metered(this.limits, () => new Requests(new Plan(this.linked, true, [])));

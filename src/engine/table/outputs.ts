@@ -25,6 +25,8 @@ export class Outputs {
   readonly areConstant: boolean;
   /** The names of the outputs, where there are several. */
   readonly shape: Shape | undefined;
+  /** The type of each output, with its allowed values. */
+  readonly types: readonly FeelType[];
   /** For each output, its values from the most preferred down. */
   private readonly rankings: readonly (readonly Value[])[];
   private readonly computed = new Map<number, Code>();
@@ -95,6 +97,7 @@ export class Outputs {
     this.fallback = defaults.some(Boolean) ? join(defaults.map((each) => each ?? constant(null))) : undefined;
     this.areConstant = this.computed.size === 0 && defaults.every((each) => !each || each.constant !== undefined);
     this.shape = shape;
+    this.types = types;
     this.rankings = types.map(
       ({ constraints }) => constraints.findLast(({ values, negated }) => values && !negated)?.values ?? [],
     );

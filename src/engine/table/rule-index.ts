@@ -203,3 +203,18 @@ export class RuleIndex {
     return this.bits.slice(start, start + this.words);
   }
 }
+
+/** For each rule, the classes whose values pass its cell in a column, or may pass it. */
+export function spansByRule({ classes, entries, flips }: ColumnIndex, rules: number): Spans[] {
+  const spans = new Array<Spans>(rules);
+  for (let each = 0, at = 0; each <= classes.count; each++) {
+    for (const until = each < classes.count ? entries[3 * each + 2] : flips.length; at < until; at++) {
+      const own = spans[flips[at]];
+      if (own === undefined) spans[flips[at]] = [each, -1];
+      else if (own[own.length - 1] < 0) own[own.length - 1] = each;
+      else own.push(each, -1);
+    }
+  }
+  for (let rule = 0; rule < rules; rule++) spans[rule] ??= [];
+  return spans;
+}
