@@ -1,2 +1,7 @@
 // The codes of the service.
-export const serviceCodes = {};
+export const serviceCodes = {
+  "database-unavailable": "The service's database cannot be opened or reached.",
+  "database-mismatch": "The database is from a newer release, or belongs to another program. It was not changed.",
+  "cannot-listen": "The service cannot listen on the address, or may not without TLS.",
+  "import-conflict": "An import fits several stored models, or two imports need different versions of one.",
+};

@@ -1,0 +1,44 @@
+// What the rest of the store needs of a database, and the two ways in which a statement may be refused.
+import type { CompiledQuery } from "kysely";
+import type { Counter, Db } from "./tables.ts";
+
+export interface Database {
+  readonly kind: "sqlite" | "postgres";
+  /** False where the data ends with the process. */
+  readonly durable: boolean;
+  /** For reads that must not hold up a write. */
+  readonly reader: Db;
+  readonly writer: Db;
+  /** Runs the statements as one transaction, and resolves once it is on disk. */
+  atomically(statements: readonly CompiledQuery[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The database cannot be reached, or cannot take a write. The same call may succeed later. */
+export class Unavailable extends Error {
+  override readonly name = "Unavailable";
+  readonly full: boolean;
+
+  constructor(message: string, full = false) {
+    super(message);
+    this.full = full;
+  }
+}
+
+/** Another transaction wrote the same unique value first. */
+export class Conflict extends Error {
+  override readonly name = "Conflict";
+}
+
+export function raise(db: Db, name: Counter): CompiledQuery {
+  return db
+    .updateTable("counters")
+    .set((row) => ({ value: row("value", "+", 1) }))
+    .where("name", "=", name)
+    .compile();
+}
+
+export async function readCounters(db: Db): Promise<Record<Counter, number>> {
+  const rows = await db.selectFrom("counters").selectAll().execute();
+  return Object.fromEntries(rows.map(({ name, value }) => [name, value])) as Record<Counter, number>;
+}

@@ -1,0 +1,73 @@
+// Long work in parts. A part may run twice, but only its first result counts, and a job ends once.
+import type { Db, JobRow, PartRow, Status } from "./tables.ts";
+
+export type PartId = Pick<PartRow, "job" | "part">;
+
+export async function insertJob(transaction: Db, job: JobRow, inputs: readonly string[]): Promise<void> {
+  await transaction.insertInto("jobs").values(job).execute();
+  const parts = inputs.map((input, part) => ({ job: job.id, part, input, result: null }));
+  for (let start = 0; start < parts.length; start += 500) {
+    const some = parts.slice(start, start + 500);
+    await transaction.insertInto("parts").values(some).execute();
+  }
+}
+
+export function readJob(db: Db, id: string): Promise<JobRow | undefined> {
+  return db.selectFrom("jobs").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+export function readPart(db: Db, { job, part }: PartId): Promise<PartRow | undefined> {
+  return db.selectFrom("parts").selectAll().where("job", "=", job).where("part", "=", part).executeTakeFirst();
+}
+
+/** A job's parts are deleted when it ends, so these are the parts of every job that has not. */
+export function listParts(db: Db): Promise<PartId[]> {
+  return db.selectFrom("parts").select(["job", "part"]).orderBy("job").orderBy("part").execute();
+}
+
+/** False if the part has a result already. */
+export async function finishPart(transaction: Db, { job, part }: PartId, result: string): Promise<boolean> {
+  const { numUpdatedRows } = await transaction
+    .updateTable("parts")
+    .set({ result, input: "" })
+    .where("job", "=", job)
+    .where("part", "=", part)
+    .where("result", "is", null)
+    .executeTakeFirst();
+  return numUpdatedRows > 0n;
+}
+
+export async function countPartsLeft(db: Db, job: string): Promise<number> {
+  const { left } = await db
+    .selectFrom("parts")
+    .select(({ fn }) => fn.countAll<number>().as("left"))
+    .where("job", "=", job)
+    .where("result", "is", null)
+    .executeTakeFirstOrThrow();
+  return left;
+}
+
+export async function readResults(db: Db, job: string): Promise<string[]> {
+  const rows = await db.selectFrom("parts").select("result").where("job", "=", job).orderBy("part").execute();
+  return rows.map(({ result }) => result!);
+}
+
+/** Ends the job, and the command that asked for it. False if it has ended already. */
+export async function finishJob(transaction: Db, job: JobRow, status: Status, result: string): Promise<boolean> {
+  const { numUpdatedRows } = await transaction
+    .updateTable("jobs")
+    .set({ status, result })
+    .where("id", "=", job.id)
+    .where("status", "=", "pending")
+    .executeTakeFirst();
+  if (numUpdatedRows === 0n) return false;
+  await transaction.deleteFrom("parts").where("job", "=", job.id).execute();
+  if (job.command !== null)
+    await transaction
+      .updateTable("commands")
+      .set({ status, result })
+      .where("key_id", "=", job.key_id)
+      .where("id", "=", job.command)
+      .execute();
+  return true;
+}

@@ -1,0 +1,130 @@
+// The numbered steps that build the tables. A released step never changes; a change to the tables is a new step.
+import { type CreateTableBuilder, type Kysely, type Migration, sql } from "kysely";
+import type { Database } from "./database.ts";
+
+export function migrationsFor(kind: Database["kind"]): Record<string, Migration> {
+  const isSqlite = kind === "sqlite";
+  // Text is compared byte by byte on both databases, whatever the server's locale.
+  const types = { text: isSqlite ? sql`text` : sql`text collate "C"`, integer: isSqlite ? sql`integer` : sql`bigint` };
+  type Columns = Record<string, `${keyof typeof types}${"" | "?"}`>;
+
+  function table(
+    db: Kysely<unknown>,
+    name: string,
+    key: string[],
+    columns: Columns,
+  ): CreateTableBuilder<string, string> {
+    let builder: CreateTableBuilder<string, string> = db.schema.createTable(name);
+    for (const [column, type] of Object.entries(columns)) {
+      const dataType = types[type.replace("?", "") as keyof typeof types];
+      builder = builder.addColumn(column, dataType, (each) => (type.endsWith("?") ? each : each.notNull()));
+    }
+    return key.length > 0 ? builder.addPrimaryKeyConstraint(`${name}_key`, key) : builder;
+  }
+
+  const index = (db: Kysely<unknown>, on: string, ...columns: string[]) =>
+    db.schema.createIndex(`${on}_by_${columns[0]}`).on(on).columns(columns);
+
+  async function first(db: Kysely<unknown>): Promise<void> {
+    const author: Columns = { time: "integer", key_id: "text", key_name: "text" };
+    const steps = [
+      table(db, "counters", ["name"], { name: "text", value: "integer" }),
+      table(db, "models", ["id"], { id: "text", active: "integer?", latest: "integer", from_file: "integer?" }),
+      table(db, "versions", ["model", "number"], {
+        model: "text",
+        number: "integer",
+        hash: "text",
+        name: "text",
+        namespace: "text?",
+        format: "text",
+        dialect: "text?",
+        errors: "integer",
+        ...author,
+        correlation: "text?",
+        imports: "text",
+        description: "text",
+        source: "text",
+      }),
+      index(db, "versions", "hash", "model").unique(),
+      table(db, "activations", ["model", "number"], {
+        model: "text",
+        number: "integer",
+        version: "integer",
+        previous: "integer?",
+        returns_to: "integer?",
+        kind: "text",
+        note: "text?",
+        ...author,
+      }),
+      table(db, "keys", ["id"], {
+        id: "text",
+        hash: "text",
+        name: "text",
+        permissions: "text",
+        models: "text?",
+        time: "integer",
+        expires: "integer?",
+        revoked: "integer?",
+      }),
+      table(db, "evaluations", ["id"], {
+        id: "text",
+        model: "text",
+        version: "integer",
+        key_id: "text",
+        record: "text",
+      }),
+      index(db, "evaluations", "model", "id"),
+      table(db, "outcomes", ["outcome", "model", "name", "id"], {
+        outcome: "text",
+        model: "text",
+        name: "text",
+        id: "text",
+      }).$call((builder) => (isSqlite ? builder.modifyEnd(sql`without rowid`) : builder)),
+      table(db, "commands", ["key_id", "id"], {
+        key_id: "text",
+        id: "text",
+        correlation: "text",
+        owns: "text?",
+        type: "text",
+        hash: "text",
+        accepted: "text",
+        status: "text",
+        result: "text?",
+      }),
+      index(db, "commands", "owns").unique(),
+      index(db, "commands", "correlation", "accepted"),
+      index(db, "commands", "accepted"),
+      table(db, "events", [], {
+        type: "text",
+        time: "integer",
+        key_id: "text",
+        correlation: "text?",
+        model: "text?",
+        data: "text",
+      }).addColumn("seq", isSqlite ? "integer" : "bigserial", (column) =>
+        isSqlite ? column.primaryKey().autoIncrement() : column.primaryKey(),
+      ),
+      ...["correlation", "key_id", "type", "time"].map((column) => index(db, "events", column, "seq")),
+      table(db, "jobs", ["id"], {
+        id: "text",
+        kind: "text",
+        model: "text",
+        key_id: "text",
+        command: "text?",
+        correlation: "text?",
+        spec: "text",
+        parts: "integer",
+        status: "text",
+        result: "text?",
+      }),
+      table(db, "parts", ["job", "part"], { job: "text", part: "integer", result: "text?", input: "text" }),
+      table(db, "handles", ["ref"], { ref: "text", key_id: "text", kind: "text", expires: "integer", text: "text" }),
+      (db as Kysely<{ counters: { name: string; value: number } }>)
+        .insertInto("counters")
+        .values(["models", "keys", "events", "probe"].map((name) => ({ name, value: 0 }))),
+    ];
+    for (const step of steps) await step.execute();
+  }
+
+  return { "0001": { up: first } };
+}

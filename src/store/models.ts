@@ -1,0 +1,110 @@
+// Models, their immutable versions, and the history of their activations.
+import type { ActivationRow, Db, ModelRow, VersionRow } from "./tables.ts";
+
+const SUMMARY = [
+  "model",
+  "number",
+  "hash",
+  "name",
+  "namespace",
+  "format",
+  "errors",
+  "time",
+  "key_id",
+  "key_name",
+  "correlation",
+] as const;
+
+export type VersionSummary = Pick<VersionRow, (typeof SUMMARY)[number]>;
+
+export interface ModelState {
+  id: string;
+  active: VersionSummary | undefined;
+  latest: VersionSummary;
+  fromFile: number | null;
+}
+
+/** One model, or all of them. */
+export async function readModels(db: Db, id?: string): Promise<ModelState[]> {
+  const rows = await db
+    .selectFrom("models")
+    .innerJoin("versions", (join) =>
+      join
+        .onRef("model", "=", "id")
+        .on((row) => row.or([row("number", "=", row.ref("active")), row("number", "=", row.ref("latest"))])),
+    )
+    .select([...SUMMARY, "active", "latest", "from_file"])
+    .$if(id !== undefined, (query) => query.where("id", "=", id!))
+    .orderBy("id")
+    .execute();
+  const active = new Map(rows.filter((row) => row.number === row.active).map((row) => [row.model, row]));
+  return rows
+    .filter((row) => row.number === row.latest)
+    .map((latest) => ({ id: latest.model, active: active.get(latest.model), latest, fromFile: latest.from_file }));
+}
+
+/** Newest first. */
+export function listVersions(db: Db, model: string): Promise<VersionSummary[]> {
+  return db.selectFrom("versions").select(SUMMARY).where("model", "=", model).orderBy("number", "desc").execute();
+}
+
+/** By its number, or by the start of its hash, which may fit several. */
+export function findVersions(db: Db, model: string, wanted: number | string): Promise<VersionSummary[]> {
+  const query = db.selectFrom("versions").select(SUMMARY).where("model", "=", model).limit(2);
+  return (
+    typeof wanted === "number"
+      ? query.where("number", "=", wanted)
+      : query.where("hash", ">=", wanted).where("hash", "<", `${wanted}g`)
+  ).execute();
+}
+
+export function readVersion(db: Db, model: string, number: number): Promise<VersionRow> {
+  return db
+    .selectFrom("versions")
+    .selectAll()
+    .where("model", "=", model)
+    .where("number", "=", number)
+    .executeTakeFirstOrThrow();
+}
+
+/** Gives the version the next number. The caller holds the lock on models. */
+export async function insertVersion(db: Db, version: Omit<VersionRow, "number">): Promise<VersionRow> {
+  const { last } = await db
+    .selectFrom("versions")
+    .select(({ fn }) => fn.max<number | null>("number").as("last"))
+    .where("model", "=", version.model)
+    .executeTakeFirstOrThrow();
+  const row = { ...version, number: (last ?? 0) + 1 };
+  await db.insertInto("versions").values(row).execute();
+  return row;
+}
+
+export async function saveModel(db: Db, id: string, state: Pick<ModelRow, "latest" | "from_file">): Promise<void> {
+  await db
+    .insertInto("models")
+    .values({ id, active: null, ...state })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(state))
+    .execute();
+}
+
+/** Newest first, from the activation with the number `from`. */
+export function listActivations(db: Db, model: string, limit: number, from?: number): Promise<ActivationRow[]> {
+  return db
+    .selectFrom("activations")
+    .selectAll()
+    .where("model", "=", model)
+    .$if(from !== undefined, (query) => query.where("number", "<=", from!))
+    .orderBy("number", "desc")
+    .limit(limit)
+    .execute();
+}
+
+export async function everActive(db: Db, model: string): Promise<Set<number>> {
+  const rows = await db.selectFrom("activations").select("version").distinct().where("model", "=", model).execute();
+  return new Set(rows.map(({ version }) => version));
+}
+
+export async function insertActivation(db: Db, activation: ActivationRow): Promise<void> {
+  await db.insertInto("activations").values(activation).execute();
+  await db.updateTable("models").set({ active: activation.version }).where("id", "=", activation.model).execute();
+}

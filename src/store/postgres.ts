@@ -1,0 +1,75 @@
+// PostgreSQL for Kysely. A server that is down, silent or full gives `Unavailable` within seconds.
+import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient } from "kysely";
+import pg from "pg";
+import { Conflict, type Database, Unavailable } from "./database.ts";
+import type { Tables } from "./tables.ts";
+
+export const SCHEMA = "ruling";
+
+/** The classes of SQLSTATE for connections, sign-in, a missing or read-only database, resources, shutdown and disks. */
+const OUTAGE = /^(?:08|28|3D|25006|25P03|53|57|58)/;
+
+function errorOf(error: unknown): Error {
+  const { message, code = "" } = error as NodeJS.ErrnoException;
+  if (!(error instanceof pg.DatabaseError)) return new Unavailable(message || code);
+  if (code === "23505" || code === "40P01") return new Conflict(message);
+  // The error's other fields may quote a row.
+  return OUTAGE.test(code) ? new Unavailable(message, code === "53100") : new Error(message);
+}
+
+function poolOf(connectionString: string, max: number): PostgresPool {
+  const pool = new pg.Pool({
+    connectionString,
+    max,
+    application_name: "ruling",
+    keepAlive: true,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 15_000,
+    types: {
+      getTypeParser: (id, format) => (id === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(id, format)),
+    },
+  });
+  // A connection that breaks fails its next query; unheard, the event would end the process.
+  pool.on("error", () => {});
+  pool.on("connect", (client) => client.on("error", () => {}));
+  const prepared = new WeakSet<pg.PoolClient>();
+
+  async function connect(): Promise<PostgresPoolClient> {
+    const client = await pool.connect().catch((error) => Promise.reject(errorOf(error)));
+    let broken: Error | undefined;
+    async function query(sql: string, parameters: unknown[]): Promise<pg.QueryResult> {
+      if (broken) throw broken;
+      try {
+        // A replica that vanishes within a transaction must not keep its locks from the others.
+        if (!prepared.has(client)) await client.query("set idle_in_transaction_session_timeout = '10s'");
+        prepared.add(client);
+        return await client.query(sql, parameters);
+      } catch (cause) {
+        const error = errorOf(cause);
+        if (error instanceof Unavailable) broken = error;
+        throw error;
+      }
+    }
+    return { query, release: () => client.release(broken) } as unknown as PostgresPoolClient;
+  }
+  return { connect, end: () => pool.end() };
+}
+
+export function openPostgres(url: string): Database {
+  const [reader, writer] = [6, 4].map((connections) =>
+    new Kysely<Tables>({ dialect: new PostgresDialect({ pool: poolOf(url, connections) }) }).withSchema(SCHEMA),
+  );
+  return {
+    kind: "postgres",
+    durable: true,
+    reader,
+    writer,
+    atomically: (statements) =>
+      writer.transaction().execute(async (transaction) => {
+        for (const statement of statements) await transaction.executeQuery(statement);
+      }),
+    async close() {
+      await Promise.all([reader.destroy(), writer.destroy()]);
+    },
+  };
+}

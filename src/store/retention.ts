@@ -1,0 +1,97 @@
+// Deletes what is past its time, in steps short enough that evaluations are logged between them.
+import type { Database } from "./database.ts";
+import { firstIdAt } from "./ids.ts";
+import type { Db, OutcomeRow } from "./tables.ts";
+
+export const DAY = 86_400_000;
+const STEP = 2000;
+
+/** Working data, which is no part of the record. */
+export async function deleteExpired({ writer }: Database): Promise<void> {
+  const yesterday = Date.now() - DAY;
+  await writer
+    .deleteFrom("handles")
+    .where("expires", "<", Date.now() - DAY / 24)
+    .execute();
+  await writer.deleteFrom("keys").where("expires", "<", yesterday).execute();
+  await writer.deleteFrom("jobs").where("id", "<", firstIdAt(yesterday)).where("status", "!=", "pending").execute();
+}
+
+/** Evaluations, events and commands from before `time`. Versions and activations stay. */
+export async function deleteBefore({ writer: db }: Database, time: number, signal: AbortSignal): Promise<void> {
+  async function repeat(step: { executeTakeFirst(): Promise<{ numDeletedRows: bigint }> }): Promise<void> {
+    while (!signal.aborted && (await step.executeTakeFirst()).numDeletedRows > 0n);
+  }
+  const before = firstIdAt(time);
+  const evaluations = db.selectFrom("evaluations").select("id").where("id", "<", before).limit(STEP);
+  // The index goes first, so that an interrupted run leaves the evaluations by which the next knows to go on.
+  if (await evaluations.executeTakeFirst()) await deleteOutcomes(db, before, signal);
+  await repeat(db.deleteFrom("evaluations").where("id", "in", evaluations));
+  const events = db.selectFrom("events").select("seq").where("time", "<", time).limit(STEP);
+  await repeat(db.deleteFrom("events").where("seq", "in", events));
+
+  // A command's id is kept for a day at least, and a correlation keeps its owner while a version or a command has it.
+  const commands = db
+    .selectFrom("commands as old")
+    .select("accepted")
+    .where("accepted", "<", firstIdAt(Math.min(time, Date.now() - DAY)))
+    .where("status", "!=", "pending")
+    .where(({ or, and, not, exists, eb, selectFrom }) =>
+      or([
+        eb("owns", "is", null),
+        and([
+          not(exists(selectFrom("versions").select("number").whereRef("versions.correlation", "=", "old.owns"))),
+          not(
+            exists(
+              selectFrom("commands as later")
+                .select("later.id")
+                .whereRef("later.correlation", "=", "old.owns")
+                .where("later.owns", "is", null),
+            ),
+          ),
+        ]),
+      ]),
+    )
+    .limit(STEP);
+  await repeat(db.deleteFrom("commands").where("accepted", "in", commands));
+}
+
+/** The index is ordered by outcome, not by time, so it is swept from end to end. */
+async function deleteOutcomes(db: Db, before: string, signal: AbortSignal): Promise<void> {
+  const KEY = ["outcome", "model", "name", "id"] as const;
+  let start: OutcomeRow | undefined = { outcome: "", model: "", name: "", id: "" };
+  while (start && !signal.aborted) {
+    const { outcome, model, name, id }: OutcomeRow = start;
+    const end: OutcomeRow | undefined = await KEY.reduce(
+      (query, column) => query.orderBy(column),
+      db.selectFrom("outcomes").selectAll(),
+    )
+      .where(({ eb, refTuple, tuple }) => eb(refTuple(...KEY), ">=", tuple(outcome, model, name, id)))
+      .offset(5 * STEP)
+      .limit(1)
+      .executeTakeFirst();
+    await db
+      .deleteFrom("outcomes")
+      .where(({ eb, and, refTuple, tuple }) =>
+        and([
+          eb(refTuple(...KEY), ">=", tuple(outcome, model, name, id)),
+          ...(end ? [eb(refTuple(...KEY), "<", tuple(end.outcome, end.model, end.name, end.id))] : []),
+          eb("id", "<", before),
+        ]),
+      )
+      .execute();
+    start = end;
+  }
+}
+
+/** Erases the results of the commands of these types that were accepted in a period. How they ended stays. */
+export async function eraseResults({ writer }: Database, types: string[], from: number, before: number): Promise<void> {
+  await writer
+    .updateTable("commands")
+    .set({ result: null })
+    .where("accepted", ">=", firstIdAt(from))
+    .where("accepted", "<", firstIdAt(before))
+    .where("type", "in", types)
+    .where("result", "is not", null)
+    .execute();
+}

@@ -1,0 +1,150 @@
+// SQLite for Kysely, with one thread that writes and one that reads.
+import { Worker } from "node:worker_threads";
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from "kysely";
+import { Conflict, type Database, Unavailable } from "./database.ts";
+import type { Reply, Request } from "./sqlite.worker.ts";
+import type { Db } from "./tables.ts";
+
+export const IN_MEMORY = ":memory:";
+
+function errorOf({ code, message }: { code: string; message: string }): Error {
+  if (/^SQLITE_CONSTRAINT_(?:PRIMARYKEY|UNIQUE)/.test(code)) return new Conflict(message);
+  if (/^SQLITE_(?:FULL|IOERR|BUSY|LOCKED|CANTOPEN|READONLY|NOMEM|NOTADB|CORRUPT)/.test(code))
+    return new Unavailable(message, code === "SQLITE_FULL");
+  return new Error(message);
+}
+
+/** A driver with one connection, which callers hold in turn. */
+class Thread implements Driver, DatabaseConnection {
+  private readonly path: string;
+  private worker: Worker | undefined;
+  private settle: ((reply: Reply) => void) | undefined;
+  private turn: Promise<void> = Promise.resolve();
+  private release = (): void => {};
+  private closed = false;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  private start(): Worker {
+    return new Worker(new URL("./sqlite.worker.js", import.meta.url), {
+      workerData: this.path,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+    })
+      .on("message", (reply: Reply) => this.settle?.(reply))
+      .on("error", ({ message }) => {
+        this.worker = undefined;
+        this.settle?.({ error: { code: "SQLITE_IOERR", message } });
+      });
+  }
+
+  async send(request: Request): Promise<{ rows: unknown[]; changes: number }> {
+    if (this.closed) throw new Unavailable("the database is closed");
+    this.worker ??= this.start();
+    this.worker.postMessage(request);
+    const reply = await new Promise<Reply>((resolve) => {
+      this.settle = resolve;
+    });
+    if ("error" in reply) throw errorOf(reply.error);
+    return reply;
+  }
+
+  async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    const { rows, changes } = await this.send({ sql, parameters });
+    return { rows: rows as Row[], numAffectedRows: BigInt(changes) };
+  }
+
+  streamQuery(): never {
+    throw new Error("the store reads in pages, never in streams");
+  }
+
+  async init(): Promise<void> {}
+
+  async acquireConnection(): Promise<DatabaseConnection> {
+    const before = this.turn;
+    let release = this.release;
+    this.turn = new Promise((resolve) => {
+      release = resolve;
+    });
+    await before;
+    this.release = release;
+    return this;
+  }
+
+  async releaseConnection(): Promise<void> {
+    this.release();
+  }
+
+  /** The write lock is taken at once: asked for later, it is refused without waiting if another process has written. */
+  async beginTransaction(): Promise<void> {
+    await this.executeQuery(CompiledQuery.raw("begin immediate"));
+  }
+
+  async commitTransaction(): Promise<void> {
+    await this.executeQuery(CompiledQuery.raw("commit"));
+  }
+
+  async rollbackTransaction(): Promise<void> {
+    await this.executeQuery(CompiledQuery.raw("rollback"));
+  }
+
+  async destroy(): Promise<void> {
+    await this.acquireConnection();
+    this.closed = true;
+    await this.worker?.terminate();
+    this.release();
+  }
+}
+
+/** SQLite can roll a migration back, although Kysely does not count on it. */
+class Adapter extends SqliteAdapter {
+  override get supportsTransactionalDdl(): boolean {
+    return true;
+  }
+}
+
+function kyselyOn(thread: Thread): Db {
+  return new Kysely({
+    dialect: {
+      createAdapter: () => new Adapter(),
+      createDriver: () => thread,
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  });
+}
+
+export function openSqlite(path: string): Database {
+  const durable = path !== IN_MEMORY;
+  const writing = new Thread(path);
+  const reading = durable ? new Thread(path) : writing;
+  return {
+    kind: "sqlite",
+    durable,
+    writer: kyselyOn(writing),
+    reader: kyselyOn(reading),
+    async atomically(statements) {
+      await writing.acquireConnection();
+      try {
+        await writing.send(statements.map(({ sql, parameters }) => ({ sql, parameters })));
+      } finally {
+        await writing.releaseConnection();
+      }
+    },
+    async close() {
+      await reading.destroy();
+      await writing.destroy();
+    },
+  };
+}

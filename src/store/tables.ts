@@ -1,0 +1,147 @@
+// The rows of each table. Times are milliseconds since 1970, and JSON is text, so that no database rounds a number.
+import type { Generated, Kysely, Selectable } from "kysely";
+
+export type Counter = "models" | "keys" | "events" | "probe";
+export type Status = "pending" | "succeeded" | "failed";
+
+export interface Tables {
+  /** Raising a counter takes its lock until the commit, and tells the other replicas that something changed. */
+  counters: { name: Counter; value: number };
+  models: ModelRow;
+  versions: VersionRow;
+  activations: ActivationRow;
+  keys: KeyRow;
+  evaluations: EvaluationRow;
+  outcomes: OutcomeRow;
+  commands: CommandRow;
+  events: EventRow & { seq: Generated<number> };
+  jobs: JobRow;
+  parts: PartRow;
+  handles: HandleRow;
+}
+
+export type Db = Kysely<Tables>;
+
+export interface ModelRow {
+  id: string;
+  /** The number of the version that answers. */
+  active: number | null;
+  /** The number of the version that was deployed last. */
+  latest: number;
+  /** The number of the version that was last deployed from a file. */
+  from_file: number | null;
+}
+
+export interface VersionRow {
+  model: string;
+  number: number;
+  hash: string;
+  name: string;
+  namespace: string | null;
+  format: "dmn" | "vdj";
+  dialect: string | null;
+  errors: number;
+  source: string;
+  imports: string;
+  description: string;
+  time: number;
+  key_id: string;
+  key_name: string;
+  correlation: string | null;
+}
+
+export interface ActivationRow {
+  model: string;
+  number: number;
+  version: number;
+  previous: number | null;
+  /** The activation whose version a rollback from here brings back. */
+  returns_to: number | null;
+  kind: "activation" | "rollback";
+  note: string | null;
+  time: number;
+  key_id: string;
+  key_name: string;
+}
+
+export interface KeyRow {
+  id: string;
+  hash: string;
+  name: string;
+  permissions: string;
+  models: string | null;
+  time: number;
+  expires: number | null;
+  revoked: number | null;
+}
+
+export interface EvaluationRow {
+  /** Holds the time, and sorts by it. */
+  id: string;
+  model: string;
+  version: number;
+  key_id: string;
+  record: string;
+}
+
+/** The index by which the log is searched for a value among the outputs. */
+export interface OutcomeRow {
+  outcome: string;
+  model: string;
+  name: string;
+  id: string;
+}
+
+export interface CommandRow {
+  key_id: string;
+  id: string;
+  correlation: string;
+  /** The correlation again, on the command that first used it. Being unique, it gives each correlation one owner. */
+  owns: string | null;
+  type: string;
+  hash: string;
+  /** An id that sorts by the time of acceptance. */
+  accepted: string;
+  status: Status;
+  result: string | null;
+}
+
+export interface EventRow {
+  type: string;
+  time: number;
+  key_id: string;
+  correlation: string | null;
+  model: string | null;
+  data: string;
+}
+
+export type StoredEvent = Selectable<Tables["events"]>;
+
+export interface JobRow {
+  id: string;
+  kind: string;
+  model: string;
+  key_id: string;
+  command: string | null;
+  correlation: string | null;
+  spec: string;
+  parts: number;
+  status: Status;
+  result: string | null;
+}
+
+export interface PartRow {
+  job: string;
+  part: number;
+  input: string;
+  result: string | null;
+}
+
+/** What a chart's reference points at. */
+export interface HandleRow {
+  ref: string;
+  key_id: string;
+  kind: string;
+  text: string;
+  expires: number;
+}

@@ -1,0 +1,118 @@
+// Appends to the log in group commits: what arrives while the disk syncs one group shares the next sync.
+import { CompiledQuery } from "kysely";
+import { type Database, raise, Unavailable } from "./database.ts";
+import type { CommandRow, Db, EvaluationRow, EventRow, HandleRow, OutcomeRow } from "./tables.ts";
+
+/** Rows that are stored together or not at all. */
+export interface Entry {
+  commands?: CommandRow[];
+  evaluations?: EvaluationRow[];
+  outcomes?: OutcomeRow[];
+  handles?: HandleRow[];
+  events?: EventRow[];
+}
+
+interface Waiting {
+  entry: Entry;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+const TABLES = ["commands", "evaluations", "outcomes", "handles", "events"] as const;
+const LARGEST_GROUP = 2000;
+const LONGEST_QUEUE = 50_000;
+
+export class Writer {
+  /** Why the last commit failed, if it did. */
+  failure: Unavailable | undefined;
+  private readonly database: Database;
+  private readonly onCommit: (seconds: number) => void;
+  private readonly inserts = new Map<string, { columns: string[]; texts: string[] }>();
+  private waiting: Waiting[] = [];
+  private flushing: Promise<void> | undefined;
+
+  constructor(database: Database, onCommit: (seconds: number) => void) {
+    this.database = database;
+    this.onCommit = onCommit;
+  }
+
+  /** Resolves once the entry is on disk. */
+  append(entry: Entry): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.length >= LONGEST_QUEUE) throw new Unavailable("it cannot keep up with the writes");
+      this.waiting.push({ entry, resolve, reject });
+      this.flushing ??= this.flush();
+    });
+  }
+
+  /** Adds the entry to a transaction, as its last step. */
+  async appendWithin(transaction: Db, entry: Entry): Promise<void> {
+    for (const statement of this.statementsOf([entry])) await transaction.executeQuery(statement);
+  }
+
+  /** After a failure, finds out whether the database takes writes again, also when no caller tries one. */
+  async probe(): Promise<void> {
+    if (!this.failure) return;
+    await this.database.atomically([raise(this.database.writer, "probe")]);
+    this.failure = undefined;
+  }
+
+  async drain(): Promise<void> {
+    await this.flushing;
+  }
+
+  private async flush(): Promise<void> {
+    await new Promise(setImmediate);
+    while (this.waiting.length > 0) await this.commit(this.waiting.splice(0, LARGEST_GROUP));
+    this.flushing = undefined;
+  }
+
+  private async commit(group: Waiting[]): Promise<void> {
+    const start = performance.now();
+    try {
+      await this.database.atomically(this.statementsOf(group.map(({ entry }) => entry)));
+    } catch (error) {
+      if (error instanceof Unavailable) {
+        this.failure = error;
+        // Those who queued behind a database that hangs have waited long enough.
+        for (const { reject } of [...group, ...this.waiting.splice(0)]) reject(error);
+      } else if (group.length === 1) group[0].reject(error);
+      else {
+        // Halving finds the entry at fault, which then fails alone.
+        await this.commit(group.slice(0, group.length >> 1));
+        await this.commit(group.slice(group.length >> 1));
+      }
+      return;
+    }
+    this.failure = undefined;
+    this.onCommit((performance.now() - start) / 1000);
+    for (const { resolve } of group) resolve();
+  }
+
+  private statementsOf(entries: readonly Entry[]): CompiledQuery[] {
+    const statements: CompiledQuery[] = [];
+    const most = this.database.kind === "sqlite" ? 32 : 200;
+    for (const table of TABLES) {
+      const rows: object[] = [];
+      for (const entry of entries) if (entry[table]) for (const row of entry[table]) rows.push(row);
+      // Events are numbered under this lock, so in the order of their commits, and a reader never passes one by.
+      if (table === "events" && rows.length > 0) statements.push(raise(this.database.writer, "events"));
+      for (let start = 0; start < rows.length; start += most)
+        statements.push(this.insert(table, rows.slice(start, start + most)));
+    }
+    return statements;
+  }
+
+  /** Building a statement costs more than running it, so its text is kept for each number of rows. */
+  private insert(table: (typeof TABLES)[number], rows: object[]): CompiledQuery {
+    if (!this.inserts.has(table)) this.inserts.set(table, { columns: Object.keys(rows[0]), texts: [] });
+    const { columns, texts } = this.inserts.get(table)!;
+    texts[rows.length] ??= this.database.writer
+      .insertInto(table)
+      .values(rows.map(() => Object.fromEntries(columns.map((column) => [column, ""]))) as never)
+      .compile().sql;
+    const parameters: unknown[] = [];
+    for (const row of rows) for (const column of columns) parameters.push(row[column as keyof object]);
+    return CompiledQuery.raw(texts[rows.length], parameters);
+  }
+}
