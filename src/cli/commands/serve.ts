@@ -1,0 +1,167 @@
+// `ruling serve`: runs the decision service until it is told to stop.
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Diagnostic, formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { stringifyJson } from "../../feel/host/json.ts";
+import type { DeployedFile, LogLevel, RulingServer, ServerOptions } from "../../service/index.ts";
+import { examples } from "../output.ts";
+import {
+  addServiceOptions,
+  databaseOption,
+  fileSettings,
+  type ServiceFlags,
+  serviceOptions,
+} from "../service-options.ts";
+
+interface Flags extends ServiceFlags {
+  port: number;
+  host: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  behindProxy?: boolean;
+  publicUrl?: string;
+  secondApprover?: boolean;
+  logLevel: LogLevel;
+  json?: boolean;
+}
+
+const TRIAL_SECONDS = 3600;
+
+function port(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
+  throw new InvalidArgumentError("It must be a number from 0 to 65535.");
+}
+
+export function define(command: Command): void {
+  const levels: LogLevel[] = ["debug", "info", "warn", "error", "silent"];
+  command
+    .description("run the decision service: REST, BEST and MCP, with versions and a decision log")
+    .argument("[models...]", "files, or folders of DMN and VDJ files, to deploy under their names")
+    .addOption(new Option("-p, --port <number>", "0 picks a free one").env("PORT").default(8080).argParser(port))
+    .option("--host <address>", "any but loopback needs TLS", "127.0.0.1")
+    .addOption(databaseOption())
+    .option("--tls-cert <file>", "a certificate in PEM")
+    .option("--tls-key <file>", "its private key")
+    .option("--behind-proxy", "a proxy in front provides TLS; believe its X-Forwarded headers")
+    .option("--public-url <url>", "the address that callers use, where their requests name another")
+    .option("--second-approver", "a version goes live only by another key than the one that deployed it")
+    .addOption(new Option("--log-level <level>", "debug adds a line for each request").choices(levels).default("info"))
+    .option("--json", "when ready, print { url, models, adminKey? } as one line of JSON");
+  addServiceOptions(command)
+    .addHelpText(
+      "after",
+      "\nRULING_ADMIN_KEY supplies a key with every permission. Without it, the first start makes one.",
+    )
+    .addHelpText(
+      "after",
+      examples("ruling serve examples/loan/loan.dmn --watch", "ruling serve --database postgres://localhost/ruling"),
+    )
+    .action(run);
+}
+
+async function readTls({ tlsCert, tlsKey }: Flags): Promise<ServerOptions["tls"]> {
+  if (!tlsCert && !tlsKey) return undefined;
+  if (!tlsCert || !tlsKey) throw new RulingError("usage", "--tls-cert and --tls-key go together");
+  const { readBytes } = await import("../../node.ts");
+  const tls = { cert: Buffer.from(await readBytes(tlsCert)), key: Buffer.from(await readBytes(tlsKey)) };
+  try {
+    (await import("node:tls")).createSecureContext(tls);
+  } catch (error) {
+    const message = `the certificate and key cannot be used: ${(error as { reason?: string }).reason ?? error}`;
+    throw new RulingError("cannot-listen", message, { file: tlsCert }, "both must be PEM, and belong together");
+  }
+  return tls;
+}
+
+async function run(paths: string[], flags: Flags): Promise<void> {
+  const { checkExposure, createServer, isLoopback } = await import("../../service/index.ts");
+  const { behindProxy, publicUrl, secondApprover, logLevel } = flags;
+  const options: ServerOptions = {
+    ...(await serviceOptions(flags)),
+    ...{ behindProxy, publicUrl, secondApprover, logLevel },
+    tls: await readTls(flags),
+    adminKey: process.env.RULING_ADMIN_KEY?.trim() || undefined,
+  };
+  checkExposure(flags.host, options);
+  const server = await createServer(options);
+  // On a terminal, the greeting tells what the first lines of the log would.
+  if (process.stderr.isTTY && logLevel === "info") server.app.log.level = "warn";
+  try {
+    const models = await server.deployFiles(paths, { ...fileSettings(flags), watch: flags.watch });
+    for (const { diagnostics } of models)
+      for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each as Diagnostic));
+    const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+    const url = await server.listen(flags);
+    // Last of all, so that no failure to start can lose the one sight of it.
+    const adminKey = await server.ensureAdminKey();
+    if (flags.json) {
+      const brief = models.map(({ model, version, number, active }) => ({ model, version, number, active }));
+      console.log(JSON.stringify({ url, models: brief, adminKey }));
+    } else {
+      const isPrivate = process.stdout.isTTY || (isLoopback(flags.host) && !behindProxy);
+      const key = adminKey ?? (options.adminKey ? "$RULING_ADMIN_KEY" : undefined);
+      console.log(
+        [...greeting(url, models, adminKey), ...(await trial(server, url, models, key, isPrivate))].join("\n"),
+      );
+    }
+    server.app.log.level = logLevel;
+    await stopped;
+    server.app.log.info("stopping; the requests under way will finish");
+  } finally {
+    await server.close();
+  }
+}
+
+function greeting(url: string, models: DeployedFile[], adminKey: string | undefined): string[] {
+  const width = Math.max(...models.map(({ model }) => model.length));
+  const listed = models.map(({ model, number, active, errors, file }) => {
+    const state = active ? "active" : errors > 0 ? "a draft with errors" : "not the active one";
+    return `  ${model.padEnd(width)}  version ${number}, ${state} (${file})`;
+  });
+  return [
+    `Ruling is listening on ${url}`,
+    "  REST /v1/openapi.json   BEST /.well-known/best   MCP /mcp",
+    ...(listed.length > 0 ? ["", "Models:", ...listed] : []),
+    ...(adminKey ? ["", "The administrator's key. Keep it; it is shown only this once:", `  ${adminKey}`] : []),
+  ];
+}
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The inputs of the first case in the model's test file: nobody knows sensible ones better than its author. */
+async function testedInputs(file: string): Promise<unknown> {
+  const path = file.replace(/\.\w+$/, ".test.yaml");
+  try {
+    const { readYaml } = await import("../../formats/tests/yaml.ts");
+    return (readYaml(await readFile(path, "utf8"), path).data as { cases: { inputs: unknown }[] }).cases[0].inputs;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A call to paste. Where no key is at hand, one is made that can do no more than this, and only for an hour. */
+async function trial(
+  server: RulingServer,
+  url: string,
+  models: DeployedFile[],
+  key: string | undefined,
+  mayShowKey: boolean,
+): Promise<string[]> {
+  const chosen = models.find(({ active, isImport }) => active && !isImport);
+  if (!chosen) {
+    const call = `curl -X PUT ${url}/v1/models/loan -H "Authorization: Bearer ${key ?? "$RULING_KEY"}" --data-binary @loan.dmn`;
+    return ["", "Deploy a model:", `  ${call}`, ""];
+  }
+  const { model, file, example } = chosen;
+  const request = { name: "trial call", permissions: ["evaluate"] as const, models: [model], expiresIn: TRIAL_SECONDS };
+  const made = !key && mayShowKey ? (await server.createKey(request)).secret : undefined;
+  return [
+    "",
+    made ? "Try it (this key lasts an hour):" : key ? "Try it:" : "Try it, with a key from `ruling keys create`:",
+    `  curl ${url}/v1/models/${encodeURIComponent(model)}/evaluate \\`,
+    `    -H "Authorization: Bearer ${key ?? made ?? "$RULING_KEY"}" \\`,
+    `    -d ${quoted(stringifyJson({ inputs: (await testedInputs(file)) ?? example }))}`,
+    "",
+  ];
+}

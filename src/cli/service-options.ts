@@ -1,0 +1,50 @@
+// The flags that `serve`, `mcp` and `keys` share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { FileSettings } from "../service/files.ts";
+import type { ServiceOptions } from "../service/settings.ts";
+import { type AgentFlags, addAgentOptions, agentOptions } from "./agent-options.ts";
+import { addModelOptions, type ModelFlags } from "./model-options.ts";
+
+export interface ServiceFlags extends ModelFlags, AgentFlags {
+  database: string;
+  watch?: boolean;
+  redact?: string[];
+  retainDays?: number;
+}
+
+export const collect = (value: string, values: string[] = []): string[] => [...values, value];
+
+export function databaseOption(fallback = "ruling.db"): Option {
+  return new Option("--database <path|url>", "a SQLite file, or a postgres:// URL")
+    .env("RULING_DATABASE")
+    .default(fallback);
+}
+
+function days(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("It must be a number above zero.");
+}
+
+export function addServiceOptions(command: Command): Command {
+  command
+    .option("--watch", "deploy the files again when they change")
+    .option(
+      "--redact <input>",
+      "keep an input or field, such as Customer.email, out of the log; repeat for more",
+      collect,
+    )
+    .option("--retain-days <days>", "delete evaluations after this many days (default: keep all)", days);
+  addModelOptions(addAgentOptions(command));
+  const limit = command.options.find(({ long }) => long === "--limit")!;
+  limit.description += "; or of the service: body, largeBody, nesting, rate, seconds or questions";
+  return command;
+}
+
+export async function serviceOptions(flags: ServiceFlags): Promise<ServiceOptions> {
+  const { database, redact, retainDays, dialect, limit: limits } = flags;
+  return { database, redact, retainDays, dialect, limits, ...(await agentOptions(flags)) };
+}
+
+export function fileSettings({ importRoot, modelEncoding }: ServiceFlags): FileSettings {
+  return { importRoot, encoding: modelEncoding };
+}

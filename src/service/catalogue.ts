@@ -1,0 +1,39 @@
+// Every operation of the service, in the order in which callers see them.
+import type { Operation } from "./operation.ts";
+import { activateVersion, listModelActivations, rollBack } from "./operations/activation.ts";
+import { chartOutcomes, readReference, renderChart, storeRows } from "./operations/charts.ts";
+import { deployModel } from "./operations/deploy.ts";
+import { evaluateBatch, evaluateDecision } from "./operations/evaluate.ts";
+import { createNewKey, describeKey, listAllKeys, revokeOneKey } from "./operations/keys.ts";
+import { getDecision, listDecisions, replayDecision } from "./operations/log.ts";
+import { describeModel, downloadSource, listModels, listModelVersions, readModelVersion } from "./operations/models.ts";
+import { getJob, getResult } from "./operations/results.ts";
+import { routeRequest } from "./operations/router.ts";
+
+export const catalogue: readonly Operation[] = [
+  listModels,
+  describeModel,
+  listModelVersions,
+  readModelVersion,
+  downloadSource,
+  deployModel,
+  activateVersion,
+  rollBack,
+  listModelActivations,
+  evaluateDecision,
+  evaluateBatch,
+  listDecisions,
+  getDecision,
+  replayDecision,
+  chartOutcomes,
+  renderChart,
+  storeRows,
+  readReference,
+  routeRequest,
+  getResult,
+  getJob,
+  describeKey,
+  listAllKeys,
+  createNewKey,
+  revokeOneKey,
+];

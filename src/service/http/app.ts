@@ -1,0 +1,103 @@
+// The HTTP server under all three faces: its limits, its one shape of error, health and metrics.
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+  LogController,
+} from "fastify";
+import { ServiceError } from "../errors.ts";
+import type { Service } from "../service.ts";
+import type { LogLevel } from "../settings.ts";
+import { sendJson } from "./body.ts";
+import { addGate } from "./gate.ts";
+
+export interface HttpOptions {
+  /** A certificate and its key, in PEM. */
+  tls?: { cert: string | Buffer; key: string | Buffer };
+  /** A proxy in front provides TLS. Its X-Forwarded headers are believed. */
+  behindProxy?: boolean;
+  /** The address that callers use, where it is not the one that their requests name. */
+  publicUrl?: string;
+  /** Logs go to standard error, one JSON object a line. "debug" adds a line for each request. The default is "info". */
+  logLevel?: LogLevel;
+}
+
+export function createApp({ tls, behindProxy, logLevel = "info" }: HttpOptions): FastifyInstance {
+  return Fastify({
+    ...(tls && { https: tls }),
+    logger: {
+      level: logLevel,
+      stream: process.stderr,
+      base: undefined,
+      timestamp: () => `,"time":"${new Date().toISOString()}"`,
+      formatters: { level: (level) => ({ level }) },
+    },
+    // Fastify's own lines hold the query string.
+    logController: new LogController({ disableRequestLogging: true }),
+    childLoggerFactory: (logger) => logger,
+    trustProxy: behindProxy ? (_address: string, hop: number) => hop === 0 : false,
+    requestTimeout: 120_000,
+    return503OnClosing: false,
+    routerOptions: { maxParamLength: 1200 },
+    frameworkErrors: (_error, _request, reply) =>
+      sendError(reply, new ServiceError("INVALID_PARAMETER", "the URL is not valid")),
+  }) as unknown as FastifyInstance;
+}
+
+export function sendError(reply: FastifyReply, error: ServiceError, status = error.status): void {
+  if (status === 401) reply.header("www-authenticate", "Bearer");
+  if (status === 429 || status === 503) reply.header("retry-after", "1");
+  sendJson(reply.code(status), { error: error.body });
+}
+
+/** Any failure of a request, those of Fastify's own parsing too. */
+export function failureOf(cause: unknown, request: FastifyRequest, service: Service): ServiceError {
+  const { code, statusCode = 500 } = cause as FastifyError;
+  if (code === "FST_ERR_CTP_BODY_TOO_LARGE") {
+    const limit = request.routeOptions.bodyLimit;
+    return new ServiceError("PAYLOAD_TOO_LARGE", `the body is past the limit of ${limit.toLocaleString("en")} bytes`, {
+      limit,
+    });
+  }
+  if (statusCode === 415)
+    return new ServiceError("UNSUPPORTED_MEDIA_TYPE", "the Content-Type is not valid; send application/json");
+  if (statusCode < 500) return new ServiceError("INVALID_DATA", "the request's body could not be read to its end");
+  return service.report(cause);
+}
+
+/** The address at which the caller reaches this service, with no slash at its end. */
+export function originOf(request: FastifyRequest, { publicUrl }: HttpOptions): string {
+  if (publicUrl) return publicUrl.replace(/\/+$/, "");
+  const url = URL.parse(`${request.protocol}://${request.host}`);
+  if (!url) throw new ServiceError("INVALID_PARAMETER", "the Host header is not valid");
+  return url.origin;
+}
+
+export function addBasics(app: FastifyInstance, service: Service, { logLevel }: HttpOptions): void {
+  // Keys travel in headers alone, so no page can make a browser send one, and `curl -d` needs no Content-Type.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(["application/json", "*"], { parseAs: "buffer" }, (_request, body, done) =>
+    done(null, body),
+  );
+  app.setErrorHandler((cause, request, reply) => sendError(reply, failureOf(cause, request, service)));
+  addGate(app, service);
+
+  app.addHook("onResponse", (request, reply, done) => {
+    const labels = { method: request.method, route: request.routeOptions.url ?? "", status: reply.statusCode };
+    service.metrics.requests.observe(labels, reply.elapsedTime / 1000);
+    if (logLevel === "debug")
+      app.log.debug({ ...labels, keyId: request.key?.id, milliseconds: Math.round(reply.elapsedTime) }, "request");
+    done();
+  });
+
+  app.get("/healthz", { config: { public: true } }, (_request, reply) => {
+    reply.header("cache-control", "no-store");
+    if (service.outage) sendError(reply, service.outage);
+    else sendJson(reply, { status: "ok" });
+  });
+
+  app.get("/metrics", async (_request, reply) =>
+    reply.header("content-type", service.metrics.contentType).send(await service.metrics.text()),
+  );
+}

@@ -1,0 +1,87 @@
+// Lets a request in: it needs a live key that keeps to its rate, unless its route is marked public.
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { requirePermission } from "../admit.ts";
+import { ServiceError } from "../errors.ts";
+import type { Key } from "../keyring.ts";
+import type { Operation } from "../operation.ts";
+import type { Service } from "../service.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    key: Key;
+  }
+  interface FastifyContextConfig {
+    /** The route needs no key. */
+    public?: boolean;
+    /** Its permission is checked before the body is read. */
+    operation?: Operation;
+  }
+}
+
+/** Each one costs a look at the database. */
+const REFUSALS_A_SECOND = 200;
+
+/** Counts calls by name, in windows of one second. */
+function rateLimit(limit: number, what: string): (name: string) => void {
+  const counts = new Map<string, number>();
+  let window = 0;
+  return (name) => {
+    const second = Math.floor(Date.now() / 1000);
+    if (second !== window) counts.clear();
+    window = second;
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    if (count > limit)
+      throw new ServiceError("RATE_LIMITED", `more than ${limit} ${what} in a second; wait a second`, { limit });
+  };
+}
+
+function secretOf({ headers }: FastifyRequest): string | undefined {
+  const header = headers["x-api-key"];
+  return typeof header === "string" ? header : /^bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+export function addGate(app: FastifyInstance, service: Service): void {
+  const countCall = rateLimit(service.limits.rate, "requests with this key");
+  const countRefusal = rateLimit(REFUSALS_A_SECOND, "requests without a valid key");
+
+  function enter(request: FastifyRequest, key: Key, operation: Operation | undefined): void {
+    countCall(key.id);
+    if (operation) requirePermission(operation, key);
+    request.key = key;
+  }
+
+  /** Another replica, or `ruling keys`, may have made the key a moment ago. */
+  async function findNew(request: FastifyRequest, secret: string | undefined): Promise<Key> {
+    countRefusal(request.ip);
+    if (secret === undefined)
+      throw new ServiceError("UNAUTHENTICATED", 'this needs a key, as "Authorization: Bearer KEY" or "X-Api-Key: KEY"');
+    await service.sync();
+    const key = service.keys.find(secret);
+    if (key) return key;
+    if (!service.isCurrent) throw service.outage;
+    throw new ServiceError("UNAUTHENTICATED", "the key is unknown, revoked or expired");
+  }
+
+  app.decorateRequest("key", null as never);
+  app.addHook("onRequest", (request, _reply, done) => {
+    if (request.is404)
+      throw new ServiceError(
+        "NOT_FOUND",
+        `there is no route ${request.method} ${request.url.split("?")[0].slice(0, 200)}`,
+      );
+    const { public: isPublic, operation } = request.routeOptions.config;
+    if (isPublic) return done();
+    const secret = secretOf(request);
+    // Which keys are live cannot be known just now.
+    if (secret !== undefined && !service.isCurrent && request.url !== "/metrics") throw service.outage;
+    const key = secret === undefined ? undefined : service.keys.find(secret);
+    if (key) {
+      enter(request, key, operation);
+      return done();
+    }
+    findNew(request, secret)
+      .then((found) => enter(request, found, operation))
+      .then(() => done(), done);
+  });
+}

@@ -1,0 +1,140 @@
+// Stores a model's source as an immutable version, named by its content.
+import { hash as digest } from "node:crypto";
+import * as z from "zod";
+import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
+import { findVersions, insertVersion, saveModel } from "../../store/models.ts";
+import type { Bundle } from "../bundle.ts";
+import { asServiceError } from "../errors.ts";
+import type { Fact } from "../facts.ts";
+import { type Call, command, type Effect } from "../operation.ts";
+import { pinImports } from "../pins.ts";
+import type { VersionName } from "../registry.ts";
+import { diagnostics, expectedVersion, modelId } from "../shapes.ts";
+import { activate, lockModel, requireCurrent } from "./activation.ts";
+import { authorOf } from "./keys.ts";
+import { pin, showPin, showVersion, versionInfo } from "./models.ts";
+
+interface Deployment {
+  model: string;
+  source: string;
+  expectedLatest?: VersionName;
+  dialect?: DialectName;
+}
+
+const deployed = versionInfo.extend({
+  model: z.string(),
+  active: z.boolean(),
+  created: z.boolean().describe("False if the model had this very version already."),
+  imports: z.array(pin),
+  diagnostics,
+});
+
+export type Deployed = z.infer<typeof deployed>;
+
+/** Sources are stored and given back as UTF-8, so a declaration of another encoding would be false. */
+const asUtf8 = (source: string): string =>
+  source
+    .toWellFormed()
+    .replace(/^\uFEFF/, "")
+    .replace(/^(\s*<\?xml\s[^>]*encoding\s*=\s*["'])(?!utf-8["'])[\w.:-]+/i, "$1UTF-8");
+
+/** With no imports and no dialect, this is the SHA-256 of the source itself. */
+function bundleOf(source: string, imports: Bundle["imports"], dialect: DialectName | undefined): Bundle {
+  const context =
+    imports.length > 0 || dialect
+      ? `\0${JSON.stringify([dialect, imports.map((each) => [each.key, each.model, each.version])])}`
+      : "";
+  return { hash: digest("sha256", source + context), source, imports, dialect };
+}
+
+async function inspect({ model, source, dialect }: Deployment, call: Call) {
+  const { workers, options } = call.service;
+  const run = (bundle: Bundle) =>
+    workers
+      .run("(deployments)", "inspect", bundle)
+      .catch((error) => Promise.reject(asServiceError(error, "INVALID_MODEL")));
+  let bundle = bundleOf(asUtf8(source), [], dialect ?? options.dialect);
+  const alone = await run(bundle);
+  if (alone.wanted.length === 0) return { ...alone, bundle };
+  const { imports, conflicts } = await pinImports(model, alone.wanted, call);
+  bundle = bundleOf(bundle.source, imports, bundle.dialect);
+  const linked = imports.length > 0 ? await run(bundle) : alone;
+  const hinted = linked.diagnostics.map(
+    (each): Diagnostic =>
+      each.code === "missing-import" ? { ...each, hint: "deploy it first, then this model again" } : each,
+  );
+  return { ...linked, bundle, diagnostics: [...conflicts, ...hinted] };
+}
+
+/**
+ * A file goes live whenever its content is not what it was the last time. An unchanged file changes nothing, so that a
+ * restart does not undo what people have activated since.
+ */
+export async function deploy(deployment: Deployment, call: Call, isFile = false): Promise<Effect<Deployed>> {
+  const { model, expectedLatest } = deployment;
+  const { key, service } = call;
+  const { bundle, name, namespace, description, diagnostics } = await inspect(deployment, call);
+  const imports = bundle.imports.map(showPin);
+  return {
+    async transact(transaction) {
+      const state = await lockModel(transaction, model);
+      requireCurrent("latest", expectedLatest, state?.latest);
+      const [existing] = await findVersions(transaction, model, bundle.hash);
+      const version =
+        existing ??
+        (await insertVersion(transaction, {
+          model,
+          hash: bundle.hash,
+          name,
+          namespace,
+          format: /^\s*</.test(bundle.source) ? "dmn" : "vdj",
+          dialect: bundle.dialect ?? null,
+          errors: diagnostics.filter(({ severity }) => severity === "error").length,
+          source: bundle.source,
+          imports: JSON.stringify(imports),
+          description: stringifyJson({ ...description, diagnostics }),
+          time: Date.now(),
+          key_id: key.id,
+          key_name: key.name,
+          correlation: call.correlation ?? null,
+        }));
+      const { number, errors } = version;
+      const facts: Fact[] = [];
+      let isActive = state?.active?.number === number;
+      if (!isFile || state?.fromFile !== number) {
+        // A file with errors is passed over, so that mending it back to what it was is no change either.
+        const from_file = isFile && errors === 0 ? number : (state?.fromFile ?? null);
+        await saveModel(transaction, model, { latest: number, from_file });
+        facts.push({ type: "ModelDeployed", data: { model, version: bundle.hash, number, errors, by: authorOf(key) } });
+        const isFirst = !state && key.permissions.includes("activate") && !service.options.secondApprover;
+        if ((isFile || isFirst) && errors === 0) {
+          facts.push(...((await activate(transaction, key, state?.active, version)).facts ?? []));
+          isActive = true;
+        }
+      }
+      const result = { model, ...showVersion(version), active: isActive, created: !existing, imports, diagnostics };
+      return { result: result as Deployed, facts };
+    },
+  };
+}
+
+export const deployModel = command({
+  name: "deploy-model",
+  description:
+    "Stores DMN XML or VDJ as an immutable version. A model's first version becomes active if the key may activate; later ones wait as drafts, as does one with load errors. Imports are pinned to the active versions of the stored models with their namespaces.",
+  needs: ["deploy"],
+  route: { method: "PUT", path: "/v1/models/{id}", id: "model", text: "source" },
+  large: true,
+  input: z.strictObject({
+    model: modelId,
+    source: z.string().describe("The model, as DMN XML or VDJ."),
+    expectedLatest: expectedVersion
+      .optional()
+      .describe('Refuse unless this version is the latest, or with "none" unless the model is new.'),
+    dialect: z.enum(["standard", "camunda", "camunda7"]).optional().describe("Overrides the model's own markers."),
+  }),
+  output: deployed,
+  produces: ["ModelDeployed", "VersionActivated", "VersionStatusChanged"],
+  run: (input, call) => deploy(input, call),
+  created: ({ created }: Deployed) => created,
+});

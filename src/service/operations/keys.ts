@@ -1,0 +1,104 @@
+// Operations on keys.
+import * as z from "zod";
+import { listKeys, revokeKey } from "../../store/keys.ts";
+import type { KeyRow } from "../../store/tables.ts";
+import { ServiceError } from "../errors.ts";
+import { createKey, type Key, keyOf } from "../keyring.ts";
+import { command, query } from "../operation.ts";
+import { isoTime, label, modelId, permission, time } from "../shapes.ts";
+
+const key = z.object({
+  id: z.string(),
+  name: z.string(),
+  permissions: z.array(permission),
+  models: z.array(z.string()).nullable().describe("Null for every model."),
+  expiresAt: time.nullable(),
+});
+
+const storedKey = key.extend({ createdAt: time, revokedAt: time.nullable() });
+
+export const keyRequest = z.strictObject({
+  name: label().describe("Who or what holds the key."),
+  permissions: z.array(permission).min(1).max(20),
+  models: z.array(modelId).min(1).max(1000).optional().describe("The key then works for these models alone."),
+  expiresIn: z.int().min(1).max(2e9).optional().describe("Seconds until the key stops working."),
+});
+
+export type KeyInfo = z.infer<typeof storedKey>;
+
+export const authorOf = ({ id, name }: Key) => ({ id, name });
+
+function show({ id, name, permissions, models, expires }: Key): z.infer<typeof key> {
+  const expiresAt = expires === null ? null : isoTime(expires);
+  return { id, name, permissions: [...permissions], models: models && [...models], expiresAt };
+}
+
+export function showStored(row: KeyRow): KeyInfo {
+  const revokedAt = row.revoked === null ? null : isoTime(row.revoked);
+  return { ...show(keyOf(row)), createdAt: isoTime(row.time), revokedAt };
+}
+
+export const describeKey = query({
+  name: "describe-key",
+  description: "Tells which key is calling, and what it may do.",
+  needs: [],
+  route: { method: "GET", path: "/v1/me" },
+  input: z.strictObject({}),
+  output: key,
+  read: (_, call) => show(call.key),
+});
+
+export const listAllKeys = query({
+  name: "list-keys",
+  description: "Lists the stored keys that have not expired, without their secrets.",
+  needs: ["administer"],
+  route: { method: "GET", path: "/v1/keys" },
+  input: z.strictObject({}),
+  output: z.object({ keys: z.array(storedKey) }),
+  read: async (_, { service }) => ({ keys: (await listKeys(service.database.reader)).map(showStored) }),
+});
+
+export const createNewKey = command({
+  name: "create-key",
+  description: "Makes a key. Its secret is in this answer and nowhere else.",
+  needs: ["administer"],
+  // BEST would store the secret as the command's result, and MCP would show it to a language model.
+  only: "rest",
+  route: { method: "POST", path: "/v1/keys" },
+  input: keyRequest,
+  output: storedKey.extend({ secret: z.string() }),
+  produces: ["KeyCreated"],
+  created: () => true,
+  run: (request, call) => ({
+    async transact(transaction) {
+      const { row, secret } = await createKey(transaction, request);
+      const data = { id: row.id, name: row.name, by: authorOf(call.key) };
+      return { result: { ...showStored(row), secret }, facts: [{ type: "KeyCreated", data }] };
+    },
+  }),
+});
+
+export const revokeOneKey = command({
+  name: "revoke-key",
+  description: "Revokes a key for good. Every replica refuses it within a second.",
+  needs: ["administer"],
+  route: { method: "DELETE", path: "/v1/keys/{id}", id: "id" },
+  input: z.strictObject({ id: label().describe("The key's id, not its secret.") }),
+  output: storedKey,
+  produces: ["KeyRevoked"],
+  impact: {
+    categories: ["access", "irreversible"],
+    confirmation: "required",
+    warning: "Whatever uses the key stops working at once.",
+  },
+  run: ({ id }, call) => ({
+    async transact(transaction) {
+      const row = await revokeKey(transaction, id);
+      if (!row) throw new ServiceError("KEY_NOT_FOUND", "no stored key has this id; list the keys to see their ids");
+      return {
+        result: showStored(row),
+        facts: [{ type: "KeyRevoked", data: { id, name: row.name, by: authorOf(call.key) } }],
+      };
+    },
+  }),
+});

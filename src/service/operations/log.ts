@@ -1,0 +1,197 @@
+// Operations that read the decision log.
+import * as z from "zod";
+import { mapEntries, unpack } from "../../agents/pack.ts";
+import { hasErrors } from "../../diagnostics/index.ts";
+import { Decimal, explain, type Trace } from "../../index.ts";
+import { timeOf } from "../../store/ids.ts";
+import { readEvaluation, searchLog } from "../../store/log.ts";
+import type { EvaluationRow } from "../../store/tables.ts";
+import { ServiceError } from "../errors.ts";
+import { mayUse } from "../keyring.ts";
+import { type Call, query } from "../operation.ts";
+import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf } from "../records.ts";
+import { findVersion } from "../registry.ts";
+import {
+  anyObject,
+  diagnostics,
+  hash,
+  isoTime,
+  label,
+  modelId,
+  pageSize,
+  period,
+  time,
+  versionName,
+} from "../shapes.ts";
+import { trace } from "./evaluate.ts";
+
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const decisionId = label().describe("The id that the evaluation was answered with.");
+
+const entry = z.object({
+  id: z.string(),
+  model: z.string(),
+  version: hash,
+  number: z.int().describe("The version's number."),
+  time,
+  key: z.string().describe("The id of the key that asked."),
+  decision: z.union([z.string(), z.array(z.string())]).optional(),
+  service: z.string().optional(),
+  inputs: anyObject("As they were given, but for those that are redacted."),
+  outputs: anyObject("By the name of each decision."),
+  failed: z.boolean().describe("Whether an error is among its diagnostics."),
+  redacted: z.array(z.string()).optional().describe("The inputs that were left out."),
+});
+
+function entryOf(row: EvaluationRow, record: StoredRecord, version: string): z.infer<typeof entry> {
+  const { id, model, version: number, key_id: key } = row;
+  const { decision, service, inputs, outputs, diagnostics = [], redacted } = record;
+  return {
+    id,
+    model,
+    version,
+    number,
+    time: isoTime(timeOf(id)),
+    key,
+    decision: decision as string | string[] | undefined,
+    service,
+    inputs: mapEntries(inputs, unpack),
+    outputs: mapEntries(outputs, unpack),
+    failed: hasErrors(diagnostics),
+    redacted,
+  };
+}
+
+/** An evaluation of a model that the key is not for looks the same as none. */
+async function findEvaluation(id: string, { service, key }: Call): Promise<EvaluationRow> {
+  const row = await readEvaluation(service.database.reader, id.toLowerCase());
+  if (row && mayUse(key, row.model)) return row;
+  throw new ServiceError("EVALUATION_NOT_FOUND", "the log has no evaluation with this id", { decisionId: id });
+}
+
+/** As text, and as the number that it may spell in another way: 1.50 is 1.5. */
+function termsOf(outcome: string): string[] {
+  const isNumber = /^-?\d+(?:\.\d+)?(?:e[+-]?\d{1,4})?$/i.test(outcome);
+  return [...new Set([outcome, ...(isNumber ? [new Decimal(outcome).toString()] : [])].map(outcomeTerm))];
+}
+
+export const listDecisions = query({
+  name: "list-decisions",
+  description: "Searches the decision log by model, time and outcome, newest first.",
+  needs: ["read-log"],
+  route: { method: "GET", path: "/v1/evaluations" },
+  input: z
+    .strictObject({
+      model: modelId.optional().describe("By default, every model that the key is for."),
+      ...period,
+      outcome: z
+        .string()
+        .max(10_000)
+        .optional()
+        .describe("A value among the outputs, in any letter case: approved, 42, true or null."),
+      decision: label(1000)
+        .optional()
+        .describe("Where to look for the outcome: a decision's name, or a field such as Offer.rate."),
+      limit: pageSize,
+      after: z.string().regex(UUID, "expected an earlier nextCursor").optional().describe("An earlier nextCursor."),
+    })
+    .refine(
+      ({ outcome, decision }) => decision === undefined || outcome !== undefined,
+      "give an outcome with the decision",
+    ),
+  output: z.object({
+    evaluations: z.array(entry),
+    nextCursor: z.string().optional().describe("Absent on the last page."),
+  }),
+  async read({ model, outcome, decision, limit = 50, after, ...times }, { service, key }) {
+    if (model !== undefined) await service.models.model(model, key);
+    const { reader } = service.database;
+    const { from, before } = spanOf(times);
+    const isWanted = (name: string): boolean =>
+      decision === undefined || name === termOf(decision) || name.startsWith(`${decision}.`);
+    const { rows, more } = await searchLog(reader, {
+      models: model === undefined ? (key.models ?? undefined) : [model],
+      from,
+      before: [before, after].sort()[0],
+      outcome: outcome === undefined ? undefined : { values: termsOf(outcome), isWanted },
+      limit,
+    });
+    const hashes = new Map<string, string>();
+    const evaluations = [];
+    for (const row of rows) {
+      const name = `${row.model}/${row.version}`;
+      if (!hashes.has(name)) hashes.set(name, (await findVersion(reader, row.model, row.version)).hash);
+      evaluations.push(entryOf(row, readRecord(row.record), hashes.get(name)!));
+    }
+    return { evaluations, nextCursor: more ? rows.at(-1)?.id : undefined };
+  },
+});
+
+const differences = z.array(
+  anyObject("An output that is not as recorded, or a question that the record does not hold."),
+);
+
+export const getDecision = query({
+  name: "get-decision",
+  description:
+    "Gives a past evaluation: its inputs, its outputs, and the rules that fired. The trace is rebuilt from the record, and no agent is asked.",
+  needs: ["read-log"],
+  route: { method: "GET", path: "/v1/evaluations/{id}", id: "decisionId" },
+  input: z.strictObject({
+    decisionId,
+    trace: z.boolean().optional().describe("False leaves out the trace and the explanation."),
+  }),
+  output: entry.extend({
+    diagnostics,
+    trace: trace.optional(),
+    explanation: z.string().optional().describe("The trace in words."),
+    differences: differences
+      .optional()
+      .describe("Present only if the rebuilt trace does not end in the recorded outputs."),
+    record: anyObject("What `ruling replay` takes: the clock, impure calls, and each prompt and answer."),
+  }),
+  async read(input, call) {
+    const row = await findEvaluation(input.decisionId, call);
+    const { summary, bundle } = await call.service.models.numbered(row.model, row.version);
+    const { trace: kept, ...record } = readRecord(row.record);
+    const result = { ...entryOf(row, record, summary.hash), diagnostics: record.diagnostics ?? [], record };
+    if (input.trace === false) return result;
+    const { trace = [], differences } = kept
+      ? { trace: unpack(kept) as Trace, differences: [] }
+      : await call.service.workers.run(row.model, "replay", { bundle, record: row.record });
+    return { ...result, trace, explanation: explain(trace), ...(differences.length > 0 && { differences }) };
+  },
+});
+
+export const replayDecision = query({
+  name: "replay-decision",
+  description:
+    "Runs a past evaluation again, on its own version or another, and says what differs. It uses the recorded clock and agent answers, and logs nothing.",
+  needs: ["read-log"],
+  route: { method: "GET", path: "/v1/evaluations/{id}/replay", id: "decisionId" },
+  input: z.strictObject({
+    decisionId,
+    version: versionName.optional().describe("A version's number or hash. By default the one that answered."),
+  }),
+  output: z.object({
+    version: hash,
+    same: z.boolean().describe("Whether every output is as recorded."),
+    outputs: anyObject("By the name of each decision."),
+    diagnostics,
+    trace,
+    differences,
+    unanswered: z.int().describe("Questions for an agent that the record could not answer."),
+    redacted: z
+      .array(z.string())
+      .optional()
+      .describe("Inputs that the log lacks, so that the replay ran without them."),
+  }),
+  async read(input, call) {
+    const { models, workers } = call.service;
+    const { model, version, record } = await findEvaluation(input.decisionId, call);
+    const { bundle } = await models.version(model, input.version ?? version, call.key);
+    const result = await workers.run(model, "replay", { bundle, record });
+    const same = !result.differences.some(({ kind }) => kind === "output");
+    return { version: bundle.hash, same, ...result, redacted: readRecord(record).redacted };
+  },
+});

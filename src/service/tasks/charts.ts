@@ -1,0 +1,39 @@
+// Draws charts. What their references point at is handed back, to be stored where every replica can read it.
+import { randomUUID } from "node:crypto";
+import { type ReferenceStore, type Referent, renderChart, renderPng, storeRows } from "../../charts/index.ts";
+import type { HandleRow } from "../../store/tables.ts";
+
+const LIFETIME_MILLISECONDS = 30 * 60_000;
+
+export type NewHandle = Omit<HandleRow, "key_id">;
+
+function collector(dataset?: Referent | "expired"): { references: ReferenceStore; handles: NewHandle[] } {
+  const handles: NewHandle[] = [];
+  const now = Date.now();
+  const expires = now + LIFETIME_MILLISECONDS;
+  const references: ReferenceStore = {
+    get: () => dataset,
+    put(kind, text) {
+      const ref = `${kind}_${randomUUID()}`;
+      handles.push({ ref, kind, text, expires });
+      return { ref, createdAt: new Date(now).toISOString(), expiresAt: new Date(expires).toISOString() };
+    },
+  };
+  return { references, handles };
+}
+
+/** Requests come as JSON, whose numbers are read as doubles: a chart has no use for more digits. */
+export async function chart({ request, dataset }: { request: string; dataset?: Referent | "expired" }) {
+  const { references, handles } = collector(dataset);
+  return { output: await renderChart(JSON.parse(request), { references }), handles };
+}
+
+export async function rows(json: string) {
+  const { references, handles } = collector();
+  return { output: await storeRows(JSON.parse(json), { references }), handles };
+}
+
+/** In base 64. */
+export async function png(svg: string): Promise<string> {
+  return Buffer.from(await renderPng(svg)).toString("base64");
+}
