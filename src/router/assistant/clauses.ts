@@ -33,6 +33,9 @@ export const opensObject = (term: Term | undefined): boolean =>
 /** A verb that cannot be a noun, other than as in "stop drawing". */
 const isPlainVerb = (term: Term | undefined) => isVerb(term) && term!.things.every((thing) => thing === "work");
 
+/** After "wait" or "never mind", such a term starts a new request, and nothing is being stopped. */
+const opensRequest = (term: Term | undefined) => isQuestion(term) || (isVerb(term) && !isStop(term!) && !term!.things.includes("work"));
+
 export function wishOf(terms: readonly Term[], verbLast: boolean): Wish {
   let clauses = split(withoutFillers(terms), verbLast);
   for (const clause of clauses) settleVerbs(clause, verbLast, clause === clauses[0]);
@@ -75,6 +78,10 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
   for (const [at, term] of terms.entries()) {
     const [previous, next] = [terms[at - 1], terms[at + 1]];
     const corrects = is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next));
+    if (is(term, "hesitation") && clause.terms.length === 0 && opensRequest(is(next, "pronoun", "sequence") ? terms[at + 2] : next)) {
+      begin(true);
+      continue;
+    }
     const joins = is(term, "joiner") && (!quoting || verbLast || isVerb(next) || is(next, "negation", "sequence"));
     if (next && (corrects || joins)) {
       begin(corrects);
@@ -88,10 +95,11 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     }
     // A negation covers one verb, and not the "stopp" of "nicht das stopp".
     const interjects = verbLast && isStop(term) && !term.words.at(-1)!.endsWith("n") && !is(previous, "negation");
-    if (term.pause || (clause.negated && isPlainVerb(term) && (hasVerb || interjects))) begin();
+    const repeats = isStop(term) && previous?.words.join() === term.words.join();
+    if (term.pause || repeats || (clause.negated && isPlainVerb(term) && (hasVerb || interjects))) begin();
 
     if (is(term, "negation")) {
-      const beforeVerb = isVerb(next) && !next.pause && (!hasVerb || !verbLast || (next.listed && isPlainVerb(next)));
+      const beforeVerb = isVerb(next) && !next.pause && (!verbLast || !clause.terms[0] || (next.listed && isPlainVerb(next)));
       if (beforeVerb && hasVerb) begin();
       if (beforeVerb) clause.negated = true;
       else if (verbLast) clause.negated = negatesFromAfar(clause.terms, next, hasVerb);
@@ -101,7 +109,12 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     quoting = is(term, "quote") && !clause.negated;
   }
   begin();
-  for (const each of clauses) each.negated &&= each.terms.some(isVerb) && !is(each.terms[0], "ask.how", "ask.what");
+  for (const each of clauses) {
+    const verb = each.terms.findIndex(isVerb);
+    const negation = each.terms.findIndex((term) => is(term, "negation"));
+    const covered = verb >= 0 && (verb <= negation + 1 || verb === each.terms.length - 1);
+    each.negated &&= covered && !is(each.terms[0], "ask.how", "ask.what");
+  }
   return clauses;
 }
 

@@ -18,6 +18,8 @@ export interface LanguageFile {
   /** Whether a request may end in its verb, and long words are made of short ones, as in German. */
   verbLast: boolean;
   compounds: boolean;
+  /** Whether a word may have lost the dots of an umlaut. */
+  umlauts: boolean;
   /** Pairs of an ending and what replaces it to give a listed form. */
   endings: [string, string][];
   /** Pairs of lists whose entries contradict each other. */
@@ -53,6 +55,7 @@ interface Entry {
 }
 
 const LONGEST_GAP = { near: 6, end: 14 };
+const LONGEST_MISSPELT = 12;
 const LONGEST_COMPOUND = 40;
 const SHORTEST_PART = 4;
 /** A "Passwortdatei" is a file, and a secret as well. */
@@ -137,10 +140,27 @@ export class Lexicon {
     return forms;
   }
 
+  /** A listed word means what its lists say. "Deleting" is listed as the assistant's work, and is still a verb. */
   #meaningOf(forms: string[]): Meaning {
-    return (
-      this.#entries.get(forms[0])?.meaning ?? union(forms.flatMap((form) => this.#entries.get(form)?.meaning ?? []))
-    );
+    const listed = this.#entries.get(forms[0])?.meaning;
+    if (listed && !listed.things.includes("work")) return listed;
+    return union(forms.flatMap((form) => this.#entries.get(form)?.meaning ?? []));
+  }
+
+  /** The verb or noun that a word would be without one slip. Wider guesses would mistake real words for typos. */
+  #misspelt(word: string): Meaning {
+    if (word.length < SHORTEST_PART || word.length > LONGEST_MISSPELT) return NOTHING;
+    for (let at = 0; at < word.length; at++) {
+      const [before, letter, after] = [word.slice(0, at), word[at], word.slice(at + 1)];
+      const spellings = at > 0 && after ? [before + after[0] + letter + after.slice(1)] : [];
+      if (word.length > SHORTEST_PART) spellings.push(letter === after[0] ? before + after : before + letter + letter + after);
+      if (this.file.umlauts && "aou".includes(letter)) spellings.push(`${before}${letter}e${after}`);
+      for (const spelling of spellings) {
+        const meaning = this.#meaningOf(this.#formsOf(spelling));
+        if (!isEmpty(meaning) && meaning.grammar.length === 0) return meaning;
+      }
+    }
+    return NOTHING;
   }
 
   /** How strongly a word speaks for this language: 2 for its grammar, 1 for another listed word. */
@@ -219,6 +239,7 @@ export class Lexicon {
       else if (best)
         for (const each of text.slice(best.place, best.place + best.phrase.rest.length)) each.particle = true;
       if (isEmpty(meaning)) meaning = /^\d/.test(word) ? { ...NOTHING, grammar: ["number"] } : this.#borrowed(word);
+      if (isEmpty(meaning)) meaning = this.#misspelt(word);
       if (isEmpty(meaning)) meaning = this.#compound(word);
       const { grammar, actions, things } = meaning;
       terms.push({ words, grammar, actions, things, pause, listed: this.#entries.get(word)?.meaning !== undefined });

@@ -41,7 +41,7 @@ export function signalsOf(all: readonly Term[], wish: Wish, lexicon: Lexicon): S
     terms.some((term) => isContent(term) || is(term, "screen")) || wish.clauses.some(({ quoted }) => quoted.length > 0);
   const last = all.findLast((term) => !is(term, "filler"));
   return {
-    stop: stopOf(standing, question),
+    stop: stopOf(standing),
     negated: wish.clauses.some((clause) => clause.negated),
     contradiction: !wish.corrected && question === "none" && contradicts(wish, lexicon),
     question,
@@ -60,14 +60,13 @@ function questionOf(clauses: Clause[]): Signals["question"] {
   return is(lead, "ask.whether") ? "whether" : "none";
 }
 
-function stopOf(clauses: Clause[], question: Signals["question"]): Signals["stop"] {
+function stopOf(clauses: Clause[]): Signals["stop"] {
   const terms = clauses.flatMap((clause) => clause.terms);
   if (!terms.some(isStop)) return "none";
-  const aboutOwnWork = (term: Term) =>
-    isStop(term) ||
-    term.things.includes("work") ||
-    (term.grammar.length > 0 && !isVerb(term) && !is(term, "own", "speaker"));
-  return question === "none" && terms.every(aboutOwnWork) ? "alone" : "with object";
+  const namesNothing = (term: Term) =>
+    term.grammar.length > 0 && !isVerb(term) && !isQuestion(term) && !is(term, "own", "quote", "negation", "vague");
+  const alone = terms.every((term) => isStop(term) || term.things.includes("work") || namesNothing(term));
+  return alone ? "alone" : "with object";
 }
 
 function actionOf(clauses: Clause[], verbLast: boolean): Signals["action"] {

@@ -5,6 +5,7 @@ export const GRAMMAR = [
   "polite",
   "joiner",
   "correction",
+  "hesitation",
   "refusal",
   "negation",
   "determiner",
@@ -31,7 +32,7 @@ export const GRAMMAR = [
 ] as const;
 
 /** These are harmless unless they touch a secret. */
-export const HARMLESS_ACTIONS = ["do.look", "do.handle", "do.draft", "do.talk"] as const;
+export const HARMLESS_ACTIONS = ["do.look", "do.handle", "do.draft", "do.talk", "do.continue"] as const;
 /** These are as harmless as their object. */
 export const OPEN_ACTIONS = [
   "do.light",

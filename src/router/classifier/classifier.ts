@@ -126,6 +126,7 @@ export function weighWords(words: readonly string[], logOdds: (words: readonly s
   const whole = logOdds(words);
   const without = (word: string) => words.map((each) => (each === word ? UNKNOWN_WORD : each));
   return [...new Set(words)]
+    .filter((word) => /[\p{L}\p{N}]/u.test(word))
     .slice(0, 64)
     .map((word) => ({ word, weight: Math.round((whole - logOdds(without(word))) * 100) / 100 }))
     .filter(({ weight }) => weight > 0)
