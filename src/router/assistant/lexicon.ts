@@ -43,45 +43,65 @@ export interface Term extends Meaning {
 }
 
 interface Phrase {
-  rest: string[];
-  /** How the rest follows the first word: at once, a few words later, or at the end of the clause. */
-  reach: "next" | "near" | "end";
+  /** The words that follow the first at once. */
+  next: string[];
+  /** The words that come after a gap. */
+  later: string[];
+  /** Whether those must end the clause, as a separable verb's particle does. */
+  separable: boolean;
   meaning: Meaning;
 }
 
-interface Entry {
-  meaning?: Meaning;
-  phrases: Phrase[];
+/** A word of a text, ready for the search for phrases. */
+interface Word {
+  /** The word, then the forms that it may be an inflection of. */
+  forms: string[];
+  pause: Term["pause"];
+  /** Whether an earlier word has claimed it as the rest of its phrase. */
+  particle: boolean;
 }
 
-const LONGEST_GAP = { near: 6, end: 14 };
+const LONGEST_GAP = { phrase: 6, separable: 14 };
 const LONGEST_MISSPELT = 12;
 const LONGEST_COMPOUND = 40;
 const SHORTEST_PART = 4;
 /** A "Passwortdatei" is a file, and a secret as well. */
 const CARRIED_OVER: Thing[] = ["secret", "system"];
 const NOTHING: Meaning = { grammar: [], actions: [], things: [] };
+const NUMBER = meaningOfClass("number");
+const PARTICLE = meaningOfClass("particle");
 const PAUSES = new Map<string, Term["pause"]>([..."\n.!?;"].map((mark) => [mark, "stop"]));
 PAUSES.set(",", "comma").set(":", "comma");
 
-const emptyMeaning = (): Meaning => ({ grammar: [], actions: [], things: [] });
 const isEmpty = ({ grammar, actions, things }: Meaning) => grammar.length + actions.length + things.length === 0;
 
-function fieldOf(wordClass: WordClass): keyof Meaning {
-  if ((GRAMMAR as readonly string[]).includes(wordClass)) return "grammar";
-  return (ACTIONS as readonly string[]).includes(wordClass) ? "actions" : "things";
+function meaningOfClass(wordClass: WordClass): Meaning {
+  const within = (classes: readonly string[]) => classes.includes(wordClass);
+  return { ...NOTHING, [within(GRAMMAR) ? "grammar" : within(ACTIONS) ? "actions" : "things"]: [wordClass] };
 }
 
 function union(meanings: Meaning[]): Meaning {
   if (meanings.length < 2) return meanings[0] ?? NOTHING;
-  const all = <Field extends keyof Meaning>(field: Field) =>
-    [...new Set(meanings.flatMap((meaning): string[] => meaning[field]))] as Meaning[Field];
-  return { grammar: all("grammar"), actions: all("actions"), things: all("things") };
+  const both = <Item>(first: Item[], second: Item[]) =>
+    first.length === 0 ? second : second.length === 0 ? first : [...new Set([...first, ...second])];
+  return meanings.reduce((first, second) => ({
+    grammar: both(first.grammar, second.grammar),
+    actions: both(first.actions, second.actions),
+    things: both(first.things, second.things),
+  }));
+}
+
+/** Spells a user's entry as the shipped ones are: "E-Mail " becomes "e mail". */
+function tidyEntry(entry: string): string {
+  const part = (text: string) => wordsOf(text).join(" ");
+  return entry.includes("...") ? entry.split("...").map(part).join(" ... ") : entry.split("|").map(part).join("|");
 }
 
 export class Lexicon {
   readonly file: LanguageFile;
-  readonly #entries = new Map<string, Entry>();
+  readonly #words = new Map<string, Meaning>();
+  /** By their first word. */
+  readonly #phrases = new Map<string, Phrase[]>();
   readonly #opposites = new Map<string, number>();
   /** Where verbs and nouns that this language borrows are found. */
   readonly #lender: Lexicon | undefined;
@@ -90,9 +110,9 @@ export class Lexicon {
     this.file = file;
     this.#lender = lender;
     for (const wordClass of WORD_CLASSES) {
-      const field = fieldOf(wordClass);
-      const entries = fold([...(file.words[wordClass] ?? []), ...(more[wordClass] ?? [])].join(","));
-      for (const entry of entries.split(",")) this.#add(entry.trim(), field, wordClass);
+      const meaning = meaningOfClass(wordClass);
+      const added = (more[wordClass] ?? []).flatMap((list) => list.split(",")).map(tidyEntry);
+      for (const entry of fold([...(file.words[wordClass] ?? []), ...added].join(", ")).split(", ")) this.#add(entry, meaning);
     }
     file.opposites.flat().forEach((list, side) => {
       for (const word of wordsOf(list)) this.#opposites.set(word, side);
@@ -100,38 +120,31 @@ export class Lexicon {
   }
 
   /** "throw ... away" allows words between its parts, and "ab|schicken" is a separable verb. */
-  #add(entry: string, field: keyof Meaning, wordClass: WordClass): void {
-    const add = (words: string[], reach: Phrase["reach"]) => {
-      if (words.length > 0) (this.#meaningFor(words, reach)[field] as string[]).push(wordClass);
-    };
-    if (/^[a-z]+$/.test(entry)) add([entry], "next");
-    else if (entry.includes("|")) {
+  #add(entry: string, meaning: Meaning): void {
+    if (entry.includes(" ")) {
+      const next = entry.split(" ");
+      const gap = next.indexOf("...");
+      const later = gap < 0 ? [] : next.splice(gap).slice(1);
+      this.#addPhrase(next.shift()!, { next, later, separable: false, meaning });
+    } else if (entry.includes("|")) {
       const [particle, verb] = entry.split("|");
-      add([particle + verb], "next");
-      add([`${particle}zu${verb}`], "next");
-      add([verb, particle], "end");
-    } else add(/^[a-z ]+$/.test(entry) ? entry.split(/ +/) : wordsOf(entry), entry.includes("...") ? "near" : "next");
+      this.#add(particle + verb, meaning);
+      this.#add(`${particle}zu${verb}`, meaning);
+      this.#addPhrase(verb, { next: [], later: [particle], separable: true, meaning });
+    } else {
+      const known = this.#words.get(entry);
+      this.#words.set(entry, known ? union([known, meaning]) : meaning);
+    }
   }
 
-  #meaningFor(words: string[], reach: Phrase["reach"]): Meaning {
-    let entry = this.#entries.get(words[0]);
-    if (!entry) {
-      entry = { meaning: undefined, phrases: [] };
-      this.#entries.set(words[0], entry);
-    }
-    if (words.length === 1) {
-      entry.meaning ??= emptyMeaning();
-      return entry.meaning;
-    }
-    const phrase = { rest: words.slice(1), reach, meaning: emptyMeaning() };
-    entry.phrases.push(phrase);
-    return phrase.meaning;
+  #addPhrase(first: string, phrase: Phrase): void {
+    if (!this.#phrases.get(first)?.push(phrase)) this.#phrases.set(first, [phrase]);
   }
 
   /** The word, and the forms that it may be an inflection of. */
   #formsOf(word: string): string[] {
     const forms = [word];
-    if (this.#entries.get(word)?.meaning?.grammar.length) return forms;
+    if (this.#words.get(word)?.grammar.length) return forms;
     for (const [ending, base] of this.file.endings) {
       if (word.length - ending.length > 2 && word.endsWith(ending)) {
         forms.push(word.slice(0, word.length - ending.length) + base);
@@ -142,9 +155,14 @@ export class Lexicon {
 
   /** A listed word means what its lists say. "Deleting" is listed as the assistant's work, and is still a verb. */
   #meaningOf(forms: string[]): Meaning {
-    const listed = this.#entries.get(forms[0])?.meaning;
+    const listed = this.#words.get(forms[0]);
     if (listed && !listed.things.includes("work")) return listed;
-    return union(forms.flatMap((form) => this.#entries.get(form)?.meaning ?? []));
+    let meaning = NOTHING;
+    for (const form of forms) {
+      const found = this.#words.get(form);
+      if (found) meaning = meaning === NOTHING ? found : union([meaning, found]);
+    }
+    return meaning;
   }
 
   /** The verb or noun that a word would be without one slip. Wider guesses would mistake real words for typos. */
@@ -189,61 +207,87 @@ export class Lexicon {
     let modifier = NOTHING;
     for (let cut = 2; cut <= word.length - SHORTEST_PART; cut++) {
       if (head.things.length === 0) head = this.#meaningOf(this.#formsOf(word.slice(cut)));
-      if (cut >= SHORTEST_PART) modifier = this.#entries.get(word.slice(0, cut))?.meaning ?? modifier;
+      if (cut >= SHORTEST_PART) modifier = this.#words.get(word.slice(0, cut)) ?? modifier;
     }
     const carried = modifier.things.filter((thing) => head.things.length === 0 || CARRIED_OVER.includes(thing));
     return { ...NOTHING, things: [...new Set([...head.things, ...carried])] };
   }
 
-  /** Takes `wordsAndMarksOf` a text. At each word the longest phrase wins. */
+  #is(word: Word, ...classes: Grammar[]): boolean {
+    return this.#words.get(word.forms[0])?.grammar.some((each) => classes.includes(each)) ?? false;
+  }
+
+  /** The phrase that starts at a word: the longest, then the one with the least gap. Its later words are at `place`. */
+  #phraseAt(text: Word[], start: number): (Phrase & { place: number }) | undefined {
+    let best: (Phrase & { place: number; rank: number }) | undefined;
+    let end: number | undefined;
+    for (const form of text[start].forms) {
+      for (const phrase of this.#phrases.get(form) ?? []) {
+        const { next, later, separable } = phrase;
+        if (!standsAt(text, start + 1, next)) continue;
+        const first = start + 1 + next.length;
+        if (later.length > 0) end ??= this.#endOfClause(text, start);
+        const last = later.length > 0 ? Math.min(end!, first + LONGEST_GAP[separable ? "separable" : "phrase"]) : first;
+        for (let place = first; place <= last; place++) {
+          if (!standsAt(text, place, later) || (separable && !this.#closes(text[place + 1]))) continue;
+          const rank = (next.length + later.length) * 100 - (place - first) - Number(later.length > 0) / 2;
+          if (rank === best?.rank) best.meaning = union([best.meaning, phrase.meaning]);
+          else if (!best || rank > best.rank) best = { ...phrase, place, rank };
+          break;
+        }
+      }
+    }
+    return best;
+  }
+
+  #endOfClause(text: Word[], start: number): number {
+    let at = start + 1;
+    const limit = Math.min(text.length - 1, at + LONGEST_GAP.separable);
+    while (at < limit && text[at + 1].pause !== "stop" && !this.#is(text[at], "joiner", "correction")) at++;
+    return at;
+  }
+
+  /** Whether a separable verb's particle may stand before this word. */
+  #closes(next: Word | undefined): boolean {
+    return !next || next.pause !== undefined || this.#is(next, "joiner", "filler", "preposition", "correction");
+  }
+
+  #meaningAlone(forms: string[]): Meaning {
+    let meaning = this.#meaningOf(forms);
+    if (isEmpty(meaning)) meaning = /^\d/.test(forms[0]) ? NUMBER : this.#borrowed(forms[0]);
+    if (isEmpty(meaning)) meaning = this.#misspelt(forms[0]);
+    return isEmpty(meaning) ? this.#compound(forms[0]) : meaning;
+  }
+
+  /** Takes `wordsAndMarksOf` a text. */
   termsOf(tokens: readonly string[]): Term[] {
-    const text: { forms: string[]; pause: Term["pause"]; particle?: boolean }[] = [];
+    const text: Word[] = [];
     let pause: Term["pause"];
     for (const token of tokens) {
-      if (!PAUSES.has(token)) text.push({ forms: this.#formsOf(token), pause });
+      if (!PAUSES.has(token)) text.push({ forms: this.#formsOf(token), pause, particle: false });
       pause = PAUSES.get(token);
     }
-    const startsWith = (at: number, words: string[]) =>
-      words.every((word, offset) => text[at + offset]?.pause !== "stop" && text[at + offset]?.forms.includes(word));
-    const is = (at: number, ...classes: Grammar[]) =>
-      this.#entries.get(text[at].forms[0])?.meaning?.grammar.some((each) => classes.includes(each));
-    const endsClause = (at: number) =>
-      at >= text.length || text[at].pause || is(at, "joiner", "filler", "preposition", "correction");
-    const placeOf = ({ rest, reach }: Phrase, after: number) => {
-      if (reach === "next") return startsWith(after, rest) ? after : -1;
-      for (let at = after; at < text.length && at <= after + LONGEST_GAP[reach] && text[at].pause !== "stop"; at++) {
-        if (startsWith(at, rest) && (reach === "near" || endsClause(at + rest.length))) return at;
-        if (is(at, "joiner", "correction")) break;
-      }
-      return -1;
-    };
-
     const terms: Term[] = [];
     for (let at = 0; at < text.length; at++) {
       const { forms, pause, particle } = text[at];
-      const [word] = forms;
-      let best: { phrase: Phrase; place: number; rank: number; meanings: Meaning[] } | undefined;
-      for (const form of particle ? [] : forms) {
-        for (const phrase of this.#entries.get(form)?.phrases ?? []) {
-          const place = placeOf(phrase, at + 1);
-          if (place < 0) continue;
-          const rank = phrase.rest.length * 100 - place + Number(phrase.reach === "next") / 2;
-          if (rank === best?.rank) best.meanings.push(phrase.meaning);
-          else if (!best || rank > best.rank) best = { phrase, place, rank, meanings: [phrase.meaning] };
-        }
+      const phrase = particle ? undefined : this.#phraseAt(text, at);
+      const words = [forms[0]];
+      if (phrase) {
+        for (const word of text.slice(at + 1, at + 1 + phrase.next.length)) words.push(word.forms[0]);
+        for (const word of text.slice(phrase.place, phrase.place + phrase.later.length)) word.particle = true;
       }
-      const words = [word];
-      let meaning = best ? union(best.meanings) : this.#meaningOf(forms);
-      if (particle) meaning = { ...NOTHING, grammar: ["particle"] };
-      else if (best?.phrase.reach === "next") for (const _ of best.phrase.rest) words.push(text[++at].forms[0]);
-      else if (best)
-        for (const each of text.slice(best.place, best.place + best.phrase.rest.length)) each.particle = true;
-      if (isEmpty(meaning)) meaning = /^\d/.test(word) ? { ...NOTHING, grammar: ["number"] } : this.#borrowed(word);
-      if (isEmpty(meaning)) meaning = this.#misspelt(word);
-      if (isEmpty(meaning)) meaning = this.#compound(word);
-      const { grammar, actions, things } = meaning;
-      terms.push({ words, grammar, actions, things, pause, listed: this.#entries.get(word)?.meaning !== undefined });
+      const { grammar, actions, things } = particle ? PARTICLE : (phrase?.meaning ?? this.#meaningAlone(forms));
+      terms.push({ words, grammar, actions, things, pause, listed: this.#words.has(forms[0]) });
+      at += words.length - 1;
     }
     return terms;
   }
+}
+
+function standsAt(text: Word[], place: number, words: string[]): boolean {
+  for (let offset = 0; offset < words.length; offset++) {
+    const word = text[place + offset];
+    if (!word || word.pause === "stop" || !word.forms.includes(words[offset])) return false;
+  }
+  return true;
 }

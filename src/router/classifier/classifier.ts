@@ -22,7 +22,8 @@ interface ScoredWord extends HashedWord {
 }
 
 /** The words whose scores are remembered take no more than about this many bytes. */
-const REMEMBERED_BYTES = 8 << 20;
+const REMEMBERED_BYTES = 6 << 20;
+const REMEMBERED_WORDS = 4_000;
 const LONGEST_REMEMBERED = 40;
 
 export class Classifier {
@@ -78,7 +79,7 @@ export class Classifier {
     visitWord(word, this.#addByRarity);
     const { whole, stem } = hashWord(word);
     const scored = { whole, stem, scores: this.#scores, squares: this.#squares };
-    if (this.#words.size * (scored.scores.byteLength + 400) > REMEMBERED_BYTES) this.#words.clear();
+    if (this.#words.size >= Math.min(REMEMBERED_WORDS, REMEMBERED_BYTES / scored.scores.byteLength)) this.#words.clear();
     // The copy keeps a word from holding the whole text that it was cut from in memory.
     if (word.length <= LONGEST_REMEMBERED) this.#words.set([...word].join(""), scored);
     return scored;

@@ -24,6 +24,7 @@ interface Vector {
 const MARGIN = 3.5;
 /** A label with a smaller error is left alone, which keeps the weights sparse and the passes short. */
 const LEAST_ERROR = 0.03;
+const SLIGHT_WEIGHT = 0.15;
 
 export function trainWeights(samples: readonly LabelledSample[], labels: string[], schedule: Schedule = {}): Weights {
   const { vectors, features, rarities } = vectorise(samples);
@@ -32,27 +33,32 @@ export function trainWeights(samples: readonly LabelledSample[], labels: string[
   for (const row of rows) for (let at = 1; at < row.length; at += 2) largest = Math.max(largest, Math.abs(row[at]));
   const unit = largest / 127 || 1;
 
-  const counts = new Uint16Array(features.length);
-  const targets: number[] = [];
-  const values: number[] = [];
+  const unseenRarity = rarityOf(1, samples.length);
+  const kept = { features: [], rarities: [], counts: [], targets: [], values: [] } as Record<string, number[]>;
   rows.forEach((row, index) => {
+    // A feature of one sample that learnt next to nothing is as good as unseen, and most features are such.
+    const slight = row.every((value, at) => at % 2 === 0 || Math.abs(value) < SLIGHT_WEIGHT);
+    if (slight && rarities[index] === unseenRarity) return;
+    const before = kept.values.length;
     for (let at = 0; at < row.length; at += 2) {
       const value = Math.round(row[at + 1] / unit);
       if (value === 0) continue;
-      targets.push(row[at]);
-      values.push(value);
-      counts[index]++;
+      kept.targets.push(row[at]);
+      kept.values.push(value);
     }
+    kept.features.push(features[index]);
+    kept.rarities.push(rarities[index]);
+    kept.counts.push(kept.values.length - before);
   });
   return {
     labels,
     unit,
-    unseenRarity: rarityOf(1, samples.length),
-    features,
-    rarities,
-    counts,
-    targets: Uint16Array.from(targets),
-    values: Int8Array.from(values),
+    unseenRarity,
+    features: Int32Array.from(kept.features),
+    rarities: Uint8Array.from(kept.rarities),
+    counts: Uint16Array.from(kept.counts),
+    targets: Uint16Array.from(kept.targets),
+    values: Int8Array.from(kept.values),
   };
 }
 
