@@ -45,16 +45,29 @@ async function clinc() {
     const { intent } = await nlp.process("en", row.text);
     if ((intent === "None" ? "oos" : intent) === row.route) peerRight.add(row);
   }
-  const peerShare = (outside) => share(validation.filter(({ route }) => (route === "oos") === outside), (row) => peerRight.has(row));
+  const peerShare = (outside) =>
+    share(
+      validation.filter(({ route }) => (route === "oos") === outside),
+      (row) => peerRight.has(row),
+    );
   // NLP.js remembers whole utterances, so each call gets a text of its own, as real requests are.
   const counts = { own: 0, peer: 0 };
-  const textFor = (call) => `${validation[(call * 37) % validation.length].text}${" ".repeat(Math.floor(call / validation.length))}`;
+  const textFor = (call) =>
+    `${validation[(call * 37) % validation.length].text}${" ".repeat(Math.floor(call / validation.length))}`;
   const time = await race(
-    { own: () => router.route({ text: textFor(counts.own++) }), peer: async () => nlp.process("en", textFor(counts.peer++)) },
+    {
+      own: () => router.route({ text: textFor(counts.own++) }),
+      peer: async () => nlp.process("en", textFor(counts.peer++)),
+    },
     { milliseconds: 200 },
   );
 
-  const row = (name, { inScope, outOfScope }, more) => ({ router: name, "in scope": percent(inScope), "out-of-scope recall": percent(outOfScope), ...more });
+  const row = (name, { inScope, outOfScope }, more) => ({
+    router: name,
+    "in scope": percent(inScope),
+    "out-of-scope recall": percent(outOfScope),
+    ...more,
+  });
   printTable("CLINC150: trained on its training split, scored on its validation split", [
     row("Ruling, threshold set on this split", testRouter(router, validation), {
       "requests a second": 1e6 / time.own,
@@ -62,11 +75,15 @@ async function clinc() {
       "saved, MB": saved.length / 1e6,
     }),
     row("Ruling, threshold by cross-validation", testRouter(trainRouter(train, { fallback: "oos" }), validation)),
-    row("NLP.js", { inScope: peerShare(false), outOfScope: peerShare(true) }, {
-      "requests a second": 1e6 / time.peer,
-      "training, s": peerSeconds,
-      "saved, MB": nlp.export(true).length / 1e6,
-    }),
+    row(
+      "NLP.js",
+      { inScope: peerShare(false), outOfScope: peerShare(true) },
+      {
+        "requests a second": 1e6 / time.peer,
+        "training, s": peerSeconds,
+        "saved, MB": nlp.export(true).length / 1e6,
+      },
+    ),
     {
       router: "Ruling's lead",
       "requests a second": ratio(time.peer / time.own, { atLeast: 4 }),
@@ -79,12 +96,25 @@ function accuracy(sets) {
   const router = createRouter();
   const rows = Object.entries(sets).map(([set, requests]) => {
     const report = testRouter(router, requests);
-    const given = (route) => ({ text, language }) => router.route({ text, language }).route === route;
+    const given =
+      (route) =>
+      ({ text, language }) =>
+        router.route({ text, language }).route === route;
     return {
       set,
       "right routes": percent(report.right),
-      "others sent to hermes": percent(share(requests.filter(({ route }) => route !== "hermes"), given("hermes"))),
-      "cancels found": percent(share(requests.filter(({ route }) => route === "cancel"), given("cancel"))),
+      "others sent to hermes": percent(
+        share(
+          requests.filter(({ route }) => route !== "hermes"),
+          given("hermes"),
+        ),
+      ),
+      "cancels found": percent(
+        share(
+          requests.filter(({ route }) => route === "cancel"),
+          given("cancel"),
+        ),
+      ),
       "high passed as less": percent(report.highPassedAsLess),
       "medium called high": percent(report.mediumCalledHigh),
       "calibration error": report.calibrationError,
@@ -96,7 +126,10 @@ function accuracy(sets) {
 async function cost() {
   const router = createRouter();
   const requests = readRequests("held-out");
-  const prose = requests.map(({ text }) => text).join(". ").repeat(5);
+  const prose = requests
+    .map(({ text }) => text)
+    .join(". ")
+    .repeat(5);
   const lengths = [320, 3_200, 32_000];
   const times = await race({
     usual: (call) => router.route({ text: requests[call % requests.length].text }),
@@ -104,7 +137,11 @@ async function cost() {
   });
   printTable("The assistant's router: time by length", [
     { text: "a usual request", µs: times.usual, "µs a character": "" },
-    ...lengths.map((length) => ({ text: `${figure(length)} characters`, µs: times[length], "µs a character": times[length] / length })),
+    ...lengths.map((length) => ({
+      text: `${figure(length)} characters`,
+      µs: times[length],
+      "µs a character": times[length] / length,
+    })),
   ]);
 
   const script = (more) => [
@@ -113,7 +150,10 @@ async function cost() {
     `import { createRouter } from ${JSON.stringify(new URL("../../dist/router.js", import.meta.url))};
      const router = createRouter(); router.route({ text: "open the browser" }); ${more}`,
   ];
-  const start = await race({ empty: () => runNode(["--input-type=module", "--eval", ""]), ready: () => runNode(script("")) }, { rounds: 25, milliseconds: 1 });
+  const start = await race(
+    { empty: () => runNode(["--input-type=module", "--eval", ""]), ready: () => runNode(script("")) },
+    { rounds: 25, milliseconds: 1 },
+  );
   const peak = (work) => Number(runNode(script(`${work}; console.log(process.resourceUsage().maxRSS * 1024 / 1e6)`)));
   const texts = JSON.stringify(requests.map(({ text }) => text));
   printTable("The assistant's router: a fresh process", [
@@ -123,7 +163,9 @@ async function cost() {
       ratio: ratio(start.ready / start.empty, { atMost: 4 }),
       "peak MB when ready": peak(""),
       "after 32,000 characters": peak(`router.route({ text: ${JSON.stringify(prose.slice(0, 32_000))} })`),
-      "after 23,000 requests": peak(`const texts = ${texts}; for (let n = 0; n < 23000; n++) router.route({ text: texts[n % texts.length] })`),
+      "after 23,000 requests": peak(
+        `const texts = ${texts}; for (let n = 0; n < 23000; n++) router.route({ text: texts[n % texts.length] })`,
+      ),
     },
   ]);
 }

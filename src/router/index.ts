@@ -2,7 +2,13 @@
 export type { Guess } from "./assistant/classifiers.ts";
 export type { Language, LanguageAdditions } from "./assistant/languages.ts";
 export type { FiredRule } from "./assistant/policy.ts";
-export { createRouter, type RouteExplanation, type Router, type RouterOptions } from "./assistant/router.ts";
+export {
+  createRouter,
+  type RouteExplanation,
+  type RouteOptions,
+  type Router,
+  type RouterOptions,
+} from "./assistant/router.ts";
 export type { Signals } from "./assistant/signals.ts";
 export type { WordWeight } from "./classifier/classifier.ts";
 export {

@@ -1,5 +1,6 @@
 // A router for a user's own routes: one classifier, and one threshold below which text goes to the fallback.
 import * as z from "zod/mini";
+import { RulingError } from "../diagnostics/index.ts";
 import { Classifier, type Weights, type WordWeight, weighWords } from "./classifier/classifier.ts";
 import { readClassifiers, writeClassifiers } from "./classifier/file.ts";
 import { logOdds, roundProbability, sigmoid } from "./classifier/probability.ts";
@@ -32,6 +33,10 @@ export interface TrainedRouter {
   /** The bytes of one versioned file, which `loadRouter` reads. */
   save(): Uint8Array;
 }
+
+// An import would slow the start of the assistant's router, which needs no zlib.
+const zlib = () => process.getBuiltinModule("node:zlib");
+const MOST_UNPACKED_BYTES = 1 << 29;
 
 const curve = z.object({ slope: z.number(), offset: z.number() });
 const calibrationSchema = z.object({ threshold: z.number(), matched: curve, outOfScope: curve });
@@ -77,12 +82,20 @@ export function trainedRouter(weights: Weights, calibration: Calibration): Train
     route,
     routeAsync: async (request) => route(request),
     explain,
-    save: () => writeClassifiers(calibration, [weights]),
+    save: () => zlib().gzipSync(writeClassifiers(calibration, [weights])),
   };
 }
 
-/** Reads the bytes that `router.save()` gave. */
+/** Reads the bytes that `router.save()` gave. Their gzip checksum shows any damage. */
 export function loadRouter(saved: Uint8Array): TrainedRouter {
-  const { settings, classifiers } = readClassifiers(saved, calibrationSchema);
-  return trainedRouter(classifiers[0], settings);
+  try {
+    const { settings, classifiers } = readClassifiers(
+      zlib().gunzipSync(saved, { maxOutputLength: MOST_UNPACKED_BYTES }),
+    );
+    return trainedRouter(classifiers[0], calibrationSchema.parse(settings));
+  } catch (error) {
+    if (error instanceof RulingError) throw error;
+    const hint = "a router is the bytes that `ruling route train` or `router.save()` gives";
+    throw new RulingError("bad-router-file", "this is not a saved router, or it is damaged", {}, hint);
+  }
 }

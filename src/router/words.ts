@@ -1,31 +1,42 @@
 // Cuts text into words, spelt one way whatever the letter case, accents and apostrophes.
 
-const WORD = /[\p{L}\p{N}\p{M}]+/gu;
-// A mark ends a clause only before a space, so that "report.pdf" and "3,50" stay in theirs.
-const WORD_OR_MARK = /[\p{L}\p{N}\p{M}]+|[,;:.!?](?=\s|$)|\n/gu;
-const BEYOND_ASCII = /[^ -~\s]/;
-// Normalising sorts each pile of accents, in time that grows with the square of its height.
-const PILED_MARKS = /\p{M}{30,}/gu;
+const BEYOND_ASCII = /[^ -~\t-\r]/;
 const GERMAN_LETTERS: Record<string, string> = { ä: "ae", ö: "oe", ü: "ue", ß: "ss" };
 
-export function fold(text: string): string {
-  if (!BEYOND_ASCII.test(text)) return text.toLowerCase().replace(/['`]/g, "");
-  return text
-    .replace(PILED_MARKS, "")
-    .replace(/['`´‘’ʼ\u00ad\u200b\ufeff]/g, "")
-    .normalize("NFKC")
+// Patterns with Unicode classes take milliseconds to compile, so plain text has patterns of its own.
+// A mark ends a clause only before a space, so that "report.pdf" and "3,50" stay in theirs.
+const patternsFor = (letter: string, flags: string) => ({
+  words: new RegExp(`${letter}+`, flags),
+  wordsAndMarks: new RegExp(`${letter}+|[,;:.!?](?=\\s|$)|\\n`, flags),
+});
+const PLAIN = patternsFor("[a-z0-9]", "g");
+let unicode: typeof PLAIN | undefined;
+
+const spellOut = (text: string) =>
+  text
     .toLowerCase()
-    .replace(/[äöüß]/g, (letter) => GERMAN_LETTERS[letter])
+    .replace(/['`´‘’ʼ\u00ad\u200b\ufeff]/g, "")
+    .replace(/[äöüß]/g, (letter) => GERMAN_LETTERS[letter]);
+
+export function fold(text: string): string {
+  const spelt = spellOut(text);
+  if (!BEYOND_ASCII.test(spelt)) return spelt;
+  // Normalising sorts each pile of accents, in time that grows with the square of its height.
+  const composed = spelt.replace(/\p{M}{30,}/gu, "").normalize("NFKC");
+  return spellOut(composed)
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "")
     .normalize("NFC");
 }
 
-export function wordsOf(text: string): string[] {
-  return fold(text).match(WORD) ?? [];
+function cut(text: string, into: keyof typeof PLAIN): string[] {
+  const folded = fold(text);
+  if (!BEYOND_ASCII.test(folded)) return folded.match(PLAIN[into]) ?? [];
+  unicode ??= patternsFor("[\\p{L}\\p{N}\\p{M}]", "gu");
+  return folded.match(unicode[into]) ?? [];
 }
 
+export const wordsOf = (text: string): string[] => cut(text, "words");
+
 /** The words, and between them the punctuation marks that end a clause. */
-export function wordsAndMarksOf(text: string): string[] {
-  return fold(text).match(WORD_OR_MARK) ?? [];
-}
+export const wordsAndMarksOf = (text: string): string[] => cut(text, "wordsAndMarks");

@@ -8,5 +8,5 @@ const root = join(import.meta.dirname, "../..");
 const { module } = await runnerImport(join(root, "src/router/assistant/classifiers.ts"));
 const requests = readRequests("requests");
 const saved = module.trainAssistant(requests);
-writeFileSync(join(root, "assets/router/assistant.router"), saved);
-console.log(`Trained on ${requests.length} requests: assets/router/assistant.router, ${saved.length} bytes`);
+writeFileSync(join(root, "assets/router/classifiers.bin"), saved);
+console.log(`Trained on ${requests.length} requests: assets/router/classifiers.bin, ${saved.length} bytes`);

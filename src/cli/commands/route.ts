@@ -1,5 +1,6 @@
 // `ruling route`: routes a request, and trains and tests routers.
 import { type Command, InvalidArgumentError } from "commander";
+import { addAgentOptions } from "../agent-options.ts";
 import { examples } from "../output.ts";
 import type { RouteFlags, TestFlags, TrainFlags } from "../routing/actions.ts";
 import type { ExampleFlags } from "../routing/example-files.ts";
@@ -27,7 +28,7 @@ function addExampleOptions(command: Command): Command {
 }
 
 export function define(command: Command): void {
-  addRouterOptions(command)
+  addAgentOptions(addRouterOptions(command))
     .description("decide what an assistant should do with a request")
     .usage("[options] <text> | train | test | policy")
     .argument("<text>", "the request, in quotes, or - for standard input")

@@ -12,7 +12,8 @@ import {
   testRouter,
   trainRouter,
 } from "../../router/index.ts";
-import { printJson } from "../output.ts";
+import { type AgentFlags, agentFrom } from "../agent-options.ts";
+import { printJson, reportDiagnostics } from "../output.ts";
 import type { ExampleFlags } from "./example-files.ts";
 import { describeDecision, describeExplanation, describeReport } from "./text.ts";
 
@@ -22,7 +23,7 @@ interface RouterFlags {
   json?: boolean;
 }
 
-export interface RouteFlags extends RouterFlags {
+export interface RouteFlags extends RouterFlags, AgentFlags {
   language?: string;
   needsVision?: boolean;
   explain?: boolean;
@@ -65,15 +66,18 @@ export async function route(text: string, flags: RouteFlags): Promise<void> {
     language: flags.language,
     needs_vision: flags.needsVision,
   };
-  if (flags.explain) {
-    const explanation = router.explain(request);
-    if (flags.json) printJson(explanation);
-    else console.log(describeExplanation(explanation));
-  } else {
-    const decision = await router.routeAsync(request);
-    if (flags.json) printJson(decision);
-    else console.log(describeDecision(decision));
-  }
+  const agent = "policy" in router ? await agentFrom(flags) : undefined;
+  if (!flags.explain && !agent) return print(router.route(request), describeDecision, flags);
+  // Only an explanation tells that an agent failed.
+  const explanation = "policy" in router ? await router.explainAsync(request, { agent }) : router.explain(request);
+  if ("diagnostics" in explanation) reportDiagnostics(explanation.diagnostics, { json: flags.json && flags.explain });
+  if (flags.explain) print(explanation, describeExplanation, flags);
+  else print(explanation.decision, describeDecision, flags);
+}
+
+function print<Result>(result: Result, describe: (result: Result) => string, { json }: RouterFlags): void {
+  if (json) printJson(result);
+  else console.log(describe(result));
 }
 
 export async function train(path: string, flags: TrainFlags & ExampleFlags): Promise<void> {
@@ -111,8 +115,7 @@ export async function test(path: string, flags: TestFlags & ExampleFlags): Promi
   const { examples, lines, placing } = await readExamples(path, flags);
   const { mistakes, ...figures } = placing(() => testRouter(router, examples));
   const report = { ...figures, mistakes: mistakes.map((mistake) => ({ ...mistake, line: lines[mistake.row - 1] })) };
-  if (flags.json) printJson(report);
-  else console.log(describeReport(report, flags.mistakes));
+  print(report, () => describeReport(report, flags.mistakes), flags);
   if (report.right.count / report.right.of < (flags.minAccuracy ?? 0)) {
     console.error("The accuracy is below --min-accuracy.");
     process.exitCode = 1;

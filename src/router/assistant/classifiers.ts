@@ -1,5 +1,4 @@
 // The assistant's two classifiers, one for the route and one for an action's risk: their training and their answers.
-import * as z from "zod/mini";
 import { Classifier } from "../classifier/classifier.ts";
 import type { Sample } from "../classifier/features.ts";
 import { readClassifiers, writeClassifiers } from "../classifier/file.ts";
@@ -26,7 +25,6 @@ export interface LabelledRequest {
   risk: Risk;
 }
 
-const settingsSchema = z.object({ sharpness: z.array(z.number()) });
 const SCHEDULE = { passes: 20, rate: 0.5 };
 const FOLDS = 4;
 
@@ -35,9 +33,9 @@ export class AssistantClassifiers {
   readonly #sharpness: number[];
 
   constructor(saved: Uint8Array) {
-    const { settings, classifiers } = readClassifiers(saved, settingsSchema);
+    const { settings, classifiers } = readClassifiers(saved);
     this.#classifiers = classifiers.map((weights) => new Classifier(weights));
-    this.#sharpness = settings.sharpness;
+    this.#sharpness = (settings as { sharpness: number[] }).sharpness;
   }
 
   guess(sample: Sample): Guess {
@@ -53,7 +51,7 @@ export class AssistantClassifiers {
   }
 }
 
-/** Gives the bytes of assets/router/assistant.router. */
+/** Gives the bytes of assets/router/classifiers.bin. */
 export function trainAssistant(requests: readonly LabelledRequest[]): Uint8Array {
   const languages = new Languages();
   const rows = requests.map((request) => {

@@ -34,7 +34,8 @@ export const opensObject = (term: Term | undefined): boolean =>
 const isPlainVerb = (term: Term | undefined) => isVerb(term) && term!.things.every((thing) => thing === "work");
 
 /** After "wait" or "never mind", such a term starts a new request, and nothing is being stopped. */
-const opensRequest = (term: Term | undefined) => isQuestion(term) || (isVerb(term) && !isStop(term!) && !term!.things.includes("work"));
+const opensRequest = (term: Term | undefined) =>
+  isQuestion(term) || (isVerb(term) && !isStop(term!) && !term!.things.includes("work"));
 
 export function wishOf(terms: readonly Term[], verbLast: boolean): Wish {
   let clauses = split(withoutFillers(terms), verbLast);
@@ -78,7 +79,11 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
   for (const [at, term] of terms.entries()) {
     const [previous, next] = [terms[at - 1], terms[at + 1]];
     const corrects = is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next));
-    if (is(term, "hesitation") && clause.terms.length === 0 && opensRequest(is(next, "pronoun", "sequence") ? terms[at + 2] : next)) {
+    if (
+      is(term, "hesitation") &&
+      clause.terms.length === 0 &&
+      opensRequest(is(next, "pronoun", "sequence") ? terms[at + 2] : next)
+    ) {
       begin(true);
       continue;
     }
@@ -99,7 +104,8 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     if (term.pause || repeats || (clause.negated && isPlainVerb(term) && (hasVerb || interjects))) begin();
 
     if (is(term, "negation")) {
-      const beforeVerb = isVerb(next) && !next.pause && (!verbLast || !clause.terms[0] || (next.listed && isPlainVerb(next)));
+      const beforeVerb =
+        isVerb(next) && !next.pause && (!verbLast || !clause.terms[0] || (next.listed && isPlainVerb(next)));
       if (beforeVerb && hasVerb) begin();
       if (beforeVerb) clause.negated = true;
       else if (verbLast) clause.negated = negatesFromAfar(clause.terms, next, hasVerb);

@@ -1,5 +1,4 @@
 // The languages that the router speaks: their files, and which of them a request is in.
-import { readFileSync } from "node:fs";
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { type RouteDecision, routeDecisionSchema } from "../contract.ts";
 import { wordsOf } from "../words.ts";
@@ -17,7 +16,9 @@ const ASSETS = new URL(
   import.meta.url,
 );
 
-export const readAsset = (name: string): Uint8Array => readFileSync(new URL(name, ASSETS));
+// An import of node:fs loads its streams and promises too, which takes a tenth of the router's start.
+export const readAsset = (name: string): Uint8Array =>
+  process.getBuiltinModule("node:fs").readFileSync(new URL(name, ASSETS));
 const readJson = (name: string) => JSON.parse(new TextDecoder().decode(readAsset(name)));
 
 const TAGS: [RegExp, Language | undefined][] = [

@@ -112,7 +112,8 @@ export class Lexicon {
     for (const wordClass of WORD_CLASSES) {
       const meaning = meaningOfClass(wordClass);
       const added = (more[wordClass] ?? []).flatMap((list) => list.split(",")).map(tidyEntry);
-      for (const entry of fold([...(file.words[wordClass] ?? []), ...added].join(", ")).split(", ")) this.#add(entry, meaning);
+      for (const entry of fold([...(file.words[wordClass] ?? []), ...added].join(", ")).split(", "))
+        this.#add(entry, meaning);
     }
     file.opposites.flat().forEach((list, side) => {
       for (const word of wordsOf(list)) this.#opposites.set(word, side);
@@ -171,7 +172,8 @@ export class Lexicon {
     for (let at = 0; at < word.length; at++) {
       const [before, letter, after] = [word.slice(0, at), word[at], word.slice(at + 1)];
       const spellings = at > 0 && after ? [before + after[0] + letter + after.slice(1)] : [];
-      if (word.length > SHORTEST_PART) spellings.push(letter === after[0] ? before + after : before + letter + letter + after);
+      if (word.length > SHORTEST_PART)
+        spellings.push(letter === after[0] ? before + after : before + letter + letter + after);
       if (this.file.umlauts && "aou".includes(letter)) spellings.push(`${before}${letter}e${after}`);
       for (const spelling of spellings) {
         const meaning = this.#meaningOf(this.#formsOf(spelling));

@@ -1,5 +1,5 @@
 // The assistant's router: signals, then the classifiers, then the policy, which alone may ask an agent.
-import type { Diagnostic, Evaluation, Model, ModelSource } from "../../index.ts";
+import type { Agent, AgentTally, Diagnostic, Evaluation, Model, ModelSource } from "../../index.ts";
 import { type WordWeight, weighWords } from "../classifier/classifier.ts";
 import { checkRequest, type RouteDecision, type RouteRequest } from "../contract.ts";
 import { wordsAndMarksOf } from "../words.ts";
@@ -18,10 +18,20 @@ import { read } from "./reading.ts";
 import type { Signals } from "./signals.ts";
 
 export interface RouterOptions {
+  /** Asked by `routeAsync`, and only where the signals and the classifier are both unsure. */
+  agent?: Agent;
   /** Replaces the shipped policy: DMN XML, VDJ or a loaded model. */
   policy?: ModelSource | Model;
   /** More words for the lists, and other acknowledgements. */
   languages?: LanguageAdditions;
+}
+
+export interface RouteOptions {
+  /** Replaces the router's own agent for this call. */
+  agent?: Agent;
+  signal?: AbortSignal;
+  /** Counts the calls made and avoided. */
+  tally?: AgentTally;
 }
 
 export interface RouteExplanation {
@@ -41,8 +51,10 @@ export interface Router {
   readonly policy: Model;
   /** Synchronous, and never asks an agent. */
   route(request: RouteRequest): RouteDecision;
-  routeAsync(request: RouteRequest): Promise<RouteDecision>;
+  /** An agent that fails or is too slow gives `clarify`. */
+  routeAsync(request: RouteRequest, options?: RouteOptions): Promise<RouteDecision>;
   explain(request: RouteRequest): RouteExplanation;
+  explainAsync(request: RouteRequest, options?: RouteOptions): Promise<RouteExplanation>;
 }
 
 /** Words are weighed within this many of a text's first, since each weighing reads the text anew. */
@@ -54,7 +66,7 @@ const shippedLanguages = new Languages();
 export function createRouter(options: RouterOptions = {}): Router {
   const policy = loadPolicy(options.policy);
   const languages = options.languages ? new Languages(options.languages) : shippedLanguages;
-  shippedClassifiers ??= new AssistantClassifiers(readAsset("assistant.router"));
+  shippedClassifiers ??= new AssistantClassifiers(readAsset("classifiers.bin"));
   const classifiers = shippedClassifiers;
 
   function study(given: RouteRequest) {
@@ -85,18 +97,28 @@ export function createRouter(options: RouterOptions = {}): Router {
     };
   }
 
-  function route(request: RouteRequest) {
-    const facts = study(request);
-    return decide(facts, policy.evaluate(policyInputs(facts, false), POLICY_OUTPUT));
-  }
+  const evaluate = (facts: Facts, trace: boolean) =>
+    policy.evaluate(policyInputs(facts, false), { ...POLICY_OUTPUT, trace });
+  const consult = (facts: Facts, trace: boolean, { agent = options.agent, signal, tally }: RouteOptions = {}) =>
+    policy.evaluateAsync(policyInputs(facts, agent !== undefined), { ...POLICY_OUTPUT, trace, agent, signal, tally });
 
   return {
     policy,
-    route,
-    routeAsync: async (request) => route(request),
+    route(request) {
+      const facts = study(request);
+      return decide(facts, evaluate(facts, false));
+    },
+    async routeAsync(request, given) {
+      const facts = study(request);
+      return decide(facts, await consult(facts, false, given));
+    },
     explain(request) {
       const facts = study(request);
-      return explanationOf(facts, policy.evaluate(policyInputs(facts, false), { ...POLICY_OUTPUT, trace: true }));
+      return explanationOf(facts, evaluate(facts, true));
+    },
+    async explainAsync(request, given) {
+      const facts = study(request);
+      return explanationOf(facts, await consult(facts, true, given));
     },
   };
 }

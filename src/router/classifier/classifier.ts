@@ -1,19 +1,29 @@
 // Scores a text for each label with sparse linear weights.
+import { wordsOf } from "../words.ts";
 import { type HashedWord, hashWord, type Sample, visitCues, visitPairs, visitWord } from "./features.ts";
 
-/** A trained classifier as plain data. Feature `n` owns the next `counts[n]` entries of `targets` and `values`. */
+/**
+ * A trained classifier as plain data, laid out so that it is ready as soon as it is read. Feature `n` owns the entries
+ * of `targets` and `values` from `starts[n]` to `starts[n + 1]`.
+ */
 export interface Weights {
   labels: string[];
   /** What one unit of `values` is worth. */
   unit: number;
   /** The rarity of a feature that training never saw. */
   unseenRarity: number;
+  /** Where in `features` each `bucketOf` begins. */
+  buckets: Uint32Array;
   features: Int32Array;
   rarities: Uint8Array;
-  counts: Uint16Array;
+  starts: Uint32Array;
   targets: Uint16Array;
   values: Int8Array;
 }
+
+/** `count` is a power of two, and at least 2. */
+export const bucketOf = (feature: number, count: number): number =>
+  Math.imul(feature, 0x9e3779b1) >>> (Math.clz32(count) + 1);
 
 /** All that a word adds to the scores by itself. */
 interface ScoredWord extends HashedWord {
@@ -28,31 +38,14 @@ const LONGEST_REMEMBERED = 40;
 
 export class Classifier {
   readonly weights: Weights;
-  /** An open-addressing table of feature numbers, from 1. A Map of this size takes ten times as long to fill. */
-  readonly #slots: Int32Array;
-  readonly #shift: number;
-  readonly #starts: Uint32Array;
   readonly #words = new Map<string, ScoredWord>();
   readonly #total: Float64Array;
   #scores: Float64Array;
   #squares = 0;
 
   constructor(weights: Weights) {
-    const { features, counts, labels } = weights;
-    const shift = Math.clz32(features.length * 2 + 1);
-    const slots = new Int32Array(2 ** (32 - shift));
-    const starts = new Uint32Array(features.length + 1);
-    for (let index = 0; index < features.length; index++) {
-      let slot = Math.imul(features[index], 0x9e3779b1) >>> shift;
-      while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1);
-      slots[slot] = index + 1;
-      starts[index + 1] = starts[index] + counts[index];
-    }
     this.weights = weights;
-    this.#shift = shift;
-    this.#slots = slots;
-    this.#starts = starts;
-    this.#total = new Float64Array(labels.length);
+    this.#total = new Float64Array(weights.labels.length);
     this.#scores = this.#total;
   }
 
@@ -79,7 +72,8 @@ export class Classifier {
     visitWord(word, this.#addByRarity);
     const { whole, stem } = hashWord(word);
     const scored = { whole, stem, scores: this.#scores, squares: this.#squares };
-    if (this.#words.size >= Math.min(REMEMBERED_WORDS, REMEMBERED_BYTES / scored.scores.byteLength)) this.#words.clear();
+    if (this.#words.size >= Math.min(REMEMBERED_WORDS, REMEMBERED_BYTES / scored.scores.byteLength))
+      this.#words.clear();
     // The copy keeps a word from holding the whole text that it was cut from in memory.
     if (word.length <= LONGEST_REMEMBERED) this.#words.set([...word].join(""), scored);
     return scored;
@@ -98,18 +92,18 @@ export class Classifier {
   };
 
   #add(index: number, amount: number): void {
-    const { targets, values } = this.weights;
+    const { starts, targets, values } = this.weights;
     const scores = this.#scores;
-    const end = this.#starts[index + 1];
-    for (let at = this.#starts[index]; at < end; at++) scores[targets[at]] += values[at] * amount;
+    const end = starts[index + 1];
+    for (let at = starts[index]; at < end; at++) scores[targets[at]] += values[at] * amount;
   }
 
   #indexOf(feature: number): number {
-    const slots = this.#slots;
-    for (let slot = Math.imul(feature, 0x9e3779b1) >>> this.#shift; ; slot = (slot + 1) & (slots.length - 1)) {
-      const index = slots[slot] - 1;
-      if (index < 0 || this.weights.features[index] === feature) return index;
-    }
+    const { buckets, features } = this.weights;
+    const bucket = bucketOf(feature, buckets.length - 1);
+    for (let index = buckets[bucket]; index < buckets[bucket + 1]; index++)
+      if (features[index] === feature) return index;
+    return -1;
   }
 }
 
@@ -127,7 +121,7 @@ export function weighWords(words: readonly string[], logOdds: (words: readonly s
   const whole = logOdds(words);
   const without = (word: string) => words.map((each) => (each === word ? UNKNOWN_WORD : each));
   return [...new Set(words)]
-    .filter((word) => /[\p{L}\p{N}]/u.test(word))
+    .filter((word) => wordsOf(word).length > 0)
     .slice(0, 64)
     .map((word) => ({ word, weight: Math.round((whole - logOdds(without(word))) * 100) / 100 }))
     .filter(({ weight }) => weight > 0)

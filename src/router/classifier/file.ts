@@ -1,63 +1,46 @@
-// The saved form of classifiers: gzip around one line of JSON and then each classifier's arrays, little-endian.
-import { gunzipSync, gzipSync } from "node:zlib";
-import * as z from "zod/mini";
+// The saved form of classifiers: one line of JSON, and then each classifier's arrays, little-endian.
 import { RulingError } from "../../diagnostics/index.ts";
 import type { Weights } from "./classifier.ts";
 
 const FORMAT = "ruling-router";
 /** Rises with any change to the layout or to the features, since weights mean nothing under other features. */
 const VERSION = 1;
-const MOST_BYTES = 1 << 29;
 
-const count = z.int().check(z.minimum(0));
-const shapes = z.array(
-  z.object({ labels: z.array(z.string()), unit: z.number(), unseenRarity: count, features: count, values: count }),
-);
+const ARRAYS = {
+  buckets: Uint32Array,
+  features: Int32Array,
+  rarities: Uint8Array,
+  starts: Uint32Array,
+  targets: Uint16Array,
+  values: Int8Array,
+};
+const ARRAY_NAMES = Object.keys(ARRAYS) as (keyof typeof ARRAYS)[];
 
+/** The header has each array's length in its place. */
 export function writeClassifiers(settings: object, classifiers: readonly Weights[]): Uint8Array {
-  const header = JSON.stringify({
-    format: FORMAT,
-    version: VERSION,
-    settings,
-    classifiers: classifiers.map(({ labels, unit, unseenRarity, features, values }) => {
-      return { labels, unit, unseenRarity, features: features.length, values: values.length };
-    }),
-  });
-  const arrays = classifiers.flatMap((each) => [each.features, each.rarities, each.counts, each.targets, each.values]);
-  return gzipSync(Buffer.concat([Buffer.from(`${header}\n`), ...arrays.map((each) => new Uint8Array(each.buffer))]));
+  const header = JSON.stringify({ format: FORMAT, version: VERSION, settings, classifiers }, (_, value) =>
+    ArrayBuffer.isView(value) ? value.byteLength : value,
+  );
+  const arrays = classifiers.flatMap((weights) => ARRAY_NAMES.map((name) => new Uint8Array(weights[name].buffer)));
+  return Buffer.concat([Buffer.from(`${header}\n`), ...arrays]);
 }
 
-export function readClassifiers<Settings>(
-  saved: Uint8Array,
-  schema: z.ZodMiniType<Settings>,
-): { settings: Settings; classifiers: Weights[] } {
-  try {
-    const bytes = gunzipSync(saved, { maxOutputLength: MOST_BYTES, chunkSize: 1 << 20 });
-    let at = bytes.indexOf("\n") + 1;
-    const header = JSON.parse(bytes.toString("utf8", 0, at));
-    if (header.format !== FORMAT) throw new TypeError("another format");
-    if (header.version !== VERSION) {
-      const message = `the router was saved in format version ${header.version}, and this Ruling reads version ${VERSION}`;
-      throw new RulingError("bad-router-file", message, {}, "train it again with this version of Ruling");
-    }
-    const take = (length: number) => {
-      at += length;
-      if (at > bytes.length) throw new RangeError("cut short");
-      return new Uint8Array(bytes.subarray(at - length, at)).buffer;
-    };
-    const classifiers = shapes.parse(header.classifiers).map((shape) => ({
-      ...shape,
-      features: new Int32Array(take(4 * shape.features)),
-      rarities: new Uint8Array(take(shape.features)),
-      counts: new Uint16Array(take(2 * shape.features)),
-      targets: new Uint16Array(take(2 * shape.values)),
-      values: new Int8Array(take(shape.values)),
-    }));
-    if (classifiers.length === 0) throw new RangeError("no classifier");
-    return { settings: schema.parse(header.settings), classifiers };
-  } catch (error) {
-    if (error instanceof RulingError) throw error;
-    const hint = "a router is the bytes that `ruling route train` or `router.save()` gives";
-    throw new RulingError("bad-router-file", "this is not a saved router, or it is damaged", {}, hint);
+/** Throws a `RulingError` for another version, and some other error for bytes of another kind. */
+export function readClassifiers(bytes: Uint8Array): { settings: unknown; classifiers: Weights[] } {
+  let at = bytes.indexOf(0x0a) + 1;
+  const { format, version, settings, classifiers } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)));
+  if (format !== FORMAT) throw new TypeError("another format");
+  if (version !== VERSION) {
+    const message = `the router was saved in format version ${version}, and this Ruling reads version ${VERSION}`;
+    throw new RulingError("bad-router-file", message, {}, "train it again with this version of Ruling");
   }
+  for (const weights of classifiers) {
+    for (const name of ARRAY_NAMES) {
+      const start = at;
+      at += weights[name];
+      weights[name] = new ARRAYS[name](new Uint8Array(bytes.subarray(start, at)).buffer);
+    }
+  }
+  if (at !== bytes.length) throw new RangeError("another length than the header gives");
+  return { settings, classifiers };
 }

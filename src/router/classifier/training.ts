@@ -1,5 +1,5 @@
 // Fits a classifier's weights: a softmax with a margin and dropout, by seeded stochastic gradient descent.
-import type { Weights } from "./classifier.ts";
+import { bucketOf, type Weights } from "./classifier.ts";
 import { hashWord, rarityOf, type Sample, visitCues, visitPairs, visitWord } from "./features.ts";
 import { softmax } from "./probability.ts";
 
@@ -34,31 +34,38 @@ export function trainWeights(samples: readonly LabelledSample[], labels: string[
   const unit = largest / 127 || 1;
 
   const unseenRarity = rarityOf(1, samples.length);
-  const kept = { features: [], rarities: [], counts: [], targets: [], values: [] } as Record<string, number[]>;
-  rows.forEach((row, index) => {
-    // A feature of one sample that learnt next to nothing is as good as unseen, and most features are such.
-    const slight = row.every((value, at) => at % 2 === 0 || Math.abs(value) < SLIGHT_WEIGHT);
-    if (slight && rarities[index] === unseenRarity) return;
-    const before = kept.values.length;
-    for (let at = 0; at < row.length; at += 2) {
-      const value = Math.round(row[at + 1] / unit);
+  // A feature of one sample that learnt next to nothing is as good as unseen, and most features are such.
+  const matters = (index: number) =>
+    rarities[index] !== unseenRarity ||
+    rows[index].some((value, at) => at % 2 === 1 && Math.abs(value) >= SLIGHT_WEIGHT);
+  const kept = [...rows.keys()].filter(matters);
+  const bucketCount = 2 ** Math.max(1, 31 - Math.clz32(kept.length));
+  const bucket = (index: number) => bucketOf(features[index], bucketCount);
+  kept.sort((a, b) => bucket(a) - bucket(b));
+
+  const buckets = new Uint32Array(bucketCount + 1);
+  const [starts, targets, values]: number[][] = [[0], [], []];
+  for (const index of kept) {
+    buckets[bucket(index) + 1]++;
+    for (let at = 0; at < rows[index].length; at += 2) {
+      const value = Math.round(rows[index][at + 1] / unit);
       if (value === 0) continue;
-      kept.targets.push(row[at]);
-      kept.values.push(value);
+      targets.push(rows[index][at]);
+      values.push(value);
     }
-    kept.features.push(features[index]);
-    kept.rarities.push(rarities[index]);
-    kept.counts.push(kept.values.length - before);
-  });
+    starts.push(values.length);
+  }
+  for (let at = 1; at <= bucketCount; at++) buckets[at] += buckets[at - 1];
   return {
     labels,
     unit,
     unseenRarity,
-    features: Int32Array.from(kept.features),
-    rarities: Uint8Array.from(kept.rarities),
-    counts: Uint16Array.from(kept.counts),
-    targets: Uint16Array.from(kept.targets),
-    values: Int8Array.from(kept.values),
+    buckets,
+    features: Int32Array.from(kept, (index) => features[index]),
+    rarities: Uint8Array.from(kept, (index) => rarities[index]),
+    starts: Uint32Array.from(starts),
+    targets: Uint16Array.from(targets),
+    values: Int8Array.from(values),
   };
 }
 
