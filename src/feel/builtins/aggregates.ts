@@ -25,7 +25,7 @@ function unfitItem(name: string, wanted: string, list: List, index: number): Fau
 }
 
 export function asNumbers(name: string, list: List): readonly FeelNumber[] | Fault {
-  spend(4 * list.length);
+  spend(6 * list.length);
   const unfit = list.findIndex((item) => !isNumber(item));
   return unfit < 0 ? (list as readonly FeelNumber[]) : unfitItem(name, "numbers", list, unfit);
 }
@@ -50,6 +50,7 @@ function sorted(numbers: readonly FeelNumber[]): FeelNumber[] {
 
 function standardDeviation(numbers: readonly FeelNumber[]): Outcome {
   if (numbers.length < 2) return invalid("stddev() needs at least two numbers");
+  spend(50 * numbers.length);
   return then(mean(numbers), (centre) => {
     const squared = (number: FeelNumber): Outcome => then(subtract(number, centre), (gap) => multiply(gap, gap));
     const squares = fold([0, ...numbers], (total, number) => then(squared(number), (square) => add(total, square)));

@@ -13,7 +13,7 @@ import { Doubt, FatalFault, Fault } from "../values/fault.ts";
 import type { Value } from "../values/value.ts";
 import type { Run } from "./run.ts";
 
-const FAULT_STEPS = 200;
+const FAULT_STEPS = 100;
 
 /** These nulls are part of FEEL's ordinary logic, and many models count on them. */
 const warnings: ReadonlySet<DiagnosticCode> = new Set([

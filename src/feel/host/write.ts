@@ -24,6 +24,7 @@ function objectToHost(value: Value & object, exact: Exactness, depth: number): H
   checkDepth(depth);
   if (isList(value)) {
     spendOnList(value.length);
+    spend(32);
     const list = new Array<HostValue>(value.length);
     for (let index = 0; index < value.length; index++) list[index] = toHost(value[index], exact, depth + 1);
     return list;

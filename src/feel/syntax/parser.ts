@@ -21,6 +21,8 @@ const INSTANCE = 7;
 const OPERAND = 8;
 
 const comparisons: readonly Comparison[] = ["<=", ">=", "!=", "<", ">", "="];
+const misspeltComparisons = ["==", "<>", "=>", "=<", "<<", ">>"];
+const JOINING = "write a range such as [5..10), put commas between alternatives, or name the value: ? >= 5 and ? < 10";
 const constants = new Map<string, Value>([
   ["true", true],
   ["false", false],
@@ -129,6 +131,8 @@ class Parser extends TypeParser {
       case 61: // =
       case 62: {
         const operator = least <= COMPARISON ? this.comparisonOperator() : undefined;
+        if (operator && left.kind === "bound" && !operator.match(/^!?=/))
+          this.fail("one test follows another", { start, end: this.last }, JOINING);
         return operator && { kind: "comparison", operator, left, right: this.expression(SUM), start, end: this.last };
       }
       default:
@@ -137,7 +141,7 @@ class Parser extends TypeParser {
   }
 
   private comparisonOperator(): Comparison | undefined {
-    if (this.sees("==") || this.sees("<>")) this.unexpected("a comparison");
+    for (const slip of misspeltComparisons) if (this.sees(slip)) this.unexpected("a comparison");
     for (const operator of comparisons) if (this.take(operator)) return operator;
     return undefined;
   }
@@ -151,7 +155,9 @@ class Parser extends TypeParser {
   private keywordInfix(left: Node, start: number, least: number): Node | undefined {
     const kind = least <= OR && this.seesWord("or") ? "or" : least <= AND && this.seesWord("and") ? "and" : undefined;
     if (kind) {
-      const operands = [left];
+      if (left.kind === "bound")
+        this.fail(`tests cannot be joined by "${kind}"`, { start, end: this.at + kind.length }, JOINING);
+      const operands: Node[] = [left];
       while (this.takeWord(kind)) operands.push(this.expression(kind === "or" ? AND : COMPARISON));
       return { kind, operands, start, end: this.last };
     }

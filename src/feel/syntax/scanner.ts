@@ -32,7 +32,7 @@ const habits: [RegExp, string][] = [
   [/^['“”„‘’]/, "strings go in straight double quotes"],
   [/^%/, "FEEL has no %: write 0.15 for a share, and modulo(a, b) for a remainder"],
   [/^\^/, "FEEL writes a power as **"],
-  [/^[≤≥≠]/, "FEEL writes <=, >= and !="],
+  [/^(?:[≤≥≠]|=[<>])/, "FEEL writes <=, >= and !="],
 ];
 
 /** Always stands at the start of a token: white space and comments are skipped after each. */

@@ -1,5 +1,5 @@
 // The arithmetic operators across all kinds of value.
-import { checkStringLength, spend } from "../limits.ts";
+import { spend, spendOnString } from "../limits.ts";
 import { floorModulo, SECONDS_A_DAY } from "./calendar.ts";
 import { Fault } from "./fault.ts";
 import * as numbers from "./number.ts";
@@ -60,9 +60,7 @@ function shift(value: Value, by: Duration): Value | Fault | undefined {
 export function add(a: Value, b: Value): Value | Fault {
   if (isNumber(a) && isNumber(b)) return numbers.add(a, b);
   if (typeof a === "string" && typeof b === "string") {
-    checkStringLength(a.length + b.length);
-    // Joining copies nothing; whatever reads the result pays for its length.
-    spend(32);
+    spendOnString(a.length + b.length);
     return a + b;
   }
   const sum = isDuration(b) ? shift(a, b) : isDuration(a) ? shift(b, a) : undefined;

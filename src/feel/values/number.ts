@@ -32,8 +32,8 @@ const roundingModes: Record<Rounding, Decimal.Rounding> = {
 
 const EXACT = 1e15;
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-const DECIMAL_STEPS = 300;
-const SERIES_STEPS = 60_000;
+const DECIMAL_STEPS = 55;
+const SERIES_STEPS = 25_000;
 const DIVISION_BY_ZERO = new Fault("division-by-zero", "division by zero");
 
 export function isNumber(value: unknown): value is FeelNumber {
@@ -64,7 +64,11 @@ export function parseNumber(text: string): FeelNumber | Fault {
 
 export function formatNumber(value: FeelNumber): string {
   const text = typeof value === "number" ? String(value) : "e";
-  return text.includes("e") ? toDecimal(value).toFixed() : text;
+  if (!text.includes("e")) return text;
+  const decimal = toDecimal(value);
+  // decimal.js writes zeros one at a time.
+  spend(32 * Math.abs(decimal.e));
+  return decimal.toFixed();
 }
 
 /** The decimal places of a double of at most 15 digits, or -1 for any other. */
@@ -161,7 +165,7 @@ export function power(base: FeelNumber, exponent: FeelNumber): FeelNumber | Faul
       if (Math.abs(digits) < EXACT) return digits / POWERS[places * exponent] + 0;
     }
   }
-  spend(whole && Math.abs(exponent) <= LARGEST_QUICK_POWER ? 1000 : 2 * SERIES_STEPS);
+  spend(whole && Math.abs(exponent) <= LARGEST_QUICK_POWER ? 1500 : 2 * SERIES_STEPS);
   const decimal = toDecimal(base);
   if (!whole || base === 0 || Math.abs(exponent) > LARGEST_QUICK_POWER)
     return fromDecimal(decimal.toPower(toDecimal(exponent)));

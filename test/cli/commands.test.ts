@@ -1,0 +1,129 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { decision, input, model } from "../engine/models.ts";
+import { ruling, scratch } from "../support.ts";
+
+const source = model([decision("Double", "n * 2", { inputs: ["n"] }), decision("Day", 'today() + @"P1D"')], {
+  input_data: [input("n", "number")],
+});
+
+describe("eval", () => {
+  test("takes inputs inline, from a file and from standard input, and keeps every digit", () => {
+    const inputs = '{"n": 12345678901234567890.1}';
+    const cwd = scratch({ "m.vdj": source, "in.json": `\uFEFF${inputs}` });
+    for (const given of [inputs, "in.json", "-"]) {
+      expect(ruling(["eval", "m.vdj", "--input", given, "--decision", "Double"], { cwd, input: inputs })).toEqual({
+        status: 0,
+        stdout: "Double: 24691357802469135780.2\n",
+        stderr: "",
+      });
+    }
+  });
+
+  test("prints JSON with a trace", () => {
+    const { stdout } = ruling(["eval", "m.vdj", "-i", '{"n": 2}', "--json", "--explain", "--now", "2026-02-28"], {
+      cwd: scratch({ "m.vdj": source }),
+    });
+    expect(JSON.parse(stdout)).toMatchObject({
+      outputs: { Double: 4, Day: "2026-03-01" },
+      diagnostics: [],
+      trace: [{ reads: { n: 2 } }, {}],
+    });
+  });
+
+  test.each([
+    [["m.vdj", "-i", '{"n": "2"}'], 1, "error input-type"],
+    [["m.vdj", "-i", "{n: 2}"], 2, "error invalid-json"],
+    [["m.vdj", "-i", "[1]"], 2, "must be a JSON object"],
+    [["m.vdj", "-d", "Doubel"], 2, 'did you mean "Double"?'],
+    [["m.vdj", "--limit", "steps"], 2, "--limit takes"],
+    [["m.vdj", "--wat"], 2, "unknown option"],
+    [["gone.dmn"], 2, "there is no such file"],
+    [["."], 2, "a folder"],
+    [["notes.dmn"], 2, "error not-a-model"],
+  ])("%j exits with %i and says why", (args, code, words) => {
+    const { status, stderr } = ruling(["eval", ...args], { cwd: scratch({ "m.vdj": source, "notes.dmn": "hello" }) });
+    expect([status, stderr]).toEqual([code, expect.stringContaining(words)]);
+    expect(stderr).not.toMatch(/^\s+at /m);
+  });
+});
+
+describe("feel", () => {
+  test("evaluates an argument, even one that starts with a minus", () => {
+    expect(ruling(["feel", "-a / 3", "-i", '{"a": 1}']).stdout).toBe("-0.3333333333333333333333333333333333\n");
+    expect(ruling(["feel", "-i", '{"index": 3}', "--", "-index + 1"]).stdout).toBe("-2\n");
+    expect(ruling(["feel", "1 / 0", "--json"])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("division-by-zero"),
+      stderr: "",
+    });
+  });
+
+  test("evaluates each line of standard input", () => {
+    expect(ruling(["feel"], { input: '1 + 1\n\nupper case("a")\n' }).stdout).toBe('2\n"A"\n');
+  });
+});
+
+describe("test", () => {
+  const run = (cases, ...flags) =>
+    ruling(["test", ".", ...flags], {
+      cwd: scratch({ "m.vdj": source, "m.test.yaml": `now: 2026-01-01T00:00:00Z\ncases:\n${cases}` }),
+    });
+
+  test("passes the examples", () => {
+    expect(ruling(["test", "examples"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^\d+ passed, 0 failed, 0 skipped\n$/m),
+    });
+    expect(ruling(["test", "examples/loan/loan.dmn"]).stdout).toContain("3 passed");
+  });
+
+  test("compares types and every digit, and shows expected beside actual", () => {
+    const { status, stdout } = run(`
+  - { inputs: { n: 2 }, expect: { Double: 4, Day: 2026-01-02 } }
+  - { name: text, inputs: { n: 2 }, expect: { Double: "4" } }
+  - { name: digits, inputs: { n: 0.50000000000000000001 }, expect: { Double: 1 } }
+  - { inputs: { n: 0.5000001 }, expect: { Double: 1 }, tolerance: 0.001 }`);
+    expect(status).toBe(1);
+    expect(stdout).toContain('expected  "4"\n      actual    4\n');
+    expect(stdout).toContain("actual    1.00000000000000000002");
+    expect(stdout).toMatch(/\n2 passed, 2 failed, 0 skipped\n$/);
+  });
+
+  test("fails a case whose errors are not those expected, or whose decision does not exist", () => {
+    const { stdout } = run(
+      `
+  - { inputs: { n: x }, expect: { Double: null } }
+  - { inputs: { n: x }, expect: { Double: null }, errors: [input-type] }
+  - { inputs: { n: 1 }, expect: { Double: 2 }, errors: [input-type] }
+  - { expect: { Triple: null } }`,
+      "--json",
+    );
+    expect(JSON.parse(stdout).cases.map(({ status }) => status)).toEqual(["failed", "passed", "failed", "failed"]);
+  });
+
+  test("names the line of a slip in a test file", () => {
+    const { status, stdout } = run("  - inputs: { n: 1 }\n    expct: { Double: 2 }\n");
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/"expct".*line 4.*did you mean "expect"/s)]);
+  });
+
+  test("refuses a folder with no tests", () => {
+    expect(ruling(["test", "."], { cwd: scratch() }).status).toBe(2);
+  });
+});
+
+test("every command has help with an example, and a place in the manual", () => {
+  const names = [
+    ...ruling(["--help"])
+      .stdout.split("Commands:")[1]
+      .matchAll(/^ {2}(\w+)/gm),
+  ]
+    .map(([, name]) => name)
+    .filter((name) => name !== "help");
+  const manual = readFileSync("docs/command-line.md", "utf8");
+  expect(names).toEqual(expect.arrayContaining(["eval", "feel", "test"]));
+  for (const name of names) {
+    expect(ruling([name, "--help"]).stdout, name).toMatch(/Examples?:\n.*ruling /s);
+    expect(manual).toContain(`ruling ${name}`);
+  }
+});

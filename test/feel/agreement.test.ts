@@ -1,0 +1,158 @@
+// Each fast way against a plain one.
+import { Decimal as Base } from "decimal.js";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { compileFeel, evaluateFeel } from "../../src/index.ts";
+
+const Decimal = Base.clone({ precision: 34, rounding: Base.ROUND_HALF_EVEN, modulo: Base.ROUND_FLOOR });
+const Wide = Base.clone({ precision: 120 });
+const runs = (numRuns) => ({ seed: 20270102, numRuns });
+
+const scaled = (largest, places) =>
+  fc
+    .tuple(fc.integer({ min: -largest, max: largest }), fc.integer({ min: 0, max: places }))
+    .map(([digits, shift]) => Number(`${digits}e-${shift}`));
+const number = fc.oneof(
+  scaled(50, 1),
+  scaled(1e6, 4),
+  scaled(2 ** 53 - 1, 18),
+  fc
+    .tuple(fc.constantFrom(1e15, -1e15, 5e14, 1e11, 2 ** 53), fc.integer({ min: -2, max: 2 }))
+    .map(([edge, step]) => edge + step),
+  fc.double({ noNaN: true, noDefaultInfinity: true }),
+);
+
+const exactly = (expression, inputs) => expression.evaluate(inputs, { exact: true }).value?.toString() ?? null;
+const spelt = (decimal) => (decimal.isFinite() ? decimal.plus(0).toString().replace(/^-0$/, "0") : null);
+
+test.each([
+  ["a + b", "plus"],
+  ["a - b", "minus"],
+  ["a * b", "times"],
+  ["a / b", "dividedBy"],
+  ["modulo(a, b)", "modulo"],
+])("%s equals decimal.js", (text, method) => {
+  const expression = compileFeel(text);
+  fc.assert(
+    fc.property(number, number, (a, b) => exactly(expression, { a, b }) === spelt(new Decimal(a)[method](b))),
+    runs(10_000),
+  );
+});
+
+test.each([
+  ["decimal", Base.ROUND_HALF_EVEN],
+  ["floor", Base.ROUND_FLOOR],
+  ["ceiling", Base.ROUND_CEIL],
+  ["round up", Base.ROUND_UP],
+  ["round down", Base.ROUND_DOWN],
+  ["round half up", Base.ROUND_HALF_UP],
+  ["round half down", Base.ROUND_HALF_DOWN],
+])("%s of a number and of a quotient equals decimal.js", (name, mode) => {
+  const expressions = [0, 1, 2, 5, 14, 30].map((scale) => [
+    scale,
+    compileFeel(`${name}(a, ${scale})`),
+    compileFeel(`${name}(a / b, ${scale})`),
+  ]);
+  fc.assert(
+    fc.property(number, number, fc.constantFrom(...expressions), (a, b, [scale, plain, quotient]) => {
+      expect(exactly(plain, { a })).toBe(spelt(new Decimal(a).toDecimalPlaces(scale, mode)));
+      expect(exactly(quotient, { a, b })).toBe(spelt(new Decimal(a).dividedBy(b).toDecimalPlaces(scale, mode)));
+    }),
+    runs(3000),
+  );
+});
+
+test("comparing a quotient equals decimal.js, also at a tie", () => {
+  fc.assert(
+    fc.property(scaled(1e4, 2), scaled(1e4, 2), fc.constantFrom(0, 0, 1e-9, -1e-12, 3), (b, c, nudge) => {
+      const a = new Decimal(b).times(c).plus(nudge).toNumber();
+      const order = new Decimal(a).dividedBy(b).comparedTo(c);
+      const { value } = evaluateFeel(`[a / b < ${c}, a / b <= ${c}]`, { a, b });
+      expect(value).toEqual(b === 0 ? [null, null] : [order < 0, order <= 0]);
+    }),
+    runs(2000),
+  );
+});
+
+test("a whole power is the correctly rounded one", () => {
+  const [plain, long] = [compileFeel("a ** n"), compileFeel("(1 + a / 12) ** n")];
+  const power = (base, n) => spelt(new Decimal(new Wide(base).toPower(n)).toSignificantDigits());
+  fc.assert(
+    fc.property(scaled(9999, 4), fc.integer({ min: -400, max: 400 }), (a, n) => {
+      expect(exactly(plain, { a, n })).toBe(power(a, n));
+      expect(exactly(long, { a, n })).toBe(power(new Decimal(a).dividedBy(12).plus(1), n));
+    }),
+    runs(2000),
+  );
+});
+
+test("the calendar equals Date", () => {
+  const expression = compileFeel('{d: @"1970-01-01" + @"P1D" * days, r: [d, d.weekday, (d - @"1970-01-01").days]}.r');
+  fc.assert(
+    fc.property(fc.integer({ min: -719_000, max: 2_900_000 }), (days) => {
+      const date = new Date(days * 86_400_000);
+      expect(expression.evaluate({ days }).value).toEqual([
+        date.toISOString().slice(0, 10),
+        date.getUTCDay() || 7,
+        days,
+      ]);
+    }),
+    runs(3000),
+  );
+});
+
+test("a zone's clock equals Intl", () => {
+  const zones = ["Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu"];
+  fc.assert(
+    fc.property(fc.constantFrom(...zones), fc.integer({ min: 0, max: 2e9 }), (timeZone, seconds) => {
+      const start = `@"1970-01-15T00:00:00@${timeZone}"`;
+      const { value } = evaluateFeel(`string(${start} + (@"1970-01-01T00:00:00Z" - ${start}) + @"PT1S" * seconds)`, {
+        seconds,
+      });
+      expect(value).toBe(
+        `${new Date(seconds * 1000).toLocaleString("sv", { timeZone }).replace(" ", "T")}@${timeZone}`,
+      );
+    }),
+    runs(500),
+  );
+});
+
+const { pattern } = fc.letrec((tie) => ({
+  atom: fc.oneof(
+    { maxDepth: 2 },
+    fc.constantFrom("a", "b", "c", ".", "[ab]", "[^a]"),
+    tie("pattern").map((inner) => `(${inner})`),
+  ),
+  piece: fc
+    .tuple(tie("atom"), fc.constantFrom("", "", "*", "+", "?", "*?", "+?", "{2}", "{1,2}"))
+    .map((parts) => parts.join("")),
+  branch: fc.array(tie("piece"), { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join("")),
+  pattern: fc.array(tie("branch"), { minLength: 1, maxLength: 2 }).map((branches) => branches.join("|")),
+}));
+
+test("patterns match as JavaScript's do", () => {
+  const expression = compileFeel(
+    '[matches(text, pattern), matches(text, "^(?:" + pattern + ")$"), replace(text, pattern, "<$0>")]',
+  );
+  fc.assert(
+    fc.property(pattern, fc.string({ unit: fc.constantFrom("a", "b", "c"), maxLength: 7 }), (source, text) => {
+      const [found, whole, replaced] = expression.evaluate({ text, pattern: source }).value;
+      expect([found, whole]).toEqual([new RegExp(source).test(text), new RegExp(`^(?:${source})$`).test(text)]);
+      // Engines differ on where a repeated group that can be empty stops.
+      if (!/\)[*+?{]/.test(source)) expect(replaced).toBe(text.replace(new RegExp(source, "g"), "<$&>"));
+    }),
+    runs(3000),
+  );
+});
+
+test("any text gives a value or a coded error", () => {
+  const tokens = `1 0 -2 1.5 1e400 "a" "" x xs item ? null true @"P1D" @"2026-01-01" ( ) [ ] { } , : . .. + - * / ** = != < >= and or in between if then else for some every return satisfies function instance of list<Any> a partial sum( date( sort( string( substring( replace( range( not( \` " /* //`;
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...tokens.split(" ")), { maxLength: 12 }), (parts) => {
+      const { value, diagnostics } = evaluateFeel(parts.join(" "), { x: 1, xs: [{ a: 1 }, null] });
+      expect(value).not.toBeUndefined();
+      for (const { code, message } of diagnostics) expect(`${code} ${message}`).not.toMatch(/undefined|NaN|\[object/);
+    }),
+    runs(Number(process.env.FUZZ_RUNS ?? 10_000)),
+  );
+});
