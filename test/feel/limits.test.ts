@@ -13,7 +13,7 @@ test.each([
   ["nested loops", "count(for i in 1..100000, j in 1..100000 return i)", "steps"],
   ["endless recursion", "{f: function(n) f(n + 1), r: f(0)}.r", "depth"],
   ["branching recursion", "{f: function(n) if n = 0 then 1 else f(n - 1) + f(n - 1), r: f(80)}.r", "steps"],
-  ["a doubling string", doubled('"a"', "x + x", 80), "characters in a string"],
+  ["a doubling string", doubled('"a"', "x + x", 80), "steps"],
   ["a doubling list", doubled("[1]", "concatenate(x, x)", 80), "steps"],
   ["a shared list, returned", shared, "steps"],
   ["a shared list, printed", `string(${shared})`, "steps"],
@@ -55,5 +55,6 @@ test("limits can be set, and an unknown one is refused", () => {
   expect(evaluateFeel("for i in 1..11 return i", {}, { limits: { listLength: 10 } }).diagnostics[0].message).toContain(
     "10 items in a list",
   );
+  expect(evaluateFeel(doubled('"a"', "x + x", 80)).diagnostics[0].message).toContain("characters in a string");
   expect(() => evaluateFeel("1", {}, { limits: { step: 1 } })).toThrow("cannot be set");
 });
