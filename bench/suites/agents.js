@@ -26,7 +26,12 @@ function tableModel(rules) {
     outputs: [{ name: "band" }],
     rules: Array.from({ length: rules }, (_, rule) => ({ when: [`< ${rule + 1}`], then: [String(rule)] })),
   };
-  return loadModel({ vdj: "1.0", id: "m", input_data: [{ name: "x" }], decisions: [{ name: "Band", required_inputs: ["x"], logic }] });
+  return loadModel({
+    vdj: "1.0",
+    id: "m",
+    input_data: [{ name: "x" }],
+    decisions: [{ name: "Band", required_inputs: ["x"], logic }],
+  });
 }
 
 const settled = requests.filter((inputs) => refunds.evaluate(inputs).diagnostics.length === 0);
@@ -57,7 +62,10 @@ printTable("Where no agent is needed", overhead);
 
 /** `race` awaits the result of an async function. A real one around the call would add two turns of its own. */
 function awaiting(work) {
-  return Object.setPrototypeOf(work, Object.getPrototypeOf(async () => {}));
+  return Object.setPrototypeOf(
+    work,
+    Object.getPrototypeOf(async () => {}),
+  );
 }
 
 const question = (index) => ({
@@ -73,14 +81,23 @@ const echo = async ({ inputs }) => ({ value: inputs.n });
 const shapes = {
   "one loop": (size) => ({
     business_knowledge_models: [
-      { name: "rate", encapsulated_logic: { kind: "functionDefinition", parameters: [{ name: "i" }], body: question("i") } },
+      {
+        name: "rate",
+        encapsulated_logic: { kind: "functionDefinition", parameters: [{ name: "i" }], body: question("i") },
+      },
     ],
     decisions: [
-      { name: "All", required_knowledge: ["rate"], logic: { kind: "literalExpression", text: `for i in 1..${size} return rate(i)` } },
+      {
+        name: "All",
+        required_knowledge: ["rate"],
+        logic: { kind: "literalExpression", text: `for i in 1..${size} return rate(i)` },
+      },
     ],
   }),
   "a box each": (size) => ({
-    decisions: [{ name: "All", logic: { kind: "list", elements: Array.from({ length: size }, (_, i) => question(`${i + 1}`)) } }],
+    decisions: [
+      { name: "All", logic: { kind: "list", elements: Array.from({ length: size }, (_, i) => question(`${i + 1}`)) } },
+    ],
   }),
 };
 const scaling = [];
@@ -89,7 +106,10 @@ for (const [shape, build] of Object.entries(shapes)) {
   for (const size of [100, 1000, 10_000]) {
     const model = loadModel({ vdj: "1.0", id: "m", ...build(size) });
     const { outputs, record } = await model.evaluateAsync({}, { agent: echo, record: true });
-    assert.deepEqual(outputs.All, Array.from({ length: size }, (_, i) => i + 1));
+    assert.deepEqual(
+      outputs.All,
+      Array.from({ length: size }, (_, i) => i + 1),
+    );
     assert.deepEqual((await replay(model, record)).differences, []);
     contenders[size] = async () => model.evaluateAsync({}, { agent: echo });
   }

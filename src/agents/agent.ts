@@ -35,7 +35,11 @@ export interface AgentReply {
   reused?: boolean;
 }
 
-export type Agent = (request: AgentRequest) => Promise<AgentReply>;
+export interface Agent {
+  (request: AgentRequest): Promise<AgentReply>;
+  /** Awaited before a deadline starts, so that loading a client does not use up the first question's time. */
+  prepare?(): Promise<unknown>;
+}
 
 /**
  * What follows a failure. `transient`: a retry after a pause. `unusable`: a retry at once, which tells the model the

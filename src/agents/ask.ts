@@ -201,7 +201,7 @@ async function ask(question: Question, { agent, tally }: Asking, deadline: Deadl
   question.closed = true;
 }
 
-/** Asks all the questions, some at a time. It rejects only where the caller's signal aborts. */
+/** Asks all the questions, some at a time. It rejects where the caller's signal aborts, and never for a failed call. */
 export async function askAll(questions: readonly Question[], asking: Asking): Promise<void> {
   const { signal, concurrency } = asking;
   const running = new Set<Deadline>();
@@ -223,6 +223,7 @@ export async function askAll(questions: readonly Question[], asking: Asking): Pr
       }
     }
   }
+  if (asking.agent.prepare) await asking.agent.prepare();
   signal?.addEventListener("abort", stop);
   try {
     await Promise.all(Array.from({ length: Math.min(concurrency, questions.length) }, work));

@@ -41,7 +41,7 @@ export function sharedAgent(agent: Agent, { maxCalls = Number.POSITIVE_INFINITY 
     return call;
   }
 
-  return async (request) => {
+  const shared: Agent = async (request) => {
     const { decision, prompt, inputs, outputType, sessionHint, attempt, signal } = request;
     const key = stringifyJson([decision, prompt, inputs, outputType, sessionHint ?? "", attempt]);
     const earlier = calls.get(key);
@@ -61,4 +61,5 @@ export function sharedAgent(agent: Agent, { maxCalls = Number.POSITIVE_INFINITY 
       signal.removeEventListener("abort", leave);
     }
   };
+  return Object.assign(shared, { prepare: agent.prepare });
 }

@@ -71,12 +71,14 @@ export function llmAgent(options: LlmAgentOptions): Agent {
   if (typeof name !== "string" || !name) throw new RulingError("usage", "llmAgent needs the name of a model");
   const endpoint = new Endpoint(options.baseURL ?? addresses[provider], options.apiKey, options);
   const { maxOutputTokens = provider === "anthropic" ? ANTHROPIC_TOKENS : undefined } = options;
-  // The clients take a while to load, which should not come out of the first question's deadline.
-  const loading = Promise.all([import("ai"), connect(options, endpoint)]);
-  loading.catch(() => {});
+  let loading: Promise<[typeof import("ai"), LanguageModel]> | undefined;
+  function prepare(): NonNullable<typeof loading> {
+    loading ??= Promise.all([import("ai"), connect(options, endpoint)]);
+    return loading;
+  }
 
-  return async ({ prompt, outputType, signal }) => {
-    const [{ generateText, Output }, model] = await loading;
+  const agent: Agent = async ({ prompt, outputType, signal }) => {
+    const [{ generateText, Output }, model] = await prepare();
     const { schema, isClosed } = answerSchema(outputType);
     const result = await generateText({
       model,
@@ -107,4 +109,5 @@ export function llmAgent(options: LlmAgentOptions): Agent {
     if (value === undefined) throw unusable("the answer is not valid JSON");
     return { value, usage, model: result.response.modelId, sessionRef: result.response.id };
   };
+  return Object.assign(agent, { prepare });
 }

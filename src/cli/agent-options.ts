@@ -68,6 +68,8 @@ export async function agentFrom({ agent, agentUrl }: AgentFlags): Promise<Agent 
       {},
       "for a server of your own, add --agent-url",
     );
+  // The client announces its warnings on standard output, which is for results.
+  Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
   return llmAgent({ provider, model: rest, baseURL: agentUrl || baseURL, apiKey });
 }
 

@@ -1,4 +1,5 @@
 // `ruling replay`: repeats a recorded evaluation with no call, and says what differs.
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { Command } from "commander";
 import { RulingError } from "../../diagnostics/index.ts";
@@ -40,6 +41,8 @@ async function run(file: string, flags: Flags): Promise<void> {
   const path =
     flags.model ?? (record.file && (isAbsolute(record.file) ? record.file : join(dirname(file), record.file)));
   if (!path) throw new RulingError("usage", "the record names no model's file", { file }, "add --model FILE");
+  if (!flags.model && !existsSync(path))
+    throw new RulingError("file-error", "the record's model is not there", { file: path }, "name it with --model FILE");
   const model = await loadModelFile(path, modelOptions({ dialect: record.dialect, ...flags }));
   const result = await replay(model, record, { inputs: await readInputs(flags), trace: flags.explain, exact: "auto" });
   const { outputs, diagnostics, differences, trace } = result;

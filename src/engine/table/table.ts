@@ -63,9 +63,11 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
 
   function hitsOf(run: Run, values: readonly (Value | Pending)[], first: number): readonly number[] {
     if (first < 0) return NO_HITS;
-    if (hitPolicy === "FIRST" && !suspends && !unindexed?.[first]) return [first];
-    const rules = index.all(first);
-    if (suspends)
+    const mayWait =
+      suspends && (!!unindexed || !outputs.areConstant || values.some((value) => value instanceof Pending));
+    if (hitPolicy === "FIRST" && !mayWait && !unindexed?.[first]) return [first];
+    const rules = hitPolicy === "FIRST" && !unindexed?.[first] ? [first] : index.all(first);
+    if (mayWait)
       return hitsWhileWaiting(
         { hitPolicy, aggregation: table.aggregation, inputs, unindexed, outputs },
         run,
