@@ -1,16 +1,17 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TextWriter, Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readModel } from "../../src/formats/read.ts";
-import { tableOf, tableOwners } from "../../src/formats/spreadsheet/carried.ts";
+import { readModel, writeDmn } from "../../src/formats/index.ts";
+import { tableOwners } from "../../src/formats/spreadsheet/carried.ts";
 import { readSpreadsheet, writeSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
 import { loadModel } from "../../src/index.ts";
 import type { Definitions } from "../../src/model/index.ts";
-import { hasShared, root, scratch, shared } from "../support.ts";
+import { loadModelFile } from "../../src/node.ts";
+import { hasShared, root, ruling, scratch, shared } from "../support.ts";
 
 const formats = ["csv", "xlsx"] as const;
 const exported = (model: Definitions, format: "csv" | "xlsx") => writeSpreadsheet(model, { format });
@@ -166,28 +167,47 @@ test.skipIf(spawnSync("soffice", ["--version"]).status !== 0)(
   120_000,
 );
 
-describe.skipIf(!hasShared)("models from the conformance suite and from other tools", () => {
-  test("every table comes back from CSV with its rules, and the rest of its model", async () => {
-    let count = 0;
-    for (const folder of ["tck", "real-models"]) {
-      for (const path of readdirSync(shared(folder), { recursive: true, encoding: "utf8" })) {
-        if (!/\.(?:dmn|vdj)$/.test(path)) continue;
-        const model = readModel(readFileSync(shared(folder, path)));
-        if (tableOwners(model).length === 0) continue;
-        const back = await readSpreadsheet(await exported(model, "csv"));
-        const outline = (each: Definitions) => ({
-          rules: tableOwners(each).map((owner) => tableOf(owner)!.rules.length),
-          inputs: each.inputData.map(({ name }) => name),
-          needs: each.decisions.map((decision) => [
-            decision.name,
-            decision.requiredInputs.length,
-            decision.requiredDecisions.length,
-          ]),
-        });
-        expect(outline(back), path).toEqual(outline(model));
-        count++;
-      }
+describe.skipIf(!hasShared).each(formats)("after a round trip through %s", (format) => {
+  /** A copy of a shared folder in which each model that has a table has been exported and brought back. */
+  async function broughtBack(name: string) {
+    const folder = scratch();
+    cpSync(shared(name), folder, { recursive: true });
+    const changed: string[] = [];
+    for (const path of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+      const model = /\.(?:dmn|vdj)$/.test(path) && readModel(readFileSync(join(folder, path)));
+      if (!model || tableOwners(model).length === 0) continue;
+      writeFileSync(join(folder, path), writeDmn(await readSpreadsheet(await exported(model, format))));
+      changed.push(path);
     }
-    expect(count).toBeGreaterThan(50);
+    return { folder, changed };
+  }
+
+  test("each conformance model with a table passes the cases that it passed", async () => {
+    const { folder, changed } = await broughtBack("tck");
+    const folders = [...new Set(changed.map(dirname))];
+    const [before, after] = [shared("tck"), folder].map((cwd) =>
+      ruling(["test", ...folders], { cwd })
+        .stdout.trim()
+        .split("\n")
+        .at(-1),
+    );
+    expect(after).toBe(before);
+    expect(Number.parseInt(after, 10)).toBeGreaterThan(80);
+    console.log(`${format}: ${changed.length} models, ${after}`);
+  }, 60_000);
+
+  test("each model from another tool gives the same outputs and diagnostics", async () => {
+    const { folder, changed } = await broughtBack("real-models");
+    const lines = readFileSync(shared("real-models/cases.jsonl"), "utf8").trim().split("\n");
+    const cases = lines.map((line) => JSON.parse(line)).filter(({ model }) => changed.includes(model));
+    for (const { model, decision, inputs } of cases) {
+      const run = async (base: string) => {
+        const { outputs, diagnostics } = (await loadModelFile(join(base, model))).evaluate(inputs, { decision });
+        return { outputs, codes: diagnostics.map(({ code }) => code) };
+      };
+      expect(await run(folder), model).toEqual(await run(shared("real-models")));
+    }
+    expect(cases.length).toBeGreaterThan(30);
+    console.log(`${format}: ${changed.length} models, ${cases.length} cases`);
   }, 60_000);
 });

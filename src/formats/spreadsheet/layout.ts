@@ -39,7 +39,8 @@ function readSetting(row: Row): { setting: Setting; text: string; index: number 
 /** Several tables may stand under one another, each opening with its Decision and Hit policy rows. */
 export function splitTables(sheet: SheetRows): SheetRows[] {
   const opens = (index: number, setting: Setting) =>
-    index < sheet.rows.length && readSetting(sheet.rows[index])?.setting === setting;
+    sheet.rows[index]?.some((cell) => typeof cell === "string" && /^\s*(?:decision|hit)/i.test(cell)) &&
+    readSetting(sheet.rows[index])?.setting === setting;
   const starts = sheet.rows.flatMap((_, index) =>
     opens(index, "Decision") && opens(index + 1, "Hit policy") ? [index] : [],
   );
@@ -71,7 +72,7 @@ export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTab
   });
   const used = new Set<number>();
   for (const row of [headerRow, ...(full ? [sheet.rows[roleRow!]] : []), ...rows])
-    for (const { index } of filledCells(row)) used.add(index);
+    for (let index = 0; index < row.length; index++) if (!used.has(index) && !isBlank(row[index])) used.add(index);
   const drafts: Draft[] = [];
   for (const index of [...used].sort((a, b) => a - b)) {
     const draft: Draft = { index, header: placed(head.header, index), traits: {} };

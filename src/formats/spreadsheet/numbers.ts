@@ -3,6 +3,8 @@ import { Decimal } from "decimal.js";
 import { type DecimalMark, type Evidence, type Spelling, Unclear } from "./spelling.ts";
 
 const LONGEST = 200;
+/** Already as it will be given back. Three decimal places might be a group of thousands. */
+const PLAIN = /^(?:0|-?[1-9]\d*)(?:\.(?!\d{3}$)\d*[1-9])?$/;
 const DRESSED = /^([-+]?) ?(?:\p{Sc} ?)?([-+]?)([\d.,' ]*\d[.,]?)(?:e([-+]?\d{1,4}))? ?(%|\p{Sc})?(-?)$/iu;
 // Groups have three digits, but for India's groups of two before the last.
 const WITH_POINT = /^(\d*|[1-9]\d{0,2}([, '])(?:(?:\d{3}\2)*|(?:\d\d\2)+)\d{3})(?:\.(\d*))?$/;
@@ -11,6 +13,12 @@ const WITH_COMMA = /^(\d*|[1-9]\d{0,2}([. '])(?:\d{3}\2)*\d{3})(?:,(\d+))?$/;
 /** The number in plain spelling with every digit, or `undefined` where the text is no number. */
 export function readNumber(text: string, spelling: Spelling, evidence?: Evidence): string | Unclear | undefined {
   if (text.length > LONGEST) return undefined;
+  if (PLAIN.test(text) && !text.includes(".")) return text;
+  if (PLAIN.test(text) && spelling.decimal !== ",") {
+    evidence?.decimals.add(".");
+    return text;
+  }
+  if (!/\p{Nd}/u.test(text)) return undefined;
   const plain = text
     .trim()
     .replace(/[！-～]/g, (wide) => wide.normalize("NFKC"))

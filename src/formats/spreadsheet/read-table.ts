@@ -114,7 +114,12 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
     }
     const draft = { kind: known, isInput, names: context.names, open: context.carried !== undefined, spelling: given };
     const kind = stated === undefined && known === "any" ? inferKind(cells, draft) : known;
-    for (const cell of kind === "string" ? [] : cells) attempt(cell, { ...draft, kind, evidence });
+    const studied = { ...draft, kind, evidence };
+    for (const cell of kind === "string" ? [] : cells) {
+      // Once a decimal point has been seen, only a comma or a date can show anything new.
+      const marks = evidence.decimals.has(".") ? /\d[,/-]\d|\d\.\d+\.\d/ : /\d[.,/-]\d/;
+      if (typeof cell === "string" && marks.test(cell)) attempt(cell, studied);
+    }
     return { ...draft, kind, column, declared, isAny };
   });
   const spelling = evidence.settle(given);
@@ -125,7 +130,7 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
     const read = (cell: Cell | undefined, line: number): ReadCell => {
       let found = known.get(cell);
       if (!found) {
-        found = readCell(cell, settled, { ...placeOf(sheet, column.index, line), column: column.header.text });
+        found = readCell(cell, settled, () => ({ ...placeOf(sheet, column.index, line), column: column.header.text }));
         known.set(cell, found);
         for (const name of found.uses ?? []) uses.add(name);
       }
@@ -139,8 +144,8 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
       return typeNamed(cells.some(({ feel }) => /"-?P[\dYM]+"/.test(feel)) ? "year month duration" : "duration");
     };
     const { Allowed, Default } = column.traits;
-    const values = Allowed && readCell(Allowed.text, { ...settled, isInput: true }, Allowed.location).feel;
-    const fallback = Default && readCell(Default.text, settled, Default.location).feel;
+    const values = Allowed && readCell(Allowed.text, { ...settled, isInput: true }, () => Allowed.location).feel;
+    const fallback = Default && readCell(Default.text, settled, () => Default.location).feel;
     return { at: column.index, read, typeRef, values, fallback };
   });
 }

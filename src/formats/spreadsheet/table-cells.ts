@@ -33,11 +33,11 @@ const SETTINGS = {
   yearsFrom: "write the year with four digits",
 };
 
-/** Throws a `RulingError` at `location` where the cell cannot be read. */
-export function readCell(cell: Cell | undefined, column: CellColumn, location: Location = {}): ReadCell {
+/** Throws a `RulingError` at `place` where the cell cannot be read. */
+export function readCell(cell: Cell | undefined, column: CellColumn, place: () => Location = () => ({})): ReadCell {
   const { kind, isInput } = column;
   const text = cellText(cell).trim();
-  const bad = (message: string, hint?: string) => new RulingError("bad-cell", message, location, hint);
+  const bad = (message: string, hint?: string) => new RulingError("bad-cell", message, place(), hint);
   if (isInput ? ANYTHING.test(text) : /^[-–—]?$/.test(text))
     return { as: "blank", feel: isInput ? "-" : "", kind: "any" };
   if (isErrorValue(text)) throw bad(`the cell holds the spreadsheet error ${text}`);
@@ -52,10 +52,16 @@ export function readCell(cell: Cell | undefined, column: CellColumn, location: L
     // A real number cell has no spelling to doubt.
     const own = typeof cell === "string" ? column : { kind, spelling: { decimal: "." as const } };
     const typed = isInput ? readTests(text, own) : readValue(text, own);
-    if (typed) return { ...typed, as: "value", feel: sameFeel(typed.feel, text) ? text : typed.feel };
+    if (typed)
+      return {
+        as: "value",
+        feel: sameFeel(typed.feel, text) ? text : typed.feel,
+        kind: typed.kind,
+        ordered: typed.ordered,
+      };
   } catch (error) {
     if (!(error instanceof Unclear)) throw error;
-    throw new RulingError("ambiguous-cell", error.message, location, SETTINGS[error.setting]);
+    throw new RulingError("ambiguous-cell", error.message, place(), SETTINGS[error.setting]);
   }
 
   const takesWords = kind === "string" || kind === "any";
@@ -90,7 +96,7 @@ export function readCell(cell: Cell | undefined, column: CellColumn, location: L
     throw new RulingError(
       "bad-cell",
       error.message,
-      { ...location, text: source, start: error.start, end: error.end },
+      { ...place(), text: source, start: error.start, end: error.end },
       asText,
     );
   const listed = `if it is an input, list it in a row "Other inputs" above the header; ${asText}`;
@@ -121,12 +127,13 @@ export function sameFeel(a: string, b: string): boolean {
 export function inferKind(cells: (Cell | undefined)[], column: CellColumn): ScalarKind {
   const counts = new Map<ScalarKind, number>();
   const words: string[] = [];
+  const anyKind: CellColumn = { ...column, kind: "any" };
   let ordered = false;
   for (const cell of cells) {
     const text = cellText(cell).trim();
     let kind: ScalarKind;
     try {
-      const read = readCell(cell, { ...column, kind: "any" });
+      const read = readCell(cell, anyKind);
       if (read.as === "words" && !column.names.all.has(text)) words.push(text);
       kind = read.as === "value" ? read.kind : "any";
       ordered ||= read.ordered === true;

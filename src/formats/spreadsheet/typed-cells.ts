@@ -115,9 +115,10 @@ function isNumberList(text: string, { kind, spelling }: TypedColumn): boolean {
 }
 
 function readTest(text: string, column: TypedColumn): Typed | undefined {
-  const value = readValue(text.replace(/^==?/, ""), column);
+  const isBracketed = /^[[(\]].*\.\./.test(text);
+  const value = isBracketed || /^[<>≤≥]/.test(text) ? undefined : readValue(text.replace(/^==?/, ""), column);
   if (value || text.length > LONGEST_TEST || column.kind === "string" || column.kind === "boolean") return value;
-  return readComparison(text, column) ?? readRange(text, column);
+  return (isBracketed ? undefined : readComparison(text, column)) ?? readRange(text, column);
 }
 
 function readEnd(text: string, column: TypedColumn): Typed | undefined {
