@@ -1,9 +1,11 @@
 // The `ruling/batch` entry: streams a file of rows through a model, and writes each row with its answers.
 import { realpath } from "node:fs/promises";
+import type { Agent } from "../agents/agent.ts";
 import { type Diagnostic, diagnostic, RulingError } from "../diagnostics/index.ts";
 import { tableOf, tableOwners } from "../formats/spreadsheet/carried.ts";
-import { loadModel, type Model } from "../index.ts";
+import { AgentTally, loadModel, type Model } from "../index.ts";
 import { type FileOptions, readModelFile } from "../node.ts";
+import { type AskingOptions, askChunks } from "./asking.ts";
 import type { RowFormat } from "./blocks.ts";
 import { type Job, Processor } from "./job.ts";
 import { type MatchOptions, openModelRows } from "./model-rows.ts";
@@ -15,7 +17,7 @@ import { processChunks } from "./threads.ts";
 export { type Cell, type CellRecord, type Records, type Row, readRecords, writeRows } from "./rows.ts";
 export type { MatchOptions, ReadOptions, RowFormat, RowInput, RowOutput };
 
-export interface BatchOptions extends MatchOptions, Omit<ReadOptions, "isExpected"> {
+export interface BatchOptions extends MatchOptions, AskingOptions, Omit<ReadOptions, "isExpected"> {
   /** By default, what the output's extension says; for a stream, the input's format. */
   format?: RowFormat;
   /** How to load a model that is given by its path. */
@@ -28,7 +30,8 @@ export interface BatchOptions extends MatchOptions, Omit<ReadOptions, "isExpecte
   counts?: boolean;
   /** `share` is the part of a file that has been read. */
   onProgress?: (progress: { rows: number; failed: number; share?: number }) => void;
-  signal?: AbortSignal;
+  /** Called once the model is loaded, if it has agent decisions, for a caller that makes its agent only then. */
+  makeAgent?: () => Promise<Agent | undefined>;
 }
 
 export interface BatchSummary {
@@ -37,6 +40,8 @@ export interface BatchSummary {
   failed: number;
   /** The model's own problems, then each kind of problem in the rows: the first of them, and how many there were. */
   diagnostics: (Diagnostic & { count?: number })[];
+  /** For a model with agent decisions: the calls that were made, and those that were avoided. */
+  agent?: AgentTally;
   counts?: BatchCounts;
 }
 
@@ -77,8 +82,14 @@ export async function runBatch(
     const threading = { setup, threads: canShare ? options.threads : 1, loadMilliseconds, progress: source.progress };
 
     const total = emptyTally();
+    const calls = loaded.hasAgents ? new AgentTally() : undefined;
+    const onRows = (count: number) => options.onProgress?.({ rows: total.rows + count, failed: total.failed });
+    const agent = calls && (options.agent ?? (await options.makeAgent?.()));
+    const results = calls
+      ? askChunks(source.chunks(), processor, { ...options, agent, model: loaded, tally: calls, onRows })
+      : processChunks(source.chunks(), processor, threading);
     async function* encoded() {
-      for await (const { encoded, tally } of processChunks(source.chunks(), processor, threading)) {
+      for await (const { encoded, tally } of results) {
         options.signal?.throwIfAborted();
         addTally(total, tally);
         options.onProgress?.({ rows: total.rows, failed: total.failed, share: source.progress() });
@@ -96,6 +107,7 @@ export async function runBatch(
       rows: total.rows,
       failed: total.failed,
       diagnostics: [...loadProblems(loaded, total), ...rowProblems(source, total)],
+      ...(calls && { agent: calls }),
       ...(options.counts && { counts: { output: processor.outputs[0]?.name, outcomes, step, hits } }),
     };
   } finally {

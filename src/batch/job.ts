@@ -29,7 +29,8 @@ export interface ChunkResult {
   tally: Tally;
 }
 
-export type Evaluate = (inputs: CellRecord, options: EvaluateOptions) => Promise<Evaluation>;
+/** A bad row is `undefined`, in both lists. */
+type EvaluateAll = (rows: (CellRecord | undefined)[], options: EvaluateOptions) => Promise<(Evaluation | undefined)[]>;
 
 export class Processor {
   private readonly model: Model;
@@ -57,16 +58,15 @@ export class Processor {
     return this.finish(chunk, parseChunk(chunk, this.job.layout), (inputs) => model.evaluate(inputs, options));
   }
 
-  /** Where an evaluation may wait for an agent, a chunk's rows all wait together. */
-  async processWith(evaluate: Evaluate, chunk: Chunk): Promise<ChunkResult> {
+  /** As `process`, for evaluations that may wait. */
+  async processWith(chunk: Chunk, evaluateAll: EvaluateAll): Promise<ChunkResult> {
     const block = parseChunk(chunk, this.job.layout);
     const { read } = this.bind(block);
-    const results = await Promise.all(
-      block.rows.map((row, index) => {
-        const inputs = block.faults?.has(index) ? [] : read(row);
-        return Array.isArray(inputs) ? undefined : evaluate(inputs, this.options);
-      }),
-    );
+    const rows = block.rows.map((row, index) => {
+      const inputs = block.faults?.has(index) ? [] : read(row);
+      return Array.isArray(inputs) ? undefined : inputs;
+    });
+    const results = await evaluateAll(rows, this.options);
     return this.finish(chunk, block, (_, index) => results[index]!);
   }
 

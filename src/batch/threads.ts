@@ -37,7 +37,7 @@ export async function* processChunks(
   const workers = (threads ?? Math.min(availableParallelism(), MOST_BY_DEFAULT)) - 1;
   const results: { done?: ChunkResult; coming?: Promise<ChunkResult> }[] = [];
   let pool: Piscina | undefined;
-  let isReady = threads !== undefined;
+  let isReady = false;
   let [busy, sent] = [0, 0];
   const pays = () => {
     // A stream's length is unknown; one that has kept this thread busy so long is likely to go on.
@@ -46,18 +46,26 @@ export async function* processChunks(
   };
   try {
     for await (const chunk of chunks) {
-      if (!pool && workers > 0 && (isReady || pays())) {
+      if (!pool && workers > 0 && (threads !== undefined || pays())) {
         pool = await startPool(workers, setup);
-        pool.run({ text: "", line: 1 }).then(
-          () => (isReady = true),
-          // The next chunk that goes to a worker reports the failure.
-          () => (isReady = true),
-        );
+        const started = pool.run({ text: "", line: 1 }).then(() => {
+          isReady = true;
+        });
+        // Where workers cannot start, as in a bundle that lacks their file, this thread does all, unless they were asked for.
+        if (threads === undefined) started.catch(() => {});
+        else await started;
       }
-      if (pool && isReady && sent < workers * CHUNKS_A_WORKER) {
-        const result: (typeof results)[number] = { coming: pool.run(chunk) };
+      if (isReady && sent < workers * CHUNKS_A_WORKER) {
+        const result: (typeof results)[number] = { coming: pool!.run(chunk) };
         sent++;
-        result.coming!.then((done) => Object.assign(result, { done }) && sent--).catch(() => {});
+        // A failure is thrown when the chunk's turn comes.
+        result.coming!.then(
+          (done) => {
+            result.done = done;
+            sent--;
+          },
+          () => {},
+        );
         results.push(result);
       } else {
         const start = performance.now();
@@ -85,6 +93,6 @@ async function startPool(workers: number, workerData: WorkerSetup): Promise<Pisc
     recordTiming: false,
     workerData,
   });
-  // A worker's failure also rejects its chunks, and is reported there.
-  return pool.on("error", () => {});
+  // Closing the pool rejects the chunks that would otherwise wait for a worker that is gone.
+  return pool.on("error", () => void pool.destroy());
 }

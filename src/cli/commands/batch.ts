@@ -2,6 +2,7 @@
 import { type Command, Option } from "commander";
 import type { BatchSummary, ReadOptions, RowFormat } from "../../batch/index.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { type AgentFlags, addAgentOptions, agentFrom } from "../agent-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
 import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
@@ -9,13 +10,14 @@ import { examples, printJson } from "../output.ts";
 import { rowProgress } from "../progress.ts";
 import { addMatchOptions, addRowOptions, type MatchFlags, wholeNumber } from "../row-options.ts";
 
-interface Flags extends ModelFlags, InputFlags, MatchFlags, ReadOptions {
+interface Flags extends ModelFlags, AgentFlags, InputFlags, MatchFlags, ReadOptions {
   out?: string;
   format?: RowFormat;
   decision?: string[];
   service?: string;
   threads?: number;
   chart?: string;
+  maxCalls?: number;
   json?: boolean;
 }
 
@@ -34,7 +36,13 @@ export function define(command: Command): void {
     .option("--chart <file>", "draw the outcomes to this .svg or .png file, and the rule hits to FILE-rules beside it")
     .option("--threads <number>", "how many threads work on the rows; by default up to 4, where that pays", wholeNumber)
     .option("--json", "with --out, print { rows, failed, diagnostics }; without, write the rows as JSON Lines");
-  addModelOptions(addRowOptions(addMatchOptions(addInputOptions(command))))
+  addModelOptions(addRowOptions(addMatchOptions(addInputOptions(command))));
+  addAgentOptions(command)
+    .option(
+      "--max-calls <number>",
+      "the most calls to the agent; later questions fail by their own policy",
+      wholeNumber,
+    )
     .addHelpText(
       "after",
       examples(
@@ -66,6 +74,9 @@ async function run(model: string, rows: string, flags: Flags): Promise<void> {
     types: flags.type,
     inputs: await readInputs(flags),
     clock: flags.now,
+    agent: undefined,
+    makeAgent: () => agentFrom(flags),
+    concurrency: flags.agentConcurrency,
     counts: flags.chart !== undefined,
     onProgress: progress.show,
   }).finally(progress.clear);
@@ -83,9 +94,23 @@ async function run(model: string, rows: string, flags: Flags): Promise<void> {
 
 const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-function printSummary({ rows, failed, diagnostics }: BatchSummary, seconds: number, out: string | undefined): void {
+function printSummary(
+  { rows, failed, diagnostics, agent }: BatchSummary,
+  seconds: number,
+  out: string | undefined,
+): void {
   for (const { count = 1, ...each } of diagnostics) {
     console.error(formatDiagnostic(each) + (count > 1 ? `\n  and ${counted(count - 1, "more row")} like it` : ""));
+  }
+  if (agent) {
+    const [skipped, reused] = [agent.skipped, agent.reused].map((count) => count.toLocaleString("en"));
+    const parts = [
+      `${counted(agent.calls, "call")} made`,
+      `${counted(agent.avoided, "call")} avoided (${skipped} not needed, ${reused} repeated)`,
+      agent.unanswered > 0 && `${counted(agent.unanswered, "question")} not asked`,
+      agent.inputTokens + agent.outputTokens > 0 && counted(agent.inputTokens + agent.outputTokens, "token"),
+    ];
+    console.error(`agent: ${parts.filter(Boolean).join(", ")}`);
   }
   const written = out ? `, written to ${out}` : "";
   console.error(`${counted(rows, "row")}, ${failed.toLocaleString("en")} failed, in ${seconds.toFixed(2)} s${written}`);
