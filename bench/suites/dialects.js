@@ -39,8 +39,11 @@ for (const [size, hitPolicy] of [
     JUEL: () => loadModel(juel, { dialect: "camunda7" }),
   };
   const models = Object.entries(loaders).map(([name, load]) => [name, load()]);
-  for (const input of inputs) for (const [, model] of models) assert.deepEqual(model.evaluate(input), models[0][1].evaluate(input));
-  const evaluators = Object.fromEntries(models.map(([name, model]) => [name, (call) => model.evaluate(inputs[call & 1023])]));
+  for (const input of inputs)
+    for (const [, model] of models) assert.deepEqual(model.evaluate(input), models[0][1].evaluate(input));
+  const evaluators = Object.fromEntries(
+    models.map(([name, model]) => [name, (call) => model.evaluate(inputs[call & 1023])]),
+  );
   for (const [work, contenders] of Object.entries({ evaluate: evaluators, load: loaders })) {
     const { standard, ...others } = await race(contenders, { rounds: 5 });
     const ratios = Object.entries(others).map(([name, time]) => [name, ratio(time / standard)]);

@@ -6,6 +6,7 @@ import type { Site } from "../feel/compile/site.ts";
 import type { Node, UnaryTestsNode } from "../feel/syntax/tree.ts";
 import type { KnownNames } from "../feel/syntax/vocabulary.ts";
 import type { Fault } from "../feel/values/fault.ts";
+import type { coerce } from "../feel/values/type.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Decision, DecisionTable, Definitions, InputClause } from "../model/index.ts";
 
@@ -60,6 +61,8 @@ export interface Dialect {
   toleratesBadCalls?: boolean;
   /** By default a decision goes by its name and by its variable's. */
   bindings?(decision: Decision): Binding[];
+  /** Takes the place of FEEL's conversion of a computed value to its declared type. */
+  coerce?: typeof coerce;
   conversionOf?(decision: Decision): Conversion;
   habitsOf?(table: DecisionTable): TableHabits;
   /** The model that the engine runs. The given one is left as it is. */

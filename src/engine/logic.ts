@@ -24,6 +24,11 @@ export class Logic {
     this.node = node;
   }
 
+  /** Converts a computed value to its declared type. */
+  get coerce(): typeof coerce {
+    return this.node.unit.dialect.coerce ?? coerce;
+  }
+
   get tracing(): boolean {
     return this.plan.tracing;
   }
@@ -54,6 +59,7 @@ export class Logic {
     if (conversion ? conversion.plain === ANY_KIND : type === anyType) return compiled;
     const { code } = compiled;
     const site = scope.site();
+    const { coerce } = this;
     const plain = conversion?.plain ?? plainKinds(type);
     const checked: Compiled["code"] = (run) => {
       const value = code(run);

@@ -7,9 +7,9 @@ import type { Site } from "../../feel/compile/site.ts";
 import type { Test } from "../../feel/compile/unary-tests.ts";
 import { readTemporal } from "../../feel/host/read.ts";
 import { incomparable } from "../../feel/values/compare.ts";
-import { Fault } from "../../feel/values/fault.ts";
+import { Doubt, Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
-import { coerce, type FeelType, findMismatch, plainKinds } from "../../feel/values/type.ts";
+import { type FeelType, findMismatch, plainKinds } from "../../feel/values/type.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import type { DecisionTable } from "../../model/index.ts";
 import { constrained } from "../item-types.ts";
@@ -25,6 +25,7 @@ export class InputColumn {
   /** The kinds of value that need no conversion and no further check. */
   declare private readonly plain: number;
   declare readonly conversion: Conversion | undefined;
+  declare private readonly coerce: Logic["coerce"];
   declare private readonly subject: string;
   declare private readonly site: Site;
 
@@ -35,6 +36,7 @@ export class InputColumn {
     const scope = outer.inner({ column: name });
     this.type = constrained(logic.type(expression.typeRef, scope), logic.constraint(values, scope));
     this.conversion = conversion;
+    this.coerce = logic.coerce;
     this.plain = conversion?.plain ?? plainKinds(this.type);
     // A column with no expression is one whose cells are conditions of their own.
     this.code = expression.text.trim() ? logic.compile({ ...expression, typeRef: undefined }, scope).code : () => null;
@@ -50,7 +52,8 @@ export class InputColumn {
     // Where an input has no type of its own, the column's is the only one that can turn its text into a date.
     const typed =
       typeof value === "string" && !(type.kinds & kindBits.string) ? (readTemporal(value, type.kinds) ?? value) : value;
-    const result = coerce(typed, type, this.subject);
+    const result = this.coerce(typed, type, this.subject);
+    if (result instanceof Doubt) return this.site.check(run, result);
     return result instanceof Fault ? (this.site.fail(run, result) ?? undefined) : result;
   }
 

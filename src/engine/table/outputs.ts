@@ -9,7 +9,7 @@ import { passes } from "../../feel/values/compare.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
 import { Doubt, Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
-import { anyType, coerce, type FeelType } from "../../feel/values/type.ts";
+import { anyType, type FeelType } from "../../feel/values/type.ts";
 import { kindBits, type Value } from "../../feel/values/value.ts";
 import type { DecisionTable, OutputClause } from "../../model/index.ts";
 import { constrained } from "../item-types.ts";
@@ -46,7 +46,7 @@ export class Outputs {
     const check = (value: Value, column: number): Value | Fault =>
       habits && value !== null
         ? habits.outputs[column].convert(value, subjects[column])
-        : coerce(value, types[column], subjects[column]);
+        : logic.coerce(value, types[column], subjects[column]);
     const typed = (compiled: Compiled, column: number, inner: Scope): Compiled =>
       logic.typed(compiled, types[column], subjects[column], inner, habits?.outputs[column]);
     const checked = cells.map(({ values, cellOfRule }, column) => {
