@@ -7,6 +7,7 @@ import { baseVocabulary } from "../feel/expression.ts";
 import { Vocabulary } from "../feel/syntax/vocabulary.ts";
 import { Context, Shape } from "../feel/values/context.ts";
 import { quote } from "../feel/values/print.ts";
+import type { Bound } from "./bindings.ts";
 import { type GraphNode, namesOf } from "./graph.ts";
 import type { Plan } from "./plan.ts";
 import { tracerOf } from "./trace.ts";
@@ -46,14 +47,24 @@ export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnost
 
   const boundCodes = new Map<string, Code | undefined>();
   function readBound(name: string): Code | undefined {
-    if (boundCodes.has(name)) return boundCodes.get(name);
-    let code: Code | undefined;
-    for (const { node: required, binding } of bindings.of(node, name)) {
-      code ??= plan.inputCode(graph.undeclaredInput(name), () => null);
-      code = binding.read ? binding.read(read(required), code, new Site(node.location)) : read(required);
+    if (!boundCodes.has(name)) {
+      const bound = bindings.of(node, name);
+      const given = bound.length > 0 ? plan.inputCode(graph.undeclaredInput(name), () => null) : undefined;
+      boundCodes.set(name, given && chain(bound, bound.length - 1, given));
     }
-    boundCodes.set(name, code);
-    return code;
+    return boundCodes.get(name);
+  }
+
+  /** A binding over those before it. These are seldom read and may be thousands, so each is compiled when it is. */
+  function chain(bound: readonly Bound[], last: number, given: Code): Code {
+    if (last < 0) return given;
+    const { node: required, binding } = bound[last];
+    let earlier: Code | undefined;
+    const hidden: Code = (run) => {
+      earlier ??= chain(bound, last - 1, given);
+      return earlier(run);
+    };
+    return binding.read?.(read(required), hidden, new Site(node.location)) ?? read(required);
   }
 
   function resolve(name: string, member?: string): Code | undefined {
