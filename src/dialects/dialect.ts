@@ -50,8 +50,8 @@ export interface TableHabits {
 }
 
 export interface Dialect {
-  /** Only a file's markers choose the last three. */
-  name: DialectName | "flowable" | "signavio" | "kie";
+  /** Those that are no `DialectName` are chosen by a file's markers alone. */
+  name: DialectName | "flowable" | "signavio" | "kie" | "trisotech";
   library: Library;
   /** Whether undeclared names read the caller's inputs even in a model that has input data. */
   readsUndeclared: boolean;

@@ -4,23 +4,24 @@ import type { Definitions } from "../model/index.ts";
 import { camunda } from "./camunda/index.ts";
 import type { Dialect, DialectName } from "./dialect.ts";
 import { flowable } from "./flowable.ts";
-import { kie } from "./kie.ts";
+import { kie, trisotech } from "./kie.ts";
 import { signavio } from "./signavio.ts";
 import { standard } from "./standard.ts";
 
 export type { Binding, Conversion, Dialect, DialectName, Reading, Resolve, TableHabits } from "./dialect.ts";
 
-/** Each tool by the namespaces that it writes. Operaton and CIB seven are forks of Camunda 7. */
+/** Each tool by the namespaces that it writes, or its name as the exporter. Operaton and CIB seven are forks of Camunda 7. */
 const markers: [RegExp, (model: Definitions) => Dialect][] = [
   [/\/\/(?:www\.)?flowable\.org\//, flowable],
-  [/\/\/(?:camunda|operaton|cibseven)\.org\/schema\//, (model) => camunda(undefined, model)],
+  [/\/\/(?:camunda|operaton|cibseven)\.org\/|^Camunda (?:Web )?Modeler$/, (model) => camunda(undefined, model)],
   [/signavio\.com\/|\/schema\/dmn\/1\.\d\/$/, signavio],
-  [/\/\/(?:www\.)?(?:drools|kiegroup|kie\.apache)\.org\/|trisotech\.com\//, kie],
+  [/drools\.org\/kie\/dmn\/1\.[2-9]|\/\/(?:kiegroup|kie\.apache)\.org\//, kie],
+  [/trisotech\.com\/|drools\.org\//, trisotech],
 ];
 
 function markedDialect(model: Definitions): Dialect {
-  const namespaces = [model.namespace ?? "", ...Object.values(model.prefixes ?? {})];
-  const marked = markers.find(([pattern]) => namespaces.some((namespace) => pattern.test(namespace)));
+  const marks = [model.namespace ?? "", model.exporter ?? "", ...Object.values(model.prefixes ?? {})];
+  const marked = markers.find(([pattern]) => marks.some((mark) => pattern.test(mark)));
   return marked ? marked[1](model) : standard;
 }
 

@@ -5,6 +5,8 @@ import { Site } from "../feel/compile/site.ts";
 import { spendOnList } from "../feel/limits.ts";
 import { Context, Shape } from "../feel/values/context.ts";
 import { FatalFault, type Fault } from "../feel/values/fault.ts";
+import { isNumber } from "../feel/values/number.ts";
+import { describe } from "../feel/values/print.ts";
 import { isList, type Value } from "../feel/values/value.ts";
 import type { Decision, DecisionTable } from "../model/index.ts";
 import type { Binding, Resolve, TableHabits } from "./dialect.ts";
@@ -53,6 +55,21 @@ class FatalSite extends Site {
   }
 }
 
+/** These engines aggregate the numbers of one output. COUNT counts the rules, whatever they give. */
+function ofNumbers({ aggregation, outputs }: DecisionTable, resolve: Resolve, site: Site): Resolve {
+  if (aggregation === "COUNT") return (_, hits) => hits.length;
+  if (outputs.length > 1) {
+    const fault = new FatalFault("invalid-table", `${aggregation} needs one output, but there are ${outputs.length}`);
+    return (run) => site.fail(run, fault);
+  }
+  return (run, hits) => {
+    const result = resolve(run, hits);
+    return isNumber(result)
+      ? result
+      : site.fail(run, new FatalFault("type-mismatch", `${aggregation} needs numbers, but got ${describe(result)}`));
+  };
+}
+
 export interface RowHabits {
   /** Whether an empty output cell is left out of its rule's result, and is not null in it. */
   omitsBlanks: boolean;
@@ -66,9 +83,8 @@ export function rowHabits(
 ): Pick<TableHabits, "reshape" | "resolver"> {
   const { hitPolicy, aggregation, outputs, rules } = table;
   const omits = omitsBlanks && rules.some(({ then }) => then.some(isBlank));
-  // Ranks and aggregates find the outputs by position.
-  const isPositional =
-    hitPolicy === "PRIORITY" || hitPolicy === "OUTPUT ORDER" || (hitPolicy === "COLLECT" && aggregation);
+  // Ranks find the outputs by position.
+  const isRanked = hitPolicy === "PRIORITY" || hitPolicy === "OUTPUT ORDER";
   const skipsRules = omits && outputs.length === 1 && (hitPolicy === "COLLECT" || givesList(table));
 
   function reshape(rule: number): ((result: Value) => Value) | undefined {
@@ -77,13 +93,14 @@ export function rowHabits(
   }
 
   function resolver(standard: (site: Site) => Resolve, site: Site): Resolve {
-    const resolve = standard(new FatalSite(site.location));
+    const plain = standard(new FatalSite(site.location));
+    const resolve = hitPolicy === "COLLECT" && aggregation ? ofNumbers(table, plain, site) : plain;
     return (run, matched) => {
       const hits = skipsRules ? matched.filter((rule) => !isBlank(rules[rule].then[0])) : matched;
-      return hits.length > 0 ? resolve(run, hits) : site.check(run, noHit(resolve(run, hits)));
+      return hits.length > 0 ? resolve(run, hits) : site.check(run, noHit(plain(run, hits)));
     };
   }
-  return { resolver, reshape: omits && outputs.length > 1 && !isPositional ? reshape : undefined };
+  return { resolver, reshape: omits && outputs.length > 1 && !isRanked ? reshape : undefined };
 }
 
 /** An output's value in a table's result; undefined where no rule gave one. */

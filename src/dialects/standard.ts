@@ -2,6 +2,9 @@
 import { standardLibrary } from "../feel/builtins/library.ts";
 import { parseExpression, parseUnaryTests } from "../feel/syntax/parser.ts";
 import { findNode, type Node, type UnaryTestsNode } from "../feel/syntax/tree.ts";
+import { Doubt, Fault } from "../feel/values/fault.ts";
+import { coerce, type FeelType } from "../feel/values/type.ts";
+import type { Value } from "../feel/values/value.ts";
 import type { Dialect, Reading } from "./dialect.ts";
 import { literal } from "./syntax.ts";
 
@@ -10,7 +13,7 @@ export function isFeel(language: string | undefined): boolean {
   return !language || (/feel|omg\.org\/spec\/DMN/i.test(language) && !/b-feel/i.test(language));
 }
 
-export const isAnything = (cell: string): boolean => /^\s*-?\s*$/.test(cell);
+export const isAnything = (cell: string): boolean => /^-?$/.test(cell.trim());
 
 function foreign(text: string, language: string | undefined): Node {
   const message = `Ruling does not run expressions in ${JSON.stringify(language)}`;
@@ -22,6 +25,18 @@ export function parseListedValues(text: string, { known }: Reading): UnaryTestsN
   const { negated, tests } = parseUnaryTests(text, known);
   if (tests.some((test) => findNode(test, ({ kind }) => kind === "invalid"))) return { negated: false, tests: [] };
   return { negated, tests: tests.map((test) => (test.kind === "name" ? literal(test.name, test) : test)) };
+}
+
+/** For engines that pass a value of another type on. Allowed values still hold. */
+export function coerceLeniently(value: Value, type: FeelType, subject: string): Value | Fault {
+  const result = coerce(value, type, subject);
+  if (!(result instanceof Fault) || result.code !== "type-mismatch") return result;
+  return new Doubt(
+    value,
+    result.code,
+    result.message,
+    "the engine that this model is for does not check it, so the value is kept",
+  );
 }
 
 export const standard: Dialect = {

@@ -4,7 +4,7 @@ import type { Decision, Definitions, InputData } from "../model/index.ts";
 import type { Binding } from "./dialect.ts";
 import { someTextOf } from "./texts.ts";
 
-const LONE_NAME = /^\s*(?:[$#]\{\s*)?(?!(?:true|false|null)\b)([\p{L}_][\p{L}\d_]*)\s*\}?\s*$/u;
+const LONE_NAME = /^(?:[$#]\{\s*)?(?!(?:true|false|null)\b)([\p{L}_][\p{L}\d_]*)\s*\}?$/u;
 const describing: ReadonlySet<string> = new Set([
   "string",
   "boolean",
@@ -19,7 +19,7 @@ const describing: ReadonlySet<string> = new Set([
 function columnVariables({ logic }: Decision): { name: string; typeRef: string | undefined }[] {
   if (logic?.kind !== "decisionTable") return [];
   return logic.inputs.flatMap(({ expression: { text, typeRef } }) => {
-    const name = LONE_NAME.exec(text)?.[1];
+    const name = LONE_NAME.exec(text.trim())?.[1];
     return name ? [{ name, typeRef: describing.has(typeRef ?? "") ? typeRef : undefined }] : [];
   });
 }

@@ -137,6 +137,12 @@ describe("a table", () => {
     expect(answerOf(8, tall("COLLECT"))).toEqual([[2, null, 3]]);
   });
 
+  test.each([7, 8, "unmarked"])("aggregates the numbers of one output in %s", (tool) => {
+    expect(answerOf(tool, table([], ["a"], [["10"], ["9"]], "COLLECT+MIN"))).toEqual([9]);
+    expect(answerOf(tool, table([], ["a"], [['"10"'], ['"9"']], "COLLECT+MIN"))).toEqual([null, "type-mismatch"]);
+    expect(answerOf(tool, table([], ["a", "b"], [["1", "2"]], "COLLECT+SUM"))).toEqual([null, "invalid-table"]);
+  });
+
   test("is refused under PRIORITY in Camunda 7, and ranked in 8, which allows values beyond those listed", () => {
     const ranked = table([], ["out"], [['"other"'], ['"low"'], ['"high"']], "OUTPUT ORDER").replace(
       "</output>",
@@ -246,6 +252,21 @@ describe("a type", () => {
     const source = xml(8, decision("d", literal(text), { variable: "v:TYPE" })).replace("TYPE", type);
     expect(answer(loadModel(source))).toEqual(expected);
   });
+});
+
+test.each([
+  ["number", "f(1)", [1]],
+  ["feel:number", 'f("1")', [null, "type-mismatch"]],
+  ["integer", 'f("1")', ["1"]],
+])("a parameter of type %s takes %s in Camunda 8", (type, call, expected) => {
+  const logic = `<encapsulatedLogic><formalParameter name="p" typeRef="${type}"/>${literal("p")}</encapsulatedLogic>`;
+  const caller = decision(
+    "d",
+    `<knowledgeRequirement><requiredKnowledge href="#f"/></knowledgeRequirement>${literal(call)}`,
+  );
+  expect(answer(load(8, `<businessKnowledgeModel id="f" name="f">${logic}</businessKnowledgeModel>`, caller))).toEqual(
+    expected,
+  );
 });
 
 describe("a model", () => {

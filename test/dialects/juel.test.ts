@@ -29,6 +29,7 @@ test.each([
   ["s.matches('G|Gold') && !s.matches('ol') && s.matches('(?i)gold')", true],
   ["items.contains('b') && items.size() == 2 && items.get(1).equals('b') && order.containsKey('total')", true],
   ["none.contains('x')", null],
+  ["variableContext.resolve('n').getValue() + variableContext.resolve(\"in\").value", 9],
 ])("%s is %j", (text, value) => {
   expect(juel(text)).toEqual({ value, diagnostics: [] });
 });

@@ -71,7 +71,18 @@ describe("Signavio", () => {
 });
 
 test("KIE's aggregates pass over nulls", () => {
-  const text = "[nn sum([1, null, 2]), nn count([null, 1]), nn all(true, null), nn max(1, null, 4)]";
-  expect(answerOf("kie", literal(text))).toEqual([[3, 1, true, 4]]);
+  const text =
+    "[nn sum([1, null, 2]), nn count([null, 1]), nn all(true, null), nn max(1, null, 4), nn sum([null]), nn all(null)]";
+  expect(answerOf("kie", literal(text))).toEqual([[3, 1, true, 4, 0, true]]);
   expect(answerOf("standard", literal("nn sum([1])"))).toEqual([null, "unknown-function"]);
+});
+
+test("KIE keeps a value of another type than is declared, with a warning", () => {
+  const mistyped = decision("d", table(["x:string"], ["out:number"], [["> 1", "string(x)"]]), {
+    variable: "D:boolean",
+  });
+  const { outputs, diagnostics } = load("kie", mistyped).evaluate({ x: 2 });
+  expect(outputs).toEqual({ D: "2" });
+  expect(diagnostics).toMatchObject(Array(3).fill({ code: "type-mismatch", severity: "warning" }));
+  expect(answer(load("standard", mistyped), { x: 2 })).toEqual([null, "type-mismatch"]);
 });

@@ -1,7 +1,10 @@
 // The names of a required decision: in Camunda 8 its variable or its id, and in Camunda 7 its outputs.
 import type { Code } from "../../feel/compile/run.ts";
+import { fromHost } from "../../feel/host/read.ts";
 import { equal } from "../../feel/values/compare.ts";
+import { Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
+import type { Value } from "../../feel/values/value.ts";
 import type { Decision, Definitions } from "../../model/index.ts";
 import type { Binding } from "../dialect.ts";
 import { outputBindings } from "../rows.ts";
@@ -22,6 +25,11 @@ function lastResort({ name, indirect, read = whole }: Binding): Binding {
   };
 }
 
+function isSame(value: Value, raw: unknown): boolean {
+  const given = fromHost(raw, "the variable");
+  return !(given instanceof Fault) && equal(value, given) === true;
+}
+
 /** The binding of one version alone, which warns where the other would read the caller's variable. */
 function contested({ name, indirect, read = whole }: Binding, version: 7 | 8): Binding {
   const difference = `${quote(name)} is a required decision's result in Camunda ${version}, as here, but the caller's variable in Camunda ${version === 7 ? 8 : 7}`;
@@ -32,7 +40,7 @@ function contested({ name, indirect, read = whole }: Binding, version: 7 | 8): B
       const own = read(result, hidden, site);
       return (run) => {
         const value = own(run);
-        if (!Object.hasOwn(run.inputs, name) || equal(value, hidden(run))) return value;
+        if (!Object.hasOwn(run.inputs, name) || isSame(value, run.inputs[name])) return value;
         return site.check(run, ambiguous(value, difference));
       };
     },

@@ -2,13 +2,13 @@
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import type { Decision, DecisionTable, Definitions } from "../../model/index.ts";
 import type { Dialect } from "../dialect.ts";
-import { isFeel } from "../standard.ts";
+import { coerceLeniently, isFeel } from "../standard.ts";
 import { withVariables } from "../variables.ts";
 import { bindingsOf } from "./bindings.ts";
 import { camundaLibrary } from "./library.ts";
 import { isLegacy, noteIndexes, readersOf } from "./reading.ts";
 import { habitsOf, transformTable } from "./tables.ts";
-import { resultConversion, typeName } from "./types.ts";
+import { resultConversion, typeName, withCheckedParameters } from "./types.ts";
 import { originOf } from "./version.ts";
 
 /** With no version, the model's markers and contents choose it. */
@@ -39,11 +39,13 @@ export function camunda(version: 7 | 8 | undefined, model?: Definitions): Dialec
     trustsInputs: true,
     toleratesBadCalls: true,
     bindings,
+    coerce: coerceLeniently,
     conversionOf: (decision) => resultConversion(decision, origin),
     habitsOf: (table) => habitsOf(written.get(table) ?? table, origin),
     transform(definitions, diagnostics) {
       const decisions = definitions.decisions.map((decision) => transformDecision(decision, diagnostics));
-      return withVariables({ ...definitions, decisions }, bindings);
+      const knowledgeModels = definitions.knowledgeModels.map(withCheckedParameters);
+      return withVariables({ ...definitions, decisions, knowledgeModels }, bindings);
     },
     ...readersOf({ origin, legacy, library, inModel: model !== undefined }),
   };

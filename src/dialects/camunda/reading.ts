@@ -15,8 +15,9 @@ import { allowRepeatedKeys, matchingWhenTrue } from "./feel.ts";
 import { typeName } from "./types.ts";
 import { attributeOf, type Origin } from "./version.ts";
 
-const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"|`[^`]*`/gs;
-const SINGLY_QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"|'([^'"]*)'/gs;
+// The closing quote is optional, so that a string which is never closed is scanned once.
+const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"?|`[^`]*`/gs;
+const SINGLY_QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"?|'([^'"]*)'/gs;
 /** What only JUEL has: its operators, single quotes, a list's item 0 and Java's methods. */
 const JUEL_ONLY =
   /==|&&|\|\||['%]|!(?!=)|\s\?\s|\[0\]|^\s*not\s+\w|\bempty\s+\w|\s(?:eq|ne|lt|gt|le|ge|div|mod)\s|\.(?:contains|equals\w*|size|length|isEmpty|\w+With|to[A-Z]\w+|get\w*|substring|trim|concat)\(/;

@@ -5,7 +5,7 @@ import { describe } from "../../feel/values/print.ts";
 import { parseDate } from "../../feel/values/temporal-text.ts";
 import { builtinTypes } from "../../feel/values/type.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
-import type { Decision, DecisionTable } from "../../model/index.ts";
+import type { Decision, DecisionTable, KnowledgeModel } from "../../model/index.ts";
 import type { Conversion } from "../dialect.ts";
 import { conversionTo, javaTypes, unconverted } from "../java-types.ts";
 import { ambiguous, type Origin } from "./version.ts";
@@ -25,6 +25,16 @@ const checkedIn8: ReadonlySet<string> = new Set([
 export function typeName(typeRef: string | undefined): string | undefined {
   const name = typeRef?.trim().replace(/^feel:/, "");
   return javaTypes.has(name?.toLowerCase() ?? "") ? name!.toLowerCase() : name;
+}
+
+/** Camunda 8 checks a parameter against its own types, and passes over any other name. */
+export function withCheckedParameters(knowledge: KnowledgeModel): KnowledgeModel {
+  if (!knowledge.logic) return knowledge;
+  const parameters = knowledge.logic.parameters.map((parameter) => {
+    const name = typeName(parameter.typeRef) ?? "";
+    return { ...parameter, typeRef: checkedIn8.has(name) ? name : undefined };
+  });
+  return { ...knowledge, logic: { ...knowledge.logic, parameters } };
 }
 
 function checkOf(name = ""): Conversion {

@@ -38,6 +38,7 @@ export function originOf(model: Definitions, isLegacy: boolean): Origin {
   const needs7 =
     isLegacy ||
     !isFeel(model.expressionLanguage) ||
+    model.decisions.some((decision) => attributeOf(decision, "historyTimeToLive")) ||
     someTextOf(model, (text, language) => !isFeel(language) || isWrapped(text));
   const needs8 = model.decisions.some(({ logic }) =>
     logic?.kind === "decisionTable"

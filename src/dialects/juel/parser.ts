@@ -16,6 +16,7 @@ interface Token extends Span {
 
 const TOKEN =
   /\s*(?:((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|("[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')|([\p{L}_$][\p{L}\d_$]*)|([=!<>]=|&&|\|\||\S)|$)/suy;
+const VARIABLE_LOOK_UP = /^\.resolve\(\s*(["'])([^"'\\]+)\1\s*\)\.(?:getValue\(\)|value\b)/;
 const tokenKinds = ["number", "string", "name", "symbol"] as const;
 
 /** The operators that are spelt as words. */
@@ -236,6 +237,12 @@ class Parser {
       return literal(value, span);
     }
     if (constants.has(text)) return literal(constants.get(text)!, span);
+    // Camunda 7's way to read a variable whose name JUEL cannot spell.
+    const lookUp = text === "variableContext" && VARIABLE_LOOK_UP.exec(this.text.slice(end, end + 300));
+    if (lookUp) {
+      this.next(end + lookUp[0].length);
+      return { kind: "name", name: lookUp[2], ...this.span(start) };
+    }
     const qualified = this.sees(":") && /^:\w+(?=\s*\()/.exec(this.text.slice(end, end + 100))?.[0];
     if (qualified) {
       this.next(end + qualified.length);
