@@ -45,7 +45,7 @@ for (const [size, hitPolicy] of [
     models.map(([name, model]) => [name, (call) => model.evaluate(inputs[call & 1023])]),
   );
   for (const [work, contenders] of Object.entries({ evaluate: evaluators, load: loaders })) {
-    const { standard, ...others } = await race(contenders, { rounds: 5 });
+    const { standard, ...others } = await race(contenders, { rounds: 9 });
     const ratios = Object.entries(others).map(([name, time]) => [name, ratio(time / standard)]);
     rows.push({ rules: size.toLocaleString("en"), work, "standard, µs": standard, ...Object.fromEntries(ratios) });
   }
