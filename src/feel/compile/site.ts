@@ -64,14 +64,17 @@ export class Site {
     spend(FAULT_STEPS);
     if (fault instanceof FatalFault) throw new Halt(fault.code, fault.message, this.location, fault.hint);
     if (run.session.reported.has(this)) return null;
-    const follows = fault.code === "null-operand" && run.session.failed;
-    if (follows || warnings.has(fault.code)) return this.warn(run, () => fault);
+    if (warnings.has(fault.code)) return this.warn(run, () => fault);
+    if (fault.code === "null-operand" && run.session.failed) {
+      // An earlier error explains the null. One warning in each decision that it reaches shows its way.
+      return run.diagnostics.at(-1)?.location.decision === run.decision ? null : this.warn(run, () => fault);
+    }
     return run.report(this, () => this.describe(fault, "error", run.decision));
   }
 
   /** The fault is only put into words the first time, since a filter may meet a million nulls. */
-  warn(run: Run, fault: () => Fault, severity: Severity = "warning"): null {
-    return this.once(run, () => this.describe(fault(), severity, run.decision));
+  warn(run: Run, fault: () => Fault): null {
+    return this.once(run, () => this.describe(fault(), "warning", run.decision));
   }
 
   once(run: Run, describe: () => Diagnostic): null {

@@ -1,0 +1,85 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { gzipSync } from "node:zlib";
+import { build } from "vite";
+import { expect, test } from "vitest";
+import { root } from "./support.ts";
+
+// What each part may import, beside itself and `diagnostics`. docs/architecture.md draws the same.
+const engine = ["engine", "dialects", "agents", "formats", "model", "feel"];
+const library = ["index.ts", "node.ts", ...engine];
+const allowed = {
+  cli: ["service", "store", "batch", "charts", "router", "bridges", "analysis", ...library],
+  service: ["store", "batch", "charts", "router", "bridges", "analysis", ...library],
+  store: [],
+  batch: ["charts", "analysis", ...library],
+  charts: [],
+  router: library,
+  bridges: ["agents", "model", "feel"],
+  analysis: ["index.ts", ...engine],
+  "node.ts": library,
+  "index.ts": engine,
+  engine: ["agents", "dialects", "model", "feel"],
+  agents: ["model", "feel"],
+  dialects: ["model", "feel"],
+  formats: ["model", "feel"],
+  model: [],
+  feel: [],
+  diagnostics: [],
+};
+
+const src = join(root, "src");
+const files = readdirSync(src, { recursive: true }).filter(
+  (file) => file.endsWith(".ts") && !file.endsWith(".test.ts"),
+);
+const partOf = (file) => file.split(/[\\/]/)[0];
+
+test("imports point one way", () => {
+  const upward = files.flatMap((file) =>
+    [...readFileSync(join(src, file), "utf8").matchAll(/(?:from |import\()"(\.[^"]*\.ts)"/g)]
+      .map(([, target]) => relative(src, join(src, dirname(file), target)))
+      .filter((target) => ![partOf(file), "diagnostics", ...allowed[partOf(file)]].includes(partOf(target)))
+      .map((target) => `${file} → ${target}`),
+  );
+  expect(upward).toEqual([]);
+});
+
+test("no source turns text into code", () => {
+  expect(files.filter((file) => /\beval\(|\bFunction\(/.test(readFileSync(join(src, file), "utf8")))).toEqual([]);
+});
+
+async function browserBundle(entry) {
+  const builtins = [];
+  const noteBuiltins = {
+    name: "note-builtins",
+    enforce: "pre",
+    resolveId: (id) => void (id.startsWith("node:") && builtins.push(id)),
+  };
+  const [{ output }] = await build({
+    configFile: false,
+    logLevel: "silent",
+    plugins: [noteBuiltins],
+    build: { write: false, lib: { entry: join(root, "dist", entry), formats: ["iife"], name: "Ruling" } },
+  });
+  return { code: output[0].code, builtins };
+}
+
+test.each(["index.js", "formats.js"])("%s needs nothing of Node", async (entry) => {
+  expect((await browserBundle(entry)).builtins).toEqual([]);
+});
+
+test("the engine is under 150 kB gzipped, and runs where code cannot be made from text", async () => {
+  const { code } = await browserBundle("index.js");
+  expect(gzipSync(code).length).toBeLessThan(150_000);
+  const { runInNewContext } = await import("node:vm");
+  const loan = readFileSync(join(root, "examples/loan/loan.dmn"), "utf8");
+  const applicant = readFileSync(join(root, "examples/loan/applicant.json"), "utf8");
+  const script = `${code}; Ruling.loadModel(loan).evaluate(JSON.parse(applicant)).outputs.Offer.instalment`;
+  expect(
+    runInNewContext(
+      script,
+      { loan, applicant, TextDecoder, TextEncoder },
+      { contextCodeGeneration: { strings: false } },
+    ),
+  ).toBe(438.59);
+});

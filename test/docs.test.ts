@@ -1,0 +1,124 @@
+// The manual is held to the product: its examples run, and its reference tables are made from the source.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { diagnosticCodes } from "../src/diagnostics/index.ts";
+import { formatValue } from "../src/engine/explain.ts";
+import { topics } from "../src/feel/builtins/library.ts";
+import { defaultLimits, evaluateFeel } from "../src/index.ts";
+import { root } from "./support.ts";
+
+const read = (file) => readFileSync(join(root, file), "utf8");
+const cell = (text) => text.replaceAll("|", "\\|");
+const tableOf = (heading, rows) =>
+  [heading, heading.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
+
+/** The page with all after its marker made anew. `npm run docs` writes it. */
+async function expectGenerated(file, sections) {
+  const marker = "<!-- The rest of this page is made from the source by `npm run docs`. -->";
+  const [head] = read(file).split(marker);
+  await expect(`${head}${marker}\n\n${sections.join("\n\n")}\n`).toMatchFileSnapshot(join(root, file));
+}
+
+test("the FEEL reference lists every built-in, with an example that runs", async () => {
+  const rowOf = ({ name, parameters, spread, returns, example }) => {
+    const listed = parameters.map((each, index) => {
+      const type = each.text.replace(/\?$/, "").replace(/number \| string \| date .*/, "comparable");
+      return spread && index === parameters.length - 1
+        ? `${each.name}…`
+        : `${each.name}${each.optional ? "?" : ""}: ${type}`;
+    });
+    const signature = `\`${name}(${listed.join(", ")})\``;
+    if (!example) return [signature, returns, ""];
+    const { value, diagnostics } = evaluateFeel(
+      example,
+      {},
+      { clock: () => new Date("2026-03-31T09:00:00Z"), exact: "auto" },
+    );
+    expect(diagnostics, example).toEqual([]);
+    return [signature, returns, `\`${example}\` → \`${formatValue(value)}\``];
+  };
+  const sections = Object.entries(topics).map(
+    ([topic, builtins]) => `### ${topic}\n\n${tableOf(["function", "gives", "example"], builtins.map(rowOf))}`,
+  );
+  await expectGenerated("docs/feel.md", sections);
+});
+
+test("every diagnostic code is listed", async () => {
+  const sections = Object.entries(diagnosticCodes).map(
+    ([area, codes]) =>
+      `### ${area}\n\n${tableOf(
+        ["code", "meaning"],
+        Object.entries(codes).map(([code, meaning]) => [`\`${code}\``, meaning]),
+      )}`,
+  );
+  await expectGenerated("docs/diagnostics.md", sections);
+});
+
+test("the limits are those of the engine", () => {
+  for (const [name, value] of Object.entries(defaultLimits)) {
+    expect(read("docs/limits.md")).toMatch(
+      new RegExp(`\`${name}\`.*${name === "fileSize" ? `${value / 2 ** 20} MB` : value.toLocaleString("en")}`),
+    );
+  }
+});
+
+const pages = [
+  "README.md",
+  "CHANGELOG.md",
+  ...readdirSync(join(root, "docs"))
+    .filter((file) => file.endsWith(".md"))
+    .map((file) => `docs/${file}`),
+];
+
+test("every link leads to a file", () => {
+  const links = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(page), target)),
+  );
+  expect(links.filter((path) => !existsSync(join(root, path)))).toEqual([]);
+});
+
+const blocksOf = (page, language) =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))].map(([, text]) => text);
+const tried = [
+  "README.md",
+  "docs/getting-started.md",
+  "docs/library.md",
+  "docs/command-line.md",
+  "docs/diagnostics.md",
+];
+
+// In a `console` block, each `$` line is run and must print what follows it. A line of `…` stands for any lines.
+test.each(
+  tried.flatMap((page) =>
+    blocksOf(page, "console").flatMap((block) =>
+      block
+        .split(/^\$ /m)
+        .slice(1)
+        .map((step) => [page, ...step.split(/(?<!\\)\n(.*)/s, 2)]),
+    ),
+  ),
+)("%s: %s", (_, command, shown) => {
+  const line = command.replace(/^(?:npx )?ruling /, `"${process.execPath}" dist/ruling.cjs `);
+  const { stdout } = spawnSync("sh", ["-c", `${line} 2>&1`], { cwd: root, encoding: "utf8" });
+  const pieces = shown
+    .trim()
+    .split(/^ *…\n?/m)
+    .map((piece) => piece.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+  expect(stdout.trim()).toMatch(new RegExp(`^${pieces.join(".*")}$`, "s"));
+});
+
+// In a `js` block, each `// →` comment is a line that the code must print.
+test.each(tried.flatMap((page) => blocksOf(page, "js").map((code, index) => [page, index + 1, code])))(
+  "%s: program %i",
+  (_, __, code) => {
+    const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module"], {
+      cwd: root,
+      input: code,
+      encoding: "utf8",
+    });
+    expect(stderr).toBe("");
+    expect(stdout.trim().split("\n")).toEqual([...code.matchAll(/\/\/ → (.*)/g)].map(([, line]) => line));
+  },
+);
