@@ -46,6 +46,8 @@ class Field {
   /** `declared` says that an input's type has the field, and the caller left it out. */
   missing(run: Run, holder: Value, declared = false): null {
     const { site, name } = this;
+    // What made the holder null has most likely been said, and each of its paths would only say it again.
+    if (holder === null && run.diagnostics.length > 0) return null;
     return site.once(run, () => {
       if (!(holder instanceof Context)) {
         const fault = new Fault("missing-entry", `${describe(holder)} has no entry ${quote(name)}`);
