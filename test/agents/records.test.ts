@@ -93,6 +93,7 @@ describe("on another version of the model", () => {
     const next = version("new", "A");
     expect(await replay(next, await recorded())).toMatchObject({
       unanswered: 1,
+      diagnostics: [{ code: "agent-null", message: expect.stringContaining("the record has no answer") }],
       differences: [changed, { kind: "question", decision: "A", prompt: "new" }, { kind: "output", replayed: null }],
     });
     expect(

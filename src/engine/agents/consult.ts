@@ -32,6 +32,8 @@ export interface Past {
   journal: Map<string, Recording>;
   /** Gives the question its recorded attempts, and says whether there were any. */
   answer(question: BoxQuestion): boolean;
+  /** Why a question that it does not answer goes unasked. */
+  reasonFor(question: BoxQuestion): string;
 }
 
 export interface Job<Output> {
@@ -159,7 +161,7 @@ export class Consultation<Output> {
       if (needed.size < needed.add(question).size && past?.answer(question)) {
         if (options.tally) options.tally.reused++;
       } else if (options.agent) questions.push(question);
-      else leaveUnasked(question, NO_AGENT, options.tally);
+      else leaveUnasked(question, past?.reasonFor(question) ?? NO_AGENT, options.tally);
     }
     // A finished decision may be a function that holds an entry which was still waiting.
     if (isStale) this.restart();

@@ -109,6 +109,8 @@ function pastOf(record: EvaluationRecord, isSameModel: boolean, strange: Questio
     if (!unused.get(key)?.push(each)) unused.set(key, [each]);
   }
 
+  const reasons = new Map<BoxQuestion, string | undefined>();
+
   function answer(question: BoxQuestion): boolean {
     const asked = questionRecord(question);
     const candidates = unused.get(keyOf(asked)) ?? [];
@@ -117,7 +119,8 @@ function pastOf(record: EvaluationRecord, isSameModel: boolean, strange: Questio
       ({ prompt, inputs }) => fits(inputs, asked.inputs, true) && (isSameModel || fitsPrompt(prompt, asked.prompt)),
     );
     if (index < 0) strange.push(asked);
-    const { attempts = [] } = index < 0 ? {} : candidates.splice(index, 1)[0];
+    const { attempts = [], unasked } = index < 0 ? {} : candidates.splice(index, 1)[0];
+    reasons.set(question, unasked);
     const last = attempts.at(-1);
     if (!last) return false;
     question.attempts = attempts.map((attempt) => ({ ...attempt }));
@@ -125,7 +128,11 @@ function pastOf(record: EvaluationRecord, isSameModel: boolean, strange: Questio
     question.closed = last.error !== undefined || last.problem !== undefined;
     return true;
   }
-  return { journal, answer };
+  return {
+    journal,
+    answer,
+    reasonFor: (question) => reasons.get(question) ?? "the record has no answer to this question",
+  };
 }
 
 /** A redacted part becomes null where its type takes no such text, which would make the whole input null. */
