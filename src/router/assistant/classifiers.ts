@@ -25,7 +25,7 @@ export interface LabelledRequest {
   risk: Risk;
 }
 
-const SCHEDULE = { passes: 20, rate: 0.5 };
+const SCHEDULE = { passes: 40, rate: 0.5 };
 const FOLDS = 4;
 
 export class AssistantClassifiers {

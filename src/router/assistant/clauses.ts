@@ -59,7 +59,8 @@ function withoutFillers(terms: readonly Term[]): Term[] {
   for (const term of terms) {
     pause = term.pause ?? pause;
     if (is(term, "filler", "polite")) continue;
-    kept.push({ ...term, pause });
+    const { words, grammar, actions, things, listed } = term;
+    kept.push({ words, grammar, actions, things, pause, listed });
     pause = undefined;
   }
   return kept;
@@ -78,22 +79,22 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
 
   for (const [at, term] of terms.entries()) {
     const [previous, next] = [terms[at - 1], terms[at + 1]];
-    const corrects = is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next));
-    if (
-      is(term, "hesitation") &&
-      clause.terms.length === 0 &&
-      opensRequest(is(next, "pronoun", "sequence") ? terms[at + 2] : next)
-    ) {
-      begin(true);
-      continue;
-    }
+    const retracts = is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next));
+    // "The files I actually open" corrects nothing.
+    const corrects = retracts && !is(previous, "speaker", "listener");
     const joins = is(term, "joiner") && (!quoting || verbLast || isVerb(next) || is(next, "negation", "sequence"));
-    if (next && (corrects || joins)) {
-      begin(corrects);
+    const hesitates = is(term, "hesitation") && clause.terms.length === 0;
+    const startsOver = hesitates && opensRequest(is(next, "pronoun", "sequence") ? terms[at + 2] : next);
+    // In "nicht an Tom, sondern an Anna" the action stands.
+    const contrasts = is(term, "contrast") && !terms.slice(at + 1, at + 9).some(isPlainVerb);
+    if (contrasts) clause.negated = false;
+    if (next && (corrects || joins || startsOver)) {
+      begin(corrects || startsOver || contrasts);
       continue;
     }
-    // Speech-to-text gives no commas, so "send it" ends a quotation by its form alone.
-    if (quoting && (term.pause === "stop" || (isRisky(term) && (term.pause || is(next, "pronoun"))))) begin();
+    const commands = isVerb(next) || (next && isUnknown(next) && opensObject(terms[at + 2]));
+    const follows = is(term, "sequence") && commands && (hasVerb || quoting);
+    if (follows || (quoting && endsQuotation(previous, term, next, verbLast))) begin();
     if (quoting) {
       clause.quoted.push(term);
       continue;
@@ -122,6 +123,14 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     each.negated &&= covered && !is(each.terms[0], "ask.how", "ask.what");
   }
   return clauses;
+}
+
+/** Speech-to-text gives no commas, so a risky verb is a command of its own unless its form shows that it is quoted. */
+function endsQuotation(previous: Term, term: Term, next: Term | undefined, verbLast: boolean): boolean {
+  if (term.pause === "stop") return true;
+  if (!isRisky(term) || !(isPlainVerb(term) || opensObject(next))) return false;
+  if (verbLast && term.words[0].endsWith("n")) return false;
+  return term.pause !== undefined || !is(previous, "quote", "preposition", "common", "speaker", "ask.how", "determiner");
 }
 
 /**

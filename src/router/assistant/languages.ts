@@ -72,8 +72,8 @@ export class Languages {
   lexicon(language: Language): Lexicon {
     this.#lexicons[language] ??= new Lexicon(
       readJson(`${language}.json`) as LanguageFile,
-      this.#more[language]?.words,
-      language === "en" ? undefined : this.lexicon("en"),
+      this.#more[language]?.words ?? {},
+      () => this.lexicon(language === "en" ? "de" : "en"),
     );
     return this.#lexicons[language];
   }

@@ -6,6 +6,7 @@ import {
   GRAMMAR,
   type Grammar,
   type Thing,
+  RISKY_ACTIONS,
   WORD_CLASSES,
   type WordClass,
 } from "./word-classes.ts";
@@ -20,6 +21,8 @@ export interface LanguageFile {
   compounds: boolean;
   /** Whether a word may have lost the dots of an umlaut. */
   umlauts: boolean;
+  /** Whether the other language's verbs and nouns are in common use. */
+  loanWords: boolean;
   /** Pairs of an ending and what replaces it to give a listed form. */
   endings: [string, string][];
   /** Pairs of lists whose entries contradict each other. */
@@ -103,10 +106,10 @@ export class Lexicon {
   /** By their first word. */
   readonly #phrases = new Map<string, Phrase[]>();
   readonly #opposites = new Map<string, number>();
-  /** Where verbs and nouns that this language borrows are found. */
-  readonly #lender: Lexicon | undefined;
+  /** The other language, whose verbs and nouns a speaker may mix in. */
+  readonly #lender: () => Lexicon;
 
-  constructor(file: LanguageFile, more: WordLists = {}, lender?: Lexicon) {
+  constructor(file: LanguageFile, more: WordLists, lender: () => Lexicon) {
     this.file = file;
     this.#lender = lender;
     for (const wordClass of WORD_CLASSES) {
@@ -196,10 +199,12 @@ export class Lexicon {
       .find((side) => side !== undefined);
   }
 
+  /** A risky verb counts in any mix of languages. */
   #borrowed(word: string): Meaning {
-    const lender = this.#lender;
-    const meaning = lender ? lender.#meaningOf(lender.#formsOf(word)) : NOTHING;
-    return meaning.grammar.length > 0 ? NOTHING : meaning;
+    const lender = this.#lender();
+    const meaning = lender.#meaningOf(lender.#formsOf(word));
+    const risky = RISKY_ACTIONS.some((action) => meaning.actions.includes(action));
+    return meaning.grammar.length === 0 && (risky || this.file.loanWords) ? meaning : NOTHING;
   }
 
   /** A compound means what its last part means, or failing that its first. */
@@ -212,7 +217,7 @@ export class Lexicon {
       if (cut >= SHORTEST_PART) modifier = this.#words.get(word.slice(0, cut)) ?? modifier;
     }
     const carried = modifier.things.filter((thing) => head.things.length === 0 || CARRIED_OVER.includes(thing));
-    return { ...NOTHING, things: [...new Set([...head.things, ...carried])] };
+    return { grammar: [], actions: [], things: [...new Set([...head.things, ...carried])] };
   }
 
   #is(word: Word, ...classes: Grammar[]): boolean {
@@ -234,7 +239,7 @@ export class Lexicon {
           if (!standsAt(text, place, later) || (separable && !this.#closes(text[place + 1]))) continue;
           const rank = (next.length + later.length) * 100 - (place - first) - Number(later.length > 0) / 2;
           if (rank === best?.rank) best.meaning = union([best.meaning, phrase.meaning]);
-          else if (!best || rank > best.rank) best = { ...phrase, place, rank };
+          else if (!best || rank > best.rank) best = { next, later, separable, meaning: phrase.meaning, place, rank };
           break;
         }
       }

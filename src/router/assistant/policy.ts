@@ -22,7 +22,7 @@ export interface FiredRule {
   description?: string;
 }
 
-export const POLICY_OUTPUT = { decision: "Decision" };
+export const POLICY_OUTPUT = "Decision";
 const verdictSchema = z.omit(routeDecisionSchema, { ack: true });
 
 const policyError = (what: string, { message, location, hint }: Pick<Diagnostic, "message" | "location" | "hint">) =>
@@ -34,7 +34,7 @@ export function loadPolicy(policy: ModelSource | Model = readAsset("policy.vdj")
   const model = typeof policy === "object" && "evaluate" in policy ? (policy as Model) : loadModel(policy);
   const error = firstError(model.diagnostics);
   if (error) throw policyError("the policy has an error", error);
-  if (!model.definitions.decisions.some(({ name }) => name === POLICY_OUTPUT.decision)) {
+  if (!model.definitions.decisions.some(({ name }) => name === POLICY_OUTPUT)) {
     const hint = "start from a copy of the shipped one, which `ruling route policy` prints";
     throw new RulingError("bad-router-policy", 'the policy has no decision named "Decision"', {}, hint);
   }
@@ -64,7 +64,7 @@ export function policyInputs({ request, language, signals, guess }: Facts, agent
 
 /** A replaced policy may answer anything, and callers rely on the contract. */
 export function verdictOf({ outputs, diagnostics }: Evaluation): Omit<RouteDecision, "ack"> {
-  const answer = outputs[POLICY_OUTPUT.decision];
+  const answer = outputs[POLICY_OUTPUT];
   const { data, error } = verdictSchema.safeParse(answer);
   if (data) return data;
   const [issue] = error.issues;
@@ -72,7 +72,7 @@ export function verdictOf({ outputs, diagnostics }: Evaluation): Omit<RouteDecis
   const message = `${field === undefined ? "it is" : `"${String(field)}" is missing or wrong in`} ${JSON.stringify(answer)}`;
   throw policyError(
     "the policy gave no valid decision",
-    firstError(diagnostics) ?? { message, location: POLICY_OUTPUT },
+    firstError(diagnostics) ?? { message, location: { decision: POLICY_OUTPUT } },
   );
 }
 

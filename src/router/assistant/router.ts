@@ -80,7 +80,8 @@ export function createRouter(options: RouterOptions = {}): Router {
 
   function decide({ language }: Facts, evaluation: Evaluation): RouteDecision {
     const verdict = verdictOf(evaluation);
-    return { ...verdict, ack: languages.ack(language, verdict) };
+    // A spread that adds a property makes V8 build a hidden class each time, and under load the heap doubles.
+    return Object.assign(verdict, { ack: languages.ack(language, verdict) });
   }
 
   function explanationOf(facts: ReturnType<typeof study>, evaluation: Evaluation): RouteExplanation {
@@ -98,9 +99,9 @@ export function createRouter(options: RouterOptions = {}): Router {
   }
 
   const evaluate = (facts: Facts, trace: boolean) =>
-    policy.evaluate(policyInputs(facts, false), { ...POLICY_OUTPUT, trace });
+    policy.evaluate(policyInputs(facts, false), { decision: POLICY_OUTPUT, trace });
   const consult = (facts: Facts, trace: boolean, { agent = options.agent, signal, tally }: RouteOptions = {}) =>
-    policy.evaluateAsync(policyInputs(facts, agent !== undefined), { ...POLICY_OUTPUT, trace, agent, signal, tally });
+    policy.evaluateAsync(policyInputs(facts, agent !== undefined), { decision: POLICY_OUTPUT, trace, agent, signal, tally });
 
   return {
     policy,

@@ -113,7 +113,7 @@ function hasUnknownVerb(clause: Clause, verbLast: boolean): boolean {
     verbLast &&
     terms.length > 1 &&
     isUnknown(last) &&
-    last.words[0].endsWith("en") &&
+    /e[lr]?n$/.test(last.words[0]) &&
     !terms.some(isVerb) &&
     !isQuestion(lead)
   );

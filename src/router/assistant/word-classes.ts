@@ -4,6 +4,7 @@ export const GRAMMAR = [
   "filler",
   "polite",
   "joiner",
+  "contrast",
   "correction",
   "hesitation",
   "refusal",
