@@ -1,6 +1,6 @@
 // Trains a router for a user's own routes, and sets its threshold and confidence from held-out examples.
 import { RulingError } from "../diagnostics/index.ts";
-import { Classifier, UNKNOWN_WORD } from "./classifier/classifier.ts";
+import { Classifier } from "./classifier/classifier.ts";
 import { fitCurve, sigmoid } from "./classifier/probability.ts";
 import { type LabelledSample, trainWeights } from "./classifier/training.ts";
 import { checkExamples, type Example } from "./examples.ts";
@@ -28,6 +28,8 @@ interface Trial {
 const MOST_ROUTES = 10_000;
 /** In log-odds, how much better than unknown text a match must be, however few examples there are. */
 const LEAST_LEAD = 2.2;
+/** Stands for a word that no classifier knows. */
+const UNKNOWN_WORD = "\ue000\ue001\ue002\ue003\ue004";
 const FOLDS = 5;
 /** Cross-validation stops once it has tried this many examples. */
 const ENOUGH_TRIALS = 2_000;

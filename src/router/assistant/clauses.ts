@@ -130,7 +130,9 @@ function endsQuotation(previous: Term, term: Term, next: Term | undefined, verbL
   if (term.pause === "stop") return true;
   if (!isRisky(term) || !(isPlainVerb(term) || opensObject(next))) return false;
   if (verbLast && term.words[0].endsWith("n")) return false;
-  return term.pause !== undefined || !is(previous, "quote", "preposition", "common", "speaker", "ask.how", "determiner");
+  return (
+    term.pause !== undefined || !is(previous, "quote", "preposition", "common", "speaker", "ask.how", "determiner")
+  );
 }
 
 /**

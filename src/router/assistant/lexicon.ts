@@ -5,8 +5,8 @@ import {
   type Action,
   GRAMMAR,
   type Grammar,
-  type Thing,
   RISKY_ACTIONS,
+  type Thing,
   WORD_CLASSES,
   type WordClass,
 } from "./word-classes.ts";

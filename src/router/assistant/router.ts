@@ -101,7 +101,13 @@ export function createRouter(options: RouterOptions = {}): Router {
   const evaluate = (facts: Facts, trace: boolean) =>
     policy.evaluate(policyInputs(facts, false), { decision: POLICY_OUTPUT, trace });
   const consult = (facts: Facts, trace: boolean, { agent = options.agent, signal, tally }: RouteOptions = {}) =>
-    policy.evaluateAsync(policyInputs(facts, agent !== undefined), { decision: POLICY_OUTPUT, trace, agent, signal, tally });
+    policy.evaluateAsync(policyInputs(facts, agent !== undefined), {
+      decision: POLICY_OUTPUT,
+      trace,
+      agent,
+      signal,
+      tally,
+    });
 
   return {
     policy,

@@ -26,12 +26,13 @@ export const bucketOf = (feature: number, count: number): number =>
   Math.imul(feature, 0x9e3779b1) >>> (Math.clz32(count) + 1);
 
 /** All that a word adds to the scores by itself. */
-interface ScoredWord extends HashedWord {
+interface ScoredWord {
+  hashed: HashedWord;
   scores: Float64Array;
   squares: number;
 }
 
-/** The words whose scores are remembered take no more than about this many bytes. */
+/** Bounds on the words whose scores are remembered. */
 const REMEMBERED_BYTES = 6 << 20;
 const REMEMBERED_WORDS = 4_000;
 const LONGEST_REMEMBERED = 40;
@@ -51,15 +52,18 @@ export class Classifier {
 
   /** One score for each label, valid until the next call. Unknown words draw every score towards zero. */
   score({ words, cues }: Sample): Float64Array {
-    const scored = words.map((word) => this.#words.get(word) ?? this.#scoreWord(word));
     const total = this.#total.fill(0);
-    this.#scores = total;
-    this.#squares = 0;
-    for (const { scores, squares } of scored) {
+    let squares = 0;
+    const hashed = words.map((word) => {
+      const scored = this.#words.get(word) ?? this.#scoreWord(word);
+      const { scores } = scored;
       for (let label = 0; label < total.length; label++) total[label] += scores[label];
-      this.#squares += squares;
-    }
-    visitPairs(scored, this.#addByRarity);
+      squares += scored.squares;
+      return scored.hashed;
+    });
+    this.#scores = total;
+    this.#squares = squares;
+    visitPairs(hashed, this.#addByRarity);
     const scale = this.weights.unit / Math.sqrt(this.#squares);
     for (let label = 0; label < total.length; label++) total[label] *= scale;
     if (cues) visitCues(cues, this.#addCue);
@@ -70,8 +74,7 @@ export class Classifier {
     this.#scores = new Float64Array(this.#total.length);
     this.#squares = 0;
     visitWord(word, this.#addByRarity);
-    const { whole, stem } = hashWord(word);
-    const scored = { whole, stem, scores: this.#scores, squares: this.#squares };
+    const scored = { hashed: hashWord(word), scores: this.#scores, squares: this.#squares };
     if (this.#words.size >= Math.min(REMEMBERED_WORDS, REMEMBERED_BYTES / scored.scores.byteLength))
       this.#words.clear();
     // The copy keeps a word from holding the whole text that it was cut from in memory.
@@ -109,17 +112,14 @@ export class Classifier {
 
 export interface WordWeight {
   word: string;
-  /** How far the log-odds of the answer fall when the word is not understood. */
+  /** How far the log-odds of the answer fall without the word. */
   weight: number;
 }
 
-/** Stands for a word that no classifier knows. */
-export const UNKNOWN_WORD = "\ue000\ue001\ue002\ue003\ue004";
-
-/** The words that speak most for an answer, found by blanking each in turn. */
+/** The words that speak most for an answer, found by leaving each out in turn. */
 export function weighWords(words: readonly string[], logOdds: (words: readonly string[]) => number): WordWeight[] {
   const whole = logOdds(words);
-  const without = (word: string) => words.map((each) => (each === word ? UNKNOWN_WORD : each));
+  const without = (word: string) => words.filter((each) => each !== word);
   return [...new Set(words)]
     .filter((word) => wordsOf(word).length > 0)
     .slice(0, 64)
