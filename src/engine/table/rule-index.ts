@@ -125,6 +125,8 @@ function flipsByClass(
   return { flips, flipsUntil: next };
 }
 
+const lowestBit = (mask: number): number => 31 - Math.clz32(mask & -mask);
+
 export class RuleIndex {
   declare readonly columns: readonly ColumnIndex[];
   /** The 32-bit words in a bitset. */
@@ -162,15 +164,20 @@ export class RuleIndex {
     this.columns[column].selected = 0;
   }
 
+  /** The rules of one word that pass every column. */
+  private passing(word: number): number {
+    const { bits, columns } = this;
+    let mask = bits[word];
+    for (let column = 0; column < columns.length; column++) mask &= bits[columns[column].selected + word];
+    return mask;
+  }
+
   /** The first rule from `from` on that passes every column, or -1. */
   next(from: number): number {
-    const { bits, columns, words } = this;
-    let word = from >> 5;
-    for (let mask = -1 << from; word < words; mask = -1) {
-      mask &= bits[word];
-      for (let column = 0; column < columns.length; column++) mask &= bits[columns[column].selected + word];
-      if (mask !== 0) return (word << 5) + 31 - Math.clz32(mask & -mask);
-      word = word + 1 < words ? this.nextLikelyWord(word + 1) : words;
+    for (let word = from >> 5, wanted = -1 << from; word < this.words; word = this.nextLikelyWord(word + 1)) {
+      const mask = wanted & this.passing(word);
+      if (mask !== 0) return (word << 5) + lowestBit(mask);
+      wanted = -1;
     }
     return -1;
   }
@@ -178,6 +185,7 @@ export class RuleIndex {
   /** Skips the words in which the most selective columns already leave no rule. */
   private nextLikelyWord(from: number): number {
     const { bits, words, selective } = this;
+    if (words <= 4) return from;
     const a = selective[0].selected;
     const b = selective[1].selected;
     const c = selective[2].selected;
@@ -186,10 +194,13 @@ export class RuleIndex {
     return word;
   }
 
-  /** Every rule from `first` on that passes every column; with `items`, each rule's item in place of its number. */
-  all<Item = number>(first: number, items?: readonly Item[]): Item[] {
+  /** Every rule that passes every column; with `items`, each rule's item in place of its number. */
+  all<Item = number>(items?: readonly Item[]): Item[] {
     let count = 0;
-    for (let rule = first; rule >= 0; rule = this.next(rule + 1)) this.found[count++] = rule;
+    for (let word = 0; word < this.words; word = this.nextLikelyWord(word + 1)) {
+      for (let mask = this.passing(word); mask !== 0; mask &= mask - 1)
+        this.found[count++] = (word << 5) + lowestBit(mask);
+    }
     spendOnList(count);
     const all = new Array<Item>(count);
     for (let index = 0; index < count; index++)

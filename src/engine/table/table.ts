@@ -66,7 +66,7 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
     const mayWait =
       suspends && (!!unindexed || !outputs.areConstant || values.some((value) => value instanceof Pending));
     if (hitPolicy === "FIRST" && !mayWait && !unindexed?.[first]) return [first];
-    const rules = hitPolicy === "FIRST" && !unindexed?.[first] ? [first] : index.all(first);
+    const rules = hitPolicy === "FIRST" && !unindexed?.[first] ? [first] : index.all();
     if (mayWait)
       return hitsWhileWaiting(
         { hitPolicy, aggregation: table.aggregation, inputs, unindexed, outputs },
@@ -108,8 +108,11 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
     (hitPolicy === "RULE ORDER" || (hitPolicy === "COLLECT" && !table.aggregation));
   const isFirst = hitPolicy === "FIRST";
   function decide(run: Run, values: readonly (Value | Pending)[] = NO_HITS): Value {
+    if (listsConstants) {
+      const results = index.all(outputs.constants as Value[]);
+      return results.length > 0 ? results : resolve(run, NO_HITS);
+    }
     const first = index.next(0);
-    if (listsConstants && first >= 0) return index.all(first, outputs.constants as Value[]);
     if (decidesAlone && first >= 0 && (isFirst || index.next(first + 1) < 0)) return outputs.of(run, first);
     return resolve(run, hitsOf(run, values, first));
   }

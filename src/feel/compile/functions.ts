@@ -4,8 +4,8 @@ import { checkDepth, meter, spend } from "../limits.ts";
 import { Fault } from "../values/fault.ts";
 import { FeelFunction, type Invoke, type Parameter, type Signature, takes } from "../values/function.ts";
 import { describe, quote } from "../values/print.ts";
-import { coerce, findMismatch } from "../values/type.ts";
-import type { Value } from "../values/value.ts";
+import { coerce, findMismatch, plainKinds } from "../values/type.ts";
+import { kindBit, type Value } from "../values/value.ts";
 import { attempt, Pending } from "./pending.ts";
 import type { Run } from "./run.ts";
 import { type Compiled, computed, type Part, type Scope } from "./scope.ts";
@@ -51,11 +51,11 @@ export type Bind = (
 
 export function binder(name: string, signature: Signature, site: Site): Bind {
   const { parameters } = signature;
+  const plain = parameters.map(({ type }) => plainKinds(type));
   // A call site passes the same array of names every time.
-  const orders = new WeakMap<readonly string[], number[] | undefined>();
+  const orders = new Map<readonly string[], number[] | undefined>();
   return (run, target, args, names) => {
-    if (names && !orders.has(names)) orders.set(names, argumentOrder(signature, names));
-    const order = names && orders.get(names);
+    const order = names && (orders.get(names) ?? orders.set(names, argumentOrder(signature, names)).get(names));
     if (names ? !order : !takes(signature, args.length)) return wrongArguments(name, [signature], args.length, names);
     for (let index = 0; index < parameters.length; index++) {
       const parameter = parameters[index];
@@ -64,7 +64,7 @@ export function binder(name: string, signature: Signature, site: Site): Bind {
       if (position < 0 && !parameter.optional) {
         site.fail(run, new Fault("missing-argument", `${name}() got no argument for ${quote(parameter.name)}`));
       }
-      if (findMismatch(value, parameter.type) && !((value as unknown) instanceof Pending))
+      if (!(kindBit(value) & plain[index]) && !(value instanceof Pending) && findMismatch(value, parameter.type))
         value = coerce(value, parameter.type, `the argument ${quote(parameter.name)} of ${name}()`);
       if (value instanceof Fault) return value;
       target[index] = value;

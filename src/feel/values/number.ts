@@ -32,7 +32,7 @@ const roundingModes: Record<Rounding, Decimal.Rounding> = {
 
 const EXACT = 1e15;
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-const DECIMAL_STEPS = 55;
+const DECIMAL_STEPS = 110;
 const SERIES_STEPS = 25_000;
 const DIVISION_BY_ZERO = new Fault("division-by-zero", "division by zero");
 
@@ -101,7 +101,7 @@ export function add(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
     const digits = Math.round(a * unit) + Math.round(b * unit);
     if (Math.abs(digits) < EXACT) return digits / unit + 0;
   }
-  return fromDecimal(toDecimal(a).plus(toDecimal(b)));
+  return fromDecimal(toDecimal(a).plus(b));
 }
 
 export function negate(value: FeelNumber): FeelNumber {
@@ -109,7 +109,7 @@ export function negate(value: FeelNumber): FeelNumber {
 }
 
 export function subtract(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
-  return add(a, negate(b));
+  return typeof b === "number" ? add(a, 0 - b) : fromDecimal(toDecimal(a).minus(b));
 }
 
 export function multiply(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
@@ -121,7 +121,7 @@ export function multiply(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
       if (Math.abs(digits) < EXACT) return digits / POWERS[left + right] + 0;
     }
   }
-  return fromDecimal(toDecimal(a).times(toDecimal(b)));
+  return fromDecimal(toDecimal(a).times(b));
 }
 
 export function divide(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
@@ -138,7 +138,7 @@ export function divide(a: FeelNumber, b: FeelNumber): FeelNumber | Fault {
       if (Number.isSafeInteger(product) && product === dividend * POWERS[places]) return quotient + 0;
     }
   }
-  return fromDecimal(toDecimal(a).dividedBy(toDecimal(b)));
+  return fromDecimal(toDecimal(a).dividedBy(b));
 }
 
 /** The remainder, with the sign of the divisor. */
@@ -167,7 +167,7 @@ export function power(base: FeelNumber, exponent: FeelNumber): FeelNumber | Faul
   }
   spend(whole && Math.abs(exponent) <= LARGEST_QUICK_POWER ? 1500 : 2 * SERIES_STEPS);
   const decimal = toDecimal(base);
-  if (!whole || base === 0 || Math.abs(exponent) > LARGEST_QUICK_POWER)
+  if (!whole || base === 0 || exponent === 0 || Math.abs(exponent) > LARGEST_QUICK_POWER)
     return fromDecimal(decimal.toPower(toDecimal(exponent)));
   return fromDecimal(new Decimal128(wholePower(decimal.toExponential(), exponent)).toSignificantDigits());
 }
@@ -227,7 +227,7 @@ function roundsAway(rounding: Rounding, negative: boolean, kept: number, pastHal
 
 export function compareNumbers(a: FeelNumber, b: FeelNumber): number {
   if (typeof a === "number" && typeof b === "number") return a < b ? -1 : a > b ? 1 : 0;
-  return toDecimal(a).comparedTo(toDecimal(b));
+  return toDecimal(a).comparedTo(b);
 }
 
 /** The sign of `a / b - c`, where the rounding of doubles is far too small to change it. */

@@ -9,13 +9,14 @@ const SMALLEST = 10n ** BigInt(DIGITS - 1);
 const LIMIT = SMALLEST * 10n;
 const LONG_PRODUCT = SMALLEST * LIMIT;
 
-/** Takes and gives numbers in exponential notation. The base is not zero. */
+/** Takes and gives numbers in exponential notation. Neither the base nor the exponent is zero. */
 export function wholePower(base: string, exponent: number): string {
   const [mantissa, scale] = base.split("e");
   const digits = BigInt(mantissa.replace(/[-.]/g, "").padEnd(DIGITS, "0"));
   // The result so far is `result` × 10 ** `shift`, and `result` always has DIGITS digits.
-  let result = SMALLEST;
-  let shift = 1 - DIGITS;
+  const baseShift = Number(scale) + 1 - DIGITS;
+  let result = digits;
+  let shift = baseShift;
   const multiply = (by: bigint, byShift: number): void => {
     const product = result * by;
     const isLong = product >= LONG_PRODUCT;
@@ -23,9 +24,9 @@ export function wholePower(base: string, exponent: number): string {
     shift += byShift + DIGITS - (isLong ? 0 : 1);
   };
   const count = Math.abs(exponent);
-  for (let bit = 31 - Math.clz32(count); bit >= 0; bit--) {
+  for (let bit = 30 - Math.clz32(count); bit >= 0; bit--) {
     multiply(result, shift);
-    if ((count >> bit) & 1) multiply(digits, Number(scale) + 1 - DIGITS);
+    if ((count >> bit) & 1) multiply(digits, baseShift);
   }
   const sign = base[0] === "-" && count % 2 === 1 ? "-" : "";
   return exponent < 0 ? `${sign}${LONG_PRODUCT / result}e${1 - 2 * DIGITS - shift}` : `${sign}${result}e${shift}`;
