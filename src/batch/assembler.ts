@@ -4,7 +4,7 @@ import { csvCellWriter, needsRewriting } from "../formats/spreadsheet/csv.ts";
 import type { BoundRows } from "./bind.ts";
 import type { Chunk, RowBlock, RowLayout } from "./blocks.ts";
 import { BadCell, type CellReader } from "./cells.ts";
-import { type Encoded, encodeRows, type RowStyle } from "./sink.ts";
+import { type Encoded, encodeRows, type RowStyle, toBytes } from "./sink.ts";
 
 interface Parts {
   chunk: Chunk;
@@ -68,7 +68,7 @@ function lineCopier(
       start = end + 1;
       line++;
     },
-    encoded: () => output,
+    encoded: () => toBytes(output),
   };
 }
 

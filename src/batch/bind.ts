@@ -48,6 +48,11 @@ export function pathOf(column: string, holder: Shape, isRoot = true): string[] |
     const rest = pathOf(column.slice(index + joint.length), shape, !joint.includes("."));
     if (rest) return [name!, ...rest];
   }
+  // The input of an imported model, `tariff.Weight`, may also go by its own name.
+  const imported = [...holder.fields.keys()].filter(
+    (name) => name.includes(".") && foldName(name.split(".").at(-1)!) === foldName(column),
+  );
+  if (imported.length === 1) return imported;
   const isOpen = !isRoot && column !== "" && (holder.kind === "any" || holder.fields.size === 0);
   return isOpen ? column.split(".", 20).map((part) => part.trim()) : undefined;
 }

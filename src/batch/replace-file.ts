@@ -15,6 +15,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export async function replaceFile(path: string, content: Content): Promise<void> {
   const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
   const existing = await stat(path).catch(() => undefined);
+  if (existing?.isDirectory()) throw new RulingError("file-error", `cannot write ${path}: it is a folder`);
   // A device or a pipe, such as /dev/stdout, is written to and never replaced.
   if (existing && !existing.isFile()) return pipeline(pieces, createWriteStream(path));
 

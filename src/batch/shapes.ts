@@ -66,7 +66,9 @@ export function shapeOfInputs(model: Model, selection: Selection): Shape {
   };
   for (const input of model.describe(selection).inputs) {
     const shape = copy(declared(input.type, 0));
-    shape.needed = input.declared && !input.optional;
+    // An imported model's inputs are often there only for a decision service, which is given them as arguments.
+    const isImported = input.declared && definitions.imports.some(({ name }) => input.name.startsWith(`${name}.`));
+    shape.needed = input.declared && !input.optional && !isImported;
     root.fields.set(input.name, shape);
     markFields(shape, input.name, formulas, !input.optional);
     for (const table of input.optional ? [] : tables) learnFrom(table, shape, input.name, definitions);
@@ -122,6 +124,8 @@ function learnFrom({ inputs, rules }: DecisionTable, input: Shape, name: string,
     const stated = kindIn(definitions, expression.typeRef);
     // Camunda 7 calls a date and time "date".
     const hasTimes = stated === "date" && rules.some(({ when }) => when[column].includes("date and time("));
-    shape.kind = hasTimes ? "date and time" : stated === "any" && tested.length === 1 ? tested[0][1] : stated;
+    // Camunda's modeller types every new column as a string, and version 8 runs it whatever its cells hold.
+    const isOpen = stated === "any" || stated === "string";
+    shape.kind = hasTimes ? "date and time" : isOpen && tested.length === 1 ? tested[0][1] : stated;
   }
 }

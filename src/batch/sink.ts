@@ -15,13 +15,16 @@ export interface RowStyle extends Partial<CsvStyle> {
   crlf?: boolean;
 }
 
-/** Rows made ready for their file: text, or for a workbook the rows themselves. */
-export type Encoded = string | Row[];
+/** Rows made ready for their file: bytes, or for a workbook the rows themselves. */
+export type Encoded = Uint8Array | Row[];
+
+/** Text that is joined piece by piece is a tree of its pieces, which costs the garbage collector while it waits. */
+export const toBytes = (text: string): Uint8Array => Buffer.from(text);
 
 export function encodeRows(rows: Row[], columns: string[], style: RowStyle): Encoded {
   const { format, separator = ",", decimalComma, crlf } = style;
   if (format === "xlsx") return rows;
-  if (format === "csv") return formatCsv(rows, { separator, decimalComma }, crlf ? "\r\n" : "\n");
+  if (format === "csv") return toBytes(formatCsv(rows, { separator, decimalComma }, crlf ? "\r\n" : "\n"));
   const keys = columns.map((name) => `${JSON.stringify(name)}:`);
   let text = "";
   for (const row of rows) {
@@ -32,7 +35,7 @@ export function encodeRows(rows: Row[], columns: string[], style: RowStyle): Enc
     }
     text += format === "json" ? `,\n{${fields}}` : `{${fields}}\n`;
   }
-  return text;
+  return toBytes(text);
 }
 
 export async function writeEncoded(
@@ -44,19 +47,22 @@ export async function writeEncoded(
   const pieces: AsyncIterable<string | Uint8Array> =
     style.format === "xlsx"
       ? workbookPieces(columns, blocks as AsyncIterable<Row[]>)
-      : textPieces(columns, blocks as AsyncIterable<string>, style);
+      : textPieces(columns, blocks as AsyncIterable<Uint8Array>, style);
   await (typeof output === "string" ? replaceFile(output, pieces) : pipeline(pieces, output, { end: false }));
 }
 
-async function* textPieces(columns: string[], blocks: AsyncIterable<string>, style: RowStyle): AsyncGenerator<string> {
-  if (style.format === "csv") yield (style.bom ? "\ufeff" : "") + encodeRows([columns], columns, style);
+async function* textPieces(columns: string[], blocks: AsyncIterable<Uint8Array>, style: RowStyle) {
+  if (style.format === "csv" && style.bom) yield "\ufeff";
+  if (style.format === "csv") yield encodeRows([columns], columns, style) as Uint8Array;
   if (style.format !== "json") return yield* blocks;
+  yield "[";
   let started = false;
-  for await (const text of blocks) {
-    if (text) yield started ? text : `[${text.slice(1)}`;
-    started ||= text !== "";
+  for await (const bytes of blocks) {
+    // Each record comes after a comma, which the first must lose.
+    yield started ? bytes : bytes.subarray(1);
+    started ||= bytes.length > 0;
   }
-  yield started ? "\n]\n" : "[]\n";
+  yield "\n]\n";
 }
 
 async function* workbookPieces(columns: string[], blocks: AsyncIterable<Row[]>): AsyncGenerator<Uint8Array> {

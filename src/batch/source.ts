@@ -79,7 +79,10 @@ interface Opened extends Pick<RowSource, "layout" | "habits" | "progress"> {
 
 export async function openRows(input: RowInput, options: ReadOptions = {}): Promise<RowSource> {
   const file = typeof input === "string" && input !== "-" ? input : undefined;
-  const status = file === undefined ? undefined : await stat(file);
+  const missing = ({ code, message }: NodeJS.ErrnoException) => {
+    throw new RulingError("file-error", code === "ENOENT" ? "there is no such file" : message, { file });
+  };
+  const status = file === undefined ? undefined : await stat(file).catch(missing);
   if (status?.isDirectory()) throw new RulingError("file-error", `${file} is a folder, not a file of rows`);
   const size = status?.isFile() ? status.size : undefined;
   const stream = file ? createReadStream(file, { highWaterMark: PIECE_SIZE }) : input === "-" ? process.stdin : input;

@@ -10,7 +10,8 @@ import { readRecords, runBatch } from "../../src/batch/index.ts";
 import { formatCsv } from "../../src/formats/spreadsheet/csv.ts";
 import { readSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
 import { loadModel, parseJson } from "../../src/index.ts";
-import { root, ruling, scratch } from "../support.ts";
+import { loadModelFile } from "../../src/node.ts";
+import { hasShared, root, ruling, scratch, shared } from "../support.ts";
 
 const shipping = join(root, "examples/shipping/shipping.csv");
 const orders = join(root, "examples/shipping/orders.csv");
@@ -36,10 +37,15 @@ const literal = (inputs: Record<string, string>, feel: string) => ({
 async function batch(model: object, rows: string, options = {}) {
   const output = new PassThrough();
   const written = text(output);
-  const summary = await runBatch(loadModel(model), Readable.from([Buffer.from(rows)]), output, {
-    format: "jsonl",
-    ...options,
-  });
+  const summary = await runBatch(
+    "evaluate" in model ? model : loadModel(model),
+    Readable.from([Buffer.from(rows)]),
+    output,
+    {
+      format: "jsonl",
+      ...options,
+    },
+  );
   output.end();
   const lines = (await written).split("\n").filter(Boolean);
   const records = lines.map((line) => parseJson(line));
@@ -100,6 +106,14 @@ describe("declared types drive the conversion", () => {
     const numbers = fc.sample(digits, { seed: 2, numRuns: 3000 });
     const { answers } = await batch(literal({ X: "number" }, "string(X)"), `X\n${numbers.join("\n")}`);
     expect(answers).toEqual(numbers);
+  });
+
+  test.skipIf(!hasShared).each([
+    ["dmn-scala/decisiontable/holidays_collect_sum.dmn", "AGE,Years of service\n58,31", 30],
+    ["kogito-runtimes/HospitalStatus.dmn", "Hospital\nNational", expect.any(String)],
+  ])("%s takes plain CSV", async (path, rows, answer) => {
+    const { records, failed } = await batch(await loadModelFile(shared("real-models", path)), rows);
+    expect([failed, Object.values(records[0]).at(-1)]).toEqual([0, answer]);
   });
 
   test("an untyped input is read as its table tests it", async () => {
