@@ -8,7 +8,7 @@ import { validate } from "./admit.ts";
 import { addBest } from "./best/routes.ts";
 import { catalogue } from "./catalogue.ts";
 import { type DeployedFile, deployFiles, type FileSettings, watchFiles } from "./files.ts";
-import { addBasics, createApp, type HttpOptions } from "./http/app.ts";
+import { addBasics, createApp, drainer, type HttpOptions } from "./http/app.ts";
 import { addRest } from "./http/rest.ts";
 import { createKey, type KeyRequest, keyOf } from "./keyring.ts";
 import { type KeyInfo, keyRequest, showStored } from "./operations/keys.ts";
@@ -38,7 +38,6 @@ export interface RulingServer {
   close(): Promise<void>;
 }
 
-const CLOSING_MILLISECONDS = 25_000;
 const SHORTEST_EXPOSED_KEY = 16;
 
 const loopback = new BlockList();
@@ -80,15 +79,6 @@ async function listen(app: FastifyInstance, port: number, host: string, { tls }:
   return `${tls ? "https" : "http"}://${shown}:${(app.server.address() as AddressInfo).port}`;
 }
 
-async function drain(app: FastifyInstance): Promise<void> {
-  // A connection that falls idle after its last answer would otherwise stay open until its client closes it.
-  const idle = setInterval(() => app.server.closeIdleConnections(), 50);
-  const deadline = setTimeout(() => app.server.closeAllConnections(), CLOSING_MILLISECONDS);
-  await app.close();
-  clearInterval(idle);
-  clearTimeout(deadline);
-}
-
 export async function createServer(options: ServerOptions = {}): Promise<RulingServer> {
   checkOptions(options);
   const app = createApp(options);
@@ -96,6 +86,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
+  const drain = drainer(app, options);
   const watches: (() => Promise<void>)[] = [];
   let closing: Promise<void> | undefined;
 
@@ -126,7 +117,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
         return (await createKey(transaction, { name: "first administrator", permissions: PERMISSIONS })).secret;
       }),
     close() {
-      closing ??= Promise.all([drain(app), ...watches.map((stop) => stop())]).then(() => service.close());
+      closing ??= Promise.all([drain(), ...watches.map((stop) => stop())]).then(() => service.close());
       return closing;
     },
   };

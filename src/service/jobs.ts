@@ -23,7 +23,7 @@ import { type Done, isCommand, type JobContext, type Operation, type Plan } from
 import type { Service } from "./service.ts";
 
 /** Parts spend much of their time waiting for the database or an agent. */
-const PARTS_AT_ONCE = Math.min(2 * availableParallelism(), 16);
+const PARTS_AT_ONCE = Math.min(2 * availableParallelism(), 8);
 
 export class Jobs {
   /** Takes parts from the queue while there is room for them. */

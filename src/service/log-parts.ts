@@ -6,7 +6,7 @@ import { spanOf } from "./records.ts";
 import type { Service } from "./service.ts";
 
 /** Small enough that a lost part is soon done again, and that its records fit in memory. */
-export const PART = { rows: 2000, seconds: 10 };
+export const PART = { rows: 2000, seconds: 5 };
 
 /** What is logged after this moment is no part of the job. `more` tells that the limit left older records out. */
 export function partsOfLog(

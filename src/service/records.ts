@@ -49,6 +49,6 @@ export function rowsOf({ record, trace }: Evaluation, version: VersionSummary, k
 export function spanOf({ from, to }: { from?: string; to?: string }): Span {
   return {
     from: from === undefined ? undefined : firstIdAt(Date.parse(from)),
-    before: to === undefined ? undefined : firstIdAt(Date.parse(to) + 1),
+    before: to === undefined ? undefined : firstIdAt(Date.parse(to.includes("T") ? to : `${to}T23:59:59.999Z`) + 1),
   };
 }

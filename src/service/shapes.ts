@@ -42,9 +42,11 @@ export const expectedVersion = z.union([versionName, z.literal("none")], `${VERS
 
 export const instant = z.iso.datetime({ offset: true, error: "expected a time such as 2026-03-31T09:00:00Z" });
 
+const dayOrInstant = z.union([instant, z.iso.date()], "expected a time such as 2026-03-31T09:00:00Z, or a date");
+
 export const period = {
-  from: instant.optional().describe("The earliest time, inclusive."),
-  to: instant.optional().describe("The latest time, inclusive."),
+  from: dayOrInstant.optional().describe("The earliest time, or the first day in UTC."),
+  to: dayOrInstant.optional().describe("The latest time, or the last day in UTC."),
 };
 
 export const pageSize = z.int().min(1).max(1000).optional().describe("Entries in a page; 50 by default.");

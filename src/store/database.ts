@@ -9,8 +9,8 @@ export interface Database {
   /** For reads that must not hold up a write. */
   readonly reader: Db;
   readonly writer: Db;
-  /** Runs the statements as one transaction, and resolves once it is on disk. */
-  atomically(statements: readonly CompiledQuery[]): Promise<void>;
+  /** Runs the statements within a transaction of the writer, or else as one of their own, which ends on disk. */
+  atomically(statements: readonly CompiledQuery[], transaction?: Db): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -2,7 +2,7 @@
 import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { Conflict, type Database, Unavailable } from "./database.ts";
-import type { Tables } from "./tables.ts";
+import type { Db, Tables } from "./tables.ts";
 
 export const SCHEMA = "ruling";
 
@@ -56,7 +56,7 @@ function poolOf(connectionString: string, max: number): PostgresPool {
 }
 
 export function openPostgres(url: string): Database {
-  const [reader, writer] = [6, 4].map((connections) =>
+  const [reader, writer] = [6, 12].map((connections) =>
     new Kysely<Tables>({ dialect: new PostgresDialect({ pool: poolOf(url, connections) }) }).withSchema(SCHEMA),
   );
   return {
@@ -64,10 +64,12 @@ export function openPostgres(url: string): Database {
     durable: true,
     reader,
     writer,
-    atomically: (statements) =>
-      writer.transaction().execute(async (transaction) => {
-        for (const statement of statements) await transaction.executeQuery(statement);
-      }),
+    atomically(statements, transaction) {
+      async function run(db: Db): Promise<void> {
+        for (const statement of statements) await db.executeQuery(statement);
+      }
+      return transaction ? run(transaction) : writer.transaction().execute(run);
+    },
     async close() {
       await Promise.all([reader.destroy(), writer.destroy()]);
     },

@@ -1,6 +1,6 @@
 // Hands out the parts of jobs: from memory on SQLite, and through pg-boss to every replica on PostgreSQL.
 import { CompiledQuery } from "kysely";
-import type { Database } from "./database.ts";
+import { Conflict, type Database } from "./database.ts";
 import { listParts, type PartId } from "./jobs.ts";
 import type { Db } from "./tables.ts";
 
@@ -30,9 +30,12 @@ function localQueue({ writer }: Database): Queue {
     },
     async take() {
       if (stale) {
-        // Read through the writer, this waits for the transaction that added the parts.
-        const stored = await listParts(writer);
         stale = false;
+        // Read through the writer, this waits for the transaction that added the parts.
+        const stored = await listParts(writer).catch((error) => {
+          stale = true;
+          throw error;
+        });
         const names = new Set(stored.map(nameOf));
         for (const name of seen) if (!names.has(name)) seen.delete(name);
         // Jobs take turns, so that a short one does not wait for a long one.
@@ -53,7 +56,7 @@ function localQueue({ writer }: Database): Queue {
 
 const QUEUE = "parts";
 
-async function sharedQueue({ writer }: Database, onError: (error: Error) => void): Promise<Queue> {
+async function sharedQueue(database: Database, onError: (error: Error) => void, tries = 3): Promise<Queue> {
   const { default: PgBoss } = await import("pg-boss");
   const on = (db: Db) => ({
     executeSql: async (text: string, values: unknown[] = []) => ({
@@ -61,16 +64,23 @@ async function sharedQueue({ writer }: Database, onError: (error: Error) => void
     }),
   });
   const boss = new PgBoss({
-    db: on(writer),
+    db: on(database.writer),
     schema: "ruling_jobs",
     schedule: false,
-    maintenanceIntervalSeconds: 2,
+    maintenanceIntervalSeconds: 1,
     archiveCompletedAfterSeconds: 60,
     deleteAfterHours: 1,
   });
   boss.on("error", onError);
-  await boss.start();
-  await boss.createQueue(QUEUE);
+  try {
+    await boss.start();
+    await boss.createQueue(QUEUE);
+  } catch (error) {
+    await boss.stop({ graceful: false });
+    // Replicas that start together race to make the queue's tables. The loser finds them made.
+    if (error instanceof Conflict && tries > 1) return sharedQueue(database, onError, tries - 1);
+    throw error;
+  }
   return {
     async add(transaction, parts, expireInSeconds) {
       // An outage fails a part many times over, and must not use up its tries. Priority makes jobs take turns.

@@ -134,12 +134,13 @@ export function openSqlite(path: string): Database {
     durable,
     writer: kyselyOn(writing),
     reader: kyselyOn(reading),
-    async atomically(statements) {
-      await writing.acquireConnection();
+    async atomically(statements, transaction) {
+      if (!transaction) await writing.acquireConnection();
       try {
-        await writing.send(statements.map(({ sql, parameters }) => ({ sql, parameters })));
+        const plain = statements.map(({ sql, parameters }) => ({ sql, parameters }));
+        await writing.send({ statements: plain, isOwn: !transaction });
       } finally {
-        await writing.releaseConnection();
+        if (!transaction) await writing.releaseConnection();
       }
     },
     async close() {

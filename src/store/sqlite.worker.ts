@@ -8,7 +8,8 @@ export interface Statement {
   parameters: readonly unknown[];
 }
 
-export type Request = Statement | Statement[];
+/** `isOwn` asks for a transaction around the statements. */
+export type Request = Statement | { statements: Statement[]; isOwn: boolean };
 export type Reply = { rows: unknown[]; changes: number } | { error: { code: string; message: string } };
 
 let connection: Sqlite.Database | undefined;
@@ -41,14 +42,15 @@ function run({ sql, parameters }: Statement): Reply {
 function answer(request: Request): Reply {
   connection ??= open();
   // SQLite rolls back by itself when the disk is full, and then refuses to be asked to.
-  if (!Array.isArray(request))
+  if ("sql" in request)
     return request.sql === "rollback" && !connection.inTransaction ? { rows: [], changes: 0 } : run(request);
-  connection.exec("begin immediate");
+  const { statements, isOwn } = request;
+  if (isOwn) connection.exec("begin immediate");
   try {
-    for (const statement of request) run(statement);
-    connection.exec("commit");
+    for (const statement of statements) run(statement);
+    if (isOwn) connection.exec("commit");
   } finally {
-    if (connection.inTransaction) connection.exec("rollback");
+    if (isOwn && connection.inTransaction) connection.exec("rollback");
   }
   return { rows: [], changes: 0 };
 }

@@ -19,6 +19,8 @@ interface Waiting {
 }
 
 const TABLES = ["commands", "evaluations", "outcomes", "handles", "events"] as const;
+/** A commit starts at the end of a turn of the event loop, or once this many wait, so that the disk works while the rest are read. */
+const EARLY_GROUP = 24;
 const LARGEST_GROUP = 2000;
 const LONGEST_QUEUE = 50_000;
 
@@ -29,6 +31,7 @@ export class Writer {
   private readonly onCommit: (seconds: number) => void;
   private readonly inserts = new Map<string, { columns: string[]; texts: string[] }>();
   private waiting: Waiting[] = [];
+  private start = (): void => {};
   private flushing: Promise<void> | undefined;
 
   constructor(database: Database, onCommit: (seconds: number) => void) {
@@ -42,12 +45,13 @@ export class Writer {
       if (this.waiting.length >= LONGEST_QUEUE) throw new Unavailable("it cannot keep up with the writes");
       this.waiting.push({ entry, resolve, reject });
       this.flushing ??= this.flush();
+      if (this.waiting.length === EARLY_GROUP) this.start();
     });
   }
 
   /** Adds the entry to a transaction, as its last step. */
   async appendWithin(transaction: Db, entry: Entry): Promise<void> {
-    for (const statement of this.statementsOf([entry])) await transaction.executeQuery(statement);
+    await this.database.atomically(this.statementsOf([entry]), transaction);
   }
 
   /** After a failure, finds out whether the database takes writes again, also when no caller tries one. */
@@ -62,7 +66,10 @@ export class Writer {
   }
 
   private async flush(): Promise<void> {
-    await new Promise(setImmediate);
+    await new Promise<void>((resolve) => {
+      this.start = resolve;
+      setImmediate(resolve);
+    });
     while (this.waiting.length > 0) await this.commit(this.waiting.splice(0, LARGEST_GROUP));
     this.flushing = undefined;
   }
@@ -86,7 +93,12 @@ export class Writer {
     }
     this.failure = undefined;
     this.onCommit((performance.now() - start) / 1000);
-    for (const { resolve } of group) resolve();
+    const answer = (): void => {
+      for (const { resolve } of group) resolve();
+    };
+    // The next group is sent first, so that it is synced while these are answered.
+    if (this.waiting.length > 0) setImmediate(answer);
+    else answer();
   }
 
   private statementsOf(entries: readonly Entry[]): CompiledQuery[] {

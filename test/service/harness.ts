@@ -163,3 +163,20 @@ export async function serve(args: string[], env?: Record<string, string>) {
   if (!ready.url) throw new Error(`the service did not start: ${ready.failure}`);
   return { ...clientOf(ready.url), ...process, ready };
 }
+
+export async function openStream({ url, key }: Pick<Client, "url" | "key">, query = "", lastId?: string) {
+  const closer = new AbortController();
+  const headers = { "x-api-key": key, ...(lastId && { "last-event-id": lastId }) };
+  const response = await fetch(`${url}/best/events/stream${query}`, { headers, signal: closer.signal });
+  const events = [];
+  let text = "";
+  async function read() {
+    for await (const chunk of response.body!.pipeThrough(new TextDecoderStream())) {
+      text += chunk;
+      const frames = [...text.matchAll(/^data: (.*)\n\n/gm)];
+      events.push(...frames.slice(events.length).map(([, data]) => JSON.parse(data)));
+    }
+  }
+  const ended = read().catch((error) => (closer.signal.aborted ? undefined : Promise.reject(error)));
+  return { events, ended, text: () => text, close: () => closer.abort() };
+}

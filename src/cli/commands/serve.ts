@@ -1,5 +1,4 @@
 // `ruling serve`: runs the decision service until it is told to stop.
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Diagnostic, formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
@@ -74,6 +73,20 @@ async function readTls({ tlsCert, tlsKey }: Flags): Promise<ServerOptions["tls"]
   return tls;
 }
 
+/** A later signal ends the process at once. One within a second is the same Ctrl+C, which npm has passed on. */
+function stopSignal(): Promise<void> {
+  let first: number | undefined;
+  return new Promise((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT"]) {
+      process.on(signal, () => {
+        first ??= performance.now();
+        if (performance.now() - first > 1000) process.exit(1);
+        resolve();
+      });
+    }
+  });
+}
+
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { checkExposure, createServer, isLoopback } = await import("../../service/index.ts");
   const { behindProxy, publicUrl, secondApprover, logLevel } = flags;
@@ -91,7 +104,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     const models = await server.deployFiles(paths, { ...fileSettings(flags), watch: flags.watch });
     for (const { diagnostics } of models)
       for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each as Diagnostic));
-    const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+    const stopped = stopSignal();
     const url = await server.listen(flags);
     // Last of all, so that no failure to start can lose the one sight of it.
     const adminKey = await server.ensureAdminKey();

@@ -24,7 +24,8 @@ const envelopeSchema = z.object({
   type: z.string().regex(/^[A-Z][a-zA-Z0-9]{0,199}$/, "expected a name in PascalCase"),
   datacontenttype: z.literal("application/json"),
   dataschema: z.string().regex(/^[a-z][a-z\d+.-]*:\S{1,2000}$/i, "expected an absolute URI"),
-  time: instant,
+  // RFC 3339 allows its letters in lower case.
+  time: z.string().toUpperCase().pipe(instant),
   correlationid: label(256).optional(),
   data: anyObject("The command's data."),
 });

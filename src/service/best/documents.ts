@@ -103,8 +103,8 @@ function asText({ description, ...schema }: JsonSchema): JsonSchema {
     return { type: "string", pattern: "^[0-9]+$", description: [description, range].filter(Boolean).join(" ") };
   }
   if (schema.type === "boolean") return { type: "string", enum: ["true", "false"], description };
-  const text = (schema.anyOf as JsonSchema[] | undefined)?.find(({ type }) => type === "string");
-  return { ...(text ?? schema), description };
+  const texts = (schema.anyOf as JsonSchema[] | undefined)?.filter(({ type }) => type === "string");
+  return { type: "string", ...(texts ? (texts.length > 1 ? { anyOf: texts } : texts[0]) : schema), description };
 }
 
 export function schemaDocument(operation: Operation, key: Key): object {

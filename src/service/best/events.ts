@@ -9,7 +9,7 @@ import { ServiceError } from "../errors.ts";
 import { shared } from "../fresh.ts";
 import type { Key } from "../keyring.ts";
 import type { Service } from "../service.ts";
-import { isoTime, label, period } from "../shapes.ts";
+import { instant, isoTime, label } from "../shapes.ts";
 import { kebabCase, SCHEMA_VERSION } from "./documents.ts";
 
 const SOURCE = "urn:ruling";
@@ -25,7 +25,8 @@ const streamParameters = z.object({
 });
 
 const listParameters = streamParameters.extend({
-  ...period,
+  from: instant.optional(),
+  to: instant.optional(),
   limit: z.int().min(1).optional(),
   after: z.string().regex(PLACE, "expected an earlier nextCursor").optional(),
 });

@@ -1,4 +1,5 @@
 // The HTTP server under all three faces: its limits, its one shape of error, health and metrics.
+import type { Socket } from "node:net";
 import Fastify, {
   type FastifyError,
   type FastifyInstance,
@@ -43,6 +44,28 @@ export function createApp({ tls, behindProxy, logLevel = "info" }: HttpOptions):
     frameworkErrors: (_error, _request, reply) =>
       sendError(reply, new ServiceError("INVALID_PARAMETER", "the URL is not valid")),
   }) as unknown as FastifyInstance;
+}
+
+const CLOSING_MILLISECONDS = 25_000;
+
+/** Gives the function that stops listening, and resolves when the requests under way have their answers. */
+export function drainer(app: FastifyInstance, { tls }: HttpOptions): () => Promise<void> {
+  const sockets = new Set<Socket>();
+  app.server.on(tls ? "secureConnection" : "connection", (socket: Socket) => {
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+  });
+  // Node would wait for connections that fall idle later, and for those that a browser opened ahead of need.
+  function closeIdle(): void {
+    app.server.closeIdleConnections();
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }
+  return async () => {
+    const idle = setInterval(closeIdle, 50);
+    const deadline = setTimeout(() => app.server.closeAllConnections(), CLOSING_MILLISECONDS);
+    await app.close();
+    clearInterval(idle);
+    clearTimeout(deadline);
+  };
 }
 
 export function sendError(reply: FastifyReply, error: ServiceError, status = error.status): void {

@@ -22,7 +22,7 @@ export const routeRequest = command({
         service,
         import("../../router/index.ts").then(({ createRouter }) => createRouter()),
       );
-    const result = await (await routers.get(service)!).routeAsync(request);
+    const result = await (await routers.get(service)!).routeAsync(request, { agent: service.options.agent });
     if (correlation === undefined) return { result };
     const { route, risk, reason_code } = result;
     return { result, facts: [{ type: "RequestRouted", data: { route, risk, reason_code } }] };
