@@ -1,9 +1,10 @@
 // Joins each row of a chunk to its answers, in the format of the output.
+import { Fault } from "../feel/values/fault.ts";
 import { cellText, type Row } from "../formats/spreadsheet/cell.ts";
 import { csvCellWriter, needsRewriting } from "../formats/spreadsheet/csv.ts";
 import type { BoundRows } from "./bind.ts";
 import type { Chunk, RowBlock, RowLayout } from "./blocks.ts";
-import { BadCell, type CellReader } from "./cells.ts";
+import type { CellReader } from "./cells.ts";
 import { type Encoded, encodeRows, type RowStyle, toBytes } from "./sink.ts";
 
 interface Parts {
@@ -92,7 +93,7 @@ function copier(
       converters.map((convert, at) => {
         const cell = row[at] ?? null;
         const value = convert ? convert(cell) : cell;
-        return value instanceof BadCell ? cell : value;
+        return value instanceof Fault ? cell : value;
       });
   }
   if (layout.header.length > 0 || copied === columns) {

@@ -1,8 +1,10 @@
 // Matches a file's columns to a model's inputs, and turns each row into the inputs of one evaluation.
+
 import { type Diagnostic, diagnostic, nearestName, RulingError } from "../diagnostics/index.ts";
+import { Fault } from "../feel/values/fault.ts";
 import { type Cell, type CellRecord, foldName, isRecord, nameAmong, type Row } from "../formats/spreadsheet/cell.ts";
 import type { Evidence, Spelling } from "../formats/spreadsheet/spelling.ts";
-import { BadCell, type CellReader, nearTexts } from "./cells.ts";
+import { type CellReader, nearTexts } from "./cells.ts";
 import { type Shape, untyped } from "./shapes.ts";
 import { shapeReader } from "./structures.ts";
 
@@ -138,7 +140,7 @@ export function bindColumns(columns: readonly string[], binding: Binding, eviden
         const warning = diagnostic("warning", "near-miss", message, { column: columns[index] }, hint);
         bound.warnings = [...(bound.warnings ?? []), warning];
       }
-      if (!(value instanceof BadCell)) return value;
+      if (!(value instanceof Fault)) return value;
       problems ??= [];
       problems.push(diagnostic("error", value.code, value.message, { column: columns[index] }, value.hint));
       return null;

@@ -1,5 +1,5 @@
 // Converts a cell of data to a value of a type, by the spelling of its file.
-import type { DiagnosticCode } from "../diagnostics/index.ts";
+import { Fault } from "../feel/values/fault.ts";
 import { type Cell, cellText, isDecimal, isErrorValue } from "../formats/spreadsheet/cell.ts";
 import { momentAs, readDuration, readMoment } from "../formats/spreadsheet/dates.ts";
 import { exactNumber, isCode, readNumber } from "../formats/spreadsheet/numbers.ts";
@@ -8,20 +8,7 @@ import type { ScalarKind } from "../formats/spreadsheet/typed-cells.ts";
 
 export type { ScalarKind };
 
-/** Why a cell gives no value. */
-export class BadCell {
-  readonly code: DiagnosticCode;
-  readonly message: string;
-  readonly hint: string | undefined;
-
-  constructor(code: DiagnosticCode, message: string, hint?: string) {
-    this.code = code;
-    this.message = message;
-    this.hint = hint;
-  }
-}
-
-export type CellReader = (cell: Cell | undefined) => Cell | BadCell;
+export type CellReader = (cell: Cell | undefined) => Cell | Fault;
 
 const OPTIONS = {
   decimal: "say how the file is meant with --decimal point or --decimal comma",
@@ -33,12 +20,12 @@ const REMEMBERED = 10_000;
 
 /** An empty cell is null. What the cells reveal of the file's spelling is added to `evidence`. */
 export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evidence): CellReader {
-  const read = (cell: Cell | undefined): Cell | BadCell => {
+  const read = (cell: Cell | undefined): Cell | Fault => {
     const text = typeof cell === "string" ? cell.trim() : undefined;
     if (cell === undefined || cell === null || text === "") return null;
     if (text !== undefined && isErrorValue(text)) return spreadsheetError(text);
     const value = text === undefined ? fromValue(cell, kind) : fromText(text, kind, spelling, evidence);
-    if (value instanceof Unclear) return new BadCell("ambiguous-cell", value.message, OPTIONS[value.setting]);
+    if (value instanceof Unclear) return new Fault("ambiguous-cell", value.message, OPTIONS[value.setting]);
     return value ?? notOfKind(text ?? cell, kind);
   };
   if (kind === "string") {
@@ -46,7 +33,7 @@ export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evid
   }
 
   // Dates and dressed numbers cost microseconds to read, and a column repeats them.
-  const known = new Map<string, Cell | BadCell>();
+  const known = new Map<string, Cell | Fault>();
   const recall: CellReader = (cell) => {
     if (typeof cell !== "string" || cell.length > 40) return read(cell);
     let value = known.get(cell);
@@ -58,6 +45,7 @@ export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evid
     }
     return value;
   };
+  if (kind === "boolean") return (cell) => (cell === "true" ? true : cell === "false" ? false : recall(cell));
   if (evidence || (kind !== "number" && kind !== "any")) return recall;
   const mark = (spelling.decimal ?? spelling.presumedDecimal)?.charCodeAt(0);
   return (cell) => (typeof cell === "string" ? plainNumber(cell, mark) : undefined) ?? recall(cell);
@@ -134,18 +122,18 @@ function fromValue(cell: Cell, kind: ScalarKind): Cell | undefined {
   return kind === "boolean" ? readBoolean(cellText(cell)) : undefined;
 }
 
-function spreadsheetError(text: string): BadCell {
-  if (text !== "#UNCALCULATED") return new BadCell("bad-cell", `the cell holds the spreadsheet error ${text}`);
+function spreadsheetError(text: string): Fault {
+  if (text !== "#UNCALCULATED") return new Fault("bad-cell", `the cell holds the spreadsheet error ${text}`);
   const hint = "open the workbook in a spreadsheet program and save it again";
-  return new BadCell("bad-cell", "the cell holds a formula that was never calculated", hint);
+  return new Fault("bad-cell", "the cell holds a formula that was never calculated", hint);
 }
 
-function notOfKind(cell: Cell, kind: ScalarKind): BadCell {
+function notOfKind(cell: Cell, kind: ScalarKind): Fault {
   const text = cellText(cell);
   const shown = text.length > 80 ? `${text.slice(0, 80)}…` : text;
   const serial = kind.startsWith("date") && /^\d{5}(?:[.,]\d+)?$/.test(text);
   const hint = serial
     ? "it may be a spreadsheet's serial number: format the column as dates and save again"
     : undefined;
-  return new BadCell("bad-cell", `${typeof cell === "string" ? `"${shown}"` : shown} is not a ${kind}`, hint);
+  return new Fault("bad-cell", `${typeof cell === "string" ? `"${shown}"` : shown} is not a ${kind}`, hint);
 }

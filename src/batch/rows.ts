@@ -1,9 +1,11 @@
 // Rows of data in CSV, XLSX, JSON Lines or a JSON array: the one way in for every command. It does not load the engine.
+
 import { type Location, RulingError } from "../diagnostics/index.ts";
+import { Fault } from "../feel/values/fault.ts";
 import { type Cell, type CellRecord, columnLetters, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
 import { isCode } from "../formats/spreadsheet/numbers.ts";
 import { Evidence, type Spelling } from "../formats/spreadsheet/spelling.ts";
-import { BadCell, cellReader, type ScalarKind } from "./cells.ts";
+import { cellReader, type ScalarKind } from "./cells.ts";
 import { encodeRows, type RowOutput, type RowStyle, writeEncoded } from "./sink.ts";
 import { formatOfPath, openRows, placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
 
@@ -65,7 +67,7 @@ function inferColumns(
     return values.every((cell) => {
       if (kind === "boolean") return /^\s*(?:true|false)\s*$/i.test(String(cell));
       const value = kind === "number" && typeof cell === "string" && isCode(cell) ? undefined : read(cell);
-      return value instanceof BadCell ? value.code === "ambiguous-cell" : value !== undefined;
+      return value instanceof Fault ? value.code === "ambiguous-cell" : value !== undefined;
     });
   };
   const candidates: ScalarKind[] = untyped ? ["number", "boolean", "date", "date and time"] : [];
@@ -81,7 +83,7 @@ function inferColumns(
     for (const [row, cell] of column.entries()) {
       const text = typeof cell === "string" && untyped ? cell.trim() || null : cell;
       const value = read ? (isValue(cell) ? read(cell) : null) : text;
-      if (value instanceof BadCell) throw new RulingError(value.code, value.message, place(row, name), value.hint);
+      if (value instanceof Fault) throw new RulingError(value.code, value.message, place(row, name), value.hint);
       column[row] = value;
     }
   }

@@ -1,9 +1,11 @@
 // Reads a cell as a value of any shape: a list or a structure as well as a plain value.
+
 import { setEntry } from "../feel/host/write.ts";
+import { Fault } from "../feel/values/fault.ts";
 import { type Cell, type CellRecord, isRecord, nameAmong } from "../formats/spreadsheet/cell.ts";
 import type { Evidence, Spelling } from "../formats/spreadsheet/spelling.ts";
 import { parseCellJson } from "./blocks.ts";
-import { BadCell, type CellReader, cellReader } from "./cells.ts";
+import { type CellReader, cellReader } from "./cells.ts";
 import type { Shape } from "./shapes.ts";
 
 /** A list or a structure is JSON in its cell. A list of plain values may also be typed as `a, b` or `a; b`. */
@@ -25,10 +27,10 @@ export function shapeReader(
     return readers.get(key)!(cell);
   };
   const names = new Map<string, string | undefined>();
-  const structured = (cell: Cell, isJson: boolean): Cell | BadCell => {
+  const structured = (cell: Cell, isJson: boolean): Cell | Fault => {
     if (Array.isArray(cell) && shape.item) {
       const items = cell.map((item) => inner(shape.item!, item, isJson));
-      return items.find((item) => item instanceof BadCell) ?? (items as Cell[]);
+      return items.find((item) => item instanceof Fault) ?? (items as Cell[]);
     }
     if (!isRecord(cell) || shape.fields.size === 0) return cell;
     const record: CellRecord = {};
@@ -38,7 +40,7 @@ export function shapeReader(
       const name = match !== undefined && (match === key || !Object.hasOwn(cell, match)) ? match : key;
       const field = shape.fields.get(name);
       const value = field ? inner(field, raw, true) : raw;
-      if (value instanceof BadCell) return new BadCell(value.code, `${name}: ${value.message}`, value.hint);
+      if (value instanceof Fault) return new Fault(value.code, `${name}: ${value.message}`, value.hint);
       setEntry(record, name, value);
     }
     return record;
@@ -50,8 +52,7 @@ export function shapeReader(
     const json = text[0] === "[" || text[0] === "{" ? parseCellJson(text) : undefined;
     if (json && "value" in json) return structured(json.value, true);
     if (kind === "any" || text === "") return scalar(cell);
-    if (json || kind === "context")
-      return new BadCell("bad-cell", json?.fault ?? "a structure must be written as JSON");
+    if (json || kind === "context") return new Fault("bad-cell", json?.fault ?? "a structure must be written as JSON");
     return structured(text.split(text.includes(";") ? ";" : shape.item?.kind === "string" ? "," : /,\s/), false);
   };
 }

@@ -56,10 +56,15 @@ export async function* processChunks(
         else await started;
       }
       if (isReady && sent < workers * CHUNKS_A_WORKER) {
-        const result: (typeof results)[number] = { coming: pool!.run(chunk) };
+        // A chunk that is too much for a worker's heap is done here, and so are all that follow.
+        const coming = pool!.run(chunk).catch(() => {
+          isReady = false;
+          return processor.process(chunk);
+        });
+        const result: (typeof results)[number] = { coming };
         sent++;
         // A failure is thrown when the chunk's turn comes.
-        result.coming!.then(
+        coming.then(
           (done) => {
             result.done = done;
             sent--;
@@ -91,6 +96,8 @@ async function startPool(workers: number, workerData: WorkerSetup): Promise<Pisc
     maxThreads: workers,
     concurrentTasksPerWorker: CHUNKS_A_WORKER,
     recordTiming: false,
+    // V8 lets a heap with a high limit grow lazily. With these, a worker takes about half the memory.
+    resourceLimits: { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 1000 },
     workerData,
   });
   // Closing the pool rejects the chunks that would otherwise wait for a worker that is gone.

@@ -66,13 +66,15 @@ export function parseCsv(source: string, layout: CsvLayout, firstLine = 1): Grid
   // The "fast" mode splits strings, which is slower in V8 than the ordinary scan.
   const parser = new Papa.Parser({ delimiter: separator, newline, fastMode: false });
   const quoted = text.includes('"');
+  const hasReturns = text.includes("\r");
   const guarded = text.includes("'");
   const grid: Grid = { rows: [], lines: [] };
   let line = firstLine;
   const add = (row: string[], fault?: string) => {
     const last = row.length - 1;
-    if (row[last].endsWith("\r")) row[last] = row[last].slice(0, -1);
-    if (!row.every(isBlank)) {
+    if (hasReturns && row[last].endsWith("\r")) row[last] = row[last].slice(0, -1);
+    const first = row[0].charCodeAt(0);
+    if ((first > 32 && first < 127) || !row.every(isBlank)) {
       if (fault) grid.faults = (grid.faults ?? new Map()).set(grid.rows.length, fault);
       grid.rows.push(guarded ? row.map(unguard) : row);
       grid.lines.push(line);
@@ -150,9 +152,11 @@ export interface CsvStyle {
 export function csvCellWriter({ separator, decimalComma }: CsvStyle): (cell: Cell | undefined) => string {
   const mark = inPattern(separator);
   const special = new RegExp(`^[-+=@'\\t ]|["\\r\\n${mark}]`);
+  const numbersArePlain = !decimalComma && SEPARATORS.includes(separator);
   const quotable = new RegExp(`["\\r\\n${mark}]`);
   return (cell) => {
     if (cell === undefined || cell === null) return "";
+    if (typeof cell === "number" && numbersArePlain) return `${cell}`;
     let text = cellText(cell);
     if (decimalComma && typeof cell !== "string" && /^-?\d/.test(text)) text = text.replace(".", ",");
     if (!special.test(text)) return text;
