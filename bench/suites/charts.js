@@ -24,7 +24,8 @@ async function compare(name, make, calls) {
     const svg = await (theirs.spec ? drawVegaLite(theirs.spec) : drawECharts(theirs.option));
     times.plain.push(performance.now() - middle);
     times.ruling.push(middle - start);
-    const counts = [output.svg, svg].map((each) => each?.match(ours.marks)?.length);
+    if (output.status !== "ok") throw new Error(output.errors[0].message);
+    const counts = [output.svg, svg].map((each) => each.match(ours.marks)?.length);
     if (!counts[0] || counts[0] !== counts[1]) throw new Error(`${name}: ${counts.join(" marks against ")}`);
     if (name.includes("100,000") !== output.warnings.some(({ code }) => code === "DOWNSAMPLED"))
       throw new Error(`${name}: thinning`);

@@ -1,20 +1,20 @@
 // JSON with keys sorted at every depth and no whitespace, and its hash: the identity of a spec.
 import { createHash } from "node:crypto";
 
-const ready = new WeakMap<object, string | undefined>();
+const ready = new WeakMap<object, { text?: string; shared?: object }>();
 
 /** Marks bulk data whose keys were put in sorted order, so that the native serializer can write it. */
 export function inKeyOrder<Value extends object>(value: Value): Value {
-  ready.set(value, undefined);
+  ready.set(value, {});
   return value;
 }
 
 export function canonicalJson(value: unknown): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
-  if (ready.has(value)) {
-    const text = ready.get(value) ?? JSON.stringify(value);
-    ready.set(value, text);
-    return text;
+  const bulk = ready.get(value);
+  if (bulk) {
+    bulk.text ??= JSON.stringify(value);
+    return bulk.text;
   }
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
   let members = "";
@@ -23,6 +23,24 @@ export function canonicalJson(value: unknown): string {
     if (member !== undefined) members += `${members && ","}${JSON.stringify(key)}:${canonicalJson(member)}`;
   }
   return `{${members}}`;
+}
+
+/** A spec as the caller gets it: plain JSON that shares nothing changeable with later charts. Bulk data is not copied. */
+export function detached(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return typeof value === "number" ? value + 0 : value;
+  if (ready.has(value)) return ready.get(value)!.shared ?? value;
+  if (Array.isArray(value)) return value.map((item) => detached(item) ?? null);
+  const copy: Record<string, unknown> = {};
+  for (const key in value) {
+    const member = (value as Record<string, unknown>)[key];
+    if (member !== undefined) copy[key] = detached(member);
+  }
+  return copy;
+}
+
+/** Prepares bulk data that many charts hand out: they all get one frozen copy. */
+export function share(value: object): void {
+  ready.get(value)!.shared = JSON.parse(canonicalJson(value), (_, member) => Object.freeze(member));
 }
 
 export function sha256(content: string | Uint8Array): string {

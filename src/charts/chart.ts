@@ -18,7 +18,8 @@ export interface Size {
 }
 
 export interface Picture extends Size {
-  svg: string;
+  /** What goes inside the root element. */
+  markup: string;
 }
 
 export interface Chart {

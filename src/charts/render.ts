@@ -1,5 +1,5 @@
 // The one way from a request to its response, for every chart type.
-import { canonicalJson, sha256 } from "./canonical.ts";
+import { canonicalJson, detached, sha256 } from "./canonical.ts";
 import { type Chart, type Context, descriptionOf, nameOf, typeFacts } from "./chart.ts";
 import { checkRequest } from "./check-request.ts";
 import { Table } from "./data/table.ts";
@@ -123,14 +123,16 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
   const engine = chart.vegaSpec ? "vega-lite" : "echarts";
   const name = nameOf(request, chart.type);
   const description = descriptionOf(request, chart.summary);
-  const payload = canonicalJson(chart.spec());
-  checkLimit(limits, "bytes", Buffer.byteLength(payload), "");
-  const contentHash = sha256(payload);
+  const spec = chart.spec();
+  const payload = canonicalJson(spec);
+  const payloadBytes = Buffer.from(payload);
+  checkLimit(limits, "bytes", payloadBytes.length, "");
+  const contentHash = sha256(payloadBytes);
   const reduction = reductionFor(output);
   const room = (pixels?: number) => pixels && Math.min(Math.round(pixels / reduction), defaultChartLimits.pixels);
   const layoutSize = { width: room(output.width), height: room(output.height) };
 
-  const extras: Partial<ChartSuccess> = { [engine === "echarts" ? "echartsSpec" : "spec"]: JSON.parse(payload) };
+  const extras: Partial<ChartSuccess> = { [engine === "echarts" ? "echartsSpec" : "spec"]: detached(spec) };
   if (output.svg) {
     const picture = await chart.draw(layoutSize);
     const width = output.width ?? Math.ceil(picture.width * reduction);
@@ -142,7 +144,7 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
     const render = { engine, width, height, theme: style.theme, brand: style.brand } as const;
     Object.assign(extras, { svg, svgHash: sha256(bytes), svgBytes: bytes.length, render });
   }
-  if (output.echarts && chart.echartsSpec) extras.echartsSpec = JSON.parse(canonicalJson(chart.echartsSpec()));
+  if (output.echarts && chart.echartsSpec) extras.echartsSpec = detached(chart.echartsSpec()) as Spec;
   if (output.includeVegaSpec && chart.vegaSpec) extras.vegaSpec = await chart.vegaSpec(layoutSize);
   else if (output.includeVegaSpec) {
     warn("OPTION_IGNORED", `a ${chart.type} is drawn by ECharts and has no Vega spec`, "/output/includeVegaSpec");

@@ -16,7 +16,7 @@ export interface Finish extends Size {
 }
 
 export function finishSvg(picture: Picture, { name, description, prefix, width, height }: Finish): string {
-  let body = picture.svg.slice(picture.svg.indexOf(">") + 1, picture.svg.lastIndexOf("</svg>"));
+  let body = picture.markup;
   if (body.includes("<defs")) body = renumberIds(body, prefix);
   if (picture.width !== width || picture.height !== height) {
     body = `<g transform="scale(${width / picture.width} ${height / picture.height})">${body}</g>`;
@@ -31,19 +31,30 @@ export function finishSvg(picture: Picture, { name, description, prefix, width, 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: XML 1.0 cannot hold these, even escaped.
 const FORBIDDEN_IN_XML = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
-// Users' text never holds a raw "<", nor a raw quote within a tag, so this cannot match it.
-const ID_OR_LINK = /(<\w[^<>]*? (?:id="|(?:fill|stroke|clip-path)="url\(#))([^")]+)/g;
-
 function renumberIds(body: string, prefix: string): string {
   const numbers = new Map<string, number>();
-  return body.replace(ID_OR_LINK, (_, before: string, id: string) => {
-    if (!numbers.has(id)) numbers.set(id, numbers.size);
-    return `${before}${prefix}-${numbers.get(id)}`;
-  });
+  return body.replace(
+    / (id="|(?:fill|stroke|clip-path)="url\(#)([^")]+)/g,
+    (whole, before: string, id: string, at: number) => {
+      // Users' text holds no raw angle bracket, nor a raw quote within a tag, so what lies in a tag is the library's.
+      if (body.lastIndexOf("<", at) < body.lastIndexOf(">", at)) return whole;
+      if (!numbers.has(id)) numbers.set(id, numbers.size);
+      return ` ${before}${prefix}-${numbers.get(id)}`;
+    },
+  );
 }
 
-const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+const entities: Record<string, string> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  '"': "&quot;",
+  "\t": "&#x9;",
+  "\n": "&#xA;",
+  "\r": "&#xD;",
+};
+const SPECIAL = /[&<>"\t\n\r]/;
 
-function escapeXml(text: string): string {
-  return text.replace(/[&<>"]/g, (character) => entities[character]);
+export function escapeXml(text: string, characters?: RegExp): string {
+  return SPECIAL.test(text) ? text.replace(characters ?? new RegExp(SPECIAL, "g"), (each) => entities[each]) : text;
 }

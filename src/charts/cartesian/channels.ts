@@ -2,7 +2,7 @@
 import { tickStep } from "d3-array";
 import type { Context } from "../chart.ts";
 import { intervals, isRegular, periodFor, type TimeUnit, unitOf } from "../data/dates.ts";
-import { namesIdentifier, namesMeasure } from "../data/names.ts";
+import { namesIdentifier, namesMeasure, namesYear } from "../data/names.ts";
 import { extentOf, present, withoutNoise } from "../data/numbers.ts";
 import type { Column, Table } from "../data/table.ts";
 import { quote, refuse } from "../issues.ts";
@@ -124,8 +124,9 @@ function measureAxis(type: CartesianType, bindings: Bindings, columns: Record<st
     if (aggregate) return 4;
     if (declared === "quantitative") return 3;
     if (declared || timeUnit || scale === "band" || scale === "point" || scale === "temporal") return 0;
+    if (columns[name].type === "temporal") return Number(namesYear(field));
     if (!columns[name].isMostlyNumbers) return 0;
-    if (columns[name].type === "temporal" || namesIdentifier(field)) return 1;
+    if (namesIdentifier(field)) return 1;
     // Few distinct integers are inferred to be ordinal, yet on y they are usually counts.
     return columns[name].type === "quantitative" && (name === "y" || (type === "bar" && namesMeasure(field))) ? 3 : 2;
   };

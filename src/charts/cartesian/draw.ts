@@ -6,6 +6,8 @@ import type { Spec } from "../output.ts";
 import type { Style } from "../style/brands.ts";
 import type { Layout } from "./layout.ts";
 import type { Plot } from "./plot.ts";
+import { type Flow, trim } from "./runtime.ts";
+import { serialize } from "./serialize.ts";
 import type { Parts } from "./spec.ts";
 import { frameOf, loneData, type Template, templateOf } from "./template.ts";
 
@@ -78,15 +80,39 @@ function compiled(template: Template): Compiled {
       ...base,
       ...guides,
       signals: [{ name: "frame" }, ...(base.signals ?? [])],
-      data: [...(base.data ?? []), { name: "lone" }],
-      marks: [...(base.marks ?? []), ...marks],
+      data: [...(base.data ?? []).map(withoutDateParsing), { name: "lone" }],
+      marks: [...(base.marks ?? []).map(withShortCoordinates), ...marks],
     } as vega.Spec;
-    entry = { spec, runtime: vega.parse(structuredClone(spec)), evaluator: keepingEvaluator() };
+    entry = { spec, runtime: vega.parse(JSON.parse(JSON.stringify(spec))), evaluator: keepingEvaluator() };
+    trim(entry.runtime as unknown as Flow);
   }
   shapes.delete(key);
   shapes.set(key, entry);
   if (shapes.size > MOST_SHAPES) shapes.delete(shapes.keys().next().value!);
   return entry;
+}
+
+/** Dates are instants already, and parsing would have Vega copy every row. */
+function withoutDateParsing(data: vega.Data): vega.Data {
+  return {
+    ...data,
+    transform: data.transform?.filter((step) => step.type !== "formula" || !step.expr.startsWith("toDate(")),
+  };
+}
+
+/** A hundredth of a pixel is enough, and halves the size of a long path. */
+function withShortCoordinates(mark: vega.Mark): vega.Mark {
+  if (mark.type === "group") return { ...mark, marks: mark.marks?.map(withShortCoordinates) };
+  // A bar keeps its exact length, however short.
+  if (mark.type === "rect" && String(mark.style) === "bar") return mark;
+  const update = { ...mark.encode?.update } as Record<string, { scale?: string; field?: string; signal?: string }>;
+  for (const name of ["x", "y", "x2", "y2"]) {
+    const { scale, field } = update[name] ?? {};
+    if (scale && field) update[name] = { signal: `round(scale('${scale}', datum.${field}) * 100) / 100` };
+  }
+  for (const side of ["width", "height"])
+    if (update[side]?.signal) update[side] = { signal: `round(${update[side].signal} * 100) / 100` };
+  return { ...mark, encode: { update } } as vega.Mark;
 }
 
 function prepare(plot: Plot, parts: Parts, layout: Layout, style: Style) {
@@ -118,9 +144,10 @@ export async function draw(plot: Plot, parts: Parts, layout: Layout, style: Styl
   const view = new vega.View(runtime, { renderer: "none", expr: evaluator, logger });
   for (const [name, value] of Object.entries({ ...sizes, frame })) view.signal(name, value);
   for (const [name, values] of Object.entries(data)) view.insert(name, values);
-  const svg = await view.toSVG();
+  await view.runAsync();
   if (failures.length > 0) throw failures[0];
-  return { svg, width: layout.width, height: layout.height };
+  const { width, height } = layout;
+  return { markup: serialize(view, width, height), width, height };
 }
 
 /** The spec that `draw` runs, with its signals and data filled in. */

@@ -119,9 +119,10 @@ function everyNth<Value>(values: Value[], most: number): Value[] {
 }
 
 function timeTicks({ values: data, unit = "day", binding }: Channel, [first, last]: Domain, count: number): Ticks {
-  const distinct = data.length <= 2000 ? [...new Set(data)].sort((a, b) => a - b) : [];
+  const seen = new Set<number>();
+  for (let at = 0; at < data.length && seen.size <= count + 1; at++) seen.add(data[at]);
+  const distinct = [...seen].sort((a, b) => a - b);
   const fewEven =
-    distinct.length > 0 &&
     distinct.length <= count + 1 &&
     distinct.every((each, at) => at === 0 || each - distinct[at - 1] >= (last - first) / count / 1.5);
   const values = fewEven ? distinct : calendarTicks(unit, first, last, count);
@@ -149,7 +150,8 @@ function calendarTicks(unit: TimeUnit, first: number, last: number, count: numbe
   const range = (interval: TimeInterval) => interval.range(new Date(first), new Date(last + 1)).map(Number);
   const about = (wanted: number) =>
     range(utcTickInterval(new Date(first), new Date(last), wanted) ?? intervals.millisecond);
-  const round = about(count).length > 2 ? about(count) : about(count * 2);
+  let round = about(count);
+  if (round.length < 3) round = about(count * 2);
   if (round.length < 2) return [first, last];
   const span = round[1] - round[0];
   // Ticks are never finer than the data. d3 restarts a step of two days each month, and starts weeks on Sunday.

@@ -7,7 +7,7 @@ import type { Style } from "../style/brands.ts";
 import { numberLocale, specifierOf, timeSpecifiers } from "../style/formats.ts";
 import { LABEL_SIZE, MARGIN, TITLE_SIZE } from "../style/frame.ts";
 import type { Channel } from "./channels.ts";
-import { channelsOf, isStacked, type Plot, seriesOf } from "./plot.ts";
+import { channelsOf, isPath, isStacked, type Plot, seriesOf } from "./plot.ts";
 import { axisDomain, colorDomain, type Domain, sizeDomain } from "./scales.ts";
 
 export type Datum = Record<string, string | number | null | string[]>;
@@ -71,7 +71,7 @@ export function partsOf(plot: Plot, { style, request }: Context): Parts {
         name === "color" ? colorDomain(channel) : name === "size" ? sizeDomain(channel) : axisDomain(channel, plot);
     columns.push([
       keys[name],
-      kind === "category" ? (at) => labels[values[at]] : (at) => (Number.isNaN(values[at]) ? null : values[at]),
+      kind === "category" ? (at) => labels[values[at]] : (at) => (Number.isNaN(values[at]) ? null : values[at] + 0),
     ]);
     encoding[vegaChannel(name, plot)] = { field: keys[name], ...definitionOf(channel, plot) };
   }
@@ -241,7 +241,9 @@ function markOf(plot: Plot, style: Style): Spec {
 
 /** The expression for a mark's accessible label. Vega-Lite's own would splice titles and formats into code unescaped. */
 function describeMark(plot: Plot, keys: Record<string, string>): string {
-  const parts = channelsOf(plot).map(({ name, kind, title, binding, unit = "day" }, index) => {
+  // A path has one label, which names its series.
+  const told = isPath(plot) ? plot.splits : channelsOf(plot);
+  const parts = told.map(({ name, kind, title, binding, unit = "day" }, index) => {
     const value = `datum.${keys[name]}`;
     const text =
       kind === "category"
@@ -253,7 +255,7 @@ function describeMark(plot: Plot, keys: Record<string, string>): string {
             : value;
     return `${literal(`${index > 0 ? "; " : ""}${title}: `)} + ${text}`;
   });
-  return parts.join(" + ");
+  return parts.join(" + ") || literal(plot.measure.title);
 }
 
 const literal = (text: string) => JSON.stringify(text.replace(/[\u2028\u2029]/g, " "));

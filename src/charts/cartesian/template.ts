@@ -212,7 +212,7 @@ function valueLabels({ type, measure }: Plot): Spec {
   const negative = "datum.datum._negative";
   const place =
     type === "heatmap"
-      ? [centre, middle, "'center'", "'middle'"]
+      ? [`round(${centre})`, `round(${middle}) + 4`, "'center'", "'alphabetic'"]
       : measure.name === "y"
         ? [
             centre,
@@ -236,7 +236,13 @@ function valueLabels({ type, measure }: Plot): Spec {
     fill: signal("datum.datum._ink"),
     fontSize: { value: LABEL_SIZE },
   };
-  return { type: "text", role: "value-label", aria: false, from: { data: "marks" }, encode: { update } };
+  return {
+    type: "text",
+    role: type === "heatmap" ? "cell-label" : "value-label",
+    aria: false,
+    from: { data: "marks" },
+    encode: { update },
+  };
 }
 
 /** A value between two gaps is no stretch of line, so it is shown as a dot. */

@@ -166,7 +166,10 @@ export class Column {
 
   /** Whether numbers outnumber the stray words among them, such as "n/a". */
   get isMostlyNumbers(): boolean {
-    return this.#isMostly((value) => readNumber(value) || readNumber(value, true) || readNumber(value));
+    return (
+      this.type === "quantitative" ||
+      this.#isMostly((value) => readNumber(value) || readNumber(value, true) || readNumber(value))
+    );
   }
 
   get isEmpty(): boolean {
@@ -196,7 +199,7 @@ export class Column {
   #isMostly(read: (value: unknown) => number): boolean {
     const { length } = this.table.rows;
     let [lead, found] = [0, false];
-    for (let row = 0; row < length; row += Math.ceil(length / 1000)) {
+    for (let row = 0; row < length; row += Math.ceil(length / 200)) {
       if (isBlank(this.at(row))) continue;
       const readable = !Number.isNaN(read(this.at(row)));
       lead += readable ? 1 : -1;

@@ -3,6 +3,7 @@ import type { Chart, Context } from "../chart.ts";
 import { sumOf } from "../data/numbers.ts";
 import { brief, frameOf, sceneChart } from "../echarts/frame.ts";
 import { type Box, labelStyle, overlaps, tenths } from "../echarts/labels.ts";
+import { type Shape, textShape } from "../echarts/shapes.ts";
 import { categoryColors } from "../style/brands.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { shorten, widest } from "../style/text.ts";
@@ -44,7 +45,9 @@ export function chord(graph: FlowGraph, context: Context): Chart {
         ),
       );
     const radius = Math.max(10, Math.min(tall, wide));
+    const middle = tenths(area.y + area.height / 2);
     const taken: Box[] = [];
+    const labels: Shape[] = [];
     const texts = nodes.map(() => "");
     for (const at of nodes.map((_, index) => index).sort((a, b) => amounts[b] - amounts[a])) {
       if (amounts[at] === 0) break;
@@ -64,12 +67,17 @@ export function chord(graph: FlowGraph, context: Context): Chart {
         if (taken.some((other) => overlaps(box, other))) continue;
         taken.push(box);
         texts[at] = lines.join("\n");
+        labels.push(
+          textShape(texts[at], size.width / 2 + dx, middle + box.y + height / 2, style, {
+            align: dx > 0 ? "left" : "right",
+          }),
+        );
         break;
       }
     }
     const series = {
       type: "chord",
-      center: ["50%", tenths(area.y + area.height / 2)],
+      center: ["50%", middle],
       radius: [tenths(radius * 0.91), tenths(radius)],
       padAngle,
       data: amounts.map((value, at) => ({
@@ -84,6 +92,6 @@ export function chord(graph: FlowGraph, context: Context): Chart {
       lineStyle: { color: "source", opacity: style.theme === "light" ? 0.5 : 0.65 },
       label: { ...labelStyle(style), distance: DISTANCE },
     };
-    return { option: { ...base, series: [series] } };
+    return { option: { ...base, series: [series] }, labeller: () => labels };
   });
 }

@@ -3,7 +3,9 @@ import type { Chart, Context } from "../chart.ts";
 import type { Labeller } from "../echarts/draw.ts";
 import { brief, edgesOf, frameOf, sceneChart } from "../echarts/frame.ts";
 import { type Box, LABEL_DISTANCE, labelStyle, overlaps, tenths } from "../echarts/labels.ts";
+import { type Shape, textShape } from "../echarts/shapes.ts";
 import { refuse } from "../issues.ts";
+
 import { categoryColors } from "../style/brands.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { isCut, type Ruler, shorten, widest, wrap } from "../style/text.ts";
@@ -23,6 +25,8 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
   const counts = new Array<number>(last + 1).fill(0);
   for (const { column } of nodes) counts[column]++;
   const fullest = counts.reduce((most, count) => Math.max(most, count));
+  // Only the light theme's ribbons are pale enough to read through.
+  const hasHalo = style.theme !== "light";
   const ruler = labelRuler(style);
 
   return sceneChart(flowFacts(graph), context, (size) => {
@@ -52,14 +56,14 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
       })),
       links: linkItems(graph),
       lineStyle: { color: "source", opacity: style.theme === "light" ? 0.35 : 0.55, curveness: 0.5 },
-      label: { ...labelStyle(style, { halo: style.theme !== "light" }), distance: LABEL_DISTANCE },
+      label: { ...labelStyle(style, { halo: hasHalo }), distance: LABEL_DISTANCE },
     };
     const labeller: Labeller = (boxOf) => {
-      const texts = nodes.map(() => "");
+      const shapes: Shape[] = [];
       const taken: Box[][] = counts.map(() => []);
       for (const at of nodes.map((_, index) => index).sort((a, b) => nodes[b].amount - nodes[a].amount)) {
         const { name, amount, column } = nodes[at];
-        const { y, height } = boxOf(at)!;
+        const { x, y, height } = boxOf(at)!;
         const lines = fitLabel(name, brief(amount), roomOf(column), height + Math.min(nodeGap, 10), ruler);
         const label = {
           x: 0,
@@ -67,11 +71,18 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
           width: 1,
           height: lines.length * LINE_HEIGHT - 1,
         };
-        if (taken[column].some((other) => overlaps(label, other))) continue;
+        if (lines.length === 0 || taken[column].some((other) => overlaps(label, other))) continue;
         taken[column].push(label);
-        texts[at] = lines.join("\n");
+        const [align, offset] =
+          column === 0 ? (["right", -LABEL_DISTANCE] as const) : (["left", nodeWidth + LABEL_DISTANCE] as const);
+        shapes.push(
+          textShape(lines.join("\n"), box.x + x + offset, box.y + y + height / 2, style, {
+            align,
+            ...(hasHalo && column > 0 && column < last && { stroke: style.background, lineWidth: 3 }),
+          }),
+        );
       }
-      return (index) => texts[index];
+      return shapes;
     };
     return { option: { ...base, series: [series] }, labeller };
   });

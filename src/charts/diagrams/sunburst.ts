@@ -2,11 +2,12 @@
 import type { Chart, Context, Size } from "../chart.ts";
 import { brief, frameOf, type Legend, sceneChart } from "../echarts/frame.ts";
 import { labelStyle, tenths } from "../echarts/labels.ts";
+import { type Shape, textShape } from "../echarts/shapes.ts";
 import type { Spec } from "../output.ts";
-import { categoryColors } from "../style/brands.ts";
+import { categoryColors, type Style } from "../style/brands.ts";
 import { inkOn } from "../style/colors.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
-import { isCut, type Ruler, widest, wrap } from "../style/text.ts";
+import { isCut, type Ruler, shorten, widest, wrap } from "../style/text.ts";
 import { type Tree, type TreeNode, treeFacts } from "./tree.ts";
 
 /** Angles run clockwise from the top, in radians. */
@@ -37,6 +38,8 @@ export function sunburst(tree: Tree, context: Context): Chart {
     const hub = rings === 0 ? radius : radius * (rings === 1 ? 0.38 : 0.24);
     const edges = Array.from({ length: rings + 1 }, (_, ring) => tenths(hub + ((radius - hub) * ring) / (rings || 1)));
     if (roots.length === 1) edges.unshift(0);
+    const labels: Shape[] = [];
+    const middle = tenths(area.y + area.height / 2);
     let namesAllBranches = true;
     const itemsOf = (nodes: TreeNode[], level: number, from: number, inherited: string): Spec[] => {
       let start = from;
@@ -51,6 +54,7 @@ export function sunburst(tree: Tree, context: Context): Chart {
         const color = colorOf.get(node) ?? inherited;
         const label = fitLabel(node, sector, ruler);
         if (colorOf.has(node) && (!label || isCut(label.lines))) namesAllBranches = false;
+        if (label) labels.push(labelShape(label, sector, [size.width / 2, middle], inkOn(color), style));
         const children = itemsOf(drawn(node.children), level + 1, sector.start, color);
         return {
           name: node.name,
@@ -64,7 +68,7 @@ export function sunburst(tree: Tree, context: Context): Chart {
     };
     const series = {
       type: "sunburst",
-      center: ["50%", tenths(area.y + area.height / 2)],
+      center: ["50%", middle],
       radius: [edges[0], edges[levels]],
       levels: [{}, ...edges.slice(1).map((outer, level) => ({ radius: [edges[level], outer] }))],
       data: itemsOf(roots, 0, 0, style.land),
@@ -73,7 +77,7 @@ export function sunburst(tree: Tree, context: Context): Chart {
       itemStyle: { borderColor: style.background, borderWidth: 1.5 },
       label: labelStyle(style),
     };
-    return { option: { ...base, series: [series] }, namesAllBranches };
+    return { option: { ...base, series: [series] }, labeller: () => labels, namesAllBranches };
   }
 
   return sceneChart(treeFacts("sunburst", tree), context, (size) => {
@@ -93,11 +97,11 @@ const rotations = [0, "tangential", "radial"] as const;
 /** Level text is tried before turned text, and a name with its value before the name alone or cut short. */
 function fitLabel({ name, value }: TreeNode, sector: Sector, ruler: Ruler) {
   if (sector.span * sector.outer < LINE_HEIGHT) return undefined;
-  const whole = wrap(name, 400, 1, ruler);
+  const whole = [shorten(name, 400, ruler)];
   const broken = [0.62, 0.42]
     .map((share, at) => wrap(name, ruler(whole[0]) * share, at + 2, ruler))
     .filter((lines) => !isCut(lines));
-  const cut = wrap(name, sector.outer - sector.inner - 10, 1, ruler);
+  const cut = [shorten(name, sector.outer - sector.inner - 10, ruler)];
   const names = [whole, ...broken];
   for (const choices of [names.map((lines) => [...lines, brief(value)]), names, cut[0].length >= 6 ? [cut] : []]) {
     for (const rotate of rotations) {
@@ -108,6 +112,24 @@ function fitLabel({ name, value }: TreeNode, sector: Sector, ruler: Ruler) {
     }
   }
   return undefined;
+}
+
+function labelShape(
+  { lines, rotate }: NonNullable<ReturnType<typeof fitLabel>>,
+  { start, span, inner, outer }: Sector,
+  [x, y]: number[],
+  fill: string,
+  style: Style,
+): Shape {
+  const angle = start + span / 2;
+  const distance = inner === 0 ? 0 : (inner + outer) / 2;
+  // Anticlockwise, and within a quarter turn of level, so that no text is upside down.
+  const turn = rotate === 0 ? 0 : rotate === "radial" ? Math.PI / 2 - angle : -angle;
+  const shape = textShape(lines.join("\n"), x + distance * Math.sin(angle), y - distance * Math.cos(angle), style, {
+    fill,
+    align: "center",
+  });
+  return { ...shape, rotation: turn - Math.PI * Math.round(turn / Math.PI) };
 }
 
 function fits(

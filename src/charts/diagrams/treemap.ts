@@ -2,21 +2,25 @@
 import type { Chart, Context } from "../chart.ts";
 import type { Labeller } from "../echarts/draw.ts";
 import { brief, edgesOf, frameOf, type Legend, sceneChart } from "../echarts/frame.ts";
-import { labelStyle } from "../echarts/labels.ts";
+import { textShape } from "../echarts/shapes.ts";
 import type { Spec } from "../output.ts";
 import { categoryColors } from "../style/brands.ts";
 import { inkOn } from "../style/colors.ts";
-import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
+import { LABEL_SIZE, LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { isCut, type Ruler, wrap } from "../style/text.ts";
 import { remainderOf, type Tree, type TreeNode, treeFacts } from "./tree.ts";
 
 const PADDING = 4;
+const WHITE = "#ffffff";
 
 interface Cell {
   name: string;
   value: number;
   /** The parent's name, where the legend does not give it. */
   within?: string;
+  ink: string;
+  /** Its position in ECharts' data, after those of its ancestors. */
+  trail: number[];
 }
 
 export function treemap(tree: Tree, context: Context): Chart {
@@ -29,34 +33,27 @@ export function treemap(tree: Tree, context: Context): Chart {
       : categoryColors(style.categorical, branches.length, warn, "/hierarchy/data");
   const colorOf = new Map(branches.map((branch, at) => [branch, colors[at] ?? style.categorical[0]]));
 
-  // In ECharts' order, which starts with a root of its own.
-  const cells: (Cell | undefined)[] = [undefined];
-  const leaf = (cell: Cell, color: string): Spec => {
-    cells.push(cell);
-    return {
-      name: cell.name,
-      value: cell.value,
-      text: `${cell.name}\n${brief(cell.value)}`,
-      itemStyle: { color },
-      label: { color: inkOn(color) },
-    };
+  const cells: Cell[] = [];
+  // ECharts numbers the nodes depth first, starting with a root of its own.
+  let count = 1;
+  const leaf = (name: string, value: number, color: string, above: number[], within?: string): Spec => {
+    const ink = inkOn(color);
+    cells.push({ name, value, within, ink, trail: [...above, count++] });
+    return { name, value, itemStyle: { color }, label: ink === WHITE ? undefined : { color: ink } };
   };
-  const itemOf = (node: TreeNode, inherited: string): Spec => {
+  const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
     const { name, value, parent } = node;
     const color = colorOf.get(node) ?? inherited;
     const shown = node.children.filter((child) => child.value > 0);
-    if (shown.length === 0)
-      return leaf(
-        { name, value, within: parent && !colorOf.has(parent) && !colorOf.has(node) ? parent.name : undefined },
-        color,
-      );
-    cells.push(undefined);
-    const children = shown.map((child) => itemOf(child, color));
+    const isDeep = parent && !colorOf.has(parent) && !colorOf.has(node);
+    if (shown.length === 0) return leaf(name, value, color, above, isDeep ? parent.name : undefined);
+    const trail = [...above, count++];
+    const children = shown.map((child) => itemOf(child, color, trail));
     // ECharts stretches children to fill their parent, which would overstate them.
-    if (remainderOf(node) > 0) children.push(leaf({ name: `${name} (other)`, value: remainderOf(node) }, color));
+    if (remainderOf(node) > 0) children.push(leaf(`${name} (other)`, remainderOf(node), color, trail));
     return { name, value, children };
   };
-  const data = roots.filter(({ value }) => value > 0).map((root) => itemOf(root, style.mutedText));
+  const data = roots.filter(({ value }) => value > 0).map((root) => itemOf(root, style.mutedText, []));
   const legends: Legend[] = isFlat
     ? []
     : [
@@ -68,10 +65,6 @@ export function treemap(tree: Tree, context: Context): Chart {
         },
       ];
   const ruler = labelRuler(style);
-  const labeller: Labeller = (boxOf) => (index) => {
-    const [cell, box] = [cells[index], boxOf(index)];
-    return cell && box ? fitLabel(cell, box.width - 2 * PADDING - 2, box.height - 2 * PADDING - 1, ruler) : "";
-  };
 
   return sceneChart(treeFacts("treemap", tree), context, (size) => {
     const { base, area } = frameOf("treemap", context, size, legends);
@@ -85,8 +78,20 @@ export function treemap(tree: Tree, context: Context): Chart {
       squareRatio: 1,
       breadcrumb: { show: false },
       itemStyle: { borderColor: style.background, borderWidth: 0, gapWidth: tree.nodes.length > 500 ? 0.5 : 1.5 },
-      label: { ...labelStyle(style), position: "insideTopLeft", padding: PADDING, distance: 0 },
+      label: { fontSize: LABEL_SIZE, color: WHITE, position: "insideTopLeft", padding: PADDING, distance: 0 },
     };
+    const labeller: Labeller = (boxOf) =>
+      cells.flatMap((cell) => {
+        // A cell is placed within its parent, and not at all if it is too small to see.
+        const boxes = cell.trail.map(boxOf).filter((box) => box !== undefined);
+        if (boxes.length < cell.trail.length) return [];
+        const { width, height } = boxes[boxes.length - 1];
+        const text = fitLabel(cell, width - 2 * PADDING, height - 2 * PADDING + 1, ruler);
+        const [x, y] = (["x", "y"] as const).map((axis) =>
+          boxes.reduce((sum, box) => sum + box[axis], area[axis] + PADDING),
+        );
+        return text ? [textShape(text, x, y, style, { fill: cell.ink, verticalAlign: "top" })] : [];
+      });
     return { option: { ...base, series: [series] }, labeller };
   });
 }

@@ -6,9 +6,10 @@ import type { Spec } from "../output.ts";
 import type { Style } from "../style/brands.ts";
 import { restoreEChartsFormats } from "./formats.ts";
 import type { Box } from "./labels.ts";
+import { type Shape, shapesMarkup, textShape } from "./shapes.ts";
 
-/** Gives each data item's label, once ECharts has placed the items. */
-export type Labeller = (boxOf: (index: number) => Box | undefined) => (index: number) => string;
+/** Gives the labels as shapes, once ECharts has placed the data items. They stand in for the series' own labels. */
+export type Labeller = (boxOf: (index: number) => Box | undefined) => Shape[];
 
 export interface Scene {
   option: Spec;
@@ -62,29 +63,64 @@ function slotFor({ name, geoJson }: Registration): string {
 
 export function drawScene({ option, labeller }: Scene, size: Size, style: Style): Picture {
   measure = style.measure;
-  const ready = restoreEChartsFormats(option);
+  const { tooltip, backgroundColor, title, graphic = [], ...drawn } = option;
+  const ready: Spec = labeller
+    ? { ...drawn, series: (drawn.series as Spec[]).map(withoutLabels) }
+    : restoreEChartsFormats(drawn);
+  const registration = option.__registration as Registration | undefined;
   const [series] = ready.series as Spec[];
-  if (option.__registration)
-    ((ready.geo as Spec | undefined) ?? series).map = slotFor(option.__registration as Registration);
+  const geo = ready.geo as Spec | undefined;
+  let markup = `<rect width="${size.width}" height="${size.height}" fill="${backgroundColor}"/>`;
+  if (geo) {
+    const key = JSON.stringify([geo, size]);
+    geo.map = slotFor(registration!);
+    markup += backdropFor(key, () => paint({ geo }, size));
+    geo.show = false;
+  } else if (registration) series.map = slotFor(registration);
+  const { text, left, top, textStyle } = (title ?? {}) as {
+    text?: string;
+    left: number;
+    top: number;
+    textStyle: object;
+  };
+  const heading = text ? [textShape(text, left, top, style, { ...textStyle, verticalAlign: "top" })] : [];
+  return {
+    markup: markup + paint(ready, size, labeller) + shapesMarkup([...heading, ...(graphic as Shape[])]),
+    ...size,
+  };
+}
+
+function withoutLabels({ data, ...series }: Spec): Spec {
+  const bare = (items: unknown): Spec[] | undefined =>
+    (items as Spec[] | undefined)?.map(({ label, text, children, ...item }) =>
+      children ? { ...item, children: bare(children) } : item,
+    );
+  return { ...series, data: bare(data), label: { show: false } };
+}
+
+// The land under bubbles and routes takes most of the time, and is the same from one chart to the next.
+const backdrops = new Map<string, string>();
+
+function backdropFor(key: string, draw: () => string): string {
+  if (!backdrops.has(key)) backdrops.set(key, draw());
+  if (backdrops.size > 2 * MAP_SLOTS) backdrops.delete(backdrops.keys().next().value!);
+  return backdrops.get(key)!;
+}
+
+function paint(option: Spec, size: Size, labeller?: Labeller): string {
   const chart = load().init(null, null, { renderer: "svg", ssr: true, ...size });
   const internals = chart as unknown as Internals;
   try {
-    if (labeller) {
-      const boxOf = (index: number) => {
-        const layout = internals.getModel().getSeriesByIndex(0).getData().getItemLayout(index);
-        return (
-          layout && { x: layout.x, y: layout.y, width: layout.width ?? layout.dx, height: layout.height ?? layout.dy }
-        );
-      };
-      let labelOf: ReturnType<Labeller> | undefined;
-      (series.label as Spec).formatter = ({ dataIndex }: { dataIndex: number }) => {
-        labelOf ??= labeller(boxOf);
-        return labelOf(dataIndex);
-      };
-    }
-    chart.setOption({ ...ready, animation: false, tooltip: undefined });
+    chart.setOption({ ...option, animation: false });
+    const boxOf = (index: number) => {
+      const layout = internals.getModel().getSeriesByIndex(0).getData().getItemLayout(index);
+      return (
+        layout && { x: layout.x, y: layout.y, width: layout.width ?? layout.dx, height: layout.height ?? layout.dy }
+      );
+    };
     // Hover styles would add class names that are numbered across the process.
-    return { svg: internals.getZr().painter.renderToString({ cssAnimation: false, cssEmphasis: false }), ...size };
+    const svg = internals.getZr().painter.renderToString({ cssAnimation: false, cssEmphasis: false });
+    return svg.slice(svg.indexOf(">") + 1, svg.lastIndexOf("</svg>")) + shapesMarkup(labeller?.(boxOf) ?? []);
   } finally {
     chart.dispose();
   }

@@ -5,7 +5,6 @@ import type { ChartType } from "../request.ts";
 import type { Style } from "../style/brands.ts";
 import { briefFormat } from "../style/formats.ts";
 import {
-  LABEL_SIZE,
   LEGEND,
   LINE_HEIGHT,
   labelRuler,
@@ -20,6 +19,7 @@ import {
 import { drawScene, type Scene } from "./draw.ts";
 import { formatData } from "./formats.ts";
 import { type Box, tenths } from "./labels.ts";
+import { type Shape, type TextStyle, textShape } from "./shapes.ts";
 
 export type Legend =
   | { kind: "swatches"; title: string; labels: string[]; colors: string[] }
@@ -64,7 +64,7 @@ export function frameOf(
   legends: Legend[],
 ): { base: Spec; area: Box } {
   const { lines, bottom } = layoutTitle(paintedTitle(request, type), size.width, style);
-  const graphic: Spec[] = [];
+  const graphic: Shape[] = [];
   let top = bottom;
   for (const legend of legends) {
     // Marks keep at least half of the picture.
@@ -103,15 +103,20 @@ export function edgesOf({ x, y, width, height }: Box, size: Size) {
 }
 
 /** Adds a legend's shapes, and tells its height. */
-function drawLegend(legend: Legend, shapes: Spec[], top: number, size: Size, style: Style): number {
+function drawLegend(legend: Legend, shapes: Shape[], top: number, size: Size, style: Style): number {
   const ruler = labelRuler(style);
-  const add = (type: string, shape: Spec, paint: Spec) => shapes.push({ type, silent: true, shape, style: paint });
-  const write = (text: string, x: number, y: number, more: Spec = {}) => {
-    const font = { fill: style.text, fontFamily: style.font, fontSize: LABEL_SIZE, verticalAlign: "middle" };
-    shapes.push({ type: "text", silent: true, x: tenths(x), y: tenths(y), style: { text, ...font, ...more } });
-  };
+  const rect = (
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+    fill: (Shape & { type: "rect" })["style"]["fill"],
+  ) =>
+    shapes.push({ type: "rect", shape: { x: tenths(x), y: tenths(y), width: tenths(width), height }, style: { fill } });
+  const write = (text: string, x: number, y: number, more?: Partial<TextStyle>) =>
+    shapes.push(textShape(text, x, y, style, more));
   const swatch = (fill: string, label: string, x: number, y: number) => {
-    add("rect", { x: tenths(x), y, width: LEGEND.swatch, height: LEGEND.swatch }, { fill });
+    rect(x, y, LEGEND.swatch, LEGEND.swatch, fill);
     write(label, x + LEGEND.swatch + LEGEND.labelGap, y + LEGEND.swatch / 2);
   };
   const { title, titleWidth } = legendTitle(legend.title, size.width, style);
@@ -138,11 +143,7 @@ function drawLegend(legend: Legend, shapes: Spec[], top: number, size: Size, sty
     const width = Math.min(LEGEND.ramp, right - left - (noData ? 80 : 0));
     const colorStops = colors.map((color, at) => ({ color, offset: at / (colors.length - 1) }));
     write(title, MARGIN, top + LEGEND.swatch / 2, { fontWeight: "bold" });
-    add(
-      "rect",
-      { x: tenths(left), y: top, width, height: LEGEND.swatch },
-      { fill: { type: "linear", x: 0, y: 0, x2: 1, y2: 0, colorStops } },
-    );
+    rect(left, top, width, LEGEND.swatch, { type: "linear", x: 0, y: 0, x2: 1, y2: 0, colorStops });
     labels.forEach((label, at) => {
       const share = at / Math.max(1, labels.length - 1);
       write(label, left + width * share, top + LEGEND.swatch + 9, {
@@ -163,8 +164,12 @@ function drawLegend(legend: Legend, shapes: Spec[], top: number, size: Size, sty
     const end = x + width + LEGEND.labelGap + ruler(brief(value));
     if (end > right) break;
     if (legend.kind === "circles")
-      add("circle", { cx: tenths(x + width / 2), cy: middle, r: extent / 2 }, { fill: "none", stroke: legend.color });
-    else add("rect", { x: tenths(x), y: middle - extent / 2, width, height: extent }, { fill: legend.color });
+      shapes.push({
+        type: "circle",
+        shape: { cx: tenths(x + width / 2), cy: middle, r: extent / 2 },
+        style: { fill: "none", stroke: legend.color },
+      });
+    else rect(x, middle - extent / 2, width, extent, legend.color);
     write(brief(value), x + width + LEGEND.labelGap, middle);
     x = end + LEGEND.columnGap;
   }

@@ -1,4 +1,5 @@
 // Places labels beside marks so that none leaves the picture or covers another.
+
 import type { Style } from "../style/brands.ts";
 import { LABEL_SIZE, LINE_HEIGHT } from "../style/frame.ts";
 import { formatData } from "./formats.ts";

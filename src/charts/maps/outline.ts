@@ -1,6 +1,6 @@
 // The regions of a map on a plane, and where that plane lies in the picture.
 import { type GeoProjection, geoStream } from "d3-geo";
-import { canonicalJson, inKeyOrder, sha256 } from "../canonical.ts";
+import { canonicalJson, inKeyOrder, sha256, share } from "../canonical.ts";
 import type { Size } from "../chart.ts";
 import type { Registration } from "../echarts/draw.ts";
 import { edgesOf } from "../echarts/frame.ts";
@@ -32,7 +32,7 @@ export interface Outline {
   registration: Registration;
 }
 
-export function outlineOf(regions: Region[], project: Outline["project"], aspectScale = 1): Outline {
+export function outlineOf(regions: Region[], project: Outline["project"], aspectScale?: number): Outline {
   const features = regions.map(({ name, polygons }) => ({
     geometry:
       polygons.length === 1
@@ -42,11 +42,13 @@ export function outlineOf(regions: Region[], project: Outline["project"], aspect
     type: "Feature",
   }));
   const geoJson = inKeyOrder({ features, type: "FeatureCollection" });
+  // Only supplied geometry is read afresh for each chart.
+  if (aspectScale === undefined) share(geoJson);
   const registration = { name: `map-${sha256(canonicalJson(geoJson)).slice(0, 16)}`, geoJson };
   return {
     regions,
     bounds: boundsOf(regions.flatMap(({ polygons }) => polygons.map(([outer]) => outer))),
-    aspectScale,
+    aspectScale: aspectScale ?? 1,
     project,
     registration,
   };

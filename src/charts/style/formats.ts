@@ -26,6 +26,7 @@ const [grouped, twoPlaces, significant] = [",.15~g", ",.2~f", ",.3~r"].map((spec
 
 /** Every digit that was typed; the endless digits of a quotient are rounded away. */
 export const formatNumber: Format = (value) => {
+  if (Number.isInteger(value) && Math.abs(value) < 1000) return String(value);
   if (Number.isInteger(value) || value === Number(value.toPrecision(12))) return grouped(value);
   return Math.abs(value) >= 1 ? twoPlaces(value) : Math.abs(value) < 1e-6 ? value.toPrecision(3) : significant(value);
 };
@@ -85,10 +86,10 @@ export function briefFormat(style: NumberStyle, digits = 3): Format {
   const sign = style.currency ? currencySign(style.currency) : "";
   return (value) => {
     const size = Math.abs(value);
-    const [unit, letter] = magnitudes.find(([least]) => size >= least) ?? [];
+    const [unit, letter] = (size >= 1e6 && magnitudes.find(([least]) => size >= least)) || [];
     if (size >= 1e15) return value.toExponential(digits - 1).replace(/\.?0*e/, "e");
     if (unit) return `${value < 0 ? "-" : ""}${sign}${Number((size / unit).toPrecision(digits))}${letter}`;
-    if (size >= 10 ** digits) return full(Math.round(value));
+    if (size >= 10 ** digits || Number.isInteger(value)) return full(Math.round(value));
     // A short value is shown as it is, and so are cents.
     const isShort = value === Number(value.toPrecision(digits + 1)) || style.currency;
     return full(isShort ? value : Number(value.toPrecision(digits)));

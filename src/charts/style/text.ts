@@ -60,6 +60,7 @@ export function widest(texts: Iterable<string>, ruler: Ruler): number {
 const LONGEST_LINE = 2000;
 
 function oneLine(text: string): string {
+  if (text.length <= LONGEST_LINE && !/^ | $| {2}|[^\S ]/.test(text)) return text;
   return text.slice(0, LONGEST_LINE).replace(/\s+/g, " ").trim();
 }
 
@@ -92,13 +93,15 @@ export function shortenAll(texts: readonly string[], room: number, ruler: Ruler)
 
 /** Breaks text between words into at most `most` lines that fit. */
 export function wrap(text: string, room: number, most: number, ruler: Ruler): string[] {
+  const line = oneLine(text);
+  if (most === 1 || ruler(line) <= room) return [shorten(line, room, ruler)];
   const lines = [""];
-  for (const word of oneLine(text).split(/(?<= )|(?<=\p{L}[-/_])/u)) {
+  for (const word of line.split(/(?<= )|(?<=\p{L}[-/_])/u)) {
     const last = lines.length - 1;
     if (lines[last] && lines.length < most && ruler((lines[last] + word).trimEnd()) > room) lines.push(word);
     else lines[last] += word;
   }
-  return lines.map((line) => shorten(line, room, ruler));
+  return lines.map((each) => shorten(each, room, ruler));
 }
 
 export const isCut = (lines: readonly string[]) => lines.some((line) => line.endsWith("…"));
