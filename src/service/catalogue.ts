@@ -1,7 +1,7 @@
 // Every operation of the service, in the order in which callers see them.
 import type { Operation } from "./operation.ts";
 import { activateVersion, listModelActivations, rollBack } from "./operations/activation.ts";
-import { chartOutcomes, readReference, renderChart, storeRows } from "./operations/charts.ts";
+import { chartOutcomes, chartTable, readReference, renderChart, storeRows } from "./operations/charts.ts";
 import { deployModel } from "./operations/deploy.ts";
 import { evaluateBatch, evaluateDecision } from "./operations/evaluate.ts";
 import { createNewKey, describeKey, listAllKeys, revokeOneKey } from "./operations/keys.ts";
@@ -27,6 +27,7 @@ export const catalogue: readonly Operation[] = [
   replayDecision,
   chartOutcomes,
   renderChart,
+  chartTable,
   storeRows,
   readReference,
   routeRequest,

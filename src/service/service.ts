@@ -165,7 +165,7 @@ export class Service {
       this.counters = counters;
       isCurrent = true;
       for (const name of changed) this.signals.emit(name);
-      await this.writer.probe();
+      await this.writer.tend();
     } catch (error) {
       outage = asServiceError(error);
     }

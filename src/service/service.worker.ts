@@ -10,6 +10,7 @@ const tasks = {
   plot: async () => (await import("./tasks/plot.ts")).plot,
   chart: async () => (await import("./tasks/charts.ts")).chart,
   rows: async () => (await import("./tasks/charts.ts")).rows,
+  table: async () => (await import("./tasks/table.ts")).table,
   png: async () => (await import("./tasks/charts.ts")).png,
 };
 

@@ -18,7 +18,7 @@ export interface Search extends Span {
 
 export type Logged = Pick<EvaluationRow, "id" | "version" | "record">;
 
-type Ids<Row> = SelectQueryBuilder<Tables, "evaluations" | "outcomes", Row>;
+type Ids<Row> = SelectQueryBuilder<Tables, "evaluations" | "outcomes" | "new_outcomes", Row>;
 
 function newestIn<Row>(query: Ids<Row>, { from, before }: Span): Ids<Row> {
   const since = from === undefined ? query : query.where("id", ">=", from);
@@ -32,6 +32,17 @@ function idsOf(db: Db, model: string | undefined, span: Span): Ids<{ id: string 
 
 export function readEvaluation(db: Db, id: string): Promise<EvaluationRow | undefined> {
   return db.selectFrom("evaluations").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+/** One query for each output that has the value among the outcomes which wait for the index. */
+async function newOutcomeQueries(db: Db, search: Search): Promise<Ids<{ id: string }>[]> {
+  const { models, outcome } = search;
+  const all = db.selectFrom("new_outcomes").where("outcome", "in", outcome!.values);
+  const entries = models ? all.where("model", "in", models) : all;
+  const outputs = await entries.select("name").distinct().execute();
+  return outputs
+    .filter(({ name }) => outcome!.isWanted(name))
+    .map(({ name }) => newestIn(entries.where("name", "=", name).select("id").distinct(), search));
 }
 
 /** One query for each output that has had the value. The index is entered once an output, and never scanned. */
@@ -58,11 +69,15 @@ async function outcomeQueries(db: Db, search: Search): Promise<Ids<{ id: string 
 
 /** Newest first. */
 export async function searchLog(db: Db, search: Search): Promise<{ rows: EvaluationRow[]; more: boolean }> {
-  const queries = search.outcome
-    ? await outcomeQueries(db, search)
-    : (search.models ?? [undefined]).map((model) => idsOf(db, model, search));
   const found = new Set<string>();
-  for (const query of queries) for (const { id } of await query.limit(search.limit + 1).execute()) found.add(id);
+  async function gather(queries: Ids<{ id: string }>[]): Promise<void> {
+    for (const query of queries) for (const { id } of await query.limit(search.limit + 1).execute()) found.add(id);
+  }
+  if (search.outcome) {
+    // In this order, an outcome that moves into the index meanwhile is not missed.
+    await gather(await newOutcomeQueries(db, search));
+    await gather(await outcomeQueries(db, search));
+  } else await gather((search.models ?? [undefined]).map((model) => idsOf(db, model, search)));
   const page = [...found].sort().reverse().slice(0, search.limit);
   if (page.length === 0) return { rows: [], more: false };
   const rows = await db.selectFrom("evaluations").selectAll().where("id", "in", page).orderBy("id", "desc").execute();

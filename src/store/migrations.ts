@@ -27,6 +27,7 @@ export function migrationsFor(kind: Database["kind"]): Record<string, Migration>
 
   async function first(db: Kysely<unknown>): Promise<void> {
     const author: Columns = { time: "integer", key_id: "text", key_name: "text" };
+    const outcome: Columns = { outcome: "text", model: "text", name: "text", id: "text" };
     const steps = [
       table(db, "counters", ["name"], { name: "text", value: "integer" }),
       table(db, "models", ["id"], { id: "text", active: "integer?", latest: "integer", from_file: "integer?" }),
@@ -74,12 +75,10 @@ export function migrationsFor(kind: Database["kind"]): Record<string, Migration>
         record: "text",
       }),
       index(db, "evaluations", "model", "id"),
-      table(db, "outcomes", ["outcome", "model", "name", "id"], {
-        outcome: "text",
-        model: "text",
-        name: "text",
-        id: "text",
-      }).$call((builder) => (isSqlite ? builder.modifyEnd(sql`without rowid`) : builder)),
+      table(db, "outcomes", Object.keys(outcome), outcome).$call((builder) =>
+        isSqlite ? builder.modifyEnd(sql`without rowid`) : builder,
+      ),
+      table(db, "new_outcomes", [], outcome),
       table(db, "commands", ["key_id", "id"], {
         key_id: "text",
         id: "text",

@@ -59,6 +59,7 @@ export async function deleteBefore({ writer: db }: Database, time: number, signa
 /** The index is ordered by outcome, not by time, so it is swept from end to end. */
 async function deleteOutcomes(db: Db, before: string, signal: AbortSignal): Promise<void> {
   const KEY = ["outcome", "model", "name", "id"] as const;
+  await db.deleteFrom("new_outcomes").where("id", "<", before).execute();
   let start: OutcomeRow | undefined = { outcome: "", model: "", name: "", id: "" };
   while (start && !signal.aborted) {
     const { outcome, model, name, id }: OutcomeRow = start;

@@ -13,6 +13,8 @@ export interface Tables {
   keys: KeyRow;
   evaluations: EvaluationRow;
   outcomes: OutcomeRow;
+  /** Outcomes on their way into the index, in the order of their arrival. */
+  new_outcomes: OutcomeRow;
   commands: CommandRow;
   events: EventRow & { seq: Generated<number> };
   jobs: JobRow;

@@ -1,7 +1,7 @@
 // Appends to the log in group commits: what arrives while the disk syncs one group shares the next sync.
 import { CompiledQuery } from "kysely";
 import { type Database, raise, Unavailable } from "./database.ts";
-import type { CommandRow, Db, EvaluationRow, EventRow, HandleRow, OutcomeRow } from "./tables.ts";
+import type { CommandRow, Db, EvaluationRow, EventRow, HandleRow, OutcomeRow, Tables } from "./tables.ts";
 
 /** Rows that are stored together or not at all. */
 export interface Entry {
@@ -23,14 +23,19 @@ const TABLES = ["commands", "evaluations", "outcomes", "handles", "events"] as c
 const EARLY_GROUP = 24;
 const LARGEST_GROUP = 2000;
 const LONGEST_QUEUE = 50_000;
+/** How many outcomes may wait for the index: under load, and at rest. A search reads through all that wait. */
+const MOST_NEW_OUTCOMES = { busy: 8000, idle: 200 };
 
 export class Writer {
   /** Why the last commit failed, if it did. */
-  failure: Unavailable | undefined;
+  private failure: Unavailable | undefined;
   private readonly database: Database;
   private readonly onCommit: (seconds: number) => void;
   private readonly inserts = new Map<string, { columns: string[]; texts: string[] }>();
   private waiting: Waiting[] = [];
+  /** Unknown at first, so that what an earlier process left is indexed soon. */
+  private newOutcomes = Number.POSITIVE_INFINITY;
+  private isIdle = true;
   private start = (): void => {};
   private flushing: Promise<void> | undefined;
 
@@ -54,11 +59,17 @@ export class Writer {
     await this.database.atomically(this.statementsOf([entry]), transaction);
   }
 
-  /** After a failure, finds out whether the database takes writes again, also when no caller tries one. */
-  async probe(): Promise<void> {
-    if (!this.failure) return;
-    await this.database.atomically([raise(this.database.writer, "probe")]);
-    this.failure = undefined;
+  /** Called now and then. After a failure it finds out whether writes work again, also when no caller tries one. */
+  async tend(): Promise<void> {
+    const { database, isIdle } = this;
+    this.isIdle = true;
+    if (this.failure) {
+      await database.atomically([raise(database.writer, "probe")]);
+      this.failure = undefined;
+    }
+    if (isIdle && database.kind === "sqlite" && this.newOutcomes > MOST_NEW_OUTCOMES.idle)
+      // Left where they are, they are still found, and the next write reports the fault.
+      await database.atomically(this.indexOutcomes()).catch(() => {});
   }
 
   async drain(): Promise<void> {
@@ -103,20 +114,39 @@ export class Writer {
 
   private statementsOf(entries: readonly Entry[]): CompiledQuery[] {
     const statements: CompiledQuery[] = [];
-    const most = this.database.kind === "sqlite" ? 32 : 200;
+    const isSqlite = this.database.kind === "sqlite";
+    const most = isSqlite ? 32 : 200;
+    this.isIdle = false;
     for (const table of TABLES) {
       const rows: object[] = [];
       for (const entry of entries) if (entry[table]) for (const row of entry[table]) rows.push(row);
       // Events are numbered under this lock, so in the order of their commits, and a reader never passes one by.
       if (table === "events" && rows.length > 0) statements.push(raise(this.database.writer, "events"));
+      const target = table === "outcomes" && isSqlite ? "new_outcomes" : table;
       for (let start = 0; start < rows.length; start += most)
-        statements.push(this.insert(table, rows.slice(start, start + most)));
+        statements.push(this.insert(target, rows.slice(start, start + most)));
+      if (target !== "new_outcomes") continue;
+      this.newOutcomes += rows.length;
+      if (this.newOutcomes > MOST_NEW_OUTCOMES.busy) statements.push(...this.indexOutcomes());
     }
     return statements;
   }
 
+  /**
+   * SQLite writes each page that a commit touches, and each outcome lies on another page of the index. Entered in bulk,
+   * they share pages, which halves the cost of logging an evaluation. PostgreSQL logs rows, not pages, and needs none of this.
+   */
+  private indexOutcomes(): CompiledQuery[] {
+    const { writer } = this.database;
+    this.newOutcomes = 0;
+    return [
+      writer.insertInto("outcomes").expression(writer.selectFrom("new_outcomes").selectAll()).compile(),
+      writer.deleteFrom("new_outcomes").compile(),
+    ];
+  }
+
   /** Building a statement costs more than running it, so its text is kept for each number of rows. */
-  private insert(table: (typeof TABLES)[number], rows: object[]): CompiledQuery {
+  private insert(table: keyof Tables, rows: object[]): CompiledQuery {
     if (!this.inserts.has(table)) this.inserts.set(table, { columns: Object.keys(rows[0]), texts: [] });
     const { columns, texts } = this.inserts.get(table)!;
     texts[rows.length] ??= this.database.writer

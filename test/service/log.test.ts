@@ -80,8 +80,14 @@ onEachDatabase((kind) => {
     const all: { id: string; model: string; size: string; even: boolean; time?: string }[] = [];
     for (const model of ["left", "right"])
       await api.deploy(model, formula('{ size: if x > 20 then "Large" else "Small", even: even(x) }'));
+    await api.deploy("filler", formula("x"));
     for (let x = 0; x < 36; x++) {
       const model = x % 3 ? "left" : "right";
+      // So many outcomes send those before them into the index, while the later ones still wait for it.
+      if (x === 18)
+        await api.post("/v1/models/filler/batch", {
+          inputs: Array(300).fill({ x: Array.from({ length: 30 }, (_, n) => n) }),
+        });
       const { id, outputs } = await api.evaluate(model, { x });
       all.unshift({ id, model, ...outputs.Result, time: (await api.get(`/v1/evaluations/${id}?trace=false`)).time });
     }
@@ -241,7 +247,7 @@ onEachDatabase((kind) => {
     await expect
       .poll(async () => (await own.get(`/best/queries/get-result?id=${sent.body.id}`)).status)
       .toBe("succeeded");
-    for (const table of ["evaluations", "outcomes", "commands", "events", "jobs", "parts"])
+    for (const table of ["evaluations", "outcomes", "new_outcomes", "commands", "events", "jobs", "parts"])
       expect(JSON.stringify(await inDatabase(own.database, `select * from ruling.${table}`))).not.toContain("dragon");
   });
 
@@ -263,7 +269,11 @@ onEachDatabase((kind) => {
     expect(await count("evaluations")).toBe(11_002);
     const pruned = await start(database, { retainDays: 365 });
     await expect.poll(() => count("commands"), { timeout: 20_000 }).toBe(1);
-    expect([await count("evaluations"), await count("outcomes"), await count("versions")]).toEqual([1, 1, 2]);
+    expect([
+      await count("evaluations"),
+      (await count("outcomes")) + (await count("new_outcomes")),
+      await count("versions"),
+    ]).toEqual([1, 1, 2]);
     expect((await pruned.get("/v1/evaluations?outcome=declined")).evaluations).toMatchObject([{ id: recent.id }]);
   });
 });

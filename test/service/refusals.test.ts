@@ -29,6 +29,7 @@ describe("a faulty request", () => {
     ["GET", "/v1/evaluations?from=monday", undefined, 400, /"from" is not valid: expected a time such as/],
     ["GET", "/v1/evaluations?limit=1001", undefined, 400, /"limit"/],
     ["GET", "/v1/evaluations?model=a&model=b", undefined, 400, /"model"/],
+    ["POST", "/v1/charts/table", { table: "a,b" }, 400, /no rows/],
     ["POST", "/v1/route", { text: "" }, 400, /"text"/],
     ["DELETE", "/v1/models/approval", undefined, 404, /no route DELETE/],
   ])("%s %s gets a clear refusal (%#)", async (method, path, body, status, message) => {
@@ -48,6 +49,14 @@ describe("a faulty request", () => {
     expect((await api.post("/v1/charts", request)).errors[0].path).toContain("/encodings/x");
     expect((await api.send("POST", "/v1/charts", request, { accept: "image/png" })).status).toBe(422);
   });
+});
+
+test("a pasted table is drawn, and one that cannot make the chart says why", async () => {
+  const api = await start(":memory:");
+  const table = "Region\tSales\nNorth\t1200\nSouth\t800\n";
+  const { columns, chart } = await api.post("/v1/charts/table", { table, x: "region" });
+  expect([columns, chart.chartType, chart.svg.includes("South")]).toEqual([["Region", "Sales"], "bar", true]);
+  expect((await api.post("/v1/charts/table", { table, type: "flow_map" })).chart.errors).toHaveLength(1);
 });
 
 test("a key that calls too fast is told to wait, and slows no other", async () => {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { ChartOutput, ChartSuccess } from "../../charts/output.ts";
 import type { Referent } from "../../charts/references.ts";
-import { chartRequestJsonSchema } from "../../charts/request.ts";
+import { chartRequestJsonSchema, chartTypes } from "../../charts/request.ts";
 import { didYouMean } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../index.ts";
 import { readHandle } from "../../store/handles.ts";
@@ -63,6 +63,40 @@ export const renderChart = command({
     );
   },
   picture: (output: ChartOutput) => output,
+});
+
+const side = z.int().min(100).max(8192).optional().describe("In pixels.");
+const look = { theme: z.enum(["light", "dark", "hc"]).optional(), width: side, height: side };
+const column = label(1000).optional().describe("A column's name. By default a fitting one is chosen.");
+
+export const chartTable = command({
+  name: "chart-table",
+  description: "Draws a table that is given as text, as `ruling chart` draws a file.",
+  needs: DRAWERS,
+  route: { method: "POST", path: "/v1/charts/table" },
+  large: true,
+  input: z.strictObject({
+    table: z.string().describe("CSV, TSV, JSON or JSON Lines."),
+    type: z.enum(chartTypes).optional().describe("By default, one that suits the data."),
+    x: column,
+    y: column,
+    color: column,
+    name: label(1000).optional().describe("The title."),
+    ...look,
+  }),
+  output: z.object({ columns: z.array(z.string()), rows: z.int(), chart: chartOutput }),
+  produces: ["ChartRendered"],
+  async run({ name, theme, width, height, ...choices }, { service, key }): Promise<Done<{ chart: ChartOutput }>> {
+    const { request, errors = [], ...read } = await service.workers.run(LANE, "table", choices);
+    const done: Done<ChartOutput> = request
+      ? await draw(service, key.id, { ...request, name, theme, output: { svg: true, width, height } })
+      : {
+          result: { status: "error", errors, warnings: [], output: { compact: true } },
+          facts: [{ type: "ChartRendered", data: { status: "error" } }],
+        };
+    return { ...done, result: { ...read, chart: done.result } };
+  },
+  picture: ({ chart }: { chart: ChartOutput }) => chart,
 });
 
 export const storeRows = command({
@@ -136,8 +170,6 @@ function subjectOf({ description, summary }: Version, name: string | undefined):
   );
 }
 
-const side = z.int().min(100).max(8192).optional();
-
 export const chartOutcomes = command({
   name: "chart-outcomes",
   description:
@@ -166,9 +198,7 @@ export const chartOutcomes = command({
       .enum(["minute", "hour", "day"])
       .optional()
       .describe("The length of a period; by default, one that suits the data."),
-    theme: z.enum(["light", "dark", "hc"]).optional(),
-    width: side.describe("In pixels."),
-    height: side.describe("In pixels."),
+    ...look,
   }),
   output: z.object({
     evaluations: z.int().describe("How many were counted."),
