@@ -1,2 +1,10 @@
 // The codes of checks and comparisons of models.
-export const analysisCodes = {};
+export const analysisCodes = {
+  gap: "No rule of a table matches some inputs, and it has no default output. A note under a multi-hit policy.",
+  overlap: "Two rules match together under UNIQUE, or with different outputs under ANY.",
+  unreachable: "A rule can never match, or other rules always go before it.",
+  redundant: "Removing a rule would change no answer.",
+  "unused-input": "No logic reads an input.",
+  "unused-requirement": "A decision requires something that its logic never reads.",
+  "unhandled-failure": "An agent decision can fail to null, and no rule handles that.",
+};

@@ -1,0 +1,247 @@
+// Counts how answers change over real cases. Results are plain JSON, and those of several parts can be merged.
+import { RulingError } from "../diagnostics/index.ts";
+import { stringifyJson } from "../feel/host/json.ts";
+import type { HostValue } from "../feel/host/write.ts";
+import { Fault } from "../feel/values/fault.ts";
+import { add, compareNumbers, type FeelNumber, isNumber, subtract } from "../feel/values/number.ts";
+import { entryOf, isRecord, sameAnswer } from "./answers.ts";
+
+export const BACKTEST_VERSION = 1;
+
+export interface BacktestCase {
+  /** What the caller knows the case by: a row's number, or the id of a logged decision. */
+  id?: string | number;
+  inputs: object;
+  /** The outputs of the two models. `before` may come from a log. */
+  before: object;
+  after: object;
+}
+
+export interface Transition {
+  before: HostValue;
+  after: HostValue;
+  count: number;
+}
+
+/** Over the cases in which both answers are numbers. Sums are exact, so they may be Decimals. */
+export interface NumberChanges {
+  count: number;
+  raised: number;
+  lowered: number;
+  totalBefore: FeelNumber;
+  totalAfter: FeelNumber;
+  /** The least and the greatest of after − before. */
+  least: FeelNumber;
+  greatest: FeelNumber;
+}
+
+export interface OutputChanges {
+  /** A decision's name, followed by the names of entries where its answer is a context. */
+  path: string[];
+  changed: number;
+  /** How often each answer became each other, or stayed, the most frequent first. */
+  transitions: Transition[];
+  /** Whether there were too many distinct answers to count them all. The other figures are whole all the same. */
+  partial?: true;
+  numbers?: NumberChanges;
+}
+
+export interface BacktestResult {
+  version: number;
+  /** The cases that were compared, and those of them in which any answer changed. */
+  compared: number;
+  changed: number;
+  /** Cases that needed an answer from an agent and had none, and cases that could not be read. */
+  unanswered: number;
+  unreadable: number;
+  outputs: OutputChanges[];
+  /** Some changed cases, of as many different kinds of change as there is room for. */
+  samples: BacktestCase[];
+}
+
+export interface BacktestOptions {
+  /** The most samples to keep; 10 by default. */
+  samples?: number;
+}
+
+/** For the answers that change, and again for those that stay. */
+const MOST_TRANSITIONS = 500;
+const DEEPEST_ENTRY = 3;
+
+const sum = (a: FeelNumber, b: FeelNumber): FeelNumber => orKeep(add(a, b), a);
+const orKeep = (result: FeelNumber | Fault, kept: FeelNumber): FeelNumber => (result instanceof Fault ? kept : result);
+
+class OutputTally {
+  readonly entries = new Map<string, OutputTally>();
+  private readonly result: OutputChanges;
+  /** By the old answer and then the new. Lists and contexts go by their JSON, in a map apart from text. */
+  private readonly counts = new Map<unknown, Map<unknown, Transition>>();
+  private readonly spelt = new Map<string, object>();
+  private readonly kept = { changed: 0, same: 0 };
+
+  constructor(path: string[]) {
+    this.result = { path, changed: 0, transitions: [] };
+  }
+
+  entry(key: string): OutputTally {
+    let tally = this.entries.get(key);
+    if (!tally) {
+      tally = new OutputTally([...this.result.path, key]);
+      this.entries.set(key, tally);
+    }
+    return tally;
+  }
+
+  /** Says whether anything changed. Where both answers are contexts, each entry is counted on its own. */
+  add(before: HostValue, after: HostValue): boolean {
+    if (
+      this.result.path.length <= DEEPEST_ENTRY &&
+      (isRecord(before) || isRecord(after)) &&
+      isRecord(before ?? {}) &&
+      isRecord(after ?? {})
+    ) {
+      const [a, b] = [before ?? {}, after ?? {}] as Record<string, HostValue>[];
+      let changed = before === null || after === null;
+      for (const key in a)
+        changed = this.entry(key).add(entryOf(a, key), entryOf(b, key)) || changed || !Object.hasOwn(b, key);
+      for (const key in b) if (!Object.hasOwn(a, key)) changed = this.entry(key).add(null, entryOf(b, key)) || true;
+      return changed;
+    }
+    const changed = !sameAnswer(before, after);
+    if (changed) this.result.changed++;
+    this.count(before, after, 1, changed);
+    if (isNumber(before) && isNumber(after)) {
+      const step = changed ? orKeep(subtract(after, before), 0) : 0;
+      const sign = compareNumbers(step, 0);
+      this.addNumbers({
+        count: 1,
+        raised: +(sign > 0),
+        lowered: +(sign < 0),
+        totalBefore: before,
+        totalAfter: after,
+        least: step,
+        greatest: step,
+      });
+    }
+    return changed;
+  }
+
+  private keyOf(value: HostValue, isKept: boolean): unknown {
+    if (typeof value !== "object" || value === null) return value;
+    const text = stringifyJson(value);
+    if (isKept && !this.spelt.has(text)) this.spelt.set(text, {});
+    return this.spelt.get(text);
+  }
+
+  private count(before: HostValue, after: HostValue, count: number, changed: boolean): void {
+    const kind = changed ? "changed" : "same";
+    const hasRoom = this.kept[kind] < MOST_TRANSITIONS;
+    const [from, to] = [this.keyOf(before, hasRoom), this.keyOf(after, hasRoom)];
+    const known = this.counts.get(from)?.get(to);
+    if (known) known.count += count;
+    else if (!hasRoom) this.result.partial = true;
+    else {
+      const transition = { before, after, count };
+      this.counts.set(from, (this.counts.get(from) ?? new Map()).set(to, transition));
+      this.result.transitions.push(transition);
+      this.kept[kind]++;
+    }
+  }
+
+  private addNumbers(more: NumberChanges): void {
+    const { numbers } = this.result;
+    if (!numbers) {
+      this.result.numbers = { ...more };
+      return;
+    }
+    numbers.count += more.count;
+    numbers.raised += more.raised;
+    numbers.lowered += more.lowered;
+    numbers.totalBefore = sum(numbers.totalBefore, more.totalBefore);
+    numbers.totalAfter = sum(numbers.totalAfter, more.totalAfter);
+    if (compareNumbers(more.least, numbers.least) < 0) numbers.least = more.least;
+    if (compareNumbers(more.greatest, numbers.greatest) > 0) numbers.greatest = more.greatest;
+  }
+
+  merge({ changed, transitions, partial, numbers }: OutputChanges): void {
+    this.result.changed += changed;
+    if (partial) this.result.partial = true;
+    for (const { before, after, count } of transitions) this.count(before, after, count, !sameAnswer(before, after));
+    if (numbers) this.addNumbers(numbers);
+  }
+
+  results(): OutputChanges[] {
+    const { transitions, numbers } = this.result;
+    const spelling = (each: Transition): string => stringifyJson([each.before, each.after]);
+    const sorted = transitions
+      .map((each) => ({ ...each }))
+      .sort((a, b) => b.count - a.count || (spelling(a) < spelling(b) ? -1 : 1));
+    const own = { ...this.result, transitions: sorted, ...(numbers && { numbers: { ...numbers } }) };
+    // A context that is null in both models has no entries to count, and is not worth a line of its own.
+    const isWorthShowing = transitions.length > 0 && (this.entries.size === 0 || this.result.changed > 0);
+    return [...(isWorthShowing ? [own] : []), ...[...this.entries.values()].flatMap((entry) => entry.results())];
+  }
+}
+
+export class Backtest {
+  private readonly counts = { compared: 0, changed: 0, unanswered: 0, unreadable: 0 };
+  private readonly outputs = new OutputTally([]);
+  private readonly samples: { sample: BacktestCase; isRepeat: boolean }[] = [];
+  private readonly sampled = new Set<string>();
+  private readonly room: number;
+
+  constructor({ samples = 10 }: BacktestOptions = {}) {
+    this.room = samples;
+  }
+
+  /** Counts a case, and says whether its answers changed. */
+  add({ id, inputs, before, after }: BacktestCase): boolean {
+    this.counts.compared++;
+    if (!this.outputs.add(before as HostValue, after as HostValue)) return false;
+    this.counts.changed++;
+    if (this.sampled.size < this.room) this.sample({ ...(id !== undefined && { id }), inputs, before, after });
+    return true;
+  }
+
+  /** Counts a case that cannot be compared. */
+  skip(reason: "unanswered" | "unreadable"): void {
+    this.counts[reason]++;
+  }
+
+  /** A new kind of change takes the place of a sample that repeats another. */
+  private sample(sample: BacktestCase): void {
+    const { samples, sampled, room } = this;
+    if (sampled.size >= room) return;
+    const isRepeat = sampled.size === sampled.add(stringifyJson([sample.before, sample.after])).size;
+    if (samples.length >= room && !isRepeat)
+      samples.splice(
+        samples.findLastIndex((each) => each.isRepeat),
+        1,
+      );
+    if (samples.length < room) samples.push({ sample, isRepeat });
+  }
+
+  merge(part: BacktestResult): this {
+    if (part?.version !== BACKTEST_VERSION)
+      throw new RulingError("usage", `this is not the result of a backtest of format ${BACKTEST_VERSION}`);
+    for (const key of ["compared", "changed", "unanswered", "unreadable"] as const) this.counts[key] += part[key];
+    for (const output of part.outputs) output.path.reduce((tally, key) => tally.entry(key), this.outputs).merge(output);
+    for (const sample of part.samples) this.sample(sample);
+    return this;
+  }
+
+  result(): BacktestResult {
+    return {
+      version: BACKTEST_VERSION,
+      ...this.counts,
+      outputs: this.outputs.results(),
+      samples: this.samples.map(({ sample }) => sample),
+    };
+  }
+}
+
+export function mergeBacktests(parts: Iterable<BacktestResult>, options?: BacktestOptions): BacktestResult {
+  const whole = new Backtest(options);
+  for (const part of parts) whole.merge(part);
+  return whole.result();
+}

@@ -1,0 +1,116 @@
+// Checks a model without data: every table for gaps, overlaps and useless rules, and the whole for faults and loose ends.
+import type { Diagnostic } from "../../diagnostics/index.ts";
+import type { CompiledModel } from "../../engine/model.ts";
+import { allBoxes } from "../../model/walk.ts";
+import { type BudgetOptions, budgeted, unmetered, withShare } from "../budget.ts";
+import type { TableUse } from "../terms/table-logic.ts";
+import { coneOf } from "../terms/term.ts";
+import { Terms } from "../terms/terms.ts";
+import { Translation } from "../terms/translation.ts";
+import { type CheckResult, type Finding, ownerOf, type TableKind, tableKinds } from "./findings.ts";
+import { findGaps } from "./gaps.ts";
+import { findUncaught, findUnused } from "./graph.ts";
+import { findOverlaps } from "./overlaps.ts";
+import { RuleCheck } from "./rules.ts";
+import { type Checking, TableCheck } from "./table-check.ts";
+
+export interface CheckOptions extends BudgetOptions {
+  /** The proofs to run on tables; all by default. */
+  kinds?: readonly TableKind[];
+  /** The most gaps, and the most overlaps, to list for one table; 100 by default. */
+  maxFindings?: number;
+}
+
+/** Warnings that say a model is wrong, and not only unusual. */
+const FAULTS = new Set([
+  "unknown-name",
+  "unknown-function",
+  "unknown-type",
+  "type-mismatch",
+  "not-allowed",
+  "invalid-table",
+  "invalid-policy",
+  "wrong-arguments",
+]);
+
+function fromDiagnostic({ code, severity, message, location, hint }: Diagnostic): Finding {
+  return {
+    kind: code,
+    severity: severity === "error" || FAULTS.has(code) ? severity : "note",
+    message,
+    ...ownerOf(location),
+    location,
+    rules: location.rule === undefined ? [] : [location.rule],
+    ...(hint && { hint }),
+  };
+}
+
+export function check(model: CompiledModel, options: CheckOptions): CheckResult {
+  const { maxFindings: most = 100 } = options;
+  const kinds = new Set<string>(options.kinds ?? tableKinds);
+  const result: CheckResult = { findings: [], notes: [], unproved: [], proved: false };
+  const translation = new Translation(model, new Terms()).assume();
+  const atLoad = new Set(
+    model.diagnostics.map(({ code, location }) =>
+      JSON.stringify([code, ownerOf(location), location.rule, location.column]),
+    ),
+  );
+  const problems = translation.problems.filter(
+    ({ code, location }) => !atLoad.has(JSON.stringify([code, ownerOf(location), location.rule, location.column])),
+  );
+  const general = unmetered(() => [...findUnused(translation), ...findUncaught(translation)]);
+  for (const finding of [...[...model.diagnostics, ...problems].map(fromDiagnostic), ...general])
+    (finding.severity === "note" ? result.notes : result.findings).push(finding);
+
+  budgeted(options, () => checkTables({ translation, result, most }, kinds));
+  const read = new Set(translation.tables.map(({ table }) => table.source));
+  for (const node of model.linked.graph.nodes) {
+    const logic = node.kind === "decision" || node.kind === "knowledgeModel" ? node.element.logic : undefined;
+    if (!allBoxes(logic).some((box) => box.kind === "decisionTable" && !read.has(box))) continue;
+    const isBroken = translation.broken.has(node);
+    result.unproved.push({
+      kind: "gap",
+      reason: isBroken ? "errors" : "beyond-proof",
+      message: isBroken
+        ? "a table is checked once its decision has no errors"
+        : "a table was not checked, as too many of its cells, or the box around it, are beyond proof",
+      ...ownerOf(node.location),
+      location: { ...node.location },
+      rules: [],
+    });
+  }
+  result.proved = result.unproved.length === 0;
+  return result;
+}
+
+function checkTables(checking: Checking, kinds: ReadonlySet<string>): void {
+  const { translation } = checking;
+  const homes = translation.tables.filter(({ isCall }) => !isCall);
+  const decisions = [...translation.reads.keys()].filter(({ kind }) => kind === "decision");
+  // A function that is still among the terms is passed around, or called from a loop.
+  const unseen = homes.some(({ owner }) => owner)
+    ? coneOf(decisions.map((node) => translation.termOf(node)))
+    : undefined;
+  const sizeOf = ({ table }: TableUse): number => 100 + table.order.length;
+  let left = homes.reduce((sum, use) => sum + sizeOf(use), 0);
+
+  for (const home of homes) {
+    const own = new TableCheck(home, checking);
+    const isCallOf = ({ table, owner, entry }: TableUse): boolean =>
+      table.source === home.table.source && !owner && entry.kind === "decision";
+    const calls = home.owner ? translation.tables.filter(isCallOf).map((use) => new TableCheck(use, checking)) : [];
+    const isCalledUnseen = !!home.owner && !!unseen?.has(home.owner);
+    const runs = calls.length === 0 || isCalledUnseen ? [...calls, own] : calls;
+    const [gaps, overlaps] = [new Set<string>(), new Set<string>()];
+    const isDone = withShare(Math.min(1, (4 * sizeOf(home)) / left, left === sizeOf(home) ? 1 : 0.75), () => {
+      for (const run of runs) {
+        if (kinds.has("overlap")) findOverlaps(run, run === own && isCalledUnseen, overlaps);
+        if (kinds.has("gap")) findGaps(run, run === own && isCalledUnseen, gaps);
+      }
+      if (kinds.has("unreachable") || kinds.has("redundant")) new RuleCheck(own, calls).run(kinds);
+      return true;
+    });
+    if (!isDone) own.leaveOpen("gap", "budget", "the budget ran out before this table was checked");
+    left -= sizeOf(home);
+  }
+}

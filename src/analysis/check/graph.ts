@@ -1,0 +1,71 @@
+// Checks the requirements graph: what nothing reads, and agent decisions whose failure nothing catches.
+import type { GraphNode } from "../../engine/graph.ts";
+import { quote } from "../../feel/values/print.ts";
+import { testedForNull } from "../search/solve.ts";
+import { coneOf } from "../terms/term.ts";
+import type { Translation } from "../terms/translation.ts";
+import { type Finding, ownerOf } from "./findings.ts";
+
+export function findUnused({ model, reads }: Translation): Finding[] {
+  const { nodes, root } = model.linked.graph;
+  // In Camunda's editors, input data and its arrows are only a drawing.
+  const isDrawing = (node: GraphNode): boolean =>
+    node.kind === "input" && (node.undeclared || node.unit.dialect.readsUndeclared);
+  const uses = (node: GraphNode): Iterable<GraphNode> =>
+    node.kind === "service" ? [] : (reads.get(node) ?? node.requires);
+  const used = new Set(nodes.flatMap((node) => [...uses(node)]));
+  const findings: Finding[] = [];
+  for (const node of nodes) {
+    if (node.unit !== root || isDrawing(node)) continue;
+    const { name, location } = node;
+    if (node.kind === "input" && !used.has(node)) {
+      const message = `nothing reads the input ${quote(name)}`;
+      findings.push({ kind: "unused-input", severity: "warning", message, location: { ...location }, rules: [] });
+    }
+    for (const required of reads.has(node) ? node.requires : []) {
+      if (reads.get(node)!.has(required) || isDrawing(required) || (required.kind === "input" && !used.has(required)))
+        continue;
+      // Camunda 7 shows a decision's outputs to all above it, so a requirement may be there to pass them on.
+      if (node.unit.dialect.bindings && used.has(required) && nodes.some((other) => other.requires.includes(node)))
+        continue;
+      const message = `${quote(name)} requires ${quote(required.name)}, but never reads it`;
+      findings.push({
+        kind: "unused-requirement",
+        severity: "warning",
+        message,
+        ...ownerOf(location),
+        location: { ...location },
+        rules: [],
+      });
+    }
+  }
+  return findings;
+}
+
+/** A failure that reaches a table is judged with that table's gaps. These are the agent decisions that no table reads. */
+export function findUncaught(translation: Translation): Finding[] {
+  const { agents, tables, reads } = translation;
+  if (agents.length === 0) return [];
+  const inTables = coneOf(tables.flatMap(({ table }) => table.subjects.map(({ term }) => term)));
+  const tested = testedForNull(
+    [...reads.keys()].map((node) => translation.termOf(node)),
+    [],
+  );
+  return agents.flatMap(({ node, agent, location, answer }): Finding | [] => {
+    if (
+      agent.policy?.onFailure === "fallback" ||
+      [...coneOf([answer])].some((term) => inTables.has(term) || tested.has(term))
+    )
+      return [];
+    return {
+      kind: "unhandled-failure",
+      // A caller is told of a failure by an error, unless the policy turns it into a quiet null.
+      severity: agent.policy?.onFailure === "null" ? "warning" : "note",
+      message: `if the agent decision ${quote(node.name)} fails, its answer is null, and no rule handles that`,
+      ...ownerOf(location),
+      location: { ...location },
+      rules: [],
+      hint: "name a fallback decision, or test its answer for null",
+    };
+  });
+}

@@ -1,0 +1,51 @@
+// A check's result in words, for a terminal.
+import { formatDiagnostic, formatLocation } from "../../diagnostics/index.ts";
+import { stringifyJson } from "../../feel/host/json.ts";
+import { counted, indented, oneLine } from "../words.ts";
+import type { CheckResult, Finding } from "./findings.ts";
+
+export function formatFinding({
+  kind,
+  severity,
+  message,
+  location,
+  hint,
+  when,
+  example,
+  answers,
+  through,
+}: Finding): string {
+  const details = [
+    ...(when ? [`add a rule: | ${when.map(oneLine).join(" | ")} |`] : []),
+    ...(example ? [`example: ${stringifyJson(example)}${through ? `, through ${JSON.stringify(through)}` : ""}`] : []),
+    ...(answers ? [`where agents answer: ${stringifyJson(answers)}`] : []),
+  ];
+  return [formatDiagnostic({ code: kind, severity, message, location, hint }), ...indented(details)].join("\n");
+}
+
+/** `most` bounds the findings of one kind that are printed for one decision. */
+export function formatCheck({ findings, notes, unproved }: CheckResult, { most = 10 } = {}): string {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of [...findings, ...notes]) {
+    const key = JSON.stringify([finding.decision, finding.kind, finding.severity]);
+    if (groups.has(key)) groups.get(key)!.push(finding);
+    else groups.set(key, [finding]);
+  }
+  const blocks = [...groups.values()].flatMap((group) => [
+    ...group.slice(0, most).map(formatFinding),
+    ...(group.length > most
+      ? [`and ${(group.length - most).toLocaleString("en")} more of the kind ${group[0].kind}; --all prints them`]
+      : []),
+  ]);
+  for (const { message, location } of unproved) blocks.push(`not proved: ${message}\n  ${formatLocation(location)}`);
+  const counts = [
+    findings.length > 0
+      ? counted(findings.length, "finding")
+      : unproved.length > 0
+        ? "no findings"
+        : "clean: no findings",
+    ...(notes.length > 0 ? [counted(notes.length, "note")] : []),
+    ...(unproved.length > 0 ? [`${counted(unproved.length, "point")} not proved`] : []),
+  ];
+  return [...blocks, counts.join(", ")].join("\n\n");
+}

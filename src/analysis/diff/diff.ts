@@ -1,0 +1,279 @@
+// Compares what two models answer, on every input.
+import { formatLocation, type Location, RulingError } from "../../diagnostics/index.ts";
+import type { GraphNode } from "../../engine/graph.ts";
+import type { CompiledModel } from "../../engine/model.ts";
+import { edgeOf } from "../../engine/service.ts";
+import { type HostValue, toHost } from "../../feel/host/write.ts";
+import { quote } from "../../feel/values/print.ts";
+import { isRecord, sameAnswer } from "../answers.ts";
+import { type BudgetOptions, budgeted, unmetered, within, withShare } from "../budget.ts";
+import { type Probed, probe } from "../probe.ts";
+import { Assignment, type Example, usualFor } from "../search/assignment.ts";
+import { alongBoundaries } from "../search/boundaries.ts";
+import { Region } from "../search/region.ts";
+import { solve } from "../search/solve.ts";
+import { TRUE } from "../sets/value-set.ts";
+import { differing } from "../terms/operators.ts";
+import { coneOf, type Term, type Variable } from "../terms/term.ts";
+import { spellingOf, Terms } from "../terms/terms.ts";
+import { Translation } from "../terms/translation.ts";
+import { counted, type Where } from "../words.ts";
+import { Differences } from "./differences.ts";
+import { type Bounds, boundsOf, merged, whereOf } from "./regions.ts";
+import { settleAssumptions, sharedTypes } from "./shared-inputs.ts";
+
+export interface DiffOptions extends BudgetOptions {
+  /** The decisions to compare. By default: the final decisions and the outputs of decision services, of either model. */
+  decision?: string | readonly string[];
+  /** The most regions to list for one decision; 100 by default. */
+  maxChanges?: number;
+}
+
+/** The rules of one table that matched the example, from 1. A side is absent where the table did not run. */
+export interface RuleChange {
+  /** The decision or knowledge model, and the entry within it. */
+  table: string;
+  before?: number[];
+  after?: number[];
+}
+
+export interface Change {
+  decision: string;
+  kind: "changed" | "added" | "removed";
+  /** The region. It is empty for all inputs, and absent for an example that a search hit upon. */
+  where?: Where[];
+  /** Whether the whole region has just these answers. Where they are computed, they vary, and may agree in places. */
+  throughout: boolean;
+  example: Record<string, HostValue>;
+  /** What the example needs agent decisions to answer, in both models. */
+  answers?: Record<string, HostValue>;
+  before: HostValue;
+  after: HostValue;
+  rules: RuleChange[];
+}
+
+export interface DiffResult {
+  /** True where proved, false where an example shows a difference, and null otherwise. */
+  equivalent: boolean | null;
+  changes: Change[];
+  /** The decisions for which there may be differences beyond `changes`. */
+  unproved: { decision: string; reason: "budget" | "beyond-proof" | "too-many"; message: string }[];
+  /** The decisions that were compared. */
+  decisions: string[];
+}
+
+type Shown = Pick<Change, "example" | "answers" | "before" | "after" | "rules">;
+type Pair = (GraphNode | undefined)[];
+
+const MOST_DOUBTS = 40;
+const TRIALS = 3000;
+const SEARCH_STEPS = 200_000_000;
+const PARTS_A_CHANGE = 20;
+
+function nodeNamed(model: CompiledModel, decision: string): GraphNode | undefined {
+  try {
+    return model.request({ decision }).outputs[0].node;
+  } catch (error) {
+    if (error instanceof RulingError) return undefined;
+    throw error;
+  }
+}
+
+/** By the name under which callers get each, the decisions to compare. */
+function pairsOf(models: readonly CompiledModel[], { decision }: DiffOptions): Map<string, Pair> {
+  const shown = models.flatMap((model) => {
+    const { graph } = model.linked;
+    const services = graph.nodes.flatMap((node) =>
+      node.kind === "service" && node.unit === graph.root ? edgeOf(node, graph).outputs : [],
+    );
+    return [...model.request({}).outputs, ...services].map(({ name }) => name);
+  });
+  const pairs = new Map<string, Pair>();
+  for (const name of decision === undefined ? shown : [decision].flat()) {
+    const nodes = models.map((model) => nodeNamed(model, name));
+    if (nodes.some(Boolean)) pairs.set(name, nodes);
+    else if (decision !== undefined) models[1].request({ decision: name });
+  }
+  return pairs;
+}
+
+const tableName = ({ decision, knowledgeModel, entry }: Location): string =>
+  [knowledgeModel ?? decision, entry].filter((part) => part !== undefined).join(".");
+
+function rulesBehind(runs: readonly (Probed | undefined)[], decision: string): RuleChange[] {
+  const tables = new Map<string, { change: RuleChange; results: string[] }>();
+  for (const [side, run] of runs.entries()) {
+    for (const { location, hits, result } of run?.tables ?? []) {
+      const key = formatLocation({ ...location, file: undefined });
+      if (!tables.has(key)) tables.set(key, { change: { table: tableName(location) }, results: ["", ""] });
+      const { change, results } = tables.get(key)!;
+      const name = side === 0 ? "before" : "after";
+      change[name] = [...new Set([...(change[name] ?? []), ...hits.map((rule) => rule + 1)])];
+      results[side] += spellingOf(result);
+    }
+  }
+  return [...tables.values()]
+    .filter(({ change, results }) => results[0] !== results[1] || change.table === decision)
+    .map(({ change }) => change);
+}
+
+class Comparison {
+  readonly changes: Change[] = [];
+  private readonly name: string;
+  private readonly sides: readonly Translation[];
+  private readonly nodes: Pair;
+  private readonly terms: Terms;
+  private readonly roots: Term[];
+  private readonly cones: Set<Term>[];
+
+  constructor(name: string, nodes: Pair, sides: readonly Translation[]) {
+    this.name = name;
+    this.nodes = nodes;
+    this.sides = sides;
+    this.terms = sides[0].terms;
+    this.roots = nodes.map((node, side) => (node ? sides[side].termOf(node) : this.terms.null));
+    this.cones = this.roots.map((root) => coneOf([root]));
+  }
+
+  private runBoth(given: Example): (Probed | undefined)[] {
+    return this.nodes.map((node, side) => node && probe(this.sides[side].model, node, given, this.terms.now));
+  }
+
+  private shown({ inputs, answers }: Example, runs: readonly (Probed | undefined)[]): Shown {
+    const [before, after] = runs.map((run) => toHost(run?.value ?? null, "auto"));
+    return { example: inputs, ...(answers && { answers }), before, after, rules: rulesBehind(runs, this.name) };
+  }
+
+  /** The example, if the two models really answer it differently, and do so each time. */
+  private confirm(assignment: Assignment): Shown | undefined {
+    const given = assignment.example(this.roots);
+    const shown = this.shown(given, this.runBoth(given));
+    if (sameAnswer(shown.before, shown.after)) return undefined;
+    const mayVary = this.cones.some((cone) =>
+      [...cone].some((term) => term.kind === "operation" && !term.operator.pure),
+    );
+    const again = mayVary ? this.shown(given, this.runBoth(given)) : shown;
+    return sameAnswer(again.before, shown.before) && sameAnswer(again.after, shown.after) ? shown : undefined;
+  }
+
+  /** Gives what is left open, if anything. */
+  run(disputed: ReadonlySet<Variable>, most: number): Omit<DiffResult["unproved"][number], "decision"> | undefined {
+    const { terms, name: decision } = this;
+    if (this.nodes.includes(undefined)) {
+      const given = new Assignment(terms, (variable) => usualFor(variable, terms.possible(variable))).example(
+        this.roots,
+      );
+      const kind = this.nodes[0] ? "removed" : "added";
+      this.changes.push({ decision, kind, where: [], throughout: false, ...this.shown(given, this.runBoth(given)) });
+      return undefined;
+    }
+    const outcome = this.prove(most);
+    const read = [...disputed].find((variable) => this.cones.every((cone) => cone.has(variable)));
+    if (outcome === "too-many")
+      return { reason: outcome, message: `there are more changes than the ${counted(most, "region")} listed` };
+    if (outcome === "proved" && !read) return undefined;
+    const trials = this.changes.length === 0 ? this.search() : 0;
+    const cause =
+      outcome === "budget"
+        ? "the proof ran out of budget"
+        : read
+          ? `the models convert ${quote(read.label!)} in different ways`
+          : "the models compute it in ways that proof cannot compare";
+    const message =
+      this.changes.length > 0
+        ? `there may be other changes: ${cause}`
+        : `${cause}; ${counted(trials, "input")} along the rules' bounds showed no difference`;
+    return { reason: outcome === "budget" ? outcome : "beyond-proof", message };
+  }
+
+  private prove(most: number): "proved" | "budget" | "beyond-proof" | "too-many" {
+    const { terms, roots } = this;
+    const groups = new Map<string, { bounds: Bounds; shown: Shown; throughout: boolean }[]>();
+    let [count, parts, doubts] = [0, 0, 0];
+    const ended = withShare(0.9, () => {
+      const region = new Region(terms);
+      return new Differences(region).between(roots[0], roots[1], () => {
+        const answers = roots.map((root) => region.settled(root));
+        const throughout = answers.every(({ kind }) => kind === "constant");
+        const shown = solve(region, [[terms.operation(differing, answers), TRUE]], {
+          accept: (assignment) => this.confirm(assignment),
+        });
+        if (typeof shown === "string") return shown === "unknown" && ++doubts > MOST_DOUBTS;
+        const key = JSON.stringify([answers.map(({ id }) => id), shown.rules]);
+        const group = groups.get(key) ?? [];
+        let entry = { bounds: boundsOf(region), shown, throughout };
+        for (let at = 0; at < group.length; at++) {
+          const bounds = merged(group[at].bounds, entry.bounds, terms);
+          if (!bounds) continue;
+          // An example in which all inputs are given reads better.
+          const [kept] = group.splice(at, 1);
+          entry = { ...(nullsIn(entry.shown.example) < nullsIn(kept.shown.example) ? entry : kept), bounds };
+          at = -1;
+          count--;
+        }
+        if (count >= most) return true;
+        groups.set(key, [...group, entry]);
+        count++;
+        return ++parts > PARTS_A_CHANGE * most;
+      });
+    });
+    const sideOf = (term: Term): string | undefined =>
+      !this.cones[0].has(term) ? "new" : this.cones[1].has(term) ? undefined : "old";
+    for (const { bounds, shown, throughout } of [...groups.values()]
+      .flat()
+      .sort((a, b) => +(nullsIn(a.shown.example) > 0) - +(nullsIn(b.shown.example) > 0)))
+      this.changes.push({
+        decision: this.name,
+        kind: "changed",
+        where: unmetered(() => whereOf(bounds, terms, sideOf)),
+        throughout,
+        ...shown,
+      });
+    if (ended === undefined) return "budget";
+    return ended && doubts <= MOST_DOUBTS ? "too-many" : doubts > 0 ? "beyond-proof" : "proved";
+  }
+
+  /** Tries inputs until one shows a difference, and gives their number. It has a small budget of its own. */
+  private search(): number {
+    let trials = 0;
+    const tryAll = (): void => {
+      for (const assignment of alongBoundaries(this.terms, this.roots)) {
+        const shown = this.confirm(assignment);
+        if (shown) this.changes.push({ decision: this.name, kind: "changed", throughout: false, ...shown });
+        if (++trials >= TRIALS || shown) return;
+      }
+    };
+    unmetered(() => within(SEARCH_STEPS, tryAll));
+    return trials;
+  }
+}
+
+function nullsIn(value: HostValue): number {
+  if (value === null) return 1;
+  return isRecord(value) ? Object.values(value).reduce<number>((sum, each) => sum + nullsIn(each), 0) : 0;
+}
+
+export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptions): DiffResult {
+  const models = [old, next];
+  const pairs = pairsOf(models, options);
+  const terms = new Terms(true);
+  const types = sharedTypes(models);
+  const sides = models.map((model) => new Translation(model, terms, types));
+  const disputed = settleAssumptions(sides);
+  const result: DiffResult = { equivalent: null, changes: [], unproved: [], decisions: [...pairs.keys()] };
+  budgeted(options, () => {
+    for (const [at, [decision, nodes]] of [...pairs].entries()) {
+      const comparison = new Comparison(decision, nodes, sides);
+      const left = pairs.size - at;
+      const open = withShare(
+        left === 1 ? 1 : Math.min(0.5, 4 / left),
+        () => comparison.run(disputed, options.maxChanges ?? 100) ?? null,
+      );
+      result.changes.push(...comparison.changes);
+      if (open !== null)
+        result.unproved.push({ decision, reason: "budget", message: "the proof ran out of budget", ...open });
+    }
+  });
+  result.equivalent = result.changes.length > 0 ? false : result.unproved.length === 0 ? true : null;
+  return result;
+}

@@ -1,0 +1,170 @@
+// Walks two terms side by side to the regions in which they may differ, passing over all that they share.
+import { spend } from "../../feel/limits.ts";
+import type { Box } from "../search/grid.ts";
+import type { Next, Region } from "../search/region.ts";
+import { intersect } from "../sets/spans.ts";
+import type { TableLogic } from "../terms/table-logic.ts";
+import type { Choice, Condition, Lookup, Term } from "../terms/term.ts";
+
+/** How the parts of two tables answer to each other. */
+interface Pairing {
+  /** Terms that stand in the same column, and are not the same. */
+  columns: [Term, Term][];
+  /** For each table, the rules that the other lacks or has out of order. */
+  changed: [Set<number>, Set<number>];
+}
+
+const branches = ({ kind }: Term): boolean => kind === "choice" || kind === "lookup";
+
+/** The positions of a longest rising run, not necessarily unbroken. */
+function longestRise(values: readonly number[]): number[] {
+  const ends: number[] = [];
+  const previous = values.map((value, at) => {
+    let low = 0;
+    for (let high = ends.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (values[ends[middle]] < value) low = middle + 1;
+      else high = middle;
+    }
+    ends[low] = at;
+    return low > 0 ? ends[low - 1] : -1;
+  });
+  const run: number[] = [];
+  for (let at = ends.at(-1) ?? -1; at >= 0; at = previous[at]) run.push(at);
+  return run;
+}
+
+function pair(old: TableLogic, next: TableLogic): Pairing {
+  const names = next.subjects.map(() => -1);
+  const columns: Pairing["columns"] = [];
+  for (const by of ["term", "name"] as const) {
+    for (const [at, subject] of next.subjects.entries()) {
+      const match =
+        names[at] >= 0
+          ? -1
+          : old.subjects.findIndex((each, index) => each[by] === subject[by] && !names.includes(index));
+      if (match < 0) continue;
+      names[at] = match;
+      if (by === "name") columns.push([old.subjects[match].term, subject.term]);
+    }
+  }
+  const oldKeys = old.ruleKeys([...old.subjects.keys()]);
+  const nextKeys = next.ruleKeys(names.map((name, at) => (name < 0 ? old.subjects.length + at : name)));
+  const places = new Map<string, number[]>();
+  for (let place = next.order.length - 1; place >= 0; place--) {
+    const key = nextKeys[next.order[place]];
+    if (!places.get(key)?.push(place)) places.set(key, [place]);
+  }
+  let kept = old.order.flatMap((rule) => {
+    const place = places.get(oldKeys[rule])?.pop();
+    return place === undefined ? [] : { rule, place };
+  });
+  const isUnordered =
+    old.hitPolicy === "UNIQUE" || old.hitPolicy === "ANY" || (old.hitPolicy === "COLLECT" && old.source.aggregation);
+  if (!isUnordered) kept = longestRise(kept.map(({ place }) => place)).map((at) => kept[at]);
+  const changed: Pairing["changed"] = [new Set(old.order), new Set(next.order)];
+  for (const { rule, place } of kept) {
+    changed[0].delete(rule);
+    changed[1].delete(next.order[place]);
+  }
+  return { columns, changed };
+}
+
+function haveSameArms(a: Choice, b: Choice): boolean {
+  const isInB = ({ set, term }: Choice["arms"][number]): boolean =>
+    b.arms.some((arm) => arm.term === term && arm.set.key === set.key);
+  return a.arms.length === b.arms.length && a.arms.every(isInB);
+}
+
+export class Differences {
+  private readonly region: Region;
+  private readonly pairings = new Map<string, Pairing>();
+
+  constructor(region: Region) {
+    this.region = region;
+  }
+
+  /** Goes on in regions that together hold every input on which the terms differ. They may overlap, and hold others. */
+  between(old: Term, next: Term, found: Next): boolean {
+    const { region } = this;
+    const [a, b] = [region.settled(old), region.settled(next)];
+    spend(40);
+    if (a === b) return false;
+    const apart = (): boolean => this.apart(a, b, found);
+    if (a.kind === "choice" && b.kind === "choice" && haveSameArms(a, b))
+      return this.between(a.subject, b.subject, apart);
+    if (
+      a.kind === "lookup" &&
+      b.kind === "lookup" &&
+      a.view === b.view &&
+      a.table.results.policy === b.table.results.policy
+    )
+      return this.betweenTables(a, b, found);
+    if (
+      a.kind === "operation" &&
+      b.kind === "operation" &&
+      a.operator.key === b.operator.key &&
+      a.args.length === b.args.length
+    ) {
+      const pairs = a.args
+        .map((arg, at) => [region.settled(arg), region.settled(b.args[at])])
+        .filter(([x, y]) => x !== y);
+      const isPlain = (term: Term): boolean => term.kind === "constant" || term.kind === "variable";
+      return pairs.some((both) => both.every(isPlain)) ? found() : pairs.some(([x, y]) => this.between(x, y, found));
+    }
+    return apart();
+  }
+
+  /** Splits one of the two, where they have no common shape to go by. */
+  private apart(old: Term, next: Term, found: Next): boolean {
+    const { region } = this;
+    const terms = [region.settled(old), region.settled(next)];
+    if (terms[0] === terms[1]) return false;
+    const first = terms.find(({ kind }) => kind === "choice") ?? terms.find(branches);
+    return first ? region.split(first, () => this.between(old, next, found)) : found();
+  }
+
+  /** Two tables can only differ where a column's value does, or where a rule matches that the other lacks. */
+  private betweenTables(a: Lookup, b: Lookup, found: Next): boolean {
+    const { region } = this;
+    const key = `${a.id} ${b.id}`;
+    if (!this.pairings.has(key)) this.pairings.set(key, pair(a.table, b.table));
+    const { columns, changed } = this.pairings.get(key)!;
+    if (columns.some(([old, next]) => this.between(old, next, () => this.apart(a, b, found)))) return true;
+
+    const lookups = [a, b];
+    const compare = (): boolean => this.between(a, b, found);
+    /** From here on the columns agree, so what is known of one table's holds for the other's. */
+    const inOther = (side: number, isHandled: (rule: number) => boolean) => (): boolean => {
+      const other = lookups[1 - side];
+      const agreed = columns.map((both): Condition => [both[1 - side], region.valuesOf(both[side])]);
+      return region.narrowAll(agreed, () =>
+        region.settled(other) !== other
+          ? compare()
+          : region.splitTable(
+              other,
+              region.boxOf(other),
+              compare,
+              (rules, covered) => covered && rules.length === 1 && isHandled(rules[0]),
+            ),
+      );
+    };
+    for (const [side, lookup] of lookups.entries()) {
+      const { table } = lookup;
+      const outer = region.boxOf(lookup);
+      const goOn = inOther(side, (rule) => side === 1 && changed[0].has(rule));
+      for (const rule of changed[side]) {
+        spend(100);
+        const box: Box = table.cells.map((cells, at) => intersect(cells[rule], outer[at]));
+        if (region.splitTable(lookup, box, goOn, (rules) => !rules.includes(rule))) return true;
+      }
+    }
+    if (a.resultOf([]) === b.resultOf([])) return false;
+    return region.splitTable(
+      a,
+      region.boxOf(a),
+      inOther(0, () => false),
+      (_, covered) => covered,
+    );
+  }
+}

@@ -1,0 +1,118 @@
+// Values for the variables, and what every term comes to with them.
+import { type HostValue, setEntry, toHost } from "../../feel/host/write.ts";
+import { spend } from "../../feel/limits.ts";
+import { Context, Shape } from "../../feel/values/context.ts";
+import type { FeelType } from "../../feel/values/type.ts";
+import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
+import { valuesOfType } from "../sets/classes.ts";
+import { sampleOf } from "../sets/samples.ts";
+import { ValueSet } from "../sets/value-set.ts";
+import type { TableLogic } from "../terms/table-logic.ts";
+import { rootOf, type Term, type Variable, variablesIn } from "../terms/term.ts";
+import type { Terms } from "../terms/terms.ts";
+
+/** What `evaluate` takes, and the answers that its agent decisions would have to give, by the name of each. */
+export interface Example {
+  inputs: Record<string, HostValue>;
+  answers?: Record<string, HostValue>;
+}
+
+/** A value of a type, with all of its fields, and one item in each list. */
+export function sampleOfType(type: FeelType, depth = 0): Value {
+  if (depth > 4) return null;
+  if (type.fields?.length)
+    return new Context(
+      new Shape(type.fields.map(({ name }) => name)),
+      type.fields.map((field) => sampleOfType(field.type, depth + 1)),
+    );
+  return type.item && type.kinds === kindBits.list
+    ? [sampleOfType(type.item, depth + 1)]
+    : (sampleOf(valuesOfType(type)) ?? null);
+}
+
+/** A plain value for a variable, within a set. */
+export function usualFor(variable: Variable, set: ValueSet): Value {
+  const { type, allowed, whole, likely } = variable;
+  if (variable.unlikely && set.has(null)) return null;
+  if (!type.simple && type.kinds >= kindBits.list && type.kinds !== ANY_KIND && set.has(sampleOfType(type)))
+    return sampleOfType(type);
+  const kinds = variable.fields.size > 0 ? kindBits.context : likely;
+  const preferred = allowed && set.and(allowed).minus(ValueSet.of([null]));
+  return (preferred && sampleOf(preferred, whole, kinds)) ?? sampleOf(set, whole, kinds) ?? null;
+}
+
+export class Assignment {
+  private readonly terms: Terms;
+  /** Gives the value of a variable that was not set. */
+  private readonly choose: (variable: Variable) => Value;
+  private readonly chosen = new Map<Variable, Value>();
+  private readonly known = new Map<Term, Value>();
+
+  constructor(terms: Terms, choose: (variable: Variable) => Value) {
+    this.terms = terms;
+    this.choose = choose;
+  }
+
+  set(variable: Variable, value: Value): void {
+    this.chosen.set(variable, value);
+    this.known.clear();
+  }
+
+  /** A variable's value, without the changes to its fields. */
+  own(variable: Variable): Value {
+    if (!this.chosen.has(variable)) this.chosen.set(variable, this.choose(variable));
+    return this.chosen.get(variable)!;
+  }
+
+  valueOf(term: Term): Value {
+    if (term.kind === "constant") return term.value;
+    if (!this.known.has(term)) this.known.set(term, this.compute(term));
+    return this.known.get(term)!;
+  }
+
+  private compute(term: Exclude<Term, { kind: "constant" }>): Value {
+    spend(50);
+    switch (term.kind) {
+      case "variable": {
+        for (let holder = term.parent; holder; holder = holder.parent)
+          if (!(this.own(holder) instanceof Context)) return null;
+        const own = this.own(term);
+        if (!(own instanceof Context) || term.fields.size === 0) return own;
+        return Context.from([
+          ...own.entries(),
+          ...[...term.fields].map(([name, field]) => [name, this.valueOf(field)] as const),
+        ]);
+      }
+      case "operation":
+        return term.operator.apply(term.args.map((arg) => this.valueOf(arg))) ?? null;
+      case "choice": {
+        const subject = this.valueOf(term.subject);
+        return this.valueOf(term.arms.find(({ set }) => set.has(subject))?.term ?? this.terms.null);
+      }
+      case "lookup":
+        return this.valueOf(term.resultOf(this.hitsIn(term.table)));
+    }
+  }
+
+  /** The rules that match, or the one that decides. */
+  hitsIn(table: TableLogic): number[] {
+    const box = table.grid.dimensions.map((dimension, at) =>
+      dimension.placesOf(ValueSet.of([this.valueOf(table.subjects[at].term)])),
+    );
+    const hits = table.touching(box);
+    return table.results.firstDecides ? hits.slice(0, 1) : hits;
+  }
+
+  /** The inputs that these terms read. */
+  example(terms: Iterable<Term>): Example {
+    const inputs: Example["inputs"] = {};
+    const answers: Example["inputs"] = {};
+    const variables = variablesIn(terms);
+    for (const root of new Set(variables.map(rootOf))) {
+      const value = this.valueOf(root);
+      if (root.role !== "parameter" && !(root.unlikely && value === null))
+        setEntry(root.role === "input" ? inputs : answers, root.name, toHost(value, "auto"));
+    }
+    return Object.keys(answers).length > 0 ? { inputs, answers } : { inputs };
+  }
+}

@@ -1,0 +1,188 @@
+// A table as boxes in a grid. Each dimension counts the engine's classes, less those that no value can be in.
+import type { Classes, Spans } from "../../engine/table/classes.ts";
+import { spend } from "../../feel/limits.ts";
+import { classesMeeting, valuesIn } from "../sets/classes.ts";
+import { isInhabited } from "../sets/samples.ts";
+import { APART, append, relation, runsOf } from "../sets/spans.ts";
+import type { ValueSet } from "../sets/value-set.ts";
+
+/** For each dimension, some of its places. */
+export type Box = Spans[];
+
+const MOST_BLOCKS = 128;
+const WORDS_A_LEVEL = 1 << 17;
+
+export class Dimension {
+  /** The values that can come here. */
+  readonly domain: ValueSet;
+  readonly whole: boolean;
+  /** For each rule, the places that pass its cell. */
+  readonly cells: readonly Spans[];
+  readonly all: Spans;
+  private readonly classes: Classes;
+  /** The class of each place. */
+  private readonly kept: number[] = [];
+  /** For each class, how many places come before it. */
+  private readonly before: Int32Array;
+  /** At level n, for each block of places, a bitset of the rules that touch it or the 2^n - 1 blocks after it. */
+  private readonly levels: Int32Array[] = [];
+  private readonly shift: number;
+  private readonly words: number;
+
+  constructor(classes: Classes, cells: readonly Spans[], domain: ValueSet, whole: boolean) {
+    this.classes = classes;
+    this.domain = domain;
+    this.whole = whole;
+    for (const [from, to] of runsOf(classesMeeting(classes, domain)))
+      for (let each = from; each < to; each++) if (this.isInhabited(each)) this.kept.push(each);
+    this.before = new Int32Array(classes.count + 1);
+    for (const each of this.kept) this.before[each + 1] = 1;
+    for (let each = 0; each < classes.count; each++) this.before[each + 1] += this.before[each];
+    this.all = this.kept.length > 0 ? [0, this.kept.length] : [];
+    this.cells = cells.map((spans) => this.placesOfClasses(spans));
+    this.words = Math.ceil(cells.length / 32);
+    const blocks = Math.max(4, Math.min(MOST_BLOCKS, WORDS_A_LEVEL / this.words));
+    this.shift = Math.max(0, Math.ceil(Math.log2(this.kept.length / blocks)));
+  }
+
+  private isInhabited(valueClass: number): boolean {
+    const axis = this.classes.axes.find(({ first, end }) => valueClass >= first && valueClass < end);
+    if (!axis) return true;
+    const offset = valueClass - axis.first;
+    if (axis.family === "number" ? !this.whole : axis.ordered ? offset % 2 === 1 : offset > 0) return true;
+    return isInhabited(valuesIn(this.classes, [valueClass, valueClass + 1]).and(this.domain), this.whole);
+  }
+
+  private placesOfClasses(spans: Spans): Spans {
+    const { before } = this;
+    if (spans.length === 2) {
+      const from = before[spans[0]];
+      const to = before[spans[1]];
+      return from === to ? [] : to - from === this.kept.length ? this.all : [from, to];
+    }
+    const places: Spans = [];
+    for (let at = 0; at < spans.length; at += 2) append(places, before[spans[at]], before[spans[at + 1]]);
+    return places;
+  }
+
+  /** The places that hold a value of the set. */
+  placesOf(set: ValueSet): Spans {
+    spend(100);
+    return this.placesOfClasses(classesMeeting(this.classes, set));
+  }
+
+  valuesAt(places: Spans): ValueSet {
+    const spans: Spans = [];
+    for (const [from, to] of runsOf(places)) append(spans, this.kept[from], this.kept[to - 1] + 1);
+    spend(200);
+    return valuesIn(this.classes, spans).and(this.domain);
+  }
+
+  private level(height: number): Int32Array {
+    const { levels, words, shift, cells } = this;
+    if (levels[height]) return levels[height];
+    const bits = new Int32Array((((this.kept.length - 1) >> shift) + 1) * words);
+    if (height > 0) {
+      const below = this.level(height - 1);
+      const step = words << (height - 1);
+      for (let at = 0; at + step < bits.length; at++) bits[at] = below[at] | below[at + step];
+    } else {
+      // Each rule is marked where it starts and stops touching blocks, and a running XOR fills in those between.
+      for (let rule = 0; rule < cells.length; rule++) {
+        const cell = cells[rule];
+        for (let at = 0, reached = 0; at < cell.length; at += 2) {
+          const from = Math.max(reached, cell[at] >> shift);
+          reached = ((cell[at + 1] - 1) >> shift) + 1;
+          if (from === reached) continue;
+          bits[from * words + (rule >> 5)] ^= 1 << rule;
+          if (reached * words < bits.length) bits[reached * words + (rule >> 5)] ^= 1 << rule;
+        }
+      }
+      for (let at = words; at < bits.length; at++) bits[at] ^= bits[at - words];
+    }
+    levels[height] = bits;
+    return bits;
+  }
+
+  /** Clears from `found` most rules that miss the places, and drops from `live` the words that this empties. */
+  sift(places: Spans, found: Int32Array, live: Int32Array, count: number): number {
+    const { shift, words } = this;
+    let kept = 0;
+    if (places.length > 2 && places.length <= 16 && shift === 0) {
+      const bits = this.level(0);
+      for (let at = 0; at < count; at++) {
+        const word = live[at];
+        let touching = 0;
+        for (let run = 0; run < places.length; run += 2)
+          for (let place = places[run]; place < places[run + 1]; place++) touching |= bits[place * words + word];
+        found[word] &= touching;
+        if (found[word] !== 0) live[kept++] = word;
+      }
+      return kept;
+    }
+    const first = places[0] >> shift;
+    const end = ((places[places.length - 1] - 1) >> shift) + 1;
+    const height = 31 - Math.clz32(end - first);
+    const bits = this.level(height);
+    const low = first * words;
+    const high = (end - (1 << height)) * words;
+    for (let at = 0; at < count; at++) {
+      const word = live[at];
+      const left = found[word] & (bits[low + word] | bits[high + word]);
+      found[word] = left;
+      live[kept] = word;
+      kept += (left | -left) >>> 31;
+    }
+    return kept;
+  }
+}
+
+export class Grid {
+  readonly dimensions: readonly Dimension[];
+  /** The dimensions, those with the most places first, since they leave the fewest rules. */
+  private readonly sieves: number[];
+  private readonly usable: Int32Array;
+  private readonly found: Int32Array;
+  private readonly live: Int32Array;
+
+  constructor(dimensions: readonly Dimension[], rules: number) {
+    this.dimensions = dimensions;
+    this.sieves = [...dimensions.keys()].sort((a, b) => dimensions[b].all[1] - dimensions[a].all[1]);
+    [this.usable, this.found, this.live] = [0, 1, 2].map(() => new Int32Array(Math.ceil(rules / 32)));
+    for (let rule = 0; rule < rules; rule++)
+      if (dimensions.every(({ cells }) => cells[rule].length > 0)) this.usable[rule >> 5] |= 1 << rule;
+  }
+
+  boxOf(rule: number): Box {
+    return this.dimensions.map(({ cells }) => cells[rule]);
+  }
+
+  /** The rules, from `from` on, that match somewhere in the box. */
+  touching(box: Box, from = 0): number[] {
+    const { dimensions, sieves, usable, found, live } = this;
+    const rules: number[] = [];
+    for (let at = 0; at < box.length; at++) if (box[at].length === 0) return rules;
+    let count = 0;
+    for (let word = from >> 5; word < usable.length; word++) live[count++] = word;
+    found.set(usable);
+    if (count > 0) found[from >> 5] &= -1 << from;
+    let steps = 20;
+    for (let at = 0; at < sieves.length && count > 0; at++) {
+      const dimension = dimensions[sieves[at]];
+      if (box[sieves[at]] === dimension.all) continue;
+      steps += count;
+      count = dimension.sift(box[sieves[at]], found, live, count);
+    }
+    for (let at = 0; at < count; at++) {
+      for (let bits = found[live[at]]; bits !== 0; bits &= bits - 1) {
+        const rule = (live[at] << 5) + 31 - Math.clz32(bits & -bits);
+        let each = 0;
+        while (each < box.length && relation(dimensions[sieves[each]].cells[rule], box[sieves[each]]) !== APART) each++;
+        if (each === box.length) rules.push(rule);
+        steps += 4 + 3 * each;
+      }
+    }
+    spend(steps);
+    return rules;
+  }
+}

@@ -1,0 +1,92 @@
+// Finds inputs that lie in a region, or proves that there are none.
+import type { Value } from "../../feel/values/value.ts";
+import { within } from "../budget.ts";
+import { nearestTo } from "../sets/samples.ts";
+import { NULL } from "../sets/value-set.ts";
+import { type Condition, coneOf, type Term, type Variable } from "../terms/term.ts";
+import { Assignment, usualFor } from "./assignment.ts";
+import type { Region } from "./region.ts";
+import { repair } from "./repair.ts";
+
+export type Solution<Found> = Found | "impossible" | "unknown";
+
+export interface Wishes<Found> {
+  /** Turns values that fit into a result, or rejects them, as where a real run disagrees. */
+  accept(assignment: Assignment): Found | undefined;
+  /** The value to keep a variable near. */
+  near?(variable: Variable): Value | undefined;
+}
+
+const STEPS_A_SOLUTION = 30_000_000;
+const STEPS_A_REPAIR = 3_000_000;
+const MOST_ATTEMPTS = 6;
+
+export function solve<Found extends object>(
+  outer: Region,
+  conditions: readonly Condition[],
+  { accept, near }: Wishes<Found>,
+): Solution<Found> {
+  let found: Found | undefined;
+  let attempts = 0;
+
+  function attempt(region: Region): boolean {
+    const setOf = (variable: Variable) => region.valuesOf(variable);
+    const assignment = new Assignment(region.terms, (variable) => {
+      const wished = near?.(variable);
+      const kept = wished === undefined ? wished : nearestTo(wished, setOf(variable), variable.whole, variable.likely);
+      return kept === undefined ? usualFor(variable, setOf(variable)) : kept;
+    });
+    // A variable lies in its set from the start, unless it is a field of one that is null.
+    const asked = [...region.sets].filter(
+      ([term]) => !region.aliases.has(term) && (term.kind !== "variable" || term.parent),
+    );
+    if (asked.length === 0 || within(STEPS_A_REPAIR, () => repair(assignment, asked, setOf)))
+      found = accept(assignment);
+    return found !== undefined || ++attempts >= MOST_ATTEMPTS;
+  }
+
+  const isComplete = within(STEPS_A_SOLUTION, () => {
+    const region = outer.copy();
+    return !region.narrowAll(conditions, () => region.ground(() => !isContradictory(region) && attempt(region)));
+  });
+  if (found) return found;
+  if (isComplete !== undefined) return attempts === 0 ? "impossible" : "unknown";
+  // With too many ways to go through, trying values may still hit one.
+  within(STEPS_A_REPAIR * 2, () => {
+    const region = outer.copy();
+    region.narrowAll(conditions, () => attempt(region));
+  });
+  return found ?? "unknown";
+}
+
+/** Whether a field is asked for a value while what holds it is asked to be null. */
+function isContradictory(region: Region): boolean {
+  for (const [term, set] of region.sets) {
+    if (term.kind !== "variable" || set.has(null)) continue;
+    for (let holder = term.parent; holder; holder = holder.parent)
+      if (region.sets.get(holder)?.isWithin(NULL)) return true;
+  }
+  return false;
+}
+
+/** The terms below these that the model itself tests for null, with what would make them null. */
+export function testedForNull(terms: Iterable<Term>, known: Iterable<Term>): Set<Term> {
+  const tested = new Set(known);
+  for (const term of coneOf(terms)) {
+    if (term.kind === "lookup")
+      for (const subject of term.table.subjects) if (subject.testsNull) tested.add(subject.term);
+    if (term.kind !== "choice") continue;
+    const arm = term.arms.find(({ set }) => set.isWithin(NULL))?.term;
+    if (arm && !(arm.kind === "constant" && arm.value === null)) tested.add(term.subject);
+  }
+  return withCauses(tested);
+}
+
+function withCauses(nullable: Set<Term>): Set<Term> {
+  for (const term of nullable) {
+    if (term.kind === "operation") for (const arg of term.args) nullable.add(arg);
+    if (term.kind === "choice")
+      for (const each of [term.subject, ...term.arms.map((arm) => arm.term)]) nullable.add(each);
+  }
+  return nullable;
+}

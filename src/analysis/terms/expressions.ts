@@ -1,0 +1,400 @@
+// Turns FEEL's syntax trees into terms. Conditions on constants become choices; the rest is left to the engine's code.
+import { didYouMean } from "../../diagnostics/index.ts";
+import type { ConstantCell } from "../../engine/table/classes.ts";
+import { constantTests } from "../../engine/table/constants.ts";
+import { compile, compileUnaryTests } from "../../feel/compile/compile.ts";
+import { computed } from "../../feel/compile/scope.ts";
+import { childrenOf, findNode, type Node, type NodeOf, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
+import type { Fault } from "../../feel/values/fault.ts";
+import { quote } from "../../feel/values/print.ts";
+import { properties } from "../../feel/values/properties.ts";
+import { type Comparison, Range } from "../../feel/values/range.ts";
+import { anyType } from "../../feel/values/type.ts";
+import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { passing } from "../sets/classes.ts";
+import { usualOf } from "../sets/samples.ts";
+import { FALSE, familiesOf, hasOrder, NOT_NULL, NULL, TRUE, ValueSet } from "../sets/value-set.ts";
+import { nameOfKind, TEMPORAL_KINDS } from "./conversions.ts";
+import { callOf, defineFunction } from "./functions.ts";
+import {
+  argument,
+  arithmeticTraits,
+  BOOLEANS,
+  builtinTraits,
+  giving,
+  ordering,
+  orNull,
+  propertyTraits,
+} from "./operators.ts";
+import type { Place } from "./place.ts";
+import { treeKey } from "./signatures.ts";
+import type { Operator, Term } from "./term.ts";
+
+const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
+const LISTS = orNull(kindBits.list);
+
+/** Notes what a use says of an input that has no type. */
+export function suggest(term: Term, kinds: number, named?: ValueSet): void {
+  if (term.kind !== "variable") return;
+  if (kinds !== ANY_KIND) term.likely |= kinds & ~kindBits.null;
+  if (named) term.named.push(named);
+}
+
+export function termOfNode(node: Node, place: Place, self?: string): Term {
+  const term = translate(node, place, self);
+  if (term.kind !== "constant")
+    term.label ??= place.scope.location.text?.slice(node.start, node.end).replace(/\s+/g, " ");
+  return term;
+}
+
+function translate(node: Node, place: Place, self?: string): Term {
+  const { terms } = place;
+  const of = (inner: Node): Term => termOfNode(inner, place);
+  switch (node.kind) {
+    case "literal":
+      return terms.constant(node.value);
+    case "name": {
+      const isOpen = place.scope.environment.undeclared && node.name !== "?";
+      return place.declared(node.name) ?? (isOpen ? place.names.undeclared(node.name, false) : opaque(node, place));
+    }
+    case "path": {
+      const member = node.base.kind === "name" ? place.declared(node.base.name, node.name) : undefined;
+      return member ?? fieldOf(of(node.base), node, place);
+    }
+    case "comparison":
+      return comparison(node.operator, of(node.left), of(node.right), place, node);
+    case "between": {
+      const [value, low, high] = childrenOf(node).map(of);
+      const isConstant = low.kind === "constant" && high.kind === "constant" && hasOrder(low.value);
+      const range = isConstant && constantTests(literalRange(low.value, high.value), place.scope);
+      if (range) return tested(value, { negated: false, tests: range }, place);
+      return applied(
+        node,
+        [value, low, high],
+        place,
+        ([a, b, c]) => ({ ...node, value: a, low: b, high: c }),
+        giving(BOOLEANS),
+      );
+    }
+    case "in": {
+      const tests = constantsAmong(node.tests, place);
+      return tests ? tested(of(node.value), { negated: false, tests }, place) : opaque(node, place, giving(BOOLEANS));
+    }
+    case "and":
+    case "or":
+      return junction(node.kind === "or", node.operands.map(of), place);
+    case "if":
+      return conditional(
+        of(node.condition),
+        (inner) => termOfNode(node.then, inner),
+        (inner) => termOfNode(node.else, inner),
+        place,
+      );
+    case "context": {
+      let inner = place;
+      const entries = node.entries.map(({ key, value }) => {
+        const entry = termOfNode(value, inner, key);
+        inner = inner.declare(key, entry);
+        return entry;
+      });
+      return terms.record(
+        node.entries.map(({ key }) => key),
+        entries,
+      );
+    }
+    case "negation":
+      return applied(node, [of(node.operand)], place, ([operand]) => ({ ...node, operand }), arithmeticTraits("-"));
+    case "arithmetic": {
+      const args = [of(node.left), of(node.right)];
+      const kinds = args.map((arg) => terms.kindOf(arg));
+      for (const [side, arg] of args.entries()) suggest(arg, likelyOperand(node.operator, kinds[1 - side]));
+      // A product is the same either way round.
+      if (node.operator === "*") args.sort((a, b) => a.id - b.id);
+      return applied(node, args, place, ([left, right]) => ({ ...node, left, right }), arithmeticTraits(node.operator));
+    }
+    case "list":
+      return applied(node, node.items.map(of), place, (items) => ({ ...node, items }), giving(LISTS));
+    case "call":
+      return call(node, place);
+    case "function": {
+      const whole = opaque(node, place, undefined, self);
+      const typeOf = (type: NodeOf<"function">["parameters"][number]["type"]) =>
+        type?.kind === "named" ? place.type(type.name) : anyType;
+      if (node.external || node.parameters.some(({ type }) => type && type.kind !== "named")) return whole;
+      const parameters = node.parameters.map(({ name, type }) => ({ name, type: typeOf(type) }));
+      return defineFunction(whole, parameters, (inner) => termOfNode(node.body, inner), place, self);
+    }
+    case "for":
+    case "some":
+    case "every":
+      if (!node.iterators[0].to) suggest(of(node.iterators[0].domain), kindBits.list);
+      return opaque(node, place, giving(node.kind === "for" ? LISTS : BOOLEANS));
+    case "filter":
+      suggest(of(node.base), kindBits.list);
+      return opaque(node, place);
+    default:
+      return opaque(node, place, node.kind === "instance of" ? giving(BOOLEANS) : undefined);
+  }
+}
+
+/** What the other operand's kind suggests. Two untyped values that are added or subtracted may be of several kinds. */
+function likelyOperand(operator: string, other: number): number {
+  if (other & TEMPORAL_KINDS) return 0;
+  return other === kindBits.string && operator === "+"
+    ? kindBits.string
+    : other === 0 && "+-".includes(operator)
+      ? 0
+      : kindBits.number;
+}
+
+const NOWHERE = { start: 0, end: 0 };
+const literal = (value: Value): Node => ({ ...NOWHERE, kind: "literal", value });
+const literalRange = (from: Value, to: Value): UnaryTestsNode => ({
+  negated: false,
+  tests: [{ ...NOWHERE, kind: "range", from: literal(from), to: literal(to), fromIncluded: true, toIncluded: true }],
+});
+
+function opaque(node: Node, place: Place, traits?: Partial<Operator>, self?: string): Term {
+  return place.opaque(`${self} ${treeKey(node)}`, (scope) => compile(node, scope, self), traits);
+}
+
+/** The engine's code for one node, with terms in place of its children. */
+export function applied(
+  source: Node,
+  args: readonly Term[],
+  place: Place,
+  rebuild: (holes: Node[]) => Node,
+  traits?: Partial<Operator>,
+): Term {
+  const { operators } = place.translation;
+  const node = rebuild(args.map((_, position): Node => ({ ...NOWHERE, kind: "name", name: `#${position}` })));
+  const key = `${place.logic.node.unit.dialect.name} ${treeKey(node)} ${traits?.whole}`;
+  let operator = operators.get(key);
+  if (!operator) {
+    const captured = place.capture(treeKey(node), (outer) => {
+      const scope = outer.inner();
+      const slots = args.map((_, position) => scope.declare(`#${position}`).slot);
+      const { code } = compile(node, scope);
+      return computed((run) => {
+        for (const [position, slot] of slots.entries()) run.locals[slot] = argument(position)(run);
+        return code(run);
+      });
+    });
+    operator = { ...captured.operator, ...traits };
+    if (operator.pure) operators.set(key, operator);
+  }
+  reportMismatch(operator, args, place, source);
+  return place.terms.operation(operator, args);
+}
+
+/** Where each argument is of one known kind, trying one value of each shows whether they can ever fit. */
+function reportMismatch(operator: Operator, args: readonly Term[], place: Place, { start, end }: Node): void {
+  if (place.isCall || !operator.pure || place.terms.comparing) return;
+  const kinds = args.map((arg) => place.terms.kindOf(arg));
+  const unclear = kindBits.list | kindBits.context | kindBits.time | kindBits["date and time"];
+  const values = args.map((arg, at) =>
+    arg.kind === "constant" ? arg.value : kinds[at] & ~unclear ? usualOf(familiesOf(kinds[at])[0]) : undefined,
+  );
+  if (values.includes(undefined)) return;
+  const faults: Fault[] = [];
+  operator.apply(values as Value[], faults);
+  const fault = faults.find(({ code }) => code === "type-mismatch");
+  if (!fault) return;
+  const given = kinds.map((kind) => (kind ? `a ${nameOfKind(kind)}` : "null")).join(" and ");
+  const isConstant = args.every((arg) => arg.kind === "constant");
+  place.report(
+    { ...fault, message: isConstant ? fault.message : `this cannot be computed from ${given}` },
+    { start, end },
+  );
+}
+
+/** True, false or null, as constant tests have it. */
+function tested(subject: Term, cell: ConstantCell, place: Place): Term {
+  const { terms } = place;
+  const [yes, no] = [cell, { ...cell, negated: !cell.negated }].map(passing);
+  const kinds = cell.tests.reduce<number>((all, test) => all | kindBit(test instanceof Range ? test.bound : test), 0);
+  suggest(subject, kinds, yes);
+  return terms.choice(
+    subject,
+    [
+      { set: yes, term: terms.constant(true) },
+      { set: no, term: terms.constant(false) },
+    ],
+    terms.null,
+  );
+}
+
+/** The points and ranges of tests that are constant, also by way of constant entries and decisions. */
+function constantsAmong(tests: readonly Node[], place: Place): Value[] | undefined {
+  if (tests.some((test) => findNode(test, (each) => each.kind === "name" && each.name === "?"))) return undefined;
+  const values = tests.map((test) => termOfNode(test, place));
+  if (!values.every((term) => term.kind === "constant")) return undefined;
+  // A list passes what one of its items passes, but is false where they would be null.
+  return constantTests({ negated: false, tests: values.map(({ value }) => literal(value)) }, place.scope);
+}
+
+function comparison(operator: Comparison, left: Term, right: Term, place: Place, source: Node): Term {
+  const { terms } = place;
+  const plain = (): Term =>
+    applied(
+      source,
+      [left, right],
+      place,
+      ([a, b]) => ({ ...NOWHERE, kind: "comparison", operator, left: a, right: b }),
+      giving(BOOLEANS),
+    );
+  const fallback = plain();
+  const [subject, other, facing] =
+    left.kind === "constant" ? [right, left, mirrored[operator]] : [left, right, operator];
+  if (other.kind === "constant") {
+    const tests = constantTests({ negated: false, tests: [literal(Range.of(facing, other.value))] }, place.scope);
+    return tests ? tested(subject, { negated: false, tests }, place) : fallback;
+  }
+  const isEquality = operator === "=" || operator === "!=";
+  suggest(left, terms.kindOf(right));
+  suggest(right, terms.kindOf(left));
+  const [first, second, turned] = left.id < right.id ? [left, right, operator] : [right, left, mirrored[operator]];
+  const order = terms.operation(ordering, [first, second]);
+  order.label ??= `the order of ${first.label} and ${second.label}`;
+  const decided = tested(order, { negated: false, tests: [turned === "=" ? 0 : Range.of(turned, 0)] }, place);
+  return isEquality ? terms.choice(order, [{ set: NULL, term: fallback }], decided) : decided;
+}
+
+/** `or` where true is decisive, `and` where false is. */
+function junction(decisive: boolean, operands: readonly Term[], place: Place): Term {
+  const { terms } = place;
+  const [settled, open] = decisive ? [TRUE, FALSE] : [FALSE, TRUE];
+  const pick = (subject: Term, ifOpen: Term, otherwise: Term): Term =>
+    terms.choice(
+      subject,
+      [
+        { set: settled, term: terms.constant(decisive) },
+        { set: open, term: ifOpen },
+      ],
+      otherwise,
+    );
+  return operands.reduceRight((rest, operand) => {
+    suggest(operand, kindBits.boolean);
+    return pick(operand, rest, pick(rest, terms.null, terms.null));
+  }, terms.constant(!decisive));
+}
+
+export function conditional(
+  condition: Term,
+  then: (place: Place) => Term,
+  otherwise: (place: Place) => Term,
+  place: Place,
+  isStrict = false,
+): Term {
+  suggest(condition, kindBits.boolean);
+  const rest = isStrict ? FALSE.or(NULL) : TRUE.not();
+  const arms = [
+    { set: TRUE, term: then(place.when([condition, TRUE])) },
+    { set: rest, term: otherwise(place.when([condition, rest])) },
+  ];
+  return place.terms.choice(condition, arms, place.terms.null);
+}
+
+function fieldOf(base: Term, node: NodeOf<"path">, place: Place): Term {
+  const { terms } = place;
+  const { name } = node;
+  return terms.map(base, `.${name}`, (leaf) => {
+    const entry = leaf.kind === "operation" ? (leaf.operator.keys?.indexOf(name) ?? -1) : -1;
+    if (leaf.kind === "operation" && entry >= 0) return leaf.args[entry];
+    const known =
+      leaf.kind === "variable"
+        ? leaf.type.fields?.map((field) => field.name)
+        : leaf.kind === "operation"
+          ? leaf.operator.keys
+          : undefined;
+    if (known && !known.includes(name) && leaf === base) {
+      const message = `${quote(leaf.label ?? "the context")} has no entry ${quote(name)}`;
+      place.report(
+        { code: "unknown-name", message, hint: didYouMean(name, known) },
+        { start: node.start, end: node.end },
+      );
+    }
+    if (leaf.kind === "variable" && leaf.type.kinds & kindBits.context && !(leaf.likely & kindBits.list)) {
+      if (!(properties.has(name) && leaf.likely & TEMPORAL_KINDS)) return terms.fieldOf(leaf, name);
+    }
+    const isTemporal = terms.possible(leaf).and(NOT_NULL).isWithin(ValueSet.ofKinds(TEMPORAL_KINDS));
+    return applied(
+      node,
+      [leaf],
+      place.with({ isCall: true }),
+      ([hole]) => ({ ...node, base: hole }),
+      isTemporal ? propertyTraits(name) : {},
+    );
+  });
+}
+
+function call(node: NodeOf<"call">, place: Place): Term {
+  const { terms } = place;
+  const { callee, names } = node;
+  const args = node.args.map((arg) => termOfNode(arg, place));
+  if (callee.kind !== "name" || place.declared(callee.name)) {
+    const mayBeBuiltin = callee.kind === "name" && place.scope.environment.library.has(callee.name);
+    return mayBeBuiltin ? opaque(node, place) : callOf(termOfNode(callee, place), args, names, place);
+  }
+  const signatures = place.scope.environment.library.get(callee.name) ?? [];
+  for (const [position, arg] of args.entries()) {
+    const parameters = signatures.flatMap(
+      (each) =>
+        (names ? each.parameters.find(({ name }) => name === names[position]) : each.parameters[position]) ?? [],
+    );
+    const kinds = parameters.reduce((all, { type }) => all | type.kinds, 0);
+    // `date(x)` takes a date too, but an input that needs it is text.
+    if (args.length === 1 || !signatures[0]?.spread)
+      suggest(arg, kinds & kindBits.string && kinds & TEMPORAL_KINDS && kinds !== ANY_KIND ? kindBits.string : kinds);
+  }
+  const traits = builtinTraits(
+    callee.name,
+    signatures.map(({ returns }) => returns),
+    args.length,
+  );
+  const plain = applied(node, args, place, (holes) => ({ ...node, args: holes }), signatures.length > 0 ? traits : {});
+  if (callee.name !== "not" || args.length !== 1 || names) return plain;
+  const arms = [
+    { set: TRUE, term: terms.constant(false) },
+    { set: FALSE, term: terms.constant(true) },
+    { set: NULL, term: terms.null },
+  ];
+  return terms.choice(args[0], arms, plain);
+}
+
+/** Whether a column's value passes a cell that the engine's index leaves to be tested. */
+export function termOfCell(cell: UnaryTestsNode, subject: Term, outer: Place): Term {
+  const place = outer.declare("?", subject);
+  const tests = cell.tests.map((test): Term => {
+    if (findNode(test, (each) => each.kind === "name" && each.name === "?")) return termOfNode(test, place);
+    const constants = constantsAmong([test], place);
+    if (constants) return tested(subject, { negated: false, tests: constants }, place);
+    if (test.kind === "bound") return comparison(test.operator, subject, termOfNode(test.operand, place), place, test);
+    const isSingle = (kind: number): boolean => kind > 0 && kind < kindBits.list;
+    const other = termOfNode(test, place);
+    if (isSingle(place.terms.kindOf(other))) return comparison("=", subject, other, place, test);
+    if (test.kind === "range" && !cell.negated) {
+      const ends = [
+        [test.fromIncluded ? ">=" : ">", test.from],
+        [test.toIncluded ? "<=" : "<", test.to],
+      ] as const;
+      return junction(
+        false,
+        ends.map(([operator, end]) => comparison(operator, subject, termOfNode(end, place), place, test)),
+        place,
+      );
+    }
+    const one = { negated: false, tests: [test] };
+    const { operator, args } = outer.capture(
+      `test ${treeKey(one)}`,
+      (scope) => {
+        const passes = compileUnaryTests(one, scope);
+        return computed((run) => passes(run, argument(0)(run)));
+      },
+      [subject],
+    );
+    return place.terms.operation({ ...operator, ...giving(BOOLEANS) }, args);
+  });
+  const any = junction(true, tests, place);
+  return cell.negated ? tested(any, { negated: false, tests: [false] }, place) : any;
+}

@@ -1,0 +1,120 @@
+// Operators: the engine's own compiled code, run on given values, and what is known of their results without running it.
+import { type Code, current, Run, Session } from "../../feel/compile/run.ts";
+import { asLimitError, meter, spend } from "../../feel/limits.ts";
+import type { Arithmetic } from "../../feel/syntax/tree.ts";
+import { compare } from "../../feel/values/compare.ts";
+import { Context, Shape } from "../../feel/values/context.ts";
+import { Range } from "../../feel/values/range.ts";
+import { builtinTypes } from "../../feel/values/type.ts";
+import { kindBits, type Value } from "../../feel/values/value.ts";
+import { EVERYTHING, NULL, ValueSet } from "../sets/value-set.ts";
+import type { Operator, Term } from "./term.ts";
+import { spellingOf } from "./terms.ts";
+
+const STEPS_A_CALL = 2_000_000;
+
+export const orNull = (kinds: number): ValueSet => ValueSet.ofKinds(kinds | kindBits.null);
+export const BOOLEANS = orNull(kindBits.boolean);
+const NUMBERS = orNull(kindBits.number);
+const COUNTS = ValueSet.ofInterval("number", { from: { value: 0, after: false } }).or(NULL);
+
+/** Runs code that reads its arguments from the run's globals. */
+export function applying(code: Code, now: Date): Operator["apply"] {
+  return (args, faults) => {
+    const run = new Run({}, 0, new Session(() => now));
+    run.globals.push(...args);
+    const { steps, depth } = meter;
+    const outer = current.run;
+    meter.steps = STEPS_A_CALL;
+    current.run = run;
+    try {
+      return code(run);
+    } catch (error) {
+      // An agent decision within the code throws its question.
+      if (error instanceof Error) asLimitError(error);
+      return undefined;
+    } finally {
+      const used = STEPS_A_CALL - Math.max(0, meter.steps);
+      faults?.push(...run.diagnostics.filter(({ severity }) => severity === "error"));
+      current.run = outer;
+      meter.depth = depth;
+      meter.steps = steps;
+      spend(100 + used);
+    }
+  };
+}
+
+export const argument =
+  (position: number): Code =>
+  (run) =>
+    run.globals[position] as Value;
+
+/** The term, or the entry of it, that a function gives back untouched. It is shown by passing markers through. */
+export function partHandedOn(change: (value: Value) => Value | undefined, term: Term): Term | undefined {
+  if (term.kind === "constant") return undefined;
+  const marker = (): Value => Range.of("=", "marker");
+  const keys = term.kind === "operation" ? term.operator.keys : undefined;
+  const entries = keys?.map(marker) ?? [];
+  const whole = keys ? new Context(new Shape(keys), entries) : marker();
+  const result = change(whole);
+  return result === whole ? term : term.kind === "operation" ? term.args[entries.indexOf(result as Value)] : undefined;
+}
+
+/** Comparisons of the same two values share this term, so that `< limit` and `>= limit` are known to complete each other. */
+export const ordering: Operator = {
+  key: "order",
+  pure: true,
+  apply: ([a, b]) => (Number.isNaN(compare(a, b)) ? null : Math.sign(compare(a, b)) + 0),
+  range: () => ValueSet.of([-1, 0, 1, null]),
+};
+
+export const differing: Operator = {
+  key: "differ",
+  pure: true,
+  apply: ([a, b]) => spellingOf(a) !== spellingOf(b),
+  range: () => ValueSet.ofKinds(kindBits.boolean),
+  onEqual: false,
+};
+
+type Traits = Pick<Operator, "range" | "whole">;
+
+export function arithmeticTraits(operator: Arithmetic): Traits {
+  const results = orNull((kindBits.list - 1) & ~kindBits.boolean);
+  return {
+    range: (args) => (args.every((set) => set.isWithin(NUMBERS)) ? NUMBERS : results),
+    whole: operator === "/" || operator === "**" ? undefined : "closed",
+  };
+}
+
+export const giving = (set: ValueSet): Traits => ({ range: () => set });
+
+/** A built-in gives what its signatures declare. */
+export function builtinTraits(name: string, returns: readonly string[], args: number): Traits {
+  if (name === "count" || name === "string length") return { range: () => COUNTS, whole: "always" };
+  const types = returns.flatMap((text) => text.replace(/<.*>/, "").split(" | ")).map((text) => builtinTypes.get(text));
+  const set = types.includes(undefined) ? EVERYTHING : orNull(types.reduce((kinds, type) => kinds | type!.kinds, 0));
+  return { range: () => set, whole: (name === "floor" || name === "ceiling") && args === 1 ? "always" : undefined };
+}
+
+const between = (low: number, high: number): ValueSet =>
+  ValueSet.ofInterval("number", { from: { value: low, after: false }, to: { value: high, after: true } }).or(NULL);
+
+const wholeProperties = new Map([
+  ["year", NUMBERS],
+  ["month", between(1, 12)],
+  ["day", between(1, 31)],
+  ["weekday", between(1, 7)],
+  ["hour", between(0, 23)],
+  ["minute", between(0, 59)],
+  ["years", NUMBERS],
+  ["months", between(-11, 11)],
+  ["days", NUMBERS],
+  ["hours", between(-23, 23)],
+  ["minutes", between(-59, 59)],
+]);
+
+/** Of a property of a date, a time or a duration. */
+export function propertyTraits(name: string): Traits {
+  const set = wholeProperties.get(name);
+  return set ? { range: () => set, whole: "always" } : {};
+}

@@ -1,0 +1,264 @@
+// One run of a decision table: the terms that its cells test, its rules as boxes over them, and its results.
+import type { Location } from "../../diagnostics/index.ts";
+import type { GraphNode } from "../../engine/graph.ts";
+import { columnName, placeOfCell } from "../../engine/table/cells.ts";
+import type { Classes, Spans } from "../../engine/table/classes.ts";
+import { InputColumn } from "../../engine/table/inputs.ts";
+import { spansByRule } from "../../engine/table/rule-index.ts";
+import { ANY_KIND, kindBits } from "../../feel/values/value.ts";
+import type { DecisionTable, HitPolicy } from "../../model/index.ts";
+import { unmetered } from "../budget.ts";
+import type { Cells } from "../search/explore.ts";
+import { type Box, Dimension, Grid } from "../search/grid.ts";
+import { classesFor, classesMeeting, valuesIn, valuesOfType } from "../sets/classes.ts";
+import { EVERYTHING, kindOfFamily, TRUE, ValueSet } from "../sets/value-set.ts";
+import { opaqueBox, termOfText } from "./boxes.ts";
+import { suggest, termOfCell } from "./expressions.ts";
+import type { Place } from "./place.ts";
+import { CLASH, TableResults } from "./table-results.ts";
+import type { Condition, Term } from "./term.ts";
+import type { Terms } from "./terms.ts";
+
+/** A column, or a condition that some cells set on something other than their column's value. */
+export interface Subject {
+  term: Term;
+  name: string;
+  /** The column whose cells test it, and whether it is that column's own value. */
+  column: number;
+  isColumn: boolean;
+  classes: Classes;
+  /** For each rule, the classes that pass. */
+  cells: readonly Spans[];
+  /** The values that let the table run, and those that its column is declared to get. */
+  enforced: ValueSet;
+  declared: ValueSet;
+  whole: boolean;
+  testsNull: boolean;
+}
+
+/** A table as it is met: on its own, or in one call of the function that holds it. */
+export interface TableUse {
+  table: TableLogic;
+  node: GraphNode;
+  /** The node whose evaluation runs it. */
+  entry: GraphNode;
+  location: Location;
+  /** What must hold for it to run. */
+  guards: readonly Condition[];
+  owner: Term | undefined;
+  isCall: boolean;
+}
+
+/** Past this, the grid of a table's distinct conditions would be too large to keep. */
+const MOST_SUBJECTS = 256;
+
+export class TableLogic {
+  readonly source: DecisionTable;
+  readonly hitPolicy: HitPolicy;
+  readonly subjects: readonly Subject[];
+  readonly results: TableResults;
+  readonly parts: readonly Term[];
+  readonly location: Location;
+  /** Shared by runs that give the same result. */
+  readonly key: string;
+  private readonly terms: Terms;
+  private built: { grid: Grid; cells: Cells; places: Int32Array } | undefined;
+  private spelt: number[][] | undefined;
+
+  constructor(source: DecisionTable, subjects: readonly Subject[], results: TableResults, place: Place) {
+    const { terms } = place;
+    this.source = source;
+    this.hitPolicy = source.hitPolicy ?? "UNIQUE";
+    this.subjects = subjects;
+    this.results = results;
+    this.terms = terms;
+    this.location = place.scope.location;
+    const computed = [...new Set([...results.rules, results.fallback ?? terms.null])].filter(
+      ({ kind }) => kind !== "constant",
+    );
+    this.parts = [...subjects.map(({ term }) => term), ...computed];
+    const content = terms.comparing
+      ? terms.numberOf(`${results.policy} ${results.fallback?.id} ${this.ruleKeys([...subjects.keys()]).join(";")}`)
+      : place.translation.numberOf(source);
+    this.key = `${content} ${this.parts.map(({ id }) => id)}`;
+  }
+
+  /** For each rule, text that it shares with the rules that test and give the same. `names` names the subjects. */
+  ruleKeys(names: readonly number[]): string[] {
+    this.spelt ??= this.subjects.map(({ classes, cells }) => {
+      const known = new Map<number | string, number>();
+      return cells.map((spans) => {
+        if (spans[0] === 0 && spans[1] === classes.count) return -1;
+        const id = spans.length === 2 ? spans[0] * (classes.count + 1) + spans[1] : spans.join();
+        if (!known.has(id)) known.set(id, this.terms.numberOf(valuesIn(classes, spans).key));
+        return known.get(id)!;
+      });
+    });
+    const { spelt } = this;
+    const order = [...names.keys()].sort((a, b) => names[a] - names[b]);
+    return this.results.rules.map((result, rule) => {
+      let key = `${result.id}`;
+      for (const at of order) if (spelt[at][rule] >= 0) key += ` ${names[at]}:${spelt[at][rule]}`;
+      return key;
+    });
+  }
+
+  get order(): readonly number[] {
+    return this.results.order;
+  }
+
+  get picksOne(): boolean {
+    return this.results.picksOne;
+  }
+
+  /** The ways in which rules that match together can fail. */
+  get clash(): (readonly number[])[] {
+    return (this.hitPolicy === "UNIQUE" || this.hitPolicy === "ANY") && this.source.rules.length > 1 ? [CLASH] : [];
+  }
+
+  private build(): NonNullable<TableLogic["built"]> {
+    this.built ??= unmetered(() => {
+      const dimensions = this.subjects.map(
+        ({ term, classes, cells, enforced, whole }) =>
+          new Dimension(classes, cells, this.terms.possible(term).and(enforced), whole || !!term.whole),
+      );
+      const places = new Int32Array(this.order.length);
+      for (const [place, rule] of this.order.entries()) places[rule] = place;
+      return { grid: new Grid(dimensions, places.length), cells: dimensions.map(({ cells }) => cells), places };
+    });
+    return this.built;
+  }
+
+  get grid(): Grid {
+    return this.build().grid;
+  }
+
+  get cells(): Cells {
+    return this.build().cells;
+  }
+
+  /** The rules that match somewhere in a box, in the order in which they count. */
+  touching(box: Box): number[] {
+    const { grid, places } = this.build();
+    const rules = grid.touching(box);
+    return this.hitPolicy === "PRIORITY" ? rules.sort((a, b) => places[a] - places[b]) : rules;
+  }
+
+  /** What a box says of the terms, leaving out the dimensions in which it is no smaller than `outer`. */
+  conditionsOf(box: Box, outer?: Box): Condition[] {
+    return this.grid.dimensions.flatMap((dimension, at): Condition[] =>
+      box[at] === (outer?.[at] ?? dimension.all) ? [] : [[this.subjects[at].term, dimension.valuesAt(box[at])]],
+    );
+  }
+}
+
+const namesNull = (text: string): boolean =>
+  text.includes("null") && /\bnull\b/.test(text.replace(/"(?:\\.|[^"\\])*"/g, ""));
+
+/** A condition as a set of the values of one term. */
+export function asCondition(term: Term): Condition {
+  if (term.kind !== "choice" || term.arms.some((arm) => arm.term.kind !== "constant")) return [term, TRUE];
+  const arm = term.arms.find(({ term: each }) => each.kind === "constant" && each.value === true);
+  return [term.subject, ValueSet.union(arm ? [arm.set] : [])];
+}
+
+/** Cuts a term's values into classes by the sets that rules ask of it. A rule that asks nothing lets all pass. */
+function cutBy(sets: readonly (ValueSet | undefined)[]): Pick<Subject, "classes" | "cells"> {
+  const classes = classesFor(new Set(sets.filter((set) => set !== undefined)));
+  const all = [0, classes.count];
+  return { classes, cells: sets.map((set) => (set ? classesMeeting(classes, set) : all)) };
+}
+
+export function termOfTable(table: DecisionTable, place: Place): Term {
+  const { terms, logic, translation } = place;
+  const habits = logic.node.unit.dialect.habitsOf?.(table);
+  const parsed = logic.parsedTable(table, place.intercepting());
+  const rules = table.rules.length;
+  const conditions: Condition[] = [];
+  const others: Subject[] = [];
+
+  const columns = table.inputs.map(({ expression }, column): Subject => {
+    const name = columnName(table, column);
+    const at = place.at({ column: name });
+    const { type, conversion } = new InputColumn(table, column, logic, place.intercepting(), habits?.inputs[column]);
+    const given = termOfText(expression.text, expression.expressionLanguage, at);
+    const { term, conditions: own } = translation.conversions.column(given, type, conversion);
+    conditions.push(...own);
+    if (
+      !conversion &&
+      given.kind !== "constant" &&
+      given.kind !== "lookup" &&
+      !(type.kinds & ~kindBits.string & ~kindBits.number & ~kindBits.boolean)
+    )
+      at.typed(given, type, `the column ${JSON.stringify(name)}`);
+    const index = parsed.index.columns[column];
+    const whole = !terms.comparing && translation.isWhole(logic.node.unit, expression.typeRef);
+    const subject: Subject = {
+      term,
+      name,
+      column,
+      isColumn: true,
+      classes: index.classes,
+      cells: spansByRule(index, rules),
+      enforced: conversion ? EVERYTHING : valuesOfType(type),
+      declared: valuesOfType(type),
+      whole,
+      testsNull: table.rules.some(({ when }) => namesNull(when[column])),
+    };
+    const tested = subject.classes.axes.reduce((kinds, { family }) => kinds | kindOfFamily(family), 0);
+    suggest(
+      term,
+      type.kinds !== ANY_KIND && !conversion
+        ? type.kinds
+        : tested || (term.kind === "variable" && term.likely ? 0 : type.kinds),
+    );
+    if (term.kind === "variable" && type.constraints.length > 0)
+      term.allowed = term.allowed?.or(subject.declared) ?? subject.declared;
+    if (term.kind === "variable" && whole) term.whole = true;
+
+    const asked = new Map<Term, (ValueSet | undefined)[]>();
+    const known = new Map<object, Condition>();
+    for (const [rule, node] of parsed.inputs[column].unindexed) {
+      if (!known.has(node))
+        known.set(node, asCondition(termOfCell(node, term, place.at(placeOfCell(table, rule, column)))));
+      const [tested, set] = known.get(node)!;
+      if (!asked.has(tested)) asked.set(tested, asked.size > MOST_SUBJECTS ? [] : new Array(rules).fill(undefined));
+      asked.get(tested)![rule] = set;
+    }
+    for (const [tested, sets] of asked) {
+      if (tested === term) {
+        const all = subject.cells.map(
+          (spans, rule) =>
+            sets[rule] ?? (spans[1] - spans[0] === index.classes.count ? undefined : valuesIn(index.classes, spans)),
+        );
+        Object.assign(subject, cutBy(all));
+      } else {
+        const text = table.rules[sets.findIndex(Boolean)].when[column].trim();
+        const label =
+          tested.kind === "variable" || tested.label?.startsWith("the order") ? tested.label! : `${name}: ${text}`;
+        const free = { enforced: EVERYTHING, declared: EVERYTHING, whole: false, testsNull: false };
+        others.push({ term: tested, name: label, column, isColumn: false, ...cutBy(sets), ...free });
+      }
+    }
+    return subject;
+  });
+
+  const results = new TableResults(table, parsed, habits, place.when(...conditions));
+  if (others.length > MOST_SUBJECTS) {
+    if (!place.isCall) translation.beyondProof.push(place.scope.location);
+    return opaqueBox(table, place);
+  }
+  const run = new TableLogic(table, [...columns, ...others], results, place);
+  const lookup = terms.lookup(run, "", (hits) => results.of(hits));
+  const { guards, owner, isCall } = place;
+  translation.tables.push({
+    table: run,
+    node: logic.node,
+    entry: translation.translating!,
+    location: place.scope.location,
+    guards: [...guards, ...conditions],
+    owner,
+    isCall,
+  });
+  return terms.guarded(conditions, lookup);
+}

@@ -1,0 +1,119 @@
+// What a model computes, as a graph of terms. Equal terms are one object, also across the two models of a comparison.
+import type { Diagnostic } from "../../diagnostics/index.ts";
+import type { FeelType } from "../../feel/values/type.ts";
+import type { Value } from "../../feel/values/value.ts";
+import type { ValueSet } from "../sets/value-set.ts";
+import type { TableLogic } from "./table-logic.ts";
+
+export type Term = Constant | Variable | Operation | Choice | Lookup;
+
+interface Base {
+  id: number;
+  /** What the model calls it: the name of a decision, or the text of an expression. */
+  label?: string;
+  /** Every value that it can take, and perhaps more. `Terms.possible` fills it. */
+  possible?: ValueSet;
+  /** Whether its numbers are whole. */
+  whole?: boolean;
+}
+
+export interface Constant extends Base {
+  kind: "constant";
+  value: Value;
+}
+
+/** Something that the model is given, or a field of it. */
+export interface Variable extends Base {
+  kind: "variable";
+  /** An agent's answer goes by the name of its decision. A parameter is one of a function, or the item of a loop. */
+  role: "input" | "answer" | "parameter";
+  name: string;
+  parent: Variable | undefined;
+  type: FeelType;
+  fields: Map<string, Variable>;
+  /** The kinds of value that its uses suggest. */
+  likely: number;
+  /** The values that its tests name, and the allowed values of the columns that read it. */
+  named: ValueSet[];
+  allowed?: ValueSet;
+  /** Set on a name that is more likely a built-in, or a field of the items in a filter. */
+  unlikely?: boolean;
+}
+
+export interface Operator {
+  /** Operators with one key give the same value for the same arguments. */
+  key: string;
+  /** Undefined where it cannot be run. `faults` receives the codes and messages of its errors. */
+  apply(args: readonly Value[], faults?: Pick<Diagnostic, "code" | "message" | "hint">[]): Value | undefined;
+  /** Whether the arguments alone decide its value. */
+  pure: boolean;
+  /** The values that it can give, from those that its arguments can take. */
+  range?(args: readonly ValueSet[]): ValueSet;
+  /** Whether it gives whole numbers: always, or for whole arguments. */
+  whole?: "always" | "closed";
+  /** For a context: the names of its entries, which are its arguments. */
+  keys?: readonly string[];
+  /** Set where equal arguments decide the value, whatever they are. */
+  onEqual?: Value;
+}
+
+/** A computation that proofs do not look into. They know only that equal arguments give equal values. */
+export interface Operation extends Base {
+  kind: "operation";
+  operator: Operator;
+  args: readonly Term[];
+}
+
+export interface Arm {
+  set: ValueSet;
+  term: Term;
+}
+
+/** The term of the one arm whose set holds the subject. Conditions, comparisons with constants and types become this. */
+export interface Choice extends Base {
+  kind: "choice";
+  subject: Term;
+  arms: readonly Arm[];
+}
+
+/** The result of a table, or something made from it, such as one of its outputs. */
+export interface Lookup extends Base {
+  kind: "lookup";
+  table: TableLogic;
+  /** Names what is made from the result. */
+  view: string;
+  /** The term for the rules that match. */
+  resultOf(hits: readonly number[]): Term;
+}
+
+/** That a term lies in a set. */
+export type Condition = readonly [Term, ValueSet];
+
+export function partsOf(term: Term): readonly Term[] {
+  switch (term.kind) {
+    case "constant":
+      return [];
+    case "variable":
+      return [...term.fields.values()];
+    case "operation":
+      return term.args;
+    case "choice":
+      return [term.subject, ...term.arms.map((arm) => arm.term)];
+    case "lookup":
+      return term.table.parts;
+  }
+}
+
+/** The terms and all that they are made of. */
+export function coneOf(terms: Iterable<Term>): Set<Term> {
+  const cone = new Set(terms);
+  for (const term of cone) for (const part of partsOf(term)) cone.add(part);
+  return cone;
+}
+
+export function variablesIn(terms: Iterable<Term>): Variable[] {
+  return [...coneOf(terms)].filter((term) => term.kind === "variable").sort((a, b) => a.id - b.id);
+}
+
+export const pathOf = ({ parent, name }: Variable): string[] => (parent ? [...pathOf(parent), name] : [name]);
+export const rootOf = (variable: Variable): Variable => (variable.parent ? rootOf(variable.parent) : variable);

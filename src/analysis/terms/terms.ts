@@ -1,0 +1,253 @@
+// Makes terms, each once and as simple as it can be, and knows the values that each can take.
+import { spend } from "../../feel/limits.ts";
+import { Context, Shape } from "../../feel/values/context.ts";
+import { FeelFunction } from "../../feel/values/function.ts";
+import { toLiteral } from "../../feel/values/print.ts";
+import { anyType, type FeelType } from "../../feel/values/type.ts";
+import { isList, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { valuesOfType } from "../sets/classes.ts";
+import { EVERYTHING, NOT_NULL, ValueSet } from "../sets/value-set.ts";
+import type { TableLogic } from "./table-logic.ts";
+import {
+  type Arm,
+  type Condition,
+  type Constant,
+  type Lookup,
+  type Operator,
+  pathOf,
+  type Term,
+  type Variable,
+} from "./term.ts";
+
+/** A term's steps stand for the bytes that it keeps. */
+const TERM_STEPS = 2000;
+const MOST_COMBINATIONS = 1024;
+const CONTEXTS = ValueSet.ofKinds(kindBits.context);
+
+/** Text that two values share when no caller could tell them apart. */
+export function spellingOf(value: Value): string {
+  if (isList(value)) return `[${value.map(spellingOf)}]`;
+  return value instanceof Context ? `{${value.entries().map(spellingOf).sort()}}` : toLiteral(value);
+}
+
+function holdsFunction(value: Value): boolean {
+  if (value instanceof Context) return value.values.some(holdsFunction);
+  return isList(value) ? value.some(holdsFunction) : value instanceof FeelFunction;
+}
+
+export class Terms {
+  /** The time of every evaluation that one analysis makes. */
+  readonly now: Date;
+  /** Whether two models share these terms, so that tables must be known by their content. */
+  readonly comparing: boolean;
+  readonly variables = new Map<string, Variable>();
+  private count = 0;
+  private readonly scalars = new Map<Value, Constant>();
+  private readonly made = new Map<string, Term>();
+  private readonly numbers = new Map<string, number>();
+  readonly null: Constant = this.constant(null);
+
+  constructor(comparing = false, now = new Date()) {
+    this.comparing = comparing;
+    this.now = now;
+  }
+
+  /** A short name for a long text. */
+  numberOf(text: string): number {
+    if (!this.numbers.has(text)) this.numbers.set(text, this.numbers.size);
+    return this.numbers.get(text)!;
+  }
+
+  private once<Made extends Term>(key: string, make: (id: number) => Made): Made {
+    let term = this.made.get(key);
+    if (!term) {
+      spend(TERM_STEPS + key.length);
+      term = make(this.count++);
+      this.made.set(key, term);
+    }
+    return term as Made;
+  }
+
+  constant(value: Value): Constant {
+    if (typeof value === "object" && value !== null)
+      return this.once(`=${spellingOf(value)}`, (id) => ({ kind: "constant", id, value }));
+    let term = this.scalars.get(value);
+    if (!term) {
+      term = { kind: "constant", id: this.count++, value };
+      this.scalars.set(value, term);
+    }
+    return term;
+  }
+
+  /** Variables with one `key` are one. */
+  variable(role: Variable["role"], name: string, type: FeelType, key = name, parent?: Variable): Variable {
+    const full = JSON.stringify([role, parent?.id, key]);
+    if (!this.variables.has(full)) {
+      const id = this.count++;
+      const variable: Variable = {
+        kind: "variable",
+        id,
+        role,
+        name,
+        parent,
+        type,
+        fields: new Map(),
+        likely: 0,
+        named: [],
+      };
+      variable.label = pathOf(variable).join(".");
+      this.variables.set(full, variable);
+      parent?.fields.set(name, variable);
+    }
+    return this.variables.get(full)!;
+  }
+
+  fieldOf(parent: Variable, name: string): Variable {
+    const type = parent.type.fields?.find((field) => field.name === name)?.type ?? anyType;
+    return this.variable(parent.role, name, type, name, parent);
+  }
+
+  operation(operator: Operator, args: readonly Term[]): Term {
+    if (operator.onEqual !== undefined && args[0] === args[1]) return this.constant(operator.onEqual);
+    if (operator.pure && args.every((arg) => arg.kind === "constant")) {
+      const value = operator.apply(args.map((arg) => arg.value));
+      if (value !== undefined && !holdsFunction(value)) return this.constant(value);
+    }
+    const isWhole = (arg: Term): boolean => arg.whole || (arg.kind === "constant" && Number.isInteger(arg.value));
+    const whole = operator.whole === "always" || (operator.whole === "closed" && args.every(isWhole));
+    const key = `${this.numberOf(operator.key)}(${args.map(({ id }) => id)})`;
+    return this.once(key, (id) => ({ kind: "operation", id, operator, args, whole }));
+  }
+
+  record(keys: readonly string[], entries: readonly Term[]): Term {
+    const shape = new Shape(keys);
+    const apply = (values: readonly Value[]): Value => new Context(shape, values);
+    return this.operation(
+      { key: `record${JSON.stringify(keys)}`, keys, pure: true, apply, range: () => CONTEXTS },
+      entries,
+    );
+  }
+
+  /** The first arm whose set holds the subject, or else `otherwise`. */
+  choice(subject: Term, given: readonly Arm[], otherwise: Term): Term {
+    if (subject.kind === "constant") return given.find(({ set }) => set.has(subject.value))?.term ?? otherwise;
+    if (subject.kind === "choice" && subject.arms.every(({ term }) => term.kind === "constant")) {
+      const arms = subject.arms.map(({ set, term }) => ({ set, term: this.choice(term, given, otherwise) }));
+      return this.choice(subject.subject, arms, otherwise);
+    }
+    const sets = new Map<Term, ValueSet>();
+    let left = this.possible(subject);
+    for (const arm of [...given, { set: EVERYTHING, term: otherwise }]) {
+      const own = left.and(arm.set);
+      left = left.minus(own);
+      const isNested = arm.term.kind === "choice" && arm.term.subject === subject;
+      for (const { set, term } of isNested && arm.term.kind === "choice" ? arm.term.arms : [arm]) {
+        const shared = own.and(set);
+        if (!shared.isEmpty) sets.set(term, sets.get(term)?.or(shared) ?? shared);
+      }
+    }
+    const arms = [...sets].map(([term, set]) => ({ set, term }));
+    if (arms.length <= 1) return arms[0]?.term ?? otherwise;
+    const key = `${subject.id}?${arms.map(({ set, term }) => `${this.numberOf(set.key)}:${term.id}`).sort()}`;
+    return this.once(key, (id) => ({ kind: "choice", id, subject, arms }));
+  }
+
+  /** The term where all conditions hold, and `otherwise` elsewhere. */
+  guarded(conditions: readonly Condition[], term: Term, otherwise: Term = this.null): Term {
+    return conditions.reduceRight(
+      (inner, [subject, set]) => this.choice(subject, [{ set, term: inner }], otherwise),
+      term,
+    );
+  }
+
+  lookup(table: TableLogic, view: string, make: (hits: readonly number[]) => Term): Lookup {
+    return this.once(`table ${table.key} ${view}`, (id) => {
+      const singles: Term[] = [];
+      const resultOf = (hits: readonly number[]): Term => {
+        if (hits.length > 1) return make(hits);
+        const place = hits.length === 0 ? 0 : hits[0] + 1;
+        singles[place] ??= make(hits);
+        return singles[place];
+      };
+      return { kind: "lookup", id, table, view, resultOf };
+    });
+  }
+
+  /** Applies a function to whatever a term gives, inside its choices and tables. `key` names the function. */
+  map(term: Term, key: string, change: (leaf: Term) => Term, done = new Map<Term, Term>()): Term {
+    let result = done.get(term);
+    if (result) return result;
+    const inner = (each: Term): Term => this.map(each, key, change, done);
+    if (term.kind === "choice") {
+      const arms = term.arms.map(({ set, term: each }) => ({ set, term: inner(each) }));
+      result = this.choice(term.subject, arms, this.null);
+    } else if (term.kind === "lookup")
+      result = this.lookup(term.table, `${term.view} ${this.numberOf(key)}`, (hits) => inner(term.resultOf(hits)));
+    else result = change(term);
+    done.set(term, result);
+    return result;
+  }
+
+  /** Every value that a term can take, and perhaps more. */
+  possible(term: Term): ValueSet {
+    term.possible ??= this.findPossible(term);
+    return term.possible;
+  }
+
+  /** The union over terms that may be many, and mostly constant. */
+  private possibleOfAll(terms: readonly Term[]): ValueSet {
+    const values: Value[] = [];
+    const sets: ValueSet[] = [];
+    for (const term of new Set(terms)) {
+      if (term.kind === "constant") values.push(term.value);
+      else sets.push(this.possible(term));
+    }
+    return ValueSet.union([ValueSet.of(values), ...sets]);
+  }
+
+  private findPossible(term: Term): ValueSet {
+    switch (term.kind) {
+      case "constant":
+        return ValueSet.of([term.value]);
+      case "variable":
+        return valuesOfType(term.type);
+      case "choice":
+        return ValueSet.union(term.arms.map((arm) => (arm.term === term.subject ? arm.set : this.possible(arm.term))));
+      case "lookup": {
+        const { table } = term;
+        const results = [term.resultOf([]), ...table.order.map((rule) => term.resultOf([rule]))];
+        if (table.picksOne) return this.possibleOfAll([...results, ...table.clash.map(term.resultOf)]);
+        // What several rules give together is not known rule by rule.
+        const alone = this.possibleOfAll([...results, this.null]);
+        return term.view === "" ? ValueSet.ofKinds(alone.kinds) : EVERYTHING;
+      }
+      case "operation": {
+        const sets = term.args.map((arg) => this.possible(arg));
+        return (
+          (term.operator.pure && this.results(term.operator, term.args)) || (term.operator.range?.(sets) ?? EVERYTHING)
+        );
+      }
+    }
+  }
+
+  /** What an operator gives for every combination of its arguments, where they are few. */
+  private results(operator: Operator, args: readonly Term[]): ValueSet | undefined {
+    if (operator.keys) return undefined;
+    let combinations: Value[][] = [[]];
+    for (const arg of args) {
+      const values =
+        arg.kind === "constant" ? [arg.value] : this.possible(arg).points(MOST_COMBINATIONS / combinations.length);
+      if (!values) return undefined;
+      combinations = combinations.flatMap((before) => values.map((value) => [...before, value]));
+    }
+    const results = combinations.map((values) => operator.apply(values));
+    return results.includes(undefined) ? undefined : ValueSet.of(results as Value[]);
+  }
+
+  /** The one kind of a term's values beside null, or 0. */
+  kindOf(term: Term): number {
+    const kinds =
+      term.kind === "constant" ? kindBit(term.value) & ~kindBits.null : this.possible(term).and(NOT_NULL).kinds;
+    return kinds & (kinds - 1) ? 0 : kinds;
+  }
+}

@@ -1,0 +1,312 @@
+// JSON Schemas of a model's inputs and outputs: from declared types and, where there are none, from how values are used.
+import type { GraphNode } from "../../engine/graph.ts";
+import type { CompiledModel } from "../../engine/model.ts";
+import type { Selection } from "../../engine/request.ts";
+import { type HostValue, toHost } from "../../feel/host/write.ts";
+import { Context } from "../../feel/values/context.ts";
+import { anyType, builtinTypes, type FeelType } from "../../feel/values/type.ts";
+import { ANY_KIND, isList, kindBit, kindBits } from "../../feel/values/value.ts";
+import { unmetered } from "../budget.ts";
+import { testedForNull } from "../search/solve.ts";
+import { valuesOfType } from "../sets/classes.ts";
+import { NOT_NULL, ValueSet } from "../sets/value-set.ts";
+import type { TableLogic } from "../terms/table-logic.ts";
+import type { Term, Variable } from "../terms/term.ts";
+import { Terms } from "../terms/terms.ts";
+import { Translation } from "../terms/translation.ts";
+
+/** The part of JSON Schema 2020-12 that is written here. */
+export interface JsonSchema {
+  $schema?: string;
+  $ref?: string;
+  $defs?: Record<string, JsonSchema>;
+  title?: string;
+  description?: string;
+  type?: string | string[];
+  format?: string;
+  enum?: HostValue[];
+  minimum?: HostValue;
+  maximum?: HostValue;
+  exclusiveMinimum?: HostValue;
+  exclusiveMaximum?: HostValue;
+  items?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  required?: string[];
+  anyOf?: JsonSchema[];
+}
+
+export interface ModelSchemas {
+  inputs: JsonSchema;
+  outputs: JsonSchema;
+}
+
+type Property = [name: string, schema: JsonSchema, required: boolean];
+
+const DIALECT = "https://json-schema.org/draft/2020-12/schema";
+const DEEPEST = 8;
+
+// JSON Schema's formats for times need an offset, and that for durations has no sign or fraction, so these are described.
+const ofKind: Record<number, JsonSchema> = {
+  [kindBits.boolean]: { type: "boolean" },
+  [kindBits.number]: { type: "number" },
+  [kindBits.string]: { type: "string" },
+  [kindBits.date]: { type: "string", format: "date" },
+  [kindBits.time]: { type: "string", description: 'A time, such as "14:30:00".' },
+  [kindBits["date and time"]]: { type: "string", description: 'A date and time, such as "2026-03-31T14:30:00Z".' },
+  [kindBits["days and time duration"]]: { type: "string", description: 'A duration, such as "P2DT12H".' },
+  [kindBits["years and months duration"]]: { type: "string", description: 'A duration, such as "P1Y6M".' },
+  [kindBits.list]: { type: "array" },
+  [kindBits.context]: { type: "object" },
+  [kindBits.range]: { type: "string", description: "A range, as FEEL writes it." },
+  [kindBits.function]: { type: "string", description: "A function, as FEEL writes its parameters." },
+};
+
+/** Whether a `Date` serves too. */
+export const takesDate = ({ format, description }: JsonSchema): boolean =>
+  format === "date" || !!description?.includes(ofKind[kindBits["date and time"]].description!);
+
+const bitsOf = (kinds: number): number[] => Object.values(kindBits).filter((bit) => bit & kinds & ~kindBits.null);
+const isOpen = (schema: JsonSchema): boolean => !schema.type && !schema.anyOf && !schema.$ref;
+
+function anyOf(schemas: readonly JsonSchema[]): JsonSchema {
+  const distinct = [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
+  if (distinct.length <= 1) return distinct[0] ?? { type: "null" };
+  return distinct.some(isOpen) ? {} : { anyOf: distinct };
+}
+
+function orNull(schema: JsonSchema): JsonSchema {
+  if (isOpen(schema) || [schema.type].flat().includes("null")) return schema;
+  if (!schema.type) return { anyOf: [...(schema.anyOf ?? [schema]), { type: "null" }] };
+  return { ...schema, type: [schema.type, "null"].flat(), ...(schema.enum && { enum: [...schema.enum, null] }) };
+}
+
+function objectOf(properties: readonly Property[]): JsonSchema {
+  const required = properties.filter(([, , isRequired]) => isRequired).map(([name]) => name);
+  return {
+    type: "object",
+    properties: Object.fromEntries(properties.map(([name, schema]) => [name, schema])),
+    ...(required.length > 0 && { required }),
+  };
+}
+
+/** `order` lists values as the model does. */
+function ofSet(values: ValueSet, whole = false, order: readonly unknown[] = []): JsonSchema {
+  if (values.rest) return {};
+  return anyOf(
+    bitsOf(values.kinds).flatMap((bit): JsonSchema[] => {
+      const own = values.and(ValueSet.ofKinds(bit));
+      const points = bit === kindBits.boolean && own.lines.size === 2 ? undefined : own.points();
+      const schema = bit === kindBits.number && whole ? { type: "integer" } : ofKind[bit];
+      if (points)
+        return [
+          {
+            ...schema,
+            enum: points.sort((a, b) => order.indexOf(a) - order.indexOf(b)).map((point) => toHost(point, "auto")),
+          },
+        ];
+      if (bit !== kindBits.number) return [schema];
+      return own.intervals("number").map(({ from, to }) => ({
+        ...schema,
+        ...(from && { [from.after ? "exclusiveMinimum" : "minimum"]: toHost(from.value, "auto") }),
+        ...(to && { [to.after ? "maximum" : "exclusiveMaximum"]: toHost(to.value, "auto") }),
+      }));
+    }),
+  );
+}
+
+const ofScalarType = (type: FeelType, whole = false): JsonSchema =>
+  ofSet(valuesOfType(type).and(NOT_NULL), whole, type.constraints.at(-1)?.values);
+
+class Writer {
+  readonly definitions = new Map<FeelType["fields"], { name: string; schema?: JsonSchema }>();
+  private readonly terms: Terms;
+  /** What may be left out of the inputs. It is absent for outputs, of which any part may be null. */
+  private readonly optional: ReadonlySet<Term> | undefined;
+  private readonly open = new Set<FeelType["fields"]>();
+
+  constructor(terms: Terms, optional?: ReadonlySet<Term>) {
+    this.terms = terms;
+    this.optional = optional;
+  }
+
+  private property(name: string, schema: JsonSchema, variable?: Variable): Property {
+    const isOptional = !!variable && !!this.optional?.has(variable);
+    return [name, !this.optional || isOptional ? orNull(schema) : schema, !isOptional];
+  }
+
+  /** `variable` adds what the model's use of it shows. */
+  ofType(type: FeelType, variable?: Variable): JsonSchema {
+    if (type.kinds === ANY_KIND && type.constraints.length === 0) return variable ? this.ofUse(variable) : {};
+    if (type.kinds === kindBits.list) {
+      const items = this.ofType(type.item ?? anyType);
+      return { type: "array", ...(!isOpen(items) && { items: this.optional ? items : orNull(items) }) };
+    }
+    const { fields } = type;
+    if (!fields) {
+      if (variable?.allowed && type.constraints.length === 0)
+        return ofSet(valuesOfType(type).and(variable.allowed).and(NOT_NULL), variable.whole);
+      return type.kinds === kindBits.context && variable?.fields.size
+        ? this.ofUse(variable)
+        : ofScalarType(type, variable?.whole);
+    }
+    // Only a type that holds itself needs a name.
+    if (this.open.has(fields) && !this.definitions.has(fields))
+      this.definitions.set(fields, {
+        name: `${builtinTypes.has(type.name) ? "Item" : type.name.replace(/\W/g, "")}${this.definitions.size || ""}`,
+      });
+    const reference = (): JsonSchema => ({ $ref: `#/$defs/${this.definitions.get(fields)!.name}` });
+    if (this.definitions.has(fields)) return reference();
+    this.open.add(fields);
+    const properties = fields.map(({ name, type: own }): Property => {
+      const schema = this.ofType(own, variable?.fields.get(name));
+      // A chain of values of one type must be able to end.
+      return schema.$ref
+        ? [name, orNull(schema), !this.optional]
+        : this.property(name, schema, variable?.fields.get(name));
+    });
+    this.open.delete(fields);
+    if (!this.definitions.has(fields)) return objectOf(properties);
+    this.definitions.get(fields)!.schema = objectOf(properties);
+    return reference();
+  }
+
+  private ofUse(variable: Variable): JsonSchema {
+    const { fields, likely, allowed, whole } = variable;
+    if (fields.size === 0)
+      return likely === 0
+        ? {}
+        : ofSet(
+            ValueSet.ofKinds(likely)
+              .and(allowed ?? NOT_NULL)
+              .and(NOT_NULL),
+            whole,
+          );
+    const object = objectOf(
+      [...fields].map(([name, field]) => this.property(name, this.ofType(field.type, field), field)),
+    );
+    return likely & kindBits.list ? { type: "array" } : object;
+  }
+
+  /** Of a value that any of the terms may give. `declared` are the types of the table columns that it comes from. */
+  ofTerms(
+    given: readonly Term[],
+    declared: readonly FeelType[] = [],
+    tables: readonly TableLogic[] = [],
+    depth = 0,
+  ): JsonSchema {
+    const { terms } = this;
+    const all = new Set(given);
+    const items: Term[] = [];
+    const entries = new Map<string, Term[]>();
+    const from = [...tables];
+    let [kinds, records] = [0, 0];
+    let values: ValueSet[] = [];
+    const addRecord = (keys: readonly string[], parts: readonly Term[]): void => {
+      records++;
+      for (const [at, key] of keys.entries()) if (!entries.get(key)?.push(parts[at])) entries.set(key, [parts[at]]);
+    };
+    for (const term of all) {
+      if (term.kind === "choice") for (const arm of term.arms) all.add(arm.term);
+      else if (term.kind === "lookup") {
+        const { table } = term;
+        from.push(table);
+        all.add(term.resultOf([]));
+        const givesList = !table.picksOne && !(table.hitPolicy === "COLLECT" && table.source.aggregation);
+        if (givesList && term.view === "") kinds |= kindBits.list;
+        for (const rule of table.order) {
+          if (givesList && term.view === "") items.push(table.results.rules[rule]);
+          else all.add(term.resultOf([rule]));
+        }
+        // A sum or a count is none of the rules' own values.
+        if (!table.picksOne && !givesList) values.push(NOT_NULL);
+      } else if (term.kind === "operation" && term.operator.keys) addRecord(term.operator.keys, term.args);
+      else if (term.kind === "constant" && term.value instanceof Context)
+        addRecord(
+          term.value.shape.keys,
+          term.value.values.map((value) => terms.constant(value)),
+        );
+      else if (term.kind === "constant") {
+        kinds |= kindBit(term.value);
+        if (isList(term.value)) for (const item of term.value) items.push(terms.constant(item));
+        else values.push(terms.possible(term));
+      } else {
+        const possible = terms.possible(term);
+        if (possible.rest || depth > DEEPEST) return {};
+        if (possible.kinds & kindBits.list) items.push(terms.variable("parameter", "", anyType));
+        kinds |= possible.kinds;
+        values = [...values, possible];
+      }
+    }
+    const single = from.flatMap(({ results: { outputs } }) => (outputs.shape ? [] : outputs.types));
+    const columnsNamed = (key: string): FeelType[] =>
+      from.flatMap(({ results: { outputs } }) => outputs.types[outputs.shape?.indexOf(key) ?? -1] ?? []);
+    const scalars = ValueSet.union(values);
+    const allowed = [...declared, ...single].find(
+      (type) => type.constraints.length > 0 && scalars.isWithin(valuesOfType(type)),
+    );
+    const plain = kinds & ~(kindBits.list | kindBits.null);
+    const properties = [...entries].map(
+      ([key, parts]): Property => [
+        key,
+        orNull(this.ofTerms(parts, columnsNamed(key), [], depth + 1)),
+        parts.length === records,
+      ],
+    );
+    const item = items.length > 0 ? orNull(this.ofTerms(items, declared, from, depth + 1)) : {};
+    return anyOf([
+      ...(plain === 0 ? [] : [allowed ? ofScalarType(allowed) : ofSet(ValueSet.ofKinds(plain))]),
+      ...(records > 0 ? [objectOf(properties)] : []),
+      ...(kinds & kindBits.list ? [{ type: "array", ...(!isOpen(item) && { items: item }) }] : []),
+    ]);
+  }
+
+  document(title: string, properties: readonly Property[]): JsonSchema {
+    const $defs = Object.fromEntries([...this.definitions.values()].map(({ name, schema }) => [name, schema!]));
+    return { $schema: DIALECT, title, ...objectOf(properties), ...(this.definitions.size > 0 && { $defs }) };
+  }
+}
+
+function described(schema: JsonSchema, { element }: GraphNode): JsonSchema {
+  const own = (("question" in element && element.question) || element.description)?.trim();
+  return own ? { ...schema, description: [own, schema.description].filter(Boolean).join(" ") } : schema;
+}
+
+/** With `withOthers`, the outputs also hold the decisions that were not selected, as optional. */
+export function schemasOf(model: CompiledModel, selection: Selection, withOthers = false): ModelSchemas {
+  const { linked, definitions } = model;
+  const request = model.request(selection);
+  const terms = new Terms();
+  const translation = new Translation(model, terms).assume();
+  return unmetered(() => {
+    const optional = testedForNull(
+      [...translation.reads.keys()].map((node) => translation.termOf(node)),
+      [],
+    );
+    const [inputs, outputs] = [new Writer(terms, optional), new Writer(terms)];
+    const given = new Map(request.inputs().map((node) => [node.name, node]));
+    const taken = [...given].map(([name, node]): Property => {
+      const variable = terms.variable("input", name, anyType);
+      const schema = described(inputs.ofType(linked.typeOf(node), variable), node);
+      const isOptional = optional.has(variable) || !!node.element.variable?.optional;
+      return [name, isOptional ? orNull(schema) : schema, !isOptional];
+    });
+    const resultOf = (node: GraphNode): JsonSchema => {
+      const type = linked.typeOf(node);
+      const isEnforced = !node.unit.dialect.conversionOf && node.kind === "decision" && !type.signature;
+      const found = outputs.ofTerms([translation.termOf(node)]);
+      const isDeclared =
+        isEnforced && (!type.simple || (type.kinds !== ANY_KIND && (isOpen(found) || found.type === "null")));
+      return described(orNull(isDeclared ? outputs.ofType(type) : found), node);
+    };
+    const answers = new Map(
+      request.outputs.map(({ name, node }): [string, Property] => [name, [name, resultOf(node), true]]),
+    );
+    for (const node of withOthers ? linked.graph.nodes : [])
+      if (node.kind === "decision" && !answers.has(node.name))
+        answers.set(node.name, [node.name, resultOf(node), false]);
+    return {
+      inputs: inputs.document(`The inputs of ${definitions.name}`, taken),
+      outputs: outputs.document(`The outputs of ${definitions.name}`, [...answers.values()]),
+    };
+  });
+}

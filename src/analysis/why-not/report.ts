@@ -1,0 +1,45 @@
+// Why a decision did not give a value, in words.
+import { brief, counted, indented, listed, oneLine, rulesInWords } from "../words.ts";
+import type { FailedCondition, Miss } from "./misses.ts";
+import type { WhyNot } from "./why-not.ts";
+
+function conditionLines({ name, value, needs, upstream = [], from = {} }: FailedCondition, asker: string): string[] {
+  const sources = Object.entries(from).map(([input, each]) => `${oneLine(input)} = ${brief(each, 60)}`);
+  return [
+    `${oneLine(name)} is ${value === null ? "missing" : brief(value)}; ${asker} needs ${needs}`,
+    ...indented([
+      ...(sources.length > 0 ? [`computed from ${listed(sources, 6)}`] : []),
+      ...upstream.flatMap((miss) => missLines(miss)),
+    ]),
+  ];
+}
+
+/** `own` is the decision whose rules need no further name. */
+function missLines({ decision, rule, failed, beatenBy }: Miss, own?: string): string[] {
+  const asker = rule === undefined ? "that" : `rule ${rule}${decision === own ? "" : ` of ${oneLine(decision!)}`}`;
+  const beaten = beatenBy
+    ? [
+        `${asker} matches, but so ${beatenBy.length === 1 ? "does" : "do"} ${rulesInWords(beatenBy)}, which ${beatenBy.length === 1 ? "prevails" : "prevail"}`,
+      ]
+    : [];
+  return [...failed.flatMap((condition) => conditionLines(condition, asker)), ...beaten];
+}
+
+export function formatWhyNot({ decision, wanted, actual, reached, rules, omitted, suggestion, hint }: WhyNot): string {
+  const name = oneLine(decision);
+  if (reached) return `${name} is ${brief(actual)} already.`;
+  const blocks = [
+    `${name} is ${brief(actual)}, not ${brief(wanted)}.`,
+    ...rules.map((miss) => indented(missLines(miss, decision)).join("\n")),
+  ];
+  if (omitted > 0) blocks.push(`  and ${counted(omitted, "rule")} further off`);
+  if (reached === false) blocks.push(`No input makes it ${brief(wanted)}${hint ? `; ${hint}` : "."}`);
+  else if (!suggestion) blocks.push("No change of inputs was found that gives it.");
+  else {
+    const changes = suggestion.changes.map(
+      ({ input, from, to }) => `${oneLine(input)} = ${brief(to)} (now ${from === null ? "missing" : brief(from)})`,
+    );
+    blocks.push(`With ${listed(changes)}, ${name} is ${brief(suggestion.result)}.`);
+  }
+  return blocks.join("\n\n");
+}

@@ -1,0 +1,47 @@
+// The phrases that reports share.
+import { formatValue } from "../engine/explain.ts";
+import type { HostValue } from "../feel/host/write.ts";
+
+/** That something passes unary tests. */
+export interface Where {
+  /** A column, an input or a decision. */
+  name: string;
+  test: string;
+}
+
+const LISTED_RULES = 12;
+const WIDEST_VALUE = 200;
+
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+
+export function listed(items: readonly (string | number)[], most = LISTED_RULES): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+/** Of rules that are numbered from 1. */
+export const rulesInWords = (rules: readonly number[]): string =>
+  `rule${rules.length === 1 ? "" : "s"} ${listed(rules)}`;
+
+export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
+
+export function brief(value: HostValue, most = WIDEST_VALUE): string {
+  const text = formatValue(value);
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
+export function whereInWords(where: readonly Where[]): string {
+  const parts = where.map(({ name, test }) => {
+    const isSeveral = /,/.test(test.replace(/"(?:\\.|[^"\\])*"/g, ""));
+    if (/^(?:not\(|anything)/.test(test)) return `${name} is ${test.replace(/^not\(([^,]*)\)$/, "not $1")}`;
+    return isSeveral
+      ? `${name} in (${test})`
+      : /^[<>]/.test(test)
+        ? `${name} ${test}`
+        : `${name} ${/^[[(]/.test(test) ? "in" : "="} ${test}`;
+  });
+  return oneLine(parts.join(" and "));
+}
+
+export const indented = (lines: readonly string[]): string[] => lines.map((line) => line && `  ${line}`);
