@@ -45,6 +45,7 @@ export function probe(model: CompiledModel, node: GraphNode, { inputs, answers =
     },
     past: {
       journal: new Map(),
+      reasonFor: () => "no answer was given",
       answer(question) {
         const { name } = question.box.node;
         const answer = Object.hasOwn(answers, name) ? answers[name] : null;
