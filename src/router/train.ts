@@ -69,7 +69,8 @@ function samplesOf(rows: Example[], labels: string[]): LabelledSample[] {
   return rows
     .map(({ text, route }, index) => {
       const label = labelOf.get(route);
-      if (label !== undefined) return { text, label, words: wordsOf(text) };
+      const words = wordsOf(text);
+      if (label !== undefined) return { text: words.join(" "), label, words };
       const message = `the validation examples have the route ${JSON.stringify(route)}, which no training example has`;
       const hint = "if it stands for text outside every route, make it the fallback";
       throw new RulingError("bad-route-examples", message, { row: index + 1, input: "route" }, hint);

@@ -45,12 +45,14 @@ test("trains from CSV or JSON Lines alike, then routes and tests", () => {
     .map((line) => /^"?(.*?)"?,(\w+)$/.exec(line)!);
   const cwd = scratch({
     "shop.csv": shop,
+    "typed.csv": shop.replace("where is my parcel,parcel", "Where is my parcel?,Parcel."),
     "lines.jsonl": rows.map(([, text, route]) => JSON.stringify({ text, route })).join("\n"),
     "sheet.csv": `\ufeffShop intents\r\n\r\nIntent;Utterance\r\n${rows.map(([, text, route]) => `${route} ;${text}`).join("\r\n")}`,
   });
   const train = (...args: string[]) =>
     readFileSync(`${cwd}/${json(["train", ...args, "--fallback", "human"], { cwd }).file}`);
   const saved = train("shop.csv");
+  expect(train("typed.csv").equals(saved)).toBe(true);
   expect(train("lines.jsonl").equals(saved)).toBe(true);
   expect(train("sheet.csv", "--text-column", "utterance", "--route-column", "intent").equals(saved)).toBe(true);
   expect(json(["track my parcel", "--router", "shop.router"], { cwd }).route).toBe("parcel");

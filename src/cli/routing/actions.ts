@@ -4,6 +4,7 @@ import { text as readStream } from "node:stream/consumers";
 import { RulingError } from "../../diagnostics/index.ts";
 import { loadModelFile, readBytes } from "../../node.ts";
 import { readAsset } from "../../router/assistant/languages.ts";
+import { ROUTES } from "../../router/contract.ts";
 import {
   createRouter,
   loadRouter,
@@ -42,8 +43,8 @@ export interface TestFlags extends RouterFlags {
   minAccuracy?: number;
 }
 
-const readExamples = async (path: string, flags: ExampleFlags) =>
-  (await import("./example-files.ts")).readExamples(path, flags);
+const readExamples = async (path: string, flags: ExampleFlags, knownRoutes: readonly string[]) =>
+  (await import("./example-files.ts")).readExamples(path, flags, knownRoutes);
 
 async function openRouter({ router: file, policy }: RouterFlags): Promise<Router | TrainedRouter> {
   if (file === undefined)
@@ -92,8 +93,9 @@ export async function train(path: string, flags: TrainFlags & ExampleFlags): Pro
       "name another file with --out",
     );
   }
-  const { examples } = await readExamples(path, flags);
-  const validation = flags.validation === undefined ? undefined : await readExamples(flags.validation, flags);
+  const { examples } = await readExamples(path, flags, [fallback]);
+  const known = [...examples.map(({ route }) => route), fallback];
+  const validation = flags.validation === undefined ? undefined : await readExamples(flags.validation, flags, known);
   const progress = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
   const onProgress = (done: number) => progress(done < 1 ? `Training ${Math.floor(done * 100)}%` : "");
   const work = () => trainRouter(examples, { validation: validation?.examples, fallback, outOfScope, onProgress });
@@ -112,7 +114,7 @@ export async function train(path: string, flags: TrainFlags & ExampleFlags): Pro
 
 export async function test(path: string, flags: TestFlags & ExampleFlags): Promise<void> {
   const router = await openRouter(flags);
-  const { examples, lines, placing } = await readExamples(path, flags);
+  const { examples, lines, placing } = await readExamples(path, flags, "routes" in router ? router.routes : ROUTES);
   const { mistakes, ...figures } = placing(() => testRouter(router, examples));
   const report = { ...figures, mistakes: mistakes.map((mistake) => ({ ...mistake, line: lines[mistake.row - 1] })) };
   print(report, () => describeReport(report, flags.mistakes), flags);

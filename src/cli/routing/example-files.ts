@@ -1,5 +1,5 @@
 // Reads a file of labelled examples, and puts a fault in one of them at its line.
-import { cellText, foldName, type ReadOptions, readRecords } from "../../batch/rows.ts";
+import { type CellRecord, cellText, foldName, type ReadOptions, readRecords } from "../../batch/rows.ts";
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { checkExamples } from "../../router/examples.ts";
 import type { TestExample } from "../../router/index.ts";
@@ -16,7 +16,24 @@ export interface ExampleFile {
   placing<Result>(work: () => Result): Result;
 }
 
-export async function readExamples(path: string, flags: ExampleFlags): Promise<ExampleFile> {
+/**
+ * Typed by hand, "Refund" and "refund." are one route. Gives a name's spelling: that of a `known` route, or else the
+ * commonest among `names`.
+ */
+function spellingsOf(names: string[], known: readonly string[]): (name: string) => string {
+  const keyOf = (name: string) => name.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const rarestFirst = [...counts.keys()].reverse().sort((a, b) => counts.get(a)! - counts.get(b)!);
+  const spellings = new Map([...rarestFirst, ...known].map((name) => [keyOf(name), name]));
+  return (name) => spellings.get(keyOf(name))!;
+}
+
+export async function readExamples(
+  path: string,
+  flags: ExampleFlags,
+  knownRoutes: readonly string[],
+): Promise<ExampleFile> {
   const file = path === "-" ? undefined : path;
   const wanted = [flags.textColumn, flags.routeColumn].map(foldName);
   const isExpected = (name: string) => wanted.includes(foldName(name));
@@ -34,19 +51,17 @@ export async function readExamples(path: string, flags: ExampleFlags): Promise<E
   const [text, route] = [required(flags.textColumn, "--text-column"), required(flags.routeColumn, "--route-column")];
   const [language, risk] = [find("language"), find("risk")];
 
-  // A route that a spreadsheet has capitalised here and there is still one route, spelt as it first is.
-  const spellings = new Map<string, string>();
-  const examples = records.map((record) => {
-    const cell = (column: string | undefined) => (column === undefined ? "" : cellText(record[column]).trim());
-    const key = cell(route).toLowerCase();
-    if (!spellings.has(key)) spellings.set(key, cell(route));
-    return {
-      text: cell(text),
-      route: spellings.get(key)!,
-      language: cell(language) || null,
-      risk: cell(risk).toLowerCase(),
-    };
-  });
+  const cell = (record: CellRecord, column: string | undefined) => (column ? cellText(record[column]).trim() : "");
+  const spell = spellingsOf(
+    records.map((record) => cell(record, route)),
+    knownRoutes,
+  );
+  const examples = records.map((record) => ({
+    text: cell(record, text),
+    route: spell(cell(record, route)),
+    language: cell(record, language) || null,
+    risk: cell(record, risk).toLowerCase(),
+  }));
 
   function placing<Result>(work: () => Result): Result {
     try {
