@@ -1,6 +1,6 @@
 // Labelled examples, as training and testing take them.
 import { RulingError } from "../diagnostics/index.ts";
-import { checkRequest } from "./contract.ts";
+import { checkRequest } from "./checks.ts";
 
 export interface Example {
   text: string;

@@ -11,14 +11,7 @@ export {
 } from "./assistant/router.ts";
 export type { Signals } from "./assistant/signals.ts";
 export type { WordWeight } from "./classifier/classifier.ts";
-export {
-  type Risk,
-  type Route,
-  type RouteDecision,
-  type RouteRequest,
-  routeDecisionSchema,
-  routeRequestSchema,
-} from "./contract.ts";
+export type { Risk, Route, RouteDecision, RouteRequest } from "./contract.ts";
 export type { Example } from "./examples.ts";
 export { type RouterReport, type Share, type TestExample, testRouter } from "./report.ts";
 export { type TrainOptions, trainRouter } from "./train.ts";

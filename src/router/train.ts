@@ -12,7 +12,7 @@ export interface TrainOptions {
   validation?: Iterable<Example>;
   /** The route of text outside every other route; "clarify" by default. Examples may have it too. */
   fallback?: string;
-  /** The share of requests expected to lie outside every route; 0.12 by default. More makes the router warier. */
+  /** The share of requests expected to lie outside every route; 0.1 by default. More makes the router warier. */
   outOfScope?: number;
   /** Called now and then with the share of the work that is done. */
   onProgress?: (done: number) => void;
@@ -37,7 +37,7 @@ const ENOUGH_TRIALS = 2_000;
 const ENOUGH_OUTSIDE = 30;
 
 export function trainRouter(examples: Iterable<Example>, options: TrainOptions = {}): TrainedRouter {
-  const { fallback = "clarify", outOfScope = 0.12, onProgress } = options;
+  const { fallback = "clarify", outOfScope = 0.1, onProgress } = options;
   if (typeof fallback !== "string" || fallback === "") throw badExamples('"fallback" must be the name of a route');
   if (!(outOfScope >= 0 && outOfScope < 1)) throw badExamples('"outOfScope" must be at least 0 and less than 1');
   const rows = checkExamples(examples, "examples");

@@ -1,10 +1,10 @@
 // A router for a user's own routes: one classifier, and one threshold below which text goes to the fallback.
-import * as z from "zod/mini";
 import { RulingError } from "../diagnostics/index.ts";
+import { checkRequest } from "./checks.ts";
 import { Classifier, type Weights, type WordWeight, weighWords } from "./classifier/classifier.ts";
 import { readClassifiers, writeClassifiers } from "./classifier/file.ts";
-import { logOdds, roundProbability, sigmoid } from "./classifier/probability.ts";
-import { checkRequest, type RouteRequest } from "./contract.ts";
+import { type Curve, logOdds, roundProbability, sigmoid } from "./classifier/probability.ts";
+import type { RouteRequest } from "./contract.ts";
 import { wordsOf } from "./words.ts";
 
 export interface TrainedDecision {
@@ -38,9 +38,12 @@ export interface TrainedRouter {
 const zlib = () => process.getBuiltinModule("node:zlib");
 const MOST_UNPACKED_BYTES = 1 << 29;
 
-const curve = z.object({ slope: z.number(), offset: z.number() });
-const calibrationSchema = z.object({ threshold: z.number(), matched: curve, outOfScope: curve });
-export type Calibration = z.infer<typeof calibrationSchema>;
+export interface Calibration {
+  threshold: number;
+  /** From the nearest route's log-odds to the chance that it is right, and to the chance that no route is. */
+  matched: Curve;
+  outOfScope: Curve;
+}
 
 /** The best label apart from the last, which is the fallback's. */
 export function nearestRoute(scores: Float64Array): { label: number; odds: number } {
@@ -92,7 +95,7 @@ export function loadRouter(saved: Uint8Array): TrainedRouter {
     const { settings, classifiers } = readClassifiers(
       zlib().gunzipSync(saved, { maxOutputLength: MOST_UNPACKED_BYTES }),
     );
-    return trainedRouter(classifiers[0], calibrationSchema.parse(settings));
+    return trainedRouter(classifiers[0], settings as Calibration);
   } catch (error) {
     if (error instanceof RulingError) throw error;
     const hint = "a router is the bytes that `ruling route train` or `router.save()` gives";

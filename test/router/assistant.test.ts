@@ -6,7 +6,8 @@ import { describe, expect, test } from "vitest";
 import * as z from "zod/mini";
 import { readModel, writeDmn } from "../../src/formats/index.ts";
 import { loadModel } from "../../src/index.ts";
-import { createRouter, routeDecisionSchema, routeRequestSchema } from "../../src/router/index.ts";
+import { routeDecisionSchema, routeRequestSchema } from "../../src/router/contract.ts";
+import { createRouter } from "../../src/router/index.ts";
 import { hasShared, root, shared } from "../support.ts";
 
 const router = createRouter();
@@ -169,6 +170,20 @@ describe.skipIf(!hasShared)("the contract in ../shared", () => {
       expect(other.explain({ text, language }).decision).toEqual(decision);
     });
     fc.assert(property, { seed: 1, numRuns: 2000 });
+  });
+
+  test("the router and the service's schema accept the requests that it accepts", () => {
+    const valid = new Ajv2020().compile(contract().$defs.RouteRequest);
+    const value = fc.constantFrom("", "a", "🐎", "de", "🐎".repeat(24), "a".repeat(25), null, true, 0, []);
+    const requests = fc.record(
+      { text: value, language: value, needs_vision: value, other: value },
+      { requiredKeys: [] },
+    );
+    const property = fc.asyncProperty(requests, async (request) => {
+      const accepted = await router.routeAsync(request as never).then(Boolean, () => false);
+      expect([accepted, routeRequestSchema.safeParse(request).success]).toEqual([valid(request), valid(request)]);
+    });
+    return fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
   test("the exported schemas state its limits", () => {

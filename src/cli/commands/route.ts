@@ -51,7 +51,7 @@ export function define(command: Command): void {
     .option("--out <file>", "where to save it; by default the examples' name with .router")
     .option("--validation <file>", "examples that set the threshold and are not learnt")
     .option("--fallback <route>", "the route of text outside every other route", "clarify")
-    .option("--out-of-scope <share>", "the share of requests expected outside every route (default: 12%)", share)
+    .option("--out-of-scope <share>", "the share of requests expected outside every route (default: 10%)", share)
     .option("--json", "print { file, bytes, examples, routes, fallback } as JSON")
     .addHelpText("after", examples("ruling route train shop.csv --fallback human --out shop.router"))
     .action(async (file: string, flags: TrainFlags & ExampleFlags) => (await actions()).train(file, flags));

@@ -4,7 +4,7 @@ import { text as readStream } from "node:stream/consumers";
 import { RulingError } from "../../diagnostics/index.ts";
 import { loadModelFile, readBytes } from "../../node.ts";
 import { readAsset } from "../../router/assistant/languages.ts";
-import { ROUTES } from "../../router/contract.ts";
+import { ROUTES } from "../../router/checks.ts";
 import {
   createRouter,
   loadRouter,

@@ -1,6 +1,6 @@
 // The languages that the router speaks: their files, and which of them a request is in.
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
-import { type RouteDecision, routeDecisionSchema } from "../contract.ts";
+import { fits, isRecord, type Verdict } from "../checks.ts";
 import { wordsOf } from "../words.ts";
 import { type LanguageFile, Lexicon, type WordLists } from "./lexicon.ts";
 import { WORD_CLASSES } from "./word-classes.ts";
@@ -35,7 +35,7 @@ function checkAdditions(additions: LanguageAdditions): void {
     throw new RulingError("bad-router-words", `${entry} ${message}`, { entry }, hint);
   };
   const entriesOf = (entry: string, value: unknown, names?: readonly string[]): [string, unknown][] => {
-    if (typeof value !== "object" || value === null || Array.isArray(value)) return fail(entry, "must be an object");
+    if (!isRecord(value)) return fail(entry, "must be an object");
     const unknown = Object.keys(value).find((name) => names && !names.includes(name));
     if (unknown === undefined) return Object.entries(value);
     return fail(`${entry}.${unknown}`, "is unknown", didYouMean(unknown, names!) ?? `there are ${names!.join(", ")}`);
@@ -49,8 +49,7 @@ function checkAdditions(additions: LanguageAdditions): void {
       )) {
         const entry = `${language}.${part}.${name}`;
         if (part === "acks") {
-          if (!routeDecisionSchema.shape.ack.safeParse(value).success)
-            fail(entry, "must be 1 to 240 characters of text");
+          if (!fits(value, "ack")) fail(entry, "must be 1 to 240 characters of text");
         } else if (!Array.isArray(value) || value.some((each) => typeof each !== "string")) {
           fail(entry, "must be a list of strings");
         }
@@ -79,7 +78,7 @@ export class Languages {
   }
 
   /** The reason's own acknowledgement, or else the route's. A speaker of another language is answered in English. */
-  ack(spoken: Language | "other", { route, reason_code }: Pick<RouteDecision, "route" | "reason_code">): string {
+  ack(spoken: Language | "other", { route, reason_code }: Verdict): string {
     const language = spoken === "other" ? "en" : spoken;
     const [added = {}, shipped] = [this.#more[language]?.acks, this.lexicon(language).file.acks];
     const own = [added, shipped].find((acks) => Object.hasOwn(acks, reason_code));

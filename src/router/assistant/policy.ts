@@ -1,8 +1,16 @@
 // Runs the policy, a Ruling model that turns signals and the classifiers' guess into a decision.
-import * as z from "zod/mini";
 import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
-import { type Evaluation, type Inputs, loadModel, type Model, type ModelSource, type Trace } from "../../index.ts";
-import { type RouteDecision, type RouteRequest, routeDecisionSchema } from "../contract.ts";
+import {
+  type Evaluation,
+  type Inputs,
+  loadModel,
+  type Model,
+  type ModelSource,
+  stringifyJson,
+  type Trace,
+} from "../../index.ts";
+import { faultOfVerdict, type Verdict } from "../checks.ts";
+import type { RouteRequest } from "../contract.ts";
 import type { Guess } from "./classifiers.ts";
 import { type Language, readAsset } from "./languages.ts";
 import type { Signals } from "./signals.ts";
@@ -23,7 +31,6 @@ export interface FiredRule {
 }
 
 export const POLICY_OUTPUT = "Decision";
-const verdictSchema = z.omit(routeDecisionSchema, { ack: true });
 
 const policyError = (what: string, { message, location, hint }: Pick<Diagnostic, "message" | "location" | "hint">) =>
   new RulingError("bad-router-policy", `${what}: ${message}`, location, hint);
@@ -63,13 +70,11 @@ export function policyInputs({ request, language, signals, guess }: Facts, agent
 }
 
 /** A replaced policy may answer anything, and callers rely on the contract. */
-export function verdictOf({ outputs, diagnostics }: Evaluation): Omit<RouteDecision, "ack"> {
+export function verdictOf({ outputs, diagnostics }: Evaluation): Verdict {
   const answer = outputs[POLICY_OUTPUT];
-  const { data, error } = verdictSchema.safeParse(answer);
-  if (data) return data;
-  const [issue] = error.issues;
-  const field = issue.code === "unrecognized_keys" ? issue.keys[0] : issue.path[0];
-  const message = `${field === undefined ? "it is" : `"${String(field)}" is missing or wrong in`} ${JSON.stringify(answer)}`;
+  const field = faultOfVerdict(answer);
+  if (field === undefined) return answer as Verdict;
+  const message = `"${field}" is missing or wrong in ${stringifyJson(answer)}`;
   throw policyError(
     "the policy gave no valid decision",
     firstError(diagnostics) ?? { message, location: { decision: POLICY_OUTPUT } },

@@ -1,7 +1,8 @@
 // The assistant's router: signals, then the classifiers, then the policy, which alone may ask an agent.
 import type { Agent, AgentTally, Diagnostic, Evaluation, Model, ModelSource } from "../../index.ts";
+import { checkRequest } from "../checks.ts";
 import { type WordWeight, weighWords } from "../classifier/classifier.ts";
-import { checkRequest, type RouteDecision, type RouteRequest } from "../contract.ts";
+import type { RouteDecision, RouteRequest } from "../contract.ts";
 import { wordsAndMarksOf } from "../words.ts";
 import { AssistantClassifiers, type Guess } from "./classifiers.ts";
 import { type Language, type LanguageAdditions, Languages, readAsset } from "./languages.ts";
@@ -81,7 +82,8 @@ export function createRouter(options: RouterOptions = {}): Router {
   function decide({ language }: Facts, evaluation: Evaluation): RouteDecision {
     const verdict = verdictOf(evaluation);
     // A spread that adds a property makes V8 build a hidden class each time, and under load the heap doubles.
-    return Object.assign(verdict, { ack: languages.ack(language, verdict) });
+    const { route, confidence, needs_vision, risk, reason_code } = verdict;
+    return { route, confidence, needs_vision, risk, reason_code, ack: languages.ack(language, verdict) };
   }
 
   function explanationOf(facts: ReturnType<typeof study>, evaluation: Evaluation): RouteExplanation {
