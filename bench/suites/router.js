@@ -152,7 +152,7 @@ async function cost() {
   ];
   const start = await race(
     { empty: () => runNode(["--input-type=module", "--eval", ""]), ready: () => runNode(script("")) },
-    { rounds: 25, milliseconds: 1 },
+    { rounds: 80, milliseconds: 1 },
   );
   const peak = (work) => Number(runNode(script(`${work}; console.log(process.resourceUsage().maxRSS * 1024 / 1e6)`)));
   const texts = JSON.stringify(requests.map(({ text }) => text));
