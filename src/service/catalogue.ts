@@ -1,6 +1,7 @@
 // Every operation of the service, in the order in which callers see them.
 import type { Operation } from "./operation.ts";
 import { activateVersion, listModelActivations, rollBack } from "./operations/activation.ts";
+import { checkVersion, diffVersions, runBacktest } from "./operations/analysis.ts";
 import { chartOutcomes, chartTable, readReference, renderChart, storeRows } from "./operations/charts.ts";
 import { deployModel } from "./operations/deploy.ts";
 import { evaluateBatch, evaluateDecision } from "./operations/evaluate.ts";
@@ -17,6 +18,9 @@ export const catalogue: readonly Operation[] = [
   readModelVersion,
   downloadSource,
   deployModel,
+  checkVersion,
+  diffVersions,
+  runBacktest,
   activateVersion,
   rollBack,
   listModelActivations,

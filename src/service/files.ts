@@ -10,7 +10,7 @@ import { perform } from "./commit.ts";
 import { asServiceError } from "./errors.ts";
 import { shared } from "./fresh.ts";
 import { operator } from "./keyring.ts";
-import { type Deployed, deploy, deployModel } from "./operations/deploy.ts";
+import { type Deployed, deployModel } from "./operations/deploy.ts";
 import { idOfFile } from "./pins.ts";
 import type { Service } from "./service.ts";
 
@@ -65,22 +65,26 @@ class Deployer {
     this.seen.set(model, file);
 
     const { definitions, imports, diagnostics } = await readModelFile(file, this.settings);
+    const files = new Map<string, number>();
     for (const location of Object.keys(imports).reverse()) {
       // An import that was found under another namespace than it names is listed by its location alone.
       const isLocation = definitions.imports.some(({ locationUri }) => locationUri === location);
-      await this.add(isLocation ? join(dirname(file), location) : location, true);
+      const path = isLocation ? join(dirname(file), location) : location;
+      await this.add(path, true);
+      const imported = this.deployed.get(idOfFile(path));
+      if (imported) files.set(imported.model, imported.number);
     }
     const isSheet = isSpreadsheetPath(file);
     const source = isSheet
       ? (await import("../formats/dmn/write.ts")).writeDmn(definitions)
       : sourceText(await readBytes(file), { file });
-    const fromFile = { ...deployModel, run: (_: unknown, call: never) => deploy({ model, source }, call, true) };
-    const result = (await perform(fromFile, {}, { service: this.service, key: operator("file") })) as Deployed;
+    const call = { service: this.service, key: operator("file") };
+    const result = (await perform(deployModel, { model, source, files }, call)) as Deployed;
     const located = (result.diagnostics as Diagnostic[]).map((each) => ({
       ...each,
       location: { file, ...each.location },
     }));
-    const example = {};
+    const { example } = (await this.service.models.numbered(model, result.number)).description;
     this.deployed.set(model, {
       ...result,
       file,

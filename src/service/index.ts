@@ -11,6 +11,7 @@ import { type DeployedFile, deployFiles, type FileSettings, watchFiles } from ".
 import { addBasics, createApp, drainer, type HttpOptions } from "./http/app.ts";
 import { addRest } from "./http/rest.ts";
 import { createKey, type KeyRequest, keyOf } from "./keyring.ts";
+import { addMcp } from "./mcp/route.ts";
 import { type KeyInfo, keyRequest, showStored } from "./operations/keys.ts";
 import { PERMISSIONS } from "./permissions.ts";
 import { Service } from "./service.ts";
@@ -86,6 +87,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
+  addMcp(app, service, options);
   const drain = drainer(app, options);
   const watches: (() => Promise<void>)[] = [];
   let closing: Promise<void> | undefined;

@@ -24,14 +24,18 @@ function candidatesFor({ namespace, locationUri = "" }: Import, models: ModelSta
   return named.length > 0 ? named : inNamespace;
 }
 
-/** An import gets the active version of the stored model with its namespace, or the latest where none is active. */
+/**
+ * An import gets the active version of the stored model with its namespace, or the latest where none is active. For a
+ * file, `files` are the versions of the files that it imports, and nothing else comes into question.
+ */
 export async function pinImports(
   importer: string,
   wanted: readonly Import[],
   { service: { models }, key }: Call,
+  files: ReadonlyMap<string, number> | undefined,
 ): Promise<{ imports: Bundle["imports"]; conflicts: Diagnostic[] }> {
   await models.refresh();
-  const others = models.visibleTo(key).filter(({ id }) => id !== importer);
+  const others = models.visibleTo(key).filter(({ id }) => id !== importer && (files?.has(id) ?? true));
   const imports: Bundle["imports"] = [];
   const conflicts: Diagnostic[] = [];
 
@@ -54,7 +58,7 @@ export async function pinImports(
     }
     if (candidates.length !== 1) continue;
     const [{ id: model, active, latest }] = candidates;
-    const version = await models.numbered(model, (active ?? latest).number);
+    const version = await models.numbered(model, files?.get(model) ?? (active ?? latest).number);
     const { number, hash } = version.summary;
     direct.push(version);
     add({

@@ -36,21 +36,22 @@ function poolOf(connectionString: string, max: number): PostgresPool {
 
   async function connect(): Promise<PostgresPoolClient> {
     const client = await pool.connect().catch((error) => Promise.reject(errorOf(error)));
-    let broken: Error | undefined;
+    // After an error with no rollback, the connection may be within a failed transaction, and is not used again.
+    let last: Error | undefined;
     async function query(sql: string, parameters: unknown[]): Promise<pg.QueryResult> {
-      if (broken) throw broken;
+      if (last instanceof Unavailable) throw last;
+      last = undefined;
       try {
         // A replica that vanishes within a transaction must not keep its locks from the others.
         if (!prepared.has(client)) await client.query("set idle_in_transaction_session_timeout = '10s'");
         prepared.add(client);
         return await client.query(sql, parameters);
       } catch (cause) {
-        const error = errorOf(cause);
-        if (error instanceof Unavailable) broken = error;
-        throw error;
+        last = errorOf(cause);
+        throw last;
       }
     }
-    return { query, release: () => client.release(broken) } as unknown as PostgresPoolClient;
+    return { query, release: () => client.release(last) } as unknown as PostgresPoolClient;
   }
   return { connect, end: () => pool.end() };
 }

@@ -157,10 +157,10 @@ export function launch(args: string[], env: Record<string, string> = { RULING_AD
 
 export async function serve(args: string[], env?: Record<string, string>) {
   const process = launch(["--json", ...args], env);
-  const failed = process.exited.then(() => [JSON.stringify({ failure: process.output.stderr })]);
+  const failed = process.exited.then(() => [""]);
   const [line] = await Promise.race([once(createInterface(process.child.stdout), "line"), failed]);
+  if (!line.includes("url")) throw new Error(`the service did not start: ${process.output.stderr}`);
   const ready = JSON.parse(line);
-  if (!ready.url) throw new Error(`the service did not start: ${ready.failure}`);
   return { ...clientOf(ready.url), ...process, ready };
 }
 

@@ -184,6 +184,37 @@ onEachDatabase((kind) => {
     ]);
   });
 
+  test("a backtest counts the answers that would change, on the recorded agent answers", async () => {
+    for (const free of [50, 100, 5]) await api.deploy("refunds", triage(free));
+    const stories = ["late", "a dragon ate it"];
+    await api.post("/v1/models/refunds/batch", {
+      inputs: [10, 90, 200].flatMap((Amount) => stories.map((Story) => ({ Amount, Story }))),
+    });
+    agent.mockClear();
+    const generous = await api.post("/v1/models/refunds/backtest", { version: 2 });
+    expect(generous).toMatchObject({
+      compared: 6,
+      changed: 1,
+      samples: [{ inputs: { Amount: 90, Story: stories[1] }, before: { Refund: "review" }, after: { Refund: "pay" } }],
+    });
+    expect((await api.post("/v1/charts", generous.sankey)).status).toBe("ok");
+    expect(await api.post("/v1/models/refunds/backtest", { version: 3 })).toMatchObject({
+      compared: 4,
+      changed: 0,
+      unanswered: 2,
+    });
+    expect(await api.post("/v1/models/refunds/backtest", { version: 1, limit: 5 })).toMatchObject({
+      compared: 5,
+      more: true,
+    });
+    expect(await api.post("/v1/models/refunds/backtest", { version: 1, to: "2020-01-01" })).toMatchObject({
+      compared: 0,
+      sankey: null,
+    });
+    expect(agent).not.toHaveBeenCalled();
+    expect((await api.get("/v1/evaluations?model=refunds")).evaluations).toHaveLength(6);
+  });
+
   test("heavy work gets its full answer, and pays for no question twice", async () => {
     await api.deploy("heavy", loop);
     const { outputs, diagnostics } = await api.evaluate("heavy", { x: 2000 });
@@ -239,6 +270,13 @@ onEachDatabase((kind) => {
     const logged = await own.get(`/v1/evaluations/${id}`);
     expect(logged).toMatchObject({ redacted: ["Story"], inputs: { Amount: 90, Story: "[redacted]" } });
     expect(logged.explanation).toContain('Refund = "review"');
+    const reading = {
+      ...triage(),
+      decisions: [{ ...formula('Story = "x"').decisions[0], required_inputs: ["Story"] }],
+    };
+    for (const draft of [triage(100), reading]) await own.deploy("triage", draft);
+    expect(await own.post("/v1/models/triage/backtest", { version: 2 })).toMatchObject({ changed: 1, redacted: 0 });
+    expect(await own.post("/v1/models/triage/backtest", { version: 3 })).toMatchObject({ compared: 0, redacted: 1 });
     const sent = await own.command("EvaluateDecision", {
       model: "triage",
       inputs: { Amount: 90, Story: "a dragon" },

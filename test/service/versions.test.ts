@@ -73,6 +73,20 @@ onEachDatabase((kind) => {
     expect(activations.map(({ status }) => status).sort()).toEqual([200, 409]);
   });
 
+  test("a version is checked, compared with the active one, and described with an example that works", async () => {
+    await api.deploy("d", approval());
+    await api.deploy("d", approval(700, "< 400"));
+    const { findings } = await api.get("/v1/models/d/versions/2/check");
+    const { example } = findings.find(({ kind }) => kind === "gap");
+    expect((await api.evaluate("d", example, { version: 2 })).outputs).toEqual({ Approval: null });
+    expect(await api.get("/v1/models/d/diff?candidate=2")).toMatchObject({
+      equivalent: false,
+      changes: [{ before: "declined", after: null }],
+    });
+    expect((await api.get("/v1/models/d/diff?base=2&candidate=2")).equivalent).toBe(true);
+    expect((await api.evaluate("d", (await api.get("/v1/models/d")).example)).diagnostics).toEqual([]);
+  });
+
   test("a model with load errors is stored as a draft that cannot go live", async () => {
     const stored = await api.deploy("broken", formula("1 +"));
     expect(stored).toMatchObject({ active: false, errors: 1 });

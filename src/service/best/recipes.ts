@@ -1,8 +1,10 @@
 // The recipes that BEST callers carry out themselves. A step is the operation itself, so it cannot name one that is gone.
 import type { Key } from "../keyring.ts";
 import { isAllowed, type Operation } from "../operation.ts";
-import { listModelActivations, rollBack } from "../operations/activation.ts";
+import { activateVersion, listModelActivations, rollBack } from "../operations/activation.ts";
+import { checkVersion, diffVersions, runBacktest } from "../operations/analysis.ts";
 import { chartOutcomes } from "../operations/charts.ts";
+import { deployModel } from "../operations/deploy.ts";
 import { evaluateBatch, evaluateDecision } from "../operations/evaluate.ts";
 import { getDecision } from "../operations/log.ts";
 import { describeModel, listModels } from "../operations/models.ts";
@@ -35,6 +37,21 @@ const recipes: Recipe[] = [
       step(evaluateDecision, "Keep the id in the reply."),
       result("The result has the outputs; keep its decisionId."),
       step(getDecision, "Pass decisionId to see which rules fired."),
+    ],
+  },
+  {
+    id: "change-a-rule-safely",
+    name: "Change a rule safely",
+    description: "Store a new version, learn what it would change, and only then make it live.",
+    steps: [
+      step(deployModel, "Send the whole changed model. Keep the id in the reply."),
+      result("Keep the result's version. Stop if it has errors."),
+      step(checkVersion, "Pass that version. Mend what it finds before going on."),
+      step(diffVersions, "Pass that version as candidate, and the active one as base."),
+      step(runBacktest, "Pass that version. Keep the id in the reply."),
+      result("The result tells how many past answers would change."),
+      maybe(activateVersion, "Only once the model's owner accepts the differences. Pass the base as expectedActive."),
+      maybe(getResult, "After an activation, pass its id to confirm it."),
     ],
   },
   {

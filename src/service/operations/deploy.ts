@@ -19,6 +19,8 @@ interface Deployment {
   source: string;
   expectedLatest?: VersionName;
   dialect?: DialectName;
+  /** Present for a file: by model, the number of the version of each file that it imports. */
+  files?: ReadonlyMap<string, number>;
 }
 
 const deployed = versionInfo.extend({
@@ -47,7 +49,7 @@ function bundleOf(source: string, imports: Bundle["imports"], dialect: DialectNa
   return { hash: digest("sha256", source + context), source, imports, dialect };
 }
 
-async function inspect({ model, source, dialect }: Deployment, call: Call) {
+async function inspect({ model, source, dialect, files }: Deployment, call: Call) {
   const { workers, options } = call.service;
   const run = (bundle: Bundle) =>
     workers
@@ -56,12 +58,12 @@ async function inspect({ model, source, dialect }: Deployment, call: Call) {
   let bundle = bundleOf(asUtf8(source), [], dialect ?? options.dialect);
   const alone = await run(bundle);
   if (alone.wanted.length === 0) return { ...alone, bundle };
-  const { imports, conflicts } = await pinImports(model, alone.wanted, call);
+  const { imports, conflicts } = await pinImports(model, alone.wanted, call, files);
   bundle = bundleOf(bundle.source, imports, bundle.dialect);
   const linked = imports.length > 0 ? await run(bundle) : alone;
   const hinted = linked.diagnostics.map(
     (each): Diagnostic =>
-      each.code === "missing-import" ? { ...each, hint: "deploy it first, then this model again" } : each,
+      each.code === "missing-import" && !files ? { ...each, hint: "deploy it first, then this model again" } : each,
   );
   return { ...linked, bundle, diagnostics: [...conflicts, ...hinted] };
 }
@@ -70,8 +72,9 @@ async function inspect({ model, source, dialect }: Deployment, call: Call) {
  * A file goes live whenever its content is not what it was the last time. An unchanged file changes nothing, so that a
  * restart does not undo what people have activated since.
  */
-export async function deploy(deployment: Deployment, call: Call, isFile = false): Promise<Effect<Deployed>> {
+async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deployed>> {
   const { model, expectedLatest } = deployment;
+  const isFile = deployment.files !== undefined;
   const { key, service } = call;
   const { bundle, name, namespace, description, diagnostics } = await inspect(deployment, call);
   const imports = bundle.imports.map(showPin);
@@ -135,6 +138,6 @@ export const deployModel = command({
   }),
   output: deployed,
   produces: ["ModelDeployed", "VersionActivated", "VersionStatusChanged"],
-  run: (input, call) => deploy(input, call),
+  run: deploy,
   created: ({ created }: Deployed) => created,
 });

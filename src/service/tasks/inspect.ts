@@ -1,8 +1,10 @@
 // Reads a model that is being deployed, and says what it takes and gives.
+import { exampleInputs, jsonSchemas } from "../../analysis/index.ts";
 import type { CompiledModel } from "../../engine/model.ts";
 import { importsModel } from "../../engine/units.ts";
 import type { GraphElement } from "../../model/index.ts";
 import type { Bundle } from "../bundle.ts";
+import type { JsonSchema } from "../shapes.ts";
 import { modelOf } from "./models.ts";
 
 export interface Description {
@@ -10,6 +12,9 @@ export interface Description {
   decisions: Element[];
   services: Element[];
   outputs: string[];
+  inputSchema: JsonSchema;
+  outputSchema: JsonSchema;
+  example: Record<string, unknown>;
   asksAgents: boolean;
 }
 
@@ -23,11 +28,15 @@ const storable = (text: string): string => text.toWellFormed().replaceAll("\0", 
 export function inspect(bundle: Bundle) {
   const model = modelOf(bundle) as CompiledModel;
   const { definitions, diagnostics } = model;
+  const schemas = jsonSchemas(model);
   const description: Description = {
     description: definitions.description,
     decisions: definitions.decisions.map(elementOf),
     services: definitions.decisionServices.map(elementOf),
     outputs: model.describe().outputs.map(({ name }) => name),
+    inputSchema: { ...schemas.inputs },
+    outputSchema: { ...schemas.outputs },
+    example: exampleInputs(model),
     asksAgents: model.hasAgents,
   };
   return {

@@ -1,0 +1,30 @@
+// MCP over HTTP. It keeps no session, so any replica can answer any request.
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { readJson } from "../http/body.ts";
+import type { Key } from "../keyring.ts";
+import type { Service } from "../service.ts";
+import { mcpServer } from "./tools.ts";
+
+export interface McpEndpoint {
+  handle(request: FastifyRequest, reply: FastifyReply): Promise<void>;
+}
+
+export function mcpEndpoint(service: Service): McpEndpoint {
+  const handler = createMcpHandler(
+    ({ authInfo }) => mcpServer(service, authInfo!.extra!.key as Key, { listChanged: false }),
+    // A stream that stayed open would outlive its key, and no tool has anything to push.
+    { maxSubscriptions: 0 },
+  );
+  const serve = toNodeHandler(handler);
+  return {
+    async handle(request, reply) {
+      const { key } = request;
+      // The SDK's own parser would round long numbers.
+      const body = readJson(request, service.limits.nesting) ?? null;
+      const auth = { token: "", clientId: key.id, scopes: [...key.permissions], extra: { key } };
+      await serve(Object.assign(request.raw, { auth }), reply.hijack().raw, body);
+    },
+  };
+}

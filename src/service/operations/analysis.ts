@@ -1,0 +1,110 @@
+// Operations that tell what a version misses, and what it would change.
+import * as z from "zod";
+import { stringifyJson } from "../../index.ts";
+import { readSpan, type Span } from "../../store/log.ts";
+import { PART, partsOfLog } from "../log-parts.ts";
+import { command, type JobContext, query } from "../operation.ts";
+import { OWNERS } from "../permissions.ts";
+import { anyObject, hash, label, modelId, period, versionName } from "../shapes.ts";
+import { anyVersion, someVersion } from "./models.ts";
+
+const LANE = "(proofs)";
+const list = (description: string) => z.array(anyObject(description)).describe(description);
+
+export const checkVersion = query({
+  name: "check-model",
+  description: "Finds a version's errors, gaps, overlaps and useless rules, each with an input that shows it.",
+  needs: OWNERS,
+  route: { method: "GET", path: "/v1/models/{id}/versions/{version}/check", id: "model" },
+  input: z.strictObject(someVersion),
+  output: z.object({
+    version: hash,
+    findings: list("Errors and warnings, with their kind, decision, rules and example."),
+    notes: list("What is worth knowing, but no fault."),
+    unproved: list("Questions that were left open."),
+    proved: z.boolean().describe("The version is clean if this is true and there are no findings."),
+  }),
+  async read(input, call) {
+    const { bundle } = await anyVersion(input, call);
+    return { version: bundle.hash, ...(await call.service.workers.run(LANE, "check", bundle)) };
+  },
+});
+
+export const diffVersions = query({
+  name: "diff-versions",
+  description: "Finds the inputs on which two versions answer differently, or proves that there are none.",
+  needs: OWNERS,
+  route: { method: "GET", path: "/v1/models/{id}/diff", id: "model" },
+  input: z.strictObject({
+    model: modelId,
+    base: versionName.optional().describe("The old version's number or hash. By default the active one."),
+    candidate: versionName.describe("The new version's number or hash."),
+    decision: label(1000).optional().describe("Compares this decision alone."),
+  }),
+  output: z.object({
+    base: hash,
+    candidate: hash,
+    equivalent: z.boolean().nullable().describe("True where proved, false where an example differs, else null."),
+    changes: list("Regions of input, each with an example, the two answers and the rules behind them."),
+    unproved: list("Decisions that may differ beyond the changes."),
+    decisions: z.array(z.string()).describe("Those that were compared."),
+  }),
+  async read(input, { service: { models, workers }, key }) {
+    const { bundle: base } = await models.version(input.model, input.base, key);
+    const { bundle: candidate } = await models.version(input.model, input.candidate, key);
+    const result = await workers.run(LANE, "diff", { base, candidate, decision: input.decision });
+    return { base: base.hash, candidate: candidate.hash, ...result };
+  },
+});
+
+interface Trial {
+  number: number;
+  more: boolean;
+}
+
+export const runBacktest = command({
+  name: "run-backtest",
+  description:
+    "Runs a version over the decision log, and counts the answers that would change. It uses the recorded clock and agent answers, and logs nothing.",
+  needs: ["read-log"],
+  route: { method: "POST", path: "/v1/models/{id}/backtest", id: "model" },
+  input: z.strictObject({
+    model: modelId,
+    version: versionName,
+    ...period,
+    limit: z.int().min(1).max(1e9).optional().describe("Uses only this many of the newest evaluations."),
+  }),
+  output: z.object({
+    version: hash,
+    compared: z.int(),
+    changed: z.int().describe("Those among the compared in which any answer changed."),
+    unanswered: z
+      .int()
+      .describe("Left out, since the version asks an agent something that the record does not answer."),
+    unreadable: z.int().describe("Left out, since the version lacks the decision or service that was asked for."),
+    redacted: z.int().describe("Left out, since the version needs what was redacted."),
+    more: z.boolean().describe("Whether the limit left older evaluations out."),
+    outputs: list("For each output, how often each answer became each other, and by how much numbers moved."),
+    samples: list("Some evaluations that changed, with their ids, inputs and both answers."),
+    sankey: anyObject("A chart request that draws the flow from old answers to new.").nullable(),
+  }),
+  produces: ["BacktestCompleted"],
+  async run(input, { service, key }) {
+    const { model, number } = (await service.models.version(input.model, input.version, key)).summary;
+    const { spans, more } = await partsOfLog(service, model, input, input.limit);
+    return { plan: { model, spec: { number, more }, parts: spans, seconds: PART.seconds } };
+  },
+  job: {
+    async part(span: Span, { service, model, spec }: JobContext<Trial>) {
+      const { bundle } = await service.models.numbered(model, spec.number);
+      const rows = await readSpan(service.database.reader, model, span);
+      return { result: await service.workers.run(`${model} (log)`, "backtest", { bundle, rows }) };
+    },
+    async finish(parts, { service, model, spec }) {
+      const { hash: version } = (await service.models.numbered(model, spec.number)).summary;
+      const whole = await service.workers.run(`${model} (log)`, "merge", stringifyJson(parts));
+      const data = { model, version, evaluations: whole.compared, changed: whole.changed };
+      return { result: { ...whole, version, more: spec.more }, facts: [{ type: "BacktestCompleted", data }] };
+    },
+  },
+});

@@ -1,0 +1,85 @@
+// Checks, comparisons and backtests.
+import { mapEntries, unpack } from "../../agents/pack.ts";
+import {
+  Backtest,
+  type BacktestResult,
+  backtestChart,
+  checkModel,
+  diffModels,
+  mergeBacktests,
+} from "../../analysis/index.ts";
+import { REDACTED } from "../../engine/agents/redact.ts";
+import { Taint } from "../../engine/agents/taint.ts";
+import type { CompiledModel } from "../../engine/model.ts";
+import { parseJson, RulingError, replay } from "../../index.ts";
+import type { Logged } from "../../store/log.ts";
+import type { Bundle } from "../bundle.ts";
+import { readRecord, type StoredRecord } from "../records.ts";
+import { modelOf } from "./models.ts";
+
+export type LogBacktest = BacktestResult & { redacted: number };
+
+export const check = (bundle: Bundle) => checkModel(modelOf(bundle));
+
+export function diff({ base, candidate, decision }: { base: Bundle; candidate: Bundle; decision?: string }) {
+  return diffModels(modelOf(base), modelOf(candidate), { decision });
+}
+
+/** Whether no logic reads these inputs but that of agent decisions, whose answers are in the record. */
+function doesWithout({ linked: { graph } }: CompiledModel, redacted: readonly string[]): boolean {
+  const taint = new Taint(graph, redacted);
+  return graph.nodes.every((node) => {
+    const logic = "logic" in node.element ? node.element.logic : undefined;
+    const own = logic?.kind === "agentDecision" ? [logic.validator] : [logic];
+    let reads = false;
+    // With no requirements, only the node's own texts count.
+    JSON.stringify(own, (_, part) => {
+      reads ||= typeof part === "string" && taint.reaches({ ...node, requires: [] }, part);
+      return part;
+    });
+    return !reads;
+  });
+}
+
+export async function backtest({ bundle, rows }: { bundle: Bundle; rows: Logged[] }): Promise<LogBacktest> {
+  const model = modelOf(bundle) as CompiledModel;
+  const tally = new Backtest();
+  const harmless = new Map<string, boolean>();
+  let redacted = 0;
+
+  function isWholeEnough({ redacted: paths, outputs, questions = [] }: StoredRecord): boolean {
+    if (!paths) return true;
+    const key = JSON.stringify(paths);
+    if (!harmless.has(key)) harmless.set(key, doesWithout(model, paths));
+    const answers = questions.flatMap(({ attempts }) => attempts.map(({ answer }) => answer));
+    return harmless.get(key)! && !JSON.stringify([outputs, answers]).includes(REDACTED);
+  }
+
+  for (const { id, record: text } of rows) {
+    const record = readRecord(text);
+    if (!isWholeEnough(record)) {
+      redacted++;
+      continue;
+    }
+    try {
+      const { outputs: after, differences } = await replay(model, record, { exact: "auto" });
+      if (differences.some(({ kind }) => kind === "question")) tally.skip("unanswered");
+      else
+        tally.add({ id, inputs: mapEntries(record.inputs, unpack), before: mapEntries(record.outputs, unpack), after });
+    } catch (error) {
+      if (!(error instanceof RulingError)) throw error;
+      tally.skip("unreadable");
+    }
+  }
+  return { ...tally.result(), redacted };
+}
+
+export function merge(json: string) {
+  const parts = parseJson(json) as LogBacktest[];
+  const whole = mergeBacktests(parts);
+  return {
+    ...whole,
+    redacted: parts.reduce((sum, part) => sum + part.redacted, 0),
+    sankey: backtestChart(whole) ?? null,
+  };
+}
