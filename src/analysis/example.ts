@@ -1,4 +1,4 @@
-// One set of inputs that a model answers in earnest, for a first call.
+// One set of inputs that a model answers in earnest, for a first call and as the ground of generated tests.
 import type { CompiledModel } from "../engine/model.ts";
 import type { Selection } from "../engine/request.ts";
 import type { HostValue } from "../feel/host/write.ts";
@@ -7,11 +7,49 @@ import { Assignment, usualFor } from "./search/assignment.ts";
 import { Region } from "./search/region.ts";
 import { solve } from "./search/solve.ts";
 import { NOT_NULL } from "./sets/value-set.ts";
-import type { Condition } from "./terms/term.ts";
+import { type Condition, coneOf, type Term } from "./terms/term.ts";
 import { Terms } from "./terms/terms.ts";
 import { Translation } from "./terms/translation.ts";
 
-const STEPS = 50_000_000;
+const STEPS = 60_000_000;
+const MOST_TABLES = 20;
+const TRIED_RULES = 3;
+
+/**
+ * Values on which the terms are not null, and as many tables as possible decide by a rule of their own. The rules with
+ * the most conditions are tried first: the exceptions and the refusals have few.
+ */
+export function typicalValues(
+  terms: Terms,
+  outputs: readonly Term[],
+  isSound: (values: Assignment) => boolean,
+): Assignment {
+  let best = new Assignment(terms, (variable) => usualFor(variable, terms.possible(variable)));
+  let kept: Condition[] = [];
+  const ask = (more: readonly Condition[]): boolean => {
+    const accept = (values: Assignment) => (isSound(values) ? values : undefined);
+    const found = withShare(0.2, () => solve(new Region(terms, new Set()), [...kept, ...more], { accept }));
+    if (typeof found === "object") [best, kept] = [found, [...kept, ...more]];
+    return typeof found === "object";
+  };
+  budgeted({ budget: STEPS }, () => {
+    ask(outputs.map((term) => [term, NOT_NULL]));
+    const lookups = unmetered(() => [...coneOf(outputs)].filter((term) => term.kind === "lookup"));
+    for (const lookup of lookups.slice(0, MOST_TABLES)) {
+      const { table } = lookup;
+      const tested = table.order.map(
+        (rule) => table.grid.dimensions.filter(({ cells, all }) => cells[rule] !== all).length,
+      );
+      const places = [...tested.keys()].sort((a, b) => tested[b] - tested[a] || b - a).slice(0, TRIED_RULES);
+      places.some((place) => {
+        const rule = table.order[place];
+        const own = table.picksOne ? [[lookup, terms.possible(lookup.resultOf([rule])).and(NOT_NULL)] as const] : [];
+        return withShare(0.5, () => ask([...table.conditionsOf(table.grid.boxOf(rule)), ...own]));
+      });
+    }
+  });
+  return best;
+}
 
 export function exampleFor(model: CompiledModel, selection: Selection): Record<string, HostValue> {
   const terms = new Terms();
@@ -24,27 +62,10 @@ export function exampleFor(model: CompiledModel, selection: Selection): Record<s
       .inputs()
       .map((node) => (node.undeclared ? translation.undeclared(node.name, true) : translation.termOf(node))),
   ];
-  const accept = (assignment: Assignment) => {
-    const { inputs } = assignment.example(read);
-    return model.evaluate(inputs, selection).diagnostics.every(({ code }) => code === "agent-needed")
-      ? { inputs }
-      : undefined;
-  };
-  const answered = outputs.map((term): Condition => [term, NOT_NULL]);
-  const firing = translation.tables.flatMap(({ table, owner, guards }): Condition[] => {
-    const isPlain =
-      table.subjects.every(({ term }) => term.kind === "variable") && guards.length <= table.subjects.length;
-    return !owner && isPlain && table.order.length > 0
-      ? table.conditionsOf(table.grid.boxOf(0)).filter(([, set]) => set.meets(NOT_NULL))
-      : [];
-  });
-  const found = budgeted({ budget: STEPS }, () => {
-    for (const conditions of [[...firing, ...answered], answered]) {
-      const solution = withShare(0.5, () => solve(new Region(terms, new Set()), conditions, { accept }));
-      if (typeof solution === "object") return solution;
-    }
-    return undefined;
-  });
-  const usual = new Assignment(terms, (variable) => usualFor(variable, terms.possible(variable)));
-  return (found ?? unmetered(() => usual.example(read))).inputs;
+  const inputsOf = (values: Assignment): Record<string, HostValue> => unmetered(() => values.example(read).inputs);
+  const isSound = (values: Assignment): boolean =>
+    model
+      .evaluate(inputsOf(values), selection)
+      .diagnostics.every(({ code }) => code === "agent-needed" || code === "ambiguous-dialect");
+  return inputsOf(typicalValues(terms, outputs, isSound));
 }

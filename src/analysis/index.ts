@@ -9,11 +9,12 @@ import {
   type ModelSource,
   type Selection,
 } from "../index.ts";
-import { unmetered } from "./budget.ts";
+import { type BudgetOptions, unmetered } from "./budget.ts";
 import { type CheckOptions, check } from "./check/check.ts";
 import type { CheckResult } from "./check/findings.ts";
 import { type DiffOptions, type DiffResult, diff } from "./diff/diff.ts";
 import { exampleFor } from "./example.ts";
+import { type GeneratedTests, generate } from "./generate-tests.ts";
 import { matchTables, type TableMatch } from "./given.ts";
 import { Terms } from "./terms/terms.ts";
 import { Translation } from "./terms/translation.ts";
@@ -38,6 +39,7 @@ export type { CheckResult, Finding, Unproved } from "./check/findings.ts";
 export { formatCheck, formatFinding } from "./check/report.ts";
 export type { Change, DiffOptions, DiffResult, RuleChange } from "./diff/diff.ts";
 export { formatBacktest, formatDiff, type ReportOptions } from "./diff/report.ts";
+export type { GeneratedCase, GeneratedTests } from "./generate-tests.ts";
 export type { TableMatch } from "./given.ts";
 export type { JsonSchema, ModelSchemas } from "./types/schemas.ts";
 export type { FailedCondition, Miss } from "./why-not/misses.ts";
@@ -70,19 +72,30 @@ export function whyNot(model: ModelOrSource, inputs: Inputs, options: WhyNotOpti
   return explainMiss(compiled(model, options), inputs, options);
 }
 
+/** An editor asks for the cells at each keystroke in the inputs. */
+const translations = new WeakMap<CompiledModel, Translation>();
+
 /** Which cells of each rule pass on these inputs, in the tables of one decision or knowledge model, or of all. */
 export function matchCells(
   model: ModelOrSource,
   inputs: Inputs,
   options: Pick<WhyNotOptions, "decision" | "answers" | "clock"> & LoadOptions = {},
 ): TableMatch[] {
-  const translation = new Translation(compiled(model, options), new Terms(false, options.clock?.()));
+  const loaded = compiled(model, options);
+  if (!translations.has(loaded)) translations.set(loaded, new Translation(loaded, new Terms()));
+  const translation = translations.get(loaded)!;
+  translation.terms.now.setTime(options.clock?.().getTime() ?? Date.now());
   return unmetered(() => matchTables(translation, { inputs, answers: options.answers }, options.decision));
 }
 
 /** Inputs for a first call. Where it can find such, they fire rules and bring no diagnostics. */
 export function exampleInputs(model: ModelOrSource, options: Selection & LoadOptions = {}): Record<string, HostValue> {
   return exampleFor(compiled(model, options), { decision: options.decision, service: options.service });
+}
+
+/** Cases that fire each reachable rule and both sides of its bounds, and expect what the model answers today. */
+export function generateTests(model: ModelOrSource, options: BudgetOptions & LoadOptions = {}): GeneratedTests {
+  return generate(compiled(model, options), options);
 }
 
 /** Two self-contained JSON Schemas. */

@@ -12,6 +12,7 @@ import { isNumber, toDecimal } from "../feel/values/number.ts";
 import { toLiteral } from "../feel/values/print.ts";
 import { isList, kindBit, kindBits, type Value } from "../feel/values/value.ts";
 import type { TestCase, TestFile } from "../formats/tests/test-file.ts";
+import type { Coverage } from "./coverage.ts";
 
 export interface Difference {
   decision: string;
@@ -63,13 +64,17 @@ async function evaluateCase(
   model: CompiledModel,
   { inputs, expected, service, now, script }: TestCase,
   agents: AgentOptions,
+  coverage: Coverage | undefined,
 ): Promise<{ actual: Value[]; diagnostics: Diagnostic[] }> {
   const common = { ...agents, ...(script && { agent: scriptedAgent(script) }), clock: now && (() => now) };
-  const answer = (options: EvaluateOptions) =>
-    consult(model, inputs, { ...common, ...options }, (value) => {
+  const answer = async (options: EvaluateOptions) => {
+    const result = await consult(model, inputs, { ...common, ...options, trace: coverage !== undefined }, (value) => {
       toHost(value);
       return value;
     });
+    coverage?.add(result.trace!);
+    return result;
+  };
   const names = expected.map(([name]) => name);
   const isService = (name: string): boolean =>
     model.linked.graph.find(model.linked.graph.root, name)?.kind === "service";
@@ -100,11 +105,12 @@ export async function runCase(
   testCase: TestCase,
   format: TestFile["format"],
   agents: AgentOptions = {},
+  coverage?: Coverage,
 ): Promise<CaseResult> {
   const { name, expected, tolerance, errors } = testCase;
   let evaluation: Awaited<ReturnType<typeof evaluateCase>>;
   try {
-    evaluation = await evaluateCase(model, testCase, agents);
+    evaluation = await evaluateCase(model, testCase, agents, coverage);
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
     return { name, status: "failed", differences: [], missingErrors: [], diagnostics: [error.diagnostic] };

@@ -37,7 +37,7 @@ export function whereInWords(where: readonly Where[]): string {
     if (/^(?:not\(|anything)/.test(test)) return `${name} is ${test.replace(/^not\(([^,]*)\)$/, "not $1")}`;
     return isSeveral
       ? `${name} in (${test})`
-      : /^[<>]/.test(test)
+      : /^[<>=!]/.test(test)
         ? `${name} ${test}`
         : `${name} ${/^[[(]/.test(test) ? "in" : "="} ${test}`;
   });

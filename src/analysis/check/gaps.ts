@@ -5,7 +5,7 @@ import { explore, type Goal } from "../search/explore.ts";
 import type { Box } from "../search/grid.ts";
 import { APART, COVERS, joined, relation, runsOf, without } from "../sets/spans.ts";
 import { NULL, type ValueSet } from "../sets/value-set.ts";
-import { type Condition, coneOf, type Term } from "../terms/term.ts";
+import { type Condition, coneOf, type Term, variablesIn } from "../terms/term.ts";
 import { counted, whereInWords } from "../words.ts";
 import type { TableCheck } from "./table-check.ts";
 
@@ -90,6 +90,9 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
     const conditions = dimensions.map(
       (dimension, at): Condition => [table.subjects[at].term, dimension.valuesAt(box[at]).and(sets[at])],
     );
+    // A value outside what a column upstream allows gives null too, but with an error of its own.
+    for (const variable of nullAt < 0 ? [] : variablesIn([table.subjects[nullAt].term]))
+      if (variable.allowed) conditions.push([variable, variable.allowed]);
     const hasNoHit = ({ hits }: { hits: readonly number[] }): boolean => hits.length === 0;
     let shown = check.show(conditions, hasNoHit, check.nullable);
     let failing: string | undefined;
@@ -104,7 +107,7 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
     }
     if (shown === "impossible") return;
     const tests = check.testsOf(box, domains);
-    const where = check.whereOf(tests);
+    const where = check.whereOf(box, domains);
     const words = where.length > 0 ? `where ${whereInWords(where)}` : "any input";
     if (seen.size === seen.add(words).size) return;
     if (shown === "unknown" || isCalledUnseen) {

@@ -136,9 +136,11 @@ export class RuleCheck {
     );
     const others = this.fewest(box, alike, hiders).map((other) => other + 1);
     const message = `rule ${rule + 1} changes no answer: without it, ${rulesInWords(others)} would give the same`;
+    // A rule for a missing input says that the case was thought of.
+    const isForNull = table.source.rules[rule].when.some((cell) => cell.trim() === "null");
     return this.report({
       kind: "redundant",
-      severity: "warning",
+      severity: isForNull ? "note" : "warning",
       message,
       rules: [rule + 1],
       others,

@@ -12,6 +12,7 @@ import { NOT_NULL, NULL, ValueSet } from "../sets/value-set.ts";
 import type { TableLogic, TableUse } from "../terms/table-logic.ts";
 import { type Condition, rootOf, type Term } from "../terms/term.ts";
 import type { Translation } from "../terms/translation.ts";
+import { whereFor } from "../where.ts";
 import type { Where } from "../words.ts";
 import { type CheckResult, type Finding, ownerOf, type Unproved } from "./findings.ts";
 
@@ -50,8 +51,9 @@ export class TableCheck {
 
   /** For each dimension, the values that the table is meant for. Null is among them only where its column tests for it. */
   get expected(): ValueSet[] {
-    this.expectedValues ??= this.table.subjects.map(({ term, declared, classes, testsNull }, at) => {
+    this.expectedValues ??= this.table.subjects.map(({ term, declared, classes, testsNull, isCondition }, at) => {
       const { domain } = this.table.grid.dimensions[at];
+      if (isCondition) return domain;
       let set = domain.and(declared).and(NOT_NULL);
       if (set.isEmpty) set = domain.and(NOT_NULL);
       // A column with no type is of the type of its tests, unless it is known to get something else.
@@ -68,7 +70,8 @@ export class TableCheck {
 
   /** Whether a dimension can be null although all inputs are given. */
   mayGetNull(dimension: number): boolean {
-    const { term } = this.table.subjects[dimension];
+    const { term, isColumn } = this.table.subjects[dimension];
+    if (!isColumn) return false;
     return (
       (term.kind !== "variable" || rootOf(term).role === "answer") &&
       this.table.grid.dimensions[dimension].domain.has(null)
@@ -86,8 +89,13 @@ export class TableCheck {
     );
   }
 
-  whereOf(tests: readonly string[]): Where[] {
-    return tests.flatMap((test, at) => (test === "-" ? [] : { name: this.table.subjects[at].name, test }));
+  whereOf(box: Box, domains: readonly ValueSet[]): Where[] {
+    return this.table.grid.dimensions.flatMap((dimension, at) => {
+      const { term, name, isCondition } = this.table.subjects[at];
+      const values = dimension.valuesAt(box[at]);
+      if (isCondition && values.has(false) && !values.has(true)) return { name, test: "not(true)" };
+      return whereFor(term, values, domains[at], name, dimension.whole) ?? [];
+    });
   }
 
   /** Whether any values in the dimensions can come together, so that a box which is not empty needs no further proof. */
@@ -122,8 +130,23 @@ export class TableCheck {
     const accept = (assignment: Assignment): Shown | undefined => {
       if (owner) return {};
       const given = assignment.example([translation.termOf(entry), ...this.table.parts]);
-      const { tables } = probe(translation.model, entry, given, translation.terms.now);
-      if (!tables.some((run) => run.table === this.table.source && run.values && shows(run))) return undefined;
+      const { tables, diagnostics } = probe(translation.model, entry, given, translation.terms.now);
+      // Where a dialect ends the evaluation at an overlap, only the error tells of the table's run.
+      const clashes = diagnostics.some(
+        ({ code, location }) =>
+          code === "hit-policy" && ownerOf(location).decision === ownerOf(this.use.location).decision,
+      );
+      const isOwn = (run: TableRun): boolean => run.table === this.table.source;
+      if (clashes && !tables.some(isOwn))
+        tables.push({
+          table: this.table.source,
+          location: {},
+          values: [],
+          hits: assignment.hitsIn(this.table),
+          usedDefault: false,
+          result: null,
+        });
+      if (!tables.some((run) => isOwn(run) && run.values && shows(run))) return undefined;
       return {
         example: given.inputs,
         ...(entry !== node && { through: entry.name }),

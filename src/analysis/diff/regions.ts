@@ -2,10 +2,10 @@
 import { spend } from "../../feel/limits.ts";
 import { ANY_KIND } from "../../feel/values/value.ts";
 import type { Region } from "../search/region.ts";
-import { testsFor } from "../sets/tests.ts";
 import { NULL, ValueSet } from "../sets/value-set.ts";
 import type { Term } from "../terms/term.ts";
 import type { Terms } from "../terms/terms.ts";
+import { whereFor } from "../where.ts";
 import type { Where } from "../words.ts";
 
 /** The set in which each term lies. One that is absent may be anything. */
@@ -42,12 +42,10 @@ function domainOf(term: Term, set: ValueSet, terms: Terms): ValueSet {
 export function whereOf(bounds: Bounds, terms: Terms, sideOf: (term: Term) => string | undefined): Where[] {
   const all = [...bounds]
     .sort(([a], [b]) => a.id - b.id)
-    .map(([term, set]) => ({
-      term,
-      name: term.label ?? "a value",
-      test: testsFor(set, domainOf(term, set, terms), term.whole),
-    }))
-    .filter(({ test }) => test !== "-");
+    .flatMap(([term, set]) => {
+      const where = whereFor(term, set, domainOf(term, set, terms));
+      return where ? { term, ...where } : [];
+    });
   return all.flatMap(({ term, name, test }, at) => {
     const twin = all.findIndex((other, index) => index !== at && other.name === name && other.test === test);
     if (twin >= 0) return twin > at ? { name, test } : [];

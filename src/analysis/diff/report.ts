@@ -52,6 +52,7 @@ function verdictOf({ equivalent, changes, decisions }: DiffResult): string {
           )
         : "the model"
     } will answer every input as before.`;
+  if (equivalent === false && changes.length === 0) return "Answers change on the rows below.";
   if (equivalent === null) return "Not proved: no difference was found, but there may be one.";
   return `${counted(changes.length, "change")} in ${counted(new Set(changes.map(({ decision }) => decision)).size, "decision")}.`;
 }

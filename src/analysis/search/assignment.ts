@@ -34,6 +34,7 @@ export function sampleOfType(type: FeelType, depth = 0): Value {
 export function usualFor(variable: Variable, set: ValueSet): Value {
   const { type, allowed, whole, likely } = variable;
   if (variable.unlikely && set.has(null)) return null;
+  if (variable.spelt !== undefined && set.has(variable.spelt)) return variable.spelt;
   if (!type.simple && type.kinds >= kindBits.list && type.kinds !== ANY_KIND && set.has(sampleOfType(type)))
     return sampleOfType(type);
   const kinds = variable.fields.size > 0 ? kindBits.context : likely;
@@ -47,6 +48,8 @@ export class Assignment {
   private readonly choose: (variable: Variable) => Value;
   private readonly chosen = new Map<Variable, Value>();
   private readonly known = new Map<Term, Value>();
+  /** A search changes one variable at a time, which leaves most operations as they were. */
+  private readonly lastRuns = new Map<Term, { args: Value[]; value: Value }>();
 
   constructor(terms: Terms, choose: (variable: Variable) => Value) {
     this.terms = terms;
@@ -83,8 +86,14 @@ export class Assignment {
           ...[...term.fields].map(([name, field]) => [name, this.valueOf(field)] as const),
         ]);
       }
-      case "operation":
-        return term.operator.apply(term.args.map((arg) => this.valueOf(arg))) ?? null;
+      case "operation": {
+        const args = term.args.map((arg) => this.valueOf(arg));
+        const last = this.lastRuns.get(term);
+        if (last?.args.every((arg, at) => arg === args[at])) return last.value;
+        const value = term.operator.apply(args) ?? null;
+        this.lastRuns.set(term, { args, value });
+        return value;
+      }
       case "choice": {
         const subject = this.valueOf(term.subject);
         return this.valueOf(term.arms.find(({ set }) => set.has(subject))?.term ?? this.terms.null);

@@ -39,6 +39,16 @@ export function scalarsIn(value: Value): Value[] {
   return value instanceof Range ? scalarsIn([value.start ?? null, value.end ?? null]) : hasOrder(value) ? [value] : [];
 }
 
+/** Texts that a hint would likely match if it were a regular expression. A wrong guess only costs a try. */
+function matchesOf(pattern: string): string[] {
+  const classes: Record<string, string> = { d: "1", w: "a", s: " ", b: "" };
+  let text = pattern.slice(0, 500).replace(/\[([^\]^])[^\]]*\]/g, "$1");
+  for (let depth = 0; depth < 4; depth++) text = text.replace(/\((?:\?:)?([^()|]*)[^()]*\)/g, "$1");
+  text = text.replace(/(\\?.)\{(\d\d?)[,\d]*\}/g, (_, part, count) => part.repeat(count));
+  const plain = text.replace(/\\(.)|[$^*+?]/g, (_, escaped = "") => classes[escaped] ?? escaped);
+  return plain === pattern && !plain.includes("|") ? [] : plain.split("|").slice(0, 3);
+}
+
 /** Values that are worth trying for a variable: each hint and what lies beside it, in the variable's own kind. */
 export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly Value[], now: Value): Value[] {
   const near = hints.flatMap((hint) =>
@@ -46,7 +56,7 @@ export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly
       ? hint
       : [hint, ...edgesOf(ValueSet.of([hint]).not()).filter((each) => familyKey(each) === familyKey(hint))],
   );
-  const texts = hints.map(toText);
+  const texts = hints.flatMap((hint) => (typeof hint === "string" ? [hint, ...matchesOf(hint)] : toText(hint)));
   const joined = typeof now === "string" ? texts.flatMap((text) => [now + text, text + now]) : [];
   const item = variable.type.item ? sampleOfType(variable.type.item) : 1;
   const lists = [
@@ -64,6 +74,8 @@ export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly
     "",
     "a long text ".repeat(9),
     ...LADDER,
+    ...(variable.spelt === undefined ? [] : FAR_TEMPORALS.map(toText)),
+    ,
     ...FAR_TEMPORALS,
     ...lists,
   ];

@@ -3,6 +3,7 @@ import type { Value } from "../../feel/values/value.ts";
 import { within } from "../budget.ts";
 import { nearestTo } from "../sets/samples.ts";
 import { NULL } from "../sets/value-set.ts";
+import { ordering } from "../terms/operators.ts";
 import { type Condition, coneOf, type Term, type Variable } from "../terms/term.ts";
 import { Assignment, usualFor } from "./assignment.ts";
 import type { Region } from "./region.ts";
@@ -18,7 +19,7 @@ export interface Wishes<Found> {
 }
 
 const STEPS_A_SOLUTION = 30_000_000;
-const STEPS_A_REPAIR = 3_000_000;
+const STEPS_A_REPAIR = 5_000_000;
 const MOST_ATTEMPTS = 6;
 
 export function solve<Found extends object>(
@@ -75,7 +76,7 @@ export function testedForNull(terms: Iterable<Term>, known: Iterable<Term>): Set
   for (const term of coneOf(terms)) {
     if (term.kind === "lookup")
       for (const subject of term.table.subjects) if (subject.testsNull) tested.add(subject.term);
-    if (term.kind !== "choice") continue;
+    if (term.kind !== "choice" || (term.subject.kind === "operation" && term.subject.operator === ordering)) continue;
     const arm = term.arms.find(({ set }) => set.isWithin(NULL))?.term;
     if (arm && !(arm.kind === "constant" && arm.value === null)) tested.add(term.subject);
   }

@@ -6,7 +6,7 @@ import { Range } from "../../feel/values/range.ts";
 import { coerce, type FeelType, findMismatch } from "../../feel/values/type.ts";
 import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import { isPlainType, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, TRUE, ValueSet } from "../sets/value-set.ts";
+import { EVERYTHING, NULL, TRUE, ValueSet } from "../sets/value-set.ts";
 import { applying, argument, BOOLEANS, orNull } from "./operators.ts";
 import { signatureOf } from "./signatures.ts";
 import type { Condition, Term, Variable } from "./term.ts";
@@ -45,6 +45,8 @@ export class Conversions {
     if (acceptsAll(type) || (term.kind === "variable" && signatureOf(term.type) === signatureOf(type))) return [];
     if (term.kind === "variable" && term.type.kinds === ANY_KIND)
       term.likely |= type.kinds === ANY_KIND ? 0 : type.kinds;
+    if (term.kind === "variable" && isPlainType(type) && type.constraints.length > 0)
+      term.allowed = valuesOfType(type).or(term.allowed ?? NULL);
     if (isPlainType(type)) return terms.possible(term).isWithin(valuesOfType(type)) ? [] : [[term, valuesOfType(type)]];
     const keys = term.kind === "operation" ? term.operator.keys : undefined;
     const parts = type.constraints.length === 0 && depth < DEEPEST_FIELD ? type.fields : undefined;

@@ -31,13 +31,20 @@ import { treeKey } from "./signatures.ts";
 import type { Operator, Term } from "./term.ts";
 
 const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
+const spellings = new Map([
+  ["date", "2026-01-15"],
+  ["time", "12:00:00"],
+  ["date and time", "2026-01-15T12:00:00"],
+  ["duration", "P1D"],
+  ["number", "1"],
+]);
 const LISTS = orNull(kindBits.list);
 
 /** Notes what a use says of an input that has no type. */
-export function suggest(term: Term, kinds: number, named?: ValueSet): void {
+export function suggest(term: Term, kinds: number, named: readonly Value[] = []): void {
   if (term.kind !== "variable") return;
   if (kinds !== ANY_KIND) term.likely |= kinds & ~kindBits.null;
-  if (named) term.named.push(named);
+  term.named.push(...named.slice(0, 100));
 }
 
 export function termOfNode(node: Node, place: Place, self?: string): Term {
@@ -213,7 +220,7 @@ function tested(subject: Term, cell: ConstantCell, place: Place): Term {
   const { terms } = place;
   const [yes, no] = [cell, { ...cell, negated: !cell.negated }].map(passing);
   const kinds = cell.tests.reduce<number>((all, test) => all | kindBit(test instanceof Range ? test.bound : test), 0);
-  suggest(subject, kinds, yes);
+  suggest(subject, kinds, cell.tests);
   return terms.choice(
     subject,
     [
@@ -253,6 +260,12 @@ function comparison(operator: Comparison, left: Term, right: Term, place: Place,
   const isEquality = operator === "=" || operator === "!=";
   suggest(left, terms.kindOf(right));
   suggest(right, terms.kindOf(left));
+  const kinds = [left, right].map((term) => terms.kindOf(term) || (term.kind === "variable" ? term.likely : 0));
+  if (
+    isEquality &&
+    !kinds.some((kind) => kind > kindBits.boolean && kind < kindBits.list && !(kind & kindBits.boolean))
+  )
+    return fallback;
   const [first, second, turned] = left.id < right.id ? [left, right, operator] : [right, left, mirrored[operator]];
   const order = terms.operation(ordering, [first, second]);
   order.label ??= `the order of ${first.label} and ${second.label}`;
@@ -347,6 +360,7 @@ function call(node: NodeOf<"call">, place: Place): Term {
     if (args.length === 1 || !signatures[0]?.spread)
       suggest(arg, kinds & kindBits.string && kinds & TEMPORAL_KINDS && kinds !== ANY_KIND ? kindBits.string : kinds);
   }
+  if (args.length === 1 && args[0].kind === "variable") args[0].spelt ??= spellings.get(callee.name);
   const traits = builtinTraits(
     callee.name,
     signatures.map(({ returns }) => returns),

@@ -11,7 +11,7 @@ import { unmetered } from "../budget.ts";
 import type { Cells } from "../search/explore.ts";
 import { type Box, Dimension, Grid } from "../search/grid.ts";
 import { classesFor, classesMeeting, valuesIn, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, kindOfFamily, TRUE, ValueSet } from "../sets/value-set.ts";
+import { EVERYTHING, FALSE, kindOfFamily, NULL, TRUE, ValueSet } from "../sets/value-set.ts";
 import { opaqueBox, termOfText } from "./boxes.ts";
 import { suggest, termOfCell } from "./expressions.ts";
 import type { Place } from "./place.ts";
@@ -26,6 +26,8 @@ export interface Subject {
   /** The column whose cells test it, and whether it is that column's own value. */
   column: number;
   isColumn: boolean;
+  /** Whether it is a whole cell, which passes where it is true. */
+  isCondition?: boolean;
   classes: Classes;
   /** For each rule, the classes that pass. */
   cells: readonly Spans[];
@@ -206,12 +208,8 @@ export function termOfTable(table: DecisionTable, place: Place): Term {
       testsNull: table.rules.some(({ when }) => namesNull(when[column])),
     };
     const tested = subject.classes.axes.reduce((kinds, { family }) => kinds | kindOfFamily(family), 0);
-    suggest(
-      term,
-      type.kinds !== ANY_KIND && !conversion
-        ? type.kinds
-        : tested || (term.kind === "variable" && term.likely ? 0 : type.kinds),
-    );
+    const named = subject.classes.axes.find(({ family }) => family === "string")?.bounds;
+    suggest(term, type.kinds !== ANY_KIND && !(conversion && tested) ? type.kinds : tested, named);
     if (term.kind === "variable" && type.constraints.length > 0)
       term.allowed = term.allowed?.or(subject.declared) ?? subject.declared;
     if (term.kind === "variable" && whole) term.whole = true;
@@ -234,10 +232,12 @@ export function termOfTable(table: DecisionTable, place: Place): Term {
         Object.assign(subject, cutBy(all));
       } else {
         const text = table.rules[sets.findIndex(Boolean)].when[column].trim();
-        const label =
-          tested.kind === "variable" || tested.label?.startsWith("the order") ? tested.label! : `${name}: ${text}`;
+        const isCondition =
+          tested.kind !== "variable" && sets.every((set) => !set || set.isWithin(TRUE.or(FALSE).or(NULL)));
+        const isPlain = sets.every((set) => !set || set === TRUE || set.key === TRUE.key);
+        const label = isCondition && isPlain ? `the test ${text}${name && ` on ${name}`}` : (tested.label ?? name);
         const free = { enforced: EVERYTHING, declared: EVERYTHING, whole: false, testsNull: false };
-        others.push({ term: tested, name: label, column, isColumn: false, ...cutBy(sets), ...free });
+        others.push({ term: tested, name: label, column, isColumn: false, isCondition, ...cutBy(sets), ...free });
       }
     }
     return subject;

@@ -34,8 +34,10 @@ export interface Variable extends Base {
   /** The kinds of value that its uses suggest. */
   likely: number;
   /** The values that its tests name, and the allowed values of the columns that read it. */
-  named: ValueSet[];
+  named: Value[];
   allowed?: ValueSet;
+  /** For text that the model converts, such as by `date()`: some that it can read. */
+  spelt?: string;
   /** Set on a name that is more likely a built-in, or a field of the items in a filter. */
   unlikely?: boolean;
 }

@@ -25,6 +25,7 @@ export interface JsonSchema {
   type?: string | string[];
   format?: string;
   enum?: HostValue[];
+  examples?: HostValue[];
   minimum?: HostValue;
   maximum?: HostValue;
   exclusiveMinimum?: HostValue;
@@ -44,6 +45,7 @@ type Property = [name: string, schema: JsonSchema, required: boolean];
 
 const DIALECT = "https://json-schema.org/draft/2020-12/schema";
 const DEEPEST = 8;
+const MOST_EXAMPLES = 20;
 
 // JSON Schema's formats for times need an offset, and that for durations has no sign or fraction, so these are described.
 const ofKind: Record<number, JsonSchema> = {
@@ -129,9 +131,18 @@ class Writer {
     this.optional = optional;
   }
 
-  private property(name: string, schema: JsonSchema, variable?: Variable): Property {
+  private property(name: string, plain: JsonSchema, variable?: Variable): Property {
+    const schema = variable ? this.withExamples(plain, variable) : plain;
     const isOptional = !!variable && !!this.optional?.has(variable);
     return [name, !this.optional || isOptional ? orNull(schema) : schema, !isOptional];
+  }
+
+  /** The strings that tests name, for one that may be any. */
+  withExamples(schema: JsonSchema, { named }: Variable): JsonSchema {
+    const examples = [...new Set(named.filter((value) => typeof value === "string"))];
+    return schema.type === "string" && !schema.enum && examples.length > 0
+      ? { ...schema, examples: examples.slice(0, MOST_EXAMPLES) }
+      : schema;
   }
 
   /** `variable` adds what the model's use of it shows. */
@@ -286,7 +297,7 @@ export function schemasOf(model: CompiledModel, selection: Selection, withOthers
     const given = new Map(request.inputs().map((node) => [node.name, node]));
     const taken = [...given].map(([name, node]): Property => {
       const variable = terms.variable("input", name, anyType);
-      const schema = described(inputs.ofType(linked.typeOf(node), variable), node);
+      const schema = described(inputs.withExamples(inputs.ofType(linked.typeOf(node), variable), variable), node);
       const isOptional = optional.has(variable) || !!node.element.variable?.optional;
       return [name, isOptional ? orNull(schema) : schema, !isOptional];
     });

@@ -1,5 +1,5 @@
 // `ruling eval`: evaluates a model on one set of inputs.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import { explain, formatValue } from "../../engine/explain.ts";
 import { loadModelFile } from "../../node.ts";
@@ -13,6 +13,7 @@ interface Flags extends ModelFlags, InputFlags, AgentFlags, RecordFlags {
   decision?: string[];
   service?: string;
   explain?: boolean;
+  whyNot?: string;
   json?: boolean;
 }
 
@@ -24,7 +25,13 @@ export function define(command: Command): void {
     .option("-d, --decision <name>", "a decision's name or id; repeat for more", repeated)
     .option("-s, --service <name>", "a decision service's name or id")
     .option("--explain", "show what each decision read, the rules that matched, and why an agent was or was not asked")
-    .option("--json", "print { outputs, diagnostics, trace? } as JSON");
+    .addOption(
+      new Option(
+        "--why-not <decision=value>",
+        "show what kept a decision from a value, and a change of inputs that gives it",
+      ).conflicts(["redact", "service"]),
+    )
+    .option("--json", "print { outputs, diagnostics, trace?, whyNot? } as JSON");
   addModelOptions(addRecordOptions(addAgentOptions(command)))
     .addHelpText(
       "after",
@@ -41,22 +48,26 @@ async function run(path: string, flags: Flags): Promise<void> {
   const { decision, service, now: clock } = flags;
   const inputs = await readInputs(flags);
   checkRecordFlags(model, path, inputs, flags);
-  const { record, ...result } = await model.evaluateAsync(inputs, {
+  const asking = flags.whyNot === undefined ? undefined : await import("../why-not.ts");
+  const question = asking?.questionIn(flags.whyNot!, model);
+  const { record, trace, ...result } = await model.evaluateAsync(inputs, {
     ...(await agentOptions(flags, model)),
     record: flags.record !== undefined,
     redact: flags.redact,
     decision,
     service,
     clock,
-    trace: flags.explain,
+    trace: flags.explain || !!question,
     exact: "auto",
   });
   const diagnostics = [...notRepeated(model.diagnostics, result.diagnostics), ...result.diagnostics];
-  if (flags.json) printJson({ ...result, diagnostics });
+  const whyNot = question && asking?.answer(question, model, inputs, trace!, clock);
+  if (flags.json)
+    printJson({ ...result, diagnostics, ...(flags.explain && { trace }), ...(whyNot && { whyNot: whyNot.result }) });
   else {
     const lines = Object.entries(result.outputs).map(([name, value]) => `${name}: ${formatValue(value)}`);
-    if (result.trace) console.log(`${explain(result.trace)}\n`);
-    console.log(lines.join("\n"));
+    if (flags.explain) console.log(`${explain(trace!)}\n`);
+    console.log([...lines, ...(whyNot ? ["", whyNot.text] : [])].join("\n"));
   }
   reportDiagnostics(diagnostics, flags);
   if (record) await writeRecord(record, path, flags);

@@ -1,0 +1,83 @@
+// Checks and comparisons of large tables, beside the time to load them and a pairwise search for overlaps.
+import { deepStrictEqual, strictEqual } from "node:assert";
+import { join } from "node:path";
+import { checkModel, diffModels } from "../../dist/analysis.js";
+import { loadModel } from "../../dist/index.js";
+import { pairwise, partition, scattered, shuffled, sourceOf } from "../analysis/tables.js";
+import { figure, printTable, race, ratio, runNode, seeded } from "../measure.js";
+
+const inMilliseconds = async (contenders, size) =>
+  Object.fromEntries(
+    Object.entries(await race(contenders, { rounds: size > 1000 ? 2 : 7 })).map(([name, time]) => [name, time / 1000]),
+  );
+
+const tables = [];
+const overlaps = [];
+for (const columns of [5, 12]) {
+  for (const size of [100, 1000, 10_000]) {
+    for (const [hitPolicy, rules] of [
+      ["UNIQUE", partition(size, columns)],
+      ["FIRST", scattered(size, columns)],
+    ]) {
+      const source = sourceOf(rules, hitPolicy);
+      const model = loadModel(source);
+      const edited = loadModel(sourceOf(rules.with(size >> 3, { ...rules[size >> 3], output: -1 }), hitPolicy));
+      const reordered = hitPolicy === "UNIQUE" && loadModel(sourceOf(shuffled(rules, seeded(1)), "FIRST"));
+      const { findings, unproved } = checkModel(model);
+      if (reordered) deepStrictEqual([findings, unproved, diffModels(model, reordered).equivalent], [[], [], true]);
+      strictEqual(diffModels(model, edited).equivalent, false);
+      const times = await inMilliseconds(
+        {
+          load: () => loadModel(source),
+          check: () => checkModel(model),
+          edit: () => diffModels(model, edited),
+          ...(reordered && { order: () => diffModels(model, reordered) }),
+        },
+        size,
+      );
+      tables.push({
+        rules: size,
+        columns,
+        table: hitPolicy,
+        "load, ms": times.load,
+        "check, ms": times.check,
+        "check ÷ load": ratio(times.check / times.load, size === 1000 && columns === 5 ? { atMost: 20 } : {}),
+        findings: findings.length,
+        "left open": [...new Set(unproved.map(({ reason }) => reason))].join(", "),
+        "diff of one edit, ms": times.edit,
+        "diff to shuffled FIRST, ms": times.order,
+      });
+    }
+
+    const rules = partition(size, columns);
+    for (let copy = 1; copy <= 10; copy++) rules[copy * 9] = rules[size - copy];
+    const [model, plain] = [loadModel(sourceOf(rules, "UNIQUE")), pairwise(rules)];
+    const search = () => checkModel(model, { kinds: ["overlap"] }).findings.map((finding) => finding.rules);
+    deepStrictEqual(search(), plain());
+    const times = await inMilliseconds({ search, plain }, 1000);
+    overlaps.push({
+      rules: size,
+      columns,
+      "Ruling, ms": times.search,
+      "pairwise, ms": times.plain,
+      faster: ratio(times.plain / times.search, size === 10_000 ? { atLeast: 10 } : {}),
+    });
+  }
+}
+printTable("Check and diff", tables);
+printTable("Overlaps, with an example run for each", overlaps);
+
+printTable(
+  "Tables that explode: 10,000 rules of 12 columns, at the default budget",
+  ["check", "diff"].map((work) => {
+    const { seconds, megabytes, unproved } = JSON.parse(
+      runNode([join(import.meta.dirname, "../analysis/explode.js"), work]),
+    );
+    return {
+      work,
+      seconds,
+      "peak memory": `${figure(megabytes)} MB${megabytes > 500 ? " (missed)" : ""}`,
+      says: unproved.map(({ message }) => message).join("; "),
+    };
+  }),
+);

@@ -1,0 +1,93 @@
+// Which rules a model's tests make fire.
+import { formatLocation, type Location } from "../diagnostics/index.ts";
+import type { CompiledModel } from "../engine/model.ts";
+import type { Trace } from "../engine/trace.ts";
+import { allBoxes } from "../model/walk.ts";
+import { Terms } from "./terms/terms.ts";
+import { Translation } from "./terms/translation.ts";
+import { counted, indented, oneLine } from "./words.ts";
+
+export interface TableCoverage {
+  location: Location;
+  rules: number;
+  /** The rules that never fired, from 1, with their cells. */
+  missed: { rule: number; when: string[]; then: string[] }[];
+}
+
+export interface ModelCoverage {
+  rules: number;
+  fired: number;
+  tables: TableCoverage[];
+}
+
+const LISTED_RULES = 20;
+const keyOf = ({ decision, knowledgeModel, entry }: Location): string =>
+  JSON.stringify([knowledgeModel ?? decision, entry]);
+
+export class Coverage {
+  private readonly model: CompiledModel;
+  /** By table, each distinct list of the rules that matched together, from 0. */
+  private readonly hits = new Map<string, Map<string, number[]>>();
+
+  constructor(model: CompiledModel) {
+    this.model = model;
+  }
+
+  add(trace: Trace): void {
+    for (const { location, rules } of trace.flatMap(({ tables }) => tables)) {
+      const key = keyOf(location);
+      const hits = rules.map(({ rule }) => rule - 1);
+      this.hits.set(key, (this.hits.get(key) ?? new Map()).set(hits.join(), hits));
+    }
+  }
+
+  /** Imported models are left to their own tests. */
+  result(): ModelCoverage {
+    const { nodes, root } = this.model.linked.graph;
+    const uses = new Map(new Translation(this.model, new Terms()).tables.map((use) => [use.table.source, use]));
+    const tables = nodes.flatMap((node) =>
+      allBoxes(node.unit === root && "logic" in node.element ? node.element.logic : undefined).flatMap(
+        (box): TableCoverage | [] => {
+          if (box.kind !== "decisionTable") return [];
+          const { location = node.location, table } = uses.get(box) ?? {};
+          const fired = new Set<number>();
+          for (const hits of this.hits.get(keyOf(location))?.values() ?? []) {
+            // Under PRIORITY a rule that is outranked matches, but has no part in the answer.
+            const best =
+              table?.hitPolicy === "PRIORITY" && table.results.firstDecides
+                ? table.order.find((rule) => hits.includes(rule))
+                : undefined;
+            for (const rule of hits)
+              if (best === undefined || table!.results.rules[rule] === table!.results.rules[best]) fired.add(rule);
+          }
+          const trimmed = (cells: string[]): string[] => cells.map((cell) => cell.trim());
+          const missed = box.rules.flatMap(({ when, then }, rule) =>
+            fired.has(rule) ? [] : { rule: rule + 1, when: trimmed(when), then: trimmed(then) },
+          );
+          return { location: { ...location }, rules: box.rules.length, missed };
+        },
+      ),
+    );
+    const rules = tables.reduce((sum, table) => sum + table.rules, 0);
+    return { rules, fired: rules - tables.reduce((sum, { missed }) => sum + missed.length, 0), tables };
+  }
+}
+
+export function formatCoverage(file: string, { rules, fired, tables }: ModelCoverage): string {
+  const lines = tables.flatMap(({ location, missed }) => {
+    const shown = missed
+      .slice(0, LISTED_RULES)
+      .map(({ rule, when, then }) =>
+        oneLine(`rule ${rule}: ${when.map((cell) => cell || "-").join(" | ")} → ${then.join(" | ")}`),
+      );
+    const more = missed.length > LISTED_RULES ? [`and ${counted(missed.length - LISTED_RULES, "more rule")}`] : [];
+    return missed.length === 0
+      ? []
+      : [`never fired in ${formatLocation({ ...location, file: undefined })}`, ...indented([...shown, ...more])];
+  });
+  const share = rules === 0 ? "" : ` (${Math.floor((100 * fired) / rules)}%)`;
+  return [
+    `coverage of ${file}: ${fired.toLocaleString("en")} of ${counted(rules, "rule")} fired${share}`,
+    ...indented(lines),
+  ].join("\n");
+}

@@ -1,0 +1,314 @@
+// Makes test cases that fire each reachable rule, and that lie on both sides of each of its bounds.
+import type { Location } from "../diagnostics/index.ts";
+import { closureOf, type GraphNode } from "../engine/graph.ts";
+import type { CompiledModel } from "../engine/model.ts";
+import type { TableRun } from "../engine/trace.ts";
+import { stringifyJson } from "../feel/host/json.ts";
+import { type HostValue, setEntry, toHost } from "../feel/host/write.ts";
+import { toLiteral } from "../feel/values/print.ts";
+import type { Value } from "../feel/values/value.ts";
+import { sameAnswer } from "./answers.ts";
+import { type BudgetOptions, budgeted, DEFAULT_BUDGET, withShare } from "./budget.ts";
+import { typicalValues } from "./example.ts";
+import { probe, selectorOf } from "./probe.ts";
+import type { Assignment } from "./search/assignment.ts";
+import { explore } from "./search/explore.ts";
+import type { Box } from "./search/grid.ts";
+import { Region } from "./search/region.ts";
+import { type Solution, solve } from "./search/solve.ts";
+import { endOf } from "./sets/samples.ts";
+import { intersect } from "./sets/spans.ts";
+import { testsFor } from "./sets/tests.ts";
+import { NOT_NULL, NULL, ValueSet } from "./sets/value-set.ts";
+import type { TableUse } from "./terms/table-logic.ts";
+import { type Condition, coneOf, type Term, type Variable } from "./terms/term.ts";
+import { Terms } from "./terms/terms.ts";
+import { Translation } from "./terms/translation.ts";
+import { oneLine, whereInWords } from "./words.ts";
+
+export interface GeneratedCase {
+  name: string;
+  inputs: Record<string, HostValue>;
+  /** What the agent decisions answer. One that is left out fails. */
+  agent?: Record<string, HostValue>;
+  expect: Record<string, HostValue>;
+  errors?: string[];
+}
+
+export interface GeneratedTests {
+  /** The time that the cases run at, where the model reads the clock. */
+  now?: string;
+  cases: GeneratedCase[];
+  /** The rules that no case fires: because none can, or because no input was found. */
+  unfired: { location: Location; rule: number; reason: "unreachable" | "not-found" }[];
+}
+
+const MOST_PARTS = 8;
+const STEPS_A_RULE = 2_000_000;
+
+class Generator {
+  readonly cases = new Map<string, GeneratedCase>();
+  private readonly translation: Translation;
+  private readonly finals: GraphNode[];
+  private readonly mayVary: boolean;
+  /** The values of the inputs that a case is not about. */
+  private readonly typical: Assignment;
+  private readonly closures = new Map<GraphNode, Set<GraphNode>>();
+
+  constructor(translation: Translation, mayVary: boolean) {
+    this.translation = translation;
+    this.mayVary = mayVary;
+    this.finals = translation.model.request({}).outputs.map(({ node }) => node);
+    this.typical = typicalValues(
+      translation.terms,
+      this.finals.map((node) => translation.termOf(node)),
+      () => true,
+    );
+  }
+
+  /** Adds a case with what a decision and the final ones above it give now, if a run of the table passes `shows`. */
+  private add(
+    { table, entry }: Pick<TableUse, "entry"> & Partial<TableUse>,
+    assignment: Assignment,
+    name: string,
+    shows: (run: TableRun) => boolean,
+  ): boolean {
+    const { translation } = this;
+    const { model, terms } = translation;
+    const below = this.finals.filter((node) => node !== entry && this.reaches(node, entry));
+    const given = assignment.example([
+      ...[entry, ...below].map((node) => translation.termOf(node)),
+      ...(table?.parts ?? []),
+    ]);
+    const own = probe(model, entry, given, terms.now);
+    if (table && !own.tables.some((run) => run.table === table.source && run.values && shows(run))) return false;
+    const key = stringifyJson(given);
+    const added = this.cases.get(key) ?? { name, inputs: given.inputs, expect: {} };
+    for (const node of [entry, ...below]) {
+      if (Object.hasOwn(added.expect, selectorOf(model, node))) continue;
+      const run = node === entry ? own : probe(model, node, given, terms.now);
+      const value = toHost(run.value, "auto");
+      // An answer that is another each time cannot be expected.
+      if (this.mayVary && !sameAnswer(value, toHost(probe(model, node, given, terms.now).value, "auto"))) continue;
+      setEntry(added.expect, selectorOf(model, node), value);
+      const errors = run.diagnostics.filter(({ severity }) => severity === "error").map(({ code }) => code);
+      if (errors.length > 0) added.errors = [...new Set([...(added.errors ?? []), ...errors])];
+    }
+    if (model.hasAgents)
+      added.agent = Object.fromEntries(Object.entries(given.answers ?? {}).filter(([, answer]) => answer !== null));
+    if (Object.keys(added.expect).length > 0) this.cases.set(key, added);
+    return this.cases.has(key);
+  }
+
+  private reaches(from: GraphNode, to: GraphNode): boolean {
+    if (!this.closures.has(from)) this.closures.set(from, closureOf([from]));
+    return this.closures.get(from)!.has(to);
+  }
+
+  /** With all inputs given where that can be, since such a case reads better. */
+  private find(
+    use: Pick<TableUse, "guards">,
+    conditions: readonly Condition[],
+    accept: (assignment: Assignment) => boolean,
+    near = this.typical,
+  ): Solution<Assignment> {
+    const wishes = {
+      accept: (each: Assignment) => (accept(each) ? each : undefined),
+      near: (variable: Variable) => near.own(variable),
+    };
+    const all = [...use.guards, ...conditions];
+    const given = solve(new Region(this.translation.terms, new Set<Term>()), all, wishes);
+    return typeof given === "object" ? given : solve(new Region(this.translation.terms), all, wishes);
+  }
+
+  /** Cases for each branch of the conditions outside tables, and one for each final decision that has none yet. */
+  coverRest(): void {
+    const { translation, cases } = this;
+    const seen = new Set<Term>();
+    for (const entry of translation.reads.keys()) {
+      if (entry.kind !== "decision" || entry.unit !== translation.model.linked.graph.root) continue;
+      const cover = (guards: readonly Condition[], name: string) =>
+        withShare(0.05, () => this.find({ guards }, [], (each) => this.add({ entry }, each, name, () => true)));
+      const visit = (term: Term, guards: readonly Condition[]): void => {
+        if (term.kind !== "choice" || seen.size === seen.add(term).size) return;
+        const { subject } = term;
+        const domain = translation.terms.possible(subject);
+        // A choice between a table and null only checks the type of a column.
+        const arms = term.arms.filter((arm) => arm.term !== translation.terms.null);
+        for (const arm of arms) {
+          const sides = arms.length > 1 ? sidesOf(arm.set, domain, !!subject.whole) : [];
+          const title = (test: string): string =>
+            oneLine(`${entry.name}, ${whereInWords([{ name: subject.label ?? "a condition", test }])}`);
+          for (const { inside } of sides)
+            cover([...guards, [subject, ValueSet.of([inside])]], title(toLiteral(inside, 60)));
+          if (arms.length > 1 && sides.length === 0)
+            cover([...guards, [subject, arm.set]], title(testsFor(arm.set, domain.and(NOT_NULL))));
+          visit(arm.term, [...guards, [subject, arm.set]]);
+        }
+        visit(subject, guards);
+      };
+      visit(translation.termOf(entry), []);
+      const selector = selectorOf(translation.model, entry);
+      if (this.finals.includes(entry) && ![...cases.values()].some(({ expect }) => Object.hasOwn(expect, selector)))
+        cover([], entry.name);
+    }
+  }
+
+  /** Gives whether the rule now fires in a case, or why not. */
+  coverRule(use: TableUse, rule: number): "fired" | "unreachable" | "not-found" {
+    const { table, location } = use;
+    const { dimensions } = table.grid;
+    const box = table.grid.boxOf(rule);
+    const touching = table.touching(box);
+    if (!touching.includes(rule)) return "unreachable";
+    const { rules: results, firstDecides } = table.results;
+    const earlier = touching.slice(0, touching.indexOf(rule));
+    const hiders = !firstDecides
+      ? []
+      : table.hitPolicy === "FIRST"
+        ? earlier
+        : earlier.filter((other) => results[other] !== results[rule]);
+    const name = `${oneLine([location.knowledgeModel ?? location.decision, location.entry].filter(Boolean).join("."))}, rule ${rule + 1}`;
+    const fires = ({ hits }: TableRun): boolean => hits.includes(rule);
+    const declared = box.map((spans, at) => {
+      const meant = intersect(spans, dimensions[at].placesOf(table.subjects[at].declared.and(NOT_NULL)));
+      return meant.length > 0 ? meant : spans;
+    });
+
+    let outcome: "unreachable" | "not-found" = "unreachable";
+    /** Looks in each part of a box that none of the rules matches. */
+    const search = (within: Box, avoided: readonly number[], more: readonly Condition[], title: string) => {
+      let found: { assignment: Assignment; part: Box } | undefined;
+      let tries = 0;
+      const near = new Set(table.touching(within));
+      explore(
+        table.cells,
+        within,
+        avoided.filter((other) => near.has(other)),
+        {
+          first: true,
+          skips: (_, covered) => covered,
+          visit: (part) => {
+            const solution = this.find(use, [...table.conditionsOf(part), ...more], (each) =>
+              this.add(use, each, title, fires),
+            );
+            if (typeof solution === "object") found = { assignment: solution, part: part.slice() };
+            else if (solution === "unknown") outcome = "not-found";
+            return !!found || (solution === "unknown" && ++tries >= MOST_PARTS);
+          },
+        },
+      );
+      return found;
+    };
+    // On its own where it can be, so that the case tests this rule and no other.
+    const alone = firstDecides
+      ? undefined
+      : search(
+          declared,
+          touching.filter((other) => other !== rule),
+          [],
+          name,
+        );
+    const base = alone ?? search(declared, hiders, [], name) ?? search(box, hiders, [], name);
+    if (!base) return outcome;
+
+    for (const [at, subject] of table.subjects.entries()) {
+      const dimension = dimensions[at];
+      if (!subject.isColumn || box[at] === dimension.all) continue;
+      for (const { inside, outside } of sidesOf(
+        dimension.valuesAt(box[at]),
+        dimension.domain.and(subject.declared),
+        dimension.whole,
+      )) {
+        const titled = (value: Value): string => `${name}, ${oneLine(subject.name)} = ${toLiteral(value, 60)}`;
+        const point = ValueSet.of([inside]);
+        const edge = search(
+          declared.with(at, dimension.placesOf(point)),
+          alone ? touching.filter((other) => other !== rule) : hiders,
+          [[subject.term, point]],
+          titled(inside),
+        );
+        // The case across the bound differs in this one value. A bound that other rules hide is still crossed once.
+        const { assignment, part } = edge ?? base;
+        const others = table.conditionsOf(part.with(at, dimension.all));
+        const cross = (conditions: Condition[]) =>
+          this.find(
+            use,
+            [...conditions, [subject.term, ValueSet.of([outside])]],
+            (each) => this.add(use, each, `${titled(outside)}, just outside`, () => true),
+            assignment,
+          );
+        if (typeof cross(others) !== "object") cross([]);
+      }
+    }
+    return "fired";
+  }
+}
+
+/** For each bound of a cell, the values next to it within and without. */
+function sidesOf(cell: ValueSet, domain: ValueSet, whole: boolean): { inside: Value; outside: Value }[] {
+  const [within, without] = [cell.and(domain), domain.minus(cell).minus(NULL)];
+  return [...within.lines.keys()].flatMap((family) =>
+    family === "string"
+      ? []
+      : within.intervals(family).flatMap((interval) =>
+          (["from", "to"] as const).flatMap((end) => {
+            const cut = interval[end];
+            const inside = endOf(interval, end, whole);
+            const beyond =
+              cut &&
+              without
+                .and(ValueSet.ofInterval(family, end === "from" ? { to: cut } : { from: cut }))
+                .intervals(family)
+                .at(end === "from" ? -1 : 0);
+            const outside = beyond && endOf(beyond, end === "from" ? "to" : "from", whole);
+            return inside !== undefined && outside !== undefined ? { inside, outside } : [];
+          }),
+        ),
+  );
+}
+
+export function generate(model: CompiledModel, options: BudgetOptions): GeneratedTests {
+  const now = new Date(Math.floor(Date.now() / 1000) * 1000);
+  const translation = new Translation(model, new Terms(false, now)).assume();
+  const cone = coneOf([...translation.reads.keys()].map((node) => translation.termOf(node)));
+  const mayVary = [...cone].some((term) => term.kind === "operation" && !term.operator.pure);
+  const generator = new Generator(translation, mayVary);
+  const homes = translation.tables.filter(({ isCall, node }) => !isCall && node.unit === model.linked.graph.root);
+  const unfired: GeneratedTests["unfired"] = [];
+  let left = homes.reduce((sum, { table }) => sum + table.order.length, 0);
+  budgeted({ budget: options.budget ?? DEFAULT_BUDGET + STEPS_A_RULE * left }, () => {
+    for (const home of homes) {
+      const uses = translation.tables.filter(
+        ({ table, owner, entry, isCall }) =>
+          table.source === home.table.source && !owner && entry.kind === "decision" && isCall === !!home.owner,
+      );
+      for (const rule of home.table.source.rules.keys()) {
+        const outcomes: string[] = [];
+        const share = Math.min(0.5, 20 / left--);
+        const isFired = uses.some(
+          (use) =>
+            outcomes.push(withShare(share, () => generator.coverRule(use, rule)) ?? "not-found") &&
+            outcomes.includes("fired"),
+        );
+        const isUnreachable =
+          uses.length > 0 && !(home.owner && cone.has(home.owner)) && !outcomes.includes("not-found");
+        if (!isFired)
+          unfired.push({
+            location: { ...home.location },
+            rule: rule + 1,
+            reason: isUnreachable ? "unreachable" : "not-found",
+          });
+      }
+    }
+    generator.coverRest();
+  });
+  const cases = [...generator.cases.values()].map(({ name, inputs, agent, expect, errors }) => ({
+    name,
+    inputs,
+    ...(agent && { agent }),
+    expect,
+    ...(errors && { errors }),
+  }));
+  return { ...(mayVary && { now: now.toISOString().replace(".000", "") }), cases, unfired };
+}

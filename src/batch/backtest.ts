@@ -1,0 +1,193 @@
+// Runs a file of rows, or recorded evaluations, through two versions of a model, and counts how the answers change.
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { type Agent, AgentTally } from "../agents/agent.ts";
+import { mapEntries, unpack } from "../agents/pack.ts";
+import { sharedAgent } from "../agents/shared.ts";
+import { Backtest, type BacktestResult } from "../analysis/backtest.ts";
+import { type Diagnostic, diagnostic, type Location, RulingError } from "../diagnostics/index.ts";
+import type { EvaluationRecord } from "../engine/agents/record.ts";
+import { checkRecord, replay } from "../engine/agents/replay.ts";
+import type { Clock } from "../feel/compile/run.ts";
+import { sourceText } from "../formats/source.ts";
+import { type Evaluation, type Inputs, type Model, parseJson } from "../index.ts";
+import { readBytes } from "../node.ts";
+import { type MatchOptions, openModelRows, rowReader } from "./model-rows.ts";
+import { placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
+
+export interface BacktestRun {
+  samples?: number;
+  /** Asked only with a cap. A question that both models ask is asked once. */
+  agent?: Agent;
+  maxCalls?: number;
+  concurrency?: number;
+  clock?: Clock;
+  onProgress?(progress: { rows: number; share?: number }): void;
+}
+
+export interface BacktestSummary extends BacktestResult {
+  /** The cases in which each model reported an error. */
+  errors: { before: number; after: number };
+  /** Why the first few unreadable cases could not be read, and the first few errors that only the new model has. */
+  diagnostics: Diagnostic[];
+  agentCalls: number;
+}
+
+type Pair = readonly [old: Model, next: Model];
+
+const KEPT_DIAGNOSTICS = 5;
+const errorIn = ({ diagnostics }: Evaluation): Diagnostic | undefined =>
+  diagnostics.find(({ severity }) => severity === "error");
+
+class Counter {
+  readonly agent: Agent | undefined;
+  rows = 0;
+  private readonly backtest: Backtest;
+  private readonly summary = { errors: { before: 0, after: 0 }, diagnostics: [] as Diagnostic[], agentCalls: 0 };
+
+  constructor({ samples, agent, maxCalls = 0 }: BacktestRun) {
+    this.backtest = new Backtest({ samples });
+    const counted: Agent = (request) => {
+      this.summary.agentCalls++;
+      return agent!(request);
+    };
+    this.agent = agent && maxCalls > 0 ? sharedAgent(counted, { maxCalls }) : undefined;
+  }
+
+  private note(fault: Diagnostic, place: Location): void {
+    const { diagnostics } = this.summary;
+    if (diagnostics.length < KEPT_DIAGNOSTICS)
+      diagnostics.push({ ...fault, location: { ...fault.location, ...place } });
+  }
+
+  unreadable(fault: Diagnostic, place: Location): void {
+    this.rows++;
+    this.backtest.skip("unreadable");
+    this.note(fault, place);
+  }
+
+  /** What an agent's failure makes of an answer says nothing of the change, so such a case counts as unanswered. */
+  add(
+    id: string | number,
+    inputs: Inputs,
+    old: Evaluation,
+    next: Evaluation,
+    isUnanswered: boolean,
+    place: () => Location,
+  ): void {
+    this.rows++;
+    if (isUnanswered) {
+      this.backtest.skip("unanswered");
+      return;
+    }
+    this.backtest.add({ id, inputs, before: old.outputs, after: next.outputs });
+    const [before, after] = [errorIn(old), errorIn(next)];
+    if (before) this.summary.errors.before++;
+    if (after) this.summary.errors.after++;
+    if (after && !before) this.note(after, place());
+  }
+
+  result(): BacktestSummary {
+    return { ...this.backtest.result(), ...this.summary };
+  }
+}
+
+const agentFailed = ({ diagnostics }: Evaluation): boolean => diagnostics.some(({ code }) => code.startsWith("agent-"));
+
+export async function backtestRows(
+  [old, next]: Pair,
+  input: RowInput,
+  options: BacktestRun & MatchOptions & ReadOptions = {},
+): Promise<BacktestSummary> {
+  const { source, match } = await openModelRows(old, input, { ...options, also: next });
+  const counter = new Counter(options);
+  const binders = [rowReader(old, match), rowReader(next, match)];
+  const now = options.clock?.() ?? new Date();
+  const settings = { ...match.selection, clock: () => now, exact: "auto" as const, agent: counter.agent };
+  const { concurrency = 8 } = options;
+  const asks = old.hasAgents || next.hasAgents;
+  try {
+    for await (const block of source.blocks()) {
+      const [readOld, readNext] = binders.map((bind) => bind(block).read);
+      let waiting: Promise<() => void>[] = [];
+      // Rows are counted in their order, whichever is answered first, so that the samples are always the same.
+      const settle = async (): Promise<void> => {
+        for (const count of await Promise.all(waiting)) count();
+        waiting = [];
+      };
+      for (let at = 0; at < block.rows.length; at++) {
+        const line = block.lines[at];
+        const place = (): Location => placeOfRow(source, line);
+        const before = readOld(block.rows[at]);
+        const after = readNext(block.rows[at]);
+        const damage = block.faults?.get(at);
+        const fault = damage
+          ? diagnostic("error", "bad-row", damage)
+          : Array.isArray(before)
+            ? before[0]
+            : Array.isArray(after)
+              ? after[0]
+              : undefined;
+        if (fault || Array.isArray(before) || Array.isArray(after)) counter.unreadable(fault!, place());
+        else if (!asks)
+          counter.add(line, after, old.evaluate(before, settings), next.evaluate(after, settings), false, place);
+        else {
+          const both = Promise.all([old.evaluateAsync(before, settings), next.evaluateAsync(after, settings)]);
+          waiting.push(both.then((runs) => () => counter.add(line, after, ...runs, runs.some(agentFailed), place)));
+          if (waiting.length >= concurrency) await settle();
+        }
+      }
+      await settle();
+      options.onProgress?.({ rows: counter.rows, share: source.progress() });
+    }
+  } finally {
+    await source.close();
+  }
+  return counter.result();
+}
+
+/** The texts of the records in a file: one a line in JSON Lines, or else the whole file. */
+async function* recordTexts(file: string): AsyncGenerator<{ text: string; line?: number }> {
+  if (!/\.(?:jsonl|ndjson)$/i.test(file)) return yield { text: sourceText(await readBytes(file), { file }) };
+  let line = 0;
+  for await (const text of createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY })) {
+    line++;
+    if (text.trim()) yield { text: text.trim(), line };
+  }
+}
+
+/** Both models get each record's inputs, clock and agents' answers. */
+export async function backtestRecords(
+  models: Pair,
+  files: readonly string[],
+  options: BacktestRun = {},
+): Promise<BacktestSummary> {
+  const counter = new Counter(options);
+  for (const file of files) {
+    for await (const { text, line } of recordTexts(file)) {
+      const place = { file, ...(line && { line }) };
+      try {
+        const record: EvaluationRecord = checkRecord(parseJson(text));
+        if (record.redacted)
+          throw new RulingError("invalid-record", "the record is redacted, so its inputs are not known");
+        const tally = new AgentTally();
+        const [old, next] = await Promise.all(
+          models.map((model) => replay(model, record, { agent: counter.agent, tally, exact: "auto" })),
+        );
+        counter.add(
+          line ? `${file}:${line}` : file,
+          mapEntries(record.inputs, unpack),
+          old,
+          next,
+          tally.unanswered > 0,
+          () => place,
+        );
+      } catch (error) {
+        if (!(error instanceof RulingError)) throw error;
+        counter.unreadable(diagnostic("error", error.code, error.message, {}, error.hint), place);
+      }
+      options.onProgress?.({ rows: counter.rows });
+    }
+  }
+  return counter.result();
+}

@@ -1,0 +1,21 @@
+// The flags that `check` and `diff` share.
+import { type Command, InvalidArgumentError } from "commander";
+
+export interface AnalysisFlags {
+  budget?: number;
+  all?: boolean;
+  strict?: boolean;
+  json?: boolean;
+}
+
+function steps(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number of steps, such as 1e10.");
+  return Number(text);
+}
+
+export function addBudgetOption(command: Command): Command {
+  return command.option("--budget <steps>", "the steps that proofs may take (default: 1e9, a few seconds)", steps);
+}
+
+/** With `--all`, lists are cut only by the budget, and this keeps them within memory. */
+export const ALL = 10_000;

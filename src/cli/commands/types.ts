@@ -1,0 +1,55 @@
+// `ruling types`: writes TypeScript types, or JSON Schemas, for a model's inputs and outputs.
+import { parse, resolve } from "node:path";
+import type { Command } from "commander";
+import { RulingError } from "../../diagnostics/index.ts";
+import { stringifyJson } from "../../feel/host/json.ts";
+import { loadModelFile } from "../../node.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { examples, reportDiagnostics } from "../output.ts";
+
+interface Flags extends ModelFlags {
+  name?: string;
+  decision?: string[];
+  service?: string;
+  out?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("write TypeScript types, or JSON Schemas, for a model's inputs and outputs")
+    .argument("<model>", "a DMN, VDJ or spreadsheet file")
+    .option("--name <name>", "the name of the type, as in loadModel<Name>; by default it is made from the file's")
+    .option("-d, --decision <name>", "only for this decision; repeat for more", (name, names: string[] = []) => [
+      ...names,
+      name,
+    ])
+    .option("-s, --service <name>", "only for this decision service")
+    .option("-o, --out <file>", "write to this file; one that ends in .json gets the schemas")
+    .option("--json", "write { inputs, outputs } as two JSON Schemas");
+  addModelOptions(command)
+    .addHelpText(
+      "after",
+      examples("ruling types examples/loan/loan.dmn --out loan.ts", "ruling types examples/loan/loan.dmn --json"),
+    )
+    .action(run);
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  const { decision, service, out = "-" } = flags;
+  if (resolve(out) === resolve(path))
+    throw new RulingError("usage", "the types would overwrite the model", { file: out });
+  const { jsonSchemas, typeScriptTypes } = await import("../../analysis/index.ts");
+  const { typeNameOf } = await import("../../analysis/types/typescript.ts");
+  const model = await loadModelFile(path, modelOptions(flags));
+  const text =
+    flags.json || /\.json$/i.test(out)
+      ? `${stringifyJson(jsonSchemas(model, { decision, service }), 2)}\n`
+      : typeScriptTypes(model, { decision, service, name: flags.name ?? typeNameOf(parse(path).name) });
+  if (out === "-") process.stdout.write(text);
+  else await (await import("../../batch/replace-file.ts")).replaceFile(out, text);
+  // A decision with errors gives only null, and the types say so. They are of use all the same.
+  reportDiagnostics(
+    model.diagnostics.filter(({ severity }) => severity === "error").map((each) => ({ ...each, severity: "warning" })),
+  );
+}

@@ -1,0 +1,69 @@
+// `ruling test --generate`: writes a test file for a model.
+import { existsSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
+import { type ScalarTag, stringify } from "yaml";
+import { type GeneratedTests, generateTests } from "../analysis/index.ts";
+import { counted, rulesInWords } from "../analysis/words.ts";
+import { replaceFile } from "../batch/replace-file.ts";
+import { formatLocation, RulingError } from "../diagnostics/index.ts";
+import { Decimal, stringifyJson } from "../index.ts";
+import { loadModelFile } from "../node.ts";
+import { type ModelFlags, modelOptions } from "./model-options.ts";
+import { printJson, reportDiagnostics } from "./output.ts";
+
+const HEADER =
+  "# Written by `ruling test --generate`. Each case expects what the model answered then: read them before you trust them.\n";
+
+const decimals: ScalarTag = {
+  identify: Decimal.isDecimal,
+  default: true,
+  tag: "tag:yaml.org,2002:float",
+  resolve: Number,
+  stringify: ({ value }) => String(value),
+};
+
+/** Tests that are there already may have been written or checked by hand, so only `--out` replaces them. */
+function freeName(model: string): string {
+  const names = [".test.yaml", ".generated.test.yaml"].map((ending) => model.replace(/(?:\.\w+)?$/, ending));
+  const free = names.find((name) => !existsSync(name));
+  if (free) return free;
+  throw new RulingError(
+    "usage",
+    "the model has generated tests already",
+    { file: names[1] },
+    `to replace them, add --out ${names[1]}`,
+  );
+}
+
+function reportUnfired({ unfired }: GeneratedTests): void {
+  const groups = new Map<string, number[]>();
+  for (const { location, rule, reason } of unfired) {
+    const key = `${reason === "unreachable" ? "no input can fire" : "no input was found for"}\0${formatLocation(location)}`;
+    if (!groups.get(key)?.push(rule)) groups.set(key, [rule]);
+  }
+  for (const [key, rules] of groups) console.error(key.replace("\0", ` ${rulesInWords(rules)} in `));
+}
+
+export async function writeTests(path: string, flags: ModelFlags & { out?: string; json?: boolean }): Promise<void> {
+  const model = await loadModelFile(path, modelOptions(flags));
+  const out = flags.out ?? freeName(path);
+  if (resolve(out) === resolve(path))
+    throw new RulingError("usage", "the tests would overwrite the model", { file: out });
+  const tests = generateTests(model);
+  const file = {
+    model: relative(out === "-" ? "." : dirname(out), path).replaceAll(sep, "/"),
+    now: tests.now,
+    cases: tests.cases,
+  };
+  const isJson = /\.json$/i.test(out) || (out === "-" && flags.json);
+  const text = isJson
+    ? `${stringifyJson(file, 2)}\n`
+    : HEADER + stringify(file, { customTags: [decimals], aliasDuplicateObjects: false, lineWidth: 0 });
+  if (out === "-") process.stdout.write(text);
+  else await replaceFile(out, text);
+  reportDiagnostics(model.diagnostics.filter(({ severity }) => severity === "error"));
+  reportUnfired(tests);
+  if (out === "-") return;
+  if (flags.json) printJson({ file: out, cases: tests.cases.length, unfired: tests.unfired });
+  else console.log(`${counted(tests.cases.length, "case")} written to ${out}`);
+}

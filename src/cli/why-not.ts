@@ -1,0 +1,61 @@
+// `ruling eval --why-not`: reads the question, and answers it from an evaluation that has been made.
+import { formatWhyNot, type WhyNot, whyNot } from "../analysis/index.ts";
+import { RulingError } from "../diagnostics/index.ts";
+import type { CompiledModel } from "../engine/model.ts";
+import type { Clock } from "../feel/compile/run.ts";
+import { evaluateFeel, type Inputs, type Model, parseJson, type Trace } from "../index.ts";
+
+export interface Question {
+  decision: string;
+  value: unknown;
+}
+
+/** JSON, or a FEEL literal such as `date("2026-03-31")`, or else plain text. */
+function valueIn(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    const result = /^[[{@]|^[a-z ]+\("/.test(text) ? evaluateFeel(text, {}, { exact: "auto" }) : undefined;
+    return result?.diagnostics.length === 0 ? result.value : text.replace(/^'(.*)'$/, "$1");
+  }
+}
+
+/** Reads `Decision=VALUE` or `Decision.entry=VALUE`. A name may itself hold a dot or an equals sign. */
+export function questionIn(text: string, model: Model): Question {
+  const { nodes } = (model as CompiledModel).linked.graph;
+  const names = new Set(nodes.flatMap(({ kind, name, element }) => (kind === "decision" ? [name, element.id] : [])));
+  const splits = [...text.matchAll(/=/g)].map(({ index }) => [
+    text.slice(0, index).trim(),
+    text.slice(index + 1).trim(),
+  ]);
+  if (splits.length === 0)
+    throw new RulingError("usage", "--why-not takes a decision and a value", {}, "as in --why-not 'Approval=approved'");
+  for (const [path, wanted] of splits) {
+    const parts = path.split(".");
+    const length = parts.findLastIndex((_, at) => names.has(parts.slice(0, at + 1).join("."))) + 1;
+    if (length === 0) continue;
+    return {
+      decision: parts.slice(0, length).join("."),
+      value: parts.slice(length).reduceRight((value, key) => ({ [key]: value }), valueIn(wanted)),
+    };
+  }
+  // This throws, and names the decisions that there are.
+  model.describe({ decision: splits[0][0] });
+  return { decision: splits[0][0], value: valueIn(splits[0][1]) };
+}
+
+/** The agents' answers come from the trace, so that nobody is asked again. */
+export function answer(
+  question: Question,
+  model: Model,
+  inputs: Inputs,
+  trace: Trace,
+  clock?: Clock,
+): { result: WhyNot; text: string } {
+  const answered = trace.flatMap(({ agents = [] }) => agents.filter(({ outcome }) => outcome === "answered"));
+  const answers = Object.fromEntries(
+    answered.map(({ location, result }) => [location.knowledgeModel ?? location.decision, result]),
+  );
+  const result = whyNot(model, inputs, { ...question, answers, clock });
+  return { result, text: formatWhyNot(result) };
+}
