@@ -1,4 +1,5 @@
 // Finds the rules that can never decide, and those whose removal would change no answer.
+import { spend } from "../../feel/limits.ts";
 import { compare } from "../../feel/values/compare.ts";
 import { kindBits } from "../../feel/values/value.ts";
 import { withShare } from "../budget.ts";
@@ -27,6 +28,8 @@ export class RuleCheck {
   private readonly isFree: boolean;
   /** The rules that are reported. What one of them would give cannot make another redundant. */
   private readonly dropped = new Set<number>();
+  /** The rules that give each result. */
+  private readonly alike = new Map<Term, number[]>();
   private readonly drafts: [Draft, string?][] = [];
 
   constructor(check: TableCheck, calls: readonly TableCheck[]) {
@@ -43,10 +46,16 @@ export class RuleCheck {
     );
     if (empty >= 0 || check.find([], () => ({})) === "impossible") return;
     const open: Record<"budget" | "beyond-proof", number[]> = { budget: [], "beyond-proof": [] };
+    const earlier = new Int32Array(Math.ceil(order.length / 32)).fill(-1);
     // From the last, so that of two equal rules the later one is reported.
     for (let place = order.length - 1; place >= 0; place--) {
       const share = Math.min(0.5, 20 / (place + 1));
-      const isSettled = withShare(share, () => this.judge(order[place], kinds.has("redundant")));
+      const rule = order[place];
+      earlier[rule >> 5] &= ~(1 << rule);
+      const isSettled = withShare(
+        share,
+        () => this.isPlainlyNeeded(rule, earlier) || this.judge(rule, kinds.has("redundant")),
+      );
       if (!isSettled) open[isSettled === undefined ? "budget" : "beyond-proof"].push(order[place] + 1);
     }
     for (const [draft, column] of this.drafts.sort(([a], [b]) => a.rules[0] - b.rules[0]))
@@ -94,6 +103,22 @@ export class RuleCheck {
 
   private escapes(box: Box, rules: readonly number[]): Answer {
     return this.exists(box, rules, (rule) => (rule === undefined ? [] : undefined));
+  }
+
+  /** Most rules of a large table have a spot where no earlier rule matches, nor any that gives the same. Bitsets find it. */
+  private isPlainlyNeeded(rule: number, earlier: Int32Array): boolean {
+    const { results, grid } = this.check.table;
+    const own = results.rules[rule];
+    if (!this.isFree || !results.firstDecides || !results.outputs.areConstant || own === results.fallback) return false;
+    if (this.alike.size === 0)
+      for (const [each, term] of results.rules.entries())
+        if (!this.alike.get(term)?.push(each)) this.alike.set(term, [each]);
+    const avoided = earlier.slice();
+    const alike = this.alike.get(own)!;
+    spend(alike.length);
+    for (const other of alike) if (other !== rule) avoided[other >> 5] |= 1 << other;
+    const box = grid.boxOf(rule);
+    return box.every((spans) => spans.length > 0) && grid.hasSpotWithout(box, avoided);
   }
 
   /** Reports what is wrong with a rule, and says whether that was settled. */

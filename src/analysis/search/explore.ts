@@ -108,7 +108,7 @@ function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [number,
   const sampled = Math.min(SAMPLED, rules.length);
   const stride = rules.length > 64 ? 2 : Math.ceil(sampled / 3);
   let best: [number, number] | undefined;
-  let least = 3 * sampled * sampled;
+  let least = Number.POSITIVE_INFINITY;
   for (let dimension = 0; dimension < box.length; dimension++) {
     const low = box[dimension][0];
     const high = box[dimension].at(-1)!;
@@ -130,7 +130,7 @@ function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [number,
           above += (edge - ends[at]) >>> 31;
         }
         // A rule that lies on both sides doubles the work below it, which costs more than a lopsided cut.
-        const cost = below * below + above * above + sampled * (below + above - sampled);
+        const cost = below * below + above * above + 8 * sampled * (below + above - sampled);
         if (cost < least) [least, best] = [cost, [dimension, edge]];
       }
     }

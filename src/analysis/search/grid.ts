@@ -9,8 +9,16 @@ import type { ValueSet } from "../sets/value-set.ts";
 /** For each dimension, some of its places. */
 export type Box = Spans[];
 
+const TRIED_BLOCKS = 6;
+const TURNS = 8;
 const MOST_BLOCKS = 128;
 const WORDS_A_LEVEL = 1 << 17;
+
+function bitsIn(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
 
 export class Dimension {
   /** The values that can come here. */
@@ -104,6 +112,33 @@ export class Dimension {
     return bits;
   }
 
+  /** Of a few blocks among the places, takes the one that the fewest of the rules touch, and keeps those. Gives their number. */
+  thin(places: Spans, rules: Int32Array, turn: number): number {
+    const { shift, words } = this;
+    const bits = this.level(0);
+    const [first, last] = [places[0] >> shift, (places[places.length - 1] - 1) >> shift];
+    let [least, best] = [Number.POSITIVE_INFINITY, first];
+    for (let trial = 0; trial < Math.min(TRIED_BLOCKS, last - first + 1) && least > 0; trial++) {
+      const spread =
+        last - first < TRIED_BLOCKS
+          ? trial
+          : trial < 2 && turn === 0
+            ? trial * (last - first)
+            : (Math.imul(turn * 8 + trial, 0x9e3779b1) >>> 8) % (last - first + 1);
+      const block = first + spread;
+      if (places.length > 2 && relation(places, [block << shift, (block + 1) << shift]) === APART) continue;
+      let count = 0;
+      for (let word = 0, at = block * words; word < words && count < least; word++, at++) {
+        const touching = rules[word] & bits[at];
+        if (touching !== 0) count += bitsIn(touching);
+      }
+      if (count < least) [least, best] = [count, block];
+      spend(words);
+    }
+    for (let word = 0; word < words; word++) rules[word] &= bits[best * words + word];
+    return least;
+  }
+
   /** Clears from `found` most rules that miss the places, and drops from `live` the words that this empties. */
   sift(places: Spans, found: Int32Array, live: Int32Array, count: number): number {
     const { shift, words } = this;
@@ -155,6 +190,18 @@ export class Grid {
 
   boxOf(rule: number): Box {
     return this.dimensions.map(({ cells }) => cells[rule]);
+  }
+
+  /** A quick look for a spot in the box that none of a bitset of rules matches. False proves nothing. */
+  hasSpotWithout(box: Box, rules: Int32Array): boolean {
+    const { dimensions, found } = this;
+    // The dimensions that leave the least choice go first, so that the free ones can dodge what is left.
+    const order = this.sieves.toSorted((a, b) => +(box[a] === dimensions[a].all) - +(box[b] === dimensions[b].all));
+    for (let turn = 0; turn < TURNS; turn++) {
+      found.set(rules);
+      for (const at of order) if (dimensions[at].thin(box[at], found, turn) === 0) return true;
+    }
+    return false;
   }
 
   /** The rules, from `from` on, that match somewhere in the box. */

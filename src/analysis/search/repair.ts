@@ -75,7 +75,6 @@ export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly
     "a long text ".repeat(9),
     ...LADDER,
     ...(variable.spelt === undefined ? [] : FAR_TEMPORALS.map(toText)),
-    ,
     ...FAR_TEMPORALS,
     ...lists,
   ];
