@@ -1,24 +1,18 @@
-// The measurements that need a process of their own. Each prints JSON.
+// The measurements of memory, which need a process of their own. Each prints JSON.
+import { renderChart } from "../../dist/charts.js";
 import { echartsCases, vegaLiteCases } from "./cases.js";
-import { plainECharts, plainVegaLite } from "./plain.js";
 
 const [bar] = Object.values(vegaLiteCases);
 const { sankey, treemap } = echartsCases([]);
 const megabytes = (bytes) => bytes / 2 ** 20;
 
 async function render(request) {
-  const { renderChart } = await import("../../dist/charts.js");
   const output = await renderChart(request);
   if (output.status !== "ok") throw new Error(output.errors[0].message);
   return output;
 }
 
 const jobs = {
-  "ruling bar": async () => (await render(bar(1).request)).svg.length,
-  "plain bar": async () => (await (await plainVegaLite())(bar(1).spec)).length,
-  "ruling sankey": async () => (await render(sankey(1).request)).svg.length,
-  "plain sankey": async () => (await plainECharts())(sankey(1).option).length,
-
   async million() {
     const rows = Array.from({ length: 1e6 }, (_, id) => ({ id, region: `Region ${id % 20}`, amount: id % 1000 }));
     const start = performance.now();

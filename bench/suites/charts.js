@@ -61,12 +61,13 @@ printTable(
 );
 
 const job = (name) => JSON.parse(runNode(["--expose-gc", join(import.meta.dirname, "../charts/job.js"), name]));
-const cold = ["bar", "sankey"].map((chart) => {
+const coldCases = { bar: Object.values(vegaLiteCases)[0], sankey: echartsCases([]).sankey };
+const cold = Object.entries(coldCases).map(([chart, make]) => {
   const best = { ruling: Infinity, plain: Infinity };
-  for (let round = 0; round < 7; round++) {
+  for (let round = 0; round < 11; round++) {
     for (const side of ["ruling", "plain"]) {
       const start = performance.now();
-      job(`${side} ${chart}`);
+      runNode([join(import.meta.dirname, "../charts/first.js"), side, JSON.stringify(make(1))]);
       best[side] = Math.min(best[side], performance.now() - start);
     }
   }

@@ -1,5 +1,7 @@
 // JSON with keys sorted at every depth and no whitespace, and its hash: the identity of a spec.
-import { createHash } from "node:crypto";
+
+// Importing a built-in module loads all of its lazy parts too, which takes as long as drawing a chart.
+const { createHash } = process.getBuiltinModule("node:crypto");
 
 const ready = new WeakMap<object, { text?: string; shared?: object }>();
 

@@ -35,7 +35,7 @@ export interface Chart {
   spec(): Spec;
   /** The two other specs of a Vega-Lite type. */
   echartsSpec?(): Spec;
-  vegaSpec?(size: Partial<Size>): Promise<Spec>;
+  vegaSpec?(size: Partial<Size>): Spec;
   table(): TextTable;
   findings(): string[];
   draw(size: Partial<Size>): Promise<Picture>;

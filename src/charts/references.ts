@@ -1,6 +1,8 @@
 // Handles to specs, pictures and rows that can be read back until they expire.
-import { createHmac, randomBytes, randomUUID } from "node:crypto";
+
 import { quote, refuse } from "./issues.ts";
+
+const { createHmac, randomBytes, randomUUID } = process.getBuiltinModule("node:crypto");
 
 export type ReferenceKind = "spec" | "svg" | "rows";
 

@@ -1,5 +1,6 @@
 // The one way from a request to its response, for every chart type.
 import { canonicalJson, detached, sha256 } from "./canonical.ts";
+import { cartesianChart } from "./cartesian/index.ts";
 import { type Chart, type Context, descriptionOf, nameOf, typeFacts } from "./chart.ts";
 import { checkRequest } from "./check-request.ts";
 import { Table } from "./data/table.ts";
@@ -97,25 +98,25 @@ function echoOf(input: unknown): OutputEcho {
   return echo;
 }
 
-// Each family is loaded when it is first asked for, and once: even a repeated import() costs a trip through the loader.
+// The ECharts types are loaded when first asked for, and once: even a repeated import() costs a trip through the loader.
 function once<Module>(load: () => Promise<Module>): () => Promise<Module> {
   let loading: Promise<Module> | undefined;
   return () => (loading ??= load());
 }
-const cartesian = once(() => import("./cartesian/index.ts"));
+
 const diagrams = once(() => import("./diagrams/index.ts"));
 const maps = once(() => import("./maps/index.ts"));
 
 async function build(context: Context, references: ReferenceStore): Promise<Chart> {
   const { rows, datasetRef, geo } = context.request;
   if (geo) return (await maps()).mapChart(context, geo);
-  if (rows) return (await cartesian()).cartesianChart(context, new Table(rows, "/rows", context.limits));
+  if (rows) return cartesianChart(context, new Table(rows, "/rows", context.limits));
   if (datasetRef === undefined) return (await diagrams()).diagramChart(context);
   const { kind, text } = await lookUp(references, datasetRef, "/datasetRef");
   if (kind !== "rows") {
     refuse("REF_UNKNOWN", `the reference ${quote(datasetRef)} holds no rows`, "/datasetRef", "use one from storeRows");
   }
-  return (await cartesian()).cartesianChart(context, new Table(JSON.parse(text), "/datasetRef", context.limits));
+  return cartesianChart(context, new Table(JSON.parse(text), "/datasetRef", context.limits));
 }
 
 async function respond(chart: Chart, context: Context, references: ReferenceStore, output: OutputEcho) {
@@ -135,8 +136,9 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
   const extras: Partial<ChartSuccess> = { [engine === "echarts" ? "echartsSpec" : "spec"]: detached(spec) };
   if (output.svg) {
     const picture = await chart.draw(layoutSize);
-    const width = output.width ?? Math.ceil(picture.width * reduction);
-    const height = output.height ?? Math.ceil(picture.height * reduction);
+    const scale = output.width ? output.width / picture.width : (output.height ?? picture.height) / picture.height;
+    const width = output.width ?? Math.ceil(picture.width * scale);
+    const height = output.height ?? Math.ceil(picture.height * scale);
     const prefix = `c${sha256(`${contentHash}${name}${description}`).slice(0, 12)}-${width}x${height}`;
     const svg = finishSvg(picture, { name, description, prefix, width, height });
     const bytes = Buffer.from(svg);
@@ -145,7 +147,7 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
     Object.assign(extras, { svg, svgHash: sha256(bytes), svgBytes: bytes.length, render });
   }
   if (output.echarts && chart.echartsSpec) extras.echartsSpec = detached(chart.echartsSpec()) as Spec;
-  if (output.includeVegaSpec && chart.vegaSpec) extras.vegaSpec = await chart.vegaSpec(layoutSize);
+  if (output.includeVegaSpec && chart.vegaSpec) extras.vegaSpec = chart.vegaSpec(layoutSize);
   else if (output.includeVegaSpec) {
     warn("OPTION_IGNORED", `a ${chart.type} is drawn by ECharts and has no Vega spec`, "/output/includeVegaSpec");
   }

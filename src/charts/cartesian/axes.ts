@@ -1,10 +1,10 @@
 // Fits the labels of an axis to its length: wrapped, turned, shortened or thinned out, but never overlapping.
 import { LINE_HEIGHT } from "../style/frame.ts";
-import { isCut, type Ruler, shortenAll, widest, wrap } from "../style/text.ts";
+import { isCut, type Ruler, safeLabel, shortenAll, widest, wrap } from "../style/text.ts";
 import type { Channel } from "./channels.ts";
 import type { Plot } from "./plot.ts";
 import { type Domain, positionIn, ticksOf } from "./scales.ts";
-import { barPadding, safeLabel } from "./spec.ts";
+import { barPadding } from "./spec.ts";
 
 export interface AxisLabels {
   values: (string | number)[];

@@ -249,7 +249,9 @@ function binned(channel: Channel): Channel {
   const [least, most] = extentOf(sorted);
   const bins = Math.min(30, Math.max(5, Math.ceil(2 * Math.cbrt(sorted.length))));
   const whole = sorted.every(Number.isInteger);
-  const binWidth = Math.max(whole ? 1 : 0, least === most ? 1 : tickStep(least, most, bins));
+  // A bin is never so narrow that a double cannot tell its bounds apart.
+  const span = Math.max(most - least || bins, Math.abs(most) * 1e-9);
+  const binWidth = Math.max(whole ? 1 : 0, tickStep(0, span, bins));
   const indices = channel.values.map((value) => Math.floor(value / binWidth + 1e-9));
   const bounds = new Map([...new Set(indices)].map((index) => [index, withoutNoise(index * binWidth)]));
   const format: Format = (start) =>

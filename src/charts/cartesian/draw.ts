@@ -1,6 +1,6 @@
 // Draws a plot with Vega. Compiling costs more than drawing, so each shape of chart is compiled once.
-import * as vega from "vega";
-import { compile, type TopLevelSpec } from "vega-lite";
+import type * as Vega from "vega";
+import type { TopLevelSpec } from "vega-lite";
 import type { Picture } from "../chart.ts";
 import type { Spec } from "../output.ts";
 import type { Style } from "../style/brands.ts";
@@ -10,35 +10,11 @@ import { type Flow, trim } from "./runtime.ts";
 import { serialize } from "./serialize.ts";
 import type { Parts } from "./spec.ts";
 import { frameOf, loneData, type Template, templateOf } from "./template.ts";
-
-interface TextItem {
-  font?: string;
-  fontSize?: number;
-  fontWeight?: string | number;
-}
-interface Context {
-  functions: object;
-}
-type Generate = (context: Context | null, expression: object) => (...args: unknown[]) => unknown;
-interface Evaluator extends Record<"operator" | "parameter" | "event" | "handler" | "encode", Generate> {
-  codegen: { get(path: string[]): unknown };
-}
-
-// Vega exports these, and its typings omit them.
-const { textMetrics, runtimeContext } = vega as unknown as {
-  textMetrics: { width(item: TextItem, text: unknown): number };
-  runtimeContext(dataflow: object): { expr: Evaluator };
-};
-
-const measures = new Map<string | undefined, Style["measure"]>();
-const estimate = textMetrics.width;
-textMetrics.width = (item, text) =>
-  measures.get(item.font)?.(String(text ?? "").trim(), item.fontSize ?? 11, item.fontWeight === "bold") ??
-  estimate(item, text);
+import { type Evaluator, type Generate, libraries, measures } from "./vega.ts";
 
 /** Vega's own evaluator, made to keep the functions that it generates: they are costly to make, and warm up with use. */
 function keepingEvaluator(): Evaluator {
-  const standard = runtimeContext({ events() {} }).expr;
+  const standard = libraries().vega.runtimeContext({ events() {} }).expr;
   const functions = new Map<object, ReturnType<Generate>>();
   const getters = new Map<string, unknown>();
   const keeping =
@@ -62,8 +38,8 @@ function keepingEvaluator(): Evaluator {
 }
 
 interface Compiled {
-  spec: vega.Spec;
-  runtime: vega.Runtime;
+  spec: Vega.Spec;
+  runtime: Vega.Runtime;
   evaluator: Evaluator;
 }
 
@@ -75,14 +51,15 @@ function compiled(template: Template): Compiled {
   let entry = shapes.get(key);
   if (!entry) {
     const { source, guides, marks }: Template = JSON.parse(key);
-    const base = compile(source as unknown as TopLevelSpec, { logger: vega.logger(vega.None) }).spec;
+    const { vega, vegaLite } = libraries();
+    const base = vegaLite.compile(source as unknown as TopLevelSpec, { logger: vega.logger(vega.None) }).spec;
     const spec = {
       ...base,
       ...guides,
       signals: [{ name: "frame" }, ...(base.signals ?? [])],
       data: [...(base.data ?? []).map(withoutDateParsing), { name: "lone" }],
       marks: [...(base.marks ?? []).map(withShortCoordinates), ...marks],
-    } as vega.Spec;
+    } as Vega.Spec;
     entry = { spec, runtime: vega.parse(JSON.parse(JSON.stringify(spec))), evaluator: keepingEvaluator() };
     trim(entry.runtime as unknown as Flow);
   }
@@ -93,7 +70,7 @@ function compiled(template: Template): Compiled {
 }
 
 /** Dates are instants already, and parsing would have Vega copy every row. */
-function withoutDateParsing(data: vega.Data): vega.Data {
+function withoutDateParsing(data: Vega.Data): Vega.Data {
   return {
     ...data,
     transform: data.transform?.filter((step) => step.type !== "formula" || !step.expr.startsWith("toDate(")),
@@ -101,7 +78,7 @@ function withoutDateParsing(data: vega.Data): vega.Data {
 }
 
 /** A hundredth of a pixel is enough, and halves the size of a long path. */
-function withShortCoordinates(mark: vega.Mark): vega.Mark {
+function withShortCoordinates(mark: Vega.Mark): Vega.Mark {
   if (mark.type === "group") return { ...mark, marks: mark.marks?.map(withShortCoordinates) };
   // A bar keeps its exact length, however short.
   if (mark.type === "rect" && String(mark.style) === "bar") return mark;
@@ -112,7 +89,7 @@ function withShortCoordinates(mark: vega.Mark): vega.Mark {
   }
   for (const side of ["width", "height"])
     if (update[side]?.signal) update[side] = { signal: `round(${update[side].signal} * 100) / 100` };
-  return { ...mark, encode: { update } } as vega.Mark;
+  return { ...mark, encode: { update } } as Vega.Mark;
 }
 
 function prepare(plot: Plot, parts: Parts, layout: Layout, style: Style) {
@@ -137,6 +114,7 @@ function prepare(plot: Plot, parts: Parts, layout: Layout, style: Style) {
 
 export async function draw(plot: Plot, parts: Parts, layout: Layout, style: Style): Promise<Picture> {
   const { runtime, evaluator, data, sizes, frame } = prepare(plot, parts, layout, style);
+  const { vega } = libraries();
   measures.set(style.font, style.measure);
   // Vega logs a failure and goes on to draw what it has.
   const failures: unknown[] = [];

@@ -4,6 +4,7 @@ import { formatData } from "../echarts/formats.ts";
 import type { Spec } from "../output.ts";
 import { timeSpecifiers } from "../style/formats.ts";
 import { LABEL_SIZE, MARGIN, TITLE_SIZE } from "../style/frame.ts";
+import { safeLabel } from "../style/text.ts";
 import type { Channel } from "./channels.ts";
 import { isStacked, type Plot, seriesOf } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
@@ -45,8 +46,8 @@ export function echartsOption(
           : undefined;
     return {
       type: labels ? "category" : channel.kind === "time" ? "time" : channel.binding.scale === "log" ? "log" : "value",
-      data: labels,
-      name: channel.title,
+      data: labels?.map(safeLabel),
+      name: safeLabel(channel.title),
       nameLocation: "middle",
       nameGap: 30,
       nameTextStyle: { ...textStyle, fontWeight: "bold" },
@@ -72,7 +73,9 @@ export function echartsOption(
   const dimensions = color && (color.kind !== "category" || type === "heatmap") ? [x, y, color] : [x, y];
   const series = seriesOf(plot).map((points) => ({
     type: type === "area" ? "line" : type,
-    name: [...new Set(splits.map(({ format, values }) => format(values[points[0]])))].join(", ") || measure.title,
+    name: safeLabel(
+      [...new Set(splits.map(({ format, values }) => format(values[points[0]])))].join(", ") || measure.title,
+    ),
     data: Array.from(points, (at) => {
       const value = dimensions.map((channel) => valueAt(channel, at));
       return size
@@ -96,7 +99,10 @@ export function echartsOption(
   const below = { bottom: MARGIN / 2, left: "center", orient: "horizontal", textStyle };
   const ramp =
     color?.kind === "category"
-      ? { type: "piecewise", pieces: color.labels.map((label, value) => ({ value, label, color: plot.colors[value] })) }
+      ? {
+          type: "piecewise",
+          pieces: color.labels.map((label, value) => ({ value, label: safeLabel(label), color: plot.colors[value] })),
+        }
       : color && {
           min: domains.color![0],
           max: domains.color![1],
@@ -108,7 +114,7 @@ export function echartsOption(
     useUTC: true,
     textStyle: { fontFamily: style.font },
     title: title && {
-      text: title,
+      text: safeLabel(title),
       left: MARGIN,
       top: MARGIN,
       padding: 0,

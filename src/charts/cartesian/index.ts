@@ -4,16 +4,13 @@ import type { Table } from "../data/table.ts";
 import { refuse } from "../issues.ts";
 import { type Bindings, type CartesianType, type ChartRequest, type PatternId, patternTypes } from "../request.ts";
 import { modeOf, type Plan, pathOf } from "./channels.ts";
+import { draw, vegaSpecOf } from "./draw.ts";
 import { echartsOption } from "./echarts-option.ts";
 import { layoutOf } from "./layout.ts";
 import { findingsOf, summaryOf, tableOf } from "./narrative.ts";
 import { channelsOf, type Plot, plotOf } from "./plot.ts";
 import { DASHES, partsOf, SYMBOLS, vegaLiteSpec } from "./spec.ts";
 import { suggest } from "./suggest.ts";
-
-// Vega loads only when a picture or its spec is asked for.
-let drawing: typeof import("./draw.ts") | undefined;
-const loadDrawing = async () => (drawing ??= await import("./draw.ts"));
 
 export function cartesianChart(context: Context, table: Table): Chart {
   const { request, style } = context;
@@ -37,8 +34,8 @@ export function cartesianChart(context: Context, table: Table): Chart {
     suggested,
     spec: () => vegaLiteSpec(parts, plot, { title, description: descriptionOf(request, summary), id: request.id }),
     echartsSpec: () => echartsOption(plot, parts, title, context),
-    vegaSpec: async (size) => (await loadDrawing()).vegaSpecOf(plot, parts, layout(size), style),
-    draw: async (size) => (await loadDrawing()).draw(plot, parts, layout(size), style),
+    vegaSpec: (size) => vegaSpecOf(plot, parts, layout(size), style),
+    draw: (size) => draw(plot, parts, layout(size), style),
     table: () => tableOf(plot),
     findings: () => findingsOf(plot),
   };

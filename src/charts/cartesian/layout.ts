@@ -43,7 +43,7 @@ export function layoutOf(
   const textWidth = widest(texts, ruler);
   const isBar = plot.type === "bar";
   const isLying = plot.measure === x;
-  const top = below + LINE_HEIGHT + (y.kind === "category" ? 6 : isBar && texts.length > 0 ? 20 : 14);
+  const top = below + LINE_HEIGHT + (y.kind === "category" ? 9 : isBar && texts.length > 0 ? 20 : 14);
   const domains = { ...parts.domains };
   const sideRoom = Math.min(260, width * 0.34);
   const footOf = (depth: number) => TICK_SIZE + LABEL_PADDING + Math.ceil(depth) + 8 + LINE_HEIGHT + MARGIN - 2;
@@ -90,13 +90,23 @@ export function layoutOf(
     bottom = Math.max(round > 1 ? bottom : 0, footOf(foot.depth));
     if (before === [left, right, bottom].join()) break;
   }
+  // Where the text leaves the marks too little room, all is laid out larger, to be drawn reduced.
+  if (asked.height && asked.height - top - bottom < Math.min(60, asked.height / 4)) {
+    return layoutOf(
+      plot,
+      parts,
+      title,
+      { width: Math.round(width * 1.25), height: Math.round(asked.height * 1.25) },
+      style,
+    );
+  }
   const titleRuler = labelRuler(style, true);
   const height = asked.height ?? top + down + bottom;
   const [plotWidth, centre] = [width - left - right, (left + width - right) / 2];
   return {
     width,
     height,
-    padding: { top: Math.min(top, height - bottom - 1), right, bottom, left: plotWidth > 0 ? left : width - right - 1 },
+    padding: { top, right, bottom, left: plotWidth > 0 ? left : width - right - 1 },
     title: heading.lines,
     legends,
     x: { ...foot, title: shorten(x.title, 2 * (Math.min(centre, width - centre) - MARGIN / 2), titleRuler) },

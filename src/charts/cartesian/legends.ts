@@ -4,10 +4,11 @@ import { extentOf } from "../data/numbers.ts";
 import type { Style } from "../style/brands.ts";
 import { briefFormat } from "../style/formats.ts";
 import { LEGEND, LINE_HEIGHT, layoutLegend, legendTitle, MARGIN, sampleValues } from "../style/frame.ts";
+import { safeLabel } from "../style/text.ts";
 import type { Channel } from "./channels.ts";
 import { channelsOf, isDiverging, type Plot } from "./plot.ts";
 import { colorDomain, positionIn, sizeDomain } from "./scales.ts";
-import { hasLegend, LARGEST_SYMBOL, safeLabel } from "./spec.ts";
+import { hasLegend, LARGEST_SYMBOL } from "./spec.ts";
 
 export const RAMP_THICKNESS = 10;
 export const DASH_LENGTH = 24;

@@ -52,6 +52,13 @@ export function plotOf(plan: Plan, context: Context): Plot {
   const rowValues = new Map(channelsOf(plot).map((channel) => [channel, channel.values]));
   plot.layout = layoutOf(plot);
   aggregate(plot);
+  for (const channel of channelsOf(plot)) {
+    const { values } = channel;
+    // A gap in the measure keeps its place on the axis. A point that lacks any other value cannot be drawn at all.
+    const isDrawn = (at: number) =>
+      !Number.isNaN(values[at]) || (plot.type !== "scatter" && Number.isNaN(plot.measure.values[at]));
+    if (values.includes(Number.NaN)) keep(plot, everyPosition(plot.count).filter(isDrawn));
+  }
   if (plot.measure.values.every(Number.isNaN)) {
     refuse(
       "INVALID_DATA",

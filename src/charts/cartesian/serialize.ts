@@ -1,6 +1,7 @@
 // Writes Vega's scene as the markup that Vega itself would, in less time.
-import * as vega from "vega";
+import type { View } from "vega";
 import { escapeXml } from "../svg.ts";
+import { libraries, type SvgRenderer } from "./vega.ts";
 
 const IN_TEXT = /[&<>]/g;
 
@@ -57,11 +58,6 @@ interface Scene {
   items: Item[];
 }
 
-// Vega exports its renderer, and its typings omit it.
-const { SVGStringRenderer } = vega as unknown as {
-  SVGStringRenderer: new () => { mark(markup: Markup, scene: Scene): Markup; defs(markup: Markup): void };
-};
-
 /** For the marks that come in thousands: a pattern that captures what the items of one look share, and how to fill it. */
 interface Stencil {
   lookOf(item: Item): string;
@@ -90,32 +86,36 @@ const stencils: Record<string, Stencil> = {
   },
 };
 
-class Renderer extends SVGStringRenderer {
-  /** Vega writes one item of each look, and the others are copied from it. */
-  override mark(markup: Markup, scene: Scene): Markup {
+/** Vega's renderer, which writes only one item of each look; the others are copied from it. */
+function stencilling(): SvgRenderer {
+  const renderer = new (libraries().vega.SVGStringRenderer)();
+  const write = renderer.mark.bind(renderer) as (markup: Markup, scene: Scene) => Markup;
+  renderer.mark = (markup: Markup, scene: Scene) => {
     const stencil = stencils[`${scene.role} ${scene.marktype}`];
-    if (!stencil || scene.items.length < 5) return super.mark(markup, scene);
+    if (!stencil || scene.items.length < 5) return write(markup, scene);
     const looks = new Map<string, string[]>();
     let shared!: string[];
     let items = "";
     for (const item of scene.items) {
       const look = stencil.lookOf(item);
       if (!looks.has(look))
-        looks.set(look, stencil.pattern.exec(super.mark(new Markup(), { ...scene, items: [item] }).written)!);
+        looks.set(look, stencil.pattern.exec(write(new Markup(), { ...scene, items: [item] }).written)!);
       shared = looks.get(look)!;
       items += stencil.fill(shared, item);
     }
     return markup.raw(`${shared[1]}${items}</g>`);
-  }
+  };
+  return renderer;
 }
 
 /** What goes inside the root element. */
-export function serialize(view: vega.View, width: number, height: number): string {
+export function serialize(view: View, width: number, height: number): string {
   const { left, top } = view.padding() as Record<string, number>;
-  const [markup, renderer] = [new Markup(), new Renderer()];
+  const [markup, renderer] = [new Markup(), stencilling()];
   markup.open("rect", { width, height, fill: view.background() }).close();
   markup.open("g", { fill: "none", "stroke-miterlimit": 4, transform: `translate(${left},${top})` });
-  renderer.mark(markup, (view.scenegraph() as unknown as { root: Scene }).root).close();
+  renderer.mark(markup, (view.scenegraph() as unknown as { root: Scene }).root);
+  markup.close();
   renderer.defs(markup);
   return markup.written;
 }

@@ -6,6 +6,7 @@ import type { ChannelName } from "../request.ts";
 import type { Style } from "../style/brands.ts";
 import { numberLocale, specifierOf, timeSpecifiers } from "../style/formats.ts";
 import { LABEL_SIZE, MARGIN, TITLE_SIZE } from "../style/frame.ts";
+import { safeLabel } from "../style/text.ts";
 import type { Channel } from "./channels.ts";
 import { channelsOf, isPath, isStacked, type Plot, seriesOf } from "./plot.ts";
 import { axisDomain, colorDomain, type Domain, sizeDomain } from "./scales.ts";
@@ -39,9 +40,6 @@ export interface Parts {
   /** Makes the data afresh, since Vega writes into it. */
   data(): Datum[];
 }
-
-/** Vega groups marks in plain objects, where "constructor" is taken already. It draws no trailing space. */
-export const safeLabel = (label: string) => (label in Object.prototype ? `${label} ` : label);
 
 /** Vega reads dots and brackets in a field's name as a path, so an awkward name gives way to the channel's. */
 function keysOf(plot: Plot): Record<string, string> {

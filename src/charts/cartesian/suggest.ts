@@ -167,7 +167,10 @@ function intendedFields(intent: Intent, profiles: FieldProfile[], table: Table):
 }
 
 /** The charts that the fields allow, in the order of the documented rules. */
-function candidatesFor({ measures, dimensions, leading = dimensions }: Fields, table: Table): Candidate[] {
+function candidatesFor({ measures, dimensions, leading: bound }: Fields, table: Table): Candidate[] {
+  if (bound?.length === 2)
+    return [{ family: "heatmap", score: 16, reason: "Both axes are dimensions, so they form a grid." }];
+  const leading = bound ?? dimensions;
   const [measure, second] = measures;
   const time = leading.find(({ type }) => type === "temporal");
   const wide = leading.filter(({ cardinality }) => cardinality > 6);
@@ -181,7 +184,7 @@ function candidatesFor({ measures, dimensions, leading = dimensions }: Fields, t
       `${quote(time.name)} holds dates${steps} and ${quote(measure.name)} is a measure, so a line shows the trend.`,
     );
   }
-  if (second && (leading.length === 0 || table.rows.length >= 8)) {
+  if (second && !bound?.length && (leading.length === 0 || table.rows.length >= 8)) {
     const r = correlation(table.column(measure.name).numbers.values, table.column(second.name).numbers.values);
     const reason = `${quote(measure.name)} and ${quote(second.name)} are both measures, and show ${correlationWords(r)}.`;
     offer("scatter", 17 + Math.round(3 * Math.abs(r || 0)), reason);

@@ -8,9 +8,9 @@ function named(words: string): (field: string) => boolean {
 function wordsOf(field: string): string[] {
   return (
     field
-      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
       .toLowerCase()
-      .match(/\p{L}+|%/gu) ?? []
+      .match(/[a-z\u00c0-\uffff]+|%/g) ?? []
   );
 }
 

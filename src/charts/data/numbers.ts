@@ -1,7 +1,7 @@
 // Reads numbers as people type them, and summarises lists of them.
 
 const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const DRESSED = /^([+\-−(]?)\p{Sc}?\s?([-−]?)(\d[\d.,'\s]{0,40}?)\s?[%\p{Sc}]?(\)?)$/u;
+const DRESSED = /^([+\-−(]?)[$£¥\u20a0-\u20c0]?\s?([-−]?)(\d[\d.,'\s]{0,40}?)\s?[%$£¥\u20a0-\u20c0]?(\)?)$/;
 const WITH_POINT = /^(\d+|[1-9]\d{0,2}(?:([,'\s])\d{3})(?:\2\d{3})*|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$/;
 const WITH_COMMA = /^(\d+|[1-9]\d{0,2}(?:([.'\s])\d{3})(?:\2\d{3})*)(,\d+)?$/;
 

@@ -8,7 +8,10 @@ const calendars = [MONTHS, WEEKDAYS].map((names) => (label: string) => positionA
 
 /** Letter case and accents are passed over, and digits compare as numbers, so that "Rule 2" comes before "rule 10". */
 function sortKey(label: string): string {
-  const bare = label.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
+  const bare = label
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "");
   return bare.replace(/\d+/g, (digits) => digits.padStart(16, "0"));
 }
 

@@ -8,6 +8,7 @@ import { counted, quote, refuse } from "../issues.ts";
 import { checkLimit } from "../limits.ts";
 import type { Row } from "../request.ts";
 import { formatNumber, MISSING, readable } from "../style/formats.ts";
+import { safeLabel } from "../style/text.ts";
 
 /** A value that sets a size; NaN where none is given. */
 export function amountOf(value: unknown, path: string): number {
@@ -31,10 +32,8 @@ export function indexNodes(keys: readonly (string | number)[], pathOf: (at: numb
   return index;
 }
 
-/** ECharts keeps some ids in plain objects, where "constructor" is taken, and reads a number as a position. */
-export function nodeId(key: string | number): string {
-  return String(key).trim() in Object.prototype || key === "" ? `${key} ` : String(key);
-}
+/** ECharts reads a number as a position in the list of nodes. */
+export const nodeId = (key: string | number) => safeLabel(String(key)) || " ";
 
 export interface Link {
   source: number;

@@ -7,7 +7,7 @@ import type { Spec } from "../output.ts";
 import { categoryColors } from "../style/brands.ts";
 import { inkOn } from "../style/colors.ts";
 import { LABEL_SIZE, LINE_HEIGHT, labelRuler } from "../style/frame.ts";
-import { isCut, type Ruler, wrap } from "../style/text.ts";
+import { isCut, type Ruler, safeLabel, wrap } from "../style/text.ts";
 import { remainderOf, type Tree, type TreeNode, treeFacts } from "./tree.ts";
 
 const PADDING = 4;
@@ -39,7 +39,7 @@ export function treemap(tree: Tree, context: Context): Chart {
   const leaf = (name: string, value: number, color: string, above: number[], within?: string): Spec => {
     const ink = inkOn(color);
     cells.push({ name, value, within, ink, trail: [...above, count++] });
-    return { name, value, itemStyle: { color }, label: ink === WHITE ? undefined : { color: ink } };
+    return { name: safeLabel(name), value, itemStyle: { color }, label: ink === WHITE ? undefined : { color: ink } };
   };
   const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
     const { name, value, parent } = node;

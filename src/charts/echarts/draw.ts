@@ -1,7 +1,8 @@
 // Draws an option with ECharts, on the server and without a canvas.
-import { createRequire } from "node:module";
+
 import type * as ECharts from "echarts";
 import type { Picture, Size } from "../chart.ts";
+import { loadLibrary } from "../libraries.ts";
 import type { Spec } from "../output.ts";
 import type { Style } from "../style/brands.ts";
 import { restoreEChartsFormats } from "./formats.ts";
@@ -34,10 +35,9 @@ interface Internals {
 let measure: Style["measure"];
 let library: typeof ECharts | undefined;
 
-// The single-file build loads several times as fast as the modules, and is apart from any copy that the host uses.
 function load(): typeof ECharts {
   if (!library) {
-    library = createRequire(import.meta.url)("echarts/dist/echarts.min") as typeof ECharts;
+    library = loadLibrary<typeof ECharts>("echarts");
     library.setPlatformAPI({
       measureText: (text, font = "") => ({
         width: measure(text ?? "", Number(/([\d.]+)px/.exec(font)?.[1] ?? 12), /\bbold\b/.test(font)),

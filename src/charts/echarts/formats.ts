@@ -2,6 +2,7 @@
 import type { Spec } from "../output.ts";
 import { isRecord } from "../request.ts";
 import { type NumberStyle, numberFormat, timeFormat, timeSpecifiers } from "../style/formats.ts";
+import { safeLabel } from "../style/text.ts";
 
 export interface FormatData extends NumberStyle {
   version: 1;
@@ -44,6 +45,6 @@ function formatterOf(data: FormatData): (input: unknown) => string {
   return (input) => {
     const given = isRecord(input) && isRecord(input.data) ? input.data[data.field] : input;
     const value = Array.isArray(given) ? given.at(-1) : given;
-    return typeof value === "number" ? (Number.isNaN(value) ? "" : format(value)) : String(value ?? "");
+    return typeof value === "number" ? (Number.isNaN(value) ? "" : format(value)) : safeLabel(String(value ?? ""));
   };
 }

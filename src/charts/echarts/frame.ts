@@ -16,6 +16,7 @@ import {
   TITLE_LINE_HEIGHT,
   TITLE_SIZE,
 } from "../style/frame.ts";
+import { safeLabel } from "../style/text.ts";
 import { drawScene, type Scene } from "./draw.ts";
 import { formatData } from "./formats.ts";
 import { type Box, tenths } from "./labels.ts";
@@ -84,7 +85,9 @@ export function frameOf(
       backgroundColor: style.background,
       textStyle: { fontFamily: style.font },
       title:
-        lines.length > 0 ? { text: lines.join("\n"), left: MARGIN, top: MARGIN - 2, padding: 0, textStyle } : undefined,
+        lines.length > 0
+          ? { text: safeLabel(lines.join("\n")), left: MARGIN, top: MARGIN - 2, padding: 0, textStyle }
+          : undefined,
       graphic: graphic.length > 0 ? graphic : undefined,
       tooltip: { trigger: "item", ...formatData("value") },
     },
@@ -114,7 +117,7 @@ function drawLegend(legend: Legend, shapes: Shape[], top: number, size: Size, st
   ) =>
     shapes.push({ type: "rect", shape: { x: tenths(x), y: tenths(y), width: tenths(width), height }, style: { fill } });
   const write = (text: string, x: number, y: number, more?: Partial<TextStyle>) =>
-    shapes.push(textShape(text, x, y, style, more));
+    shapes.push(textShape(safeLabel(text), x, y, style, more));
   const swatch = (fill: string, label: string, x: number, y: number) => {
     rect(x, y, LEGEND.swatch, LEGEND.swatch, fill);
     write(label, x + LEGEND.swatch + LEGEND.labelGap, y + LEGEND.swatch / 2);

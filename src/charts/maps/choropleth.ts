@@ -11,7 +11,7 @@ import type { Geo } from "../request.ts";
 import { inkOn } from "../style/colors.ts";
 import { formatNumber, readable } from "../style/formats.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
-import { widest } from "../style/text.ts";
+import { safeLabel, widest } from "../style/text.ts";
 import { colorCategories, colorNumbers } from "./color-scale.ts";
 import { joinRows } from "./join.ts";
 import { type Outline, outlineOf, type Point, type Polygon, type Region, ringArea, viewOf } from "./outline.ts";
@@ -117,7 +117,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
         );
       const lines = regions.length <= MOST_LABELLED ? choices.find(fitsIn) : undefined;
       return {
-        name: region.name,
+        name: safeLabel(region.name),
         value,
         itemStyle: { areaColor: color },
         ...(lines && { text: lines.join("\n"), label: { show: true, color: inkOn(color) } }),

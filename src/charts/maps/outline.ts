@@ -6,6 +6,7 @@ import type { Registration } from "../echarts/draw.ts";
 import { edgesOf } from "../echarts/frame.ts";
 import type { Box } from "../echarts/labels.ts";
 import type { Row } from "../request.ts";
+import { safeLabel } from "../style/text.ts";
 
 export type Point = [number, number];
 /** An outer ring, and its holes. */
@@ -38,7 +39,7 @@ export function outlineOf(regions: Region[], project: Outline["project"], aspect
       polygons.length === 1
         ? { coordinates: polygons[0], type: "Polygon" }
         : { coordinates: polygons, type: "MultiPolygon" },
-    properties: { name },
+    properties: { name: safeLabel(name) },
     type: "Feature",
   }));
   const geoJson = inKeyOrder({ features, type: "FeatureCollection" });

@@ -20,7 +20,7 @@ const overrides = z.optional(z.partial(paletteSchema));
 const brandSchema = z.strictObject({
   font: z.optional(
     z.strictObject({
-      family: z.string().check(z.regex(/^\p{L}[\p{L}\p{N} _-]{0,63}$/u, "one family name, without quotes")),
+      family: z.string().check(z.regex(/^[\w \u00c0-\ud7ff-]{1,64}$/, "one family name, without quotes")),
       regular: z.optional(z.string()),
       bold: z.optional(z.string()),
     }),

@@ -127,8 +127,8 @@ export function timeFormat(specifier: string): Format {
 
 /** "unit_price" and "unitPrice" read "Unit price". A name that is no identifier was written for readers, and stays. */
 export function readable(field: string): string {
-  if (!/^\p{L}[\p{L}\p{N}_ ]*$/u.test(field)) return field.trim() || EMPTY;
-  const spaced = field.replace(/(\p{Ll}{2})(\p{Lu})(?=\p{Ll})/gu, (_, end, start) => `${end} ${start.toLowerCase()}`);
+  if (!/^[a-zA-Z\u00c0-\u052f][\w \u00c0-\u052f]*$/.test(field)) return field.trim() || EMPTY;
+  const spaced = field.replace(/([a-z]{2})([A-Z])(?=[a-z])/g, (_, end, start) => `${end} ${start.toLowerCase()}`);
   const words = spaced.replace(/[_ ]+/g, " ").trim();
-  return /^\p{Ll}\p{Lu}/u.test(words) ? words : words[0].toUpperCase() + words.slice(1);
+  return /^[a-z][A-Z]/.test(words) ? words : words[0].toUpperCase() + words.slice(1);
 }

@@ -7,9 +7,14 @@ export type Measure = (text: string, size: number, bold?: boolean) => number;
 type Advance = (codePoint: number) => number | undefined;
 
 function tabulated({ unitsPerEm, runs }: typeof arimo.regular): Advance {
-  const widths = new Map<number, number>();
-  for (const run of runs) for (let at = 1; at < run.length; at++) widths.set(run[0] + at - 1, run[at] / unitsPerEm);
-  return (codePoint) => widths.get(codePoint);
+  const widths = new Map<number, number | undefined>();
+  return (codePoint) => {
+    if (!widths.has(codePoint) && codePoint <= 0xffff) {
+      const run = runs.find((each) => codePoint >= each[0] && codePoint < each[0] + each.length - 1);
+      widths.set(codePoint, run && run[codePoint - run[0] + 1] / unitsPerEm);
+    }
+    return widths.get(codePoint);
+  };
 }
 
 const bundled = [tabulated(arimo.regular), tabulated(arimo.bold)];
@@ -96,7 +101,7 @@ export function wrap(text: string, room: number, most: number, ruler: Ruler): st
   const line = oneLine(text);
   if (most === 1 || ruler(line) <= room) return [shorten(line, room, ruler)];
   const lines = [""];
-  for (const word of line.split(/(?<= )|(?<=\p{L}[-/_])/u)) {
+  for (const word of line.split(/(?<= )|(?<=[^\d ][-/_])/)) {
     const last = lines.length - 1;
     if (lines[last] && lines.length < most && ruler((lines[last] + word).trimEnd()) > room) lines.push(word);
     else lines[last] += word;
@@ -105,3 +110,12 @@ export function wrap(text: string, room: number, most: number, ruler: Ruler): st
 }
 
 export const isCut = (lines: readonly string[]) => lines.some((line) => line.endsWith("…"));
+
+/**
+ * Both libraries use text as keys of plain objects, where "constructor" is taken; ECharts even writes to the prototype
+ * of all objects when it measures "__proto__". A trailing space avoids that, and is not seen.
+ */
+export function safeLabel(text: string): string {
+  if (text.includes("\n")) return text.split("\n").map(safeLabel).join("\n");
+  return text.trimEnd() in Object.prototype ? `${text} ` : text;
+}

@@ -1,0 +1,87 @@
+// `ruling chart`, on requests and on files of rows.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+
+import { writeRows } from "../../src/batch/rows.ts";
+import { ruling, scratch } from "../support.ts";
+import { draw, everyType } from "./support.ts";
+
+const sales = "Region,Channel,Revenue\nTexas,Web,1200\nOhio,Web,300.5\nTexas,Shop,800\n";
+const chart = (files: Record<string, string | Uint8Array>, ...args: string[]) => {
+  const cwd = scratch(files);
+  return { cwd, ...ruling(["chart", Object.keys(files)[0], ...args], { cwd }) };
+};
+const outputOf = (files: Record<string, string | Uint8Array>, ...args: string[]) =>
+  JSON.parse(chart(files, "--json", ...args).stdout);
+
+test("a CSV file becomes a PNG, and the choice is explained", () => {
+  const { cwd, status, stdout, stderr } = chart({ "sales.csv": sales }, "--out", "sales.png", "--width", "500");
+  expect([status, stdout, stderr]).toEqual([0, "", expect.stringContaining("Grouped bar chart of Revenue by Region")]);
+  expect(readFileSync(join(cwd, "sales.png")).readUInt32BE(16)).toBe(500);
+});
+
+test("rows draw the same from any kind of file", async () => {
+  const lines = [
+    ["Region", "Channel", "Revenue"],
+    ["Texas", "Web", 1200],
+    ["Ohio", "Web", 300.5],
+    ["Texas", "Shop", 800],
+  ];
+  const records = lines.slice(1).map(([Region, Channel, Revenue]) => ({ Region, Channel, Revenue }));
+  const workbook = join(scratch(), "sales.xlsx");
+  await writeRows(workbook, lines[0] as string[], [lines.slice(1)]);
+  const files = {
+    "sales.csv":
+      "\ufeffOur sales\r\n\r\nRegion;Channel;Revenue\r\nTexas;Web;1.200,00\r\nOhio;Web;300,50\r\nTexas;Shop;800\r\n",
+    "sales.json": JSON.stringify(records, null, 2),
+    "sales.jsonl": records.map((record) => JSON.stringify(record)).join("\n"),
+    "sales.xlsx": readFileSync(workbook),
+  };
+  const { svg } = await draw({ name: "Sales", rows: records });
+  for (const [name, content] of Object.entries(files)) expect(chart({ [name]: content }).stdout, name).toBe(svg);
+});
+
+test("a request on standard input gives the library's output", async () => {
+  const request = { ...everyType(["a", "b"], [1, 2])[7], output: { svg: true } };
+  const { svgHash, contentHash } = await draw(request);
+  expect(
+    JSON.parse(ruling(["chart", "-", "--json"], { input: JSON.stringify(request, null, 2) }).stdout),
+  ).toMatchObject({ svgHash, contentHash });
+});
+
+test.each([
+  ["--type bar --x channel --y revenue", "Bar chart of Revenue by Channel, with values from 800 to 1,500.5."],
+  ["--x Channel --aggregate count", "of Count by Channel"],
+  ["--type heatmap", "Heatmap of Revenue by Region and Channel"],
+  ["--type histogram", "Histogram of Count by Revenue"],
+  ["--type treemap --x Channel --color Region", "the largest branch is Texas (2,000)"],
+  ["--type sankey", "the largest is Texas to Web (1,200)"],
+  ["--type choropleth", "values for 2 of 51 regions, from 300.5 to 2,000"],
+])("%s overrides the choice", (flags, words) => {
+  expect(outputOf({ "sales.csv": sales }, ...flags.split(" ")).a11yDescription).toContain(words);
+});
+
+test("a brand file colours the chart", () => {
+  expect(
+    chart(
+      { "sales.csv": sales, "brand.json": '{"dark":{"background":"#001122"}}' },
+      "--brand",
+      "brand.json",
+      "--theme",
+      "dark",
+    ).stdout,
+  ).toContain('fill="#001122"');
+});
+
+test.each([
+  [{ "a.csv": sales }, ["--y", "revenu"], 1, 'did you mean "Revenue"?'],
+  [{ "a.csv": sales }, ["--type", "bubble-map"], 1, "longitudes"],
+  [{ "a.csv": sales }, ["--type", "sankee"], 2, 'did you mean "sankey"?'],
+  [{ "a.csv": "a,b\n" }, [], 2, "no rows"],
+  [{ "a.json": '{\n"rows": [}\n' }, [], 2, "not valid JSON"],
+  [{ "a.json": '{"chartType": "bar"}' }, [], 1, "at /rows"],
+])("a fault is told, and no file is written (%#)", (files, flags, code, words) => {
+  const { cwd, status, stderr } = chart(files, "--out", "out.svg", ...flags);
+  expect([status, stderr, existsSync(join(cwd, "out.svg"))]).toEqual([code, expect.stringContaining(words), false]);
+});

@@ -1,0 +1,339 @@
+// Hierarchies, flows, networks and maps: as many marks as the data asks for, of the sizes that it asks for.
+import { createRequire } from "node:module";
+import { describe, expect, test } from "vitest";
+import {
+  boxOf,
+  draw,
+  type Element,
+  expectProportional,
+  flowsOf,
+  pointsOf,
+  refusal,
+  rowsOf,
+  squares,
+  times,
+} from "./support.ts";
+
+const isPainted = ({ attributes: { fill } }: Element) => fill !== "#ffffff" && fill !== "none";
+const isSolid = (mark: Element) => isPainted(mark) && !mark.attributes["fill-opacity"];
+
+/** The angle of a sector or an arc, from the ends of its outer edge. */
+function angleOf(mark: Element): number {
+  const [, radius, large] = /A([\d.]+) [\d.]+ 0 ([01])/.exec(mark.attributes.d)!.map(Number);
+  const [[x1, y1], [x2, y2]] = pointsOf(mark);
+  const angle = 2 * Math.asin(Math.min(1, Math.hypot(x2 - x1, y2 - y1) / 2 / radius));
+  return large ? 2 * Math.PI - angle : angle;
+}
+
+describe("hierarchies", () => {
+  const data = {
+    name: "All",
+    children: [
+      {
+        name: "A",
+        children: [
+          { name: "a1", value: 50 },
+          { name: "a2", value: "20" },
+        ],
+      },
+      { name: "B", value: 30, children: [{ name: "b1", value: 18 }] },
+    ],
+  };
+  const hierarchy = { type: "nested", data };
+
+  test("a treemap's areas follow the values, with what a parent holds beyond its children", async () => {
+    const chart = await draw({ chartType: "treemap", hierarchy });
+    const boxes = chart.marks.filter(isPainted).map(boxOf);
+    expectProportional(
+      boxes.map(({ width, height }) => width * height),
+      [50, 20, 18, 12],
+      0.01,
+    );
+    const { matrix } = chart.texts.find(({ text }) => text === "a2")!;
+    expect([matrix[4] - boxes[1].x, matrix[5] - boxes[1].y].map(Math.round)).toEqual([4, 4]);
+    expect(chart.meta.rowCount).toBe(6);
+    expect(chart.cells[1]).toEqual(["A", "All", "70", "70%"]);
+  });
+
+  test("a sunburst's angles follow the values", async () => {
+    const { marks } = await draw({ chartType: "sunburst", hierarchy });
+    expectProportional(
+      marks
+        .map(angleOf)
+        .sort((a, b) => b - a)
+        .slice(1),
+      [70, 50, 30, 20, 18],
+    );
+  });
+
+  const list = (...lines: unknown[][]) => ({
+    chartType: "treemap",
+    hierarchy: { type: "adjacency_list", data: rowsOf(["id", "parentId", "value"], ...lines) },
+  });
+
+  test("an orphan becomes a root", async () => {
+    const chart = await draw(list(["a", null, 1], ["b", "nobody", 2]));
+    expect([chart.codes, chart.marks.filter(isPainted).length]).toEqual([["ORPHAN_NODE"], 2]);
+  });
+
+  test.each([
+    [list(["r", null, 1], ["a", "b", 1], ["b", "a", 1]), "CYCLE", "a→b→a"],
+    [list(["a", null, 1], ["a", null, 1]), "INVALID_DATA", "twice"],
+    [list(["a", null, -1]), "INVALID_DATA", "-1"],
+    [list(["a", null, 0]), "INVALID_DATA", "nothing"],
+    [list(...times(200, (at) => [at, at === 0 ? null : at - 1, 1])), "LIMIT_EXCEEDED", "100 levels"],
+  ])("a broken hierarchy is refused (%#)", async (request, code, words) => {
+    expect(await refusal(request)).toMatchObject({ code, message: expect.stringContaining(words) });
+  });
+});
+
+describe("flows and networks", () => {
+  test("a sankey's nodes are as tall as what passes through them", async () => {
+    const chart = await draw({
+      chartType: "sankey",
+      sankey: flowsOf(["in", "yes", 60], ["in", "no", 30], ["in", "yes", 10]),
+    });
+    expectProportional(
+      chart.marks.filter(isSolid).map((mark) => boxOf(mark).height),
+      [100, 70, 30],
+    );
+    expect(chart.marks).toHaveLength(5);
+    expect([chart.codes, chart.cells[0]]).toEqual([["DUPLICATE_LINK"], ["in", "yes", "70"]]);
+    expect(chart.words).toEqual(expect.arrayContaining(["in", "100", "yes", "70", "no", "30"]));
+  });
+
+  test.each([true, false])("a sankey that loops is refused (svg: %s)", async (svg) => {
+    const error = await refusal({
+      chartType: "sankey",
+      sankey: flowsOf(["a", "b", 1], ["b", "a", 1], ["b", "c", 1]),
+      output: { svg },
+    });
+    expect(error).toMatchObject({
+      code: "CYCLE",
+      message: expect.stringContaining("a→b→a"),
+      hint: expect.stringContaining("chord"),
+    });
+  });
+
+  test("a link to no node is refused", async () => {
+    const sankey = { nodes: [{ name: "Review" }], links: [{ source: "Review", target: "review", value: 1 }] };
+    expect(await refusal({ chartType: "sankey", sankey })).toMatchObject({
+      code: "UNKNOWN_NODE",
+      path: "/sankey/links/0/target",
+      hint: 'did you mean "Review"?',
+    });
+  });
+
+  test("a chord has a ribbon for each direction", async () => {
+    const { marks } = await draw({
+      chartType: "chord",
+      chord: flowsOf(["a", "b", 10], ["b", "a", 30], ["b", "c", 15]),
+    });
+    expectProportional(marks.filter(isSolid).map(angleOf), [40, 55, 15]);
+    expect(marks.filter((mark) => !isSolid(mark))).toHaveLength(3);
+  });
+
+  test("a node's other keys are data, and never style", async () => {
+    const extra = { itemStyle: { color: "#123456" }, symbol: "image://x.png", owner: "Ana" };
+    const chart = await draw({ chartType: "force_graph", network: { nodes: [{ id: "a", ...extra }], links: [] } });
+    expect(JSON.stringify(chart.echartsSpec) + chart.svg).not.toMatch(/123456|x\.png/);
+    expect(chart.cells[0]).toContain("Ana");
+  });
+
+  test("a force graph has areas by value, and lands the same way each time", async () => {
+    const request = {
+      chartType: "force_graph",
+      network: { nodes: rowsOf(["id", "value"], ["a", 9], ["b", 4], ["c", 1]), links: [{ source: "a", target: "b" }] },
+    };
+    const [chart, again] = [await draw(request), await draw(request)];
+    const nodes = chart.marks.filter(isPainted);
+    expectProportional(
+      nodes.map(({ matrix }) => matrix[0] * matrix[3]),
+      [9, 4, 1],
+    );
+    expect(chart.marks).toHaveLength(4);
+    expect(again.svgHash).toBe(chart.svgHash);
+  });
+
+  test("a force graph draws 600 nodes", async () => {
+    const network = {
+      nodes: times(600, (id) => ({ id })),
+      links: times(599, (at) => ({ source: at + 1, target: at >> 1 })),
+    };
+    expect((await draw({ chartType: "force_graph", network })).marks).toHaveLength(1199);
+  });
+});
+
+describe("maps", () => {
+  const join = { dataKey: "place", featureProperty: "name" };
+  const choropleth = (geometry: object, ...lines: unknown[][]) => ({
+    chartType: "choropleth",
+    geo: { ...geometry, join, valueField: "n", rows: rowsOf(["place", "n"], ...lines) },
+  });
+  const geojson = squares("A", "B", "C");
+  const fills = ({ marks }: Awaited<ReturnType<typeof draw>>) => marks.map(({ attributes }) => attributes.fill);
+
+  test("rows join regions loosely, are summed, and are missed aloud", async () => {
+    const request = choropleth({ geojson }, [" a ", "1,200"], ["B", 5], ["b", 7], ["Z", 1]);
+    const chart = await draw(request);
+    expect(chart.cells).toEqual([
+      ["A", "1,200"],
+      ["B", "12"],
+      ["C", "No data"],
+    ]);
+    expect(chart.codes).toEqual(["JOIN_UNMATCHED", "JOIN_DUPLICATE"]);
+    expect(fills(chart)).toEqual(["#1b0f45", "#5a9f98", "#e8e9e9"]);
+    expect(await refusal({ ...request, strictFields: true })).toMatchObject({ code: "JOIN_UNMATCHED" });
+  });
+
+  test.each([
+    ["linear", 7],
+    ["diverging", 7],
+    ["quantize", 2],
+    ["quantile", 5],
+    ["threshold", 2],
+    ["ordinal", 7],
+  ])("a %s scale gives skewed values %d colours", async (colorScale, count) => {
+    const names = [..."ABCDEFG"];
+    const chart = await draw(
+      choropleth(
+        { geojson: squares(...names), colorScale },
+        ...[1, 3, 5, 7, 9, 11, 100].map((value, at) => [names[at], value]),
+      ),
+    );
+    expect(new Set(fills(chart)).size).toBe(count);
+  });
+
+  test("values may be the features' own", async () => {
+    expect(
+      (await draw({ chartType: "choropleth", geo: { geojson, valueField: "rank" } })).cells.map((cells) => cells[1]),
+    ).toEqual(["1", "2", "3"]);
+  });
+
+  test.each([
+    [
+      "world",
+      [
+        "USA",
+        "united kingdom",
+        "Côte d’Ivoire",
+        "DEU",
+        "Singapore",
+        "DR Congo",
+        "Congo",
+        "Czech Republic",
+        "Türkiye",
+        "North Macedonia",
+      ],
+      177,
+    ],
+    ["us-states", ["Texas", "ny", "District of Columbia", "Hawaii"], 51],
+  ])("the %s map knows its regions by name and code", async (map, names, regions) => {
+    const chart = await draw(choropleth({ map }, ...names.map((name, at) => [name, at])));
+    expect([chart.warnings, chart.marks.length]).toEqual([[], regions]);
+    expect(chart.cells.filter((cells) => cells[1] !== "No data")).toHaveLength(names.length);
+  });
+
+  test("a topology is cut at the antimeridian, so that no border streaks across the map", async () => {
+    const topojson = createRequire(import.meta.url)("world-atlas/countries-110m.json");
+    const { echartsSpec } = await draw(choropleth({ topojson, topoObjectName: "countries" }, ["Fiji", 1]));
+    const { features } = (
+      echartsSpec.__registration as { geoJson: { features: { geometry: { coordinates: number[][][][] } }[] } }
+    ).geoJson;
+    for (const [ring] of features[0].geometry.coordinates)
+      expect(new Set(ring.map(([x]) => Math.sign(x))).size).toBe(1);
+    expect(await refusal(choropleth({ topojson }, ["Fiji", 1]))).toMatchObject({ path: "/geo/topoObjectName" });
+  });
+
+  const bubbles = (...lines: unknown[][]) => ({
+    chartType: "bubble_map",
+    geo: { rows: rowsOf(["lon", "lat", "n"], ...lines), longitudeField: "lon", latitudeField: "lat", sizeField: "n" },
+  });
+
+  test("bubbles need no geometry, and have areas by value", async () => {
+    const chart = await draw(bubbles([-100, 40, 90], [0, 0, 40], [100, -20, 10], [null, 0, 5]));
+    expectProportional(
+      chart.marks.map(({ matrix }) => matrix[0] * matrix[3]),
+      [90, 40, 10],
+    );
+    const [west, middle, east] = chart.marks.map(({ matrix }) => matrix.slice(4));
+    expect([west[0] < middle[0], middle[0] < east[0], west[1] < middle[1], middle[1] < east[1]]).toEqual([
+      true,
+      true,
+      true,
+      true,
+    ]);
+    expect(chart.elements.filter(({ tag }) => tag === "path").length).toBeGreaterThan(170);
+    expect(chart.codes).toEqual(["ROWS_SKIPPED"]);
+  });
+
+  test("a bubble lies on its place in the geometry", async () => {
+    const { geo, chartType } = bubbles([1.5, 0.5, 1]);
+    const chart = await draw({ chartType, geo: { ...geo, geojson } });
+    const { x, y, width, height } = boxOf(chart.elements.filter(({ tag }) => tag === "path")[1]);
+    expect(chart.marks[0].matrix.slice(4)).toEqual([
+      expect.closeTo(x + width / 2, 0),
+      expect.closeTo(y + height / 2, 0),
+    ]);
+  });
+
+  test("routes have widths by value, and are straight without curvature", async () => {
+    const geo = {
+      geojson,
+      rows: rowsOf(["a", "b", "c", "d", "n"], [0, 0, 1, 1, 40], [0, 0, 3, 1, 10]),
+      originLongitudeField: "a",
+      originLatitudeField: "b",
+      destinationLongitudeField: "c",
+      destinationLatitudeField: "d",
+      strengthField: "n",
+    };
+    for (const [curvature, command] of [
+      [undefined, "Q"],
+      [0, "L"],
+    ] as const) {
+      const routes = (await draw({ chartType: "flow_map", geo: { ...geo, curvature } })).marks.filter(
+        ({ attributes }) => attributes.fill === "none",
+      );
+      expectProportional(
+        routes.map(({ attributes }) => Number(attributes["stroke-width"])),
+        [40, 10],
+      );
+      expect(routes[0].attributes.d).toContain(command);
+    }
+  });
+
+  test.each([
+    [bubbles([10, 95, 1]), "INVALID_DATA", "/geo/rows/0/lat"],
+    [bubbles([10, 5, -1]), "INVALID_DATA", "/geo/rows/0/n"],
+    [choropleth({}, ["A", 1]), "INVALID_REQUEST", "/geo"],
+    [choropleth({ geojson }, ["Z", 1]), "INVALID_DATA", "/geo/join/dataKey"],
+    [
+      choropleth(
+        {
+          geojson: {
+            type: "FeatureCollection",
+            features: [
+              {
+                geometry: {
+                  type: "Polygon",
+                  coordinates: [
+                    [
+                      [0, 0],
+                      [900, 0],
+                      [0, 1],
+                    ],
+                  ],
+                },
+              },
+            ],
+          },
+        },
+        ["A", 1],
+      ),
+      "INVALID_DATA",
+      "/geo/geojson/features/0/geometry",
+    ],
+  ])("a broken map is refused (%#)", async (request, code, path) => {
+    expect(await refusal(request)).toMatchObject({ code, path });
+  });
+});
