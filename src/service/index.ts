@@ -16,6 +16,7 @@ import { type KeyInfo, keyRequest, showStored } from "./operations/keys.ts";
 import { PERMISSIONS } from "./permissions.ts";
 import { Service } from "./service.ts";
 import type { ServiceOptions } from "./settings.ts";
+import { addWorkbench } from "./workbench.ts";
 
 export type { DeployedFile } from "./files.ts";
 export type { KeyRequest } from "./keyring.ts";
@@ -88,6 +89,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   addRest(app, service, options);
   addBest(app, service, options);
   addMcp(app, service, options);
+  addWorkbench(app, options);
   const drain = drainer(app, options);
   const watches: (() => Promise<void>)[] = [];
   let closing: Promise<void> | undefined;

@@ -26,6 +26,7 @@ interface Flags extends ServiceFlags {
 }
 
 const TRIAL_SECONDS = 3600;
+const WORKBENCH_HOURS = 8;
 
 function port(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
@@ -114,8 +115,9 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     } else {
       const isPrivate = process.stdout.isTTY || (isLoopback(flags.host) && !behindProxy);
       const key = adminKey ?? (options.adminKey ? "$RULING_ADMIN_KEY" : undefined);
+      const link = await workbenchLink(server, publicUrl ?? url);
       console.log(
-        [...greeting(url, models, adminKey), ...(await trial(server, url, models, key, isPrivate))].join("\n"),
+        [...greeting(url, models, adminKey), ...link, ...(await trial(server, url, models, key, isPrivate))].join("\n"),
       );
     }
     server.app.log.level = logLevel;
@@ -137,6 +139,19 @@ function greeting(url: string, models: DeployedFile[], adminKey: string | undefi
     "  REST /v1/openapi.json   BEST /.well-known/best   MCP /mcp",
     ...(listed.length > 0 ? ["", "Models:", ...listed] : []),
     ...(adminKey ? ["", "The administrator's key. Keep it; it is shown only this once:", `  ${adminKey}`] : []),
+  ];
+}
+
+/** Only a terminal gets the link with a key: other output may be kept in a log. */
+async function workbenchLink(server: RulingServer, url: string): Promise<string[]> {
+  const address = url.replace(/\/*$/, "/");
+  if (!process.stdout.isTTY) return ["", `The workbench: ${address}`];
+  const { PERMISSIONS: permissions } = await import("../../service/permissions.ts");
+  const { secret } = await server.createKey({ name: "workbench link", permissions, expiresIn: WORKBENCH_HOURS * 3600 });
+  return [
+    "",
+    `Open the workbench (this link signs you in, for ${WORKBENCH_HOURS} hours):`,
+    `  ${address}#key=${secret}`,
   ];
 }
 

@@ -1,0 +1,82 @@
+// One past evaluation, with its explanation.
+import "../styles/values.css";
+import { Button } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Download, Play } from "lucide-react";
+import { stringifyJson } from "ruling";
+import { Link } from "wouter";
+import { call, path } from "../service/client.ts";
+import type { Explained } from "../service/replies.ts";
+import { Card, Page } from "../shell/page.tsx";
+import { saveFile } from "../shell/save-file.ts";
+import { Loaded, Needs, Note } from "../shell/states.tsx";
+import { moment } from "../shell/words.ts";
+import { Explanation, Problems } from "../trial/explanation.tsx";
+import { TryLink } from "../trial/try-link.tsx";
+import { Value } from "../trial/value.tsx";
+
+export default function EvaluationPage({ id }: { id: string }) {
+  return (
+    <Needs any={["read-log"]} to="read the log">
+      <Fetched id={id} />
+    </Needs>
+  );
+}
+
+function Fetched({ id }: { id: string }) {
+  const query = useQuery({
+    queryKey: ["evaluation", id],
+    queryFn: () => call<Explained>(path`/evaluations/${id}`, { exact: true }),
+    staleTime: "static",
+  });
+  return <Loaded query={query}>{(evaluation) => <Evaluation {...evaluation} />}</Loaded>;
+}
+
+function Evaluation(evaluation: Explained) {
+  const { id, model, number, time, inputs, outputs, diagnostics, trace, redacted, differences, record } = evaluation;
+  const about = (
+    <>
+      <Link href={path`/models/${model}/log`}>{model}</Link>, version {number} · {moment(time)} · <code>{id}</code>
+    </>
+  );
+  const actions = (
+    <>
+      <Button
+        variant="default"
+        leftSection={<Download size={14} />}
+        onClick={() => saveFile(`${id}.json`, stringifyJson(record, 2))}
+      >
+        Record
+      </Button>
+      <TryLink model={model} version={number} inputs={inputs} leftSection={<Play size={14} />}>
+        Load into the form
+      </TryLink>
+    </>
+  );
+  return (
+    <Page title="Evaluation" about={about} actions={actions}>
+      <Problems diagnostics={diagnostics} />
+      {redacted && <Note tone="plain">The log leaves out {redacted.join(", ")}.</Note>}
+      {differences && (
+        <Note tone="warn">The explanation is rebuilt from the record, and does not end in the recorded answer.</Note>
+      )}
+      <div className="columns">
+        <Card title="Inputs">
+          <div className="padded">
+            <Value value={inputs} />
+          </div>
+        </Card>
+        <Card title="Answer">
+          <div className="padded">
+            <Value value={outputs} />
+          </div>
+        </Card>
+      </div>
+      <Card title="Why">
+        <div className="padded">
+          <Explanation trace={trace ?? []} />
+        </div>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,33 @@
+// The log of every model.
+import { NativeSelect } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
+import { path } from "../service/client.ts";
+import { modelsQuery, useMay } from "../service/queries.ts";
+import { Page } from "../shell/page.tsx";
+import { Needs } from "../shell/states.tsx";
+import { LogSearch, PeriodFilter, useFilters } from "./search.tsx";
+
+export default function Log() {
+  const { get, bind } = useFilters();
+  const models = useQuery({ ...modelsQuery, enabled: useMay("read-log") }).data ?? [];
+  const model = get("model") || undefined;
+  const choices = [{ value: "", label: "All models" }, ...models.map(({ id }) => id)];
+  const filters = (
+    <>
+      <NativeSelect aria-label="Model" maw={170} data={choices} {...bind("model")} />
+      <PeriodFilter />
+    </>
+  );
+  return (
+    <Page
+      title="Log"
+      about="Every answer that the service gave, and why."
+      actions={model && <Link href={path`/models/${model}/log`}>Charts of {model}</Link>}
+    >
+      <Needs any={["read-log"]} to="read the log">
+        <LogSearch model={model} filters={filters} />
+      </Needs>
+    </Page>
+  );
+}

@@ -1,0 +1,92 @@
+// One model's log, with its charts.
+import { NativeSelect } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { ModelHead, WithVersions } from "../models/head.tsx";
+import { call, path } from "../service/client.ts";
+import type { Chart, Logged } from "../service/replies.ts";
+import { ChartFrame, useChart } from "../shell/chart.tsx";
+import { Card, Sheet } from "../shell/page.tsx";
+import { Needs } from "../shell/states.tsx";
+import { counted, moment } from "../shell/words.ts";
+import { isStructure } from "../trial/value.tsx";
+import { LogSearch, PeriodFilter, useFilters } from "./search.tsx";
+
+export default function ModelLog({ model }: { model: string }) {
+  return (
+    <WithVersions model={model}>
+      {() => (
+        <>
+          <ModelHead model={model} tab="Log">
+            <PeriodFilter />
+          </ModelHead>
+          <Needs any={["read-log"]} to="read the log">
+            <Sheet>
+              <Charts model={model} />
+              <LogSearch model={model} />
+            </Sheet>
+          </Needs>
+        </>
+      )}
+    </WithVersions>
+  );
+}
+
+function Charts({ model }: { model: string }) {
+  const { get, bind } = useFilters();
+  const { data } = useQuery({
+    queryKey: ["log", model, "subjects"],
+    async queryFn() {
+      const [{ asksAgents }, { evaluations }] = await Promise.all([
+        call<{ asksAgents: boolean }>(path`/models/${model}`),
+        call<{ evaluations: Logged[] }>("/evaluations", { query: { model, limit: 20 } }),
+      ]);
+      const subjects = evaluations
+        .flatMap(({ outputs }) => Object.entries(outputs))
+        .flatMap(([name, value]) =>
+          isStructure(value) ? Object.keys(value).map((field) => `${name}.${field}`) : value === null ? [] : name,
+        );
+      return { asksAgents, subjects: [...new Set(subjects)], isEmpty: evaluations.length === 0 };
+    },
+  });
+  if (!data || data.isEmpty) return null;
+  const decision = get("of") || data.subjects[0];
+  const { subjects, asksAgents } = data;
+  return (
+    <>
+      <header className="page-head">
+        <h2>What the model answered</h2>
+        {subjects.length > 1 && (
+          <NativeSelect aria-label="Outcome to chart" maw={260} data={subjects} {...bind("of")} value={decision} />
+        )}
+      </header>
+      <div className="columns pairs">
+        <LogChart model={model} view="timeline" decision={decision} />
+        <LogChart model={model} view="outcomes" decision={decision} />
+        <LogChart model={model} view="rules" />
+        {asksAgents && <LogChart model={model} view="agents" />}
+      </div>
+    </>
+  );
+}
+
+function LogChart({ model, view, decision }: { model: string; view: string; decision?: string }) {
+  const { span, period } = useFilters();
+  const frame = useChart(["log", model, view, decision, period], 300, ({ height, ...look }, signal) =>
+    call<{ evaluations: number; since?: string; chart?: Chart }>(path`/models/${model}/chart`, {
+      // The chart of rule hits grows with the number of rules.
+      body: { view, decision, ...span(), ...look, ...(view !== "rules" && { height }) },
+      signal,
+    }),
+  );
+  const { evaluations = 0, since } = frame.query.data ?? {};
+  return (
+    <Card>
+      <ChartFrame {...frame} />
+      <p className="caption">
+        {frame.query.data && counted(evaluations, "evaluation")}
+        {view === "rules" && frame.query.data && " by the active version"}
+        {since && `, since ${moment(since)}`}
+      </p>
+    </Card>
+  );
+}

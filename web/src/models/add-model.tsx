@@ -1,0 +1,116 @@
+// The dialog that stores a file, or a new model, under an id.
+import { Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useId, useState } from "react";
+import { useLocation } from "wouter";
+import { call, path } from "../service/client.ts";
+import { modelsQuery, refreshModels } from "../service/queries.ts";
+import type { Deployed } from "../service/replies.ts";
+import { notify } from "../shell/notices.tsx";
+import { ErrorNote, Loading, Note } from "../shell/states.tsx";
+import { counted, sentence } from "../shell/words.ts";
+import { type ReadFile, readFile, starterModel } from "./files.ts";
+
+const SHOWN_WARNINGS = 3;
+
+const idFrom = (name: string): string =>
+  name
+    .normalize()
+    .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
+    .replace(/^[^\p{L}\p{N}_]+|-+$/gu, "");
+
+export default function AddModel(props: { file?: File; model?: string; isLast: boolean; onClose(): void }) {
+  const { file, onClose } = props;
+  const [, navigate] = useLocation();
+  const [name, setName] = useState("");
+  const [typedId, setId] = useState(props.model);
+  const id = typedId ?? idFrom(file?.name.replace(/\.\w+$/, "") ?? name.toLowerCase());
+  const existing = useQuery(modelsQuery).data?.find((each) => each.id === id);
+  const read = useQuery({
+    queryKey: ["file", useId()],
+    queryFn: () => readFile(file!),
+    enabled: file !== undefined,
+    staleTime: "static",
+    gcTime: 0,
+  });
+  const add = useMutation({
+    mutationFn: () =>
+      call<Deployed>(path`/models/${id}`, {
+        method: "PUT",
+        query: { expectedLatest: existing?.latest.version ?? "none" },
+        body: read.data?.source ?? starterModel(name || id),
+      }),
+    onSettled: refreshModels,
+    onSuccess({ number, active, created, errors }) {
+      if (!created) notify(`${id} has this file already, as version ${number}.`);
+      else if (errors > 0) notify(`Saved ${id} as a draft with ${counted(errors, "error")}.`, "warn");
+      else
+        notify(active ? `Added ${id}. Version ${number} is active.` : `Saved version ${number} of ${id} as a draft.`);
+      onClose();
+      if (props.isLast) navigate(path`/models/${id}?version=${number}`);
+    },
+  });
+  const isTaken = existing !== undefined && !file;
+
+  return (
+    <Modal opened onClose={onClose} title={file ? `Add ${file.name}` : "New model"}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          add.mutate();
+        }}
+      >
+        <Stack gap="sm">
+          {read.isLoading && <Loading>Reading the file</Loading>}
+          {read.data && <Contents {...read.data} />}
+          {!file && (
+            <TextInput label="Name" data-autofocus value={name} onChange={(event) => setName(event.target.value)} />
+          )}
+          {!read.error && (
+            <TextInput
+              label="Id"
+              description="Programs call the model by this."
+              data-autofocus={file && true}
+              value={id}
+              error={isTaken && "A model has this id already."}
+              onChange={(event) => setId(event.target.value)}
+            />
+          )}
+          {existing && read.data && (
+            <Note tone="accent">This becomes a new draft of “{existing.name}”. The active version stays as it is.</Note>
+          )}
+          <ErrorNote error={read.error ?? add.error} />
+          <Group justify="end" gap="xs" mt="xs">
+            <Button variant="default" onClick={onClose}>
+              Cancel
+            </Button>
+            <Button type="submit" loading={add.isPending} disabled={!id || isTaken || (file && !read.data)}>
+              {existing && file ? "Add version" : "Add model"}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Modal>
+  );
+}
+
+function Contents({ definitions: { name, decisions }, diagnostics }: ReadFile) {
+  const rules = decisions.reduce(
+    (sum, { logic }) => sum + (logic?.kind === "decisionTable" ? logic.rules.length : 0),
+    0,
+  );
+  const warnings = [...new Set(diagnostics.map(({ message }) => sentence(message)))];
+  return (
+    <>
+      <Text size="sm">
+        <b>{name}</b> has {counted(decisions.length, "decision")} and {counted(rules, "rule")}.
+      </Text>
+      {warnings.length > 0 && (
+        <Note tone="warn">
+          {warnings.slice(0, SHOWN_WARNINGS).join(" ")}
+          {warnings.length > SHOWN_WARNINGS && ` And ${warnings.length - SHOWN_WARNINGS} more.`}
+        </Note>
+      )}
+    </>
+  );
+}

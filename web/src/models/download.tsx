@@ -1,0 +1,33 @@
+// The menu that downloads a version in any format.
+import { ActionIcon, Menu } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { notify } from "../shell/notices.tsx";
+import { messageOf } from "../shell/states.tsx";
+import { sentence } from "../shell/words.ts";
+import { download, type Format, formats } from "./files.ts";
+
+export function DownloadMenu(props: { name: string; label: string; source(): string | Promise<string> }) {
+  const { mutate, isPending } = useMutation({
+    mutationFn: async (format: Format) => download(props.name, await props.source(), format),
+    onSuccess: ([warning]) => warning && notify(sentence(warning.message), "warn"),
+    onError: (error) => notify(messageOf(error), "bad"),
+  });
+  return (
+    <Menu>
+      <Menu.Target>
+        <ActionIcon aria-label={props.label} title={props.label} loading={isPending}>
+          <Download size={16} />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>Download as</Menu.Label>
+        {Object.entries(formats).map(([format, label]) => (
+          <Menu.Item key={format} onClick={() => mutate(format as Format)}>
+            {label}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

@@ -1,0 +1,65 @@
+// Takes model files that are dropped on the page or chosen in a dialog.
+import { useWindowEvent } from "@mantine/hooks";
+import { FileUp } from "lucide-react";
+import { lazy, Suspense, useRef, useState } from "react";
+import { useMay } from "../service/queries.ts";
+import { notify } from "../shell/notices.tsx";
+import { Empty } from "../shell/states.tsx";
+
+const AddModel = lazy(() => import("./add-model.tsx"));
+
+/** With `model`, a file becomes a version of that model. */
+export function useFileDrop(model?: string) {
+  const mayDeploy = useMay("deploy");
+  const input = useRef<HTMLInputElement>(null);
+  // An entry with no file starts a model from nothing.
+  const [queue, setQueue] = useState<(File | undefined)[]>([]);
+  const [isOver, setOver] = useState(false);
+
+  useWindowEvent("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setOver(mayDeploy);
+  });
+  useWindowEvent("dragleave", (event) => event.relatedTarget === null && setOver(false));
+  useWindowEvent("drop", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setOver(false);
+    if (mayDeploy) setQueue([...event.dataTransfer.files]);
+    else notify("Adding a model needs the permission “deploy”.", "bad");
+  });
+
+  const dialog = (
+    <>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        multiple={model === undefined}
+        accept=".dmn,.xml,.vdj,.json,.xlsx,.csv,.tsv"
+        onChange={({ target }) => {
+          setQueue([...target.files!]);
+          target.value = "";
+        }}
+      />
+      {isOver && (
+        <div className="drop-cover">
+          <Empty icon={FileUp} title={model ? "Drop to add a version" : "Drop to add a model"} />
+        </div>
+      )}
+      {queue.length > 0 && (
+        <Suspense>
+          <AddModel
+            key={queue.length}
+            file={queue[0]}
+            model={model}
+            isLast={queue.length === 1}
+            onClose={() => setQueue(queue.slice(1))}
+          />
+        </Suspense>
+      )}
+    </>
+  );
+  return { choose: () => input.current!.click(), start: () => setQueue([undefined]), dialog };
+}

@@ -1,0 +1,70 @@
+// Models to and from the files on the user's machine.
+import type { Diagnostic } from "ruling";
+import {
+  type Definitions,
+  isSpreadsheetPath,
+  readModel,
+  readSpreadsheet,
+  writeDmn,
+  writeSpreadsheet,
+  writeVdj,
+} from "ruling/formats";
+import { saveFile } from "../shell/save-file.ts";
+
+export const formats = { dmn: "DMN XML", vdj: "VDJ (JSON)", xlsx: "Excel workbook", csv: "CSV" };
+export type Format = keyof typeof formats;
+
+export interface ReadFile {
+  /** DMN XML or VDJ, which is what the service stores. */
+  source: string;
+  definitions: Definitions;
+  diagnostics: Diagnostic[];
+}
+
+export async function readFile(file: File): Promise<ReadFile> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const diagnostics: Diagnostic[] = [];
+  const options = { file: file.name, diagnostics };
+  if (isSpreadsheetPath(file.name)) {
+    const definitions = await readSpreadsheet(bytes, options);
+    return { source: writeDmn(definitions), definitions, diagnostics };
+  }
+  const definitions = readModel(bytes, options);
+  // UTF-8 is stored byte for byte. A file in another encoding, which the reader has decoded, is written anew.
+  const text = new TextDecoder().decode(bytes);
+  return { source: text.includes("\ufffd") ? writeDmn(definitions) : text, definitions, diagnostics };
+}
+
+/** One input and one table that reads it, to be renamed and filled in. */
+export function starterModel(name: string): string {
+  const logic = {
+    kind: "decisionTable",
+    inputs: [{ expression: "Amount", type_ref: "number" }],
+    outputs: [{ type_ref: "string" }],
+    rules: [
+      { when: ["< 1000"], then: ['"approve"'] },
+      { when: [">= 1000"], then: ['"review"'] },
+    ],
+  };
+  const model = readModel({
+    vdj: "1.0",
+    name,
+    input_data: [{ name: "Amount", variable: { name: "Amount", type_ref: "number" } }],
+    decisions: [{ name: "Decision", required_inputs: ["Amount"], logic }],
+  });
+  return writeDmn(model);
+}
+
+/** Gives warnings of what the format has no place for. */
+export async function download(name: string, source: string, format: Format): Promise<Diagnostic[]> {
+  const diagnostics: Diagnostic[] = [];
+  const convert = () => {
+    const definitions = readModel(source);
+    if (format === "xlsx" || format === "csv") return writeSpreadsheet(definitions, { format });
+    return (format === "dmn" ? writeDmn : writeVdj)(definitions, { diagnostics });
+  };
+  saveFile(`${name}.${format}`, format === formatOf(source) ? source : await convert());
+  return diagnostics;
+}
+
+export const formatOf = (source: string): "dmn" | "vdj" => (/^\s*</.test(source) ? "dmn" : "vdj");

@@ -1,0 +1,139 @@
+// What a version would have answered to the calls in the log.
+import { Table, VisuallyHidden } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { ScrollText } from "lucide-react";
+import type { BacktestResult, OutputChanges, SankeyRequest } from "ruling/analysis";
+import { Link } from "wouter";
+import { call, path } from "../service/client.ts";
+import { useMay } from "../service/queries.ts";
+import type { Chart, Values } from "../service/replies.ts";
+import { ChartFrame, useChart } from "../shell/chart.tsx";
+import { Card } from "../shell/page.tsx";
+import { Empty, Note } from "../shell/states.tsx";
+import { count, counted } from "../shell/words.ts";
+import { TryLink } from "../trial/try-link.tsx";
+import { brief } from "../trial/value.tsx";
+import { Difference, differences } from "./difference.tsx";
+
+export interface Backtested extends BacktestResult {
+  redacted: number;
+  more: boolean;
+  sankey: SankeyRequest | null;
+}
+
+const SHOWN_MOVES = 5;
+
+export const useBacktest = (model: string, version: number, limit: number | undefined) =>
+  useQuery({
+    queryKey: ["backtest", model, version, limit],
+    queryFn: ({ signal }) =>
+      call<Backtested>(path`/models/${model}/backtest`, { body: { version, limit }, exact: true, signal }),
+    enabled: useMay("read-log"),
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+
+export function Backtest({ compared, changed, unanswered, unreadable, redacted, outputs, sankey }: Backtested) {
+  const reasons = {
+    "need an agent’s answer that the log lacks": unanswered,
+    "ask for something that this version lacks": unreadable,
+    "need inputs that the log leaves out": redacted,
+  };
+  const left = Object.entries(reasons).filter(([, number]) => number > 0);
+  if (compared === 0 && left.length === 0)
+    return <Empty icon={ScrollText} title="The log has no calls of this model yet" />;
+  return (
+    <>
+      {(changed === 0 || left.length > 0) && (
+        <div className="padded">
+          {changed === 0 && compared > 0 && (
+            <Note tone="good">No answer changes among {counted(compared, "call")}.</Note>
+          )}
+          {left.map(([reason, number]) => (
+            <Note key={reason} tone="warn">
+              Left out: {counted(number, "call")}. They {reason}.
+            </Note>
+          ))}
+        </div>
+      )}
+      {changed > 0 && (
+        <div className="backtest">
+          {sankey && <Flow request={sankey} />}
+          <div className="padded">
+            {outputs.map((output) => output.changed > 0 && <Moves key={output.path.join()} {...output} />)}
+          </div>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Flow({ request }: { request: SankeyRequest }) {
+  const height = Math.max(300, request.output.height - 100);
+  const frame = useChart([request], height, async ({ theme, width }, signal) => ({
+    chart: await call<Chart>("/charts", { body: { ...request, theme, output: { width, height, svg: true } }, signal }),
+  }));
+  return <ChartFrame {...frame} />;
+}
+
+function Moves({ path: names, changed, transitions, numbers }: OutputChanges) {
+  const moves = transitions.filter((each) => differences({ ...each, path: [] }).length > 0);
+  // Among amounts that are nearly all different, the first few say nothing.
+  const shown = numbers && moves.length > SHOWN_MOVES ? [] : moves.slice(0, SHOWN_MOVES);
+  return (
+    <section className="moves">
+      <h3>
+        {names.join(".")} <span className="soft">· {count(changed)} changed</span>
+      </h3>
+      {...shown.map(({ before, after, count: times }) => (
+        <div className="move">
+          <Difference path={[]} before={before} after={after} />
+          {count(times)}
+        </div>
+      ))}
+      {numbers && numbers.raised + numbers.lowered > 0 && (
+        <p className="soft">
+          {count(numbers.raised)} higher, {count(numbers.lowered)} lower. Their total goes from{" "}
+          {String(numbers.totalBefore)} to {String(numbers.totalAfter)}.
+        </p>
+      )}
+    </section>
+  );
+}
+
+export function Samples({ model, version, samples }: Pick<Backtested, "samples"> & { model: string; version: number }) {
+  return (
+    <Card title="Sample cases" about="Real calls that would be answered differently.">
+      <Table layout="fixed">
+        <Table.Thead>
+          <Table.Tr>
+            <Table.Th>Inputs</Table.Th>
+            <Table.Th>The answer</Table.Th>
+            <Table.Th w={94}>
+              <VisuallyHidden>Actions</VisuallyHidden>
+            </Table.Th>
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {samples.map(({ id, inputs, before, after }) => (
+            <Table.Tr key={id}>
+              <Table.Td>
+                <Link href={path`/log/${id!}`} className="quiet">
+                  {brief(inputs as Values)}
+                </Link>
+              </Table.Td>
+              <Table.Td>
+                <Difference path={[]} before={before as Values} after={after as Values} />
+              </Table.Td>
+              <Table.Td>
+                <TryLink model={model} version={version} inputs={inputs as Values} variant="default">
+                  Try it
+                </TryLink>
+              </Table.Td>
+            </Table.Tr>
+          ))}
+        </Table.Tbody>
+      </Table>
+    </Card>
+  );
+}

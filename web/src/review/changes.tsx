@@ -1,0 +1,101 @@
+// What changes in meaning between two versions: each region of inputs that is answered differently.
+import { Button, Table, VisuallyHidden } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { Change, DiffResult, RuleChange } from "ruling/analysis";
+import { call, path } from "../service/client.ts";
+import { Note } from "../shell/states.tsx";
+import { counted, sentence } from "../shell/words.ts";
+import { brief } from "../trial/value.tsx";
+import { Difference } from "./difference.tsx";
+
+const FIRST_SHOWN = 3;
+
+export const useDiff = (model: string, base: number | undefined, candidate: number) =>
+  useQuery({
+    queryKey: ["diff", model, base, candidate],
+    queryFn: () => call<DiffResult>(path`/models/${model}/diff`, { query: { base, candidate }, exact: true }),
+    enabled: base !== undefined,
+    staleTime: "static",
+  });
+
+function rulesOf({ table, before, after }: RuleChange): string {
+  const side = (rules?: number[]) => (!rules ? "not run" : rules.length === 0 ? "no rule" : `rule ${rules.join(", ")}`);
+  return `${table}: ${side(before) === side(after) ? side(after) : `${side(before)} → ${side(after)}`}`;
+}
+
+function Region({ kind, where, throughout, example }: Change) {
+  if (kind !== "changed") return `The decision is ${kind}`;
+  if (!where) return `For example: ${brief(example)}`;
+  if (where.length === 0) return throughout ? "For every input" : "It is computed in another way";
+  return (
+    <ul>
+      {...where.map(({ name, test }) => (
+        <li>
+          {name} <code className="test">{test}</code>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Changes({ diff, action }: { diff: DiffResult; action?: (change: Change) => ReactNode }) {
+  const { equivalent, changes, unproved } = diff;
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? changes : changes.slice(0, FIRST_SHOWN);
+  return (
+    <>
+      {changes.length > 0 && (
+        <Table layout="fixed">
+          {" "}
+          <Table.Thead>
+            {" "}
+            <Table.Tr>
+              {" "}
+              <Table.Th w="36%">Where</Table.Th> <Table.Th w="32%">The answer</Table.Th>
+              <Table.Th>Rules</Table.Th>
+              <Table.Th w={action ? 94 : 0} p={0}>
+                <VisuallyHidden>Actions</VisuallyHidden>
+              </Table.Th>
+            </Table.Tr>
+          </Table.Thead>
+          <Table.Tbody>
+            {...shown.map((change) => (
+              <Table.Tr>
+                <Table.Td>
+                  <Region {...change} />
+                </Table.Td>
+                <Table.Td>
+                  <Difference path={[change.decision]} before={change.before} after={change.after} />
+                  {!change.throughout && <small className="soft">in one example</small>}
+                </Table.Td>
+                <Table.Td className="soft">
+                  {change.rules.map((each) => (
+                    <div key={each.table}>{rulesOf(each)}</div>
+                  ))}
+                </Table.Td>
+                <Table.Td>{action?.(change)}</Table.Td>
+              </Table.Tr>
+            ))}
+          </Table.Tbody>
+        </Table>
+      )}
+      {shown.length < changes.length && (
+        <Button variant="subtle" fullWidth size="sm" onClick={() => setShowsAll(true)}>
+          Show all {counted(changes.length, "change")}
+        </Button>
+      )}
+      {(equivalent !== false || unproved.length > 0) && (
+        <div className="padded">
+          {equivalent && <Note tone="good">Proved: every input is answered exactly as before.</Note>}
+          {equivalent === null && <Note tone="warn">No difference was found, but there may be one.</Note>}
+          {unproved.map(({ decision, message }) => (
+            <Note key={decision + message} tone="plain">
+              {decision} may differ in other ways. {sentence(message)}
+            </Note>
+          ))}
+        </div>
+      )}
+    </>
+  );
+}

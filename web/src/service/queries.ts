@@ -1,0 +1,44 @@
+// The reads that several views share, and their cache.
+import { QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
+import { call, path, ServiceFailure } from "./client.ts";
+import type { KeyInfo, ModelSummary, Permission, VersionSource, Versions } from "./replies.ts";
+import { currentSession, onSessionChange } from "./session.ts";
+
+const mayPass = (error: Error) => error instanceof ServiceFailure && [0, 429, 503].includes(error.status);
+
+// The service may be on this very machine, so the browser's word on being offline counts for nothing.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { retry: (count, error) => count < 2 && mayPass(error), networkMode: "always", structuralSharing: false },
+    mutations: { networkMode: "always" },
+  },
+});
+
+onSessionChange(() => {
+  if (!currentSession().isRefused) queryClient.invalidateQueries();
+});
+
+export const meQuery = queryOptions({ queryKey: ["me"], queryFn: () => call<KeyInfo>("/me"), staleTime: 60_000 });
+
+export const modelsQuery = queryOptions({
+  queryKey: ["models"],
+  queryFn: async () => (await call<{ models: ModelSummary[] }>("/models")).models,
+});
+
+export const versionsQuery = (model: string) =>
+  queryOptions({ queryKey: ["models", model], queryFn: () => call<Versions>(path`/models/${model}/versions`) });
+
+export const sourceQuery = (model: string, version: number) =>
+  queryOptions({
+    queryKey: ["source", model, version],
+    queryFn: () => call<VersionSource>(path`/models/${model}/versions/${version}`),
+    staleTime: "static",
+  });
+
+export const refreshModels = (): Promise<void> => queryClient.invalidateQueries({ queryKey: ["models"] });
+
+/** Whether the key has any of the permissions. */
+export function useMay(...permissions: Permission[]): boolean {
+  const { data } = useQuery(meQuery);
+  return permissions.some((each) => data?.permissions.includes(each));
+}

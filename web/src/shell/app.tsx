@@ -1,0 +1,142 @@
+// The frame around every view, and the address of each.
+import { ActionIcon, Button, Menu, Modal, Text, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { ChevronDown, KeyRound, LogOut, Moon, Scale, SearchX, Sun } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { Link, Route, Router, Switch, useLocation } from "wouter";
+import { ModelList } from "../models/list.tsx";
+import { meQuery } from "../service/queries.ts";
+import type { KeyInfo } from "../service/replies.ts";
+import { signOut, useSession } from "../service/session.ts";
+import { confirmLeaving, guardNavigation } from "./leaving.tsx";
+import mark from "./mark.svg";
+import { Notices } from "./notices.tsx";
+import { KeyForm, SignIn } from "./sign-in.tsx";
+import { Boundary, Empty, Loaded, Loading } from "./states.tsx";
+import { fromNow } from "./words.ts";
+
+const Workspace = lazy(() => import("../workspace/workspace.tsx"));
+const VersionList = lazy(() => import("../models/versions.tsx"));
+const Review = lazy(() => import("../review/review.tsx"));
+const ModelLog = lazy(() => import("../log/model-log.tsx"));
+const Log = lazy(() => import("../log/log.tsx"));
+const Evaluation = lazy(() => import("../log/evaluation.tsx"));
+const RouterPage = lazy(() => import("../pages/router.tsx"));
+const ChartPage = lazy(() => import("../pages/charts.tsx"));
+const KeyPage = lazy(() => import("../pages/keys.tsx"));
+
+const SECTIONS = { models: "Models", log: "Log", router: "Router", charts: "Charts", keys: "Keys" };
+const base = new URL(document.baseURI).pathname.slice(0, -1);
+
+export const App = () => (
+  <Router base={base} aroundNav={guardNavigation}>
+    {useSession().key === undefined ? <SignIn /> : <SignedIn />}
+    <Notices />
+  </Router>
+);
+
+function SignedIn() {
+  const { isRefused } = useSession();
+  const me = useQuery(meQuery);
+  const [, section, item] = useLocation()[0].split("/");
+  if (isRefused && !me.data) return <SignIn />;
+  return (
+    <div className="app">
+      <header className="top">
+        <Link href="/models" className="brand">
+          <img src={mark} alt="" width={22} height={22} />
+          Ruling
+        </Link>
+        <nav aria-label="Sections">
+          {Object.entries(SECTIONS).map(([name, label]) => (
+            <Link key={name} href={`/${name}`} aria-current={name === (section || "models") ? "page" : undefined}>
+              {label}
+            </Link>
+          ))}
+        </nav>
+        <ThemeSwitch />
+        {me.data && <Account me={me.data} />}
+      </header>
+      <main>
+        <Boundary key={`${section}/${item}`}>
+          <Suspense fallback={<Loading />}>
+            <Loaded query={me}>{() => <Views />}</Loaded>
+          </Suspense>
+        </Boundary>
+      </main>
+      <Modal opened={isRefused} onClose={() => {}} withCloseButton={false} title="Sign in again" zIndex={400}>
+        <Text size="sm" mb="sm">
+          Your key has expired or was revoked. Your unsaved work is still here.
+        </Text>
+        <KeyForm />
+      </Modal>
+    </div>
+  );
+}
+
+const Views = () => (
+  <Switch>
+    <Route path={/^\/(models\/?)?$/} component={ModelList} />
+    <Route path="/models/:model/versions">{({ model }) => <VersionList model={model} />}</Route>
+    <Route path="/models/:model/review/:version">
+      {({ model, version }) => <Review key={version} model={model} number={Number(version)} />}
+    </Route>
+    <Route path="/models/:model/log">{({ model }) => <ModelLog model={model} />}</Route>
+    <Route<{ model: string }> path="/models/:model/:view?/:element?">
+      {({ model }) => <Workspace model={model} />}
+    </Route>
+    <Route path="/log">
+      <Log />
+    </Route>
+    <Route path="/log/:id">{({ id }) => <Evaluation id={id} />}</Route>
+    <Route path="/router">
+      <RouterPage />
+    </Route>
+    <Route path="/charts">
+      <ChartPage />
+    </Route>
+    <Route path="/keys">
+      <KeyPage />
+    </Route>
+    <Empty icon={SearchX} title="There is no such page" />
+  </Switch>
+);
+
+function ThemeSwitch() {
+  const { setColorScheme } = useMantineColorScheme();
+  const other = useComputedColorScheme() === "dark" ? "light" : "dark";
+  return (
+    <ActionIcon aria-label={`Use the ${other} theme`} onClick={() => setColorScheme(other)}>
+      {other === "dark" ? <Moon size={16} /> : <Sun size={16} />}
+    </ActionIcon>
+  );
+}
+
+const Account = ({ me }: { me: KeyInfo }) => (
+  <Menu width={260}>
+    <Menu.Target>
+      <Button
+        variant="default"
+        bd={0}
+        leftSection={<KeyRound size={14} />}
+        rightSection={<ChevronDown size={14} />}
+        maw={220}
+      >
+        {me.name}
+      </Button>
+    </Menu.Target>
+    <Menu.Dropdown>
+      <Menu.Label>
+        Permissions: {me.permissions.join(", ")}.{me.models && ` Only for ${me.models.join(", ")}.`}
+        {me.expiresAt && ` Expires ${fromNow(me.expiresAt)}.`}
+      </Menu.Label>
+      <Menu.Divider />
+      <Menu.Item component="a" href="assets/licences.txt" target="_blank" leftSection={<Scale size={14} />}>
+        Third-party licences
+      </Menu.Item>
+      <Menu.Item leftSection={<LogOut size={14} />} onClick={() => confirmLeaving(signOut)}>
+        Sign out
+      </Menu.Item>
+    </Menu.Dropdown>
+  </Menu>
+);

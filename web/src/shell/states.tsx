@@ -1,0 +1,136 @@
+// What a view shows in place of its content: that it is loading, empty, failed or not permitted.
+import { Button, Loader, Tooltip } from "@mantine/core";
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleAlert, CircleCheck, Info, LockKeyhole, type LucideIcon, SearchX, TriangleAlert } from "lucide-react";
+import { Component, type ComponentProps, type ReactNode } from "react";
+import type { RulingError } from "ruling";
+import { ServiceFailure } from "../service/client.ts";
+import { useMay } from "../service/queries.ts";
+import type { Permission } from "../service/replies.ts";
+import { sentence } from "./words.ts";
+
+export type Tone = "good" | "warn" | "bad" | "accent" | "plain";
+
+export const toneIcons: Record<Tone, LucideIcon> = {
+  good: CircleCheck,
+  warn: TriangleAlert,
+  bad: CircleAlert,
+  accent: Info,
+  plain: Info,
+};
+
+export function Loading({ children = "Loading" }: { children?: ReactNode }) {
+  return (
+    <div className="state loading" role="status">
+      <Loader size="sm" color="gray" />
+      <p>{children}…</p>
+    </div>
+  );
+}
+
+export function Empty(props: { icon: LucideIcon; title: string; children?: ReactNode; action?: ReactNode }) {
+  return (
+    <div className="state">
+      <span className="state-icon">
+        <props.icon size={20} />
+      </span>
+      <h2>{props.title}</h2>
+      {props.children && <p>{props.children}</p>}
+      {props.action}
+    </div>
+  );
+}
+
+export function Note({ tone, children, action }: { tone: Tone; children: ReactNode; action?: ReactNode }) {
+  const Icon = toneIcons[tone];
+  return (
+    <div className="note" data-tone={tone} role={tone === "bad" ? "alert" : "status"}>
+      <Icon size={15} />
+      <div>{children}</div>
+      {action}
+    </div>
+  );
+}
+
+/** The cause, with the place and the way out where the error names them. */
+export function messageOf(error: Error): string {
+  const { location = {}, hint } = error as Partial<RulingError>;
+  const place = (["sheet", "cell", "line", "decision"] as const).flatMap((key) =>
+    location[key] === undefined ? [] : `${key} ${location[key]}`,
+  );
+  const cause = sentence(error.message + (place.length > 0 ? ` (${place.join(", ")})` : ""));
+  return hint ? `${cause} ${sentence(hint)}` : cause;
+}
+
+export const ErrorNote = ({ error }: { error: Error | null | undefined }) =>
+  error && <Note tone="bad">{messageOf(error)}</Note>;
+
+export function Failure({ error, retry }: { error: Error; retry: () => void }) {
+  const status = error instanceof ServiceFailure ? error.status : undefined;
+  const [icon, title] =
+    status === 404
+      ? [SearchX, "Not found"]
+      : status === 403
+        ? [LockKeyhole, "This key may not see that"]
+        : [CircleAlert, "That did not work"];
+  const again = status !== 404 && status !== 403 && (
+    <Button variant="default" onClick={retry}>
+      Try again
+    </Button>
+  );
+  return (
+    <Empty icon={icon} title={title} action={again}>
+      <span role="alert">{messageOf(error)}</span>
+    </Empty>
+  );
+}
+
+/** Data that was loaded stays on the screen when a later read fails. */
+export function Loaded<Data>(props: {
+  query: Pick<UseQueryResult<Data>, "data" | "error"> & { refetch(): unknown };
+  doing?: string;
+  children: (data: Data) => ReactNode;
+}) {
+  const { data, error, refetch } = props.query;
+  if (data !== undefined) return props.children(data);
+  return error ? <Failure error={error} retry={() => refetch()} /> : <Loading>{props.doing}</Loading>;
+}
+
+export function Needs({ any, to, children }: { any: Permission[]; to: string; children: ReactNode }) {
+  if (useMay(...any)) return children;
+  return (
+    <Empty icon={LockKeyhole} title={`This key may not ${to}`}>
+      That needs the permission {any.map((each) => `“${each}”`).join(" or ")}. An administrator can make a key that has
+      it.
+    </Empty>
+  );
+}
+
+/** A button that says why it cannot be used. It stays focusable, so that the reason can be read from the keyboard. */
+export function Action({
+  needs,
+  unless,
+  onClick,
+  ...props
+}: ComponentProps<typeof Button<"button">> & { needs: Permission; unless?: string | false }) {
+  const reason = useMay(needs) ? unless : `This key lacks the permission “${needs}”.`;
+  return (
+    <Tooltip label={reason} disabled={!reason}>
+      <Button {...props} {...(reason ? { "data-disabled": true, "aria-disabled": true } : { onClick })} />
+    </Tooltip>
+  );
+}
+
+/** Keeps a fault in one view from taking the page, and any unsaved work, with it. */
+export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error) {
+    return { error };
+  }
+
+  override render() {
+    const { error } = this.state;
+    return error ? <Failure error={error} retry={() => this.setState({ error: undefined })} /> : this.props.children;
+  }
+}

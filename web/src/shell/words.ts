@@ -1,0 +1,29 @@
+// Counts, times and messages as the page spells them.
+
+export const count = (number: number): string => number.toLocaleString("en");
+
+export const counted = (number: number, one: string, many = `${one}s`): string =>
+  `${count(number)} ${number === 1 ? one : many}`;
+
+/** The engine's messages are phrases. */
+export const sentence = (text: string): string =>
+  text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()).replace(/(?<![.?!])$/, ".");
+
+/** In the reader's own time zone. */
+export const moment = (time: string): string =>
+  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+
+const UNITS = [
+  ["year", 31_536_000],
+  ["month", 2_592_000],
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+export function fromNow(time: string): string {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
+  if (!unit) return seconds > 5 ? "in a moment" : "just now";
+  return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / unit[1]), unit[0]);
+}

@@ -1,0 +1,92 @@
+// What the trial and the check say of each rule of a table.
+import { useDeferredValue, useMemo } from "react";
+import type { Location } from "ruling";
+import { type Finding, matchCells } from "ruling/analysis";
+import type { DecisionTable } from "ruling/formats";
+import { toneOf, useChecks } from "../checks/checks.tsx";
+import { labelOf } from "../checks/line.tsx";
+import type { Values } from "../service/replies.ts";
+import type { Tone } from "../shell/states.tsx";
+import { sentence } from "../shell/words.ts";
+import { useTrial } from "../trial/trial.tsx";
+import { brief } from "../trial/value.tsx";
+import { useDraft } from "../workspace/draft.tsx";
+import type { Owner } from "../workspace/places.ts";
+
+interface Remark {
+  label: string;
+  message: string;
+  tone: Tone;
+  /** Loads the finding's example into the form. */
+  show?: () => void;
+}
+
+export interface RuleMarks {
+  isFired: boolean;
+  /** For each input cell that fails, why. */
+  failures: (string | undefined)[];
+  remark?: Remark;
+}
+
+/** Rules count from 0 here. */
+export interface Marks {
+  fired: number[];
+  /** What each input column was tested on. */
+  values: (string | undefined)[];
+  rule(index: number): RuleMarks;
+}
+
+function remarksOf(findings: Finding[], load: (inputs: Values) => void): Map<number, Remark> {
+  const remarks = new Map<number, Remark>();
+  for (const finding of findings) {
+    const { kind, rules, message, example } = finding;
+    for (const rule of rules.filter((each) => !remarks.has(each - 1))) {
+      const others = rules.filter((each) => each !== rule);
+      remarks.set(rule - 1, {
+        label: kind === "overlap" && others.length === 1 ? `Overlaps ${others[0]}` : labelOf(finding),
+        message: sentence(message),
+        tone: toneOf([finding]),
+        show: example && (() => load(example)),
+      });
+    }
+  }
+  return remarks;
+}
+
+export function useMarks({ id, name }: Owner, table: DecisionTable, entry?: string): Marks {
+  const { model } = useDraft();
+  const trial = useTrial();
+  const { findings } = useChecks().result ?? {};
+  // The answer is drawn first, and the table right after it.
+  const { inputs, everything, answers } = useDeferredValue(trial);
+  const isHere = useMemo(
+    () =>
+      ({ location }: { location: Location }) =>
+        (location.knowledgeModel ?? location.decision) === name && location.entry === entry,
+    [name, entry],
+  );
+  const remarks = useMemo(() => remarksOf(findings?.filter(isHere) ?? [], trial.load), [findings, isHere, trial.load]);
+  const runs = useMemo(() => everything.flatMap(({ tables }) => tables.filter(isHere)), [everything, isHere]);
+  // A table that ran several times, in a loop or for several callers, has no one set of values to show.
+  const match = useMemo(
+    () => (runs.length === 1 ? matchCells(model, inputs, { decision: id, answers }).find(isHere) : undefined),
+    [runs, model, inputs, id, answers, isHere],
+  );
+
+  return useMemo(() => {
+    const fired = new Set(runs.flatMap(({ rules }) => rules.map(({ rule }) => rule - 1)));
+    const columns = runs.length === 1 ? runs[0].inputs : [];
+    const values = columns.map(({ value }) => (value === undefined ? undefined : brief(value)));
+    const failuresOf = (index: number) =>
+      (match?.cells[index] ?? []).map((passes, at) =>
+        passes || values[at] === undefined
+          ? undefined
+          : `${columns[at].column} is ${values[at]}, and this rule needs ${table.rules[index]?.when[at]}`,
+      );
+    return {
+      fired: [...fired],
+      values,
+      rule: (index) => ({ isFired: fired.has(index), failures: failuresOf(index), remark: remarks.get(index) }),
+    };
+  }, [runs, match, remarks, table]);
+}

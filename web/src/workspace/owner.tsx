@@ -1,0 +1,94 @@
+// One decision or knowledge model: its name, its value and its logic.
+import { SegmentedControl } from "@mantine/core";
+import { Braces } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import type { DecisionTable, Expression } from "ruling/formats";
+import { Link } from "wouter";
+import { Tag } from "../shell/page.tsx";
+import { Boundary, Empty, Loading } from "../shell/states.tsx";
+import { RuleGrid } from "../tables/grid.tsx";
+import { useMarks } from "../tables/marks.ts";
+import { useTrial } from "../trial/trial.tsx";
+import { Box } from "./boxes.tsx";
+import { useDraft } from "./draft.tsx";
+import { withOwner } from "./logic.ts";
+import { type Owner, usePlaces } from "./places.ts";
+
+const TableEditor = lazy(() => import("../editor/table.tsx"));
+
+/** dmn-js draws every cell of a table. Past the first size that is slow, and past the second it is of no use. */
+const CELLS = { comfortable: 1200, most: 12_000 };
+
+const cellsOf = ({ rules, inputs, outputs }: DecisionTable) => rules.length * (inputs.length + outputs.length + 1);
+
+export function OwnerView({ owner }: { owner: Owner }) {
+  const { draft, edit } = useDraft();
+  const places = usePlaces();
+  const { id, name, logic, description } = owner;
+  const isDecision = draft.definitions.decisions.includes(owner);
+  const table = logic?.kind === "decisionTable" ? logic : undefined;
+  const [view, setView] = useState(table && cellsOf(table) <= CELLS.comfortable ? "Editor" : "Compact");
+  const about = ("question" in owner && owner.question) || description;
+  const change = (next: Expression, place?: string) =>
+    edit(withOwner(draft.definitions, { ...owner, logic: next } as Owner), place && `${id} ${place}`);
+
+  return (
+    <>
+      <header className="stage-head">
+        <div>
+          <div className="row">
+            <h2 className="clipped">{name}</h2>
+            {isDecision ? <Result id={id} /> : <Tag>Knowledge model</Tag>}
+          </div>
+          {about && <p title={about}>{about}</p>}
+        </div>
+        {table && cellsOf(table) <= CELLS.most && (
+          <SegmentedControl
+            size="xs"
+            aria-label="View of the table"
+            data={["Editor", "Compact"]}
+            value={view}
+            onChange={setView}
+          />
+        )}
+      </header>
+      {table ? (
+        <Boundary key={view}>
+          <Table owner={owner} table={table} isCompact={view === "Compact"} change={change} />
+        </Boundary>
+      ) : logic ? (
+        <div className="stage-body">
+          <Box box={logic} owner={owner} change={change} />
+        </div>
+      ) : (
+        <Empty icon={Braces} title="This has no logic yet" action={<Link href={places.graph}>Open the graph</Link>}>
+          In the graph, select its box and press the wrench to give it a table or an expression.
+        </Empty>
+      )}
+    </>
+  );
+}
+
+function Result({ id }: { id: string }) {
+  const { text, tone } = useTrial().summaryOf(id);
+  return (
+    <output className="tag result clipped" data-tone={tone} aria-live="off" aria-label="Its value">
+      {text}
+    </output>
+  );
+}
+
+function Table(props: {
+  owner: Owner;
+  table: DecisionTable;
+  isCompact: boolean;
+  change(box: Expression, place?: string): void;
+}) {
+  const marks = useMarks(props.owner, props.table);
+  if (props.isCompact) return <RuleGrid table={props.table} marks={marks} change={props.change} />;
+  return (
+    <Suspense fallback={<Loading>Loading the editor</Loading>}>
+      <TableEditor decision={props.owner.id} marks={marks} />
+    </Suspense>
+  );
+}

@@ -1,0 +1,105 @@
+// The model as text, with the engine's diagnostics in the margin. Here all that a model can hold can be edited.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { json } from "@codemirror/lang-json";
+import { xml } from "@codemirror/lang-xml";
+import { bracketMatching, foldGutter, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, lintKeymap, type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { type Text, Transaction } from "@codemirror/state";
+import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { useEffect, useEffectEvent, useRef } from "react";
+import type { Diagnostic, Location } from "ruling";
+import { formatOf } from "../models/files.ts";
+import { Tag } from "../shell/page.tsx";
+import { ErrorNote } from "../shell/states.tsx";
+import { styleNonce } from "../shell/theme.ts";
+import { sentence } from "../shell/words.ts";
+import { sourceOf, useDraft } from "./draft.tsx";
+
+const MOST_MARKS = 200;
+
+/** The engine names a place by its decision and its FEEL, which are looked for in each spelling that they may have. */
+function rangeOf(location: Location, doc: Text, text: string): { from: number; to: number } {
+  if (location.line) return doc.line(Math.min(location.line, doc.lines));
+  const name =
+    location.knowledgeModel ?? location.decision ?? location.itemDefinition ?? location.input ?? location.service;
+  const owner = name === undefined ? -1 : text.search(new RegExp(`name"?\\s*[=:]\\s*"${name.replace(/\W/g, "\\$&")}"`));
+  const feel = location.text?.trim() ?? "";
+  const inXml = feel.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  const spellings = [JSON.stringify(feel).slice(1, -1), inXml.replaceAll(">", "&gt;"), inXml, feel];
+  for (const spelling of feel ? spellings : []) {
+    const from = text.indexOf(spelling, owner);
+    if (from >= 0) return { from, to: from + spelling.length };
+  }
+  return doc.lineAt(Math.max(owner, 0));
+}
+
+function marksOf(diagnostics: readonly Diagnostic[], doc: Text): Mark[] {
+  const text = doc.toString();
+  return diagnostics.slice(0, MOST_MARKS).map(({ severity, message, hint, location }) => {
+    const { from, to } = rangeOf(location, doc, text);
+    return {
+      from,
+      to,
+      severity: severity === "note" ? "info" : severity,
+      message: `${sentence(message)} ${hint ? sentence(hint) : ""}`,
+    };
+  });
+}
+
+export default function TextView() {
+  const { draft, model, type } = useDraft();
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const shown = useRef<string>(undefined);
+  const language = useEffectEvent(() => (formatOf(sourceOf(draft)) === "dmn" ? xml() : json()));
+  const onType = useEffectEvent(type);
+
+  useEffect(() => {
+    const extensions = [
+      [lintGutter(), lineNumbers(), foldGutter(), history(), bracketMatching(), highlightActiveLine()],
+      [language(), syntaxHighlighting(classHighlighter)],
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      EditorView.cspNonce.of(styleNonce),
+      EditorView.contentAttributes.of({ "aria-label": "The model as text", tabindex: "0" }),
+      EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+        if (!docChanged || transactions.some((each) => each.annotation(Transaction.remote))) return;
+        shown.current = state.doc.toString();
+        onType(shown.current);
+      }),
+    ];
+    view.current = new EditorView({ parent: parent.current!, extensions });
+    return () => view.current!.destroy();
+  }, []);
+
+  useEffect(() => {
+    const text = sourceOf(draft);
+    if (text === shown.current) return;
+    shown.current = text;
+    view.current!.dispatch({
+      changes: { from: 0, to: view.current!.state.doc.length, insert: text },
+      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+    });
+  }, [draft]);
+
+  useEffect(() => {
+    const { state } = view.current!;
+    view.current!.dispatch(
+      setDiagnostics(state, marksOf(draft.fault ? [draft.fault.diagnostic] : model.diagnostics, state.doc)),
+    );
+  }, [model, draft.fault]);
+
+  return (
+    <>
+      <header className="stage-head">
+        <div className="row">
+          <h2>Text</h2>
+          <Tag>{draft.format === "vdj" && !draft.definitions.diagrams ? "VDJ" : "DMN XML"}</Tag>
+        </div>
+      </header>
+      <div className="text-editor" ref={parent} />
+      <ErrorNote error={draft.fault} />
+    </>
+  );
+}

@@ -1,0 +1,116 @@
+// The design view: a model's parts on the left, the open one in the middle, and the form that tries it on the right.
+import "../styles/workspace.css";
+import "../styles/values.css";
+import { useQuery } from "@tanstack/react-query";
+import { FileCode, SearchX } from "lucide-react";
+import { lazy, Suspense, useRef } from "react";
+import { Link, useSearch } from "wouter";
+import { ChecksProvider } from "../checks/checks.tsx";
+import { Findings } from "../checks/findings.tsx";
+import { WithVersions } from "../models/head.tsx";
+import { call, path } from "../service/client.ts";
+import { sourceQuery, useMay, versionsQuery } from "../service/queries.ts";
+import type { Logged, Values, Versions } from "../service/replies.ts";
+import { Boundary, Empty, Loaded, Loading, messageOf } from "../shell/states.tsx";
+import { TrialPanel } from "../trial/panel.tsx";
+import { TrialProvider } from "../trial/trial.tsx";
+import { DraftProvider, useDraft } from "./draft.tsx";
+import { Outline } from "./outline.tsx";
+import { OwnerView } from "./owner.tsx";
+import { usePlaces } from "./places.ts";
+import { Toolbar } from "./toolbar.tsx";
+import { Types } from "./types.tsx";
+
+const Graph = lazy(() => import("../editor/graph.tsx"));
+const TextView = lazy(() => import("./text.tsx"));
+
+export default function Workspace({ model }: { model: string }) {
+  // Which version is the latest must not come from the cache.
+  const { isFetchedAfterMount } = useQuery(versionsQuery(model));
+  return (
+    <WithVersions model={model}>
+      {(versions) => (isFetchedAfterMount ? <Opened model={model} versions={versions} /> : <Loading />)}
+    </WithVersions>
+  );
+}
+
+/** A real call says more than made-up inputs do. */
+async function exampleOf(model: string, version: number, mayReadLog: boolean): Promise<Values> {
+  const [{ example }, log] = await Promise.all([
+    call<{ example: Values }>(path`/models/${model}`, { query: { version }, exact: true }),
+    mayReadLog
+      ? call<{ evaluations: Logged[] }>("/evaluations", { query: { model, limit: 10 }, exact: true })
+      : undefined,
+  ]);
+  const fits = ({ failed, redacted, inputs }: Logged) =>
+    !failed && !redacted && Object.keys(inputs).sort().join() === Object.keys(example).sort().join();
+  return log?.evaluations.find(fits)?.inputs ?? example;
+}
+
+function Opened({ model, versions }: { model: string; versions: Versions }) {
+  const latest = versions.versions.find(({ version }) => version === versions.latest)!;
+  const wanted = Number(new URLSearchParams(useSearch()).get("version"));
+  // Saving moves on to a new version without opening it anew, and a colleague's saving moves nothing.
+  const open = useRef({ first: wanted || latest.number, now: wanted || latest.number, count: 0 });
+  if (wanted && wanted !== open.current.now)
+    open.current = { first: wanted, now: wanted, count: open.current.count + 1 };
+  const { first, count } = open.current;
+  const source = useQuery(sourceQuery(model, first));
+  const mayReadLog = useMay("read-log");
+  const example = useQuery({
+    queryKey: ["example", model, first],
+    queryFn: () => exampleOf(model, first, mayReadLog),
+    staleTime: "static",
+  });
+  if (example.isPending) return <Loading />;
+  return (
+    <Loaded query={source}>
+      {(version) => (
+        <DraftProvider key={count} id={model} version={version}>
+          <Toolbar versions={versions} onSaved={(now) => Object.assign(open.current, { now })} />
+          <ChecksProvider>
+            <TrialProvider example={example.data ?? {}}>
+              <div className="workspace">
+                <Outline />
+                <Stage />
+                <Boundary>
+                  <TrialPanel />
+                </Boundary>
+              </div>
+            </TrialProvider>
+          </ChecksProvider>
+        </DraftProvider>
+      )}
+    </Loaded>
+  );
+}
+
+function Stage() {
+  const { view, open } = usePlaces();
+  return (
+    <div className="stage">
+      <Boundary key={`${view} ${open?.id}`}>
+        <Suspense fallback={<Loading>Loading the editor</Loading>}>
+          <View />
+        </Suspense>
+      </Boundary>
+      <Findings />
+    </div>
+  );
+}
+
+function View() {
+  const { fault } = useDraft().draft;
+  const { view, open, text } = usePlaces();
+  if (view === "text") return <TextView />;
+  if (fault) {
+    return (
+      <Empty icon={FileCode} title="The text cannot be read" action={<Link href={text}>Mend the text</Link>}>
+        {messageOf(fault)}
+      </Empty>
+    );
+  }
+  if (view === "graph") return <Graph />;
+  if (view === "types") return <Types />;
+  return open ? <OwnerView owner={open} /> : <Empty icon={SearchX} title="This version has no such part" />;
+}
