@@ -33,6 +33,8 @@ export const opensObject = (term: Term | undefined): boolean =>
 /** A verb that cannot be a noun, other than as in "stop drawing". */
 const isPlainVerb = (term: Term | undefined) => isVerb(term) && term!.things.every((thing) => thing === "work");
 
+const isInfinitive = (term: Term) => term.listed && isPlainVerb(term) && term.words.at(-1)!.endsWith("n");
+
 /** After "wait" or "never mind", such a term starts a new request, and nothing is being stopped. */
 const opensRequest = (term: Term | undefined) =>
   isQuestion(term) || (isVerb(term) && !isStop(term!) && !term!.things.includes("work"));
@@ -100,13 +102,12 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
       continue;
     }
     // A negation covers one verb, and not the "stopp" of "nicht das stopp".
-    const interjects = verbLast && isStop(term) && !term.words.at(-1)!.endsWith("n") && !is(previous, "negation");
+    const interjects = verbLast && isStop(term) && !isInfinitive(term) && (hasVerb || !is(previous, "negation"));
     const repeats = isStop(term) && previous?.words.join() === term.words.join();
     if (term.pause || repeats || (clause.negated && isPlainVerb(term) && (hasVerb || interjects))) begin();
 
     if (is(term, "negation")) {
-      const beforeVerb =
-        isVerb(next) && !next.pause && (!verbLast || !clause.terms[0] || (next.listed && isPlainVerb(next)));
+      const beforeVerb = isVerb(next) && !next.pause && (!verbLast || !clause.terms[0] || isInfinitive(next));
       if (beforeVerb && hasVerb) begin();
       if (beforeVerb) clause.negated = true;
       else if (verbLast) clause.negated = negatesFromAfar(clause.terms, next, hasVerb);

@@ -3,6 +3,7 @@ import type { Sample } from "../classifier/features.ts";
 import { type Clause, is, isUnknown, isVerb, type Wish, wishOf } from "./clauses.ts";
 import type { Lexicon, Term } from "./lexicon.ts";
 import { isContent, leadOf, type Signals, signalsOf } from "./signals.ts";
+import { GUARDED_OBJECTS, PLAIN_OBJECTS } from "./word-classes.ts";
 
 export interface Reading {
   signals: Signals;
@@ -73,6 +74,9 @@ function cuesOf(wish: Wish, signals: Signals, verbLast: boolean): string[] {
   const owned = terms.some((term) => is(term, "own"));
   const otherwise = lead && isUnknown(lead) ? "unknown" : lead && isContent(lead) ? "name" : "statement";
   const forms = signals.question !== "none" ? [signals.question] : (verb?.actions ?? [otherwise]);
+  // "List my files" is about the computer, and "list the planets" is not.
+  const anchor =
+    owned || [...PLAIN_OBJECTS, ...GUARDED_OBJECTS].some((thing) => things.has(thing)) ? "anchored" : "adrift";
   const media = mediaOf(terms);
   const mine = terms.flatMap((term, at) => (is(terms[at - 1], "own") || is(terms[at - 2], "own") ? term.things : []));
   const { stop, negated, contradiction, action, object, cutOff, screen } = signals;
@@ -96,7 +100,7 @@ function cuesOf(wish: Wish, signals: Signals, verbLast: boolean): string[] {
   for (const form of forms) {
     for (const each of media) cues.add(`${form} ${each}`);
     for (const thing of mine) cues.add(`${form} my ${thing}`);
-    cues.add(`form ${form}`).add(`${form} ${object}`).add(`${form} size ${size}`);
+    cues.add(`form ${form}`).add(`${form} ${anchor}`).add(`${form} ${object}`).add(`${form} size ${size}`);
     for (const flag of raised) cues.add(`${form} ${flag}`);
     for (const thing of things) cues.add(`${form} with ${thing}`);
     for (const each of classesOf(content[0])) cues.add(`${form} first ${each}`);
