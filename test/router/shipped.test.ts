@@ -7,7 +7,7 @@ import { WORD_CLASSES } from "../../src/router/assistant/word-classes.ts";
 import { createRouter, testRouter } from "../../src/router/index.ts";
 import { wordsOf } from "../../src/router/words.ts";
 import { readRequests } from "../../training/router/requests.js";
-import { hasShared, root, shared } from "../support.ts";
+import { hasShared, root, ruling, shared } from "../support.ts";
 
 const asset = (name: string) => readFileSync(`${root}/assets/router/${name}`);
 const digest = (bytes: Uint8Array) => createHash("sha256").update(bytes).digest("hex");
@@ -15,6 +15,11 @@ const digest = (bytes: Uint8Array) => createHash("sha256").update(bytes).digest(
 test("the shipped classifiers are what the training requests give", () => {
   const trained = digest(trainAssistant(readRequests("requests")));
   expect(digest(asset("classifiers.bin")), "run node training/router/build.js").toBe(trained);
+});
+
+test("the policy is clean under ruling check", () => {
+  const { status, stdout } = ruling(["check", "assets/router/policy.vdj", "--json"]);
+  expect([status, JSON.parse(stdout).findings]).toEqual([0, []]);
 });
 
 test("no held-out request is a training request", () => {
