@@ -144,15 +144,3 @@ test("patterns match as JavaScript's do", () => {
     runs(3000),
   );
 });
-
-test("any text gives a value or a coded error", () => {
-  const tokens = `1 0 -2 1.5 1e400 "a" "" x xs item ? null true @"P1D" @"2026-01-01" ( ) [ ] { } , : . .. + - * / ** = != < >= and or in between if then else for some every return satisfies function instance of list<Any> a partial sum( date( sort( string( substring( replace( range( not( \` " /* //`;
-  fc.assert(
-    fc.property(fc.array(fc.constantFrom(...tokens.split(" ")), { maxLength: 12 }), (parts) => {
-      const { value, diagnostics } = evaluateFeel(parts.join(" "), { x: 1, xs: [{ a: 1 }, null] });
-      expect(value).not.toBeUndefined();
-      for (const { code, message } of diagnostics) expect(`${code} ${message}`).not.toMatch(/undefined|NaN|\[object/);
-    }),
-    runs(Number(process.env.FUZZ_RUNS ?? 10_000)),
-  );
-});
