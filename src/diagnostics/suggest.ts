@@ -2,6 +2,9 @@
 
 const LONGEST_COMPARED = 100;
 
+/** Seeking a near name takes time for each candidate, so it stops once there are more problems than anyone reads. */
+export const isWorthSeeking = (problems: { length: number }): boolean => problems.length < 100;
+
 /** The hint for a name that is not among the candidates, if one of them is near it. */
 export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
   const nearest = nearestName(name, candidates);

@@ -55,6 +55,10 @@ export function mapChildren(node: Node, map: (child: Node) => Node): Node {
       return { ...node, value: map(node.value) };
     case "if":
       return { ...node, condition: map(node.condition), then: map(node.then), else: map(node.else) };
+    case "cases": {
+      const cases = node.cases.map(({ condition, then }) => ({ condition: map(condition), then: map(then) }));
+      return { ...node, cases, else: map(node.else) };
+    }
     case "for":
     case "some":
     case "every": {

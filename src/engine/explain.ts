@@ -12,19 +12,23 @@ const WIDEST_VALUE = 160;
 const LISTED_RULES = 20;
 const PROMPT_LINES = 30;
 
-/** A plain value on one line, much as FEEL writes it. */
-export function formatValue(value: HostValue): string {
-  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
+/** A plain value on one line, much as FEEL writes it. Lists end early once they pass `room` characters. */
+export function formatValue(value: HostValue, room = Number.POSITIVE_INFINITY): string {
   if (value === null || typeof value !== "object" || value instanceof Decimal) return stringifyJson(value);
-  return `{${Object.entries(value)
-    .map(([key, entry]) => `${oneLine(key)}: ${formatValue(entry)}`)
-    .join(", ")}}`;
+  const keys = Array.isArray(value) ? undefined : Object.keys(value);
+  const items = Array.isArray(value) ? value : Object.values(value);
+  const parts: string[] = [];
+  for (let index = 0, left = room; index < items.length && left >= 0; index++) {
+    parts.push((keys ? `${oneLine(keys[index])}: ` : "") + formatValue(items[index], left - 1));
+    left -= parts[index].length + 2;
+  }
+  return keys ? `{${parts.join(", ")}}` : `[${parts.join(", ")}]`;
 }
 
 const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
 
 const cut = (text: string): string => (text.length > WIDEST_VALUE ? `${text.slice(0, WIDEST_VALUE)}…` : text);
-const brief = (value: HostValue): string => cut(formatValue(value));
+const brief = (value: HostValue): string => cut(formatValue(value, WIDEST_VALUE + 2));
 
 export function explain(trace: Trace): string {
   return trace.map(explainDecision).join("\n\n");

@@ -1,5 +1,5 @@
 // The requirements graph: one node for each input, decision, knowledge model and decision service.
-import { didYouMean, type Location } from "../diagnostics/index.ts";
+import { didYouMean, isWorthSeeking, type Location } from "../diagnostics/index.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Decision, DecisionService, InputData, KnowledgeModel, Reference } from "../model/index.ts";
@@ -44,6 +44,8 @@ export class Graph {
   readonly nodes: GraphNode[] = [];
   /** Whether any logic holds an agent decision. */
   hasAgents = false;
+  private brokenReferences = 0;
+  private byFullName: Map<string, GraphNode[]> | undefined;
   private readonly byId = new Map<Unit, Map<string, GraphNode>>();
   private readonly byName = new Map<Unit, Map<string, GraphNode>>();
   private readonly callersInputs = new Map<string, NodeOf<"input">>();
@@ -102,6 +104,18 @@ export class Graph {
     return this.byId.get(unit)!.get(idOrName) ?? this.byName.get(unit)!.get(idOrName);
   }
 
+  /** The declared elements that a caller knows by this name. */
+  named(name: string): readonly GraphNode[] {
+    if (!this.byFullName) {
+      this.byFullName = new Map();
+      for (const node of this.nodes) {
+        if (!this.byFullName.has(node.name)) this.byFullName.set(node.name, []);
+        this.byFullName.get(node.name)!.push(node);
+      }
+    }
+    return this.byFullName.get(name) ?? [];
+  }
+
   /** What a reference within a node points at. Where that is nothing, the node gets a fault. */
   follow(from: GraphNode, { target, namespace }: Reference): GraphNode | undefined {
     const imported =
@@ -110,7 +124,8 @@ export class Graph {
     const node = unit && this.find(unit, target);
     if (node) return node;
     if (unit) {
-      const hint = didYouMean(target, this.byId.get(unit)!.keys());
+      const isEarly = isWorthSeeking({ length: this.brokenReferences++ });
+      const hint = isEarly ? didYouMean(target, this.byId.get(unit)!.keys()) : undefined;
       from.faults.push(new Fault("missing-requirement", `it requires ${quote(target)}, which does not exist`, hint));
     } else {
       const model = imported
@@ -153,6 +168,7 @@ export class Graph {
 /** The nodes and all that they require, not looking past those in `boundary`. */
 export function closureOf(nodes: readonly GraphNode[], boundary: readonly GraphNode[] = []): Set<GraphNode> {
   const found = new Set(nodes);
-  for (const node of found) if (!boundary.includes(node)) for (const required of node.requires) found.add(required);
+  const edge = new Set(boundary);
+  for (const node of found) if (!edge.has(node)) for (const required of node.requires) found.add(required);
   return found;
 }

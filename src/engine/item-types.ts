@@ -1,5 +1,12 @@
 // Turns a model's item definitions into FEEL types, with their allowed values and type constraints.
-import { type Diagnostic, diagnostic, didYouMean, type Location } from "../diagnostics/index.ts";
+import {
+  type Diagnostic,
+  diagnostic,
+  didYouMean,
+  isWorthSeeking,
+  type Location,
+  RulingError,
+} from "../diagnostics/index.ts";
 import { compileUnaryTests } from "../feel/compile/compile.ts";
 import { current, Run } from "../feel/compile/run.ts";
 import { type Environment, Scope } from "../feel/compile/scope.ts";
@@ -17,6 +24,8 @@ import type { Unit } from "./units.ts";
 
 /** The types that tools borrow from XML Schema and Java. */
 const numeric: ReadonlySet<string> = new Set(["integer", "int", "long", "double", "float", "decimal"]);
+
+const LONGEST_RENAMING = 300;
 
 export function constrained(type: FeelType, constraint: Constraint | undefined): FeelType {
   return constraint
@@ -70,7 +79,7 @@ export class ItemTypes {
     if (!name || name === "<Undefined>") return anyType;
     const type = this.find(unit, name);
     if (type) return type;
-    const hint = didYouMean(name, this.visibleIn(unit).keys());
+    const hint = isWorthSeeking(diagnostics) ? didYouMean(name, this.visibleIn(unit).keys()) : undefined;
     diagnostics.push(
       diagnostic(
         "warning",
@@ -92,6 +101,10 @@ export class ItemTypes {
       return anyType;
     }
     if (!this.built.has(item)) {
+      if (this.renaming.size >= LONGEST_RENAMING) {
+        const message = `the type is defined through more than the limit of ${LONGEST_RENAMING} other types`;
+        throw new RulingError("limit-exceeded", message, location);
+      }
       this.renaming.add(item);
       this.built.set(item, this.build(unit, item, location, true));
       this.renaming.delete(item);

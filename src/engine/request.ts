@@ -28,11 +28,10 @@ export interface Request {
 }
 
 function findNode<Kind extends "decision" | "service">(graph: Graph, kind: Kind, wanted: string): NodeOf<Kind> {
-  const nodes = graph.nodes.filter((node) => node.kind === kind);
-  const named = nodes.filter(({ name }) => name === wanted);
-  const byId = nodes.find(({ element, unit }) => element.id === wanted && unit === graph.root);
-  const node = named.length === 1 ? named[0] : byId;
-  if (node) return node as NodeOf<Kind>;
+  const named = graph.named(wanted).filter((node) => node.kind === kind);
+  if (named.length === 1) return named[0] as NodeOf<Kind>;
+  const byId = graph.find(graph.root, wanted);
+  if (byId?.kind === kind && byId.element.id === wanted) return byId as NodeOf<Kind>;
   if (named.length > 1) {
     const hint = `ask by id: ${named.map(({ element }) => quote(element.id)).join(", ")}`;
     throw new RulingError(
@@ -42,6 +41,7 @@ function findNode<Kind extends "decision" | "service">(graph: Graph, kind: Kind,
       hint,
     );
   }
+  const nodes = graph.nodes.filter((node) => node.kind === kind);
   const names = nodes.map(({ name }) => name);
   const listed =
     names.length === 0

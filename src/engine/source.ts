@@ -62,7 +62,7 @@ function entryNames(box: Expression): (string | undefined)[] {
       return specNames(box.outputType);
     case "literalExpression":
       // The keys of a context written in FEEL. A wrong guess only teaches the parser a field that nothing has.
-      return [...box.text.matchAll(/[{,]\s*"?([^{}:,"()[\]]{1,200}?)"?\s*:/g)].map(([, key]) => key.trim());
+      return Array.from(box.text.matchAll(/[{,]([^{}:,()[\]]+):/g), ([, key]) => key.replaceAll('"', "").trim());
     default:
       return [];
   }

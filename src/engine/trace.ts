@@ -3,7 +3,7 @@ import type { Location } from "../diagnostics/index.ts";
 import { Pending } from "../feel/compile/pending.ts";
 import type { Code, Run, Session } from "../feel/compile/run.ts";
 import { type Exactness, type HostValue, setEntry, toHost } from "../feel/host/write.ts";
-import { asLimitError, Halt } from "../feel/limits.ts";
+import { asLimitError, Halt, meter } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Aggregation, DecisionTable, HitPolicy } from "../model/index.ts";
 import type { BoxQuestion } from "./agents/inquiry.ts";
@@ -73,7 +73,11 @@ export interface DecisionRun {
 }
 
 const KEPT_RUNS = 100;
-const KEPT_DECISIONS = 100_000;
+/** Decision services in a loop compute their decisions again and again. */
+const KEPT_REPEATS = 10_000;
+/** Past this many matched rules in one trace, only the first run of each table is kept. */
+const KEPT_HITS = 100_000;
+const SMALL_VALUE_STEPS = 2000;
 const tracers = new WeakMap<Session, Tracer>();
 
 export function tracerOf({ session }: Run): Tracer {
@@ -83,6 +87,9 @@ export function tracerOf({ session }: Run): Tracer {
 
 export class Tracer {
   readonly decisions: DecisionRun[] = [];
+  private readonly seen = new Set<GraphNode | DecisionTable>();
+  private repeats = 0;
+  private hits = 0;
   private current: (DecisionRun & { shown?: Map<DecisionTable, Set<number>> }) | undefined;
 
   decision(node: GraphNode, code: Code, run: Run): Value {
@@ -98,8 +105,12 @@ export class Tracer {
     } finally {
       this.current = outer;
     }
-    if (this.decisions.length < KEPT_DECISIONS) this.decisions.push(entry);
+    if (this.isNew(node) || this.repeats++ < KEPT_REPEATS) this.decisions.push(entry);
     return entry.result;
+  }
+
+  private isNew(part: GraphNode | DecisionTable): boolean {
+    return this.seen.size < this.seen.add(part).size;
   }
 
   read(name: string, value: Value): Value {
@@ -114,16 +125,25 @@ export class Tracer {
   table(run: TableRun): void {
     const entry = this.current;
     if (!entry) return;
+    if (!this.isNew(run.table) && this.hits > KEPT_HITS) {
+      entry.omitted++;
+      return;
+    }
     entry.shown ??= new Map();
     const shown = entry.shown.get(run.table) ?? new Set();
     if (entry.tables.length >= KEPT_RUNS && run.hits.every((rule) => shown.has(rule))) entry.omitted++;
-    else entry.tables.push(run);
+    else {
+      entry.tables.push(run);
+      this.hits += run.hits.length + 1;
+    }
     for (const rule of run.hits) shown.add(rule);
     entry.shown.set(run.table, shown);
   }
 
   toTrace(exact: Exactness, hasAgents = false, redactor?: Redactor): Trace {
     const plain = (value: Value): HostValue => {
+      // Once the steps are spent, small values are still shown.
+      meter.steps = Math.max(meter.steps, SMALL_VALUE_STEPS);
       try {
         return toHost(value, exact);
       } catch (error) {

@@ -1,5 +1,6 @@
 // One FEEL expression on its own, whose names read the caller's inputs.
-import { type Diagnostic, didYouMean } from "../diagnostics/index.ts";
+
+import { type Diagnostic, didYouMean, isWorthSeeking } from "../diagnostics/index.ts";
 import type { Library } from "./builtins/builtin.ts";
 import { compile } from "./compile/compile.ts";
 import { checkInputs, Input } from "./compile/inputs.ts";
@@ -8,6 +9,7 @@ import { type Environment, Scope } from "./compile/scope.ts";
 import type { Site } from "./compile/site.ts";
 import { type Exactness, type HostValue, toHost } from "./host/write.ts";
 import { asLimitError, type Limits, metered } from "./limits.ts";
+import { habitIn } from "./syntax/habits.ts";
 import type { Node } from "./syntax/tree.ts";
 import { type KnownNames, Vocabulary } from "./syntax/vocabulary.ts";
 import { Fault } from "./values/fault.ts";
@@ -66,7 +68,9 @@ export function compileExpression(
     const input = inputs.get(name)!;
     const absent: Code = (run) => {
       if (language.toleratesMissing) return input.missing(run, (key) => inputs.has(key));
-      const hint = didYouMean(name, [...Object.keys(run.inputs), "true", "false", "null"]);
+      const isNew = isWorthSeeking(run.diagnostics) && !run.session.reported.has(site);
+      const near = isNew ? didYouMean(name, [...Object.keys(run.inputs), "true", "false", "null"]) : undefined;
+      const hint = near ?? habitIn(name);
       return site.fail(run, new Fault("unknown-name", `${quote(name)} is not defined`, hint));
     };
     return input.code(otherwise ?? absent);

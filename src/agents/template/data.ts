@@ -1,7 +1,12 @@
 // The values that a template works on, and how they print.
+
 import { stringifyJson } from "../../feel/host/json.ts";
 import type { HostValue } from "../../feel/host/write.ts";
+import { spend, spendOnString } from "../../feel/limits.ts";
 import { formatNumber, isNumber } from "../../feel/values/number.ts";
+import { made } from "../../feel/values/text.ts";
+
+const DISSECTING_STEPS = 100;
 
 /** Undefined stands for an entry that a context lacks. */
 export type Datum = HostValue | undefined;
@@ -25,14 +30,32 @@ export function kindOf(value: Datum): string {
         : `a ${typeof value}`;
 }
 
+export function keysOf(context: Record<string, HostValue>): string[] {
+  const keys = Object.keys(context);
+  spend(40 * keys.length);
+  return keys;
+}
+
 export function isTrue(value: Datum): boolean {
-  return Array.isArray(value) ? value.length > 0 : isContext(value) ? Object.keys(value).length > 0 : Boolean(value);
+  return Array.isArray(value) ? value.length > 0 : isContext(value) ? keysOf(value).length > 0 : Boolean(value);
 }
 
 /** Scalars print in FEEL's lexical form, strings bare, lists and contexts as indented JSON. */
 export function show(value: Datum): string {
   if (typeof value === "string") return value;
-  return isNumber(value) ? formatNumber(value) : stringifyJson(value ?? null, 2);
+  return isNumber(value) ? formatNumber(value) : made(stringifyJson(value ?? null, 2));
+}
+
+/** Pays for the text before it is made. */
+export function joined(pieces: readonly string[], separator = ""): string {
+  spendOnString(pieces.reduce((length, piece) => length + piece.length, 0));
+  return pieces.join(separator);
+}
+
+/** Pays for work that takes the text apart, character by character. */
+export function dissected(text: string): string {
+  spend(DISSECTING_STEPS * text.length);
+  return text;
 }
 
 /** Go measures, cuts and orders text by the bytes of its UTF-8. */
@@ -41,5 +64,6 @@ export const bytesOf = (text: string): Uint8Array => new TextEncoder().encode(te
 export function compareTexts(a: string, b: string): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
+  spend(4 + at);
   return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
 }

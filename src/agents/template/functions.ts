@@ -1,7 +1,19 @@
 // The standard functions of Go's templates.
 import { spend } from "../../feel/limits.ts";
 import { compareNumbers, isNumber } from "../../feel/values/number.ts";
-import { bytesOf, compareTexts, type Datum, entryOf, isContext, isTrue, kindOf, show } from "./data.ts";
+import {
+  bytesOf,
+  compareTexts,
+  type Datum,
+  dissected,
+  entryOf,
+  isContext,
+  isTrue,
+  joined,
+  keysOf,
+  kindOf,
+  show,
+} from "./data.ts";
 import { hex, isPrintable, printf } from "./printf.ts";
 import { TemplateError } from "./tokens.ts";
 
@@ -57,7 +69,7 @@ function slice([value, ...bounds]: Datum[]): Datum {
 /** A space parts two operands where neither is text. */
 function print(args: Datum[]): string {
   const isSpaced = (at: number): boolean => at > 0 && typeof args[at] !== "string" && typeof args[at - 1] !== "string";
-  return args.map((arg, at) => (isSpaced(at) ? " " : "") + show(arg)).join("");
+  return joined(args.map((arg, at) => (isSpaced(at) ? " " : "") + show(arg)));
 }
 
 const entities: Record<string, string> = {
@@ -87,7 +99,7 @@ const comparing = (test: (sign: number) => boolean): TemplateFunction => ({
 
 const escaping = (pattern: RegExp, replace: (text: string) => string): TemplateFunction => ({
   least: 0,
-  run: (args) => print(args).replace(pattern, replace),
+  run: (args) => dissected(print(args)).replace(pattern, replace),
 });
 
 export const functions: ReadonlyMap<string, TemplateFunction> = new Map(
@@ -101,11 +113,11 @@ export const functions: ReadonlyMap<string, TemplateFunction> = new Map(
     le: comparing((sign) => sign <= 0),
     gt: comparing((sign) => sign > 0),
     ge: comparing((sign) => sign >= 0),
-    len: { least: 1, most: 1, run: ([value]) => (isContext(value) ? Object.keys(value) : itemsOf(value)).length },
+    len: { least: 1, most: 1, run: ([value]) => (isContext(value) ? keysOf(value) : itemsOf(value)).length },
     index: { least: 1, run: ([holder, ...keys]) => keys.reduce(index, holder) },
     slice: { least: 1, most: 4, run: slice },
     print: { least: 0, run: print },
-    println: { least: 0, run: (args) => `${args.map(show).join(" ")}\n` },
+    println: { least: 0, run: (args) => `${joined(args.map(show), " ")}\n` },
     printf: { least: 1, run: ([format, ...args]) => printf(format, args) },
     html: escaping(/[\0"'&<>]/g, (character) => entities[character]),
     js: escaping(/[^\w ]/gu, escapeJs),

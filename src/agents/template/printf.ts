@@ -1,7 +1,7 @@
 // Go's `printf`. FEEL has one kind of number, so a whole number suits the verbs of integers and of floats alike.
 import { spendOnString } from "../../feel/limits.ts";
 import { type Decimal, type FeelNumber, isInteger, isNumber, toDecimal } from "../../feel/values/number.ts";
-import { bytesOf, type Datum, isContext, kindOf, show } from "./data.ts";
+import { bytesOf, type Datum, dissected, isContext, joined, kindOf, show } from "./data.ts";
 import { escapes, TemplateError } from "./tokens.ts";
 
 interface Directive {
@@ -125,7 +125,7 @@ function formatted(value: Datum, directive: Directive): string {
   else if (isNumber(value))
     result = (isInteger(value) ? integer(value, directive) : undefined) ?? fraction(value, directive);
   else if (typeof value === "boolean") result = /[tv]/.test(verb) ? pad(String(value), directive) : undefined;
-  else result = text(show(value), directive);
+  else result = text(dissected(show(value)), directive);
   return result ?? `%!${verb}(${goType(value)}=${show(value)})`;
 }
 
@@ -158,5 +158,5 @@ export function printf(format: Datum, args: readonly Datum[]): string {
     return piece;
   });
   const extra = isReordered ? [] : args.slice(next).map((arg) => `${goType(arg)}=${show(arg)}`);
-  return extra.length > 0 ? `${printed}%!(EXTRA ${extra.join(", ")})` : printed;
+  return extra.length > 0 ? `${printed}%!(EXTRA ${joined(extra, ", ")})` : printed;
 }

@@ -10,7 +10,7 @@ import { groupEqual } from "../../feel/values/identity.ts";
 import { type FeelNumber, truncate } from "../../feel/values/number.ts";
 import { describe, toLiteral } from "../../feel/values/print.ts";
 import { atInstant, FeelDate, FeelDateTime, FeelTime } from "../../feel/values/temporal.ts";
-import { parseDateTime, parseZone } from "../../feel/values/temporal-text.ts";
+import { parseDateTime, parseTime, parseZone } from "../../feel/values/temporal-text.ts";
 import type { List, Value } from "../../feel/values/value.ts";
 import { juelOperators } from "../juel/operators.ts";
 import { feelOperations } from "./feel.ts";
@@ -171,6 +171,14 @@ function inZone({ date, time, offset }: FeelDateTime, name: string): Value | Fau
   return atInstant(date.epochDay, time.seconds - offset, time.nanos, zone);
 }
 
+/** Camunda lets a time leave out its seconds. */
+function readShort(from: Value | undefined, kind: "time" | "date and time", standard: Builtin): Value | Fault {
+  const value = standard.run(from);
+  if (!(value instanceof Fault) || typeof from !== "string") return value;
+  const parse = kind === "time" ? parseTime : parseDateTime;
+  return parse(from.replace(/^((?:[\d-]+T)?\d\d:\d\d)(?!:)/, "$1:00")) ?? value;
+}
+
 function temporalFunctions(): Builtin[] {
   const [fromText, ...fromParts] = kept("date and time");
   /** Java writes a zone after its offset, as in `+01:00[Europe/Berlin]`, which is how such values come back from JSON. */
@@ -178,11 +186,14 @@ function temporalFunctions(): Builtin[] {
     const [, head, bracketed, marked] =
       (typeof from === "string" && /^([\d:.TZ+-]{20,50})(?:\[(.+)\]|@(.+))$/.exec(from)) || [];
     const moment = head && parseDateTime(head);
-    return moment ? inZone(moment, bracketed ?? marked) : fromText.run(from);
+    return moment ? inZone(moment, bracketed ?? marked) : readShort(from, "date and time", fromText);
   }
+  const [timeFromText, ...otherTimes] = kept("time");
   return [
     { ...fromText, run: read },
     ...fromParts,
+    { ...timeFromText, run: (from) => readShort(from, "time", timeFromText) },
+    ...otherTimes,
     builtin({
       name: "date and time",
       parameters: { date: "date and time", timezone: "string" },

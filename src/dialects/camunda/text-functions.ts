@@ -3,7 +3,6 @@
 import { RulingError } from "../../diagnostics/index.ts";
 import { type Builtin, builtin } from "../../feel/builtins/builtin.ts";
 import { programOf } from "../../feel/builtins/patterns.ts";
-import { scanned } from "../../feel/builtins/strings.ts";
 import { parseJson } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { checkDepth, spend, spendOnList, spendOnString } from "../../feel/limits.ts";
@@ -14,6 +13,7 @@ import { isNumber } from "../../feel/values/number.ts";
 import { toLiteral, toText } from "../../feel/values/print.ts";
 import { DayTimeDuration, FeelDateTime, YearMonthDuration } from "../../feel/values/temporal.ts";
 import { formatZone } from "../../feel/values/temporal-text.ts";
+import { scanned } from "../../feel/values/text.ts";
 import { isList, type Value } from "../../feel/values/value.ts";
 import { trimmed } from "../juel/methods.ts";
 
@@ -70,9 +70,10 @@ function fromJson(text: string): Value | Fault {
 }
 
 function toBase64(text: string): string {
-  spendOnString(Math.ceil((text.length * 4) / 3));
-  spend(30 * text.length);
-  return btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
+  const bytes = new TextEncoder().encode(scanned(text));
+  spendOnString(Math.ceil((bytes.length * 4) / 3));
+  spend(30 * bytes.length);
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
 
 function fromBase64(text: string): string | Fault {

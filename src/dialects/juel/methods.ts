@@ -1,6 +1,5 @@
 // The methods of Java's strings, lists, maps and dates that JUEL cells call.
 import { programOf } from "../../feel/builtins/patterns.ts";
-import { scanned } from "../../feel/builtins/strings.ts";
 import { spend, spendOnString } from "../../feel/limits.ts";
 import { Search } from "../../feel/regex/search.ts";
 import { compare, equal } from "../../feel/values/compare.ts";
@@ -9,6 +8,7 @@ import { FatalFault, Fault } from "../../feel/values/fault.ts";
 import { truncate } from "../../feel/values/number.ts";
 import { describe } from "../../feel/values/print.ts";
 import { FeelDateTime } from "../../feel/values/temporal.ts";
+import { positionIn, scanned } from "../../feel/values/text.ts";
 import { isList, type List, type Value } from "../../feel/values/value.ts";
 import { asNumber, asString } from "./coercion.ts";
 
@@ -40,10 +40,10 @@ const ofStrings: Methods<string, string> = {
   "trim/0": trimmed,
   "toLowerCase/0": (text) => text.toLowerCase(),
   "toUpperCase/0": (text) => text.toUpperCase(),
-  "contains/1": (text, part) => text.includes(part),
+  "contains/1": (text, part) => positionIn(text, part) >= 0,
   "startsWith/1": (text, part) => text.startsWith(part),
   "endsWith/1": (text, part) => text.endsWith(part),
-  "indexOf/1": (text, part) => text.indexOf(part),
+  "indexOf/1": (text, part) => positionIn(text, part),
   "equalsIgnoreCase/1": (text, other) => text.toLowerCase() === other.toLowerCase(),
   "substring/1": substring,
   "substring/2": substring,

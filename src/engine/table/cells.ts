@@ -1,6 +1,8 @@
 // Parses a table's cells, each distinct text once, and indexes those that are constant.
+
 import type { Location } from "../../diagnostics/index.ts";
 import type { Scope } from "../../feel/compile/scope.ts";
+import { meter, metered } from "../../feel/limits.ts";
 import type { Node, UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { CellDetails, DecisionTable } from "../../model/index.ts";
@@ -94,7 +96,12 @@ export function parseTable(table: DecisionTable, unit: Unit, scope: Scope): Pars
     });
     return { values, expressions, cellOfRule };
   });
-  return { index: new RuleIndex(columns, table.rules.length), inputs, outputs };
+  // Sorting the bounds cannot run away, and a table of long numbers would spend all the load's steps on it.
+  const index = metered(
+    { ...meter.limits, steps: Number.POSITIVE_INFINITY },
+    () => new RuleIndex(columns, table.rules.length),
+  );
+  return { index, inputs, outputs };
 }
 
 /** The heading of a column. The outputs are numbered after the inputs. */
@@ -107,9 +114,8 @@ export function columnName({ inputs, outputs }: DecisionTable, column: number): 
 export function placeOfCell(table: DecisionTable, rule: number, column: number): Location {
   const { inputs, rules, origin } = table;
   const text = column < inputs.length ? rules[rule].when[column] : rules[rule].then[column - inputs.length];
-  const sheet = origin && {
-    ...(origin.sheet && { sheet: origin.sheet }),
-    cell: origin.columns[column] + origin.rows[rule],
-  };
-  return { ...sheet, rule: rule + 1, column: columnName(table, column), text };
+  const place: Location = { rule: rule + 1, column: columnName(table, column), text };
+  if (origin?.sheet) place.sheet = origin.sheet;
+  if (origin) place.cell = origin.columns[column] + origin.rows[rule];
+  return place;
 }

@@ -1,8 +1,7 @@
 // Tells the cells whose tests are the same in every evaluation, which an index can answer.
 import { compile } from "../../feel/compile/compile.ts";
 import { Scope } from "../../feel/compile/scope.ts";
-import type { Node, UnaryTestsNode } from "../../feel/syntax/tree.ts";
-import { findNode } from "../../feel/syntax/tree.ts";
+import { findNode, type Node, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import { familyOf } from "../../feel/values/compare.ts";
 import { Range } from "../../feel/values/range.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
@@ -20,7 +19,7 @@ export function constantOf(node: Node, scope: Scope): Value | undefined {
     !environment.library.has(name) || scope.lookUp(name).local !== undefined || environment.resolve(name) !== undefined;
   if (findNode(node, (each) => each.kind === "name" && isVariable(each.name))) return undefined;
   // Whatever is wrong with the expression is reported when it is compiled for use.
-  const trial = new Scope({ ...environment, diagnostics: [], undeclared: undefined }, scope.location);
+  const trial = new Scope(Object.assign({}, environment, { diagnostics: [], undeclared: undefined }), scope.location);
   return trial.whole(() => compile(node, trial)).constant;
 }
 
@@ -33,6 +32,11 @@ function isOrdered(end: Value | undefined): boolean {
   return end === undefined || (isPoint(end) && kindBit(end) > kindBits.boolean);
 }
 
+function isIndexable(test: Value): boolean {
+  if (!(test instanceof Range)) return isPoint(test);
+  return test.operator === "!=" ? isPoint(test.bound) : isOrdered(test.start) && isOrdered(test.end);
+}
+
 /** The points and ranges that the tests name, or undefined where any test is something else. */
 export function constantTests({ tests }: UnaryTestsNode, scope: Scope): Value[] | undefined {
   const values: Value[] = [];
@@ -40,16 +44,7 @@ export function constantTests({ tests }: UnaryTestsNode, scope: Scope): Value[] 
     let value = constantOf(test, scope);
     if (value instanceof Range && value.operator === "=")
       value = value.bound instanceof Range ? undefined : value.bound;
-    if (value === undefined) return undefined;
-    if (
-      !(value instanceof Range
-        ? value.operator === "!="
-          ? isPoint(value.bound)
-          : isOrdered(value.start) && isOrdered(value.end)
-        : isPoint(value))
-    ) {
-      return undefined;
-    }
+    if (value === undefined || !isIndexable(value)) return undefined;
     values.push(value);
   }
   return values;

@@ -145,7 +145,7 @@ export function paidWhenRun<Args extends unknown[], Result>(
   const { frame } = scope;
   const before = frame.weight;
   const code = compile();
-  const weight = frame.weight - before + 4;
+  const weight = frame.weight - before + 12;
   frame.weight = before;
   return (...args) => {
     spend(weight);

@@ -10,9 +10,9 @@ import { parseNumber } from "../values/number.ts";
 import { toLiteral, toText } from "../values/print.ts";
 import { Range } from "../values/range.ts";
 import { FeelDateTime, FeelTime } from "../values/temporal.ts";
+import { scanned } from "../values/text.ts";
 import type { Value } from "../values/value.ts";
 import { builtin } from "./builtin.ts";
-import { scanned } from "./strings.ts";
 import { temporalFunctions } from "./temporals.ts";
 
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;

@@ -2,7 +2,6 @@
 import { RulingError } from "../../diagnostics/index.ts";
 import { fromHost } from "../host/read.ts";
 import { toHost } from "../host/write.ts";
-import { spend } from "../limits.ts";
 import { Fault } from "../values/fault.ts";
 import type { List } from "../values/value.ts";
 import { type Builtin, builtin } from "./builtin.ts";
@@ -17,7 +16,6 @@ export function hostFunction(name: string, supplied: HostFunction): Builtin {
   if (typeof body !== "function")
     throw new RulingError("usage", `functions[${JSON.stringify(name)}] is not a function`);
   const call = (args: List) => {
-    spend(100);
     const plain = args.map((arg) => toHost(arg ?? null));
     let result: unknown;
     try {

@@ -1,16 +1,12 @@
 // Built-in functions on strings. FEEL counts code points, so "🐎" has length 1 although JavaScript says 2.
-import { spend, spendOnString } from "../limits.ts";
+
+import { spendOnString } from "../limits.ts";
 import { invalid } from "../values/fault.ts";
 import { type FeelNumber, truncate } from "../values/number.ts";
+import { made, positionIn, scanned } from "../values/text.ts";
 import { builtin } from "./builtin.ts";
 
 const SURROGATE = /[\ud800-\udfff]/;
-
-/** Pays for one pass over the text. */
-export function scanned(text: string): string {
-  spend(text.length);
-  return text;
-}
 
 /** How many code units lie in the first `count` code points from `start`, and how many code points those are. */
 function walk(text: string, start: number, count: number): { end: number; walked: number } {
@@ -53,21 +49,21 @@ export const stringFunctions = [
     parameters: { string: "string" },
     returns: "string",
     example: 'upper case("de")',
-    run: (text: string) => scanned(text).toUpperCase(),
+    run: (text: string) => made(scanned(text).toUpperCase()),
   }),
   builtin({
     name: "lower case",
     parameters: { string: "string" },
     returns: "string",
     example: 'lower case("Gold")',
-    run: (text: string) => scanned(text).toLowerCase(),
+    run: (text: string) => made(scanned(text).toLowerCase()),
   }),
   builtin({
     name: "substring before",
     parameters: { string: "string", match: "string" },
     returns: "string",
     example: 'substring before("ada@example.com", "@")',
-    run: (text: string, match: string) => text.slice(0, Math.max(0, scanned(text).indexOf(scanned(match)))),
+    run: (text: string, match: string) => text.slice(0, Math.max(0, positionIn(scanned(text), scanned(match)))),
   }),
   builtin({
     name: "substring after",
@@ -75,7 +71,7 @@ export const stringFunctions = [
     returns: "string",
     example: 'substring after("ada@example.com", "@")',
     run: (text: string, match: string) => {
-      const index = scanned(text).indexOf(scanned(match));
+      const index = positionIn(scanned(text), scanned(match));
       return index < 0 ? "" : text.slice(index + match.length);
     },
   }),
@@ -84,7 +80,7 @@ export const stringFunctions = [
     parameters: { string: "string", match: "string" },
     returns: "boolean",
     example: 'contains("express parcel", "press")',
-    run: (text: string, match: string) => scanned(text).includes(scanned(match)),
+    run: (text: string, match: string) => positionIn(scanned(text), scanned(match)) >= 0,
   }),
   builtin({
     name: "starts with",

@@ -1,8 +1,10 @@
 // Compiles names, paths and filters: everything that reaches into a scope or a value.
-import { didYouMean, misspellingOf } from "../../diagnostics/index.ts";
+
+import { didYouMean, isWorthSeeking, misspellingOf } from "../../diagnostics/index.ts";
 import { checkDepth, spend, spendOnList } from "../limits.ts";
 import { Context, type Shape } from "../values/context.ts";
 import { Fault } from "../values/fault.ts";
+import { propertyHint } from "../values/hints.ts";
 import { type FeelNumber, isNumber, truncate } from "../values/number.ts";
 import { describe, quote } from "../values/print.ts";
 import { properties } from "../values/properties.ts";
@@ -50,23 +52,32 @@ class Field {
     if (holder === null && run.diagnostics.length > 0) return null;
     return site.once(run, () => {
       if (!(holder instanceof Context)) {
-        const fault = new Fault("missing-entry", `${describe(holder)} has no entry ${quote(name)}`);
+        const fault = new Fault(
+          "missing-entry",
+          `${describe(holder)} has no entry ${quote(name)}`,
+          propertyHint(holder, name),
+        );
         return site.describe(fault, holder === null ? "warning" : "error", run.decision);
       }
       const { keys, undeclared } = holder.shape;
-      const near = misspellingOf(name, declared ? undeclared : keys);
-      const fault = !declared
-        ? new Fault("missing-entry", `${describe(holder)} has no entry ${quote(name)}`, didYouMean(name, keys))
-        : near === undefined
-          ? new Fault("missing-input", `the input's field ${quote(name)} was not given, so it counts as null`)
-          : new Fault(
-              "misspelt-input",
-              `the input has an unknown field ${quote(near)}`,
-              `did you mean ${quote(name)}?`,
-            );
+      const candidates = !isWorthSeeking(run.diagnostics) ? [] : declared ? undeclared : keys;
+      const near = misspellingOf(name, candidates);
+      const fault = declared
+        ? fieldNotGiven(name, near)
+        : new Fault("missing-entry", `${describe(holder)} has no entry ${quote(name)}`, didYouMean(name, candidates));
       return site.describe(fault, near === undefined ? "warning" : "error", run.decision);
     });
   }
+}
+
+function fieldNotGiven(name: string, misspelt: string | undefined): Fault {
+  if (misspelt === undefined)
+    return new Fault("missing-input", `the input's field ${quote(name)} was not given, so it counts as null`);
+  return new Fault(
+    "misspelt-input",
+    `the input has an unknown field ${quote(misspelt)}`,
+    `did you mean ${quote(name)}?`,
+  );
 }
 
 /** A local or a declared name. It may be hidden by the fields of filter items. */
@@ -103,8 +114,7 @@ function fieldOr(field: Field, item: Code, next: Code): Code {
 
 function unknownName(name: string, scope: Scope): Fault {
   if (name === "?") return new Fault("unknown-name", "? stands for the tested value, and only in a unary test");
-  const hint = scope.environment.hintFor?.(name) ?? didYouMean(name, [...scope.names(), "true", "false", "null"]);
-  return new Fault("unknown-name", `${quote(name)} is not defined`, hint);
+  return new Fault("unknown-name", `${quote(name)} is not defined`, scope.hintFor(name, ["true", "false", "null"]));
 }
 
 /** With `probing` the path is only compared with null, so that a missing entry is expected. */
@@ -169,7 +179,11 @@ export function compileFilter(base: Compiled, condition: Part, scope: Scope, sit
     const value = source(run);
     if (value === null) return site.fail(run, NULL_LIST);
     const list = isList(value) ? value : [value];
-    if (list.length === 0) return predicate || !isNumber(probe(run)) ? list : null;
+    if (list.length === 0) {
+      const position = predicate ? null : probe(run);
+      // Not the list itself, which may be a loop's `partial` and grow.
+      return isNumber(position) ? itemAt(run, list, position, site) : [];
+    }
     const kept: Value[] = [];
     for (let index = 0; index < list.length; index++) {
       spend(weight);
@@ -178,7 +192,9 @@ export function compileFilter(base: Compiled, condition: Part, scope: Scope, sit
       if (result === true) kept.push(list[index]);
       else if (result !== false && result !== null) {
         if (index === 0 && !predicate && isNumber(result)) return itemAt(run, list, result, site);
-        return site.fail(run, notBoolean("a filter's condition", result));
+        const isKey = typeof result === "string" && value instanceof Context;
+        const hint = isKey ? "read an entry with a dot, or with get value(context, key)" : undefined;
+        return site.fail(run, notBoolean("a filter's condition", result, hint));
       }
     }
     spendOnList(kept.length);

@@ -74,9 +74,13 @@ function apply(fitting: readonly Builtin[], given: readonly Value[], run: Run, s
   return fault!;
 }
 
+/** What it costs to record a call. It is paid with no record too, so that a record changes no answer. */
+const IMPURE_STEPS = 600;
+
 /** An impure call runs once; a later pass or a replay gets the same result. */
 function recorded(signature: Builtin, args: Value[], run: Run, site: Site): Value | Fault {
   const { journal } = run.session;
+  spend(IMPURE_STEPS);
   if (!journal) return signature.run(...args);
   // A record must fit the same model under another file name.
   const { text: _, file: __, ...place } = site.location;

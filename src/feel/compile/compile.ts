@@ -1,10 +1,9 @@
 // Turns a syntax tree into closures, one node at a time.
-import { didYouMean } from "../../diagnostics/index.ts";
+import { otherFunction } from "../syntax/habits.ts";
 import type { Node, NodeOf, UnaryTestsNode } from "../syntax/tree.ts";
 import { Fault } from "../values/fault.ts";
 import { FeelFunction } from "../values/function.ts";
 import { quote } from "../values/print.ts";
-import { Range } from "../values/range.ts";
 import { anyType, findMismatch } from "../values/type.ts";
 import { compileFilter, compileName, compilePath, declaredName } from "./access.ts";
 import { builtinValue, compileBuiltinCall } from "./builtin-calls.ts";
@@ -13,6 +12,8 @@ import { compileFor, compileQuantifier } from "./loops.ts";
 import {
   compileArithmetic,
   compileBetween,
+  compileBound,
+  compileCases,
   compileComparison,
   compileIf,
   compileLogic,
@@ -63,11 +64,8 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
     case "range":
       scope.frame.weight += 60;
       return compileRange(all([node.from, node.to]), node.fromIncluded, node.toIncluded, scope, site);
-    case "bound": {
-      const operand = compile(node.operand, scope);
-      scope.frame.weight += operand.constant === undefined ? 60 : 0;
-      return folded([operand], (run) => Range.of(node.operator, operand.code(run)));
-    }
+    case "bound":
+      return compileBound(node.operator, compile(node.operand, scope), scope);
     case "negation":
       return compileNegation(compile(node.operand, scope), site);
     case "arithmetic":
@@ -99,6 +97,8 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
       });
     case "if":
       return compileIf(all([node.condition, node.then, node.else]), scope.site(node.condition));
+    case "cases":
+      return cases(node, scope);
     case "for":
     case "some":
     case "every": {
@@ -133,6 +133,15 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
         return compileFunction(parameters, node.external ? external : part(node.body), scope, site, self);
       });
   }
+}
+
+function cases(node: NodeOf<"cases">, scope: Scope): Compiled {
+  const compiled = node.cases.map(({ condition, then }) => ({
+    test: compile(condition, scope).code,
+    then: compile(then, scope).code,
+    site: scope.site(condition),
+  }));
+  return compileCases(compiled, compile(node.else, scope).code);
 }
 
 function path(node: NodeOf<"path">, scope: Scope, probing: boolean): Compiled {
@@ -173,11 +182,11 @@ export function compileCallOf(
     return compileCall(target, args, names, scope, site);
   }
   if (declared) return compileCall(computed(declared), args, names, scope, site);
-  const near = didYouMean(callee.name, [...scope.names(), ...library.keys()]);
+  const hint = scope.hintFor(callee.name, library.keys());
   const fault = new Fault(
     "unknown-function",
     `there is no function ${quote(callee.name)}`,
-    scope.environment.hintFor?.(callee.name) ?? near,
+    otherFunction(callee.name) ?? hint,
   );
   return scope.badCall(fault, scope.site(callee));
 }

@@ -8,7 +8,7 @@ import { coerce, findMismatch, plainKinds } from "../values/type.ts";
 import { kindBit, type Value } from "../values/value.ts";
 import { attempt, Pending } from "./pending.ts";
 import type { Run } from "./run.ts";
-import { type Compiled, computed, type Part, type Scope } from "./scope.ts";
+import { type Compiled, computed, type Part, type Scope, snapshot } from "./scope.ts";
 import type { Site } from "./site.ts";
 import { evaluateAll } from "./structures.ts";
 
@@ -37,7 +37,8 @@ export function wrongArguments(
 
 /** For each parameter, the position of its argument among the names, or -1. Undefined where a name is unknown or repeated. */
 export function argumentOrder({ parameters }: Signature, names: readonly string[]): number[] | undefined {
-  const order = parameters.map(({ name }) => names.indexOf(name));
+  const positions = new Map(names.map((name, position) => [name, position]));
+  const order = parameters.map(({ name }) => positions.get(name) ?? -1);
   return order.filter((position) => position >= 0).length === names.length ? order : undefined;
 }
 
@@ -86,7 +87,8 @@ export function compileFunction(
   site: Site,
   self?: string,
 ): Compiled {
-  const repeated = parameters.find(({ name }, index) => parameters.findIndex((other) => other.name === name) < index);
+  const seen = new Set<string>();
+  const repeated = parameters.find(({ name }) => seen.size === seen.add(name).size);
   if (repeated)
     return outer.broken(new Fault("duplicate-name", `the parameter ${quote(repeated.name)} is given twice`), site);
 
@@ -100,14 +102,14 @@ export function compileFunction(
   const name = self ?? "function";
   const signatures = [{ parameters }];
   const bind = binder(name, signatures[0], site);
-  const captures = [...frame.captures.values()];
+  const captures = Array.from(frame.captures, ([{ growing }, { from, to }]) => ({ from, to, growing }));
   const { size } = frame;
   const Defined = outer.environment.suspends ? PatientFunction : FeelFunction;
   const weight = frame.weight + size + 8;
   outer.frame.weight += 160 + 8 * captures.length;
 
   return computed((run) => {
-    const captured = captures.map(({ from }) => run.locals[from]);
+    const captured = captures.map(({ from, growing }) => (growing ? snapshot(run, from) : run.locals[from]));
     const invoke: Invoke = (args, names) => {
       spend(weight);
       const own = new Array<Value | Pending>(size);

@@ -1,5 +1,5 @@
 // Reads the caller's inputs: each once, when it is first needed, converted and checked against its type.
-import { diagnostic, type Location, misspellingOf, RulingError } from "../../diagnostics/index.ts";
+import { diagnostic, isWorthSeeking, type Location, misspellingOf, RulingError } from "../../diagnostics/index.ts";
 import { interned } from "../host/keys.ts";
 import { fromHost, Reader } from "../host/read.ts";
 import { spend } from "../limits.ts";
@@ -59,10 +59,8 @@ export class Input {
   missing(run: Run, isKnown: (name: string) => boolean): null {
     spend(8);
     if (run.session.reported.has(this)) return null;
-    const near = misspellingOf(
-      this.name,
-      Object.keys(run.inputs).filter((key) => !isKnown(key)),
-    );
+    const unknown = isWorthSeeking(run.diagnostics) ? Object.keys(run.inputs).filter((key) => !isKnown(key)) : [];
+    const near = misspellingOf(this.name, unknown);
     if (near !== undefined) {
       return this.fail(
         run,

@@ -78,7 +78,7 @@ export function compileBetween(operands: Compiled[], scope: Scope, site: Site): 
     const high = to(run);
     return (
       inRange(value, new Range(low, high, true, true)) ??
-      site.cannotCompare(run, value, compare(value, low) >= -Infinity ? high : low)
+      site.cannotCompare(run, value, Number.isNaN(compare(value, low)) ? low : high)
     );
   });
 }
@@ -99,8 +99,15 @@ export function compileRange(
   });
 }
 
-export function notBoolean(subject: string, value: Value): Fault {
-  return new Fault("type-mismatch", `${subject} must be true or false, but is ${describe(value)}`);
+/** A comparison with its left side left out, such as `< 10`. */
+export function compileBound(operator: Comparison, operand: Compiled, scope: Scope): Compiled {
+  const { code } = operand;
+  scope.frame.weight += operand.constant === undefined ? 60 : 0;
+  return folded([operand], (run) => Range.of(operator, code(run)));
+}
+
+export function notBoolean(subject: string, value: Value, hint?: string): Fault {
+  return new Fault("type-mismatch", `${subject} must be true or false, but is ${describe(value)}`, hint);
 }
 
 /** `or` where true is decisive, `and` where false is. An operand that is no boolean counts as null. */
@@ -132,5 +139,17 @@ export function compileIf([condition, then, otherwise]: Compiled[], site: Site, 
       if (strict) return null;
     }
     return no(run);
+  });
+}
+
+/** A long run of `else if`, as a loop, so that it needs no stack. */
+export function compileCases(cases: readonly { test: Code; then: Code; site: Site }[], otherwise: Code): Compiled {
+  return computed((run) => {
+    for (const { test, then, site } of cases) {
+      const value = test(run);
+      if (value === true) return then(run);
+      if (value !== false && value !== null) site.fail(run, notBoolean("a condition", value));
+    }
+    return otherwise(run);
   });
 }

@@ -18,11 +18,16 @@ export interface Recording {
   used: number;
 }
 
+/** The most diagnostics that one decision gives in an evaluation, or one expression at load. */
+export const MOST_AT_ONE_PLACE = 100;
+
 /** What an evaluation shares with the decision services that it calls. Most evaluations never need one. */
 export class Session {
   /** What has been reported already, so that a loop reports a fault once. */
   readonly reported = new Set<object>();
   failed = false;
+  /** By decision, how many diagnostics it gave, and whether one was an error. */
+  private tallies: Map<string | undefined, { count: number; failed: boolean }> | undefined;
   /** Impure calls by place and arguments, where they must give the same results in a later pass or a replay. */
   journal: Map<string, Recording> | undefined;
   /** What the innermost loop or list is waiting for. */
@@ -47,6 +52,15 @@ export class Session {
   get now(): FeelDateTime {
     this.moment ??= fromJsDate(this.date);
     return this.moment;
+  }
+
+  /** Counts a decision's diagnostic, and says whether to keep it. A first error is always kept. */
+  admits(decision: string | undefined, isError: boolean): boolean {
+    this.failed ||= isError;
+    this.tallies ??= new Map();
+    const { count, failed } = this.tallies.get(decision) ?? { count: 0, failed: false };
+    this.tallies.set(decision, { count: count + 1, failed: failed || isError });
+    return count < MOST_AT_ONE_PLACE || (isError && !failed);
   }
 
   /** A session with the same clock and impure calls, whose diagnostics stay its own. */
@@ -104,8 +118,7 @@ export class Run {
     const diagnostic = describe();
     if (this.muted && this.muted.decision === this.decision && diagnostic.location.input === undefined) return null;
     session.reported.add(cause);
-    session.failed ||= diagnostic.severity === "error";
-    this.diagnostics.push(diagnostic);
+    if (session.admits(this.decision, diagnostic.severity === "error")) this.diagnostics.push(diagnostic);
     return null;
   }
 }

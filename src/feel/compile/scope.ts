@@ -1,14 +1,16 @@
 // What the compiler knows of names. Each is resolved once, at load, to a slot.
-import { type Diagnostic, hasErrors, type Location } from "../../diagnostics/index.ts";
+
+import { type Diagnostic, didYouMean, hasErrors, isWorthSeeking, type Location } from "../../diagnostics/index.ts";
 import type { Library } from "../builtins/builtin.ts";
-import { asLimitError, spendOnList } from "../limits.ts";
+import { asLimitError, meter, spendOnList } from "../limits.ts";
+import { habitIn } from "../syntax/habits.ts";
 import type { Span } from "../syntax/tree.ts";
-import { type KnownNames, Vocabulary } from "../syntax/vocabulary.ts";
+import { type KnownNames, needsTelling, Vocabulary } from "../syntax/vocabulary.ts";
 import type { Fault } from "../values/fault.ts";
 import type { FeelType } from "../values/type.ts";
 import type { List, Value } from "../values/value.ts";
 import { settled, together } from "./pending.ts";
-import { type Code, Run } from "./run.ts";
+import { type Code, MOST_AT_ONE_PLACE, Run } from "./run.ts";
 import { Site } from "./site.ts";
 
 export interface Compiled {
@@ -78,29 +80,32 @@ export class Frame {
   }
 }
 
+/** Each diagnostic carries its expression's whole text, so one expression must not give thousands. */
+const errorCounts = new WeakMap<Location, number>();
+
 export class Scope {
   readonly environment: Environment;
   readonly frame: Frame;
   /** The place and text of the expression that is being compiled. */
   readonly location: Location;
-  readonly known: KnownNames;
+  known: KnownNames;
   /** In a filter: the item, whose fields are names too. */
   item: Local | undefined;
   private readonly parent: Scope | undefined;
   private locals: Map<string, Local> | undefined;
 
   constructor(environment: Environment, location: Location, parent?: Scope, frame = parent?.frame ?? new Frame()) {
-    const { variables, fields } = parent?.known ?? environment.known;
     this.environment = environment;
     this.location = location;
     this.parent = parent;
     this.frame = frame;
-    this.known = { variables: new Vocabulary(variables), fields };
+    this.known = (parent ?? environment).known;
   }
 
   /** An inner scope, perhaps at a more exact place. */
   inner(place?: Location): Scope {
-    return new Scope(this.environment, place ? { ...this.location, ...place } : this.location, this);
+    // Spreading two objects makes V8 give each result a hidden class of its own, which doubles a large table's memory.
+    return new Scope(this.environment, place ? Object.assign({}, this.location, place) : this.location, this);
   }
 
   functionBody(): Scope {
@@ -110,7 +115,12 @@ export class Scope {
   declare(name: string, local = this.frame.allocate()): Local {
     this.locals ??= new Map();
     this.locals.set(name, local);
-    this.known.variables.add(name);
+    if (needsTelling(name)) {
+      const { known } = this;
+      if (known === (this.parent ?? this.environment).known)
+        this.known = { ...known, variables: new Vocabulary(known.variables) };
+      this.known.variables.add(name);
+    }
     return local;
   }
 
@@ -125,20 +135,21 @@ export class Scope {
     return { local: undefined, items };
   }
 
-  names(): string[] {
+  private names(): string[] {
     return [...(this.locals?.keys() ?? []), ...(this.parent?.names() ?? this.environment.names())];
+  }
+
+  /** The hint for a name that is not defined here. `others` are names beyond those in scope. */
+  hintFor(name: string, others: Iterable<string>): string | undefined {
+    const { environment } = this;
+    if (!isWorthSeeking(environment.diagnostics)) return undefined;
+    return environment.hintFor?.(name) ?? habitIn(name) ?? didYouMean(name, [...this.names(), ...others]);
   }
 
   /** `borrowed` says that the value is only looked at, and not kept. */
   read(local: Local, borrowed = false): Code {
     const slot = this.frame.slotOf(local);
-    if (local.growing && !borrowed) {
-      return (run) => {
-        const list = run.locals[slot] as List;
-        spendOnList(list.length);
-        return list.slice();
-      };
-    }
+    if (local.growing && !borrowed) return (run) => snapshot(run, slot);
     return this.environment.suspends ? (run) => settled(run.locals[slot]) : (run) => run.locals[slot] as Value;
   }
 
@@ -155,7 +166,9 @@ export class Scope {
   /** Reports an error at load, which makes the `whole` that holds it null. */
   broken(fault: Fault, site: Site = this.site()): Compiled {
     const error = site.describe(fault);
-    this.environment.diagnostics.push(error);
+    const count = errorCounts.get(this.location) ?? 0;
+    errorCounts.set(this.location, count + 1);
+    if (count < MOST_AT_ONE_PLACE) this.environment.diagnostics.push(error);
     return failing([error]);
   }
 
@@ -196,6 +209,13 @@ export class Scope {
   }
 }
 
+/** A copy of the list that a loop is still adding to. */
+export function snapshot(run: Run, slot: number): List {
+  const list = run.locals[slot] as List;
+  spendOnList(list.length);
+  return list.slice();
+}
+
 export function constant(value: Value): Compiled {
   return { code: () => value, constant: value };
 }
@@ -204,15 +224,25 @@ export function computed(code: Code): Compiled {
   return { code, constant: undefined };
 }
 
-/** Pure code, run at load where its operands are constant. A fault is left for the evaluation to report. */
+const FOLDING_STEPS = 1_000_000;
+
+/**
+ * Pure code, run at load where its operands are constant. A fault is left for the evaluation to report, and so is heavy
+ * work: folding leaves half of the load's steps, so that one runaway cannot break the decisions that follow it.
+ */
 export function folded(operands: readonly Compiled[], code: Code): Compiled {
   if (operands.some((operand) => operand.constant === undefined)) return computed(code);
+  const { steps } = meter;
+  const allowed = steps < meter.limits.steps / 2 ? 0 : Math.min(FOLDING_STEPS, steps / 4);
+  meter.steps = allowed;
   try {
     const run = new Run({}, 0);
     const value = code(run);
     if (run.diagnostics.length === 0) return constant(value);
   } catch (error) {
     asLimitError(error);
+  } finally {
+    meter.steps = steps - allowed + Math.max(0, meter.steps);
   }
   return computed(code);
 }

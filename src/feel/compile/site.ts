@@ -25,18 +25,22 @@ const warnings: ReadonlySet<DiagnosticCode> = new Set([
 
 export class Site {
   declare private readonly place: Location;
-  declare private readonly span: Span | undefined;
+  /** The offsets alone, because the span is a node that would keep its whole tree alive. */
+  declare private readonly start: number | undefined;
+  declare private readonly end: number | undefined;
   /** Stands for this site's lesser diagnostics, so that a warning does not hide a later error. */
   declare private lesser: object | undefined;
 
   constructor(place: Location, span?: Span) {
     this.place = place;
-    this.span = span;
+    this.start = span?.start;
+    this.end = span?.end;
     this.lesser = undefined;
   }
 
   get location(): Location {
-    return this.span ? { ...this.place, start: this.span.start, end: this.span.end } : { ...this.place };
+    const { place, start, end } = this;
+    return Object.assign({}, place, start === undefined ? undefined : { start, end });
   }
 
   describe({ code, message, hint }: Fault, severity: Severity = "error", decision?: string): Diagnostic {
@@ -61,7 +65,7 @@ export class Site {
   }
 
   fail(run: Run, fault: Fault): null {
-    spend(FAULT_STEPS);
+    spend(FAULT_STEPS + 2 * fault.message.length);
     if (fault instanceof FatalFault) throw new Halt(fault.code, fault.message, this.location, fault.hint);
     if (run.session.reported.has(this)) return null;
     if (warnings.has(fault.code)) return this.warn(run, () => fault);

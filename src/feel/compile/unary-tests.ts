@@ -3,12 +3,18 @@ import { passes } from "../values/compare.ts";
 import { Range } from "../values/range.ts";
 import type { Value } from "../values/value.ts";
 import { notBoolean } from "./operators.ts";
-import type { Run } from "./run.ts";
+import type { Code, Run } from "./run.ts";
 import type { Local, Part, Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
 
 /** Whether a value passes: null where that cannot be told. */
 export type Test = (run: Run, value: Value) => boolean | null;
+
+interface CompiledTest {
+  code: Code;
+  site: Site;
+  isCondition: boolean;
+}
 
 export interface TestPart {
   compile: Part;
@@ -25,34 +31,41 @@ export function compileTests(
   subject: Local | undefined,
   quiet = false,
 ): Test {
-  const tests = parts.map(({ compile }) => {
+  const tests: CompiledTest[] = [];
+  for (const { compile, site } of parts) {
     if (subject) subject.used = false;
     const { code } = compile(scope);
-    return { code, isCondition: subject?.used === true };
-  });
-  const slot = tests.some(({ isCondition }) => isCondition) ? subject!.slot : -1;
+    tests.push({ code, site, isCondition: subject?.used === true });
+  }
+  // A table may keep 100,000 of these, so the closure gets a list of exact size, and neither scope nor syntax.
+  return anyPasses(tests.slice(), tests.some(({ isCondition }) => isCondition) ? subject!.slot : -1, quiet);
+}
+
+function anyPasses(tests: readonly CompiledTest[], slot: number, quiet: boolean): Test {
   return (run, value) => {
     if (slot >= 0) run.locals[slot] = value;
-    let unknown = -1;
+    let isUnknown = false;
+    let isRefuted = false;
+    let uncompared: Site | undefined;
     let culprit: Value = null;
-    let refuted = false;
     for (let index = 0; index < tests.length; index++) {
-      const { code, isCondition } = tests[index];
+      const { code, site, isCondition } = tests[index];
       const result = code(run);
       const passed = isCondition ? result : passes(value, result);
       if (passed === true) return true;
-      if (passed === false) refuted ||= result !== null;
-      else {
-        if (isCondition && result !== null) parts[index].site.fail(run, notBoolean("a test that uses ?", result));
-        if (unknown < 0 || !isCondition) unknown = isCondition ? tests.length : index;
-        if (!isCondition) culprit = result;
+      if (passed === false) {
+        isRefuted ||= result !== null;
+        continue;
       }
+      isUnknown = true;
+      if (!isCondition) [uncompared, culprit] = [site, result];
+      else if (result !== null) site.fail(run, notBoolean("a test that uses ?", result));
     }
-    if (unknown < 0) return false;
+    if (!isUnknown) return false;
     // Tests may mix kinds, as in `"none", 0`. Only a value that fits none of them is at fault.
-    if (unknown === tests.length || refuted || (quiet && value === null)) return null;
-    const other =
-      culprit instanceof Range ? (culprit.start === null || culprit.end === null ? null : culprit.bound) : culprit;
-    return parts[unknown].site.cannotCompare(run, value, other);
+    if (!uncompared || isRefuted || (quiet && value === null)) return null;
+    return uncompared.cannotCompare(run, value, culprit instanceof Range ? endAtFault(culprit) : culprit);
   };
 }
+
+const endAtFault = ({ start, end, bound }: Range): Value => (start === null || end === null ? null : bound);

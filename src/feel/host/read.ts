@@ -110,7 +110,8 @@ export class Reader {
       const moment = fromJsDate(raw);
       return this.type.kinds === kindBits.date ? moment.date : this.type.kinds === kindBits.time ? moment.time : moment;
     }
-    if (Decimal.isDecimal(raw)) return readDigits(raw.toExponential());
+    // decimal.js knows its copies by a property, which plain data may have too.
+    if (Decimal.isDecimal(raw) && typeof raw.toExponential === "function") return readDigits(raw.toExponential());
     if (feelClasses.some((feelClass) => raw instanceof feelClass)) return raw as Value;
     if (raw instanceof Map) return this.readContext(Object.fromEntries(raw), depth);
     if (Symbol.iterator in raw) return this.readList([...(raw as Iterable<unknown>)], depth);

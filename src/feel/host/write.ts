@@ -13,25 +13,30 @@ export type HostValue = null | boolean | number | string | Decimal | HostValue[]
 /** True gives every number as a Decimal; "auto" only those that a double would change. */
 export type Exactness = boolean | "auto" | undefined;
 
+const DECIMAL_STEPS = 150;
+
+/** It pays for the value as it would be printed, with its indentation. */
 export function toHost(value: Value, exact?: Exactness, depth = 0): HostValue {
   if (typeof value === "object") return value === null ? null : objectToHost(value, exact, depth);
-  // A list may hold one long string a million times, which costs nothing until the caller prints it.
-  if (typeof value === "string" && value.length > 64) spend(value.length);
-  return exact === true && typeof value === "number" ? new Decimal128(value) : value;
+  // A list may hold one string a million times, which costs nothing until the caller prints it.
+  if (typeof value === "string" && depth > 0) spend(value.length);
+  if (exact !== true || typeof value !== "number") return value;
+  spend(DECIMAL_STEPS);
+  return new Decimal128(value);
 }
 
 function objectToHost(value: Value & object, exact: Exactness, depth: number): HostValue {
   checkDepth(depth);
   if (isList(value)) {
     spendOnList(value.length);
-    spend(32);
+    spend(32 + (16 + 2 * depth) * value.length);
     const list = new Array<HostValue>(value.length);
     for (let index = 0; index < value.length; index++) list[index] = toHost(value[index], exact, depth + 1);
     return list;
   }
   if (value instanceof Context) {
     const { keys } = value.shape;
-    spend(32 + 8 * keys.length);
+    spend(32 + (8 + 2 * depth) * keys.length + value.shape.keyLength);
     const object: Record<string, HostValue> = {};
     for (let index = 0; index < keys.length; index++)
       setEntry(object, keys[index], toHost(value.values[index], exact, depth + 1));

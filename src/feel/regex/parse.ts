@@ -135,6 +135,8 @@ export class PatternParser {
       case "(":
         return this.nested(() => this.group());
       case "\\":
+        if (this.take("A")) return { kind: "assertion", assertion: "start" };
+        if (this.take("z")) return { kind: "assertion", assertion: "end" };
         if (this.take("b")) return { kind: "assertion", assertion: "boundary" };
         if (this.take("B")) return { kind: "assertion", assertion: "no boundary" };
         return /[1-9]/.test(this.chars[this.at] ?? "") ? this.reference() : this.escape();
@@ -146,8 +148,9 @@ export class PatternParser {
 
   private group(): Pattern {
     const marker = ["?:", "?=", "?!"].find((each) => this.take(each));
-    if (!marker && this.take("?"))
-      throw new PatternError('of the groups that start "(?", only (?:, (?= and (?! are known');
+    const isNamed = !marker && this.take("?");
+    if (isNamed && !(this.take("<") && /[A-Za-z]/.test(this.chars[this.at] ?? "") && this.until(">", "a group's name")))
+      throw new PatternError('of the groups that start "(?", only (?:, (?=, (?! and (?<name> are known');
     const index = marker ? 0 : ++this.groups;
     const body = this.choice();
     if (!this.take(")")) throw new PatternError('a "(" is never closed');
@@ -172,6 +175,11 @@ export class PatternParser {
     const set =
       lower === "p" && this.take("{") ? property(this.until("}", "a property")) : shorthands[this.flavour][lower];
     if (set) return { kind: "class", source: char === lower ? set : `[^${set}]` };
+    if (char === "x" || char === "u") {
+      const digits = Array.from({ length: char === "x" ? 2 : 4 }, () => this.next("an escape")).join("");
+      if (!/^[\da-f]+$/i.test(digits)) throw new PatternError(`\\${char} needs ${digits.length} hexadecimal digits`);
+      return character(String.fromCharCode(Number.parseInt(digits, 16)));
+    }
     if (!controls[char] && /[A-Za-z\d]/.test(char)) throw new PatternError(`\\${char} is no known escape`);
     return character(controls[char] ?? char);
   }
@@ -186,6 +194,7 @@ export class PatternParser {
         if (!this.take("]")) throw new PatternError("a subtracted class must come last");
         return `[[${source}]--${subtracted}]`;
       }
+      if (this.flavour === "java" && this.take("&&")) throw new PatternError("classes cannot be intersected with &&");
       if (this.take("[")) throw new PatternError('a "[" inside a class needs a backslash');
       const first = member();
       source += first.source;
@@ -202,7 +211,20 @@ export class PatternParser {
   }
 }
 
+/** Java's names for classes of ASCII. */
+const posix = new Map([
+  ["Alpha", "[A-Za-z]"],
+  ["Digit", "[0-9]"],
+  ["Alnum", "[A-Za-z0-9]"],
+  ["Lower", "[a-z]"],
+  ["Upper", "[A-Z]"],
+  ["XDigit", "[0-9A-Fa-f]"],
+  ["Space", shorthands.java.s],
+  ["Punct", String.raw`[\x21-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e]`],
+]);
+
 function property(name: string): string {
+  if (posix.has(name)) return posix.get(name)!;
   const block = blocks.get(name.slice(2));
   if (block && name.startsWith("Is")) return `[${escaped(block[0])}-${escaped(block[1])}]`;
   const source = `\\p{${name.replace(/^Is/, "Script=")}}`;

@@ -1,6 +1,8 @@
 // Runs a pattern by backtracking, in linear time: each choice is tried once at each position, and remembered.
 // Back-references and look-aheads cannot use that memory; they run under the evaluation's budget alone.
+
 import { spend } from "../limits.ts";
+import { positionIn } from "../values/text.ts";
 import type { Assertion } from "./parse.ts";
 import { AHEAD, ASSERT, CLASS, JUMP, MATCH, MOVED, type Program, REFERENCE, SAVE, SPLIT } from "./program.ts";
 
@@ -42,7 +44,7 @@ export class Search {
   find(): boolean {
     const { program, text, registers } = this;
     if (program.literal !== undefined) {
-      registers[0] = text.indexOf(program.literal, this.from);
+      registers[0] = positionIn(text, program.literal, this.from);
       registers[1] = this.from = registers[0] + program.literal.length;
       return registers[0] >= 0;
     }

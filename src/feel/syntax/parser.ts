@@ -20,6 +20,8 @@ const POWER = 6;
 const INSTANCE = 7;
 const OPERAND = 8;
 
+const LONGEST_NESTED_CHAIN = 300;
+
 const comparisons: readonly Comparison[] = ["<=", ">=", "!=", "<", ">", "="];
 const misspeltComparisons = ["==", "<>", "=>", "=<", "<<", ">>"];
 const JOINING = "write a range such as [5..10), put commas between alternatives, or name the value: ? >= 5 and ? < 10";
@@ -344,13 +346,7 @@ class Parser extends TypeParser {
 
   /** An expression that opens with a keyword. */
   private construct(start: number): Node | undefined {
-    if (this.takeWord("if")) {
-      const condition = this.expression();
-      this.expect("then");
-      const then = this.expression();
-      this.expect("else");
-      return { kind: "if", condition, then, else: this.expression(), start, end: this.last };
-    }
+    if (this.seesWord("if")) return this.conditional();
     for (const kind of ["for", "some", "every"] as const) {
       if (!this.takeWord(kind)) continue;
       const iterators = [this.iterator()];
@@ -368,6 +364,22 @@ class Parser extends TypeParser {
     const external =
       this.seesWord("external") && this.follows(this.at + "external".length, "{") && this.take("external");
     return { kind: "function", parameters, external, body: this.expression(), start, end: this.last };
+  }
+
+  private conditional(): Node {
+    const cases: { condition: Node; then: Node; start: number }[] = [];
+    do {
+      const start = this.at;
+      this.take("if");
+      const condition = this.expression();
+      this.expect("then");
+      cases.push({ condition, then: this.expression(), start });
+      this.expect("else");
+    } while (this.seesWord("if") && !this.matchKnown(true, this.inFilter));
+    const last = this.expression();
+    const end = this.last;
+    if (cases.length > LONGEST_NESTED_CHAIN) return { kind: "cases", cases, else: last, start: cases[0].start, end };
+    return cases.reduceRight<Node>((rest, each) => ({ kind: "if", ...each, else: rest, end }), last);
   }
 
   private iterator(): Iterator {

@@ -1,5 +1,7 @@
 // Reads the smallest parts of FEEL from text: symbols, words, names, numbers and strings.
+
 import type { DiagnosticCode } from "../../diagnostics/index.ts";
+import { habitAt } from "./habits.ts";
 import type { Span } from "./tree.ts";
 import type { NameMatch } from "./vocabulary.ts";
 import { isDigit, isNameStart, isSpace, separators, wordEnd } from "./words.ts";
@@ -22,18 +24,6 @@ export class SyntaxFault {
 const escapes: Record<string, string> = { n: "\n", r: "\r", t: "\t", '"': '"', "'": "'", "\\": "\\" };
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|U((?:0[\da-fA-F]|10)[\da-fA-F]{4})|(.))/gs;
 const NAME_SYMBOLS = "./-'’+*";
-
-/** What people write from habit, and FEEL's way. */
-const habits: [RegExp, string][] = [
-  [/^==/, "FEEL compares with a single ="],
-  [/^&&/, 'FEEL writes "and"'],
-  [/^\|\|/, 'FEEL writes "or"'],
-  [/^(?:!|<>)/, "FEEL writes != and not(…)"],
-  [/^['“”„‘’]/, "strings go in straight double quotes"],
-  [/^%/, "FEEL has no %: write 0.15 for a share, and modulo(a, b) for a remainder"],
-  [/^\^/, "FEEL writes a power as **"],
-  [/^(?:[≤≥≠]|=[<>])/, "FEEL writes <=, >= and !="],
-];
 
 /** Always stands at the start of a token: white space and comments are skipped after each. */
 export class Scanner {
@@ -100,8 +90,8 @@ export class Scanner {
   protected unexpected(wanted: string): never {
     if (this.done) this.fail(`expected ${wanted}, but the text ends`, { start: this.last, end: this.last });
     const end = Math.max(this.at + 1, wordEnd(this.text, this.at));
-    const next = this.text.slice(this.sees("=") && this.text[this.at - 1] === "=" ? this.at - 1 : this.at, this.at + 2);
-    const hint = habits.find(([habit]) => habit.test(next))?.[1];
+    const from = this.sees("=") && this.text[this.at - 1] === "=" ? this.at - 1 : this.at;
+    const hint = habitAt(this.text.slice(from, from + 10));
     this.fail(
       `expected ${wanted}, but found ${JSON.stringify(this.text.slice(this.at, end))}`,
       { start: this.at, end },

@@ -27,6 +27,8 @@ export type Node = Span &
     | { kind: "in"; value: Node; tests: Node[] }
     | { kind: "instance of"; value: Node; type: TypeNode }
     | { kind: "if"; condition: Node; then: Node; else: Node }
+    /** A run of `else if` that is too long to nest. */
+    | { kind: "cases"; cases: { condition: Node; then: Node }[]; else: Node }
     | { kind: "for" | "some" | "every"; iterators: Iterator[]; body: Node }
     | { kind: "path"; base: Node; name: string }
     | { kind: "filter"; base: Node; condition: Node }
@@ -93,6 +95,8 @@ export function childrenOf(node: Node): Node[] {
       return [node.value];
     case "if":
       return [node.condition, node.then, node.else];
+    case "cases":
+      return [...node.cases.flatMap(({ condition, then }) => [condition, then]), node.else];
     case "for":
     case "some":
     case "every":

@@ -11,9 +11,27 @@ function firstToken(text: string, start: number): string {
   return text.slice(start, Math.max(start + 1, wordEnd(text, start)));
 }
 
+/** The names that start with one run of tokens. */
+interface Branch {
+  /** Those that end here. They differ only in white space. */
+  names?: string[];
+  next?: Map<string, Branch>;
+}
+
+function skipSpace(text: string, start: number): number {
+  let at = start;
+  while (isSpace(text.charCodeAt(at))) at++;
+  return at;
+}
+
+/** Whether the parser must be told of the name. One that would hide the literals or brackets of the language is not. */
+export function needsTelling(name: string): boolean {
+  return !isPlainName(name) && /^[^\s"'([{<>=!@`-]/.test(name) && /\p{L}/u.test(name);
+}
+
 export class Vocabulary {
   private readonly parent: Vocabulary | undefined;
-  private names: Map<string, Set<string>> | undefined;
+  private readonly root: Branch = {};
 
   constructor(parent?: Vocabulary, names: Iterable<string> = []) {
     this.parent = parent;
@@ -21,39 +39,34 @@ export class Vocabulary {
   }
 
   add(name: string): void {
-    // Such a name would hide the literals and brackets of the language.
-    if (isPlainName(name) || !/^[^\s"'([{<>=!@`-]/.test(name) || !/\p{L}/u.test(name)) return;
-    this.names ??= new Map();
-    const token = firstToken(name, 0);
-    this.names.set(token, (this.names.get(token) ?? new Set<string>()).add(name));
+    if (!needsTelling(name)) return;
+    let branch = this.root;
+    for (let at = 0; at < name.length; ) {
+      const token = firstToken(name, at);
+      branch.next ??= new Map();
+      if (!branch.next.has(token)) branch.next.set(token, {});
+      branch = branch.next.get(token)!;
+      at = skipSpace(name, at + token.length);
+    }
+    if (!branch.names?.includes(name)) branch.names = [...(branch.names ?? []), name];
   }
 
-  /** The longest known name that the text spells from `start`. */
+  /** The longest known name that the text spells from `start`. White space only decides between names otherwise alike. */
   match(text: string, start: number): NameMatch | undefined {
     let best = this.parent?.match(text, start);
-    for (const name of this.names?.get(firstToken(text, start)) ?? []) {
-      const end = spelledUntil(name, text, start);
-      if (end > (best?.end ?? start)) best = { name, end };
+    let branch: Branch | undefined = this.root;
+    for (let end = start; branch?.next; ) {
+      const at = skipSpace(text, end);
+      const token = firstToken(text, at);
+      branch = branch.next.get(token);
+      end = at + token.length;
+      if (!branch?.names || end < (best?.end ?? end)) continue;
+      const written = text.slice(start, end);
+      if (branch.names.includes(written)) best = { name: written, end };
+      else if (end !== best?.end) best = { name: branch.names[0], end };
     }
     return best;
   }
-}
-
-/** Where the name ends in the text, or -1. The amount of white space, also around symbols, does not count. */
-function spelledUntil(name: string, text: string, start: number): number {
-  let at = start;
-  for (let index = 0; index < name.length; ) {
-    if (isSpace(name.charCodeAt(index))) {
-      index++;
-      continue;
-    }
-    while (isSpace(text.charCodeAt(at))) at++;
-    const token = firstToken(name, index);
-    if (token !== firstToken(text, at)) return -1;
-    index += token.length;
-    at += token.length;
-  }
-  return at;
 }
 
 /** The names in scope, and the names of fields, which may follow a dot or stand in a filter. */

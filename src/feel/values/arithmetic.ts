@@ -1,7 +1,9 @@
 // The arithmetic operators across all kinds of value.
+
 import { spend, spendOnString } from "../limits.ts";
 import { floorModulo, SECONDS_A_DAY } from "./calendar.ts";
 import { Fault } from "./fault.ts";
+import { operandHint } from "./hints.ts";
 import * as numbers from "./number.ts";
 import { type FeelNumber, isNumber } from "./number.ts";
 import { describe } from "./print.ts";
@@ -31,7 +33,7 @@ export function isDuration(value: Value): value is Duration {
   return value instanceof DayTimeDuration || value instanceof YearMonthDuration;
 }
 
-function undefinedFor(message: string, a: Value, b: Value = a, hint?: string): Fault {
+function undefinedFor(message: string, a: Value, b: Value = a, hint = operandHint(a, b)): Fault {
   return new Fault(a === null || b === null ? "null-operand" : "type-mismatch", `cannot ${message}`, hint);
 }
 
@@ -65,13 +67,7 @@ export function add(a: Value, b: Value): Value | Fault {
   }
   const sum = isDuration(b) ? shift(a, b) : isDuration(a) ? shift(b, a) : undefined;
   if (sum !== undefined) return sum;
-  const joins = (typeof a === "string" || typeof b === "string") && a !== null && b !== null;
-  return undefinedFor(
-    `add ${describe(a)} and ${describe(b)}`,
-    a,
-    b,
-    joins ? "convert with string() or number()" : undefined,
-  );
+  return undefinedFor(`add ${describe(a)} and ${describe(b)}`, a, b);
 }
 
 function asDateTime(value: Value): Value {

@@ -1,7 +1,9 @@
 // Equality and order. Each gives null, or NaN, where FEEL cannot compare the two values.
+
 import { checkDepth, spend } from "../limits.ts";
 import { Context } from "./context.ts";
 import { Fault } from "./fault.ts";
+import { operandHint } from "./hints.ts";
 import { compareNumbers, isNumber } from "./number.ts";
 import { describe } from "./print.ts";
 import { Range } from "./range.ts";
@@ -115,5 +117,5 @@ export function incomparable(a: Value, b: Value): Fault {
   const message = `cannot compare ${describe(a)} with ${describe(b)}`;
   if (a === null || b === null) return new Fault("null-comparison", message);
   const zones = kindOf(a) === kindOf(b) && familyOf(a) !== familyOf(b);
-  return new Fault("type-mismatch", message, zones ? "give both an offset, or neither" : undefined);
+  return new Fault("type-mismatch", message, zones ? "give both an offset, or neither" : operandHint(a, b));
 }

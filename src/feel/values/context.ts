@@ -11,12 +11,20 @@ export class Shape {
   /** The keys that an input has beyond those of its type. */
   declare readonly undeclared: readonly string[];
   declare private positions: Map<string, number> | undefined;
+  declare private characters: number;
 
   constructor(keys: readonly string[], given = keys.length, undeclared = keys) {
     this.keys = keys;
     this.given = given;
     this.undeclared = undeclared;
     this.positions = undefined;
+    this.characters = -1;
+  }
+
+  /** The length of all keys together. */
+  get keyLength(): number {
+    if (this.characters < 0) this.characters = this.keys.reduce((sum, key) => sum + key.length, 0);
+    return this.characters;
   }
 
   indexOf(key: string): number {

@@ -8,6 +8,7 @@ import type { Temporal } from "./temporal.ts";
 import { formatTemporal } from "./temporal-text.ts";
 import { isList, kindOf, type Value } from "./value.ts";
 
+const LONGEST_PLAIN_KEY = 1000;
 const PLAIN_KEY = /^[\p{L}_][\p{L}\d_]*(?: [\p{L}\d_]+)*$/u;
 
 function temporalLiteral(value: Temporal): string {
@@ -41,7 +42,8 @@ function print(root: Value, temporal: (value: Temporal) => string, room: number)
       put(keys ? "{" : "[");
       for (let index = 0; index < items.length && text.length <= room; index++) {
         if (index > 0) put(", ");
-        if (keys) put(`${PLAIN_KEY.test(keys[index]) ? keys[index] : quote(keys[index])}: `);
+        const key = keys?.[index].slice(0, room + 1);
+        if (key !== undefined) put(`${key.length <= LONGEST_PLAIN_KEY && PLAIN_KEY.test(key) ? key : quote(key)}: `);
         write(items[index], depth + 1);
       }
       put(keys ? "}" : "]");

@@ -1,0 +1,34 @@
+// The way out of the usual mistakes with values.
+import { isList, kindBit, kindBits, type Value } from "./value.ts";
+
+const { number, string, date, time, list } = kindBits;
+const moment = kindBits["date and time"];
+const [days, months] = [kindBits["days and time duration"], kindBits["years and months duration"]];
+
+const READ_STRING = "read the string with date(), time() or date and time(), or declare the input's type";
+const COUNT_MONTHS = "months differ in length; years and months duration(from, to) counts them between two dates";
+
+const pairs: [number, number, string][] = [
+  [string, number, "convert with string() or number()"],
+  [string, date | time | moment, READ_STRING],
+  [date, moment, "take the day with date()"],
+  [number, date | time | moment | days | months, 'write a length of time as @"P1D" or @"P1M"'],
+  [days, months, COUNT_MONTHS],
+];
+
+/** For two operands that do not go together. */
+export function operandHint(a: Value, b: Value): string | undefined {
+  const [left, right] = [kindBit(a), kindBit(b)];
+  if (left === right || a === null || b === null) return undefined;
+  if ((left | right) & list && [a, b].some((each) => isList(each) && each.length === 1))
+    return "a filter gives a list even where one item passes; take that item with [1]";
+  return pairs.find(([one, other]) => (left & one && right & other) || (left & other && right & one))?.[2];
+}
+
+/** For a path into a value that has no such property. */
+export function propertyHint(holder: Value, name: string): string | undefined {
+  if (/^(?:length|size|count)$/.test(name)) return "FEEL writes count(list) and string length(string)";
+  const kind = kindBit(holder);
+  if (kind === string && /^(?:year|month|day|weekday|hour|minute)$/.test(name)) return READ_STRING;
+  return kind === days && /^(?:years|months)$/.test(name) ? COUNT_MONTHS : undefined;
+}
