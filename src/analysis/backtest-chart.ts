@@ -2,7 +2,7 @@
 import type { HostValue } from "../feel/host/write.ts";
 import { sameAnswer } from "./answers.ts";
 import type { BacktestResult, OutputChanges } from "./backtest.ts";
-import { brief, counted } from "./words.ts";
+import { brief, counted, grouped } from "./words.ts";
 
 /** What `renderChart` takes. */
 export interface SankeyRequest {
@@ -67,7 +67,7 @@ export function backtestChart({ outputs, compared }: BacktestResult, name?: stri
   ]);
   return {
     chartType: "sankey",
-    name: `${output.path.join(".")}: ${output.changed.toLocaleString("en")} of ${counted(compared, "answer")} changed`,
+    name: `${output.path.join(".")}: ${grouped(output.changed)} of ${counted(compared, "answer")} changed`,
     sankey: { nodes: sides.flat().map((each) => ({ name: each })), links: [...links.values()] },
     output: { width: 720, height: Math.max(400, 80 + PIXELS_A_NODE * Math.max(...sides.map(({ length }) => length))) },
   };

@@ -5,7 +5,7 @@ import type { Trace } from "../engine/trace.ts";
 import { allBoxes } from "../model/walk.ts";
 import { Terms } from "./terms/terms.ts";
 import { Translation } from "./terms/translation.ts";
-import { counted, indented, oneLine } from "./words.ts";
+import { counted, grouped, indented, oneLine } from "./words.ts";
 
 export interface TableCoverage {
   location: Location;
@@ -86,8 +86,7 @@ export function formatCoverage(file: string, { rules, fired, tables }: ModelCove
       : [`never fired in ${formatLocation({ ...location, file: undefined })}`, ...indented([...shown, ...more])];
   });
   const share = rules === 0 ? "" : ` (${Math.floor((100 * fired) / rules)}%)`;
-  return [
-    `coverage of ${file}: ${fired.toLocaleString("en")} of ${counted(rules, "rule")} fired${share}`,
-    ...indented(lines),
-  ].join("\n");
+  return [`coverage of ${file}: ${grouped(fired)} of ${counted(rules, "rule")} fired${share}`, ...indented(lines)].join(
+    "\n",
+  );
 }

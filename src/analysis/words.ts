@@ -12,8 +12,11 @@ export interface Where {
 const LISTED_RULES = 12;
 const WIDEST_VALUE = 200;
 
+/** `toLocaleString` would cost a short command more than its whole check, to load its locale. */
+export const grouped = (digits: number | string): string => String(digits).replace(/\B(?=(?:\d{3})+$)/g, ",");
+
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  `${grouped(count)} ${count === 1 ? noun : plural}`;
 
 export function listed(items: readonly (string | number)[], most = LISTED_RULES): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;

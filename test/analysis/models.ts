@@ -31,7 +31,7 @@ type DecisionSpec = TableSpec | { name: string; text?: string; logic?: object; r
 export function modelOf(
   inputs: Record<string, string>,
   decisions: DecisionSpec[],
-  rest: { knowledge_models?: { name: string }[]; item_definitions?: object[] } = {},
+  rest: { business_knowledge_models?: { name: string }[]; item_definitions?: object[] } = {},
 ) {
   const typed = Object.entries(inputs).map(([name, type], at) => {
     const [, base, allowed] = /^([^:]*):?(.*)$/.exec(type)!;
@@ -62,7 +62,7 @@ export function modelOf(
         ...("type" in spec && { variable: { name: spec.name, type_ref: spec.type } }),
         required_inputs: needs(Object.keys(inputs)),
         required_decisions: needs(decisions.map(({ name }) => name)),
-        required_knowledge: needs(rest.knowledge_models?.map(({ name }) => name) ?? []),
+        required_knowledge: needs(rest.business_knowledge_models?.map(({ name }) => name) ?? []),
         logic,
       };
     }),

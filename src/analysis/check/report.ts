@@ -1,7 +1,7 @@
 // A check's result in words, for a terminal.
 import { formatDiagnostic, formatLocation } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
-import { counted, indented, oneLine } from "../words.ts";
+import { counted, grouped, indented, oneLine } from "../words.ts";
 import type { CheckResult, Finding } from "./findings.ts";
 
 export function formatFinding({
@@ -34,7 +34,7 @@ export function formatCheck({ findings, notes, unproved }: CheckResult, { most =
   const blocks = [...groups.values()].flatMap((group) => [
     ...group.slice(0, most).map(formatFinding),
     ...(group.length > most
-      ? [`and ${(group.length - most).toLocaleString("en")} more of the kind ${group[0].kind}; --all prints them`]
+      ? [`and ${grouped(group.length - most)} more of the kind ${group[0].kind}; --all prints them`]
       : []),
   ]);
   for (const { message, location } of unproved) blocks.push(`not proved: ${message}\n  ${formatLocation(location)}`);

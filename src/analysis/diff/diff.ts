@@ -1,6 +1,6 @@
 // Compares what two models answer, on every input.
 import { formatLocation, type Location, RulingError } from "../../diagnostics/index.ts";
-import type { GraphNode } from "../../engine/graph.ts";
+import { closureOf, type GraphNode } from "../../engine/graph.ts";
 import type { CompiledModel } from "../../engine/model.ts";
 import { edgeOf } from "../../engine/service.ts";
 import { type HostValue, toHost } from "../../feel/host/write.ts";
@@ -12,7 +12,7 @@ import { Assignment, type Example, usualFor } from "../search/assignment.ts";
 import { alongBoundaries } from "../search/boundaries.ts";
 import { Region } from "../search/region.ts";
 import { solve } from "../search/solve.ts";
-import { TRUE } from "../sets/value-set.ts";
+import { NOT_NULL, TRUE } from "../sets/value-set.ts";
 import { differing } from "../terms/operators.ts";
 import { coneOf, type Term, type Variable } from "../terms/term.ts";
 import { spellingOf, Terms } from "../terms/terms.ts";
@@ -195,9 +195,21 @@ class Comparison {
       return new Differences(region).between(roots[0], roots[1], () => {
         const answers = roots.map((root) => region.settled(root));
         const throughout = answers.every(({ kind }) => kind === "constant");
-        const shown = solve(region, [[terms.operation(differing, answers), TRUE]], {
-          accept: (assignment) => this.confirm(assignment),
-        });
+        const find = (within: Region) =>
+          solve(within, [[terms.operation(differing, answers), TRUE]], {
+            accept: (assignment) => this.confirm(assignment),
+          });
+        let shown = find(region);
+        if (
+          typeof shown === "object" &&
+          nullsIn(shown.example) > 0 &&
+          [...region.sets.values()].every((set) => set.meets(NOT_NULL))
+        ) {
+          const given = new Region(terms, new Set(), region);
+          for (const [term, set] of given.sets) if (!given.aliases.has(term)) given.sets.set(term, set.and(NOT_NULL));
+          const better = find(given);
+          if (typeof better === "object") shown = better;
+        }
         if (typeof shown === "string") return shown === "unknown" && ++doubts > MOST_DOUBTS;
         const key = JSON.stringify([answers.map(({ id }) => id), shown.rules]);
         const group = groups.get(key) ?? [];
@@ -253,6 +265,21 @@ function nullsIn(value: HostValue): number {
   return isRecord(value) ? Object.values(value).reduce<number>((sum, each) => sum + nullsIn(each), 0) : 0;
 }
 
+/** A knowledge model that nothing here calls is there for the models that import this one. */
+function uncalledChanges(sides: readonly Translation[]): DiffResult["unproved"] {
+  const [old, next] = sides.map((side) => {
+    const { nodes, root } = side.model.linked.graph;
+    const called = closureOf(nodes.filter(({ kind }) => kind === "decision"));
+    const own = nodes.filter((node) => node.kind === "knowledgeModel" && node.unit === root);
+    return new Map(own.map((node) => [node.name, { term: side.termOf(node), isCalled: called.has(node) }]));
+  });
+  return [...old].flatMap(([decision, { term, isCalled }]) => {
+    if (isCalled || next.get(decision)?.term === term) return [];
+    const message = `this knowledge model is ${next.has(decision) ? "changed" : "removed"}, but no decision here calls it; compare a model that does`;
+    return { decision, reason: "beyond-proof" as const, message };
+  });
+}
+
 export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptions): DiffResult {
   const models = [old, next];
   const pairs = pairsOf(models, options);
@@ -274,6 +301,7 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
         result.unproved.push({ decision, reason: "budget", message: "the proof ran out of budget", ...open });
     }
   });
+  if (options.decision === undefined) result.unproved.push(...uncalledChanges(sides));
   result.equivalent = result.changes.length > 0 ? false : result.unproved.length === 0 ? true : null;
   return result;
 }

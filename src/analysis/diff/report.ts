@@ -4,7 +4,7 @@ import type { HostValue } from "../../feel/host/write.ts";
 import { compareNumbers, Decimal128, type FeelNumber } from "../../feel/values/number.ts";
 import { entryOf, sameAnswer } from "../answers.ts";
 import type { BacktestResult, NumberChanges, OutputChanges } from "../backtest.ts";
-import { brief, counted, indented, listed, oneLine, rulesInWords, whereInWords } from "../words.ts";
+import { brief, counted, grouped, indented, listed, oneLine, rulesInWords, whereInWords } from "../words.ts";
 import type { Change, DiffResult, RuleChange } from "./diff.ts";
 
 export interface ReportOptions {
@@ -36,7 +36,7 @@ function regionOf({ kind, where, throughout }: Change): string {
   if (kind !== "changed") return `the decision is ${kind}`;
   if (!where) return "for this example, which a search found";
   if (where.length === 0) return throughout ? "for every input" : "computed in another way";
-  return `${throughout ? "" : "computed in another way "}where ${whereInWords(where)}`;
+  return `${throughout ? "" : "among the inputs "}where ${whereInWords(where)}`;
 }
 
 const exampleOf = ({ example, answers }: Change): string =>
@@ -58,43 +58,45 @@ function verdictOf({ equivalent, changes, decisions }: DiffResult): string {
 }
 
 export function formatDiff(result: DiffResult, { markdown, most = 10 }: ReportOptions = {}): string {
-  const blocks = result.decisions.flatMap((decision) => {
-    const all = result.changes.filter((change) => change.decision === decision);
-    const shown = all.slice(0, most);
-    const rules = (change: Change): string => change.rules.map((each) => ruleChange(each, decision)).join("; ");
-    const notes = [
-      ...(all.length > most
-        ? [`and ${counted(all.length - most, "more change")} in ${JSON.stringify(decision)}; --all prints them`]
-        : []),
-      ...result.unproved
-        .filter((each) => each.decision === decision)
-        .map(({ message }) => `not proved for ${JSON.stringify(decision)}: ${message}`),
-    ];
-    if (markdown) {
-      const rows = shown.map((change) => [
-        escaped(regionOf(change).replace(/^where /, "")),
-        code(brief(change.before)),
-        code(brief(change.after)),
-        escaped(rules(change)),
-        code(exampleOf(change)),
-      ]);
-      return [
-        ...(rows.length > 0
-          ? [`#### ${escaped(decision)}`, markdownTable(["Where", "Before", "After", "Rules", "Example"], rows)]
+  const blocks = [...new Set([...result.decisions, ...result.unproved.map((each) => each.decision)])].flatMap(
+    (decision) => {
+      const all = result.changes.filter((change) => change.decision === decision);
+      const shown = all.slice(0, most);
+      const rules = (change: Change): string => change.rules.map((each) => ruleChange(each, decision)).join("; ");
+      const notes = [
+        ...(all.length > most
+          ? [`and ${counted(all.length - most, "more change")} in ${JSON.stringify(decision)}; --all prints them`]
           : []),
-        ...notes.map(escaped),
+        ...result.unproved
+          .filter((each) => each.decision === decision)
+          .map(({ message }) => `not proved for ${JSON.stringify(decision)}: ${message}`),
       ];
-    }
-    const lines = (change: Change): string[] => [
-      `${oneLine(decision)}: ${brief(change.before)} → ${brief(change.after)}${change.throughout ? "" : ", for example"}`,
-      ...indented([
-        regionOf(change),
-        ...(change.rules.length > 0 ? [rules(change)] : []),
-        `example: ${exampleOf(change)}`,
-      ]),
-    ];
-    return [...shown.map((change) => lines(change).join("\n")), ...notes];
-  });
+      if (markdown) {
+        const rows = shown.map((change) => [
+          escaped(regionOf(change).replace(/^where /, "")),
+          code(brief(change.before)),
+          code(brief(change.after)),
+          escaped(rules(change)),
+          code(exampleOf(change)),
+        ]);
+        return [
+          ...(rows.length > 0
+            ? [`#### ${escaped(decision)}`, markdownTable(["Where", "Before", "After", "Rules", "Example"], rows)]
+            : []),
+          ...notes.map(escaped),
+        ];
+      }
+      const lines = (change: Change): string[] => [
+        `${oneLine(decision)}: ${brief(change.before)} → ${brief(change.after)}${change.throughout ? "" : ", for example"}`,
+        ...indented([
+          regionOf(change),
+          ...(change.rules.length > 0 ? [rules(change)] : []),
+          `example: ${exampleOf(change)}`,
+        ]),
+      ];
+      return [...shown.map((change) => lines(change).join("\n")), ...notes];
+    },
+  );
   return (
     markdown
       ? ["### What this change does", `**${escaped(verdictOf(result))}**`, ...blocks]
@@ -104,7 +106,7 @@ export function formatDiff(result: DiffResult, { markdown, most = 10 }: ReportOp
 
 function figure(value: FeelNumber, signed = false): string {
   const [whole, places] = new Decimal128(value).toFixed().split(".");
-  return `${signed && compareNumbers(value, 0) > 0 ? "+" : ""}${whole.replace(/\B(?=(?:\d{3})+$)/g, ",")}${places ? `.${places}` : ""}`;
+  return `${signed && compareNumbers(value, 0) > 0 ? "+" : ""}${grouped(whole)}${places ? `.${places}` : ""}`;
 }
 
 /** A share that is not nothing or all never rounds to either. */

@@ -2,7 +2,8 @@
 import type { Spans } from "../../engine/table/classes.ts";
 import { spend } from "../../feel/limits.ts";
 import { APART, COVERS, intersect, relation, without } from "../sets/spans.ts";
-import type { Box } from "./grid.ts";
+import { balancedCut } from "./cuts.ts";
+import type { Box, Cells } from "./grid.ts";
 
 export interface Goal {
   /** Whether only the first rule that matches counts. */
@@ -15,12 +16,8 @@ export interface Goal {
   visit(box: Box, hits: readonly number[]): boolean;
 }
 
-/** For each dimension, the cell of each rule. */
-export type Cells = readonly (readonly Spans[])[];
-
 /** With more rules than this, a cut that halves them beats following one rule's edges. */
 const FEW = 6;
-const SAMPLED = 24;
 
 /** `rules` are those that touch the box, in the order in which they count. Gives true if `visit` ended the search. */
 export function explore(cells: Cells, start: Box, rules: readonly number[], goal: Goal): boolean {
@@ -98,42 +95,4 @@ function size(spans: Spans): number {
   let total = 0;
   for (let at = 0; at < spans.length; at += 2) total += spans[at + 1] - spans[at];
   return total;
-}
-
-const starts = new Int32Array(SAMPLED);
-const ends = new Int32Array(SAMPLED);
-
-/** Of the edges of some rules, the one that leaves the fewest on each side, as judged on a sample. */
-function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [number, Spans] | undefined {
-  const sampled = Math.min(SAMPLED, rules.length);
-  const stride = rules.length > 64 ? 2 : Math.ceil(sampled / 3);
-  let best: [number, number] | undefined;
-  let least = Number.POSITIVE_INFINITY;
-  for (let dimension = 0; dimension < box.length; dimension++) {
-    const low = box[dimension][0];
-    const high = box[dimension].at(-1)!;
-    if (high - low < 2) continue;
-    spend(sampled * (4 + (2 * sampled) / stride));
-    for (let at = 0; at < sampled; at++) {
-      const cell = cells[dimension][rules[Math.floor(((at + 0.5) * rules.length) / sampled)]];
-      starts[at] = cell[0];
-      ends[at] = cell[cell.length - 1];
-    }
-    for (let pivot = stride >> 1; pivot < sampled; pivot += stride) {
-      for (let side = 0; side < 2; side++) {
-        const edge = side === 0 ? starts[pivot] : ends[pivot];
-        if (edge <= low || edge >= high) continue;
-        let below = 0;
-        let above = 0;
-        for (let at = 0; at < sampled; at++) {
-          below += (starts[at] - edge) >>> 31;
-          above += (edge - ends[at]) >>> 31;
-        }
-        // A rule that lies on both sides doubles the work below it, which costs more than a lopsided cut.
-        const cost = below * below + above * above + 8 * sampled * (below + above - sampled);
-        if (cost < least) [least, best] = [cost, [dimension, edge]];
-      }
-    }
-  }
-  return best && [best[0], [0, best[1]]];
 }

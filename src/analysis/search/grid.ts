@@ -8,6 +8,8 @@ import type { ValueSet } from "../sets/value-set.ts";
 
 /** For each dimension, some of its places. */
 export type Box = Spans[];
+/** For each dimension, the cell of each rule. */
+export type Cells = readonly (readonly Spans[])[];
 
 const TRIED_BLOCKS = 6;
 const TURNS = 8;
@@ -57,7 +59,11 @@ export class Dimension {
     const axis = this.classes.axes.find(({ first, end }) => valueClass >= first && valueClass < end);
     if (!axis) return true;
     const offset = valueClass - axis.first;
-    if (axis.family === "number" ? !this.whole : axis.ordered ? offset % 2 === 1 : offset > 0) return true;
+    // Between two doubles there is always a decimal.
+    const areDoubles =
+      typeof axis.bounds[offset >> 1] !== "object" && typeof axis.bounds[(offset >> 1) - 1] !== "object";
+    if (axis.family === "number" ? !this.whole && areDoubles : axis.ordered ? offset % 2 === 1 : offset > 0)
+      return true;
     return isInhabited(valuesIn(this.classes, [valueClass, valueClass + 1]).and(this.domain), this.whole);
   }
 

@@ -15,6 +15,10 @@ import { type Assignment, sampleOfType } from "./assignment.ts";
 
 const LADDER = [0, 1, 2, 10, 100, 1000, 1e4, 1e5, 1e6, 1e9, 0.5, 0.01, 1e-6, -1, -1000, -1e9];
 const FAR_TEMPORALS = [
+  "1990-01-01",
+  "2025-01-01",
+  "2027-01-01",
+  "1950-01-01",
   "1900-01-01",
   "2200-01-01",
   "P0D",

@@ -111,7 +111,9 @@ export function sampleOf(set: ValueSet, whole = false, likely = 0): Value | unde
 
 export function isInhabited(set: ValueSet, whole = false): boolean {
   if (set.rest) return true;
-  for (const [family, { cuts }] of set.lines) if (cuts.length === 0 || (family === "number" && !whole)) return true;
+  for (const [family, { cuts }] of set.lines)
+    if (cuts.length === 0 || (family === "number" && !whole && cuts.every(({ value }) => typeof value === "number")))
+      return true;
   return sampleOf(set, whole) !== undefined;
 }
 

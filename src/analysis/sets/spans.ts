@@ -39,6 +39,15 @@ export function without(a: Spans, b: Spans): Spans {
   return intersect(a, [-1, ...b, 0x3fffffff]);
 }
 
+export function unite(a: Spans, b: Spans): Spans {
+  const all: Spans = [];
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    if (j === b.length || (i < a.length && a[i] <= b[j])) append(all, a[i++], a[i++]);
+    else append(all, b[j++], b[j++]);
+  }
+  return all;
+}
+
 /** Adds a run that starts no earlier than those before it. */
 export function append(spans: Spans, from: number, to: number): void {
   if (from >= to) return;

@@ -10,7 +10,7 @@ import { callOf, defineFunction } from "./functions.ts";
 import type { Place } from "./place.ts";
 import { boxKey, signatureOf } from "./signatures.ts";
 import { termOfTable } from "./table-logic.ts";
-import type { Term } from "./term.ts";
+import { nameTerm, type Term } from "./term.ts";
 
 export function termOfText(text: string, language: string | undefined, outer: Place, self?: string): Term {
   if (!text.trim()) return outer.terms.null;
@@ -107,7 +107,7 @@ function context({ entries }: ContextExpression, outer: Place): Term {
       value?.kind === "functionDefinition"
         ? termOfFunction(value, inner, name, typeRef)
         : inner.typed(termOfBox(value, inner, name), inner.type(typeRef), `the entry ${quote(name)}`);
-    if (term.kind !== "constant" && term.kind !== "variable") term.label = name;
+    nameTerm(term, name);
     place = place.declare(name, term);
     names.push(name);
     values.push(term);

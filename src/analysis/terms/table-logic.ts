@@ -8,15 +8,15 @@ import { spansByRule } from "../../engine/table/rule-index.ts";
 import { ANY_KIND, kindBits } from "../../feel/values/value.ts";
 import type { DecisionTable, HitPolicy } from "../../model/index.ts";
 import { unmetered } from "../budget.ts";
-import type { Cells } from "../search/explore.ts";
-import { type Box, Dimension, Grid } from "../search/grid.ts";
+
+import { type Box, type Cells, Dimension, Grid } from "../search/grid.ts";
 import { classesFor, classesMeeting, valuesIn, valuesOfType } from "../sets/classes.ts";
 import { EVERYTHING, FALSE, kindOfFamily, NULL, TRUE, ValueSet } from "../sets/value-set.ts";
 import { opaqueBox, termOfText } from "./boxes.ts";
 import { suggest, termOfCell } from "./expressions.ts";
 import type { Place } from "./place.ts";
 import { CLASH, TableResults } from "./table-results.ts";
-import type { Condition, Term } from "./term.ts";
+import { type Condition, nameTerm, type Term } from "./term.ts";
 import type { Terms } from "./terms.ts";
 
 /** A column, or a condition that some cells set on something other than their column's value. */
@@ -186,6 +186,7 @@ export function termOfTable(table: DecisionTable, place: Place): Term {
     const given = termOfText(expression.text, expression.expressionLanguage, at);
     const { term, conditions: own } = translation.conversions.column(given, type, conversion);
     conditions.push(...own);
+    if (table.inputs[column].label?.trim()) nameTerm(term, name);
     if (
       !conversion &&
       given.kind !== "constant" &&

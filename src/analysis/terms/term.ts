@@ -11,6 +11,7 @@ interface Base {
   id: number;
   /** What the model calls it: the name of a decision, or the text of an expression. */
   label?: string;
+  isNamed?: boolean;
   /** Every value that it can take, and perhaps more. `Terms.possible` fills it. */
   possible?: ValueSet;
   /** Whether its numbers are whole. */
@@ -115,6 +116,12 @@ export function coneOf(terms: Iterable<Term>): Set<Term> {
 
 export function variablesIn(terms: Iterable<Term>): Variable[] {
   return [...coneOf(terms)].filter((term) => term.kind === "variable").sort((a, b) => a.id - b.id);
+}
+
+/** The first name that a computed term is given stays, and goes before the text of its expression. */
+export function nameTerm(term: Term, name: string): void {
+  if (term.kind !== "constant" && term.kind !== "variable" && !term.isNamed)
+    Object.assign(term, { label: name, isNamed: true });
 }
 
 export const pathOf = ({ parent, name }: Variable): string[] => (parent ? [...pathOf(parent), name] : [name]);

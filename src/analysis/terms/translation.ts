@@ -22,7 +22,7 @@ import { Names } from "./names.ts";
 import { applying, orNull } from "./operators.ts";
 import { Place } from "./place.ts";
 import { asCondition, type TableUse } from "./table-logic.ts";
-import type { Operator, Term, Variable } from "./term.ts";
+import { nameTerm, type Operator, type Term, type Variable } from "./term.ts";
 import type { Terms } from "./terms.ts";
 
 /** The terms of the nodes in one run of the graph: the model's own, or that within a call of a decision service. */
@@ -102,7 +102,7 @@ export class Translation {
     term = this.translate(node, frame);
     this.translating = outer;
     frame.active.delete(node);
-    if (term.kind !== "constant" && term.kind !== "variable") term.label = node.name;
+    nameTerm(term, node.name);
     frame.terms.set(node, term);
     return term;
   }
@@ -122,7 +122,13 @@ export class Translation {
     const hasErrors = (): boolean => place.capture("", (scope) => place.logic.compile(logic, scope)).errors.length > 0;
     if (node.faults.length > 0 || (logic && this.suspects.has(node.name) && hasErrors())) {
       this.broken.add(node);
-      return terms.null;
+      // Logic that cannot run is null, but a change to it is not thereby proved harmless.
+      return terms.comparing
+        ? terms.operation(
+            { key: keyOfBox([logic, node.faults.length], place), pure: false, apply: () => null },
+            node.faults.length > 0 ? [] : node.requires.map(place.names.termOf),
+          )
+        : terms.null;
     }
     if (node.kind === "service") return this.service(node, place);
     if (!frame.caller) this.reads.set(node, place.names.read);
@@ -251,6 +257,7 @@ export class Translation {
     const answer = terms.variable("answer", node.name, type, question);
     this.addFields(answer, type, node.unit, undefined, []);
     if (!place.isCall) this.agents.push({ node, agent, location: place.scope.location, answer });
+    if (fallback) answer.label = `the agent's answer for ${node.name}`;
     const isValid = validator?.trim()
       ? termOfText(validator, "feel", place.declare("value", answer))
       : terms.constant(true);

@@ -4,7 +4,9 @@ import type { FailedCondition, Miss } from "./misses.ts";
 import type { WhyNot } from "./why-not.ts";
 
 function conditionLines({ name, value, needs, upstream = [], from = {} }: FailedCondition, asker: string): string[] {
-  const sources = Object.entries(from).map(([input, each]) => `${oneLine(input)} = ${brief(each, 60)}`);
+  const sources = Object.entries(from)
+    .filter(([input]) => input !== name)
+    .map(([input, each]) => `${oneLine(input)} = ${brief(each, 60)}`);
   return [
     `${oneLine(name)} is ${value === null ? "missing" : brief(value)}; ${asker} needs ${needs}`,
     ...indented([
@@ -16,7 +18,8 @@ function conditionLines({ name, value, needs, upstream = [], from = {} }: Failed
 
 /** `own` is the decision whose rules need no further name. */
 function missLines({ decision, rule, failed, beatenBy }: Miss, own?: string): string[] {
-  const asker = rule === undefined ? "that" : `rule ${rule}${decision === own ? "" : ` of ${oneLine(decision!)}`}`;
+  const asker =
+    rule === undefined ? "a condition" : `rule ${rule}${decision === own ? "" : ` of ${oneLine(decision!)}`}`;
   const beaten = beatenBy
     ? [
         `${asker} matches, but so ${beatenBy.length === 1 ? "does" : "do"} ${rulesInWords(beatenBy)}, which ${beatenBy.length === 1 ? "prevails" : "prevail"}`,
