@@ -43,7 +43,8 @@ export async function requestFromRows(rows: Row[], { type, bindings, map }: Choi
 
 const kinds = {
   names: (column: Column) => column.type === "nominal",
-  amounts: (column: Column) => column.isMostlyNumbers && column.type !== "temporal" && !namesIdentifier(column.field),
+  amounts: (column: Column) =>
+    column.isMostlyNumbers && column.type !== "temporal" && !namesIdentifier(column.field) && !column.isSerial,
   longitudes: (column: Column) => namesLongitude(column.field),
   latitudes: (column: Column) => namesLatitude(column.field),
 };

@@ -12,6 +12,6 @@ export {
   type ReferenceStore,
   type Referent,
 } from "./references.ts";
-export { type ChartOptions, type ReferenceReading, readReference, renderChart, storeRows } from "./render.ts";
+export { type ChartOptions, putRows, type ReferenceReading, readReference, renderChart, storeRows } from "./render.ts";
 export { type Binding, type ChartRequest, type ChartType, chartRequestJsonSchema, chartTypes } from "./request.ts";
 export { type Brand, registerBrand, tokenCss } from "./style/brands.ts";

@@ -38,8 +38,11 @@ export async function renderChart(input: ChartRequest | unknown, options: ChartO
   }
 }
 
-/** Keeps rows, so that requests can name them by `datasetRef`. */
-export async function storeRows(
+/** The name under which the service still calls `putRows`. */
+export const storeRows = putRows;
+
+/** Keeps rows in a store, so that requests can name them by `datasetRef`. Unusable rows give errors, as in a chart. */
+export async function putRows(
   rows: readonly Row[],
   options: ChartOptions = {},
 ): Promise<({ status: "ok" } & Handle) | { status: "error"; errors: ChartIssue[] }> {

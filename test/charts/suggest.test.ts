@@ -64,6 +64,17 @@ test("scattered events are totalled by period", async () => {
   expect(chart.suggestion.rationale).toContain("The rows are totalled by month.");
 });
 
+test.each([
+  ["Order", [1, 2, 3, 4]],
+  ["Part no", [70, 12, 5, 31]],
+  ["Beleg", [10_481, 10_482, 10_484, 10_485]],
+])("the reference numbers in %s are no measure", async (name, numbers) => {
+  const { a11yDescription } = await draw({
+    rows: numbers.map((number, at) => ({ [name]: number, zone: "AB"[at % 2], kg: at + 0.5 })),
+  });
+  expect(a11yDescription).toMatch(/^Bar chart of Kg by Zone/);
+});
+
 test("coordinates point to a bubble map", async () => {
   const chart = await draw({ rows: rowsOf(["lat", "lon"], [1.5, 2.5], [3.5, 4.5]) });
   expect([chart.lowConfidence, chart.suggestion.rationale.join()]).toEqual([

@@ -81,13 +81,15 @@ class Assignment {
   spareDimension(): FieldProfile | undefined {
     const { x, y } = this.bindings;
     const axis = this.fields.dimensions.find(({ name }) => name === x?.field || name === y?.field);
+    // A line needs two points.
+    const most = Math.min(MOST_SERIES, this.table.rows.length / (this.type === "line" || this.type === "area" ? 2 : 1));
     const repeatsAxis = ({ name, cardinality }: FieldProfile) => {
       if (cardinality !== axis?.cardinality) return false;
       const { codes } = this.table.column(axis.name).categories;
       return this.table.column(name).categories.codes.every((code, row) => code === codes[row]);
     };
     return this.free("dimensions").find(
-      (each) => this.isAsked || (each.cardinality > 1 && each.cardinality <= MOST_SERIES && !repeatsAxis(each)),
+      (each) => this.isAsked || (each.cardinality > 1 && each.cardinality <= most && !repeatsAxis(each)),
     );
   }
 }
@@ -155,7 +157,7 @@ function assignHistogram(chart: Assignment): void {
     bindings.x = bindings.y;
     delete bindings.y;
   }
-  chart.bind("x", chart.free("measures")[0] ?? chart.axisDimension());
+  chart.bind("x", chart.fields.measures[0] ?? chart.fields.dimensions[0]);
   if (chart.isAsked && !chart.given.x && table.column(bindings.x!.field).isMostlyNumbers)
     bindings.x!.type = "quantitative";
 }
@@ -208,7 +210,8 @@ function measuresToDraw(chart: Assignment, split: FieldProfile | undefined): Fie
   const reach = ({ min = 0, max = 0 }: FieldProfile) => Math.max(-min, max);
   const largest = Math.max(...measures.map(reach));
   const alike = measures.filter((each) => reach(each) * 20 >= largest);
-  return alike.slice(0, Math.max(1, Math.floor(chart.context.style.categorical.length / (split?.cardinality ?? 1))));
+  const room = Math.max(1, Math.floor(chart.context.style.categorical.length / (split?.cardinality ?? 1)));
+  return alike.length > room ? alike.sort((a, b) => reach(b) - reach(a)).slice(0, room) : alike;
 }
 
 /** Rows that record events, several to a date or scattered over series, are noise until they are totalled by period. */

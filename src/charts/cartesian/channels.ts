@@ -122,7 +122,7 @@ function measureAxis(type: CartesianType, bindings: Bindings, columns: Record<st
   const fitness = (name: "x" | "y") => {
     const { aggregate, type: declared, timeUnit, scale, field } = bindings[name]!;
     if (aggregate) return 4;
-    if (declared === "quantitative") return 3;
+    if (declared === "quantitative" && !timeUnit) return 3;
     if (declared || timeUnit || scale === "band" || scale === "point" || scale === "temporal") return 0;
     if (columns[name].type === "temporal") return Number(namesYear(field));
     if (!columns[name].isMostlyNumbers) return 0;
@@ -145,8 +145,9 @@ function typeOf(
 ): FieldType {
   const { aggregate, scale, timeUnit, field } = binding;
   if (aggregate) return "quantitative";
+  if (timeUnit) return "temporal";
   if (binding.type) return binding.type;
-  if (timeUnit || scale === "temporal") return "temporal";
+  if (scale === "temporal") return "temporal";
   if (scale === "band" || scale === "point") return column.type === "quantitative" ? "ordinal" : column.type;
   if (scale || (isMeasure && chart !== "scatter" && chart !== "heatmap")) return "quantitative";
   const onAxis = name === "x" || name === "y";
@@ -174,7 +175,7 @@ function read(name: ChannelName, binding: Binding, column: Column, warn: Context
     const unit = binding.timeUnit ?? spokenUnit(column);
     return { ...base, kind: "time", values, unit, format: timeFormat(binding.format ?? timeSpecifiers[unit]) };
   }
-  if (binding.timeUnit && !binding.aggregate) return read(name, { ...binding, type: "temporal" }, column, warn);
+
   if (binding.type !== "quantitative") {
     const formatted = binding.format !== undefined || binding.currency !== undefined;
     if (formatted && (column.type === "temporal" || column.isMostlyNumbers)) {

@@ -91,7 +91,8 @@ export function findingsOf(plot: Plot): string[] {
     const stacks = rankFindings(`total ${measure.title}`, sums, (at) => along.format(places[at]), measure.format);
     if (layout === "stacked") findings.unshift(...stacks);
     else {
-      const shares = measure.values.map((value, point) => value / sums[places.indexOf(along.values[point])]);
+      const sumAt = new Map(places.map((place, at) => [place, sums[at]]));
+      const shares = measure.values.map((value, point) => value / sumAt.get(along.values[point])!);
       findings.unshift(...rankFindings("share", shares, placeOf, formatShare));
     }
   }

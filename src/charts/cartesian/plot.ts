@@ -155,6 +155,8 @@ function checkValues(channel: Channel, { layout, measure }: Plot): void {
       'use a "linear" or "sqrt" scale, or leave such rows out',
     );
   }
+  if (layout === "shares" && channel === measure && scale === "log")
+    invalid("shares cannot be stacked on a log scale", "remove the scale");
   if (layout === "shares" && channel === measure && least < 0) {
     invalid(`${quote(field)} holds ${least}, which is no share of a whole`, "use pattern:viz:stacked-bar");
   }

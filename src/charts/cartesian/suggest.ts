@@ -37,7 +37,7 @@ export function suggest(
 ): { plan: Plan; suggested: Chart["suggested"] } {
   const { intent } = context.request;
   const declared = new Map([
-    ...Object.values(given).map(({ field, type, timeUnit }) => [field, type ?? (timeUnit && "temporal")] as const),
+    ...Object.values(given).map(({ field, type, timeUnit }) => [field, timeUnit ? "temporal" : type] as const),
     ...namedIn(intent).map(({ name, type }) => [name, type] as const),
   ]);
   const profiles = table.fields.map((field) => profileOf(table.column(field), declared.get(field)));
@@ -100,50 +100,50 @@ const usualPresets: Record<Family, PatternId> = {
 const typeOf = (family: Family) => patternTypes[usualPresets[family]];
 const namedIn = (intent?: Intent) => [...(intent?.measures ?? []), ...(intent?.dimensions ?? [])];
 
-/** The fields to choose from, those that the encodings name first. With both axes given, no other measure is drawn. */
+/** The fields to choose from, those that the encodings put on an axis first. */
 function fieldsOf(profiles: FieldProfile[], given: Bindings, table: Table): Fields {
+  const isMeasure = ({ role }: FieldProfile) => role === "measure";
   const axes = [given.x, given.y].filter((binding) => binding !== undefined);
-  const onAxis = axes.map(({ field, aggregate }) => {
-    const profile = profiles.find(({ name }) => name === field)!;
-    const isMeasure = aggregate || (field === given.y?.field && !given.y.type && profile.type === "ordinal");
-    return isMeasure ? ({ ...profile, type: "quantitative", role: "measure" } as const) : profile;
+  const onAxis = axes.map((binding) => {
+    const profile = profiles.find(({ name }) => name === binding.field)!;
+    const isCount = binding === given.y && !binding.type && profile.type === "ordinal";
+    return binding.aggregate || isCount ? ({ ...profile, type: "quantitative", role: "measure" } as const) : profile;
   });
-  const taken = [given.size, given.shape, given.detail, given.color].map((binding) => binding?.field);
-  const others = profiles.filter(({ name, cardinality, role }) => {
-    const isHeat = name === given.color?.field && role === "measure" && !onAxis.some((each) => each.role === "measure");
-    return cardinality > 0 && !axes.some(({ field }) => field === name) && (isHeat || !taken.includes(name));
-  });
+  const bound = Object.values(given).map(({ field }) => field);
+  let free = profiles.filter(({ name, cardinality }) => cardinality > 0 && !bound.includes(name));
+
+  // Reference numbers measure nothing, and name the marks only where nothing else can.
+  const serials = free.filter(({ name }) => table.column(name).isSerial);
+  free = free.filter((each) => !serials.includes(each));
+  if (axes.length === 0 && free.length < 2 && free.every(isMeasure)) {
+    free.push(...serials.slice(0, 1).map(({ name }) => profileOf(table.column(name), "nominal")));
+  }
   // A few words such as "n/a" make a column of amounts nominal, which would leave nothing to measure.
-  const hasMeasure = [...onAxis, ...others].some(({ role }) => role === "measure");
-  const mended = others.map((profile) => {
-    const isAmount =
-      !hasMeasure &&
-      profile.type === "nominal" &&
-      !namesIdentifier(profile.name) &&
-      table.column(profile.name).isMostlyNumbers;
-    return isAmount ? profileOf(table.column(profile.name), "quantitative") : profile;
-  });
-  const hasBoth = axes.length === 2 && onAxis.some(({ role }) => role === "measure");
-  const settled = onAxis.some(({ role }) => role === "measure") && onAxis.length === 1 && given.y;
-  const all = [
-    ...onAxis,
-    ...mended.filter(
-      ({ role }) => role === "dimension" || !(hasBoth || (settled && mended.some((each) => each.role === "dimension"))),
-    ),
-  ];
+  if (![...onAxis, ...free].some(isMeasure)) {
+    const isAmount = ({ name, type }: FieldProfile) =>
+      type === "nominal" &&
+      table.column(name).type === "nominal" &&
+      !namesIdentifier(name) &&
+      table.column(name).isMostlyNumbers;
+    free = free.map((each) => (isAmount(each) ? profileOf(table.column(each.name), "quantitative") : each));
+  }
+  // A measure on y is the one to draw. Another is wanted only for x, where no dimension can go there.
+  const hasMeasure = onAxis.some(isMeasure) && given.y !== undefined;
+  if (hasMeasure && (given.x || !free.every(isMeasure))) free = free.filter((each) => !isMeasure(each));
+
+  const all = [...onAxis, ...free];
   if (all.length === 0)
     refuse(
       "INVALID_DATA",
-      "nothing is left to draw: the rows hold no values",
+      "nothing is left to draw: the rows hold no further values",
       table.path,
-      "give rows with at least one value",
+      "give rows with a value for each axis",
     );
-  const dimensions = all.filter(({ role }) => role === "dimension");
-  const leads = axes.length === 2 || onAxis.some(({ role }) => role === "dimension");
+  const leading = onAxis.filter((each) => !isMeasure(each));
   return {
-    measures: all.filter(({ role }) => role === "measure"),
-    dimensions,
-    leading: leads ? onAxis.filter(({ role }) => role === "dimension") : undefined,
+    measures: all.filter(isMeasure),
+    dimensions: all.filter((each) => !isMeasure(each)),
+    leading: axes.length === 2 || leading.length > 0 ? leading : undefined,
   };
 }
 
@@ -173,7 +173,11 @@ function candidatesFor({ measures, dimensions, leading: bound }: Fields, table: 
   const leading = bound ?? dimensions;
   const [measure, second] = measures;
   const time = leading.find(({ type }) => type === "temporal");
-  const wide = leading.filter(({ cardinality }) => cardinality > 6);
+  // A field that differs in every row is a key, and spans no grid.
+  const wide = leading.filter(
+    ({ cardinality, distinctRatio, name }) =>
+      cardinality > 6 && !(distinctRatio === 1 && (cardinality > 100 || namesIdentifier(name))),
+  );
   const candidates: Candidate[] = [];
   const offer = (family: Family, score: number, reason: string) => candidates.push({ family, score, reason });
   if (time && measure) {
@@ -181,7 +185,7 @@ function candidatesFor({ measures, dimensions, leading: bound }: Fields, table: 
     offer(
       "line",
       time.temporalRegular ? 23 : 21,
-      `${quote(time.name)} holds dates${steps} and ${quote(measure.name)} is a measure, so a line shows the trend.`,
+      `${quote(time.name)} holds dates${steps}, so a line shows how a measure moves.`,
     );
   }
   if (second && !bound?.length && (leading.length === 0 || table.rows.length >= 8)) {

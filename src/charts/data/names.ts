@@ -21,6 +21,14 @@ const namesCode = named("id zip zipcode postal postcode");
 export const namesIdentifier = (field: string) =>
   namesCode(field) || /(^|\W)currency( code)?$/.test(wordsOf(field).join(" "));
 
+/** A name such as "Invoice", "Order no" or "Part number", which may head reference numbers. */
+export function namesReference(field: string): boolean {
+  const words = wordsOf(field).join(" ");
+  return /(^| )(no|nr|num|number|code|key|ref|reference|sku|phone)$|^(order|invoice|ticket|case|claim|customer|account|policy|row|record|)$/.test(
+    words,
+  );
+}
+
 export const namesMeasure = named(
   "revenue price amount sale cost profit income spend expense total sum count quantity qty value volume unit " +
     "balance budget salary fee weight duration rate ratio percent percentage pct %",

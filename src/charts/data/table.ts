@@ -5,8 +5,8 @@ import { type ChartLimits, checkLimit } from "../limits.ts";
 import { type FieldType, isRecord, type Row } from "../request.ts";
 import { EMPTY, MISSING } from "../style/formats.ts";
 import { dayOf, readDate } from "./dates.ts";
-import { namesIdentifier, namesMeasure, namesYear } from "./names.ts";
-import { extentOf, readNumber } from "./numbers.ts";
+import { namesIdentifier, namesMeasure, namesReference, namesYear } from "./names.ts";
+import { extentOf, present, readNumber } from "./numbers.ts";
 
 export class Table {
   readonly rows: readonly Row[];
@@ -180,10 +180,22 @@ export class Column {
     return this.#isMostly(readDate);
   }
 
+  /** Whether its numbers label the rows rather than measure them: whole, each used once, and so named or running on. */
+  get isSerial(): boolean {
+    if (this.type !== "quantitative" || namesMeasure(this.field)) return false;
+    const values = present(this.numbers.values);
+    const [least, most] = extentOf(values);
+    const runsOn = values.length >= 4 && least >= 1000 && most - least < 3 * values.length;
+    return (
+      (runsOn || namesReference(this.field)) &&
+      values.every(Number.isInteger) &&
+      (new Set(values).size === values.length || (namesReference(this.field) && least >= 1000))
+    );
+  }
+
   /** Warns of the values that a reading leaves out. */
   reportSkipped({ values, blank, unreadable }: Reading, kind: "number" | "date", path: string, warn: Warn): void {
-    if (blank + unreadable === 0 || this.isReported) return;
-    this.isReported = true;
+    if (blank + unreadable === 0) return;
     const first = values.findIndex((value, row) => Number.isNaN(value) && !isBlank(this.at(row)));
     const causes = [
       blank > 0 && `${blank} empty`,
@@ -193,7 +205,8 @@ export class Column {
     if (blank + unreadable === values.length) {
       refuse("INVALID_DATA", `nothing is left to draw: ${message}`, path, `use a field that holds ${kind}s`);
     }
-    warn("ROWS_SKIPPED", message, path);
+    if (!this.isReported) warn("ROWS_SKIPPED", message, path);
+    this.isReported = true;
   }
 
   #isMostly(read: (value: unknown) => number): boolean {

@@ -33,7 +33,7 @@ export function chord(graph: FlowGraph, context: Context): Chart {
   return sceneChart(flowFacts(graph), context, (size) => {
     const { base, area } = frameOf("chord", context, size, []);
     const isRoomy = count <= 12;
-    const tall = area.height / 2 - LINE_HEIGHT - DISTANCE;
+    const tall = area.height / 2 - (isRoomy ? 2 * LINE_HEIGHT - 6 : LINE_HEIGHT) - DISTANCE;
     const wide =
       area.width / 2 -
       DISTANCE -

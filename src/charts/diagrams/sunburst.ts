@@ -99,7 +99,9 @@ function fitLabel({ name, value }: TreeNode, sector: Sector, ruler: Ruler) {
   if (sector.span * sector.outer < LINE_HEIGHT) return undefined;
   const whole = [shorten(name, 400, ruler)];
   const broken = [0.62, 0.42]
-    .map((share, at) => wrap(name, ruler(whole[0]) * share, at + 2, ruler))
+    .map((share, at) =>
+      wrap(name, Math.max(ruler(whole[0]) * share, widest(whole[0].split(" "), ruler)), at + 2, ruler),
+    )
     .filter((lines) => !isCut(lines));
   const cut = [shorten(name, sector.outer - sector.inner - 10, ruler)];
   const names = [whole, ...broken];
