@@ -64,8 +64,11 @@ function lineCopier(
       if (rewrite >= end && rows[index].length === parts.copied.length) {
         joined = text.slice(start, text.charCodeAt(end - 1) === 13 ? end - 1 : end);
       } else joined = Array.from(copy(rows[index]), write).join(separator);
-      for (let at = 0; at < added.length; at++) joined += separator + write(added[at]);
-      output += joined + lineEnd;
+      // Short strings are joined by copying, and long ones by a node that must be flattened later.
+      let tail = "";
+      for (let at = 0; at < added.length; at++) tail += separator + write(added[at]);
+      output += joined;
+      output += tail + lineEnd;
       start = end + 1;
       line++;
     },

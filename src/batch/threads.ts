@@ -25,8 +25,8 @@ export interface Threading {
 const MOST_BY_DEFAULT = 4;
 /** Enough that a worker has its next chunk while this thread is busy with one. */
 const CHUNKS_A_WORKER = 4;
-/** What a worker costs before it works at full speed. */
-const START_MILLISECONDS = 300;
+/** What a worker costs before it works at full speed: it imports and compiles the engine afresh. */
+const START_MILLISECONDS = 700;
 
 /** The results, in the order of the chunks. */
 export async function* processChunks(
@@ -42,7 +42,7 @@ export async function* processChunks(
   const pays = () => {
     // A stream's length is unknown; one that has kept this thread busy so long is likely to go on.
     const share = progress() ?? 0.5;
-    return busy > 100 && (busy / share) * (1 - share) > 2 * (START_MILLISECONDS + loadMilliseconds);
+    return busy > 300 && (busy / share) * (1 - share) > 2 * (START_MILLISECONDS + loadMilliseconds);
   };
   try {
     for await (const chunk of chunks) {

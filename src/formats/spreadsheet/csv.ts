@@ -156,13 +156,24 @@ export function csvCellWriter({ separator, decimalComma }: CsvStyle): (cell: Cel
   const quotable = new RegExp(`["\\r\\n${mark}]`);
   return (cell) => {
     if (cell === undefined || cell === null) return "";
-    if (typeof cell === "number" && numbersArePlain) return `${cell}`;
+    if (typeof cell === "number" && numbersArePlain) return numberText(cell);
     let text = cellText(cell);
     if (decimalComma && typeof cell !== "string" && /^-?\d/.test(text)) text = text.replace(".", ",");
     if (!special.test(text)) return text;
     if (FORMULA.test(text)) text = `'${text}`;
     return quotable.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
+}
+
+const RECENT = 4096;
+const recentNumbers = new Float64Array(RECENT).fill(Number.NaN);
+const recentTexts = new Array<string>(RECENT).fill("");
+
+/** Answers repeat, and finding a fraction's shortest spelling takes as long as parsing half a row. */
+function numberText(value: number): string {
+  const slot = (value * 101) & (RECENT - 1);
+  if (recentNumbers[slot] !== value) [recentNumbers[slot], recentTexts[slot]] = [value, `${value}`];
+  return recentTexts[slot];
 }
 
 /** Gives, from an offset of CSV text, the next place that `csvCellWriter` might write otherwise than it stands. */
