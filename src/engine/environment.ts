@@ -1,4 +1,5 @@
 // The names that one element's logic can see: what it requires and, where the model allows it, the caller's inputs.
+
 import type { Diagnostic } from "../diagnostics/index.ts";
 import type { Code } from "../feel/compile/run.ts";
 import type { Environment } from "../feel/compile/scope.ts";
@@ -6,6 +7,7 @@ import { Site } from "../feel/compile/site.ts";
 import { baseVocabulary } from "../feel/expression.ts";
 import { Vocabulary } from "../feel/syntax/vocabulary.ts";
 import { Context, Shape } from "../feel/values/context.ts";
+import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Bound } from "./bindings.ts";
 import { type GraphNode, namesOf } from "./graph.ts";
@@ -16,13 +18,21 @@ import { tracerOf } from "./trace.ts";
 export function requiredByName(node: GraphNode): {
   visible: Map<string, GraphNode>;
   imported: Map<string, Map<string, GraphNode>>;
+  /** The names that two required inputs or decisions of the node's own model share. */
+  ambiguous: Set<string>;
 } {
   const { unit } = node;
   const visible = new Map<string, GraphNode>();
   const imported = new Map<string, Map<string, GraphNode>>();
+  const ambiguous = new Set<string>();
+  const isOwnValue = (each: GraphNode | undefined): boolean =>
+    each?.unit === unit && (each.kind === "input" || each.kind === "decision");
   for (const required of node.kind === "knowledgeModel" ? [node, ...node.requires] : node.requires) {
     if (required.kind === "input" && required.undeclared) continue;
     if (required.kind === "decision" && required.unit === unit && unit.dialect.bindings) continue;
+    const { name: own } = required.element;
+    if (isOwnValue(required) && isOwnValue(visible.get(own)) && visible.get(own)!.element.name === own)
+      ambiguous.add(own);
     const prefixes =
       required.unit === unit
         ? [""]
@@ -32,13 +42,13 @@ export function requiredByName(node: GraphNode): {
       for (const name of namesOf(required)) (imported.get(prefix) ?? visible).set(name, required);
     }
   }
-  return { visible, imported };
+  return { visible, imported, ambiguous };
 }
 
 export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnostic[]): Environment {
   const { graph, types, fields, bindings } = plan.linked;
   const { unit } = node;
-  const { visible, imported } = requiredByName(node);
+  const { visible, imported, ambiguous } = requiredByName(node);
 
   function read(required: GraphNode, code = plan.reader(required)): Code {
     if (!plan.tracing || required.kind === "knowledgeModel" || required.kind === "service") return code;
@@ -70,6 +80,10 @@ export function environmentOf(node: GraphNode, plan: Plan, diagnostics: Diagnost
   function resolve(name: string, member?: string): Code | undefined {
     const bound = member === undefined && unit.dialect.bindings && readBound(name);
     if (bound) return bound;
+    if (member === undefined && ambiguous.delete(name)) {
+      const fault = new Fault("duplicate-name", `it requires two elements named ${quote(name)}`, "rename one of them");
+      diagnostics.push(new Site(node.location).describe(fault));
+    }
     const members = imported.get(name);
     const required = member === undefined ? visible.get(name) : members?.get(member);
     if (required) return read(required);

@@ -105,17 +105,17 @@ function explainTable({ location, hitPolicy, aggregation, inputs, rules, usedDef
   ];
 }
 
+/** What makes a phrase of a column's name and its cell. */
+function linkBefore(cell: string): string {
+  if (/^(?:[<>=]|!=|not\()/.test(cell)) return " ";
+  if (/^[[(\]]|,/.test(cell) && !cell.includes("?")) return " in ";
+  return /^["\d-]|^(?:true|false|null)$/.test(cell) ? " = " : ": ";
+}
+
 function explainRule({ rule, when, then, annotations }: RuleTrace, columns: string[]): string[] {
   const conditions = when.flatMap((cell, index) => {
     if (cell === "" || cell === "-") return [];
-    const link = /^(?:[<>=]|!=|not\()/.test(cell)
-      ? " "
-      : /^[[(\]]|,/.test(cell) && !cell.includes("?")
-        ? " in "
-        : /^["\d-]|^(?:true|false|null)$/.test(cell)
-          ? " = "
-          : ": ";
-    return `${columns[index]}${link}${cell}`;
+    return `${columns[index]}${linkBefore(cell)}${cell}`;
   });
   const line = `rule ${rule}: ${conditions.length > 0 ? conditions.join(" and ") : "always"} → ${then.map((cell) => cell || "null").join(", ")}`;
   return [`    ${oneLine(line)}`, ...annotations.map((note) => `      ${oneLine(note)}`)];

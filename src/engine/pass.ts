@@ -1,8 +1,7 @@
 // One synchronous pass over the outputs of a request, under the model's limits.
 import { cutShort, Pending } from "../feel/compile/pending.ts";
 import { current, type Run } from "../feel/compile/run.ts";
-import type { Exactness } from "../feel/host/write.ts";
-import { setEntry } from "../feel/host/write.ts";
+import { type Exactness, setEntry } from "../feel/host/write.ts";
 import { asLimitError, type Limits, meter } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import { outputWaits } from "./agents/inquiry.ts";

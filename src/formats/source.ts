@@ -1,5 +1,7 @@
 // Turns a file's bytes into text, within the limit on size.
+
 import { RulingError } from "../diagnostics/index.ts";
+import { defaultLimits } from "../feel/limits.ts";
 
 export type Source = string | Uint8Array | ArrayBuffer;
 
@@ -18,7 +20,7 @@ export const placeIn = (file: string | undefined) => (file === undefined ? {} : 
 
 export function sourceText(source: Source, { file, limits }: SourceOptions = {}): string {
   const size = typeof source === "string" ? source.length : source.byteLength;
-  const limit = limits?.fileSize ?? 256 * 2 ** 20;
+  const limit = limits?.fileSize ?? defaultLimits.fileSize;
   if (size > limit) {
     const message = `the file has ${size} bytes, and the limit fileSize is ${limit}`;
     throw new RulingError("limit-exceeded", message, placeIn(file), "raise limits.fileSize if the file is trusted");

@@ -62,10 +62,12 @@ function inline(xml: XmlElement, outer: Scope, separator = " "): string {
 
 function startTag(xml: XmlElement, outer: Scope, separator: string) {
   let scope = outer;
+  let own: Map<string, string> | undefined;
   let declared: Map<string, string> | undefined;
   const declare = (prefix: string, namespace: string) => {
     if (scope.get(prefix) === namespace) return;
-    scope = new Map(scope).set(prefix, namespace);
+    own ??= new Map(outer);
+    scope = own.set(prefix, namespace);
     declared = (declared ?? new Map()).set(prefix, namespace);
   };
   if (xml.prefixes) for (const [prefix, namespace] of Object.entries(xml.prefixes)) declare(prefix, namespace);
@@ -80,10 +82,11 @@ function startTag(xml: XmlElement, outer: Scope, separator: string) {
     attributes += `${separator}${name}="${escaped(value, /[&<>"\t\n\r]/g, xml)}"`;
   }
   const name = xml.prefix ? `${xml.prefix}:${xml.name}` : xml.name;
-  let tag = `<${name}`;
-  for (const [prefix, namespace] of declared ?? []) {
-    tag += `${tag === `<${name}` ? " " : separator}xmlns${prefix && `:${prefix}`}="${escaped(namespace, /[&<>"]/g, xml)}"`;
-  }
+  const declarations = Array.from(
+    declared ?? [],
+    ([prefix, namespace]) => `xmlns${prefix && `:${prefix}`}="${escaped(namespace, /[&<>"]/g, xml)}"`,
+  );
+  const tag = declared ? `<${name} ${declarations.join(separator)}` : `<${name}`;
   return { name, tag: tag + attributes, scope };
 }
 

@@ -270,3 +270,11 @@ describe("a trace", () => {
     expect([tables.length, omitted, tables.at(-1).rules[0].rule]).toEqual([101, 400, 1]);
   });
 });
+
+test("a name that two required elements share is an error where it is read", () => {
+  const twins = ["a", "b"].map((id, at) => ({ ...decision("Rate", `${at}`), id }));
+  const answer = (text) => loadModel(model([...twins, decision("d", text, { decisions: ["a", "b"] })])).evaluate();
+  expect(answer("Rate").outputs).toEqual({ d: null });
+  expect(codes(answer("Rate"))).toEqual(["error duplicate-name"]);
+  expect(answer("1")).toEqual({ outputs: { d: 1 }, diagnostics: [] });
+});

@@ -144,3 +144,42 @@ test("patterns match as JavaScript's do", () => {
     runs(3000),
   );
 });
+
+const item = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 2 },
+    fc.constantFrom(null, true, 0, 1, 0.5, "", "1", "a", 10n ** 20n, 1e20, new Date(0)),
+    fc.array(tie("value"), { maxLength: 2 }),
+    fc.dictionary(fc.constantFrom("a", "b"), tie("value"), { noNullPrototype: true }),
+  ),
+})).value;
+
+test("distinct values keeps the items that equal none before them", () => {
+  const expression = compileFeel(
+    "[distinct values(xs), (for i in 1..count(xs) return {i: i, x: xs[i]})[index of(xs, x)[1] = i].x]",
+  );
+  fc.assert(
+    fc.property(fc.array(item, { minLength: 1, maxLength: 20 }), (xs) => {
+      const [fast, plain] = expression.evaluate({ xs }).value;
+      expect(fast).toEqual(plain);
+    }),
+    runs(500),
+  );
+});
+
+test.each(["a.k < b.k", "a.k > b.k", "b.k < a.k", "b.k > a.k", "a.k < a.k"])(
+  "sorting by %s equals calling the function",
+  (condition) => {
+    const expression = compileFeel(
+      `[sort(xs, function(a, b) ${condition}), sort(xs, function(a, b) all(${condition}))]`,
+    );
+    const keys = fc.oneof(...[fc.nat(5), fc.string({ maxLength: 1 }), item].map((key) => fc.array(key)));
+    fc.assert(
+      fc.property(keys, (list) => {
+        const [fast, plain] = expression.evaluate({ xs: list.map((k, at) => ({ k, at })) }).value;
+        expect(fast).toEqual(plain);
+      }),
+      runs(200),
+    );
+  },
+);

@@ -26,6 +26,20 @@ describe("values", () => {
     ['@"PT1S" / 3', "PT0.333333333S"],
     ['week of year(@"2027-01-02")', 53],
     ["for i in [1..4) return i", [1, 2, 3]],
+    ["for i in 1..3 return count(partial[item != null])", [0, 1, 2]],
+    ["for i in 1..2 return partial[true]", [[], [[]]]],
+    ["(for i in 1..3 return function() count(partial))[2]()", 1],
+    ['{"a-b": 1, "a - b": 2, r: [a-b, a - b]}.r', [1, 2]],
+    [
+      'distinct values([{a: 1, b: [2]}, {b: [2.0], a: 1}, {a: 1, b: ["2"]}])',
+      [
+        { a: 1, b: [2] },
+        { a: 1, b: ["2"] },
+      ],
+    ],
+    ['count(distinct values([@"2026-01-01T00:30:00+01:00", @"2025-12-31T23:30:00Z", @"2025-12-31T23:30:00"]))', 2],
+    ["count(distinct values([[12345678901234567891], [12345678901234567892], [12345678901234567891]]))", 2],
+    [String.raw`replace("A-7", "\A(?<letter>\x41)\\u002d\p{Digit}\z", "$1")`, "A"],
     ["for i in 1..3 return count(partial)", [0, 1, 2]],
     ["for i in 1..3 return partial", [[], [[]], [[], [[]]]]],
     ["for f in (for i in 1..3 return function() i) return f()", [1, 2, 3]],
@@ -190,4 +204,46 @@ describe("the host", () => {
       "host-function",
     ]);
   });
+});
+
+test.each([
+  ["abs([null])", "null-operand"],
+  ['substring("a", [null])', "null-operand"],
+  ["{i: 1, r: [][i]}.r", "missing-item"],
+])("%s is null, and says why", (expression, code) => {
+  expect(evaluateFeel(expression)).toMatchObject({ value: null, diagnostics: [{ code }] });
+});
+
+test.each([
+  ["x > 1 AND x < 9", "lower case"],
+  ["x is null", "x = null"],
+  ["x not in (1, 2)", "not(x in"],
+  ["x in 1..9", "[1..10]"],
+  ["round(x)", "round half up"],
+  ["is defined(x)", "Camunda"],
+  ['"abc".length', "string length"],
+  ["[{a: 1}][a = 1].a + 1", "[1]"],
+  ['{a: 1}["a"]', "get value"],
+  ['today() > "2026-01-01"', "date()"],
+  ["today() - 1", "P1D"],
+  ['(today() - @"2000-01-01").years', "years and months duration"],
+  ["x in (x > 1)", "? > 5"],
+])("%s gets a hint", (expression, hint) => {
+  expect(evaluateFeel(expression, { x: 5 }).diagnostics[0].hint).toContain(hint);
+});
+
+test("JSON keeps any key beside a long number", () => {
+  const text =
+    '{"__proto__":{"n":12345678901234567891},"toJSON":"1e999 \\"2","isLosslessNumber":true,"m":[0.1,1e+400]}';
+  const value = parseJson(text);
+  expect(stringifyJson(value)).toBe(text);
+  expect(stringifyJson(evaluateFeel("x", { x: value }, { exact: "auto" }).value)).toBe(text);
+  const lookalike = { constructor: 1, toStringTag: "[object Decimal]" };
+  expect(evaluateFeel("x", { x: lookalike }).value).toEqual(lookalike);
+});
+
+test("Camunda reads a time with no seconds", () => {
+  const text = '[time("13:30"), date and time("2026-03-31T13:30+01:00")]';
+  expect(evaluateFeel(text, {}, { dialect: "camunda" }).value).toEqual(["13:30:00", "2026-03-31T13:30:00+01:00"]);
+  expect(evaluateFeel(text).value).toEqual([null, null]);
 });

@@ -21,6 +21,21 @@ test.each([
   ["a shared list, flattened", `count(flatten(${shared}))`, "steps"],
   ["a shared list, made distinct", `count(distinct values([${shared}]))`, "steps"],
   ["a shared list, checked", `${shared} instance of ${"list<".repeat(60)}Any${">".repeat(60)}`, "steps"],
+  [
+    "a shared row, returned",
+    `{l: for i in 1..2000 return "${"x".repeat(60)}", r: for i in 1..500 return l}.r`,
+    "steps",
+  ],
+  [
+    "a long key, returned",
+    `{c: context put({}, ${doubled('"a"', "x + x", 16)}, 1), r: for i in 1..9999 return c}.r`,
+    "steps",
+  ],
+  [
+    "a search that nearly matches",
+    `{a: ${doubled('"a"', "x + x", 16)}, r: contains(a + a + a, a + "b" + a)}.r`,
+    "steps",
+  ],
   ["many logarithms", "for i in 2..1000000 return log(i)", "steps"],
   ["a back-reference that backtracks", `matches("${"a".repeat(60)}!", "^(a*)*\\1$")`, "steps"],
   ["deep parentheses", `${"(".repeat(50_000)}1${")".repeat(50_000)}`, "depth"],
@@ -43,9 +58,11 @@ test.each([
   [`matches("${"a".repeat(50_000)}", "(a|aa)*b")`, false],
   ["sum(for i in 1..1000000 return i)", 500000500000],
   ["count(distinct values(for i in 1..1000000 return modulo(i, 1000)))", 1000],
-  ["sort(for i in 1..200000 return -i, function(a, b) a < b)[1]", -200000],
+  ["sort(for i in 1..200000 return -i, function(a, b) a <= b)[1]", -200000],
   ["(for i in 1..100000 return if i = 1 then 1 else partial[-1] + 1)[-1]", 100000],
   ["{f: function(n) if n = 0 then 0 else 1 + f(n - 1), r: f(900)}.r", 900],
+  [`{x: 4999, r: ${Array.from({ length: 5000 }, (_, at) => `if x = ${at} then ${at} else`).join(" ")} 0}.r`, 4999],
+  ["sort(for i in 1..1000000 return -i, function(a, b) a < b)[1]", -1000000],
   ["[exp(-1e100), 0.5 ** 1e30, decimal(1e6000, -6111), modulo(1e6000, 7)]", [0, 0, 0, 1]],
 ])("heavy but honest work %# gets its answer", (expression, value) => {
   expect(evaluateFeel(expression)).toEqual({ value, diagnostics: [] });

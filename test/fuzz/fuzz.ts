@@ -38,7 +38,7 @@ export const perhapsDamaged = (text: string): string => (below(4) === 0 ? damage
 
 export function assertReadable(diagnostics: readonly Diagnostic[], source: string): void {
   for (const each of diagnostics) {
-    const leak = /undefined|NaN|\[object /.exec(formatDiagnostic(each))?.[0];
+    const leak = /undefined(?! entity)|NaN|\[object /.exec(formatDiagnostic(each))?.[0];
     if (!each.code || (leak && !source.includes(leak))) throw new Error(`a broken message: ${formatDiagnostic(each)}`);
   }
 }

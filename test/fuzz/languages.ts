@@ -13,7 +13,9 @@ const calls = [...camundaLibrary()]
         return kind === "" ? "#e" : /^(?:d|time)/.test(kind) ? "#temporal" : `#${kind}`;
       });
       const named = args.map((arg, at) => `${parameters[at].name}: ${arg}`);
-      return [args, args, args.map(() => "#e"), named.toReversed()].map((list) => `${name}(${list.join(", ")})`);
+      return [args, args, args.map(() => "#e"), args.map(() => "#atom"), named.toReversed()].map(
+        (list) => `${name}(${list.join(", ")})`,
+      );
     }),
   );
 
@@ -48,7 +50,9 @@ export const feel = grammar({
     ¦ @"12:00:00@Europe/Paris" ¦ @"2024-03-31T02:30:00@Europe/Paris" ¦ @"999999999-12-31T23:59:59@Asia/Tokyo"
     ¦ @"0001-01-01T00:00:00" ¦ @"2024-01-01T00:00:00Z" ¦ @"P1D" ¦ @"-PT0.000000001S" ¦ @"PT0S" ¦ @"P0M" ¦ @"-P1Y2M"
     ¦ @"PT9007199254740991S" ¦ @"P9007199254740991M"`),
-  list: forms(`xs ¦ items ¦ [] ¦ [#e] ¦ [#e, #e] ¦ [#number, #number] ¦ [#string, #string] ¦ [#context, #context]`),
+  list: forms(
+    `xs ¦ items ¦ [] ¦ [null] ¦ [[#atom]] ¦ [#e] ¦ [#e, #e] ¦ [#number, #number] ¦ [#string, #string] ¦ [#context, #context]`,
+  ),
   context: forms(`order ¦ {} ¦ {a: #e, b: #e} ¦ {key: #string, value: #e} ¦ {"__proto__": #e} ¦ {a: 1, a: #e}`),
   range: forms(`[1..3] ¦ (#number..#number] ¦ [#temporal..#temporal) ¦ ]#atom..#atom[ ¦ (< #atom) ¦ (!= #atom)`),
   function: forms(`function(a, b) a < b ¦ function(a, b) #e ¦ function(a: #type, b) #e ¦ max ¦ function(a, b) f(a, b)`),

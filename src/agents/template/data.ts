@@ -60,10 +60,3 @@ export function dissected(text: string): string {
 
 /** Go measures, cuts and orders text by the bytes of its UTF-8. */
 export const bytesOf = (text: string): Uint8Array => new TextEncoder().encode(text);
-
-export function compareTexts(a: string, b: string): number {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  spend(4 + at);
-  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
-}

@@ -1,19 +1,9 @@
 // The standard functions of Go's templates.
+
 import { spend } from "../../feel/limits.ts";
+import { compare } from "../../feel/values/compare.ts";
 import { compareNumbers, isNumber } from "../../feel/values/number.ts";
-import {
-  bytesOf,
-  compareTexts,
-  type Datum,
-  dissected,
-  entryOf,
-  isContext,
-  isTrue,
-  joined,
-  keysOf,
-  kindOf,
-  show,
-} from "./data.ts";
+import { bytesOf, type Datum, dissected, entryOf, isContext, isTrue, joined, keysOf, kindOf, show } from "./data.ts";
 import { hex, isPrintable, printf } from "./printf.ts";
 import { TemplateError } from "./tokens.ts";
 
@@ -28,7 +18,7 @@ export interface TemplateFunction {
 
 function order(a: Datum, b: Datum): number {
   if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
-  if (typeof a === "string" && typeof b === "string") return compareTexts(a, b);
+  if (typeof a === "string" && typeof b === "string") return compare(a, b);
   throw new TemplateError(`cannot compare ${kindOf(a)} with ${kindOf(b)}`);
 }
 

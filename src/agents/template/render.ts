@@ -1,7 +1,9 @@
 // Renders a parsed template against its bindings. A bound value is only ever printed, and never parsed.
+
 import type { HostValue } from "../../feel/host/write.ts";
 import { checkDepth, checkStringLength, spend, spendOnString } from "../../feel/limits.ts";
-import { compareTexts, type Datum, entryOf, isContext, isTrue, keysOf, kindOf, show } from "./data.ts";
+import { compare } from "../../feel/values/compare.ts";
+import { type Datum, entryOf, isContext, isTrue, keysOf, kindOf, show } from "./data.ts";
 import { functions } from "./functions.ts";
 import { type Operand, type Pipeline, ROOT, type Step, type Template, type Variable } from "./parse.ts";
 import { type Span, TemplateError } from "./tokens.ts";
@@ -60,7 +62,7 @@ function run({ sets, value }: Pipeline, dot: Datum, variables: Variables): Datum
 /** The keys and items that `range` goes through. A context's come in the order of its keys, as in Go. */
 function* turnsOf(value: Datum, { sets, value: span }: Pipeline): Generator<[Datum, Datum]> {
   if (Array.isArray(value)) yield* value.entries();
-  else if (isContext(value)) for (const key of keysOf(value).sort(compareTexts)) yield [key, value[key]];
+  else if (isContext(value)) for (const key of keysOf(value).sort(compare)) yield [key, value[key]];
   else if (typeof value === "number" && Number.isInteger(value) && sets.length < 2)
     for (let turn = 0; turn < value; turn++) yield [turn, turn];
   else if (value !== null && value !== undefined)

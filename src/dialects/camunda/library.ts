@@ -1,8 +1,10 @@
 // Camunda's built-in functions: its extensions, and its forms of the standard's.
+
 import { type Builtin, builtin, extendLibrary, type Library } from "../../feel/builtins/builtin.ts";
+import { fromEntries, put } from "../../feel/builtins/contexts.ts";
 import { standardLibrary } from "../../feel/builtins/library.ts";
 import { patternFunctions } from "../../feel/builtins/patterns.ts";
-import { checkDepth, spend, spendOnList } from "../../feel/limits.ts";
+import { spend, spendOnList } from "../../feel/limits.ts";
 import { daysInMonth } from "../../feel/values/calendar.ts";
 import { Context } from "../../feel/values/context.ts";
 import { FatalFault, Fault, invalid } from "../../feel/values/fault.ts";
@@ -62,26 +64,6 @@ function follow(context: Context, keys: List): Value {
   return keys.length === 0 ? null : keys.reduce(step, context);
 }
 
-/** Unlike the standard's, it makes the contexts that are missing on the way. */
-function put(context: Context, keys: List, value: Value, depth = 0): Value | Fault {
-  checkDepth(depth);
-  const key = keys[depth];
-  if (typeof key !== "string") return invalid("context put() needs one or more keys, all of them strings");
-  const inner = context.get(key);
-  const entry =
-    depth === keys.length - 1
-      ? value
-      : put(inner instanceof Context ? inner : Context.from([]), keys, value, depth + 1);
-  return entry instanceof Fault ? entry : Context.from([...context.entries(), [key, entry]]);
-}
-
-function fromEntries(list: (Context | null)[]): Value | Fault {
-  const odd = list.find((entry) => typeof entry?.get("key") !== "string" || entry.get("value") === undefined);
-  if (odd !== undefined)
-    return invalid(`context() needs entries with a string "key" and a "value", but got ${describe(odd)}`);
-  return Context.from(list.map((entry) => [entry!.get("key") as string, entry!.get("value")!]));
-}
-
 function contextFunctions(): Builtin[] {
   const puts = [
     kept("context put")[0],
@@ -89,7 +71,7 @@ function contextFunctions(): Builtin[] {
       name: "context put",
       parameters: { context: "context", keys: "list<string>", value: "Any" },
       returns: "context",
-      run: put,
+      run: (context: Context, keys: List, value: Value) => put(context, keys, value, true),
     }),
   ];
   const merges = kept("context merge").map((each): Builtin => ({ ...each, spread: "or list" }));
@@ -109,7 +91,12 @@ function contextFunctions(): Builtin[] {
       returns: "list<context>",
       run: kept("get entries")[0].run,
     }),
-    builtin({ name: "context", parameters: { entries: "list<context>" }, returns: "context", run: fromEntries }),
+    builtin({
+      name: "context",
+      parameters: { entries: "list<context>" },
+      returns: "context",
+      run: (list: (Context | null)[]) => fromEntries(list, true),
+    }),
     ...puts,
     ...renamed("put", puts),
     ...merges,

@@ -3,6 +3,7 @@
 import { RulingError } from "../../diagnostics/index.ts";
 import { type Builtin, builtin } from "../../feel/builtins/builtin.ts";
 import { programOf } from "../../feel/builtins/patterns.ts";
+import { joinStrings } from "../../feel/builtins/strings.ts";
 import { parseJson } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { checkDepth, spend, spendOnList, spendOnString } from "../../feel/limits.ts";
@@ -94,13 +95,6 @@ function extract(text: string, pattern: string): string[] | Fault {
   return found;
 }
 
-function join(list: (string | null)[], delimiter: string | null, prefix: string | null, suffix: string | null): string {
-  const texts = list.filter((text) => text !== null);
-  const around = (prefix?.length ?? 0) + (suffix?.length ?? 0);
-  spendOnString(texts.reduce((length, text) => length + text.length + (delimiter?.length ?? 0), around));
-  return (prefix ?? "") + texts.join(delimiter ?? "") + (suffix ?? "");
-}
-
 /** `kept` gives the standard's signatures of a name. */
 export function textFunctions(kept: (name: string) => readonly Builtin[]): Builtin[] {
   const optional = "string | null";
@@ -116,7 +110,7 @@ export function textFunctions(kept: (name: string) => readonly Builtin[]): Built
       name: "string join",
       parameters: { list: "list<string>", delimiter: optional, prefix: optional, suffix: optional },
       returns: "string",
-      run: join,
+      run: joinStrings,
     }),
     builtin({
       name: "extract",

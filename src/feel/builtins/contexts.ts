@@ -8,15 +8,17 @@ import { builtin } from "./builtin.ts";
 
 const entryShape = new Shape(["key", "value"]);
 
-function put(context: Context, keys: List, value: Value, depth = 0): Context | Fault {
+/** With `makesWay`, as in Camunda, a context is made wherever the keys lead through something else. */
+export function put(context: Context, keys: List, value: Value, makesWay = false, depth = 0): Context | Fault {
   checkDepth(depth);
   const key = keys[depth];
   if (typeof key !== "string") return invalid("context put() needs one or more keys, all of them strings");
   let entry: Value | Fault = value;
   if (depth < keys.length - 1) {
     const inner = context.get(key) ?? null;
-    if (!(inner instanceof Context)) return invalid(`the entry ${quote(key)} is ${describe(inner)}, and not a context`);
-    entry = put(inner, keys, value, depth + 1);
+    if (!(inner instanceof Context || makesWay))
+      return invalid(`the entry ${quote(key)} is ${describe(inner)}, and not a context`);
+    entry = put(inner instanceof Context ? inner : Context.from([]), keys, value, makesWay, depth + 1);
   }
   if (entry instanceof Fault) return entry;
   const { shape, values } = context;
@@ -24,6 +26,20 @@ function put(context: Context, keys: List, value: Value, depth = 0): Context | F
   spend(100 + 16 * values.length);
   if (index < 0) return new Context(new Shape([...shape.keys, key]), [...values, entry]);
   return new Context(index < shape.given ? shape : new Shape(shape.keys), values.with(index, entry));
+}
+
+/** With `lastWins`, as in Camunda, a key may come twice. */
+export function fromEntries(list: readonly (Context | null)[], lastWins = false): Context | Fault {
+  const entries = new Map<string, Value>();
+  spend(20 * list.length);
+  for (const entry of list) {
+    const [key, value] = [entry?.get("key"), entry?.get("value")];
+    if (typeof key !== "string" || value === undefined)
+      return invalid(`context() needs entries with a string "key" and a "value", but got ${describe(entry)}`);
+    if (!lastWins && entries.has(key)) return new Fault("duplicate-name", `the key ${quote(key)} is given twice`);
+    entries.set(key, value);
+  }
+  return Context.from(entries);
 }
 
 export const contextFunctions = [
@@ -49,18 +65,7 @@ export const contextFunctions = [
     parameters: { entries: "list<context>" },
     returns: "context",
     example: 'context([{key: "a", value: 1}])',
-    run: (list: (Context | null)[]) => {
-      const entries = new Map<string, Value>();
-      for (const entry of list) {
-        const [key, value] = [entry?.get("key"), entry?.get("value")];
-        if (typeof key !== "string" || value === undefined) {
-          return invalid(`context() needs entries with a string "key" and a "value", but got ${describe(entry)}`);
-        }
-        if (entries.has(key)) return new Fault("duplicate-name", `the key ${quote(key)} is given twice`);
-        entries.set(key, value);
-      }
-      return Context.from(entries);
-    },
+    run: (list: (Context | null)[]) => fromEntries(list),
   }),
   builtin({
     name: "context put",

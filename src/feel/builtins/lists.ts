@@ -1,14 +1,17 @@
 // Built-in functions that search lists and make new ones.
+
 import { checkDepth, meter, spend, spendOnList } from "../limits.ts";
 import { compare, equal } from "../values/compare.ts";
 import { Fault, invalid } from "../values/fault.ts";
 import type { FeelFunction } from "../values/function.ts";
 import { groupEqual } from "../values/identity.ts";
 import { type FeelNumber, truncate } from "../values/number.ts";
+import { indexAt, noSuchPosition } from "../values/position.ts";
 import { describe } from "../values/print.ts";
 import { isList, type List, type Value } from "../values/value.ts";
 import { extreme } from "./aggregates.ts";
 import { builtin } from "./builtin.ts";
+import { mergeSort, sortedByKey } from "./sorting.ts";
 
 /** Pays for a copy of the list. */
 function copied(list: List, extra = 0): List {
@@ -16,14 +19,10 @@ function copied(list: List, extra = 0): List {
   return list;
 }
 
-/** Calls `use` with the index of a position, which counts from 1, or from -1 at the end. */
+/** Calls `use` with the index of a position. */
 function atPosition(list: List, position: FeelNumber, use: (index: number) => Value | Fault): Value | Fault {
-  const whole = truncate(position);
-  if (whole !== 0 && Math.abs(whole) <= list.length) return use(whole > 0 ? whole - 1 : list.length + whole);
-  return invalid(
-    `a list of ${list.length} items has no position ${whole}`,
-    whole === 0 ? "positions count from 1" : undefined,
-  );
+  const index = indexAt(list, position);
+  return index >= 0 ? use(index) : noSuchPosition("invalid-argument", list, position);
 }
 
 function concatenate(lists: List): List | Fault {
@@ -70,22 +69,6 @@ function withPredicate(
     return false;
   });
   return fault ?? result;
-}
-
-/** A stable merge sort. `Array.sort` wants a three-way comparison, which would call `precedes` twice as often. */
-function mergeSort(list: List, precedes: (a: Value, b: Value) => boolean): List {
-  let [from, to] = [list.slice(), list.slice()];
-  for (let width = 1; width < list.length; width *= 2) {
-    for (let start = 0; start < list.length; start += 2 * width) {
-      const middle = Math.min(start + width, list.length);
-      const end = Math.min(middle + width, list.length);
-      for (let left = start, right = middle, at = start; at < end; at++) {
-        to[at] = right < end && (left >= middle || precedes(from[right], from[left])) ? from[right++] : from[left++];
-      }
-    }
-    [from, to] = [to, from];
-  }
-  return from;
 }
 
 export const listFunctions = [
@@ -212,6 +195,7 @@ export const listFunctions = [
     returns: "list",
     example: "sort([3, 1, 2], function(a, b) a > b)",
     run: (list: List, precedes: FeelFunction) =>
+      (precedes.ordering && sortedByKey(list, precedes.ordering)) ??
       withPredicate("sort", precedes, (test) => mergeSort(copied(list), test)),
   }),
   builtin({

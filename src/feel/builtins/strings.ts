@@ -1,6 +1,6 @@
 // Built-in functions on strings. FEEL counts code points, so "🐎" has length 1 although JavaScript says 2.
 
-import { spendOnString } from "../limits.ts";
+import { spend, spendOnString } from "../limits.ts";
 import { invalid } from "../values/fault.ts";
 import { type FeelNumber, truncate } from "../values/number.ts";
 import { made, positionIn, scanned } from "../values/text.ts";
@@ -17,6 +17,17 @@ function walk(text: string, start: number, count: number): { end: number; walked
 
 function lengthOf(text: string): number {
   return SURROGATE.test(scanned(text)) ? walk(text, 0, text.length).walked : text.length;
+}
+
+type Optional = string | null | undefined;
+
+/** Nulls are left out. Only Camunda's form has a prefix and a suffix. */
+export function joinStrings(list: Optional[], delimiter?: Optional, prefix?: Optional, suffix?: Optional): string {
+  const texts = list.filter((text) => typeof text === "string");
+  const around = (prefix?.length ?? 0) + (suffix?.length ?? 0);
+  spend(4 * list.length);
+  spendOnString(texts.reduce((length, text) => length + text.length + (delimiter?.length ?? 0), around));
+  return (prefix ?? "") + texts.join(delimiter ?? "") + (suffix ?? "");
 }
 
 export const stringFunctions = [
@@ -101,10 +112,6 @@ export const stringFunctions = [
     parameters: { list: "list<string>", delimiter: "string | null?" },
     returns: "string",
     example: 'string join(["a", null, "b"], ", ")',
-    run: (list: (string | null)[], delimiter?: string | null) => {
-      const texts = list.filter((text) => text !== null);
-      spendOnString(texts.reduce((length, text) => length + text.length + (delimiter?.length ?? 0), 0));
-      return texts.join(delimiter ?? "");
-    },
+    run: joinStrings,
   }),
 ];

@@ -5,7 +5,8 @@ import { checkDepth, spend, spendOnList } from "../limits.ts";
 import { Context, type Shape } from "../values/context.ts";
 import { Fault } from "../values/fault.ts";
 import { propertyHint } from "../values/hints.ts";
-import { type FeelNumber, isNumber, truncate } from "../values/number.ts";
+import { type FeelNumber, isNumber } from "../values/number.ts";
+import { indexAt, noSuchPosition } from "../values/position.ts";
 import { describe, quote } from "../values/print.ts";
 import { properties } from "../values/properties.ts";
 import { isList, type List, type Value } from "../values/value.ts";
@@ -114,7 +115,11 @@ function fieldOr(field: Field, item: Code, next: Code): Code {
 
 function unknownName(name: string, scope: Scope): Fault {
   if (name === "?") return new Fault("unknown-name", "? stands for the tested value, and only in a unary test");
-  return new Fault("unknown-name", `${quote(name)} is not defined`, scope.hintFor(name, ["true", "false", "null"]));
+  const { rule, text } = scope.location;
+  const isBareCell = rule !== undefined && text?.trim() === name;
+  const quoting = isBareCell ? `a string goes in double quotes: ${quote(name)}` : undefined;
+  const hint = scope.hintFor(name, ["true", "false", "null"]) ?? quoting;
+  return new Fault("unknown-name", `${quote(name)} is not defined`, hint);
 }
 
 /** With `probing` the path is only compared with null, so that a missing entry is expected. */
@@ -151,13 +156,8 @@ export function compilePath(base: Compiled, name: string, site: Site, probing = 
 }
 
 function itemAt(run: Run, list: List, position: FeelNumber, site: Site): Value {
-  const whole = truncate(position);
-  if (whole !== 0 && Math.abs(whole) <= list.length) return list[whole > 0 ? whole - 1 : list.length + whole];
-  const hint = whole === 0 ? "positions count from 1" : undefined;
-  return site.warn(
-    run,
-    () => new Fault("missing-item", `a list of ${list.length} items has no position ${whole}`, hint),
-  );
+  const index = indexAt(list, position);
+  return index >= 0 ? list[index] : site.warn(run, () => noSuchPosition("missing-item", list, position));
 }
 
 /**

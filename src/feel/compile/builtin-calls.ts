@@ -53,6 +53,7 @@ function converted({ name, parameters, spread, strict }: Builtin, given: readonl
     if (strict) return new Fault("type-mismatch", explain(findMismatch(args[index], type)!, subject));
     const value = coerce(args[index], type, subject);
     if (value instanceof Fault) return value;
+    if (value === null && !nullable) return new Fault("null-operand", `${subject} is a list that holds only null`);
     args[index] = value;
   }
   return args;

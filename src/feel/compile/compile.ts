@@ -7,7 +7,7 @@ import { quote } from "../values/print.ts";
 import { anyType, findMismatch } from "../values/type.ts";
 import { compileFilter, compileName, compilePath, declaredName } from "./access.ts";
 import { builtinValue, compileBuiltinCall } from "./builtin-calls.ts";
-import { compileCall, compileFunction, foreignFunction } from "./functions.ts";
+import { compileCall, compileFunction, foreignFunction, orderingOf } from "./functions.ts";
 import { compileFor, compileQuantifier } from "./loops.ts";
 import {
   compileArithmetic,
@@ -130,7 +130,14 @@ export function compile(node: Node, scope: Scope, self?: string): Compiled {
         }));
         const isPmml = node.body.kind === "context" && node.body.entries.some(({ key }) => key === "pmml");
         const external: Part = (inner) => inner.broken(foreignFunction(isPmml ? "PMML" : "Java"), site);
-        return compileFunction(parameters, node.external ? external : part(node.body), scope, site, self);
+        return compileFunction(
+          parameters,
+          node.external ? external : part(node.body),
+          scope,
+          site,
+          self,
+          orderingOf(node),
+        );
       });
   }
 }

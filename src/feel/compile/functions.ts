@@ -1,8 +1,10 @@
 // Compiles function definitions, and binds the arguments of a call to their parameters.
+
 import { didYouMean } from "../../diagnostics/index.ts";
 import { checkDepth, meter, spend } from "../limits.ts";
+import type { NodeOf } from "../syntax/tree.ts";
 import { Fault } from "../values/fault.ts";
-import { FeelFunction, type Invoke, type Parameter, type Signature, takes } from "../values/function.ts";
+import { FeelFunction, type Invoke, type Ordering, type Parameter, type Signature, takes } from "../values/function.ts";
 import { describe, quote } from "../values/print.ts";
 import { coerce, findMismatch, plainKinds } from "../values/type.ts";
 import { kindBit, type Value } from "../values/value.ts";
@@ -86,6 +88,7 @@ export function compileFunction(
   outer: Scope,
   site: Site,
   self?: string,
+  ordering?: Ordering,
 ): Compiled {
   const seen = new Set<string>();
   const repeated = parameters.find(({ name }) => seen.size === seen.add(name).size);
@@ -127,7 +130,7 @@ export function compileFunction(
         run.locals = callers;
       }
     };
-    const value = new Defined(name, signatures, invoke);
+    const value = new Defined(name, signatures, invoke, ordering);
     return value;
   });
 }
@@ -152,6 +155,24 @@ export function compileCall(
       new Fault(value === null ? "null-operand" : "unknown-function", `cannot call ${describe(value)}`),
     );
   });
+}
+
+/** Set where a function does nothing but compare the same path of its two parameters with `<` or `>`. */
+export function orderingOf({ parameters, body, external }: NodeOf<"function">): Ordering | undefined {
+  if (external || parameters.length !== 2 || parameters.some(({ type }) => type)) return undefined;
+  if (body.kind !== "comparison" || (body.operator !== "<" && body.operator !== ">")) return undefined;
+  const path: string[] = [];
+  let { left, right } = body;
+  for (
+    ;
+    left.kind === "path" && right.kind === "path" && left.name === right.name;
+    [left, right] = [left.base, right.base]
+  )
+    path.unshift(left.name);
+  const [first, second] = [left, right].map((side) =>
+    parameters.findIndex(({ name }) => side.kind === "name" && side.name === name),
+  );
+  return first + second === 1 ? { path, descending: (first === 1) !== (body.operator === ">") } : undefined;
 }
 
 export function foreignFunction(kind: string): Fault {

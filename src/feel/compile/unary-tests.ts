@@ -1,5 +1,7 @@
 // Compiles unary tests: the cells of a table, allowed values, and the right side of `in`.
-import { passes } from "../values/compare.ts";
+
+import { incomparable, passes } from "../values/compare.ts";
+import { Fault } from "../values/fault.ts";
 import { Range } from "../values/range.ts";
 import type { Value } from "../values/value.ts";
 import { notBoolean } from "./operators.ts";
@@ -64,6 +66,10 @@ function anyPasses(tests: readonly CompiledTest[], slot: number, quiet: boolean)
     if (!isUnknown) return false;
     // Tests may mix kinds, as in `"none", 0`. Only a value that fits none of them is at fault.
     if (!uncompared || isRefuted || (quiet && value === null)) return null;
+    if (typeof culprit === "boolean" && value !== null) {
+      const { code, message } = incomparable(value, culprit);
+      return uncompared.fail(run, new Fault(code, message, "a condition must name the tested value as ?, as in ? > 5"));
+    }
     return uncompared.cannotCompare(run, value, culprit instanceof Range ? endAtFault(culprit) : culprit);
   };
 }

@@ -122,11 +122,11 @@ class Parser extends TypeParser {
         return this.sees("**")
           ? this.arithmetic("**", POWER, left, start, least)
           : this.arithmetic("*", PRODUCT, left, start, least);
-      case 47:
+      case 47: // /
         return this.arithmetic("/", PRODUCT, left, start, least);
-      case 43:
+      case 43: // +
         return this.arithmetic("+", SUM, left, start, least);
-      case 45:
+      case 45: // -
         return this.arithmetic("-", SUM, left, start, least);
       case 33: // !
       case 60: // <
@@ -247,18 +247,18 @@ class Parser extends TypeParser {
           return { kind: "negation", operand, start, end: this.last };
         return { kind: "literal", value: negate(operand.value), start, end: this.last };
       }
-      case 40:
+      case 40: // (
         this.take("(");
         return this.closeParenthesis(this.enclosed(), start);
-      case 91:
+      case 91: // [
         return this.listOrRange();
-      case 93:
+      case 93: // ]
         this.take("]");
         return this.range(this.enclosed(), false, start);
-      case 123:
+      case 123: // {
         this.take("{");
         return { kind: "context", entries: this.readUntil("}", () => this.entry()), start, end: this.last };
-      case 64:
+      case 64: // @
         return this.temporal();
       case 33:
       case 60:

@@ -170,10 +170,9 @@ export class Scanner {
     for (let index = end; index < text.length; index++) {
       if (isSpace(text.charCodeAt(index))) continue;
       if (text.startsWith("/*", index) || text.startsWith("//", index)) break;
-      end = NAME_SYMBOLS.includes(text[index])
-        ? index + 1
-        : Math.max(end, wordEnd(text, index) > index ? wordEnd(text, index) : 0);
-      if (end <= index) break;
+      const next = NAME_SYMBOLS.includes(text[index]) ? index + 1 : wordEnd(text, index);
+      if (next === index) break;
+      end = next;
       index = end - 1;
     }
     return end;

@@ -17,15 +17,23 @@ export interface Signature {
 /** Arguments go by position, or by name where `names` is given. The callee may keep and change the array. */
 export type Invoke = (args: Value[], names?: readonly string[]) => Value | Fault;
 
+/** What a function such as `function(a, b) a.price < b.price` orders by. */
+export interface Ordering {
+  path: readonly string[];
+  descending: boolean;
+}
+
 export class FeelFunction {
   declare readonly name: string;
   declare readonly signatures: readonly Signature[];
   declare readonly invoke: Invoke;
+  declare readonly ordering: Ordering | undefined;
 
-  constructor(name: string, signatures: readonly Signature[], invoke: Invoke) {
+  constructor(name: string, signatures: readonly Signature[], invoke: Invoke, ordering?: Ordering) {
     this.name = name;
     this.signatures = signatures;
     this.invoke = invoke;
+    this.ordering = ordering;
   }
 
   get bit(): number {

@@ -1,0 +1,38 @@
+// Sorts lists by a function that says which of two items comes first.
+import { spend } from "../limits.ts";
+import { compare } from "../values/compare.ts";
+import { Context } from "../values/context.ts";
+import type { Ordering } from "../values/function.ts";
+import type { List, Value } from "../values/value.ts";
+
+/** A stable merge sort. `Array.sort` wants a three-way comparison, which would call `precedes` twice as often. */
+export function mergeSort<Item>(list: readonly Item[], precedes: (a: Item, b: Item) => boolean): Item[] {
+  let [from, to] = [list.slice(), list.slice()];
+  for (let width = 1; width < list.length; width *= 2) {
+    for (let start = 0; start < list.length; start += 2 * width) {
+      const middle = Math.min(start + width, list.length);
+      const end = Math.min(middle + width, list.length);
+      for (let left = start, right = middle, at = start; at < end; at++) {
+        to[at] = right < end && (left >= middle || precedes(from[right], from[left])) ? from[right++] : from[left++];
+      }
+    }
+    [from, to] = [to, from];
+  }
+  return from;
+}
+
+/** Reads each item's key once, and calls no function. Undefined where a key is missing or has no order with the rest. */
+export function sortedByKey(list: List, { path, descending }: Ordering): List | undefined {
+  spend(list.length * (4 * Math.ceil(Math.log2(list.length + 1)) + 4 * path.length + 24));
+  const entry = (holder: Value, name: string): Value => (holder instanceof Context ? (holder.get(name) ?? null) : null);
+  const keys = list.map((item) => path.reduce(entry, item));
+  if (keys.some((key) => Number.isNaN(compare(key, keys[0])))) return undefined;
+  const sign = descending ? -1 : 1;
+  const doubles =
+    keys.every((key) => typeof key === "number") && Float64Array.from(keys as number[], (key) => sign * key);
+  const order = mergeSort(
+    keys.map((_, index) => index),
+    doubles ? (a, b) => doubles[a] < doubles[b] : (a, b) => sign * compare(keys[a], keys[b]) < 0,
+  );
+  return order.map((index) => list[index]);
+}
