@@ -8,7 +8,7 @@ import type { Version } from "./registry.ts";
 import type { Service } from "./service.ts";
 
 const QUICK_STEPS = 400_000;
-/** Compiling happens once for a version, and may take a tenth of a second or so. */
+/** Compiling happens once for a version. This is enough for a table of 100,000 rules. */
 const COMPILING_STEPS = 30_000_000;
 const LARGEST_SOURCE = 2 ** 24;
 

@@ -22,8 +22,9 @@ import { shared } from "./fresh.ts";
 import { type Done, isCommand, type JobContext, type Operation, type Plan } from "./operation.ts";
 import type { Service } from "./service.ts";
 
-/** Parts spend much of their time waiting for the database or an agent. */
+/** More than there are cores, since a part spends some of its time on the database. */
 const PARTS_AT_ONCE = Math.min(2 * availableParallelism(), 8);
+const WAITING_AT_ONCE = 200;
 
 export class Jobs {
   /** Takes parts from the queue while there is room for them. */
@@ -32,6 +33,8 @@ export class Jobs {
   private readonly queue: Queue;
   private readonly operations: readonly Operation[];
   private readonly running = new Map<string, Promise<void>>();
+  /** How many of them only wait for an agent. */
+  private waiting = 0;
   private closed = false;
 
   constructor(service: Service, queue: Queue, operations: readonly Operation[]) {
@@ -39,7 +42,7 @@ export class Jobs {
     this.queue = queue;
     this.operations = operations;
     this.pull = shared(async () => {
-      while (!this.closed && operations.length > 0 && this.running.size < PARTS_AT_ONCE) {
+      while (!this.closed && operations.length > 0 && this.hasRoom()) {
         // The service's own watch reports a database that is down, and pulls again when it is back.
         const ticket = await queue.take().catch(() => undefined);
         if (!ticket) return;
@@ -102,6 +105,16 @@ export class Jobs {
     await Promise.all(this.running.values());
   }
 
+  private hasRoom(): boolean {
+    return this.running.size - this.waiting < PARTS_AT_ONCE && this.waiting < WAITING_AT_ONCE;
+  }
+
+  private async makingRoom<Result>(wait: Promise<Result>): Promise<Result> {
+    this.waiting++;
+    this.pull();
+    return wait.finally(() => this.waiting--);
+  }
+
   private async take(ticket: Ticket): Promise<boolean> {
     try {
       await this.work(ticket);
@@ -130,7 +143,8 @@ export class Jobs {
     };
     try {
       if (part.result === null) {
-        const done = await steps.part(parseJson(part.input) as never, context);
+        const work = steps.part(parseJson(part.input) as never, context);
+        const done = await (steps.waits ? this.makingRoom(work) : work);
         const isFirst = await writer.transaction().execute(async (transaction) => {
           const isFirst = await finishPart(transaction, id, stringifyJson(done.result));
           if (isFirst) await service.writer.appendWithin(transaction, done);

@@ -89,6 +89,8 @@ export interface Command<Input, Output, Spec = never> extends Declaration<Input,
   run(input: Input, call: Call): Effect<Output, Spec> | Promise<Effect<Output, Spec>>;
   /** How to carry out the plans that `run` gives. Parts and their results are JSON. */
   job?: {
+    /** Its parts do little but wait for an agent, so many may run at once. */
+    waits?: boolean;
     part(input: never, context: JobContext<Spec>): Promise<Done<unknown>>;
     finish(results: never[], context: JobContext<Spec>): Promise<Done<Output>>;
   };

@@ -79,7 +79,7 @@ export function apiReference(): string {
   ]);
   return `${[
     "# API reference",
-    "This page is derived from the service's catalogue of operations; `npx vitest run test/service/reference -u` writes it. [The service](service.md) explains the ideas, and a running service gives the full schemas at `/v1/openapi.json`.",
+    "This page is derived from the service's catalogue of operations; `npx vitest run test/service/docs -u` writes it. [The service](service.md) explains the ideas, and a running service gives the full schemas at `/v1/openapi.json`.",
     "Over REST, the input of a `POST` is its JSON body, and that of any other method is in the query string.",
     "## Operations",
     ...catalogue.flatMap(section),

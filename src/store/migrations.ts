@@ -91,7 +91,7 @@ export function migrationsFor(kind: Database["kind"]): Record<string, Migration>
         result: "text?",
       }),
       index(db, "commands", "owns").unique(),
-      index(db, "commands", "correlation", "accepted"),
+      index(db, "commands", "correlation", "accepted").where(sql.ref("owns"), "is", null),
       index(db, "commands", "accepted"),
       table(db, "events", [], {
         type: "text",

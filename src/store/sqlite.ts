@@ -10,6 +10,8 @@ import {
   SqliteIntrospector,
   SqliteQueryCompiler,
 } from "kysely";
+// An addon that only workers have loaded is unloaded when they end, under the feet of its own threads.
+import "libsql";
 import { Conflict, type Database, Unavailable } from "./database.ts";
 import type { Reply, Request } from "./sqlite.worker.ts";
 import type { Db } from "./tables.ts";

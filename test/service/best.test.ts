@@ -261,6 +261,19 @@ onEachDatabase((kind) => {
     expect((await api.get("/v1/evaluations?model=many&limit=100")).evaluations).toHaveLength(30);
   });
 
+  test("commands that wait for an agent do not wait for each other", async () => {
+    const answers: ((reply: { value: boolean }) => void)[] = [];
+    const patient = await start(await newDatabase(kind), {
+      agent: () => new Promise((resolve) => answers.push(resolve)),
+    });
+    await patient.deploy("triage", triage());
+    for (let count = 0; count < 20; count++)
+      await patient.command("EvaluateDecision", { model: "triage", inputs: { Amount: 90, Story: "it broke" } });
+    await expect.poll(() => answers.length, { timeout: 20_000 }).toBe(20);
+    for (const answer of answers) answer({ value: true });
+    await expect.poll(() => events("type=DecisionEvaluated", patient), { timeout: 20_000 }).toHaveLength(20);
+  });
+
   test("a refused command leaves its id free", async () => {
     const data = { ...decide, model: "late" };
     expect((await api.command("EvaluateDecision", data, { id: "retry" })).status).toBe(400);

@@ -49,6 +49,14 @@ test("logs are JSON lines with no key, input or query string", async () => {
   for (const secret of [ADMIN, other.key, "private-"]) expect(api.output.stderr).not.toContain(secret);
 });
 
+test("the process ends cleanly after its workers have drawn a PNG", async () => {
+  const api = await serve(["--database", ":memory:"]);
+  expect((await api.send("POST", "/v1/charts", { rows: [{ a: "x", b: 1 }] }, { accept: "image/png" })).status).toBe(
+    200,
+  );
+  expect(await api.stop()).toBe(0);
+});
+
 test("a changed file goes live, a broken one does not, and a restart undoes no one's activation", async () => {
   const folder = scratch({
     "Credit approval.vdj": JSON.stringify(approval()),

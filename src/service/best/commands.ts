@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import * as z from "zod";
 import { didYouMean } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../index.ts";
-import { findClaims } from "../../store/commands.ts";
+import { claimFinder } from "../../store/commands.ts";
 import { Conflict } from "../../store/database.ts";
 import { newId } from "../../store/ids.ts";
 import { admit, requirePermission, validate } from "../admit.ts";
@@ -55,11 +55,13 @@ function operationOf({ type, dataschema }: z.infer<typeof envelopeSchema>): Comm
 
 export class Inbox {
   private readonly service: Service;
+  private readonly findClaims: ReturnType<typeof claimFinder>;
   /** The commands under way here, so that a retry waits for its twin and does not repeat its work. */
   private readonly open = new Map<string, Promise<void>>();
 
   constructor(service: Service) {
     this.service = service;
+    this.findClaims = claimFinder(service.database.reader);
   }
 
   /** Resolves once the command is stored. */
@@ -110,7 +112,7 @@ export class Inbox {
   /** The receipt to store, or undefined if this very command is stored already. */
   private async claim(receipt: Receipt): Promise<Receipt | undefined> {
     const { key_id: key, id, correlation } = receipt;
-    const claims = await findClaims(this.service.database.reader, key, id, correlation);
+    const claims = await this.findClaims(key, id, correlation);
     const twin = claims.find((claim) => claim.key_id === key && claim.id === id);
     if (twin?.hash === receipt.hash) return undefined;
     if (twin) {

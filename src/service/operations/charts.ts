@@ -24,8 +24,12 @@ const chartOutput = anyObject(
   'The chart: its status, specs, text alternative and SVG, or with status "error" the faults in the request.',
 );
 
-export const pngOf = (service: Service, { svg }: ChartSuccess): Promise<string> =>
-  service.workers.run(LANE, "png", svg!);
+/** In base 64. */
+export async function pngOf(service: Service, { svg }: ChartSuccess): Promise<string> {
+  // Loaded by a worker alone, the addon is unloaded when that worker ends, and the threads that ran its code then crash.
+  await import("@resvg/resvg-js");
+  return service.workers.run(LANE, "png", svg!);
+}
 
 async function referentOf(service: Service, ref: unknown, key: string): Promise<Referent | "expired" | undefined> {
   const isRef = typeof ref === "string" && /^[\w-]{1,100}$/.test(ref);

@@ -92,6 +92,7 @@ export const evaluateDecision = command({
     return { plan: { model, spec, parts: [inputs], seconds: AGENT_PART.seconds } };
   },
   job: {
+    waits: true,
     async part(inputs: Inputs, { service, model, key, spec }: JobContext<Asked>) {
       const version = await service.models.numbered(model, spec.number);
       const { result, facts, ...rows } = await answerOne(service, version, { ...spec, inputs }, key, true);

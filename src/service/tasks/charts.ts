@@ -1,6 +1,6 @@
 // Draws charts. What their references point at is handed back, to be stored where every replica can read it.
 import { randomUUID } from "node:crypto";
-import { type ReferenceStore, type Referent, renderChart, renderPng, storeRows } from "../../charts/index.ts";
+import { putRows, type ReferenceStore, type Referent, renderChart, renderPng } from "../../charts/index.ts";
 import type { HandleRow } from "../../store/tables.ts";
 
 const LIFETIME_MILLISECONDS = 30 * 60_000;
@@ -30,7 +30,7 @@ export async function chart({ request, dataset }: { request: string; dataset?: R
 
 export async function rows(json: string) {
   const { references, handles } = collector();
-  return { output: await storeRows(JSON.parse(json), { references }), handles };
+  return { output: await putRows(JSON.parse(json), { references }), handles };
 }
 
 /** In base 64. */

@@ -7,6 +7,7 @@ import { modelOf } from "./models.ts";
 import type { Counts, Period, Subject } from "./tally.ts";
 
 const MOST_SERIES = 7;
+const MOST_PERIODS = 1000;
 
 type Series = Map<number, Map<string, number>>;
 
@@ -35,6 +36,13 @@ function stacked(
     [...counts].map(([label, count]) => ({ Time: new Date(start).toISOString(), [kind]: label, [measure]: count })),
   );
   if (rows.length === 0) return undefined;
+  // Bars stand side by side, so a quiet period needs an empty one to keep its place.
+  const starts = [...series.keys()];
+  const length = (starts.at(-1)! - starts[0]) / interval;
+  for (let step = 0; step <= length && length <= MOST_PERIODS; step++) {
+    const start = starts[0] + step * interval;
+    if (!series.get(start)?.size) rows.push({ ...rows[0], Time: new Date(start).toISOString(), [measure]: 0 });
+  }
   const y = { field: measure, type: "quantitative", format: ",d" } as const;
   return {
     chartType: "bar",
@@ -80,11 +88,8 @@ function timeline(periods: Period[], output: string, interval: number): ChartReq
   return stacked(`${output} over time`, series, interval, "Outcome", "Evaluations");
 }
 
-function requestOf(
-  { view, decision, field, interval }: Subject,
-  parts: Counts[],
-  bundle: Bundle,
-): ChartRequest | undefined {
+function requestOf({ view, decision, interval }: Subject, parts: Counts[], bundle: Bundle): ChartRequest | undefined {
+  const field = parts.find((part) => part.field !== undefined)?.field;
   const output = field === undefined ? decision : `${decision}.${field}`;
   const periods = parts.flatMap((part) => part.periods).sort((a, b) => a.start - b.start);
   if (view === "timeline") return timeline(periods, output, interval);

@@ -29,12 +29,14 @@ export interface Period {
 
 export interface Counts {
   evaluations: number;
+  /** The field that was counted, where results have fields. */
+  field?: string;
   periods: Period[];
   hits: [table: string, rules: [rule: number, count: number][]][];
 }
 
 function outcomeOf(result: unknown, field: string | undefined): string | number {
-  const value = isObject(result) ? (result[field ?? Object.keys(result)[0]] ?? null) : result;
+  const value = isObject(result) ? (Object.hasOwn(result, field!) ? result[field!] : null) : result;
   if (typeof value === "number" || typeof value === "string") return value;
   if (value instanceof Decimal) return Number.isFinite(value.toNumber()) ? value.toNumber() : value.toString();
   return value === null ? "" : formatValue(value as HostValue);
@@ -47,7 +49,8 @@ async function traceOf(record: StoredRecord, bundle: Bundle): Promise<Trace> {
 }
 
 export async function tally(task: { subject: Subject; rows: Logged[]; bundles: Map<number, Bundle> }): Promise<Counts> {
-  const { view, decision, field, interval } = task.subject;
+  const { view, decision, interval } = task.subject;
+  let { field } = task.subject;
   const periods = new Map<number, Omit<Period, "outcomes"> & { outcomes: Map<string | number, number> }>();
   const rules = emptyTally();
   let evaluations = 0;
@@ -67,6 +70,7 @@ export async function tally(task: { subject: Subject; rows: Logged[]; bundles: M
         ? unpack(record.outputs[decision])
         : (await traceOf(record, bundle)).find((each) => each.decision === decision)?.result;
       if (result === undefined) continue;
+      if (isObject(result)) field ??= Object.keys(result)[0];
       if (result === null && record.diagnostics?.some(({ severity }) => severity === "error")) period.failed++;
       else increment(period.outcomes, outcomeOf(result, field));
     }
@@ -75,6 +79,7 @@ export async function tally(task: { subject: Subject; rows: Logged[]; bundles: M
   }
   return {
     evaluations,
+    field,
     periods: [...periods.values()].map((period) => ({ ...period, outcomes: [...period.outcomes] })),
     hits: [...rules.hits].map(([table, counts]) => [table, [...counts]]),
   };
