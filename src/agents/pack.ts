@@ -1,6 +1,7 @@
 // Values as plain JSON that reads back the same. What JSON lacks becomes an object with one key that starts with `$`.
+import { isBoxed } from "../feel/host/read.ts";
 import { setEntry } from "../feel/host/write.ts";
-import { checkDepth } from "../feel/limits.ts";
+import { checkDepth, spend } from "../feel/limits.ts";
 import { Context } from "../feel/values/context.ts";
 import { Decimal, Decimal128 } from "../feel/values/number.ts";
 import { DayTimeDuration, FeelDate, FeelDateTime, FeelTime, YearMonthDuration } from "../feel/values/temporal.ts";
@@ -47,9 +48,11 @@ export function pack(raw: unknown, depth = 0): Json {
   if (typeof raw === "bigint") return pack(new Decimal128(String(raw)));
   if (typeof raw !== "object") return { $invalid: typeof raw };
   checkDepth(depth);
+  spend(Array.isArray(raw) ? 40 + 8 * raw.length : 40);
   if (Array.isArray(raw)) return Array.from(raw, (item) => pack(item, depth + 1));
   if (Object.getPrototypeOf(raw) !== Object.prototype) {
     if (Decimal.isDecimal(raw)) return raw.equals(raw.toNumber()) ? pack(raw.toNumber()) : { $number: raw.toString() };
+    if (isBoxed(raw)) return pack(raw.valueOf());
     if (raw instanceof Date) return { $date: raw.toJSON() };
     if (temporals.some((kind) => raw instanceof kind)) return { $temporal: formatTemporal(raw as FeelDate) };
     if (raw instanceof Context) return pack(Object.fromEntries(raw.entries()), depth);

@@ -67,12 +67,8 @@ function respelt(path: string, value: unknown): string {
   const key = exact ?? misspellingOf(first, keys);
   const rest = path.slice((exact ?? first).length + 1);
   if (key === undefined || (exact && !rest)) return path;
-  return rest
-    ? `${key}.${respelt(
-        rest,
-        holders.map((holder) => holder[key]),
-      )}`
-    : key;
+  const inner = holders.map((holder) => holder[key]);
+  return rest ? `${key}.${respelt(rest, inner)}` : key;
 }
 
 export class Redactor {

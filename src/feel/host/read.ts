@@ -113,8 +113,7 @@ export class Reader {
     // decimal.js knows its copies by a property, which plain data may have too.
     if (Decimal.isDecimal(raw) && typeof raw.toExponential === "function") return readDigits(raw.toExponential());
     if (feelClasses.some((feelClass) => raw instanceof feelClass)) return raw as Value;
-    if (raw instanceof String || raw instanceof Number || raw instanceof Boolean)
-      return this.read(raw.valueOf(), depth);
+    if (isBoxed(raw)) return this.read(raw.valueOf(), depth);
     if (raw instanceof Map) return this.readContext(Object.fromEntries(raw), depth);
     if (Symbol.iterator in raw) return this.readList([...(raw as Iterable<unknown>)], depth);
     if (raw instanceof Promise) throw new Unreadable("a promise");
@@ -155,6 +154,9 @@ export class Reader {
     return layout;
   }
 }
+
+export const isBoxed = (raw: object): boolean =>
+  raw instanceof String || raw instanceof Number || raw instanceof Boolean;
 
 function newLayout(keys: string[], { fields = [] }: FeelType): Layout {
   spend(100 + 20 * keys.length);
