@@ -60,14 +60,14 @@ export const stringFunctions = [
     parameters: { string: "string" },
     returns: "string",
     example: 'upper case("de")',
-    run: (text: string) => made(scanned(text).toUpperCase()),
+    run: (text: string) => made(text.toUpperCase()),
   }),
   builtin({
     name: "lower case",
     parameters: { string: "string" },
     returns: "string",
     example: 'lower case("Gold")',
-    run: (text: string) => made(scanned(text).toLowerCase()),
+    run: (text: string) => made(text.toLowerCase()),
   }),
   builtin({
     name: "substring before",

@@ -1,5 +1,5 @@
 // FEEL values to plain JavaScript.
-import { checkDepth, spend, spendOnList } from "../limits.ts";
+import { checkDepth, meter, spend, spendOnList } from "../limits.ts";
 import { Context } from "../values/context.ts";
 import { FeelFunction } from "../values/function.ts";
 import { Decimal, Decimal128 } from "../values/number.ts";
@@ -18,9 +18,15 @@ const DECIMAL_STEPS = 150;
 /** It pays for the value as it would be printed, with its indentation. */
 export function toHost(value: Value, exact?: Exactness, depth = 0): HostValue {
   if (typeof value === "object") return value === null ? null : objectToHost(value, exact, depth);
-  // A list may hold one string a million times, which costs nothing until the caller prints it.
-  if (typeof value === "string" && depth > 0) spend(value.length);
-  if (exact !== true || typeof value !== "number") return value;
+  if (typeof value !== "string") return exact === true && typeof value === "number" ? exactly(value) : value;
+  // A list may hold one string a million times, which costs nothing until the caller prints it. What a short one
+  // overdraws is noticed at the next list or context.
+  if (value.length > 64) spend(value.length);
+  else meter.steps -= value.length;
+  return value;
+}
+
+function exactly(value: number): Decimal {
   spend(DECIMAL_STEPS);
   return new Decimal128(value);
 }
@@ -28,8 +34,8 @@ export function toHost(value: Value, exact?: Exactness, depth = 0): HostValue {
 function objectToHost(value: Value & object, exact: Exactness, depth: number): HostValue {
   checkDepth(depth);
   if (isList(value)) {
+    meter.steps -= 32 + (16 + 2 * depth) * value.length;
     spendOnList(value.length);
-    spend(32 + (16 + 2 * depth) * value.length);
     const list = new Array<HostValue>(value.length);
     for (let index = 0; index < value.length; index++) list[index] = toHost(value[index], exact, depth + 1);
     return list;

@@ -10,10 +10,10 @@ export function scanned(text: string): string {
   return text;
 }
 
-/** Pays for a string that was just made. Beyond Latin-1, each character takes two bytes. */
+/** Pays for making a string, and for keeping it: beyond Latin-1, each character takes two bytes. */
 export function made(text: string): string {
   checkStringLength(text.length);
-  spend(16 + 2 * text.length);
+  spend(16 + 3 * text.length);
   return text;
 }
 
