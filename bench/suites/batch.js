@@ -12,8 +12,8 @@ const MILLION = 1_000_000;
 const ZEN_ROWS = 50_000;
 const ROUNDS = 3;
 const folder = mkdtempSync(join(tmpdir(), "ruling-bench-"));
-const [cli, csvJob, peakMemory] = ["../../dist/cli.js", "../batch/csv-job.js", "../batch/peak-memory.js"].map((path) =>
-  join(import.meta.dirname, path),
+const [cli, csvJob, peakMemory] = ["../../dist/ruling.cjs", "../batch/csv-job.js", "../batch/peak-memory.js"].map(
+  (path) => join(import.meta.dirname, path),
 );
 const file = (name) => join(folder, name);
 

@@ -295,9 +295,13 @@ describe("the command", () => {
     "an interrupted run leaves the old output, and nothing beside it",
     async () => {
       const cwd = scratch({ "out.csv": "old" });
-      const child = spawn(process.execPath, [join(root, "dist/cli.js"), "batch", shipping, "-", "--out", "out.csv"], {
-        cwd,
-      });
+      const child = spawn(
+        process.execPath,
+        [join(root, "dist/ruling.cjs"), "batch", shipping, "-", "--out", "out.csv"],
+        {
+          cwd,
+        },
+      );
       child.stdin.on("error", () => {}).write(header + many.join(""));
       await vi.waitUntil(() => readdirSync(cwd).length > 1, { timeout: 20_000 });
       child.kill("SIGINT");
