@@ -47,6 +47,11 @@ describe("gaps", () => {
     ["date", ['<= date("2026-02-28")', '>= date("2026-03-01")'], []],
     ["date", ['<= date("2028-02-28")', '>= date("2028-03-01")'], ['gap date("2028-02-29")']],
     ["time", ['[time("00:00:00")..time("12:00:00"))', '>= time("12:00:00")'], []],
+    [
+      "time",
+      ['< time("12:00:00@Europe/Paris")', '> time("12:00:00@Europe/Paris")'],
+      ['gap time("12:00:00@Europe/Paris")'],
+    ],
     ["date and time", ['< @"2026-01-01T00:00:00Z"', '>= @"2026-01-01T01:00:00+01:00"'], []],
     ["years and months duration", ['<= @"P1Y"', '>= @"P13M"'], []],
     ["days and time duration", ['<= @"P1D"', '>= @"P2D"'], ['gap (duration("P1D")..duration("P2D"))']],

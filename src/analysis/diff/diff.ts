@@ -19,7 +19,7 @@ import { spellingOf, Terms } from "../terms/terms.ts";
 import { Translation } from "../terms/translation.ts";
 import { counted, type Where } from "../words.ts";
 import { Differences } from "./differences.ts";
-import { type Bounds, boundsOf, merged, whereOf } from "./regions.ts";
+import { around, type Bounds, boundsOf, merged, whereOf } from "./regions.ts";
 import { settleAssumptions, sharedTypes } from "./shared-inputs.ts";
 
 export interface DiffOptions extends BudgetOptions {
@@ -56,6 +56,8 @@ export interface DiffResult {
   /** True where proved, false where an example shows a difference, and null otherwise. */
   equivalent: boolean | null;
   changes: Change[];
+  /** The changes of the decisions below those, each after the ones that it reads. They show where a change starts. */
+  upstream: Change[];
   /** The decisions for which there may be differences beyond `changes`. */
   unproved: { decision: string; reason: "budget" | "beyond-proof" | "too-many"; message: string }[];
   /** The decisions that were compared. */
@@ -65,6 +67,7 @@ export interface DiffResult {
 type Shown = Pick<Change, "example" | "answers" | "before" | "after" | "rules">;
 type Pair = (GraphNode | undefined)[];
 
+const MOST_UPSTREAM = 10;
 const MOST_DOUBTS = 40;
 const TRIALS = 3000;
 const SEARCH_STEPS = 200_000_000;
@@ -95,6 +98,22 @@ function pairsOf(models: readonly CompiledModel[], { decision }: DiffOptions): M
     else if (decision !== undefined) models[1].request({ decision: name });
   }
   return pairs;
+}
+
+/** The decisions that the compared ones require and that are not the same in both models, from the bottom up. */
+function pairsBelow([old, next]: readonly Translation[], compared: ReadonlyMap<string, Pair>): [string, Pair][] {
+  const tops = [...compared.values()].flatMap((nodes) => nodes[1] ?? []);
+  const { heights } = next.model.linked;
+  const olds = new Map(
+    old.model.linked.graph.nodes.filter(({ kind }) => kind === "decision").map((node) => [node.name, node]),
+  );
+  const differs = (node: GraphNode): boolean =>
+    olds.has(node.name) && old.termOf(olds.get(node.name)!) !== next.termOf(node);
+  return [...closureOf(tops)]
+    .filter((node) => node.kind === "decision" && !tops.includes(node) && differs(node))
+    .sort((a, b) => heights[a.slot] - heights[b.slot])
+    .slice(0, 2 * MOST_UPSTREAM)
+    .map((node) => [node.name, [olds.get(node.name), node]]);
 }
 
 const tableName = ({ decision, knowledgeModel, entry }: Location): string =>
@@ -186,15 +205,30 @@ class Comparison {
     return { reason: outcome === "budget" ? outcome : "beyond-proof", message };
   }
 
-  private prove(most: number): "proved" | "budget" | "beyond-proof" | "too-many" {
+  prove(most: number): "proved" | "budget" | "beyond-proof" | "too-many" {
     const { terms, roots } = this;
     const groups = new Map<string, { bounds: Bounds; shown: Shown; throughout: boolean }[]>();
-    let [count, parts, doubts] = [0, 0, 0];
+    const sideOf = (term: Term): string | undefined =>
+      !this.cones[0].has(term) ? "new" : this.cones[1].has(term) ? undefined : "old";
+    let [count, parts] = [0, 0];
+    const doubted: Bounds[] = [];
+    /** Whether a change is listed already that says of this region that answers may differ in it. */
+    const isListed = (inner: Bounds): boolean =>
+      [...groups.values()]
+        .flat()
+        .some(
+          ({ bounds, throughout }) => !throughout && [...bounds].every(([term, set]) => inner.get(term)?.isWithin(set)),
+        );
     const ended = withShare(0.9, () => {
       const region = new Region(terms);
       return new Differences(region).between(roots[0], roots[1], () => {
         const answers = roots.map((root) => region.settled(root));
-        const throughout = answers.every(({ kind }) => kind === "constant");
+        const asked = boundsOf(region);
+        // What only one model computes is of no help to a reader, so such a region is stated by the rest.
+        const isOwn = (term: Term): boolean => term.kind !== "variable" && sideOf(term) !== undefined;
+        const throughout =
+          answers.every(({ kind }) => kind === "constant") &&
+          ![...asked.keys()].some((term) => term.kind === "operation" && isOwn(term));
         const find = (within: Region) =>
           solve(within, [[terms.operation(differing, answers), TRUE]], {
             accept: (assignment) => this.confirm(assignment),
@@ -210,12 +244,19 @@ class Comparison {
           const better = find(given);
           if (typeof better === "object") shown = better;
         }
-        if (typeof shown === "string") return shown === "unknown" && ++doubts > MOST_DOUBTS;
-        const key = JSON.stringify([answers.map(({ id }) => id), shown.rules]);
+        if (shown === "unknown" && !isListed(asked)) doubted.push(asked);
+        if (typeof shown === "string") return doubted.length > MOST_DOUBTS;
+        const key = JSON.stringify([throughout && answers.map(({ id }) => id), shown.rules]);
         const group = groups.get(key) ?? [];
-        let entry = { bounds: boundsOf(region), shown, throughout };
+        let entry = {
+          bounds: throughout ? asked : new Map([...asked].filter(([term]) => !isOwn(term))),
+          shown,
+          throughout,
+        };
         for (let at = 0; at < group.length; at++) {
-          const bounds = merged(group[at].bounds, entry.bounds, terms);
+          const bounds = throughout
+            ? merged(group[at].bounds, entry.bounds, terms)
+            : around(group[at].bounds, entry.bounds);
           if (!bounds) continue;
           // An example in which all inputs are given reads better.
           const [kept] = group.splice(at, 1);
@@ -229,8 +270,7 @@ class Comparison {
         return ++parts > PARTS_A_CHANGE * most;
       });
     });
-    const sideOf = (term: Term): string | undefined =>
-      !this.cones[0].has(term) ? "new" : this.cones[1].has(term) ? undefined : "old";
+
     for (const { bounds, shown, throughout } of [...groups.values()]
       .flat()
       .sort((a, b) => +(nullsIn(a.shown.example) > 0) - +(nullsIn(b.shown.example) > 0)))
@@ -242,7 +282,8 @@ class Comparison {
         ...shown,
       });
     if (ended === undefined) return "budget";
-    return ended && doubts <= MOST_DOUBTS ? "too-many" : doubts > 0 ? "beyond-proof" : "proved";
+    if (ended) return doubted.length > MOST_DOUBTS ? "beyond-proof" : "too-many";
+    return unmetered(() => doubted.every(isListed)) ? "proved" : "beyond-proof";
   }
 
   /** Tries inputs until one shows a difference, and gives their number. It has a small budget of its own. */
@@ -287,7 +328,13 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
   const types = sharedTypes(models);
   const sides = models.map((model) => new Translation(model, terms, types));
   const disputed = settleAssumptions(sides);
-  const result: DiffResult = { equivalent: null, changes: [], unproved: [], decisions: [...pairs.keys()] };
+  const result: DiffResult = {
+    equivalent: null,
+    changes: [],
+    upstream: [],
+    unproved: [],
+    decisions: [...pairs.keys()],
+  };
   budgeted(options, () => {
     for (const [at, [decision, nodes]] of [...pairs].entries()) {
       const comparison = new Comparison(decision, nodes, sides);
@@ -299,6 +346,11 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
       result.changes.push(...comparison.changes);
       if (open !== null)
         result.unproved.push({ decision, reason: "budget", message: "the proof ran out of budget", ...open });
+    }
+    for (const [decision, nodes] of pairsBelow(sides, pairs)) {
+      const comparison = new Comparison(decision, nodes, sides);
+      withShare(0.05, () => comparison.prove(MOST_UPSTREAM));
+      result.upstream.push(...comparison.changes);
     }
   });
   if (options.decision === undefined) result.unproved.push(...uncalledChanges(sides));

@@ -4,7 +4,7 @@ import type { Box } from "../search/grid.ts";
 import type { Next, Region } from "../search/region.ts";
 import { intersect } from "../sets/spans.ts";
 import type { TableLogic } from "../terms/table-logic.ts";
-import type { Choice, Condition, Lookup, Term } from "../terms/term.ts";
+import type { Arm, Choice, Condition, Lookup, Term } from "../terms/term.ts";
 
 /** How the parts of two tables answer to each other. */
 interface Pairing {
@@ -70,10 +70,10 @@ function pair(old: TableLogic, next: TableLogic): Pairing {
   return { columns, changed };
 }
 
-function haveSameArms(a: Choice, b: Choice): boolean {
-  const isInB = ({ set, term }: Choice["arms"][number]): boolean =>
-    b.arms.some((arm) => arm.term === term && arm.set.key === set.key);
-  return a.arms.length === b.arms.length && a.arms.every(isInB);
+/** For each arm of one choice, the term that the other gives for the same set. Undefined where they cut differently. */
+function counterparts(a: Choice, b: Choice): Term[] | undefined {
+  const terms = a.arms.flatMap(({ set }) => b.arms.find((arm) => arm.set.key === set.key)?.term ?? []);
+  return terms.length === a.arms.length && terms.length === b.arms.length ? terms : undefined;
 }
 
 export class Differences {
@@ -91,8 +91,20 @@ export class Differences {
     spend(40);
     if (a === b) return false;
     const apart = (): boolean => this.apart(a, b, found);
-    if (a.kind === "choice" && b.kind === "choice" && haveSameArms(a, b))
-      return this.between(a.subject, b.subject, apart);
+    const others = a.kind === "choice" && b.kind === "choice" && counterparts(a, b);
+    if (others && a.kind === "choice" && b.kind === "choice") {
+      // Either the subjects differ, or they agree and the arms do not.
+      const inArm = ({ set, term }: Arm, at: number): boolean =>
+        term !== others[at] &&
+        region.narrowAll(
+          [
+            [a.subject, set],
+            [b.subject, set],
+          ],
+          () => region.assume(a, term, () => region.assume(b, others[at], () => this.between(a, b, found))),
+        );
+      return this.between(a.subject, b.subject, apart) || a.arms.some(inArm);
+    }
     if (
       a.kind === "lookup" &&
       b.kind === "lookup" &&

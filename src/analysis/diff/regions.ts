@@ -28,6 +28,10 @@ export function merged(a: Bounds, b: Bounds, terms: Terms): Bounds | undefined {
   return holds(a, b) ? a : holds(b, a) ? b : undefined;
 }
 
+/** A region that holds both, and perhaps more. */
+export const around = (a: Bounds, b: Bounds): Bounds =>
+  new Map([...a].flatMap(([term, set]) => (b.has(term) ? [[term, set.or(b.get(term)!)]] : [])));
+
 /** The values to write tests against: for an input with no type, those of the kinds that the model tests it for. */
 function domainOf(term: Term, set: ValueSet, terms: Terms): ValueSet {
   const possible = terms.possible(term);

@@ -26,7 +26,7 @@ function code(text: string): string {
 const markdownTable = (header: string[], rows: string[][]): string =>
   [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-function ruleChange({ table, before, after }: RuleChange, decision: string): string {
+function ruleChange({ table, before, after }: RuleChange, decision: string | undefined): string {
   const side = (rules?: number[]): string =>
     !rules ? "not run" : rules.length === 0 ? "no rule" : rulesInWords(rules);
   return `${table === decision ? "" : `${oneLine(table)}: `}${side(before) === side(after) ? side(after) : `${side(before)} → ${side(after)}`}`;
@@ -42,9 +42,9 @@ function regionOf({ kind, where, throughout }: Change): string {
 const exampleOf = ({ example, answers }: Change): string =>
   `${stringifyJson(example)}${answers ? `, where agents answer ${stringifyJson(answers)}` : ""}`;
 
-function verdictOf({ equivalent, changes, decisions }: DiffResult): string {
+function verdictOf({ equivalent, changes, upstream, decisions }: DiffResult): string {
   if (equivalent)
-    return `No change: ${
+    return `No change${upstream.length > 0 ? " in the end" : ""}:  ${
       decisions.length > 0
         ? listed(
             decisions.map((name) => JSON.stringify(name)),
@@ -54,49 +54,55 @@ function verdictOf({ equivalent, changes, decisions }: DiffResult): string {
     } will answer every input as before.`;
   if (equivalent === false && changes.length === 0) return "Answers change on the rows below.";
   if (equivalent === null) return "Not proved: no difference was found, but there may be one.";
-  return `${counted(changes.length, "change")} in ${counted(new Set(changes.map(({ decision }) => decision)).size, "decision")}.`;
+  const named = (all: Change[]): string => listed([...new Set(all.map(({ decision }) => JSON.stringify(decision)))], 5);
+  return `${counted(changes.length, "change")} in ${named(changes)}${upstream.length > 0 ? `, by way of ${named(upstream)}` : ""}.`;
 }
 
 export function formatDiff(result: DiffResult, { markdown, most = 10 }: ReportOptions = {}): string {
-  const blocks = [...new Set([...result.decisions, ...result.unproved.map((each) => each.decision)])].flatMap(
-    (decision) => {
-      const all = result.changes.filter((change) => change.decision === decision);
-      const shown = all.slice(0, most);
-      const rules = (change: Change): string => change.rules.map((each) => ruleChange(each, decision)).join("; ");
-      const notes = [
-        ...(all.length > most
-          ? [`and ${counted(all.length - most, "more change")} in ${JSON.stringify(decision)}; --all prints them`]
+  const blocks = [
+    ...new Set([
+      ...result.upstream.map((each) => each.decision),
+      ...result.decisions,
+      ...result.unproved.map((each) => each.decision),
+    ]),
+  ].flatMap((decision) => {
+    const all = [...result.upstream, ...result.changes].filter((change) => change.decision === decision);
+    const shown = all.slice(0, most);
+    const rules = (change: Change): string =>
+      change.rules.map((each) => ruleChange(each, change.rules.length === 1 ? decision : undefined)).join("; ");
+    const notes = [
+      ...(all.length > most
+        ? [`and ${counted(all.length - most, "more change")} in ${JSON.stringify(decision)}; --all prints them`]
+        : []),
+      ...result.unproved
+        .filter((each) => each.decision === decision)
+        .map(({ message }) => `not proved for ${JSON.stringify(decision)}: ${message}`),
+    ];
+    if (markdown) {
+      const rows = shown.map((change) => [
+        escaped(regionOf(change).replace(/^where /, "")),
+        code(brief(change.before)),
+        code(brief(change.after)),
+        escaped(rules(change)),
+        code(exampleOf(change)),
+      ]);
+      return [
+        ...(rows.length > 0
+          ? [`#### ${escaped(decision)}`, markdownTable(["Where", "Before", "After", "Rules", "Example"], rows)]
           : []),
-        ...result.unproved
-          .filter((each) => each.decision === decision)
-          .map(({ message }) => `not proved for ${JSON.stringify(decision)}: ${message}`),
+        ...notes.map(escaped),
       ];
-      if (markdown) {
-        const rows = shown.map((change) => [
-          escaped(regionOf(change).replace(/^where /, "")),
-          code(brief(change.before)),
-          code(brief(change.after)),
-          escaped(rules(change)),
-          code(exampleOf(change)),
-        ]);
-        return [
-          ...(rows.length > 0
-            ? [`#### ${escaped(decision)}`, markdownTable(["Where", "Before", "After", "Rules", "Example"], rows)]
-            : []),
-          ...notes.map(escaped),
-        ];
-      }
-      const lines = (change: Change): string[] => [
-        `${oneLine(decision)}: ${brief(change.before)} → ${brief(change.after)}${change.throughout ? "" : ", for example"}`,
-        ...indented([
-          regionOf(change),
-          ...(change.rules.length > 0 ? [rules(change)] : []),
-          `example: ${exampleOf(change)}`,
-        ]),
-      ];
-      return [...shown.map((change) => lines(change).join("\n")), ...notes];
-    },
-  );
+    }
+    const lines = (change: Change): string[] => [
+      `${oneLine(decision)}: ${brief(change.before)} → ${brief(change.after)}${change.throughout ? "" : ", for example"}`,
+      ...indented([
+        regionOf(change),
+        ...(change.rules.length > 0 ? [rules(change)] : []),
+        `example: ${exampleOf(change)}`,
+      ]),
+    ];
+    return [...shown.map((change) => lines(change).join("\n")), ...notes];
+  });
   return (
     markdown
       ? ["### What this change does", `**${escaped(verdictOf(result))}**`, ...blocks]

@@ -30,6 +30,17 @@ export function sampleOfType(type: FeelType, depth = 0): Value {
     : (sampleOf(valuesOfType(type)) ?? null);
 }
 
+/** Where nothing is asked of a number beyond its domain, a round one well within that reads better than an end. */
+function plausibleIn(domain: ValueSet, set: ValueSet): number | undefined {
+  const [interval] = domain.intervals("number");
+  if (!interval || !ValueSet.ofInterval("number", interval).isWithin(set)) return undefined;
+  const [low, high] = [interval.from, interval.to].map((cut) => cut && Number(cut.value));
+  const middle = low === undefined || high === undefined ? Math.max(100, 2 * (low ?? 0)) : (low + high) / 2;
+  return [Number(middle.toPrecision(1)), Math.round(middle)].find(
+    (each) => Number.isInteger(each) && domain.has(each) && set.has(each),
+  );
+}
+
 /** A plain value for a variable, within a set. */
 export function usualFor(variable: Variable, set: ValueSet): Value {
   const { type, allowed, whole, likely } = variable;
@@ -38,6 +49,9 @@ export function usualFor(variable: Variable, set: ValueSet): Value {
   if (!type.simple && type.kinds >= kindBits.list && type.kinds !== ANY_KIND && set.has(sampleOfType(type)))
     return sampleOfType(type);
   const kinds = variable.fields.size > 0 ? kindBits.context : likely;
+  const plausible = plausibleIn(allowed ? valuesOfType(type).and(allowed) : valuesOfType(type), set);
+  if (plausible !== undefined && (type.kinds === ANY_KIND ? kinds === 0 || kinds & kindBits.number : true))
+    return plausible;
   const preferred = allowed && set.and(allowed).minus(ValueSet.of([null]));
   return (preferred && sampleOf(preferred, whole, kinds)) ?? sampleOf(set, whole, kinds) ?? null;
 }

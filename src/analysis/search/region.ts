@@ -215,11 +215,12 @@ export class Region {
   }
 
   /** Goes on in each part in which all that is asked rests on variables, and on operations that cannot be split. */
-  ground(next: Next): boolean {
+  ground(next: Next, isHopeless: () => boolean): boolean {
+    if (isHopeless()) return false;
     spend(20 + 10 * this.sets.size);
     const open = [...this.sets.keys()].filter((term) => term.kind !== "variable" && !this.aliases.has(term));
     // A term is made after its parts, so this works from the top down.
     const top = open.sort((a, b) => b.id - a.id).find((term) => this.canSplit(term));
-    return top ? this.split(top, () => this.ground(next)) : next();
+    return top ? this.split(top, () => this.ground(next, isHopeless)) : next();
   }
 }

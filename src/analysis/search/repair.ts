@@ -13,7 +13,8 @@ import { familyKey, hasOrder, ValueSet } from "../sets/value-set.ts";
 import { type Condition, coneOf, type Term, type Variable } from "../terms/term.ts";
 import { type Assignment, sampleOfType } from "./assignment.ts";
 
-const LADDER = [0, 1, 2, 10, 100, 1000, 1e4, 1e5, 1e6, 1e9, 0.5, 0.01, 1e-6, -1, -1000, -1e9];
+const PLAIN_NUMBERS = [100, 1000, 5000, 1e4, 10, 1e5];
+const LADDER = [0, 1, 2, 1e6, 1e9, 0.5, 0.01, 1e-6, -1, -1000, -1e9];
 const FAR_TEMPORALS = [
   "1990-01-01",
   "2025-01-01",
@@ -57,10 +58,10 @@ function matchesOf(pattern: string): string[] {
 export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly Value[], now: Value): Value[] {
   const near = hints.flatMap((hint) =>
     typeof hint === "string"
-      ? hint
+      ? []
       : [hint, ...edgesOf(ValueSet.of([hint]).not()).filter((each) => familyKey(each) === familyKey(hint))],
   );
-  const texts = hints.flatMap((hint) => (typeof hint === "string" ? [hint, ...matchesOf(hint)] : toText(hint)));
+  const texts = hints.flatMap((hint) => (typeof hint === "string" ? [...matchesOf(hint), hint] : toText(hint)));
   const joined = typeof now === "string" ? texts.flatMap((text) => [now + text, text + now]) : [];
   const item = variable.type.item ? sampleOfType(variable.type.item) : 1;
   const lists = [
@@ -71,6 +72,8 @@ export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly
     ...near.flatMap((hint) => [[hint], [...(isList(now) ? now : []), hint]]),
   ];
   const all = [
+    ...PLAIN_NUMBERS,
+    ...FAR_TEMPORALS.slice(0, 3),
     ...edgesOf(set, variable.whole),
     ...near,
     ...texts,

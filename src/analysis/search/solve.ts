@@ -29,6 +29,8 @@ export function solve<Found extends object>(
 ): Solution<Found> {
   let found: Found | undefined;
   let attempts = 0;
+  /** What no change of values brought about. Other ways that ask the same are not worth an attempt. */
+  const failed: Condition[] = [];
 
   function attempt(region: Region): boolean {
     const setOf = (variable: Variable) => region.valuesOf(variable);
@@ -43,12 +45,21 @@ export function solve<Found extends object>(
     );
     if (asked.length === 0 || within(STEPS_A_REPAIR, () => repair(assignment, asked, setOf)))
       found = accept(assignment);
+    else
+      failed.push(
+        ...asked.filter(([term, set]) => term.kind === "operation" && !set.has(assignment.valueOf(term))).slice(0, 1),
+      );
     return found !== undefined || ++attempts >= MOST_ATTEMPTS;
   }
 
   const isComplete = within(STEPS_A_SOLUTION, () => {
     const region = outer.copy();
-    return !region.narrowAll(conditions, () => region.ground(() => !isContradictory(region) && attempt(region)));
+    return !region.narrowAll(conditions, () =>
+      region.ground(
+        () => !isContradictory(region) && attempt(region),
+        () => failed.some(([term, set]) => region.sets.get(term)?.isWithin(set)),
+      ),
+    );
   });
   if (found) return found;
   if (isComplete !== undefined) return attempts === 0 ? "impossible" : "unknown";

@@ -7,12 +7,13 @@ import { Decimal128, isNumber, round } from "../../feel/values/number.ts";
 import { DayTimeDuration, FeelTime, YearMonthDuration } from "../../feel/values/temporal.ts";
 import { parseTemporal } from "../../feel/values/temporal-text.ts";
 import { ANY_KIND, kindBits, kindOf, type Value } from "../../feel/values/value.ts";
-import { familiesOf, familyKey, type Interval, kindOfFamily, singles, type ValueSet } from "./value-set.ts";
+import { ANY_ZONE, familiesOf, familyKey, type Interval, kindOfFamily, singles, type ValueSet } from "./value-set.ts";
 
 const usualTemporals: Record<string, string> = {
   date: "2026-01-15",
   time: "12:00:00",
   "time with a zone": "12:00:00Z",
+  [ANY_ZONE]: "12:00:00@America/Nuuk",
   "date and time": "2026-01-15T12:00:00",
   "date and time with a zone": "2026-01-15T12:00:00Z",
   "days and time duration": "P1D",

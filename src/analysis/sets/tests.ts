@@ -22,7 +22,9 @@ function intervalTest(family: string, interval: Interval, whole: boolean): strin
 }
 
 function listed(set: ValueSet, whole: boolean): string[] {
-  const families = [...set.lines.keys()].sort((a, b) => kindOfFamily(b) - kindOfFamily(a) || (a < b ? 1 : -1));
+  const families = [...set.lines.keys()]
+    .filter((family) => set.hasAnyOf(family))
+    .sort((a, b) => kindOfFamily(b) - kindOfFamily(a) || (a < b ? 1 : -1));
   return families.flatMap((family) =>
     singles.has(family)
       ? family
@@ -41,7 +43,9 @@ export function testsFor(values: ValueSet, domain: ValueSet, whole = false): str
   if (!isInhabited(others.and(NOT_NULL), whole)) return "not(null)";
   if (set.rest) return `anything but ${listed(set.not(), whole).join(", ")}`;
   // `not(…)` is null for a value of another family, so it can only say what is left of one.
-  const isOneFamily = [...domain.and(NOT_NULL).lines.keys()].length === 1 && !domain.rest;
-  const isShorter = isOneFamily && !set.points() && others.points();
+  const isOneFamily = domain.and(NOT_NULL).lines.size === 1 && !domain.rest;
+  const arePoints = (of: ValueSet): boolean =>
+    [...of.lines.keys()].every((family) => singles.has(family) || of.intervals(family).every(isPoint));
+  const isShorter = isOneFamily && !arePoints(set) && arePoints(others);
   return isShorter ? `not(${listed(others, whole).join(", ")})` : listed(set, whole).join(", ");
 }

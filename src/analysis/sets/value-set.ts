@@ -32,6 +32,10 @@ export const singles: ReadonlyMap<string, Value> = new Map([
   ["null", null],
 ]);
 
+/** Times in a zone whose offset varies form a family for each zone. This stands for those that a set does not name. */
+export const ANY_ZONE = "time in *";
+const isInZone = (family: string): boolean => family.startsWith("time in ") && family !== ANY_ZONE;
+
 export const familyKey = (value: Value): string =>
   value === null || typeof value === "boolean" ? String(value) : familyOf(value);
 
@@ -41,7 +45,8 @@ export function familiesOf(kinds: number): string[] {
   return (Object.keys(kindBits) as Kind[]).flatMap((kind) => {
     if (!(kinds & kindBits[kind])) return [];
     if (kind === "boolean") return ["true", "false"];
-    return kind === "time" || kind === "date and time" ? [kind, `${kind} with a zone`] : [kind];
+    if (kind === "time") return [kind, "time with a zone", ANY_ZONE];
+    return kind === "date and time" ? [kind, `${kind} with a zone`] : [kind];
   });
 }
 
@@ -130,7 +135,7 @@ export class ValueSet {
   }
 
   line(family: string): Line {
-    return this.lines.get(family) ?? (this.rest ? FULL : BLANK);
+    return this.lines.get(family) ?? (isInZone(family) ? this.line(ANY_ZONE) : this.rest ? FULL : BLANK);
   }
 
   has(value: Value): boolean {
@@ -156,7 +161,8 @@ export class ValueSet {
     const lines = new Map<string, Line>();
     const add = (family: string): void => {
       const line = mergeLines(this.line(family), other.line(family), keep);
-      if (line.cuts.length > 0 || line.start !== rest) lines.set(family, line);
+      const unnamed = isInZone(family) ? keep(this.line(ANY_ZONE).start, other.line(ANY_ZONE).start) : rest;
+      if (line.cuts.length > 0 || line.start !== unnamed) lines.set(family, line);
     };
     for (const family of this.lines.keys()) add(family);
     for (const family of other.lines.keys()) if (!this.lines.has(family)) add(family);

@@ -1,36 +1,24 @@
 // Turns FEEL's syntax trees into terms. Conditions on constants become choices; the rest is left to the engine's code.
 import { didYouMean } from "../../diagnostics/index.ts";
-import type { ConstantCell } from "../../engine/table/classes.ts";
 import { constantTests } from "../../engine/table/constants.ts";
-import { compile, compileUnaryTests } from "../../feel/compile/compile.ts";
+import { compile } from "../../feel/compile/compile.ts";
 import { computed } from "../../feel/compile/scope.ts";
-import { childrenOf, findNode, type Node, type NodeOf, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
+import { childrenOf, type Node, type NodeOf, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import type { Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
 import { properties } from "../../feel/values/properties.ts";
-import { type Comparison, Range } from "../../feel/values/range.ts";
 import { anyType } from "../../feel/values/type.ts";
-import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
-import { passing } from "../sets/classes.ts";
+import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
 import { usualOf } from "../sets/samples.ts";
 import { FALSE, familiesOf, hasOrder, NOT_NULL, NULL, TRUE, ValueSet } from "../sets/value-set.ts";
+import { comparison, conditional, constantsAmong, junction, tested } from "./conditions.ts";
 import { nameOfKind, TEMPORAL_KINDS } from "./conversions.ts";
 import { callOf, defineFunction } from "./functions.ts";
-import {
-  argument,
-  arithmeticTraits,
-  BOOLEANS,
-  builtinTraits,
-  giving,
-  ordering,
-  orNull,
-  propertyTraits,
-} from "./operators.ts";
+import { argument, arithmeticTraits, BOOLEANS, builtinTraits, giving, orNull, propertyTraits } from "./operators.ts";
 import type { Place } from "./place.ts";
 import { treeKey } from "./signatures.ts";
 import type { Operator, Term } from "./term.ts";
 
-const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
 const spellings = new Map([
   ["date", "2026-01-15"],
   ["time", "12:00:00"],
@@ -154,8 +142,8 @@ function likelyOperand(operator: string, other: number): number {
       : kindBits.number;
 }
 
-const NOWHERE = { start: 0, end: 0 };
-const literal = (value: Value): Node => ({ ...NOWHERE, kind: "literal", value });
+export const NOWHERE = { start: 0, end: 0 };
+export const literal = (value: Value): Node => ({ ...NOWHERE, kind: "literal", value });
 const literalRange = (from: Value, to: Value): UnaryTestsNode => ({
   negated: false,
   tests: [{ ...NOWHERE, kind: "range", from: literal(from), to: literal(to), fromIncluded: true, toIncluded: true }],
@@ -213,99 +201,6 @@ function reportMismatch(operator: Operator, args: readonly Term[], place: Place,
     { ...fault, message: isConstant ? fault.message : `this cannot be computed from ${given}` },
     { start, end },
   );
-}
-
-/** True, false or null, as constant tests have it. */
-function tested(subject: Term, cell: ConstantCell, place: Place): Term {
-  const { terms } = place;
-  const [yes, no] = [cell, { ...cell, negated: !cell.negated }].map(passing);
-  const kinds = cell.tests.reduce<number>((all, test) => all | kindBit(test instanceof Range ? test.bound : test), 0);
-  suggest(subject, kinds, cell.tests);
-  return terms.choice(
-    subject,
-    [
-      { set: yes, term: terms.constant(true) },
-      { set: no, term: terms.constant(false) },
-    ],
-    terms.null,
-  );
-}
-
-/** The points and ranges of tests that are constant, also by way of constant entries and decisions. */
-function constantsAmong(tests: readonly Node[], place: Place): Value[] | undefined {
-  if (tests.some((test) => findNode(test, (each) => each.kind === "name" && each.name === "?"))) return undefined;
-  const values = tests.map((test) => termOfNode(test, place));
-  if (!values.every((term) => term.kind === "constant")) return undefined;
-  // A list passes what one of its items passes, but is false where they would be null.
-  return constantTests({ negated: false, tests: values.map(({ value }) => literal(value)) }, place.scope);
-}
-
-function comparison(operator: Comparison, left: Term, right: Term, place: Place, source: Node): Term {
-  const { terms } = place;
-  const plain = (): Term =>
-    applied(
-      source,
-      [left, right],
-      place,
-      ([a, b]) => ({ ...NOWHERE, kind: "comparison", operator, left: a, right: b }),
-      giving(BOOLEANS),
-    );
-  const fallback = plain();
-  const [subject, other, facing] =
-    left.kind === "constant" ? [right, left, mirrored[operator]] : [left, right, operator];
-  if (other.kind === "constant") {
-    const tests = constantTests({ negated: false, tests: [literal(Range.of(facing, other.value))] }, place.scope);
-    return tests ? tested(subject, { negated: false, tests }, place) : fallback;
-  }
-  const isEquality = operator === "=" || operator === "!=";
-  suggest(left, terms.kindOf(right));
-  suggest(right, terms.kindOf(left));
-  const kinds = [left, right].map((term) => terms.kindOf(term) || (term.kind === "variable" ? term.likely : 0));
-  if (
-    isEquality &&
-    !kinds.some((kind) => kind > kindBits.boolean && kind < kindBits.list && !(kind & kindBits.boolean))
-  )
-    return fallback;
-  const [first, second, turned] = left.id < right.id ? [left, right, operator] : [right, left, mirrored[operator]];
-  const order = terms.operation(ordering, [first, second]);
-  order.label ??= `the order of ${first.label} and ${second.label}`;
-  const decided = tested(order, { negated: false, tests: [turned === "=" ? 0 : Range.of(turned, 0)] }, place);
-  return isEquality ? terms.choice(order, [{ set: NULL, term: fallback }], decided) : decided;
-}
-
-/** `or` where true is decisive, `and` where false is. */
-function junction(decisive: boolean, operands: readonly Term[], place: Place): Term {
-  const { terms } = place;
-  const [settled, open] = decisive ? [TRUE, FALSE] : [FALSE, TRUE];
-  const pick = (subject: Term, ifOpen: Term, otherwise: Term): Term =>
-    terms.choice(
-      subject,
-      [
-        { set: settled, term: terms.constant(decisive) },
-        { set: open, term: ifOpen },
-      ],
-      otherwise,
-    );
-  return operands.reduceRight((rest, operand) => {
-    suggest(operand, kindBits.boolean);
-    return pick(operand, rest, pick(rest, terms.null, terms.null));
-  }, terms.constant(!decisive));
-}
-
-export function conditional(
-  condition: Term,
-  then: (place: Place) => Term,
-  otherwise: (place: Place) => Term,
-  place: Place,
-  isStrict = false,
-): Term {
-  suggest(condition, kindBits.boolean);
-  const rest = isStrict ? FALSE.or(NULL) : TRUE.not();
-  const arms = [
-    { set: TRUE, term: then(place.when([condition, TRUE])) },
-    { set: rest, term: otherwise(place.when([condition, rest])) },
-  ];
-  return place.terms.choice(condition, arms, place.terms.null);
 }
 
 function fieldOf(base: Term, node: NodeOf<"path">, place: Place): Term {
@@ -374,41 +269,4 @@ function call(node: NodeOf<"call">, place: Place): Term {
     { set: NULL, term: terms.null },
   ];
   return terms.choice(args[0], arms, plain);
-}
-
-/** Whether a column's value passes a cell that the engine's index leaves to be tested. */
-export function termOfCell(cell: UnaryTestsNode, subject: Term, outer: Place): Term {
-  const place = outer.declare("?", subject);
-  const tests = cell.tests.map((test): Term => {
-    if (findNode(test, (each) => each.kind === "name" && each.name === "?")) return termOfNode(test, place);
-    const constants = constantsAmong([test], place);
-    if (constants) return tested(subject, { negated: false, tests: constants }, place);
-    if (test.kind === "bound") return comparison(test.operator, subject, termOfNode(test.operand, place), place, test);
-    const isSingle = (kind: number): boolean => kind > 0 && kind < kindBits.list;
-    const other = termOfNode(test, place);
-    if (isSingle(place.terms.kindOf(other))) return comparison("=", subject, other, place, test);
-    if (test.kind === "range" && !cell.negated) {
-      const ends = [
-        [test.fromIncluded ? ">=" : ">", test.from],
-        [test.toIncluded ? "<=" : "<", test.to],
-      ] as const;
-      return junction(
-        false,
-        ends.map(([operator, end]) => comparison(operator, subject, termOfNode(end, place), place, test)),
-        place,
-      );
-    }
-    const one = { negated: false, tests: [test] };
-    const { operator, args } = outer.capture(
-      `test ${treeKey(one)}`,
-      (scope) => {
-        const passes = compileUnaryTests(one, scope);
-        return computed((run) => passes(run, argument(0)(run)));
-      },
-      [subject],
-    );
-    return place.terms.operation({ ...operator, ...giving(BOOLEANS) }, args);
-  });
-  const any = junction(true, tests, place);
-  return cell.negated ? tested(any, { negated: false, tests: [false] }, place) : any;
 }

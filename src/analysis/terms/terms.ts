@@ -70,7 +70,7 @@ export class Terms {
 
   constant(value: Value): Constant {
     if (typeof value === "object" && value !== null)
-      return this.once(`=${spellingOf(value)}`, (id) => ({ kind: "constant", id, value }));
+      return this.once(`=${toLiteral(value)}`, (id) => ({ kind: "constant", id, value }));
     let term = this.scalars.get(value);
     if (!term) {
       term = { kind: "constant", id: this.count++, value };

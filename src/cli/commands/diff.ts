@@ -36,7 +36,7 @@ export function define(command: Command): void {
     )
     .option("--all", "list every change, not the first few of each decision")
     .addOption(new Option("--markdown", "print Markdown, for a pull request").conflicts("json"))
-    .option("--json", "print { equivalent, changes, unproved, backtest? } as JSON")
+    .option("--json", "print { equivalent, changes, upstream, unproved, backtest? } as JSON")
     .option("--rows <file>", "also run both models on a CSV, XLSX or JSON Lines file, and count the changes")
     .addOption(
       new Option("--records <files...>", "the same on recorded evaluations, with their agents' answers").conflicts([

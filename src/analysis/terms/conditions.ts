@@ -1,0 +1,146 @@
+import type { ConstantCell } from "../../engine/table/classes.ts";
+import { constantTests } from "../../engine/table/constants.ts";
+import { compileUnaryTests } from "../../feel/compile/compile.ts";
+import { computed } from "../../feel/compile/scope.ts";
+import { findNode, type Node, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
+import { type Comparison, Range } from "../../feel/values/range.ts";
+import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { passing } from "../sets/classes.ts";
+import { FALSE, NULL, TRUE } from "../sets/value-set.ts";
+import { applied, literal, NOWHERE, suggest, termOfNode } from "./expressions.ts";
+import { argument, BOOLEANS, giving, ordering } from "./operators.ts";
+import type { Place } from "./place.ts";
+import { treeKey } from "./signatures.ts";
+import type { Term } from "./term.ts";
+
+const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
+
+/** True, false or null, as constant tests have it. */
+export function tested(subject: Term, cell: ConstantCell, place: Place): Term {
+  const { terms } = place;
+  const [yes, no] = [cell, { ...cell, negated: !cell.negated }].map(passing);
+  const kinds = cell.tests.reduce<number>((all, test) => all | kindBit(test instanceof Range ? test.bound : test), 0);
+  suggest(subject, kinds, cell.tests);
+  return terms.choice(
+    subject,
+    [
+      { set: yes, term: terms.constant(true) },
+      { set: no, term: terms.constant(false) },
+    ],
+    terms.null,
+  );
+}
+
+/** The points and ranges of tests that are constant, also by way of constant entries and decisions. */
+export function constantsAmong(tests: readonly Node[], place: Place): Value[] | undefined {
+  if (tests.some((test) => findNode(test, (each) => each.kind === "name" && each.name === "?"))) return undefined;
+  const values = tests.map((test) => termOfNode(test, place));
+  if (!values.every((term) => term.kind === "constant")) return undefined;
+  // A list passes what one of its items passes, but is false where they would be null.
+  return constantTests({ negated: false, tests: values.map(({ value }) => literal(value)) }, place.scope);
+}
+
+export function comparison(operator: Comparison, left: Term, right: Term, place: Place, source: Node): Term {
+  const { terms } = place;
+  const plain = (): Term =>
+    applied(
+      source,
+      [left, right],
+      place,
+      ([a, b]) => ({ ...NOWHERE, kind: "comparison", operator, left: a, right: b }),
+      giving(BOOLEANS),
+    );
+  const fallback = plain();
+  const [subject, other, facing] =
+    left.kind === "constant" ? [right, left, mirrored[operator]] : [left, right, operator];
+  if (other.kind === "constant") {
+    const tests = constantTests({ negated: false, tests: [literal(Range.of(facing, other.value))] }, place.scope);
+    return tests ? tested(subject, { negated: false, tests }, place) : fallback;
+  }
+  const isEquality = operator === "=" || operator === "!=";
+  suggest(left, terms.kindOf(right));
+  suggest(right, terms.kindOf(left));
+  const kinds = [left, right].map((term) => terms.kindOf(term) || (term.kind === "variable" ? term.likely : 0));
+  if (
+    isEquality &&
+    !kinds.some((kind) => kind > kindBits.boolean && kind < kindBits.list && !(kind & kindBits.boolean))
+  )
+    return fallback;
+  const [first, second, turned] = left.id < right.id ? [left, right, operator] : [right, left, mirrored[operator]];
+  const order = terms.operation(ordering, [first, second]);
+  order.label ??= `the order of ${first.label} and ${second.label}`;
+  const decided = tested(order, { negated: false, tests: [turned === "=" ? 0 : Range.of(turned, 0)] }, place);
+  return isEquality ? terms.choice(order, [{ set: NULL, term: fallback }], decided) : decided;
+}
+
+/** `or` where true is decisive, `and` where false is. */
+export function junction(decisive: boolean, operands: readonly Term[], place: Place): Term {
+  const { terms } = place;
+  const [settled, open] = decisive ? [TRUE, FALSE] : [FALSE, TRUE];
+  const pick = (subject: Term, ifOpen: Term, otherwise: Term): Term =>
+    terms.choice(
+      subject,
+      [
+        { set: settled, term: terms.constant(decisive) },
+        { set: open, term: ifOpen },
+      ],
+      otherwise,
+    );
+  return operands.reduceRight((rest, operand) => {
+    suggest(operand, kindBits.boolean);
+    return pick(operand, rest, pick(rest, terms.null, terms.null));
+  }, terms.constant(!decisive));
+}
+
+export function conditional(
+  condition: Term,
+  then: (place: Place) => Term,
+  otherwise: (place: Place) => Term,
+  place: Place,
+  isStrict = false,
+): Term {
+  suggest(condition, kindBits.boolean);
+  const rest = isStrict ? FALSE.or(NULL) : TRUE.not();
+  const arms = [
+    { set: TRUE, term: then(place.when([condition, TRUE])) },
+    { set: rest, term: otherwise(place.when([condition, rest])) },
+  ];
+  return place.terms.choice(condition, arms, place.terms.null);
+}
+
+/** Whether a column's value passes a cell that the engine's index leaves to be tested. */
+export function termOfCell(cell: UnaryTestsNode, subject: Term, outer: Place): Term {
+  const place = outer.declare("?", subject);
+  const tests = cell.tests.map((test): Term => {
+    if (findNode(test, (each) => each.kind === "name" && each.name === "?")) return termOfNode(test, place);
+    const constants = constantsAmong([test], place);
+    if (constants) return tested(subject, { negated: false, tests: constants }, place);
+    if (test.kind === "bound") return comparison(test.operator, subject, termOfNode(test.operand, place), place, test);
+    const isSingle = (kind: number): boolean => kind > 0 && kind < kindBits.list;
+    const other = termOfNode(test, place);
+    if (isSingle(place.terms.kindOf(other))) return comparison("=", subject, other, place, test);
+    if (test.kind === "range" && !cell.negated) {
+      const ends = [
+        [test.fromIncluded ? ">=" : ">", test.from],
+        [test.toIncluded ? "<=" : "<", test.to],
+      ] as const;
+      return junction(
+        false,
+        ends.map(([operator, end]) => comparison(operator, subject, termOfNode(end, place), place, test)),
+        place,
+      );
+    }
+    const one = { negated: false, tests: [test] };
+    const { operator, args } = outer.capture(
+      `test ${treeKey(one)}`,
+      (scope) => {
+        const passes = compileUnaryTests(one, scope);
+        return computed((run) => passes(run, argument(0)(run)));
+      },
+      [subject],
+    );
+    return place.terms.operation({ ...operator, ...giving(BOOLEANS) }, args);
+  });
+  const any = junction(true, tests, place);
+  return cell.negated ? tested(any, { negated: false, tests: [false] }, place) : any;
+}
