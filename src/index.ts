@@ -113,6 +113,10 @@ export function loadModel<Types extends ModelTypes = Untyped>(
 
 /** Compiles an expression once, to evaluate it many times. */
 export function compileFeel(expression: string, options: CompileOptions = {}): CompiledFeel {
+  return compileWithFields(expression, options, []);
+}
+
+function compileWithFields(expression: string, options: CompileOptions, fields: readonly string[]): CompiledFeel {
   if (typeof expression !== "string") throw new RulingError("usage", "an expression must be a string");
   const dialect = chooseDialect(options.dialect);
   const language = {
@@ -121,7 +125,7 @@ export function compileFeel(expression: string, options: CompileOptions = {}): C
     toleratesMissing: dialect.readsUndeclared,
     toleratesBadCalls: dialect.toleratesBadCalls,
   };
-  return compileExpression(expression, language, options.names ?? [], resolveLimits(options.limits));
+  return compileExpression(expression, language, options.names ?? [], resolveLimits(options.limits), fields);
 }
 
 const CACHED_EXPRESSIONS = 500;
@@ -135,12 +139,15 @@ export function evaluateFeel(
   options: CompileOptions & ValueOptions = {},
 ): FeelResult {
   const given = checkInputs(inputs);
-  const names = [...unusualKeys(given), ...(options.names ?? [])];
-  const variant = names.length === 0 ? (options.dialect ?? "") : JSON.stringify([options.dialect, names]);
+  const keys = [...unusualKeys(given)];
+  // A key deep in the data, such as "a-b", must not change what `a-b` means outside a filter.
+  const names = [...keys.filter((key) => key in given), ...(options.names ?? [])];
+  const isPlain = keys.length + names.length === 0;
+  const variant = isPlain ? (options.dialect ?? "") : JSON.stringify([options.dialect, names, keys]);
   const isCacheable = !options.functions && !options.limits && expression?.length + variant.length <= LONGEST_CACHED;
   let entry = isCacheable ? compiled.get(expression) : undefined;
   if (entry?.variant !== variant) {
-    entry = { variant, expression: compileFeel(expression, { ...options, names }) };
+    entry = { variant, expression: compileWithFields(expression, { ...options, names }, keys) };
     if (compiled.size >= CACHED_EXPRESSIONS) compiled.clear();
     if (isCacheable) compiled.set(expression, entry);
   }

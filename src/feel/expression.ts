@@ -51,12 +51,13 @@ export function baseVocabulary(library: Library): Vocabulary {
   return vocabularies.get(library)!;
 }
 
-/** `names` are the inputs and fields that the parser must be told of. */
+/** `names` are those that the parser must be told of. `fields` count only after a dot and in a filter. */
 export function compileExpression(
   text: string,
   language: Language,
   names: Iterable<string>,
   limits: Limits,
+  fields: Iterable<string> = [],
 ): CompiledFeel {
   const { library } = language;
   const vocabulary = new Vocabulary(baseVocabulary(library), names);
@@ -78,7 +79,7 @@ export function compileExpression(
 
   const environment: Environment = {
     library,
-    known: { variables: vocabulary, fields: vocabulary },
+    known: { variables: vocabulary, fields: new Vocabulary(vocabulary, fields) },
     types: builtinTypes,
     diagnostics,
     suspends: false,

@@ -247,3 +247,13 @@ test("Camunda reads a time with no seconds", () => {
   expect(evaluateFeel(text, {}, { dialect: "camunda" }).value).toEqual(["13:30:00", "2026-03-31T13:30:00+01:00"]);
   expect(evaluateFeel(text).value).toEqual([null, null]);
 });
+
+test("a key inside an input is a name only after a dot and in a filter", () => {
+  const inputs = { a: 5, b: 2, rows: [{ "a-b": 1 }] };
+  expect(evaluateFeel("[a-b, rows[a-b = 1].a-b]", inputs)).toEqual({ value: [3, [1]], diagnostics: [] });
+});
+
+test.each([parseJson("1e9999"), new Decimal(Number.NaN)])("the input %s is refused", (x) => {
+  expect(evaluateFeel("x + 1", { x }).diagnostics[0].code).toBe("input-type");
+  expect(stringifyJson([x])).toBe("[null]");
+});

@@ -39,7 +39,8 @@ export function stringifyJson(value: unknown, indent?: number): string {
   // A Decimal is written as a string behind a mark that no caller can foresee, and then loses mark and quotes.
   const mark = Math.random().toString(36).slice(2) + Math.random().toString(36).slice(2);
   function marked(this: Record<string, unknown>, key: string, plain: unknown): unknown {
-    return this[key] instanceof Decimal ? `${mark}${this[key]}` : plain;
+    const own = this[key];
+    return own instanceof Decimal ? `${mark}${own.isFinite() ? own : null}` : plain;
   }
   return JSON.stringify(value, marked, indent).replace(new RegExp(`"${mark}([^"]*)"`, "g"), "$1");
 }

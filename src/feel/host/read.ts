@@ -189,6 +189,7 @@ function readEntries(raw: object, { keys, readers, shape }: Layout, depth: numbe
 }
 
 function readDigits(text: string): Value {
+  if (!/\d/.test(text)) throw new Unreadable(text === "NaN" ? text : "a number of 1e6145 or more");
   const number = parseNumber(text);
   if (number instanceof Fault) throw new Unreadable(text.length > 40 ? "a number of more than 6,145 digits" : text);
   return number;
