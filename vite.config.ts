@@ -13,16 +13,8 @@ const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
   .map((path) => [basename(path, ".ts"), `src/${path}`]);
 
 // Loose, these libraries take several times as long to import as Node takes to start.
-const engineLibraries = ["decimal.js", "saxes", "xmlchars", "lossless-json", "zod"];
-const chartLibraries = [
-  /^vega/,
-  /^d3-/,
-  "internmap",
-  "delaunator",
-  "robust-predicates",
-  "topojson-client",
-  "json-stringify-pretty-compact",
-];
+const engineLibraries = ["decimal.js", "saxes", "xmlchars", "zod"];
+const chartLibraries = [/^d3-/, "internmap", "topojson-client"];
 
 const modules: EnvironmentOptions = {
   consumer: "server",
@@ -31,8 +23,6 @@ const modules: EnvironmentOptions = {
     target: "node20",
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
-      // Vega tries to import it, and does without.
-      external: ["canvas"],
       input: Object.fromEntries(
         [...entries, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),
@@ -43,7 +33,15 @@ const modules: EnvironmentOptions = {
         // V8 treats a `const` of the same module as a constant, which the engine's closures gain from.
         topLevelVar: false,
         codeSplitting: {
-          groups: [{ name: "engine", test: /[\\/]src[\\/](?:feel|diagnostics|model|engine|dialects|agents)[\\/]/ }],
+          groups: [
+            { name: "diagnostics", test: /[\\/]src[\\/]diagnostics[\\/]/ },
+            { name: "engine", test: /[\\/]src[\\/](?:feel|model|engine|dialects|agents)[\\/]/ },
+            {
+              name: "charts",
+              test: /[\\/]src[\\/]charts[\\/](?!maps|diagrams|from-rows)/,
+              includeDependenciesRecursively: false,
+            },
+          ],
         },
       },
     },
@@ -53,7 +51,8 @@ const modules: EnvironmentOptions = {
 /** See src/cli/bin.ts. */
 const start: EnvironmentOptions = {
   consumer: "server",
-  resolve: { noExternal: [...engineLibraries, "commander"] },
+  // The part of zip.js that reads workbooks cannot be required.
+  resolve: { noExternal: [...engineLibraries, "commander", "@zip.js/zip.js"] },
   build: {
     target: "node20",
     emptyOutDir: false,

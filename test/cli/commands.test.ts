@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { decision, input, model } from "../engine/models.ts";
 import { ruling, scratch } from "../support.ts";
@@ -18,6 +19,17 @@ describe("eval", () => {
         stderr: "",
       });
     }
+  });
+
+  test("loads the parts that it needs only sometimes, such as the reader of workbooks", () => {
+    const workbook = join(scratch(), "shipping.xlsx");
+    ruling(["convert", "examples/shipping/shipping.csv", workbook]);
+    const inputs = '{"Country": "DE", "Service": "standard", "Weight": 1, "Order value": 10}';
+    expect(ruling(["eval", workbook, "-i", inputs])).toEqual({
+      status: 0,
+      stdout: "Shipping: {Price: 4.9, Days: 2}\n",
+      stderr: "",
+    });
   });
 
   test("prints JSON with a trace", () => {
