@@ -5,7 +5,7 @@ import { seeded } from "../measure.js";
 const SIZES = [100_000, 12, 1000, 2, 100, 6];
 const sizeOf = (column) => SIZES[column % SIZES.length];
 const typeOf = (column) => (sizeOf(column) === 2 ? "boolean" : sizeOf(column) <= 12 ? "string" : "number");
-const whole = (columns) => Array.from({ length: columns }, (_, column) => [0, sizeOf(column)]);
+export const whole = (columns) => Array.from({ length: columns }, (_, column) => [0, sizeOf(column)]);
 const codes = (from, to) => Array.from({ length: to - from }, (_, at) => `"c${from + at}"`).join(", ");
 
 function cellOf([from, to], column) {
@@ -39,13 +39,14 @@ export function partition(size, columns) {
 }
 
 /** Rules that each test some columns and overlap here and there. `width` is the share of a column that a cell takes. */
-export function scattered(size, columns, { tested = 4, width = 1.5 / size ** 0.25 } = {}) {
+export function scattered(size, columns, { tested = 4, width = 1.5 / size ** 0.25, oneSided = false } = {}) {
   const random = seeded(size * columns);
   return Array.from({ length: size }, () => {
     const box = whole(columns);
     for (const column of shuffled([...box.keys()], random).slice(0, tested)) {
       const length = Math.max(1, Math.floor(sizeOf(column) * width * (0.5 + random() / 2)));
-      const from = Math.floor(random() * (sizeOf(column) - length + 1));
+      const room = sizeOf(column) - length;
+      const from = oneSided ? room * Math.round(random()) : Math.floor(random() * (room + 1));
       box[column] = [from, from + length];
     }
     return { box, output: Math.floor(random() * 50) };

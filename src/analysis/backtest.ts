@@ -177,9 +177,10 @@ class OutputTally {
       .map((each) => ({ ...each }))
       .sort((a, b) => b.count - a.count || (spelling(a) < spelling(b) ? -1 : 1));
     const own = { ...this.result, transitions: sorted, ...(numbers && { numbers: { ...numbers } }) };
-    // A context that is null in both models has no entries to count, and is not worth a line of its own.
-    const isWorthShowing = transitions.length > 0 && (this.entries.size === 0 || this.result.changed > 0);
-    return [...(isWorthShowing ? [own] : []), ...[...this.entries.values()].flatMap((entry) => entry.results())];
+    return [
+      ...(transitions.length > 0 ? [own] : []),
+      ...[...this.entries.values()].flatMap((entry) => entry.results()),
+    ];
   }
 }
 

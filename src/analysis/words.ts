@@ -29,13 +29,13 @@ export const rulesInWords = (rules: readonly number[]): string =>
 
 export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
 
-export function brief(value: HostValue, most = WIDEST_VALUE): string {
-  const text = formatValue(value);
-  return text.length > most ? `${text.slice(0, most)}…` : text;
-}
+export const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}…` : text);
+
+export const brief = (value: HostValue, most = WIDEST_VALUE): string => cut(formatValue(value), most);
 
 export function whereInWords(where: readonly Where[]): string {
-  const parts = where.map(({ name, test }) => {
+  const parts = where.map(({ name, test: whole }) => {
+    const test = cut(whole, WIDEST_VALUE);
     const isSeveral = /,/.test(test.replace(/"(?:\\.|[^"\\])*"/g, ""));
     if (/^(?:not\(|anything)/.test(test)) return `${name} is ${test.replace(/^not\(([^,]*)\)$/, "not $1")}`;
     return isSeveral

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkModel, formatCheck } from "../../src/analysis/index.ts";
+import { checkModel, formatCheck, whyNot } from "../../src/analysis/index.ts";
 import { loadModel } from "../../src/index.ts";
 import { modelOf, type TableSpec, tableOf } from "./models.ts";
 
@@ -141,6 +141,33 @@ describe("gaps", () => {
       ]);
     expect(summary(withBands("[20..30]"))).toEqual([]);
     expect(summary(withBands("[11..20]"))).toEqual(["gap 25", "unreachable 2"]);
+  });
+
+  test("a scorecard of many tables comes only to whole totals within its extent", () => {
+    const names = Array.from({ length: 12 }, (_, at) => `X${at}`);
+    const points = names.map((input, at) => ({
+      name: `P${at}`,
+      columns: [input],
+      rules: [
+        ["< 1", "0"],
+        ["[1..2)", `${at + 1}`],
+        [">= 2", `${7 * at + 2}`],
+      ],
+    }));
+    const bands = {
+      name: "T",
+      columns: [points.map(({ name }) => name).join(" + ")],
+      rules: [
+        ["[0..99]", '"no"'],
+        ["[100..400]", '"maybe"'],
+        ["[401..486]", '"yes"'],
+        ["> 486", '"never"'],
+      ],
+    };
+    const source = modelOf(Object.fromEntries(names.map((name) => [name, "number"])), [...points, bands]);
+    expect(summary(source)).toEqual(["unreachable 4"]);
+    const { suggestion } = whyNot(source, Object.fromEntries(names.map((name) => [name, 1])), { value: "yes" });
+    expect(suggestion?.result).toBe("yes");
   });
 
   test("an example is found through arithmetic", () => {

@@ -1,8 +1,10 @@
 // A check's result in words, for a terminal.
 import { formatDiagnostic, formatLocation } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
-import { counted, grouped, indented, oneLine } from "../words.ts";
+import { counted, cut, grouped, indented, oneLine } from "../words.ts";
 import type { CheckResult, Finding } from "./findings.ts";
+
+const WIDEST_CELL = 1000;
 
 export function formatFinding({
   kind,
@@ -16,7 +18,7 @@ export function formatFinding({
   through,
 }: Finding): string {
   const details = [
-    ...(when ? [`add a rule: | ${when.map(oneLine).join(" | ")} |`] : []),
+    ...(when ? [`add a rule: | ${when.map((cell) => cut(oneLine(cell), WIDEST_CELL)).join(" | ")} |`] : []),
     ...(example ? [`example: ${stringifyJson(example)}${through ? `, through ${JSON.stringify(through)}` : ""}`] : []),
     ...(answers ? [`where agents answer: ${stringifyJson(answers)}`] : []),
   ];

@@ -12,7 +12,7 @@ import { EVERYTHING, NOT_NULL, TRUE } from "../sets/value-set.ts";
 import { nameOfKind } from "../terms/conversions.ts";
 import { differing } from "../terms/operators.ts";
 import type { Condition, Term } from "../terms/term.ts";
-import { counted, oneLine, rulesInWords } from "../words.ts";
+import { counted, cut, oneLine, rulesInWords } from "../words.ts";
 import type { Draft, Shown, TableCheck } from "./table-check.ts";
 
 type Answer = "yes" | "no" | "unknown";
@@ -278,7 +278,7 @@ export class RuleCheck {
     const cause =
       passing.meets(domain) || passing.isEmpty || values.isEmpty
         ? `no value of ${name} passes ${text}`
-        : `it asks for ${text}, but ${name} can only be ${range.length > SHOWN_CHARACTERS ? `${range.slice(0, SHOWN_CHARACTERS)}…` : range}`;
+        : `it asks for ${text}, but ${name} can only be ${cut(range, SHOWN_CHARACTERS)}`;
     return this.report({ kind: "unreachable", severity: "warning", message: lead + cause, rules }, name);
   }
 }

@@ -35,7 +35,7 @@ function gathered(cells: readonly Spans[], whole: Spans): { part: Spans; inside:
 
 /** A dimension, and places that cut the box in two there, as judged on a sample of the rules that touch it. */
 export function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [number, Spans] | undefined {
-  const total = Math.min(SAMPLED, rules.length);
+  const total = Math.min(rules.length > 200 ? SAMPLED : SAMPLED / 2, rules.length);
   const sample = Array.from({ length: total }, (_, at) => rules[Math.floor(((at + 0.5) * rules.length) / total)]);
   const covering = box.map((whole, dimension) => {
     let count = 0;
@@ -81,27 +81,58 @@ export function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [
   return best;
 }
 
-const COMPARED_IN_PAIRS = 16;
+/** Up to the first number, comparing all pairs beats a cut; up to the second, it beats giving up. */
+const [FEW_FOR_PAIRS, MOST_FOR_PAIRS] = [64, 512];
+
+/** For each rule and dimension, where its cell starts and ends, in one array so that they lie together in memory. */
+function extentsOf(cells: Cells, count: number): Int32Array {
+  const extents = new Int32Array(2 * cells.length * count);
+  for (const [dimension, column] of cells.entries()) {
+    for (let rule = 0, at = 2 * dimension; rule < count; rule++, at += 2 * cells.length) {
+      const cell = column[rule];
+      if (cell.length === 0) continue;
+      extents[at] = cell[0];
+      extents[at + 1] = cell[cell.length - 1];
+    }
+  }
+  return extents;
+}
+
+function markPairs(cells: Cells, extents: Int32Array, rules: readonly number[], marks: Uint8Array): void {
+  const width = 2 * cells.length;
+  spend(2 * rules.length ** 2);
+  for (let a = 0; a < rules.length; a++) {
+    const first = rules[a] * width;
+    for (let b = 0; b < a; b++) {
+      const second = rules[b] * width;
+      let at = 0;
+      while (
+        at < width &&
+        ((extents[first + at] - extents[second + at + 1]) & (extents[second + at] - extents[first + at + 1])) < 0
+      )
+        at += 2;
+      if (at < width) continue;
+      for (at = 0; at < cells.length && relation(cells[at][rules[a]], cells[at][rules[b]]) !== APART; ) at++;
+      if (at === cells.length) marks[rules[a]] = marks[rules[b]] = 1;
+    }
+  }
+}
 
 /** Marks with 1 every rule that meets another, and perhaps more. A table whose rules keep apart falls to pieces quickly. */
 export function mayOverlap(cells: Cells, start: Box, count: number): Uint8Array {
   const marks = new Uint8Array(count);
-  const usable = [...marks.keys()].filter((rule) => cells.every((column) => column[rule].length > 0));
+  const extents = extentsOf(cells, count);
+  const usable: number[] = [];
+  for (let rule = 0; rule < count; rule++) {
+    let at = 0;
+    while (at < cells.length && extents[2 * (rule * cells.length + at) + 1] > 0) at++;
+    if (at === cells.length) usable.push(rule);
+  }
   const parts: [Box, number[]][] = [[start, usable]];
   for (let next = parts.pop(); next; next = parts.pop()) {
     const [box, rules] = next;
     spend(20 * rules.length);
-    if (rules.length <= COMPARED_IN_PAIRS) {
-      for (let a = 0; a < rules.length; a++) {
-        for (let b = 0; b < a; b++) {
-          let at = 0;
-          while (at < cells.length && relation(cells[at][rules[a]], cells[at][rules[b]]) !== APART) at++;
-          if (at === cells.length) marks[rules[a]] = marks[rules[b]] = 1;
-        }
-      }
-      continue;
-    }
-    const [dimension, part] = balancedCut(cells, box, rules) ?? [];
+    const [dimension, part] = (rules.length > FEW_FOR_PAIRS && balancedCut(cells, box, rules)) || [];
     const sides = (part ? [intersect(box[dimension!], part), without(box[dimension!], part)] : []).map(
       (spans): [Box, number[]] => [
         box.with(dimension!, spans),
@@ -111,6 +142,7 @@ export function mayOverlap(cells: Cells, start: Box, count: number): Uint8Array 
     const sizes = sides.map(([, own]) => own.length);
     if (part && sizes[0] + sizes[1] <= 1.2 * rules.length && Math.max(...sizes) <= 0.97 * rules.length)
       parts.push(...sides);
+    else if (rules.length <= MOST_FOR_PAIRS) markPairs(cells, extents, rules, marks);
     else for (const rule of rules) marks[rule] = 1;
   }
   return marks;

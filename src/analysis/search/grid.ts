@@ -190,8 +190,9 @@ export class Grid {
     this.dimensions = dimensions;
     this.sieves = [...dimensions.keys()].sort((a, b) => dimensions[b].all[1] - dimensions[a].all[1]);
     [this.usable, this.found, this.live] = [0, 1, 2].map(() => new Int32Array(Math.ceil(rules / 32)));
-    for (let rule = 0; rule < rules; rule++)
-      if (dimensions.every(({ cells }) => cells[rule].length > 0)) this.usable[rule >> 5] |= 1 << rule;
+    for (let rule = 0; rule < rules; rule++) this.usable[rule >> 5] |= 1 << rule;
+    for (const { cells } of dimensions)
+      for (let rule = 0; rule < rules; rule++) if (cells[rule].length === 0) this.usable[rule >> 5] &= ~(1 << rule);
   }
 
   boxOf(rule: number): Box {

@@ -4,6 +4,7 @@ import { asLimitError, meter, spend } from "../../feel/limits.ts";
 import type { Arithmetic } from "../../feel/syntax/tree.ts";
 import { compare } from "../../feel/values/compare.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
+import { add, type FeelNumber, isNumber, multiply, subtract } from "../../feel/values/number.ts";
 import { Range } from "../../feel/values/range.ts";
 import { builtinTypes } from "../../feel/values/type.ts";
 import { kindBits, type Value } from "../../feel/values/value.ts";
@@ -78,10 +79,28 @@ export const differing: Operator = {
 
 type Traits = Pick<Operator, "range" | "whole">;
 
+const onNumbers = { "+": add, "-": subtract, "*": multiply };
+
+/** Each of these operators takes its least and greatest values at the ends of its arguments, also after rounding. */
+function extentOf(operator: Arithmetic, args: readonly ValueSet[]): ValueSet {
+  if (args.some((set) => !set.hasAnyOf("number"))) return NULL;
+  const [left, right] = args.map((set) => {
+    const { start, cuts } = set.line("number");
+    return start || cuts.length === 0 || cuts.length % 2 === 1
+      ? undefined
+      : ([cuts[0].value, cuts.at(-1)!.value] as FeelNumber[]);
+  });
+  if (!left || !right || operator === "/" || operator === "**") return NUMBERS;
+  const corners = left.flatMap((a) => right.map((b) => onNumbers[operator](a, b)));
+  if (!corners.every(isNumber)) return NUMBERS;
+  corners.sort(compare);
+  return between(corners[0], corners[3]);
+}
+
 export function arithmeticTraits(operator: Arithmetic): Traits {
   const results = orNull((kindBits.list - 1) & ~kindBits.boolean);
   return {
-    range: (args) => (args.every((set) => set.isWithin(NUMBERS)) ? NUMBERS : results),
+    range: (args) => (args.every((set) => set.isWithin(NUMBERS)) ? extentOf(operator, args) : results),
     whole: operator === "/" || operator === "**" ? undefined : "closed",
   };
 }
@@ -96,7 +115,7 @@ export function builtinTraits(name: string, returns: readonly string[], args: nu
   return { range: () => set, whole: (name === "floor" || name === "ceiling") && args === 1 ? "always" : undefined };
 }
 
-const between = (low: number, high: number): ValueSet =>
+const between = (low: FeelNumber, high: FeelNumber): ValueSet =>
   ValueSet.ofInterval("number", { from: { value: low, after: false }, to: { value: high, after: true } }).or(NULL);
 
 const wholeProperties = new Map([

@@ -113,7 +113,12 @@ export class Terms {
       const value = operator.apply(args.map((arg) => arg.value));
       if (value !== undefined && !holdsFunction(value)) return this.constant(value);
     }
-    const isWhole = (arg: Term): boolean => arg.whole || (arg.kind === "constant" && Number.isInteger(arg.value));
+    const isWhole = (arg: Term): boolean =>
+      arg.whole ||
+      (arg.kind !== "operation" &&
+        !!this.possible(arg)
+          .points()
+          ?.every((value) => value === null || Number.isInteger(value)));
     const whole = operator.whole === "always" || (operator.whole === "closed" && args.every(isWhole));
     const key = `${this.numberOf(operator.key)}(${args.map(({ id }) => id)})`;
     return this.once(key, (id) => ({ kind: "operation", id, operator, args, whole }));

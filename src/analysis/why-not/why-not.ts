@@ -218,11 +218,8 @@ class Suggester {
   best(ways: readonly Way[]): Suggestion | undefined {
     const found: Found[] = [];
     const tryWith = (free: readonly Variable[], conditions: readonly Condition[]): void => {
-      const each = withShare(0.2, () => {
-        const first = this.attempt(free, conditions);
-        return first && this.tightened(first);
-      });
-      if (each) found.push(each);
+      const first = withShare(0.2, () => this.attempt(free, conditions));
+      if (first) found.push(withShare(0.2, () => this.tightened(first)) ?? first);
     };
     for (const variable of this.variables.slice(0, MOST_SINGLES)) tryWith([variable], []);
     if (found.length === 0)
