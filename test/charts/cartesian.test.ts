@@ -189,7 +189,10 @@ describe("patterns", () => {
   });
 
   test("shares fill each bar", async () => {
-    expectProportional(heights(await pattern("stacked-100-bar", sales, split)), [0.75, 0.25, 0.25, 0.75]);
+    expectProportional(
+      heights(await pattern("stacked-100-bar", [...sales, { region: "West", channel: "Web", amount: 0 }], split)),
+      [0.75, 0.25, 0.25, 0.75],
+    );
   });
 
   test("diverging bars take their colour from their sign", async () => {

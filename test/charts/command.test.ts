@@ -42,6 +42,17 @@ test("rows draw the same from any kind of file", async () => {
   for (const [name, content] of Object.entries(files)) expect(chart({ [name]: content }).stdout, name).toBe(svg);
 });
 
+test.each([
+  ["a row of totals", "Date,Revenue\n2026-01-15,10\n2026-02-15,20\nTotal,30\n"],
+  ["a spreadsheet's day numbers", "Date,Revenue\n46037,10\n46068,20\n"],
+])("%s change nothing but a note", (_, csv) => {
+  const { stdout, stderr } = chart({ "a.csv": csv });
+  expect([stdout, stderr]).toEqual([
+    chart({ "a.csv": "Date,Revenue\n2026-01-15,10\n2026-02-15,20\n" }).stdout,
+    expect.stringMatching(/^note/),
+  ]);
+});
+
 test("a request on standard input gives the library's output", async () => {
   const request = { ...everyType(["a", "b"], [1, 2])[7], output: { svg: true } };
   const { svgHash, contentHash } = await draw(request);

@@ -157,7 +157,7 @@ function checkValues(channel: Channel, { layout, measure }: Plot): void {
   }
   if (layout === "shares" && channel === measure && scale === "log")
     invalid("shares cannot be stacked on a log scale", "remove the scale");
-  if (layout === "shares" && channel === measure && least < 0) {
+  if (layout === "shares" && channel === measure && (least < 0 || most === 0)) {
     invalid(`${quote(field)} holds ${least}, which is no share of a whole`, "use pattern:viz:stacked-bar");
   }
 }

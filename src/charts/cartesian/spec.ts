@@ -73,6 +73,13 @@ export function partsOf(plot: Plot, { style, request }: Context): Parts {
     ]);
     encoding[vegaChannel(name, plot)] = { field: keys[name], ...definitionOf(channel, plot) };
   }
+  if (layout === "shares") {
+    // Zeros have no shares; Vega would divide by their total.
+    const { values, name } = plot.measure;
+    const filled = new Set(along.values.filter((_, at) => values[at] > 0));
+    columns.find(([key]) => key === keys[name])![1] = (at) =>
+      filled.has(along.values[at]) && values[at] >= 0 ? values[at] : null;
+  }
   if (along.binWidth) {
     const { binWidth, values } = along;
     columns.push(["_binEnd", (at) => Number((values[at] + binWidth).toPrecision(15))]);
