@@ -1,5 +1,6 @@
 // Turns a chart's SVG into a PNG, with the bundled font.
 import { createRequire } from "node:module";
+import type { ResvgRenderOptions } from "@resvg/resvg-js";
 import { RulingError } from "../diagnostics/index.ts";
 import { fontFilesOf } from "./style/brands.ts";
 import { bundledFontCovers } from "./style/text.ts";
@@ -25,8 +26,8 @@ export async function renderPng(svg: string, { scale = 1, brand = "A" }: PngOpti
   const bundled = ["400Regular", "700Bold"].map((face) =>
     resolve(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`),
   );
-  const { renderAsync } = await import("@resvg/resvg-js");
-  const image = await renderAsync(svg, {
+  const { Resvg, renderAsync } = await import("@resvg/resvg-js");
+const options: ResvgRenderOptions = {
     fitTo: { mode: "zoom", value: scale },
     font: {
       fontFiles: [...bundled, ...fontFilesOf(brand)],
@@ -35,7 +36,8 @@ export async function renderPng(svg: string, { scale = 1, brand = "A" }: PngOpti
       defaultFontFamily: "Arimo",
       sansSerifFamily: "Arimo",
     },
-    logLevel: "off",
-  });
-  return image.asPng();
+    logLevel: "off", };
+// Node unloads the addon when a worker ends, and pool threads that ran its code then crash the process at exit.
+const { isMainThread } = await import("node:worker_threads");
+return (isMainThread ? await renderAsync(svg, options) : new Resvg(svg, options).render()).asPng();
 }

@@ -49,7 +49,8 @@ describe("hierarchies", () => {
       [50, 20, 18, 12],
       0.01,
     );
-    const { matrix } = chart.texts.find(({ text }) => text === "a2")!;
+    expect(chart.marks.filter(isPainted).map(({ attributes }) => attributes.fill)).toEqual(["#1d63a4", "#1d63a4", "#c25200", "#c25200"]);
+const { matrix } = chart.texts.find(({ text }) => text === "a2")!;
     expect([matrix[4] - boxes[1].x, matrix[5] - boxes[1].y].map(Math.round)).toEqual([4, 4]);
     expect(chart.meta.rowCount).toBe(6);
     expect(chart.cells[1]).toEqual(["A", "All", "70", "70%"]);

@@ -235,6 +235,15 @@ describe("colours", () => {
   });
 });
 
+test("a worker thread can draw a PNG and end", () => {
+  const work = `import(${JSON.stringify(pathToFileURL(join(root, "dist/charts.js")))}).then(async (charts) => {
+    const { svg } = await charts.renderChart({ rows: [{ k: "a", v: 1 }], output: { svg: true } });
+    console.log((await charts.renderPng(svg)).length > 1000);
+  })`;
+  const { status, stdout } = spawnSync(process.execPath, ["-e", `new worker_threads.Worker(${JSON.stringify(work)}, { eval: true })`], { encoding: "utf8" });
+  expect([status, stdout]).toEqual([0, "true\n"]);
+});
+
 test("a PNG has the chart's size and its text, from the bundled font", async () => {
   const { svg } = await draw({ ...usual[0], output: { width: 320, height: 200 } });
   const png = Buffer.from(await renderPng(svg, { scale: 2 }));

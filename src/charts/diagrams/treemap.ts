@@ -39,11 +39,15 @@ export function treemap(tree: Tree, context: Context): Chart {
   const leaf = (name: string, value: number, color: string, above: number[], within?: string): Spec => {
     const ink = inkOn(color);
     cells.push({ name, value, within, ink, trail: [...above, count++] });
-    return { name: safeLabel(name), value, itemStyle: { color }, label: ink === WHITE ? undefined : { color: ink } };
+    return { name: safeLabel(name), value, label: ink === WHITE ? undefined : { color: ink } };
   };
-  const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
+  // A node hands its colour down to its children.
+const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
+const item = plainItemOf(node, colorOf.get(node) ?? inherited, above);
+return colorOf.has(node) || !node.parent ? { ...item, itemStyle: { color: colorOf.get(node) ?? inherited } } : item;
+};
+const plainItemOf = (node: TreeNode, color: string, above: number[]): Spec => {
     const { name, value, parent } = node;
-    const color = colorOf.get(node) ?? inherited;
     const shown = node.children.filter((child) => child.value > 0);
     const isDeep = parent && !colorOf.has(parent) && !colorOf.has(node);
     if (shown.length === 0) return leaf(name, value, color, above, isDeep ? parent.name : undefined);
