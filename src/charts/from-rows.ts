@@ -29,8 +29,16 @@ export interface Choices {
 
 /** Throws a `Refusal` where the rows cannot make that type of chart. */
 export async function requestFromRows(rows: Row[], { type, bindings, map }: Choices): Promise<ChartRequest> {
-  if (type === undefined) return { rows, encodings: bindings };
+  if (type === undefined && !(bindings.x && bindings.y)) return { rows, encodings: bindings };
   const table = new Table(rows, "/rows", defaultChartLimits);
+  if (type === undefined) {
+    // Whoever names both axes wants no other column to split the chart.
+    const columns = Object.entries(bindings).map(([name, { field }]) => table.column(field, `/encodings/${name}`));
+    return {
+      rows: rows.map((_, row) => Object.fromEntries(columns.map((column) => [column.field, column.at(row)]))),
+      encodings: bindings,
+    };
+  }
   const preset = Object.hasOwn(patternTypes, type) ? (type as PatternId) : undefined;
   const family = cartesianTypes.find((each) => each === (preset ? patternTypes[preset] : type));
   if (!family) return nodesOrMap(type as ChartType, picker(table, bindings, type), table, map);

@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
-
-const { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync, writeFileSync } = process.getBuiltinModule("node:fs");
+const { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync, writeFileSync } =
+  process.getBuiltinModule("node:fs");
 
 const builds = { vega: "build/vega.min.js", "vega-lite": "build/vega-lite.min.js", echarts: "dist/echarts.min.js" };
 
@@ -18,7 +18,7 @@ export function loadLibrary<Library>(name: keyof typeof builds, needs?: object):
   const source = `(function (exports, module, require, setTimeout) {${readFileSync(filename, "utf8")}\n})`;
   // Node 20 keeps no compiled code by itself. It goes in node_modules, where whoever can change it can change the library.
   const { size, mtimeMs } = statSync(filename);
-const version = `${size}-${Math.floor(mtimeMs)}-${process.arch}-${process.versions.v8}`;
+  const version = `${size}-${Math.floor(mtimeMs)}-${process.arch}-${process.versions.v8}`;
   const cache = join(folder, "../.cache/ruling", `${name}-${version}`);
   const cachedData = orNothing(() => readFileSync(cache));
   const script = new Script(source, { filename, cachedData });

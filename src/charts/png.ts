@@ -27,7 +27,7 @@ export async function renderPng(svg: string, { scale = 1, brand = "A" }: PngOpti
     resolve(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`),
   );
   const { Resvg, renderAsync } = await import("@resvg/resvg-js");
-const options: ResvgRenderOptions = {
+  const options: ResvgRenderOptions = {
     fitTo: { mode: "zoom", value: scale },
     font: {
       fontFiles: [...bundled, ...fontFilesOf(brand)],
@@ -36,8 +36,9 @@ const options: ResvgRenderOptions = {
       defaultFontFamily: "Arimo",
       sansSerifFamily: "Arimo",
     },
-    logLevel: "off", };
-// Node unloads the addon when a worker ends, and pool threads that ran its code then crash the process at exit.
-const { isMainThread } = await import("node:worker_threads");
-return (isMainThread ? await renderAsync(svg, options) : new Resvg(svg, options).render()).asPng();
+    logLevel: "off",
+  };
+  // Node unloads the addon when a worker ends, and pool threads that ran its code then crash the process at exit.
+  const { isMainThread } = await import("node:worker_threads");
+  return (isMainThread ? await renderAsync(svg, options) : new Resvg(svg, options).render()).asPng();
 }

@@ -35,7 +35,10 @@ export interface MemoryReferenceOptions {
 }
 
 /** Keeps referents in this thread's memory, and drops the oldest first. */
-export function memoryReferences(options: MemoryReferenceOptions = {}): ReferenceStore {
+export function memoryReferences(options: MemoryReferenceOptions = {}): {
+  put(kind: ReferenceKind, text: string): Handle;
+  get(ref: string): Lookup;
+} {
   const { lifetimeMs = 30 * 60_000, entries = 250, bytes = 256 * 2 ** 20 } = options;
   const kept = new Map<string, { kind: ReferenceKind; content: Buffer; expires: number }>();
   let held = 0;

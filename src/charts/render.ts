@@ -1,4 +1,5 @@
 // The one way from a request to its response, for every chart type.
+import { RulingError } from "../diagnostics/index.ts";
 import { canonicalJson, detached, sha256 } from "./canonical.ts";
 import { cartesianChart } from "./cartesian/index.ts";
 import { type Chart, type Context, descriptionOf, nameOf, typeFacts } from "./chart.ts";
@@ -38,8 +39,19 @@ export async function renderChart(input: ChartRequest | unknown, options: ChartO
   }
 }
 
-/** The name under which the service still calls `putRows`. */
-export const storeRows = putRows;
+/** Keeps rows in this thread's memory, and gives the `datasetRef` that stands for them. Throws if they are unusable. */
+export function storeRows(rows: readonly Row[]): string {
+  try {
+    return defaultReferences.put("rows", rowsJson(rows, defaultChartLimits)).ref;
+  } catch (error) {
+    const [{ message, path, hint }] = issuesOf(error);
+    throw new RulingError("usage", message, { entry: path }, hint);
+  }
+}
+
+function rowsJson(rows: readonly Row[], limits: ChartLimits): string {
+  return new Table(checkRequest({ rows }, limits).rows!, "/rows", limits).toJson();
+}
 
 /** Keeps rows in a store, so that requests can name them by `datasetRef`. Unusable rows give errors, as in a chart. */
 export async function putRows(
@@ -47,9 +59,8 @@ export async function putRows(
   options: ChartOptions = {},
 ): Promise<({ status: "ok" } & Handle) | { status: "error"; errors: ChartIssue[] }> {
   try {
-    const limits = { ...defaultChartLimits, ...options.limits };
-    const table = new Table(checkRequest({ rows }, limits).rows!, "/rows", limits);
-    return { status: "ok", ...(await (options.references ?? defaultReferences).put("rows", table.toJson())) };
+    const json = rowsJson(rows, { ...defaultChartLimits, ...options.limits });
+    return { status: "ok", ...(await (options.references ?? defaultReferences).put("rows", json)) };
   } catch (error) {
     return { status: "error", errors: issuesOf(error) };
   }

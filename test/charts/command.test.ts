@@ -63,7 +63,7 @@ test("a request on standard input gives the library's output", async () => {
 
 test.each([
   ["--type bar --x channel --y revenue", "Bar chart of Revenue by Channel, with values from 800 to 1,500.5."],
-  ["--x Channel --aggregate count", "of Count by Channel"],
+  ["--x Channel --aggregate count", "Bar chart of Count by Channel, with"],
   ["--type heatmap", "Heatmap of Revenue by Region and Channel"],
   ["--type histogram", "Histogram of Count by Revenue"],
   ["--type treemap --x Channel --color Region", "the largest branch is Texas (2,000)"],

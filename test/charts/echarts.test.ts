@@ -49,8 +49,13 @@ describe("hierarchies", () => {
       [50, 20, 18, 12],
       0.01,
     );
-    expect(chart.marks.filter(isPainted).map(({ attributes }) => attributes.fill)).toEqual(["#1d63a4", "#1d63a4", "#c25200", "#c25200"]);
-const { matrix } = chart.texts.find(({ text }) => text === "a2")!;
+    expect(chart.marks.filter(isPainted).map(({ attributes }) => attributes.fill)).toEqual([
+      "#1d63a4",
+      "#1d63a4",
+      "#c25200",
+      "#c25200",
+    ]);
+    const { matrix } = chart.texts.find(({ text }) => text === "a2")!;
     expect([matrix[4] - boxes[1].x, matrix[5] - boxes[1].y].map(Math.round)).toEqual([4, 4]);
     expect(chart.meta.rowCount).toBe(6);
     expect(chart.cells[1]).toEqual(["A", "All", "70", "70%"]);
@@ -101,6 +106,17 @@ describe("flows and networks", () => {
     expect(chart.marks).toHaveLength(5);
     expect([chart.codes, chart.cells[0]]).toEqual([["DUPLICATE_LINK"], ["in", "yes", "70"]]);
     expect(chart.words).toEqual(expect.arrayContaining(["in", "100", "yes", "70", "no", "30"]));
+  });
+
+  test("a sankey of many nodes gives each end the colour of its main source", async () => {
+    const sankey = flowsOf(...times(6, (at): [string, string, number] => [`was ${at}`, `now ${at}`, 5]), [
+      "was 0",
+      "now 1",
+      1,
+    ]);
+    const chart = await draw({ chartType: "sankey", sankey });
+    const fills = chart.marks.filter(isSolid).map(({ attributes }) => attributes.fill);
+    expect([chart.codes, new Set(fills).size, fills[3]]).toEqual([[], 6, fills[2]]);
   });
 
   test.each([true, false])("a sankey that loops is refused (svg: %s)", async (svg) => {

@@ -130,7 +130,8 @@ test("changing an output or a later request leaves other charts alone", async ()
 describe("references", () => {
   test("to rows stand in for the rows", async () => {
     const { rows, ...rest } = bar as { rows: [] };
-    const { ref } = (await storeRows(rows)) as { ref: string };
+    const ref = storeRows(rows);
+    expect(() => storeRows([])).toThrow("rows cannot be");
     const chart = await draw({ ...rest, datasetRef: ref });
     expect(chart.svgHash).toBe((await draw(bar)).svgHash);
     for (const datasetRef of [chart.specRef, "rows_1"])
@@ -151,7 +152,7 @@ describe("references", () => {
 
   test.each([{ entries: 2 }, { bytes: 25 }])("are dropped oldest first beyond %j", async (bounds) => {
     const store = memoryReferences(bounds);
-    const handles = await Promise.all(times(3, () => store.put("svg", "0123456789")));
+    const handles = times(3, () => store.put("svg", "0123456789"));
     expect(handles.map(({ ref }) => store.get(ref) === "expired")).toEqual([true, false, false]);
   });
 });

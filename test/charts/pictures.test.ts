@@ -240,7 +240,11 @@ test("a worker thread can draw a PNG and end", () => {
     const { svg } = await charts.renderChart({ rows: [{ k: "a", v: 1 }], output: { svg: true } });
     console.log((await charts.renderPng(svg)).length > 1000);
   })`;
-  const { status, stdout } = spawnSync(process.execPath, ["-e", `new worker_threads.Worker(${JSON.stringify(work)}, { eval: true })`], { encoding: "utf8" });
+  const { status, stdout } = spawnSync(
+    process.execPath,
+    ["-e", `new worker_threads.Worker(${JSON.stringify(work)}, { eval: true })`],
+    { encoding: "utf8" },
+  );
   expect([status, stdout]).toEqual([0, "true\n"]);
 });
 

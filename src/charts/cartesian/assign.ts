@@ -209,7 +209,7 @@ function measuresToDraw(chart: Assignment, split: FieldProfile | undefined): Fie
   if (chart.isAsked || (!split && !chart.bindings.color)) return measures;
   const reach = ({ min = 0, max = 0 }: FieldProfile) => Math.max(-min, max);
   const largest = Math.max(...measures.map(reach));
-  const alike = measures.filter((each) => reach(each) * 20 >= largest);
+  const alike = measures.filter((each) => reach(each) * 10 >= largest);
   const room = Math.max(1, Math.floor(chart.context.style.categorical.length / (split?.cardinality ?? 1)));
   return alike.length > room ? alike.sort((a, b) => reach(b) - reach(a)).slice(0, room) : alike;
 }

@@ -200,7 +200,7 @@ function candidatesFor({ measures, dimensions, leading: bound }: Fields, table: 
       `${quote(wide[0].name)} and ${quote(wide[1].name)} each have more than 6 values, so a grid shows ${quote(measure.name)} best.`,
     );
   }
-  if (measure && leading.length > 0) offer("bar", 15, `Bars compare ${quote(measure.name)} across categories.`);
+  if (measure && leading.length > 0) offer("bar", 15, "Bars compare a measure across the categories of a dimension.");
   if (time && measure && canBeTotalled(measure.name))
     offer("area", 12, `An area shows the volume of ${quote(measure.name)} over time.`);
   if (measure)

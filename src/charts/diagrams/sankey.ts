@@ -13,11 +13,11 @@ import { type FlowGraph, flowFacts, linkItems } from "./flows.ts";
 import { loopFrom, nodeId, spellLoop } from "./nodes.ts";
 
 export function sankey(graph: FlowGraph, context: Context): Chart {
-  const { style, warn } = context;
+  const { style } = context;
   depthsOf(graph, graph.links);
   const depths = depthsOf(graph, graph.drawn);
   const last = depths.reduce((most, depth) => Math.max(most, depth));
-  const colors = categoryColors(style.categorical, graph.nodes.length, warn, "/sankey/nodes");
+  const colors = colorsOf(graph, context);
   const nodes = graph.nodes.map(({ name, value, incoming, outgoing }, at) => {
     const amount = Math.max(value, incoming, outgoing);
     return { name, amount, column: outgoing > 0 ? depths[at] : last, text: `${name} (${brief(amount)})` };
@@ -86,6 +86,19 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
     };
     return { option: { ...base, series: [series] }, labeller };
   });
+}
+
+/** Where colours are too few to go round, a node that only receives takes the colour of its largest source. */
+function colorsOf({ nodes, drawn }: FlowGraph, { style, warn }: Context): string[] {
+  const owners = nodes
+    .map((_, at) => at)
+    .filter((at) => nodes.length <= style.categorical.length || nodes[at].outgoing > 0);
+  const palette = categoryColors(style.categorical, owners.length, warn, "/sankey/nodes");
+  const colors = new Map(owners.map((node, at) => [node, palette[at]]));
+  for (const { source, target } of drawn.toSorted((a, b) => b.value - a.value)) {
+    if (!colors.has(target)) colors.set(target, colors.get(source)!);
+  }
+  return nodes.map((_, at) => colors.get(at) ?? style.mutedText);
 }
 
 function fitLabel(name: string, amount: string, width: number, height: number, ruler: Ruler): string[] {

@@ -151,7 +151,7 @@ export function remainderOf({ value, children }: TreeNode): number {
 
 export function treeFacts(type: "treemap" | "sunburst", { nodes, roots, branches, total }: Tree) {
   const leaves = nodes.filter(({ children, value }) => children.length === 0 && value > 0);
-  const subject = roots.length === 1 ? roots[0].name : counted(roots.length, "root");
+  const subject = roots.length === 1 ? roots[0].name : counted(roots.length, "group");
   const rank = (noun: string, among: TreeNode[]) =>
     rankFindings(
       noun,

@@ -42,11 +42,11 @@ export function treemap(tree: Tree, context: Context): Chart {
     return { name: safeLabel(name), value, label: ink === WHITE ? undefined : { color: ink } };
   };
   // A node hands its colour down to its children.
-const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
-const item = plainItemOf(node, colorOf.get(node) ?? inherited, above);
-return colorOf.has(node) || !node.parent ? { ...item, itemStyle: { color: colorOf.get(node) ?? inherited } } : item;
-};
-const plainItemOf = (node: TreeNode, color: string, above: number[]): Spec => {
+  const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
+    const item = plainItemOf(node, colorOf.get(node) ?? inherited, above);
+    return colorOf.has(node) || !node.parent ? { ...item, itemStyle: { color: colorOf.get(node) ?? inherited } } : item;
+  };
+  const plainItemOf = (node: TreeNode, color: string, above: number[]): Spec => {
     const { name, value, parent } = node;
     const shown = node.children.filter((child) => child.value > 0);
     const isDeep = parent && !colorOf.has(parent) && !colorOf.has(node);
