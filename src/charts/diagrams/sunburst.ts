@@ -30,7 +30,8 @@ export function sunburst(tree: Tree, context: Context): Chart {
   const levels = heightOf(roots);
   const ruler = labelRuler(style);
 
-  function sceneWith(size: Size, legends: Legend[]) {
+  /** A trial lays out no more than tells whether the branches can be named in their sectors. */
+  function sceneWith(size: Size, legends: Legend[], isTrial = false) {
     const { base, area } = frameOf("sunburst", context, size, legends);
     const radius = Math.min(area.width, area.height) / 2;
     // A single root is the disc in the middle; several leave a hole there.
@@ -55,7 +56,12 @@ export function sunburst(tree: Tree, context: Context): Chart {
         const label = fitLabel(node, sector, ruler);
         if (colorOf.has(node) && (!label || isCut(label.lines))) namesAllBranches = false;
         if (label) labels.push(labelShape(label, sector, [size.width / 2, middle], inkOn(color), style));
-        const children = itemsOf(drawn(node.children), level + 1, sector.start, color);
+        const children = itemsOf(
+          isTrial && colorOf.has(node) ? [] : drawn(node.children),
+          level + 1,
+          sector.start,
+          color,
+        );
         return {
           name: node.name,
           value: node.value,
@@ -81,14 +87,13 @@ export function sunburst(tree: Tree, context: Context): Chart {
   }
 
   return sceneChart(treeFacts("sunburst", tree), context, (size) => {
-    const bare = sceneWith(size, []);
     const legend: Legend = {
       kind: "swatches",
       title: branches[0].parent?.name ?? "Group",
       labels: branches.map(({ name }) => name),
       colors,
     };
-    return bare.namesAllBranches ? bare : sceneWith(size, [legend]);
+    return sceneWith(size, sceneWith(size, [], true).namesAllBranches ? [] : [legend]);
   });
 }
 

@@ -7,33 +7,36 @@ import { hexColor, type Theme, themes } from "../request.ts";
 import { mix } from "./colors.ts";
 import { bundledMeasure, type Measure, measureFromFiles } from "./text.ts";
 
-const ramp = z.array(hexColor).check(z.minLength(2, "at least two colours"));
-const paletteSchema = z.strictObject({
-  background: hexColor,
-  text: hexColor,
-  grid: hexColor,
-  categorical: ramp,
-  sequential: ramp,
-  diverging: ramp,
-});
-const overrides = z.optional(z.partial(paletteSchema));
-const brandSchema = z.strictObject({
-  font: z.optional(
-    z.strictObject({
-      family: z.string().check(z.regex(/^[\w \u00c0-\ud7ff-]{1,64}$/, "one family name, without quotes")),
-      regular: z.optional(z.string()),
-      bold: z.optional(z.string()),
-    }),
-  ),
-  light: overrides,
-  dark: overrides,
-  hc: overrides,
-});
+// Built when a brand is registered, so that other programs start sooner.
+function brandSchema() {
+  const ramp = z.array(hexColor).check(z.minLength(2, "at least two colours"));
+  const paletteSchema = z.strictObject({
+    background: hexColor,
+    text: hexColor,
+    grid: hexColor,
+    categorical: ramp,
+    sequential: ramp,
+    diverging: ramp,
+  });
+  const overrides = z.optional(z.partial(paletteSchema));
+  return z.strictObject({
+    font: z.optional(
+      z.strictObject({
+        family: z.string().check(z.regex(/^[\w \u00c0-\ud7ff-]{1,64}$/, "one family name, without quotes")),
+        regular: z.optional(z.string()),
+        bold: z.optional(z.string()),
+      }),
+    ),
+    light: overrides,
+    dark: overrides,
+    hc: overrides,
+  });
+}
 
-type Palette = z.infer<typeof paletteSchema>;
+type Palette = Required<NonNullable<Brand["light"]>>;
 
 /** What a brand leaves out is taken from brand A. `font.regular` and `font.bold` are paths of TTF or OTF files. */
-export type Brand = z.infer<typeof brandSchema>;
+export type Brand = z.infer<ReturnType<typeof brandSchema>>;
 
 export interface Style extends Palette {
   brand: string;
@@ -86,7 +89,7 @@ export function registerBrand(name: string, brand: Brand): void {
     const hint = 'use letters, digits, "-" and "_", starting with a letter; "A" is built in';
     throw new RulingError("usage", `a brand cannot be named ${quote(name)}`, {}, hint);
   }
-  const parsed = brandSchema.safeParse(brand, { error: () => "" });
+  const parsed = brandSchema().safeParse(brand, { error: () => "" });
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     const entry = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])].join(".");
