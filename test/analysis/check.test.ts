@@ -314,6 +314,21 @@ describe("the model as a whole", () => {
     );
   });
 
+  test("an error is reported once, and not again as useless rules below it", () => {
+    const source = modelOf({ X: "number" }, [
+      { name: "A", text: "X +" },
+      {
+        name: "T",
+        columns: ["A"],
+        rules: [
+          ["< 1", "1"],
+          [">= 1", "2"],
+        ],
+      },
+    ]);
+    expect(summary(source)).toEqual(["syntax-error", "unproved gap"]);
+  });
+
   test("a requirement that is never read", () => {
     const source = modelOf({ X: "number" }, [
       { name: "A", text: "X" },

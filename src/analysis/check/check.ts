@@ -101,6 +101,20 @@ function checkTables(checking: Checking, kinds: ReadonlySet<string>): void {
     const calls = home.owner ? translation.tables.filter(isCallOf).map((use) => new TableCheck(use, checking)) : [];
     const isCalledUnseen = !!home.owner && !!unseen?.has(home.owner);
     const runs = calls.length === 0 || isCalledUnseen ? [...calls, own] : calls;
+    const read =
+      translation.broken.size > 0
+        ? coneOf(runs.flatMap(({ table }) => table.subjects.map(({ term }) => term)))
+        : undefined;
+    const [cause] = [...translation.broken].find(([, term]) => read?.has(term)) ?? [];
+    if (cause) {
+      own.leaveOpen(
+        "gap",
+        "errors",
+        `a table is checked once ${JSON.stringify(cause.name)}, which it reads, has no errors`,
+      );
+      left -= sizeOf(home);
+      continue;
+    }
     const [gaps, overlaps] = [new Set<string>(), new Set<string>()];
     const isDone = withShare(Math.min(1, (4 * sizeOf(home)) / left, left === sizeOf(home) ? 1 : 0.75), () => {
       for (const run of runs) {

@@ -246,10 +246,7 @@ export function termOfTable(table: DecisionTable, place: Place): Term {
   });
 
   const results = new TableResults(table, parsed, habits, place.when(...conditions));
-  if (others.length > MOST_SUBJECTS) {
-    if (!place.isCall) translation.beyondProof.push(place.scope.location);
-    return opaqueBox(table, place);
-  }
+  if (others.length > MOST_SUBJECTS) return opaqueBox(table, place);
   const run = new TableLogic(table, [...columns, ...others], results, place);
   const lookup = terms.lookup(run, "", (hits) => results.of(hits));
   const { guards, owner, isCall } = place;

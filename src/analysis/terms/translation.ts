@@ -50,9 +50,8 @@ export class Translation {
   readonly agents: AgentUse[] = [];
   /** Faults that the engine would only find by running. */
   readonly problems: Diagnostic[] = [];
-  /** The tables that were not read, and the nodes whose errors make them null. */
-  readonly beyondProof: Location[] = [];
-  readonly broken = new Set<GraphNode>();
+  /** The nodes whose errors make them null. */
+  readonly broken = new Map<GraphNode, Term>();
   /** For each node with logic, the nodes that it reads. */
   readonly reads = new Map<GraphNode, Set<GraphNode>>();
   readonly operators = new Map<string, Operator>();
@@ -121,14 +120,11 @@ export class Translation {
     const logic = node.kind === "service" ? undefined : node.element.logic;
     const hasErrors = (): boolean => place.capture("", (scope) => place.logic.compile(logic, scope)).errors.length > 0;
     if (node.faults.length > 0 || (logic && this.suspects.has(node.name) && hasErrors())) {
-      this.broken.add(node);
-      // Logic that cannot run is null, but a change to it is not thereby proved harmless.
-      return terms.comparing
-        ? terms.operation(
-            { key: keyOfBox([logic, node.faults.length], place), pure: false, apply: () => null },
-            node.faults.length > 0 ? [] : node.requires.map(place.names.termOf),
-          )
-        : terms.null;
+      // Logic that cannot run is null, but nothing is proved from that: it is not what its authors mean.
+      const operator = { key: keyOfBox([node.name, logic, node.faults.length], place), pure: false, apply: () => null };
+      const term = terms.operation(operator, node.faults.length > 0 ? [] : node.requires.map(place.names.termOf));
+      this.broken.set(node, term);
+      return term;
     }
     if (node.kind === "service") return this.service(node, place);
     if (!frame.caller) this.reads.set(node, place.names.read);

@@ -59,6 +59,7 @@ export interface WhyNot {
 }
 
 const MOST_SINGLES = 30;
+const MOST_TIGHTENED = 4;
 const TIGHTENINGS = 12;
 
 function isWanted(answer: HostValue, wanted: HostValue): boolean {
@@ -171,13 +172,19 @@ class Suggester {
     return typeof found === "object" ? found : undefined;
   }
 
-  /** Undoes the changes that are not needed, and brings each of the others as near as plain figures allow. */
-  private tightened(start: Found): Found {
+  /** Undoes the changes that are not needed. */
+  private fewest(start: Found): Found {
     let best = start;
     for (const variable of start.values.keys())
       best =
         (best.values.size > 1 && this.confirm(new Map([...best.values].filter(([each]) => each !== variable)))) || best;
-    for (const variable of [...best.values.keys()]) {
+    return best;
+  }
+
+  /** Brings each change as near as plain figures allow. */
+  private tightened(start: Found): Found {
+    let best = start;
+    for (const variable of start.values.keys()) {
       const from = this.now.valueOf(variable);
       for (let round = 0; round < TIGHTENINGS; round++) {
         const to = best.values.get(variable) ?? from;
@@ -219,7 +226,8 @@ class Suggester {
     const found: Found[] = [];
     const tryWith = (free: readonly Variable[], conditions: readonly Condition[]): void => {
       const first = withShare(0.2, () => this.attempt(free, conditions));
-      if (first) found.push(withShare(0.2, () => this.tightened(first)) ?? first);
+      const few = first && unmetered(() => this.fewest(first));
+      if (few) found.push((few.values.size <= MOST_TIGHTENED && withShare(0.2, () => this.tightened(few))) || few);
     };
     for (const variable of this.variables.slice(0, MOST_SINGLES)) tryWith([variable], []);
     if (found.length === 0)

@@ -48,7 +48,7 @@ async function run(path: string, flags: Flags): Promise<void> {
       : typeScriptTypes(model, { decision, service, name: flags.name ?? typeNameOf(parse(path).name) });
   if (out === "-") process.stdout.write(text);
   else await (await import("../../batch/replace-file.ts")).replaceFile(out, text);
-  // A decision with errors gives only null, and the types say so. They are of use all the same.
+  // A decision with errors has only its declared type. The rest is of use all the same.
   reportDiagnostics(
     model.diagnostics.filter(({ severity }) => severity === "error").map((each) => ({ ...each, severity: "warning" })),
   );
