@@ -1,7 +1,7 @@
 // The `ruling/batch` entry: streams a file of rows through a model, and writes each row with its answers.
 import { realpath } from "node:fs/promises";
 import type { Agent } from "../agents/agent.ts";
-import { type Diagnostic, diagnostic, RulingError } from "../diagnostics/index.ts";
+import { type Diagnostic, diagnostic, formatLocation, RulingError } from "../diagnostics/index.ts";
 import { tableOf, tableOwners } from "../formats/spreadsheet/carried.ts";
 import { AgentTally, loadModel, type Model } from "../index.ts";
 import { type FileOptions, readModelFile } from "../node.ts";
@@ -148,11 +148,12 @@ function loadProblems({ diagnostics }: Model, { problems }: Tally): Diagnostic[]
     .map((each) => (each.severity === "error" ? { ...each, severity: "warning" } : each));
 }
 
-/** A problem in the data names the data's file. One in the model keeps the model's, and adds the row's number. */
+/** A problem in the data names the data's file. One in the model keeps the model's, and names the row in its message. */
 function rowProblems(source: RowSource, { problems }: Tally): BatchSummary["diagnostics"] {
   return [...problems.values()].map(({ diagnostic: { severity, code, message, location, hint }, line, count }) => {
     const isInData = location.input !== undefined || (location.decision ?? location.knowledgeModel) === undefined;
-    const place = isInData ? { ...location, file: undefined, ...placeOfRow(source, line) } : { ...location, row: line };
-    return { ...diagnostic(severity, code, message, place, hint), count };
+    const place = isInData ? { ...location, file: undefined, ...placeOfRow(source, line) } : location;
+    const text = isInData ? message : `${message} (for ${formatLocation(placeOfRow(source, line))})`;
+    return { ...diagnostic(severity, code, text, place, hint), count };
   });
 }

@@ -177,7 +177,12 @@ test("a bad row gets its error, the rest go on, and the summary counts them", as
     failed: 4,
     diagnostics: [
       { code: "bad-cell", count: 2, location: { line: 3, column: "X" } },
-      { code: "division-by-zero", count: 1, location: { row: 4, decision: "Out" } },
+      {
+        code: "division-by-zero",
+        count: 1,
+        message: expect.stringContaining("(for line 4)"),
+        location: { decision: "Out" },
+      },
       { code: "bad-row", count: 1, location: { line: 5 } },
     ],
   });

@@ -38,6 +38,10 @@ test.each([
   ["[10..20)", "[10..20)"],
   ["≥ 5", ">= 5"],
   ["65+", ">= 65"],
+  ["65 plus", ">= 65"],
+  ["70 & over", ">= 70"],
+  ["all others", "-"],
+  ["N", "false"],
   ["5 or more", ">= 5"],
   ["under 18", "< 18"],
   ["≠ 5", "not(5)"],
@@ -141,6 +145,7 @@ test.each(["Type", "Role", "Input", "Label"])("a first column may be named %s", 
 
 test.each([
   ["Age,Y\n< 18,a\n1O,b", "bad-cell", "A3", "text"],
+  ["Age,Y\n18-25 years,a\nover 25 years,b", "bad-cell", "A2", "unit"],
   ["Age,Y\n< 5 kg,a", "bad-cell", "A2", "quotes"],
   ["Age,Y\n1,Rate * 2", "bad-cell", "B2", "Other inputs"],
   ["Weight,Y\n1,Wieght * 2", "bad-cell", "B2", 'did you mean "Weight"'],
@@ -160,6 +165,11 @@ test.each([
   const error = await readSpreadsheet(text).catch((thrown) => thrown);
   expect([error.code, error.location?.cell]).toEqual([code, cell]);
   expect(error.hint ?? "").toContain(hint);
+});
+
+test("a column may hold whole numbers", async () => {
+  const table = await tableIn("Age: integer,Y\n21-24,a");
+  expect([table.inputs[0].expression.typeRef, ...rulesOf(table)]).toEqual(["integer", '[21..24] => "a"']);
 });
 
 test("outputs may come first", async () => {

@@ -94,7 +94,7 @@ export function kindIn(definitions: Definitions, typeRef: string | undefined, ex
     const item = definitions.itemDefinitions.find((each) => each.name === name);
     if (item?.isCollection) break;
     if (!item) {
-      const type = /^(?:integer|long|double)$/.test(name) ? "number" : typeNamed(name);
+      const type = /^(?:integer|long|double)$/.test(typeNamed(name) ?? name) ? "number" : typeNamed(name);
       return type?.endsWith("duration") ? "duration" : ((type as ScalarKind | undefined) ?? "any");
     }
     name = item.typeRef;

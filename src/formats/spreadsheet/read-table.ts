@@ -109,7 +109,7 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
     const declared = stated && !isAny ? (context.carried ? stated : (typeNamed(stated) ?? stated)) : undefined;
     const known = context.kindOf(declared, isInput ? column.header.text : undefined);
     if (declared && known === "any" && !context.carried && declared !== "context") {
-      const hint = "the types are text, number, boolean, date, time, date and time, duration and Any";
+      const hint = "the types are text, number, integer, boolean, date, time, date and time, duration and Any";
       throw unclear(`"${stated}" is not a type`, column.traits.Type!.location, hint);
     }
     const draft = { kind: known, isInput, names: context.names, open: context.carried !== undefined, spelling: given };

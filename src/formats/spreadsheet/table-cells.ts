@@ -21,7 +21,9 @@ export interface ReadCell extends Typed {
   uses?: string[];
 }
 
-const ANYTHING = /^(?:|[-–—*]|any|otherwise)$/i;
+const ANYTHING = /^(?:|[-–—*]|any|otherwise|else|all others?)$/i;
+/** A band with a unit, such as 18-25 years, over 5 kg or 10k-20k, which may be meant as numbers or as text. */
+const BAND = /^(?:\d[\d.,]*\s?\p{L}*\s?(?:[-–]|to)\s?|(?:over|under|above|below|up to) )\d[\d.,]*\s?\p{L}+$/iu;
 const LANGUAGE = /^(?:(feel|juel|javascript|groovy):|language\((\S+)\):)\s*(.*)$/s;
 /** What only FEEL looks like: a quote or a bracket at the start, a call, or a conditional. */
 const FEEL_EXPRESSION = /^(?:["[{(]|@"|if\s.*\sthen\s.*\selse\s|for\s.*\sreturn\s)|^[a-z][a-z ]*[a-z]\(.*\)/s;
@@ -88,7 +90,7 @@ export function readCell(cell: Cell | undefined, column: CellColumn, place: () =
     const wasRange = kind === "number" && /^\d{4}-\d\d-\d\d$/.test(text);
     const hint = wasRange
       ? "a spreadsheet turns a range such as 10-20 into a date: write 10..20"
-      : 'if the column holds text, write ": text" after its name; in an output, put text in quotes';
+      : 'move any unit to the header or, if the column holds text, write ": text" after its name; in an output, put text in quotes';
     throw bad(`"${text}" is not a ${kind}${isInput ? ", or a test of one" : ""}`, hint);
   }
   const asText = "if it is text, put it in quotes";
@@ -145,9 +147,10 @@ export function inferKind(cells: (Cell | undefined)[], column: CellColumn): Scal
   }
   if (counts.has("date and time")) counts.delete("date");
   const [commonest, count] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? ["any" as const, 0];
-  const isYesOrNo = words.length > 0 && words.every((word) => /^(?:yes|no)$/i.test(word));
+  const isYesOrNo = words.length > 0 && words.every((word) => /^(?:yes|no|y|n)$/i.test(word));
   if (column.isInput && isYesOrNo && (count === 0 || commonest === "boolean")) return "boolean";
   if (words.length === 0) return counts.size > 1 && (!column.isInput || counts.has("string")) ? "any" : commonest;
+  if (column.isInput && words.filter((word) => BAND.test(word)).length > words.length / 2) return "number";
   // A few words among numbers are more likely slips than text, and are reported as such.
   if (ordered || (count > words.length && !words.some(isCode))) return counts.has("string") ? "any" : commonest;
   return column.isInput || count === 0 || words.some(isCode) ? "string" : "any";

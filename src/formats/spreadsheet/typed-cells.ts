@@ -24,8 +24,8 @@ const QUOTED = /^"(?:[^"\\\n]|\\.)*"$/;
 /** Word processors and spreadsheets curl the quotes that are typed. */
 const CURLED = /^[“„«]([^“”«»]*)[”“»]$/;
 const OPERATORS: [RegExp, string][] = [
-  [/^(?:<=|=<|≤|up to |at most |until )(.+)|(.+) (?:or|and) (?:less|fewer|under|below|earlier)$/i, "<="],
-  [/^(?:>=|=>|≥|at least |from )(.+)|(.+?)(?:\+| (?:or|and) (?:more|over|above|up|later))$/i, ">="],
+  [/^(?:<=|=<|≤|up to |at most |until )(.+)|(.+) (?:or|and|&) (?:less|fewer|under|below|earlier)$/i, "<="],
+  [/^(?:>=|=>|≥|at least |from )(.+)|(.+?)(?:\+| plus| (?:or|and|&) (?:more|over|above|up|later))$/i, ">="],
   [/^(?:<|under |below |less than |before )(.+)/i, "<"],
   [/^(?:>|over |above |more than |greater than |after )(.+)/i, ">"],
 ];

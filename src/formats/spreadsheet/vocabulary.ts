@@ -29,6 +29,7 @@ export function readRole(text: string): Role | undefined {
 const TYPES = wordsFor({
   string: "string text",
   number: "number",
+  integer: "integer wholenumber",
   boolean: "boolean",
   date: "date",
   time: "time",
