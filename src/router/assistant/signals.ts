@@ -4,7 +4,7 @@ import type { Lexicon, Term } from "./lexicon.ts";
 import { GUARDED_OBJECTS, HARMLESS_ACTIONS, PLAIN_OBJECTS, type Thing } from "./word-classes.ts";
 
 export interface Signals {
-  /** A stop word that stands alone or names the assistant's own work, or one that has some other object. */
+  /** A stop word that stands alone or names the assistant's own work (or an alarm), or one that has some other object. */
   stop: "alone" | "with object" | "none";
   /** Every action in the text is negated. */
   negated: boolean;
@@ -41,7 +41,7 @@ export function signalsOf(all: readonly Term[], wish: Wish, lexicon: Lexicon): S
     terms.some((term) => isContent(term) || is(term, "screen")) || wish.clauses.some(({ quoted }) => quoted.length > 0);
   const last = all.findLast((term) => !is(term, "filler"));
   return {
-    stop: stopOf(standing),
+    stop: isAlarm(all, wish) ? "alone" : stopOf(standing),
     negated: wish.clauses.some((clause) => clause.negated),
     contradiction: !wish.corrected && question === "none" && contradicts(wish, lexicon),
     question,
@@ -58,6 +58,14 @@ function questionOf(clauses: Clause[]): Signals["question"] {
   if (is(lead, "ask.how")) return "how";
   if (is(lead, "ask.what")) return "what";
   return is(lead, "ask.whether") ? "whether" : "none";
+}
+
+/** "No no, don't send it" interrupts an action that is under way. A plain "don't send it" only rules one out. */
+function isAlarm([first, second]: readonly Term[], { clauses, negated }: Wish): boolean {
+  if (!is(first, "refusal") || first.words[0] !== second?.words[0]) return false;
+  const verbs = negated.flatMap(({ terms }) => terms.filter(isVerb));
+  const asksNothing = clauses.every((clause) => clause.negated || clause.terms.every((term) => is(term, "refusal")));
+  return asksNothing && verbs.length > 0 && !verbs.some((verb) => isStop(verb) || verb.actions.includes("do.talk"));
 }
 
 function stopOf(clauses: Clause[]): Signals["stop"] {
