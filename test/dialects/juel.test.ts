@@ -48,6 +48,7 @@ test.each([
   ["rules.check(n)", "unsupported-logic", /check\(\)/],
   ["fn:size(items)", "unsupported-logic", /fn:size\(\)/],
   ["n = 1", "syntax-error", /JUEL/],
+  [`head-of-${wrap("s")}`, "syntax-error", /inside a JUEL expression/],
   ["'open", "syntax-error", /JUEL/],
   ["(".repeat(5000), "limit-exceeded", /depth/],
 ])("refusal %#", (text, code, message) => {

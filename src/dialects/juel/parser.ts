@@ -133,6 +133,15 @@ class Parser {
 
   private unexpected(wanted: string): never {
     const { kind, start, end } = this.token;
+    if (this.sees("{") && this.text[start - 1] === "$") {
+      const hint = `as in Camunda, a text with placeholders must start with one: write \${'some text '}\${name}`;
+      throw new SyntaxFault(
+        "syntax-error",
+        "a placeholder stands inside a JUEL expression",
+        this.span(start - 1, end),
+        hint,
+      );
+    }
     const found = kind === "end" ? "the text ends" : `found ${quote(this.text.slice(start, end))}`;
     throw new SyntaxFault("syntax-error", `expected ${wanted} in JUEL, but ${found}`, this.span(start, end));
   }
