@@ -20,6 +20,7 @@ export {
   type Diagnostic,
   type DiagnosticCode,
   formatDiagnostic,
+  hasErrors,
   type Location,
   RulingError,
   type Severity,

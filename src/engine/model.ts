@@ -58,6 +58,10 @@ export interface Variable {
   declared: boolean;
 }
 
+/** An evaluation that is known to hold the parts that its options asked for. */
+type With<Types extends ModelTypes, Part extends "trace" | "record"> = Evaluation<Types["outputs"]> &
+  Required<Pick<Evaluation, Part>>;
+
 export interface Model<Types extends ModelTypes = Untyped> {
   /** The model as it was read. */
   readonly definitions: Definitions;
@@ -67,8 +71,15 @@ export interface Model<Types extends ModelTypes = Untyped> {
   readonly hasAgents: boolean;
   /** The inputs that a selection may read, and the outputs that it gives. */
   describe(selection?: Selection): { inputs: Variable[]; outputs: Variable[] };
+  evaluate(inputs: Types["inputs"], options: EvaluateOptions & { trace: true }): With<Types, "trace">;
   evaluate(inputs?: Types["inputs"], options?: EvaluateOptions): Evaluation<Types["outputs"]>;
   /** As `evaluate`, where agent decisions may be needed or a record is wanted. */
+  evaluateAsync(
+    inputs: Types["inputs"],
+    options: AsyncOptions & { trace: true; record: true },
+  ): Promise<With<Types, "trace" | "record">>;
+  evaluateAsync(inputs: Types["inputs"], options: AsyncOptions & { trace: true }): Promise<With<Types, "trace">>;
+  evaluateAsync(inputs: Types["inputs"], options: AsyncOptions & { record: true }): Promise<With<Types, "record">>;
   evaluateAsync(inputs?: Types["inputs"], options?: AsyncOptions): Promise<Evaluation<Types["outputs"]>>;
   /** What a record knows the model by. */
   hash(): Promise<string>;
@@ -152,6 +163,8 @@ export class CompiledModel implements Model {
     };
   }
 
+  evaluate(inputs: Inputs, options: EvaluateOptions & { trace: true }): With<Untyped, "trace">;
+  evaluate(inputs?: Inputs, options?: EvaluateOptions): Evaluation;
   evaluate(inputs: Inputs = {}, options = NO_OPTIONS): Evaluation {
     const { direct, outputs } = this.request(options);
     // The short way does not count its steps, which only matters under limits that the caller has set.
@@ -185,6 +198,13 @@ export class CompiledModel implements Model {
     return metered(this.limits, () => tracerOf(run).toTrace(exact, this.hasAgents, redactor));
   }
 
+  evaluateAsync(
+    inputs: Inputs,
+    options: AsyncOptions & { trace: true; record: true },
+  ): Promise<With<Untyped, "trace" | "record">>;
+  evaluateAsync(inputs: Inputs, options: AsyncOptions & { trace: true }): Promise<With<Untyped, "trace">>;
+  evaluateAsync(inputs: Inputs, options: AsyncOptions & { record: true }): Promise<With<Untyped, "record">>;
+  evaluateAsync(inputs?: Inputs, options?: AsyncOptions): Promise<Evaluation>;
   async evaluateAsync(inputs: Inputs = {}, options: AsyncOptions = NO_OPTIONS): Promise<Evaluation> {
     const isPlain = !this.hasAgents && !options.record && !options.signal?.aborted;
     return isPlain ? this.evaluate(inputs, options) : consult(this, inputs, options, toHost);

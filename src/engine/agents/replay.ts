@@ -1,4 +1,5 @@
 // Repeats a recorded evaluation, on the same model or on another version of it, and says what differs.
+import type { Agent } from "../../agents/agent.ts";
 import { type Json, type JsonObject, mapEntries, unpack } from "../../agents/pack.ts";
 import { RulingError } from "../../diagnostics/index.ts";
 import type { Inputs, Recording } from "../../feel/compile/run.ts";
@@ -16,7 +17,7 @@ import { REDACTED } from "./redact.ts";
 
 export interface ReplayOptions extends AgentOptions {
   /** Asked only the questions that the record does not answer. */
-  agent?: AgentOptions["agent"];
+  agent?: Agent;
   /** Inputs that take the place of the recorded ones of their names, such as those that were redacted. */
   inputs?: Inputs;
   trace?: boolean;
