@@ -268,6 +268,12 @@ describe("a table", () => {
     expect(loaded.evaluate()).toEqual({ outputs: { d: 10 }, diagnostics: [] });
   });
 
+  test("gives lists that the caller may change", () => {
+    const loaded = load(table("C", ["x"], [["> 0", "1"]]));
+    for (const x of [0, 1]) loaded.evaluate({ x }).outputs.d.push(2);
+    expect([0, 1].map((x) => loaded.evaluate({ x }).outputs.d)).toEqual([[], [1]]);
+  });
+
   test("gives results that the caller may change", () => {
     const loaded = load(table("F", ["x"], [["-", "{a: [1]}"]]));
     loaded.evaluate({ x: 1 }).outputs.d.a.push(2);

@@ -3,20 +3,23 @@
 import type { Conversion } from "../../dialects/index.ts";
 import type { Input } from "../../feel/compile/inputs.ts";
 import { type Inputs, Run } from "../../feel/compile/run.ts";
+import { type Exactness, type HostValue, toHost } from "../../feel/host/write.ts";
 import { Halt } from "../../feel/limits.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { type FeelType, findMismatch, plainKinds } from "../../feel/values/type.ts";
-import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { ANY_KIND, isList, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import { OTHER_CLASS } from "./classes.ts";
 import type { RuleIndex } from "./rule-index.ts";
 
-export type Direct = (inputs: Inputs) => Value | undefined;
+export type Direct = (inputs: Inputs, exact: Exactness) => HostValue | undefined;
 
 export interface DirectTable {
   index: RuleIndex;
   columns: readonly { input: Input; type: FeelType; conversion?: Conversion }[];
   /** The result for the values that are selected in the index. It may use the run only to report faults. */
   decide(run: Run): Value;
+  /** Whether a result that has items is a new list of plain values, which the caller can have as it is. */
+  listsAfresh: boolean;
   /** The types that the result must have. */
   types: readonly FeelType[];
 }
@@ -29,7 +32,7 @@ function isSelfContained({ constraints, item, fields }: FeelType, depth = 0): bo
   );
 }
 
-export function directLookup({ index, columns, decide, types }: DirectTable): Direct | undefined {
+export function directLookup({ index, columns, decide, listsAfresh, types }: DirectTable): Direct | undefined {
   if (![...types, ...columns.flatMap(({ input, type }) => [input.type, type])].every((type) => isSelfContained(type)))
     return undefined;
   const sources = columns.map(({ input, type, conversion }) => {
@@ -40,6 +43,7 @@ export function directLookup({ index, columns, decide, types }: DirectTable): Di
     return { input, strings, numbers, booleans };
   });
   const plainResult = types.reduce((kinds, type) => kinds & plainKinds(type), -1);
+  const isChecked = plainResult !== ANY_KIND;
   let run = new Run({}, 0);
 
   function converted(column: number, raw: unknown): Value | undefined {
@@ -61,7 +65,7 @@ export function directLookup({ index, columns, decide, types }: DirectTable): Di
     }
   }
 
-  return (given) => {
+  return (given, exact) => {
     for (let column = 0; column < sources.length; column++) {
       const source = sources[column];
       const raw = source.input.find(given);
@@ -75,9 +79,14 @@ export function directLookup({ index, columns, decide, types }: DirectTable): Di
       if (value === undefined || index.select(column, value) === OTHER_CLASS) return undefined;
     }
     const result = decided();
-    if (result !== undefined && run.diagnostics.length === 0)
-      return kindBit(result) & plainResult || !types.some((type) => findMismatch(result, type)) ? result : undefined;
-    run = new Run({}, 0);
-    return undefined;
+    if (result === undefined || run.diagnostics.length > 0) {
+      run = new Run({}, 0);
+      return undefined;
+    }
+    if (isChecked && !(kindBit(result) & plainResult) && types.some((type) => findMismatch(result, type)))
+      return undefined;
+    return listsAfresh && exact !== true && isList(result) && result.length > 0
+      ? (result as HostValue[])
+      : toHost(result, exact);
   };
 }

@@ -124,6 +124,7 @@ export function compileTable(table: DecisionTable, logic: Logic, scope: Scope): 
     const direct = {
       index,
       decide,
+      listsAfresh: listsConstants && !outputs.fallback && outputs.constants.every((value) => typeof value !== "object"),
       types,
       columns: columns.map(({ type, conversion }, column) => ({ input: sources[column]!, type, conversion })),
     };
