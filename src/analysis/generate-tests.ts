@@ -85,7 +85,12 @@ class Generator {
     const key = stringifyJson(given);
     const added = this.cases.get(key) ?? { name, inputs: given.inputs, expect: {} };
     for (const node of [entry, ...below]) {
-      if (Object.hasOwn(added.expect, selectorOf(model, node))) continue;
+      // What a decision gives only because of an error in the model is nothing to hold it to.
+      if (
+        Object.hasOwn(added.expect, selectorOf(model, node)) ||
+        [...translation.broken.keys()].some((each) => this.reaches(node, each))
+      )
+        continue;
       const run = node === entry ? own : probe(model, node, given, terms.now);
       const value = toHost(run.value, "auto");
       // An answer that is another each time cannot be expected.

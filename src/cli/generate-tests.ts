@@ -50,6 +50,12 @@ export async function writeTests(path: string, flags: ModelFlags & { out?: strin
   if (resolve(out) === resolve(path))
     throw new RulingError("usage", "the tests would overwrite the model", { file: out });
   const tests = generateTests(model);
+  reportDiagnostics(model.diagnostics.filter(({ severity }) => severity === "error"));
+  if (tests.cases.length === 0) {
+    console.error(`no case could be made for ${path}, so nothing was written`);
+    process.exitCode = 1;
+    return;
+  }
   const file = {
     model: relative(out === "-" ? "." : dirname(out), path).replaceAll(sep, "/"),
     now: tests.now,
@@ -61,7 +67,6 @@ export async function writeTests(path: string, flags: ModelFlags & { out?: strin
     : HEADER + stringify(file, { customTags: [decimals], aliasDuplicateObjects: false, lineWidth: 0 });
   if (out === "-") process.stdout.write(text);
   else await replaceFile(out, text);
-  reportDiagnostics(model.diagnostics.filter(({ severity }) => severity === "error"));
   reportUnfired(tests);
   if (out === "-") return;
   if (flags.json) printJson({ file: out, cases: tests.cases.length, unfired: tests.unfired });

@@ -171,6 +171,19 @@ describe("test", () => {
     expect(ruling(["test", "m.generated.test.yaml"], { cwd }).stdout).toMatch(/^[1-9]\d* passed, 0 failed/m);
   });
 
+  test("a decision with errors gets no expectation", () => {
+    const cwd = scratch({
+      "m.vdj": JSON.stringify(
+        modelOf({}, [
+          { name: "Good", text: "1" },
+          { name: "Bad", text: "1 +" },
+        ]),
+      ),
+    });
+    const { status, stdout } = ruling(["test", "--generate", "m.vdj", "--out", "-", "--json"], { cwd });
+    expect([status, JSON.parse(stdout).cases]).toEqual([1, [{ name: "Good", inputs: {}, expect: { Good: 1 } }]]);
+  });
+
   test("JUnit XML holds each case, whatever its name", () => {
     const cases = [0, 1].map((expected) => ({ name: `<a> & "b" \u0001${expected}`, expect: { D: expected } }));
     const cwd = scratch({
@@ -217,7 +230,7 @@ describe("types", () => {
   });
 
   test("infer the inputs that a model does not declare, and name a type that holds itself", () => {
-    const text = 'if order.total > 5 and tier = "gold" and note != null then count(items) else 0';
+    const text = 'if order.total > 5 and tier = "gold" and note != null and net + tax > 9 then count(items) else 0';
     const cwd = scratch({
       "open.vdj": JSON.stringify(modelOf({}, [{ name: "D", text }])),
       "tree.vdj": JSON.stringify(
@@ -231,8 +244,9 @@ describe("types", () => {
         order: { properties: { total: { type: "number" } } },
         tier: { type: "string", examples: ["gold"] },
         items: { type: "array" },
+        net: { type: "number" },
       },
-      required: ["order", "tier", "items"],
+      required: ["order", "tier", "net", "tax", "items"],
     });
     expect(ruling(["types", "tree.vdj"], { cwd }).stdout).toContain("next?: TreeInputs_Tree | null;");
   });

@@ -44,7 +44,7 @@ const exampleOf = ({ example, answers }: Change): string =>
 
 function verdictOf({ equivalent, changes, upstream, decisions }: DiffResult): string {
   if (equivalent)
-    return `No change${upstream.length > 0 ? " in the end" : ""}:  ${
+    return `No change${upstream.length > 0 ? " in the end" : ""}: ${
       decisions.length > 0
         ? listed(
             decisions.map((name) => JSON.stringify(name)),

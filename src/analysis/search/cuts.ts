@@ -82,7 +82,7 @@ export function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [
 }
 
 /** Up to the first number, comparing all pairs beats a cut; up to the second, it beats giving up. */
-const [FEW_FOR_PAIRS, MOST_FOR_PAIRS] = [64, 512];
+const [FEW_FOR_PAIRS, MOST_FOR_PAIRS] = [40, 512];
 
 /** For each rule and dimension, where its cell starts and ends, in one array so that they lie together in memory. */
 function extentsOf(cells: Cells, count: number): Int32Array {

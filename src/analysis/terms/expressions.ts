@@ -17,7 +17,7 @@ import { callOf, defineFunction } from "./functions.ts";
 import { argument, arithmeticTraits, BOOLEANS, builtinTraits, giving, orNull, propertyTraits } from "./operators.ts";
 import type { Place } from "./place.ts";
 import { treeKey } from "./signatures.ts";
-import type { Operator, Term } from "./term.ts";
+import type { Operation, Operator, Term } from "./term.ts";
 
 const spellings = new Map([
   ["date", "2026-01-15"],
@@ -30,6 +30,13 @@ const LISTS = orNull(kindBits.list);
 
 /** Notes what a use says of an input that has no type. */
 export function suggest(term: Term, kinds: number, named: readonly Value[] = []): void {
+  // A sum that is a number is made of numbers.
+  const isSum = (each: Term): each is Operation => each.kind === "operation" && each.operator.whole === "closed";
+  const parts = new Set(kinds === kindBits.number && isSum(term) ? term.args : []);
+  for (const part of parts) {
+    if (part.kind === "variable") part.likely ||= kinds;
+    else if (isSum(part) && !part.isNamed) for (const arg of part.args) parts.add(arg);
+  }
   if (term.kind !== "variable") return;
   if (kinds !== ANY_KIND) term.likely |= kinds & ~kindBits.null;
   term.named.push(...named.slice(0, 100));
@@ -255,6 +262,14 @@ function call(node: NodeOf<"call">, place: Place): Term {
     if (args.length === 1 || !signatures[0]?.spread)
       suggest(arg, kinds & kindBits.string && kinds & TEMPORAL_KINDS && kinds !== ANY_KIND ? kindBits.string : kinds);
   }
+  // The operators of Java's expression language take anything, but are meant for one kind.
+  const meant = /^<[-+*/%]>$/.test(callee.name)
+    ? kindBits.number
+    : /^<(?:!|boolean)>$/.test(callee.name)
+      ? kindBits.boolean
+      : 0;
+  const isComparison = /^<(?:[<>]=?|[=!]=)>$/.test(callee.name);
+  for (const [position, arg] of args.entries()) suggest(arg, isComparison ? terms.kindOf(args[1 - position]) : meant);
   if (args.length === 1 && args[0].kind === "variable") args[0].spelt ??= spellings.get(callee.name);
   const traits = builtinTraits(
     callee.name,

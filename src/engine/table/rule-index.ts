@@ -217,15 +217,20 @@ export class RuleIndex {
 
 /** For each rule, the classes whose values pass its cell in a column, or may pass it. */
 export function spansByRule({ classes, entries, flips }: ColumnIndex, rules: number): Spans[] {
-  const spans = new Array<Spans>(rules);
+  const all = [0, classes.count];
+  const none: Spans = [];
+  const spans = new Array<Spans>(rules).fill(none);
+  /** For each rule, one more than the class at which its open run began. */
+  const opened = new Int32Array(rules);
   for (let each = 0, at = 0; each <= classes.count; each++) {
     for (const until = each < classes.count ? entries[3 * each + 2] : flips.length; at < until; at++) {
-      const own = spans[flips[at]];
-      if (own === undefined) spans[flips[at]] = [each, -1];
-      else if (own[own.length - 1] < 0) own[own.length - 1] = each;
-      else own.push(each, -1);
+      const rule = flips[at];
+      const from = opened[rule] - 1;
+      opened[rule] = from < 0 ? each + 1 : 0;
+      if (from < 0) continue;
+      if (spans[rule] !== none) spans[rule].push(from, each);
+      else spans[rule] = each - from === classes.count ? all : [from, each];
     }
   }
-  for (let rule = 0; rule < rules; rule++) spans[rule] ??= [];
   return spans;
 }
