@@ -2,6 +2,7 @@
 // differs between its output before and after an edit is applied, so nothing that it fails to keep can be lost.
 import { type Decision, type DecisionTable, type Definitions, type Rule, readModel, writeDmn } from "ruling/formats";
 import { isSame, merge } from "./merge.ts";
+import { withMeantServices } from "./services.ts";
 
 export interface Exchange {
   /** DMN 1.3 for the editor. */
@@ -72,14 +73,14 @@ export function exchange(model: Definitions, decision?: string): Exchange {
   const slim = mapTables(lent, (table, { id }) => (id === decision ? table : { ...table, rules: [] }));
   const xml = writeDmn(slim, { version: "1.3" });
   // An edit of the graph builds on the diagram that the writer has completed, and on the ids that its edges point at.
-  const original = decision === undefined ? { ...merge(lent, slim, readModel(xml)), prefixes: model.prefixes } : lent;
+  const original = decision === undefined ? merge(lent, slim, readModel(xml)) : lent;
 
   return {
     xml,
     begin(untouched) {
       const before = readModel(untouched);
       return (edited) => {
-        const after = readModel(edited);
+        const after = withMeantServices(before, readModel(edited));
         if (isSame(before, after)) return model;
         return mapTables(merge(original, before, after), (table, { id }) => {
           if (id !== decision) return table;

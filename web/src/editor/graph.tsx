@@ -86,6 +86,7 @@ export default function Graph() {
     <div className="graph">
       <div
         className="dmn-editor"
+        data-ready={shown && ""}
         ref={container}
         onPointerDownCapture={hold}
         onPointerUpCapture={hold}

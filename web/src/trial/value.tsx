@@ -10,7 +10,7 @@ export const isStructure = (value: unknown): value is Record<string, HostValue> 
 
 /** On one line. Text has quotes only where it could be taken for something else. */
 export function brief(value: HostValue | undefined, isInner = false): string {
-  if (typeof value === "string" && /^(?:null|true|false|[-\d.]*)$|^\s|\s$/.test(value)) return JSON.stringify(value);
+  if (typeof value === "string" && /^(?:null|true|false|-?[\d.]*)$|^\s|\s$/.test(value)) return JSON.stringify(value);
   let text: string;
   if (Array.isArray(value))
     text = `[${value

@@ -1,0 +1,101 @@
+// Opens the built workbench in a real Chromium, against a real service.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import axe from "axe-core";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import type { Client } from "../service/harness.ts";
+import { root } from "../support.ts";
+
+const executablePath =
+  process.env.RULING_CHROMIUM ??
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+
+const isRequired = !!process.env.RULING_REQUIRE_BROWSER;
+export const isBuilt = existsSync(join(root, "dist/web/index.html")) || isRequired;
+
+let browser: Browser;
+
+export function inBrowser(name: string, tests: () => void) {
+  const canRun = isRequired || (executablePath && isBuilt);
+  describe.skipIf(!canRun)(canRun ? name : `${name} (needs Chromium and npm run build; source .ci/chromium)`, () => {
+    beforeAll(async () => {
+      if (!executablePath) throw new Error("Chromium is not on the PATH, and RULING_CHROMIUM does not name it");
+      browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+    });
+    afterAll(() => browser?.close());
+    tests();
+  });
+}
+
+/**
+ * A signed-in page. The test fails if the page logs an error or calls another host. Chromium logs each refused
+ * request, so a test names the statuses that it provokes.
+ */
+export async function open(service: Client, path = "/", { refusals = [] as number[], width = 1440 } = {}) {
+  const context = await browser.newContext({ viewport: { width, height: 900 }, reducedMotion: "reduce" });
+  const page = await context.newPage();
+  const problems: string[] = [];
+  page.setDefaultTimeout(20_000);
+  page.on("pageerror", (error) => problems.push(`${page.url()}: ${error.stack}`));
+  page.on("console", (message) => {
+    const isProvoked = refusals.some((status) => message.text().includes(`status of ${status}`));
+    if (message.type() === "error" && !isProvoked) problems.push(`${page.url()}: ${message.text()}`);
+  });
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== service.url) problems.push(`a request for ${request.url()}`);
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(problems).toEqual([]);
+  });
+  await page.goto(`${service.url}${path}#key=${service.key}`);
+  return page;
+}
+
+/** The markup of dmn-js is not ours to mend. */
+export async function expectAccessible(page: Page) {
+  const isSettled = "document.getAnimations().length === 0 && !document.querySelector('.state.loading')";
+  await expect.poll(() => page.evaluate(isSettled), { timeout: 20_000 }).toBe(true);
+  if (!(await page.evaluate("!!window.axe"))) await page.evaluate(axe.source);
+  const { violations }: axe.AxeResults = await page.evaluate(
+    "axe.run({ exclude: ['.dmn-js-parent'] }, { resultTypes: ['violations'], preload: false })",
+  );
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))).toEqual(
+    [],
+  );
+}
+
+export const press = (page: Page, name: string | RegExp) =>
+  page
+    .getByRole("button", { name, exact: true })
+    .or(page.getByRole("link", { name, exact: true }))
+    .last()
+    .click();
+
+export const field = (page: Page, name: string) => page.getByLabel("Try it").getByLabel(name, { exact: true });
+
+export const textOf = (page: Page, label: string) =>
+  expect.poll(() => page.getByLabel(label, { exact: true }).innerText(), { timeout: 20_000 });
+
+export const openPart = (page: Page, name: string) =>
+  page.getByLabel("Parts of the model").getByTitle(name, { exact: true }).first().click();
+
+/** Replaces the text of a cell in dmn-js. Rules and columns count from 1. */
+export async function typeInCell(page: Page, rule: number, column: number, text: string) {
+  const cell = page.locator(`.tjs-table tbody tr:nth-child(${rule}) td:nth-child(${column + 1})`);
+  await cell.click();
+  await cell.locator("[contenteditable]:focus").waitFor();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}
+
+export async function save(page: Page, version: number) {
+  await page.getByText("Unsaved", { exact: true }).waitFor();
+  await press(page, "Save draft");
+  await page.getByRole("button", { name: `Version ${version}`, exact: true }).waitFor();
+}

@@ -1,0 +1,168 @@
+// Editing without loss: unsaved work, two people at once, the text, large tables, files and agents.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readModel, readSpreadsheet } from "../../src/formats/index.ts";
+import { loadModel } from "../../src/index.ts";
+import { sharedService, start } from "../service/harness.ts";
+import { expectAccessible, field, inBrowser, open, openPart, press, save, textOf, typeInCell } from "./browser.ts";
+import { camundaDiscount, tableOf, triage } from "./models.ts";
+
+inBrowser("editing", () => {
+  const service = sharedService("SQLite");
+  const sourceOf = async (id: string, version: number) =>
+    (await service.get(`/v1/models/${id}/versions/${version}`)).source;
+
+  test("leaving with unsaved work asks first, and a colleague's version is not overwritten", async () => {
+    await service.deploy("two", camundaDiscount);
+    const page = await open(service, "/", { refusals: [409] });
+    await press(page, "Discounts");
+    await openPart(page, "Discount");
+    await typeInCell(page, 1, 3, "0.07");
+    await press(page, "Keys");
+    await page.getByText("Leave without saving?").waitFor();
+    await expectAccessible(page);
+    await press(page, "Keep editing");
+    await page.evaluate("history.go(-2)");
+    await press(page, "Keep editing");
+    expect(page.url()).toContain("/models/two/logic/discount");
+
+    await service.deploy("two", camundaDiscount.replace("0.2<", "0.25<"));
+    await press(page, "Save draft");
+    await textOf(page, "What they changed").toMatch(/0\.2\s+0\.25/);
+    await expectAccessible(page);
+    expect((await service.get("/v1/models/two/versions")).versions).toHaveLength(2);
+    await press(page, "Save mine anyway");
+    await page.getByText("Saved version 3.").waitFor();
+    expect(await sourceOf("two", 3)).toContain("0.07");
+
+    await typeInCell(page, 1, 3, "0.08");
+    await press(page, "Undo");
+    await expect.poll(() => page.locator(".tjs-table tbody").innerText()).toContain("0.07");
+    await press(page, "Redo");
+    await press(page, "Keys");
+    await press(page, "Discard changes");
+    await page.getByRole("heading", { name: "Keys" }).waitFor();
+  });
+
+  test("the text shows its faults, and is saved letter for letter", async () => {
+    const text = JSON.stringify(tableOf("Fee", [{ when: ["-"], then: ["Amount * 2"] }]), null, 1);
+    await service.deploy("text", text);
+    const page = await open(service, "/models/text/text");
+    async function write(content: string) {
+      await page.getByLabel("The model as text").press("ControlOrMeta+a");
+      await page.keyboard.insertText(content);
+    }
+    await field(page, "Amount").fill("0.1234567890123456789");
+    await textOf(page, "Answer").toContain("0.2469135780246913578");
+    await write(text.replace("Amount * 2", "Amount * * 2"));
+    expect(await page.locator(".cm-lintRange-error").first().innerText()).toContain("Amount * * 2");
+    await expectAccessible(page);
+    await write(text.slice(0, -5));
+    await page.getByRole("alert").getByText("not well formed").waitFor();
+    expect(await page.getByRole("button", { name: "Save draft" }).isDisabled()).toBe(true);
+    await write(text.replace("* 2", "*   3"));
+    await page.keyboard.press("ControlOrMeta+s");
+    await page.getByText("Saved version 2.").waitFor();
+    expect(await sourceOf("text", 2)).toBe(text.replace("* 2", "*   3"));
+  });
+
+  test("a large table is searched and edited in the compact view, and stays VDJ", async () => {
+    const rules = Array.from({ length: 5000 }, (_, at) => ({ when: [`[${at}..${at + 1})`], then: [`"band ${at}"`] }));
+    await service.deploy("large", tableOf("Bands", rules));
+    const page = await open(service, "/models/large/logic/table");
+    await field(page, "Amount").fill("4321.5");
+    await page.locator("tr[data-fired]").getByLabel("Rule 4322, Result").fill('"special"');
+    await textOf(page, "Answer").toContain("special");
+    expect(await page.locator(".rule-grid tr").count()).toBeLessThan(60);
+    await expectAccessible(page);
+    await page.getByLabel("Find a rule").fill("band 777");
+    await page.getByLabel("Rule 778, Amount").hover();
+    await press(page, "Remove rule 778");
+    await textOf(page, "Checks").toContain("[777..778)");
+    await save(page, 2);
+    const expected = rules.with(4321, { ...rules[4321], then: ['"special"'] }).toSpliced(777, 1);
+    expect(JSON.parse(await sourceOf("large", 2)).decisions[0].logic.rules).toEqual(expected);
+  });
+
+  test("a dropped spreadsheet becomes a model, which downloads in each format", async () => {
+    const csv = readFileSync("examples/shipping/shipping.csv", "utf8");
+    const page = await open(service);
+    await page.getByRole("heading", { name: "Models" }).waitFor();
+    const drop = (name: string, content: string) =>
+      page.evaluate(`{
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([${JSON.stringify(content)}], ${JSON.stringify(name)}));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      }`);
+    await drop("letter.xml", "Dear Sir");
+    await page.getByRole("alert").getByText("neither DMN XML nor VDJ").waitFor();
+    await press(page, "Cancel");
+    await drop("Fracht März.csv", csv);
+    await press(page, "Add model");
+    const rulesOf = ({ decisions }) => decisions[0].logic.rules.map(({ when, then }) => [when, then.map(Number)]);
+    for (const format of ["DMN XML", "VDJ (JSON)", "Excel workbook", "CSV"]) {
+      await press(page, "Download");
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.getByRole("menuitem", { name: format }).click(),
+      ]);
+      const bytes = readFileSync(await download.path());
+      const model = /Excel|CSV/.test(format) ? await readSpreadsheet(bytes) : readModel(bytes);
+      expect(rulesOf(model)).toEqual(rulesOf(await readSpreadsheet(csv)));
+    }
+    expect(page.url()).toContain("/models/Fracht-M%C3%A4rz");
+  });
+
+  test("a new model gets a column and a renamed decision in dmn-js", async () => {
+    const page = await open(service);
+    await press(page, "New model");
+    await page.getByLabel("Name", { exact: true }).fill("Expenses");
+    await press(page, "Add model");
+    await page.locator(".djs-shape").getByText("Decision").dblclick({ force: true });
+    await page.keyboard.press("ControlOrMeta+a");
+    await page.keyboard.type("Approval\n");
+    await openPart(page, "Approval");
+    await page.locator(".add-output").click();
+    await page.locator(".add-rule-add").click();
+    await page.locator(".tjs-table tbody tr").first().hover();
+    await page
+      .locator("tbody .dmn-icon-drag")
+      .first()
+      .dragTo(page.locator(".tjs-table tbody tr:nth-child(2) td").nth(1));
+    await page.locator(".bjs-powered-by").click();
+    await page.locator(".bjs-powered-by-lightbox .backdrop").click({ position: { x: 5, y: 5 } });
+    await save(page, 2);
+    const source = await sourceOf("expenses", 2);
+    expect(source).not.toContain("lent-to-editor");
+    expect(readModel(source).decisions).toMatchObject([
+      { name: "Approval", logic: { outputs: { length: 2 }, rules: { length: 3 } } },
+    ]);
+  });
+
+  test("an agent is asked only on request, and its decision survives an edit", async () => {
+    const prompts: string[] = [];
+    const agent = async ({ prompt }) => ({ value: prompts.push(prompt) && "angry" });
+    const own = await start(":memory:", { agent });
+    await own.deploy("triage", triage);
+    const page = await open(own, "/models/triage/logic/queue");
+    await field(page, "Message").fill("Third time I ask!");
+    await textOf(page, "Answer").toContain("Waits for the agent");
+    expect(prompts).toEqual([]);
+    await press(page, "Ask the agent");
+    await textOf(page, "Answer").toContain("urgent");
+    expect(prompts).toEqual([expect.stringContaining("Third time I ask!")]);
+    expect(await page.locator("td[data-failed]").innerText()).toBe('"calm"');
+
+    await typeInCell(page, 2, 2, '"later"');
+    await openPart(page, "Mood");
+    await page.getByLabel("prompt").fill("Mood of {{.text}}?");
+    await expectAccessible(page);
+    await save(page, 2);
+    const { source } = await own.get("/v1/models/triage/versions/2");
+    const { outputs } = await loadModel(source).evaluateAsync(
+      { Message: "hi" },
+      { agent: async ({ prompt }) => ({ value: prompt.includes("Mood of hi?") ? "calm" : "angry" }) },
+    );
+    expect(outputs).toEqual({ Queue: "later" });
+  });
+});

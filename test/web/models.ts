@@ -1,0 +1,83 @@
+// Models for the workbench's tests.
+
+const rule = (id: number, customer: string, size: string, discount: string) => `
+      <rule id="DecisionRule_${id}">
+        <inputEntry id="UnaryTests_${id}a"><text>${customer}</text></inputEntry>
+        <inputEntry id="UnaryTests_${id}b"><text>${size}</text></inputEntry>
+        <outputEntry id="LiteralExpression_${id}"><text>${discount}</text></outputEntry>
+      </rule>`;
+
+/** As Camunda Modeler saves a table. No rule covers business orders from 10 up to 20. */
+export const camundaDiscount = `<?xml version="1.0" encoding="UTF-8"?>
+<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" xmlns:modeler="http://camunda.org/schema/modeler/1.0"
+    id="Definitions_1" name="Discounts" namespace="http://camunda.org/schema/1.0/dmn" exporter="Camunda Modeler"
+    modeler:executionPlatform="Camunda Cloud" modeler:executionPlatformVersion="8.5.0">
+  <decision id="discount" name="Discount">
+    <decisionTable id="DecisionTable_1">
+      <input id="Input_1" label="Customer">
+        <inputExpression id="InputExpression_1" typeRef="string"><text>customer</text></inputExpression>
+        <inputValues id="UnaryTests_0"><text>"business","private"</text></inputValues>
+      </input>
+      <input id="Input_2" label="Order size">
+        <inputExpression id="InputExpression_2" typeRef="number"><text>orderSize</text></inputExpression>
+      </input>
+      <output id="Output_1" name="discount" typeRef="number" />
+      ${rule(1, '"private"', "", "0.05")}${rule(2, '"business"', "&lt; 10", "0.1")}${rule(3, '"business"', "&gt;= 20", "0.2")}
+    </decisionTable>
+  </decision>
+</definitions>
+`;
+
+export const tableOf = (
+  name: string,
+  rules: { when: string[]; then: string[] }[],
+  input = "Amount",
+  type = "number",
+) => ({
+  vdj: "1.0",
+  name,
+  input_data: [{ name: input, variable: { name: input, type_ref: type } }],
+  decisions: [
+    {
+      id: "table",
+      name,
+      required_inputs: [input],
+      logic: { kind: "decisionTable", inputs: [{ expression: input }], outputs: [{}], rules },
+    },
+  ],
+});
+
+export const triage = {
+  vdj: "1.0",
+  name: "Triage",
+  input_data: [{ name: "Message", variable: { name: "Message", type_ref: "string" } }],
+  decisions: [
+    {
+      id: "mood",
+      name: "Mood",
+      required_inputs: ["Message"],
+      logic: {
+        kind: "agentDecision",
+        agent: {
+          prompt_template: "How does the writer feel? {{.text}}",
+          input_bindings: [{ name: "text", feel: "Message" }],
+          output_type: { type_ref: "string", enumeration: ["calm", "angry"] },
+        },
+      },
+    },
+    {
+      id: "queue",
+      name: "Queue",
+      required_decisions: ["mood"],
+      logic: {
+        kind: "decisionTable",
+        inputs: [{ expression: "Mood" }],
+        outputs: [{ type_ref: "string" }],
+        rules: [
+          { when: ['"angry"'], then: ['"urgent"'] },
+          { when: ['"calm"'], then: ['"normal"'] },
+        ],
+      },
+    },
+  ],
+};
