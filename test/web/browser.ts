@@ -1,18 +1,14 @@
 // Opens the built workbench in a real Chromium, against a real service.
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import axe from "axe-core";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { findChromium } from "../../bench/workbench/chromium.js";
 import type { Client } from "../service/harness.ts";
 import { root } from "../support.ts";
 
-const executablePath =
-  process.env.RULING_CHROMIUM ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
+const executablePath = findChromium();
 
 const isRequired = !!process.env.RULING_REQUIRE_BROWSER;
 export const isBuilt = existsSync(join(root, "dist/web/index.html")) || isRequired;

@@ -151,7 +151,7 @@ inBrowser("editing", () => {
     await press(page, "Ask the agent");
     await textOf(page, "Answer").toContain("urgent");
     expect(prompts).toEqual([expect.stringContaining("Third time I ask!")]);
-    expect(await page.locator("td[data-failed]").innerText()).toBe('"calm"');
+    expect(await page.locator("td[data-failed]").innerText()).toContain('"calm"');
 
     await typeInCell(page, 2, 2, '"later"');
     await openPart(page, "Mood");

@@ -36,7 +36,7 @@ const content = ({ diagrams, prefixes, attributes, ...model }: Definitions) =>
         key === "prefixes" || key === "prefix"
           ? undefined
           : typeof value === "string"
-            ? value.replace(/^https?:\/\/www.omg.org\/spec\/DMN\/\d+\/(dmn.xsd|MODEL\/)?/, "")
+            ? value.replace(/^https?:\/\/www.omg.org\/spec\/.*/, (uri) => (uri.includes("FEEL") ? "FEEL" : "DMN"))
             : value,
     ),
   );

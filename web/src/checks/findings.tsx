@@ -5,10 +5,11 @@ import { memo, useState } from "react";
 import type { Finding } from "ruling/analysis";
 import type { DecisionTable } from "ruling/formats";
 import { useLocation } from "wouter";
+import { notify } from "../shell/notices.tsx";
 import { Tag } from "../shell/page.tsx";
 import { ErrorNote } from "../shell/states.tsx";
 import { counted, sentence } from "../shell/words.ts";
-import { type Trial, useTrial } from "../trial/trial.tsx";
+import { type Trial, useFollowingTrial } from "../trial/trial.tsx";
 import { useDraft } from "../workspace/draft.tsx";
 import { blankRule, changeTable, withOwner } from "../workspace/logic.ts";
 import { type Owner, usePlaces } from "../workspace/places.ts";
@@ -17,7 +18,7 @@ import { FindingLine } from "./line.tsx";
 
 const PAGE = 30;
 
-export const Findings = () => <List load={useTrial().load} />;
+export const Findings = () => <List load={useFollowingTrial().load} />;
 
 const List = memo(function List({ load }: Pick<Trial, "load">) {
   const { result, error, isStale } = useChecks();
@@ -86,7 +87,7 @@ const List = memo(function List({ load }: Pick<Trial, "load">) {
             <li>
               <Tag>Not proved</Tag>
               <p>
-                {!open && decision && <b>{decision} </b>}
+                {!open && decision && <b>{decision} · </b>}
                 {sentence(message)}
               </p>
             </li>
@@ -109,6 +110,13 @@ function Actions({ finding, load, isStale }: { finding: Finding; load: Trial["lo
   });
   const closed = when && owner?.logic && !draft.fault && changeTable(owner.logic, location.entry, append);
 
+  function addRule() {
+    edit(withOwner(draft.definitions, { ...owner, logic: closed } as Owner));
+    // The example lights the new rule up.
+    if (example) load(example);
+    notify("Added a rule at the end. Fill in its result.");
+  }
+
   const button = (label: string, act?: () => void, isDisabled = false) => (
     <Button
       variant="default"
@@ -126,9 +134,7 @@ function Actions({ finding, load, isStale }: { finding: Finding; load: Trial["lo
   return (
     <>
       {example ? button("Try the example", () => load(example)) : owner && owner !== open && button("Open")}
-      {closed &&
-        closed !== owner.logic &&
-        button("Add the rule", () => edit(withOwner(draft.definitions, { ...owner, logic: closed } as Owner)), isStale)}
+      {closed && closed !== owner.logic && button("Add the rule", addRule, isStale)}
     </>
   );
 }

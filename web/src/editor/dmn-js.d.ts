@@ -24,6 +24,7 @@ declare module "dmn-js/lib/Modeler" {
     canvas: {
       viewbox(box?: Box | false): Box & { inner: Box; outer: { width: number; height: number } };
       resized(): void;
+      addMarker(shape: Shape, className: string): void;
     };
     zoomScroll: { stepZoom(steps: number): void };
     elementRegistry: { getAll(): Shape[] };

@@ -11,6 +11,8 @@ import { usePlaces } from "../workspace/places.ts";
 import { idOf, useModeler } from "./modeler.ts";
 
 const MARGIN = { left: 84, right: 40, top: 28, bottom: 36 };
+/** A lower box has its value on its edge. */
+const ROOMY_BOX = 72;
 const OVERLAY = "value";
 
 /** Fills the room beside the palette, and never enlarges. */
@@ -38,7 +40,9 @@ function addSlots(viewer: Viewer): { id: string; html: HTMLElement }[] {
     .map((shape) => {
       const html = Object.assign(document.createElement("div"), { className: "graph-slot" });
       html.style.width = `${shape.width}px`;
-      overlays.add(shape, OVERLAY, { position: { left: 0, top: shape.height - 27 }, html });
+      const hasRoom = shape.height >= ROOMY_BOX;
+      if (hasRoom) viewer.get("canvas").addMarker(shape, "has-value");
+      overlays.add(shape, OVERLAY, { position: { left: 0, top: shape.height - (hasRoom ? 26 : 11) }, html });
       return { id: idOf(shape.businessObject), html };
     });
 }

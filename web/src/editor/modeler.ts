@@ -7,7 +7,7 @@ import "dmn-js/dist/assets/dmn-js-decision-table-controls.css";
 import "dmn-js/dist/assets/dmn-font/css/dmn.css";
 import "../styles/editor.css";
 import Modeler, { type Semantic, type Viewer } from "dmn-js/lib/Modeler";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { Definitions } from "ruling/formats";
 import { StyleModule } from "style-mod";
 import { fontFamily, styleNonce } from "../shell/theme.ts";
@@ -25,7 +25,7 @@ const OPTIONS = {
       defaultStrokeColor: "var(--text-soft)",
       defaultLabelColor: "var(--text)",
     },
-    textRenderer: { defaultStyle: { fontFamily, fontSize: 15, fontWeight: 500 } },
+    textRenderer: { defaultStyle: { fontFamily, fontSize: 13.5, fontWeight: 500 } },
   },
 };
 
@@ -41,7 +41,7 @@ export function useModeler(decision?: string) {
   const [error, setError] = useState<Error>();
   const onEdit = useEffectEvent(edit);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const modeler = new Modeler({ container: container.current, ...OPTIONS });
     let held: Definitions | undefined;
     let read: ((xml: string) => Definitions) | undefined;
@@ -88,7 +88,8 @@ export function useModeler(decision?: string) {
     };
   }, [decision]);
 
-  useEffect(() => editor.current!.show(draft.definitions), [draft.definitions]);
+  // A later effect could see a draft that the next keystroke has overtaken, and would load it over the editor.
+  useLayoutEffect(() => editor.current!.show(draft.definitions), [draft.definitions]);
   if (error) throw error;
   return { container, shown };
 }

@@ -36,6 +36,8 @@ function needsOf(
   return new Set(required.map(({ target }) => target).filter((target) => !members.has(target)));
 }
 
+const isIn = (list: Reference[], id: string) => list.some(({ target }) => target === id);
+
 export function withMeantServices(before: Definitions, after: Definitions): Definitions {
   const [had, has] = [before, after].map(
     ({ decisions, inputData }) => new Set([...decisions, ...inputData].map(({ id }) => id)),
@@ -47,16 +49,19 @@ export function withMeantServices(before: Definitions, after: Definitions): Defi
       list: "outputDecisions" | "encapsulatedDecisions" | "inputDecisions" | "inputData",
       isMeant: (reference: Reference) => boolean,
     ) => {
-      const isListed = ({ target }: Reference, among: Reference[]) => among.some((each) => each.target === target);
       const isRemoved = (each: Reference) =>
-        (had.has(each.target) && !has.has(each.target)) || (isMeant(each) && !isListed(each, service[list]));
+        (had.has(each.target) && !has.has(each.target)) || (isMeant(each) && !isIn(service[list], each.target));
       return [
         ...old[list].filter((each) => !isRemoved(each)),
-        ...service[list].filter((each) => isMeant(each) && !isListed(each, old[list])),
+        ...service[list].filter((each) => isMeant(each) && !isIn(old[list], each.target)),
       ];
     };
     const [was, is] = [before, after].map((model) => placesIn(model, service.id));
-    const hasCrossed = ({ target }: Reference) => was(target) !== is(target);
+
+    const roleOf = (id: string) =>
+      isIn(old.outputDecisions, id) ? "above" : isIn(old.encapsulatedDecisions, id) ? "below" : "outside";
+    // Where the picture was wrong about a decision, nothing that happens in it says what the user wants.
+    const hasCrossed = ({ target }: Reference) => was(target) === roleOf(target) && was(target) !== is(target);
     const members = {
       outputDecisions: settle("outputDecisions", hasCrossed),
       encapsulatedDecisions: settle("encapsulatedDecisions", hasCrossed),

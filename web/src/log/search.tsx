@@ -11,7 +11,7 @@ import type { Logged } from "../service/replies.ts";
 import { Card, Tag } from "../shell/page.tsx";
 import { Empty, ErrorNote, Loaded } from "../shell/states.tsx";
 import { moment } from "../shell/words.ts";
-import { brief } from "../trial/value.tsx";
+import { brief, briefFields } from "../trial/value.tsx";
 
 const HOUR = 3_600_000;
 const PERIODS = [
@@ -138,9 +138,9 @@ const Rows = ({ evaluations, namesModel }: { evaluations: Logged[]; namesModel: 
     <Table.Thead>
       <Table.Tr>
         <Table.Th w={190}>Time</Table.Th>
-        <Table.Th w={namesModel ? 170 : 84}>{namesModel ? "Model" : "Version"}</Table.Th>
+        <Table.Th w={namesModel ? 140 : 84}>{namesModel ? "Model" : "Version"}</Table.Th>
         <Table.Th>Inputs</Table.Th>
-        <Table.Th>Answer</Table.Th>
+        <Table.Th w="30%">Answer</Table.Th>
       </Table.Tr>
     </Table.Thead>
     <Table.Tbody>
@@ -154,7 +154,7 @@ const Rows = ({ evaluations, namesModel }: { evaluations: Logged[]; namesModel: 
             <Table.Td className="clipped">
               {namesModel && model} <span className="soft">v{number}</span>
             </Table.Td>
-            <Table.Td className="clipped soft">{brief(inputs)}</Table.Td>
+            <Table.Td className="clipped soft">{briefFields(inputs)}</Table.Td>
             <Table.Td className="clipped">
               {failed && <Tag tone="bad">Error</Tag>} {brief(answers.length === 1 ? answers[0] : outputs)}
             </Table.Td>

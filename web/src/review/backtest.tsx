@@ -12,7 +12,7 @@ import { Card } from "../shell/page.tsx";
 import { Empty, Note } from "../shell/states.tsx";
 import { count, counted } from "../shell/words.ts";
 import { TryLink } from "../trial/try-link.tsx";
-import { brief } from "../trial/value.tsx";
+import { briefFields } from "../trial/value.tsx";
 import { Difference, differences } from "./difference.tsx";
 
 export interface Backtested extends BacktestResult {
@@ -79,7 +79,8 @@ function Flow({ request }: { request: SankeyRequest }) {
 function Moves({ path: names, changed, transitions, numbers }: OutputChanges) {
   const moves = transitions.filter((each) => differences({ ...each, path: [] }).length > 0);
   // Among amounts that are nearly all different, the first few say nothing.
-  const shown = numbers && moves.length > SHOWN_MOVES ? [] : moves.slice(0, SHOWN_MOVES);
+  const hasShifted = numbers !== undefined && numbers.raised + numbers.lowered > 0;
+  const shown = hasShifted && moves.length > SHOWN_MOVES ? [] : moves.slice(0, SHOWN_MOVES);
   return (
     <section className="moves">
       <h3>
@@ -91,7 +92,10 @@ function Moves({ path: names, changed, transitions, numbers }: OutputChanges) {
           {count(times)}
         </div>
       ))}
-      {numbers && numbers.raised + numbers.lowered > 0 && (
+      {!hasShifted && moves.length > shown.length && (
+        <p className="soft">And {counted(moves.length - shown.length, "other move")}</p>
+      )}
+      {hasShifted && (
         <p className="soft">
           {count(numbers.raised)} higher, {count(numbers.lowered)} lower. Their total goes from{" "}
           {String(numbers.totalBefore)} to {String(numbers.totalAfter)}.
@@ -119,7 +123,7 @@ export function Samples({ model, version, samples }: Pick<Backtested, "samples">
             <Table.Tr key={id}>
               <Table.Td>
                 <Link href={path`/log/${id!}`} className="quiet">
-                  {brief(inputs as Values)}
+                  {briefFields(inputs as Values)}
                 </Link>
               </Table.Td>
               <Table.Td>

@@ -91,7 +91,7 @@ export function Changes({ diff, action }: { diff: DiffResult; action?: (change: 
           {equivalent === null && <Note tone="warn">No difference was found, but there may be one.</Note>}
           {unproved.map(({ decision, message }) => (
             <Note key={decision + message} tone="plain">
-              {decision} may differ in other ways. {sentence(message)}
+              <b>{decision}</b> · {sentence(message)}
             </Note>
           ))}
         </div>

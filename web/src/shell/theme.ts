@@ -34,6 +34,7 @@ export const theme = createTheme({
     // The page's body never scrolls, and the lock would add a style element that the policy refuses.
     Modal: { defaultProps: { lockScroll: false, centered: true, radius: 10, padding: "lg" } },
     ModalCloseButton: { defaultProps: { "aria-label": "Close" } },
+    Checkbox: { defaultProps: { radius: 4 } },
     Table: { defaultProps: { verticalSpacing: 9, horizontalSpacing: "md" } },
   },
 });

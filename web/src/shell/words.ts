@@ -1,6 +1,6 @@
 // Counts, times and messages as the page spells them.
 
-export const count = (number: number): string => number.toLocaleString("en");
+export const count: (number: number) => string = new Intl.NumberFormat("en").format;
 
 export const counted = (number: number, one: string, many = `${one}s`): string =>
   `${count(number)} ${number === 1 ? one : many}`;

@@ -10,6 +10,14 @@ export interface Column {
   put(rule: Rule, text: string): Rule;
 }
 
+const LETTER_WIDTH = 7.6;
+
+/** In pixels, from the longest cell. */
+export function widthOf({ name, get }: Column, rules: Rule[]): number {
+  const letters = rules.reduce((most, rule) => Math.max(most, get(rule).length), Math.min(name.length, 20));
+  return Math.min(300, Math.max(96, 36 + letters * LETTER_WIDTH));
+}
+
 export function columnsOf(table: Pick<DecisionTable, "inputs" | "outputs" | "annotations">): Column[] {
   const { inputs, outputs, annotations } = table;
   const cell = (side: "when" | "then", at: number, name: string, detail?: string): Column => ({

@@ -7,11 +7,13 @@ import type { DecisionTable, Rule } from "ruling/formats";
 import { Tag } from "../shell/page.tsx";
 import { count, counted } from "../shell/words.ts";
 import { blankRule } from "../workspace/logic.ts";
-import { type Column, columnsOf } from "./columns.ts";
+import { type Column, columnsOf, widthOf } from "./columns.ts";
 import type { Marks, RuleMarks } from "./marks.ts";
 
 const ROW_HEIGHT = 30;
 const HEAD_HEIGHT = 66;
+/** The columns for a rule's number and its buttons. */
+const FRAME_WIDTH = 112;
 const SEARCHED_FROM = 20;
 
 interface GridProps {
@@ -26,6 +28,9 @@ export function RuleGrid(props: GridProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const [search, setSearch] = useState("");
   const columns = useMemo(() => columnsOf({ inputs, outputs, annotations }), [inputs, outputs, annotations]);
+
+  // Columns keep their widths while their cells are being edited.
+  const widths = useMemo(() => columns.map((column) => widthOf(column, rules)), [columns]);
 
   // Rows keep their handlers from one keystroke to the next, so that only those that changed are drawn again.
   const latest = useRef(props);
@@ -46,7 +51,7 @@ export function RuleGrid(props: GridProps) {
     return [...rules.keys()].filter((at) => wanted === "" || String(at + 1) === wanted || matches(at));
   }, [search, columns, rules.length]);
 
-  const window = useVirtualizer({
+  const visible = useVirtualizer({
     count: listed.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
@@ -55,12 +60,16 @@ export function RuleGrid(props: GridProps) {
     overscan: 3,
     useFlushSync: false,
   });
-  const rows = window.getVirtualItems();
-  const showFired = () => marks.fired.length > 0 && window.scrollToIndex(Math.max(0, listed.indexOf(marks.fired[0])));
+  const rows = visible.getVirtualItems();
+
   // The view follows the trial, and otherwise lets the user scroll.
   useEffect(() => {
-    if (!scroller.current!.contains(document.activeElement) && listed.includes(marks.fired[0])) showFired();
-  }, [marks.fired[0]]);
+    const index = listed.indexOf(marks.fired[0]);
+    const { startIndex = 0, endIndex = 0 } = visible.range ?? {};
+    if (index < 0 || (index > startIndex + 1 && index < endIndex) || scroller.current!.contains(document.activeElement))
+      return;
+    visible.scrollToIndex(index, { align: "center" });
+  }, [marks.fired[0], visible.scrollRect?.height]);
 
   function addRule() {
     insert(rules.length);
@@ -91,14 +100,24 @@ export function RuleGrid(props: GridProps) {
         </Button>
       </div>
       <div className="grid-scroller" ref={scroller}>
-        <table aria-rowcount={listed.length + 1} style={{ minWidth: 110 + 110 * columns.length }} onKeyDown={moveFocus}>
+        <table
+          aria-rowcount={listed.length + 1}
+          style={{ minWidth: widths.reduce((sum, each) => sum + each, FRAME_WIDTH) }}
+          onKeyDown={moveFocus}
+        >
           <thead>
             <tr style={{ height: HEAD_HEIGHT }}>
               <th className="rule-number">
                 <VisuallyHidden>Rule</VisuallyHidden>
               </th>
               {columns.map(({ key, side, name, detail }, at) => (
-                <th key={key} className={side} title={detail} data-value={marks.values[at]}>
+                <th
+                  key={key}
+                  className={side}
+                  title={detail}
+                  style={{ width: widths[at] }}
+                  data-value={marks.values[at]}
+                >
                   <small>{side === "aside" ? "\u00a0" : side}</small>
                   <div className="clipped">{name}</div>
                 </th>

@@ -1,5 +1,5 @@
 // What the trial and the check say of each rule of a table.
-import { useDeferredValue, useMemo } from "react";
+import { useMemo } from "react";
 import type { Location } from "ruling";
 import { type Finding, matchCells } from "ruling/analysis";
 import type { DecisionTable } from "ruling/formats";
@@ -8,7 +8,7 @@ import { labelOf } from "../checks/line.tsx";
 import type { Values } from "../service/replies.ts";
 import type { Tone } from "../shell/states.tsx";
 import { sentence } from "../shell/words.ts";
-import { useTrial } from "../trial/trial.tsx";
+import { useFollowingTrial } from "../trial/trial.tsx";
 import { brief } from "../trial/value.tsx";
 import { useDraft } from "../workspace/draft.tsx";
 import type { Owner } from "../workspace/places.ts";
@@ -55,17 +55,16 @@ function remarksOf(findings: Finding[], load: (inputs: Values) => void): Map<num
 
 export function useMarks({ id, name }: Owner, table: DecisionTable, entry?: string): Marks {
   const { model } = useDraft();
-  const trial = useTrial();
+  const { inputs, everything, answers, load } = useFollowingTrial();
   const { findings } = useChecks().result ?? {};
-  // The answer is drawn first, and the table right after it.
-  const { inputs, everything, answers } = useDeferredValue(trial);
+
   const isHere = useMemo(
     () =>
       ({ location }: { location: Location }) =>
         (location.knowledgeModel ?? location.decision) === name && location.entry === entry,
     [name, entry],
   );
-  const remarks = useMemo(() => remarksOf(findings?.filter(isHere) ?? [], trial.load), [findings, isHere, trial.load]);
+  const remarks = useMemo(() => remarksOf(findings?.filter(isHere) ?? [], load), [findings, isHere, load]);
   const runs = useMemo(() => everything.flatMap(({ tables }) => tables.filter(isHere)), [everything, isHere]);
   // A table that ran several times, in a loop or for several callers, has no one set of values to show.
   const match = useMemo(

@@ -62,6 +62,10 @@ function Fields(props: { schema: JsonSchema; root: JsonSchema; value: Values; on
   ));
 }
 
+/** Lets a long name wrap between the words that it is made of. */
+const breakable = (name: string) =>
+  name.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=_)/u).flatMap((word) => [word, <wbr key={word} />]);
+
 const ANYTHING: JsonSchema = {};
 
 const Field = memo(function Field(props: FieldProps) {
@@ -136,7 +140,7 @@ function Choice({ name, schema, value = null, put }: FieldProps) {
     <NativeSelect
       className="field"
       size="xs"
-      label={name}
+      label={breakable(name)}
       title={schema.description}
       data={[{ value: "", label: "—" }, ...[...choices].map(([key, each]) => ({ value: key, label: brief(each) }))]}
       value={value === null ? "" : stringifyJson(value)}
@@ -151,7 +155,7 @@ function Typed({ name, schema, value, put, kind }: FieldProps & { kind: Kind }) 
     <TextInput
       className="field"
       size="xs"
-      label={name}
+      label={breakable(name)}
       title={schema.description}
       type={kind === "date" ? "date" : "text"}
       inputMode={kind === "number" ? "decimal" : undefined}

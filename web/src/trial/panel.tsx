@@ -1,22 +1,24 @@
 // The panel that tries the draft: the form, the answer and its reasons.
 import { ActionIcon, SegmentedControl } from "@mantine/core";
 import { RotateCcw, Sparkles } from "lucide-react";
-import { memo, useDeferredValue, useState } from "react";
-import type { Trace } from "ruling";
+import { useState } from "react";
+
 import { Link } from "wouter";
 import { Action, ErrorNote } from "../shell/states.tsx";
 import { useDraft } from "../workspace/draft.tsx";
 import { usePlaces } from "../workspace/places.ts";
 import { Explanation, Problems } from "./explanation.tsx";
 import { Form, JsonForm } from "./form.tsx";
-import { useTrial } from "./trial.tsx";
+import { useFollowingTrial, useTrial } from "./trial.tsx";
 import { Value } from "./value.tsx";
 import { WhyNot } from "./why-not.tsx";
 
+const FEW_OUTPUTS = 2;
+
 export function TrialPanel() {
-  const { inputs, setInputs, generation, load, example, trace } = useTrial();
+  const { load, example } = useFollowingTrial();
   const [mode, setMode] = useState("Form");
-  const Inputs = mode === "Form" ? Form : JsonForm;
+
   return (
     <aside className="trial" aria-label="Try it">
       <header>
@@ -27,31 +29,44 @@ export function TrialPanel() {
         <SegmentedControl size="xs" aria-label="Inputs as" data={["Form", "JSON"]} value={mode} onChange={setMode} />
       </header>
       <div className="trial-inputs">
-        <Inputs key={generation} inputs={inputs} onChange={setInputs} />
+        <Inputs As={mode === "Form" ? Form : JsonForm} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what can take the focus */}
       <div className="trial-result" tabIndex={0}>
         <Answer />
         <WhyNot />
-        <Reasons trace={useDeferredValue(trace)} />
+        <Reasons />
       </div>
     </aside>
   );
 }
 
+function Inputs({ As }: { As: typeof Form }) {
+  const { inputs, setInputs, generation } = useTrial();
+  return <As key={generation} inputs={inputs} onChange={setInputs} />;
+}
+
 function Answer() {
   const { outputs, diagnostics, needsAgent, ask } = useTrial();
   const { isChanged } = useDraft();
+  const answers = Object.entries(outputs);
   return (
     <>
       <section className="answer" aria-label="Answer" aria-live="polite">
-        {Object.entries(outputs).map(([name, value]) => (
-          <div key={name}>
-            <h3 className="eyebrow">{name}</h3>
-            {needsAgent && value === null ? <span className="soft">Waits for the agent</span> : <Value value={value} />}
-          </div>
-        ))}
-        {Object.keys(outputs).length === 0 && <span className="soft">The model has no decision.</span>}
+        {answers.length > FEW_OUTPUTS && <Value value={outputs} />}
+        {answers.length <= FEW_OUTPUTS &&
+          answers.map(([name, value]) => (
+            <div key={name}>
+              {" "}
+              <h3>{name}</h3>
+              {needsAgent && value === null ? (
+                <span className="soft">Waits for the agent</span>
+              ) : (
+                <Value value={value} />
+              )}
+            </div>
+          ))}
+        {answers.length === 0 && <span className="soft">The model has no decision.</span>}
         {needsAgent && (
           <Action
             needs="evaluate"
@@ -70,12 +85,13 @@ function Answer() {
   );
 }
 
-const Reasons = memo(function Reasons({ trace }: { trace: Trace }) {
+function Reasons() {
+  const { trace } = useFollowingTrial();
   const { owners, element } = usePlaces();
   if (trace.length === 0) return null;
   return (
     <section>
-      <h3 className="eyebrow">Why</h3>
+      <h3>Why</h3>
       <Explanation
         trace={trace}
         nameOf={({ id, decision }) =>
@@ -84,4 +100,4 @@ const Reasons = memo(function Reasons({ trace }: { trace: Trace }) {
       />
     </section>
   );
-});
+}

@@ -1,6 +1,6 @@
 // Runs the draft on the form's inputs, in the page, after every keystroke.
 import { useMutation } from "@tanstack/react-query";
-import { createContext, type ReactNode, use, useCallback, useMemo, useState } from "react";
+import { createContext, type ReactNode, startTransition, use, useCallback, useEffect, useMemo, useState } from "react";
 import type { DecisionTrace, Diagnostic, Evaluation, Model, Trace } from "ruling";
 import { call, path } from "../service/client.ts";
 import type { Values } from "../service/replies.ts";
@@ -32,6 +32,19 @@ export interface Trial {
 
 const TrialContext = createContext<Trial>(null as never);
 export const useTrial = (): Trial => use(TrialContext);
+
+const FollowingContext = createContext<Trial>(null as never);
+/** The trial once its answer is on the screen, for what takes longer to draw. */
+export const useFollowingTrial = (): Trial => use(FollowingContext);
+
+function useAfterPaint<Value>(value: Value): Value {
+  const [painted, setPainted] = useState(value);
+  useEffect(() => {
+    const frame = requestAnimationFrame(() => setTimeout(() => startTransition(() => setPainted(value))));
+    return () => cancelAnimationFrame(frame);
+  }, [value]);
+  return painted;
+}
 
 const OPTIONS = { trace: true, exact: true } as const;
 const isAgentNeeded = ({ code }: Diagnostic) => code === "agent-needed";
@@ -102,5 +115,9 @@ export function TrialProvider({ example, children }: { example: Values; children
     };
   }, [model, inputs, generation, example, answered, isAsked, isPending, error, mutate, setInputs, load]);
 
-  return <TrialContext value={trial}>{children}</TrialContext>;
+  return (
+    <TrialContext value={trial}>
+      <FollowingContext value={useAfterPaint(trial)}>{children}</FollowingContext>
+    </TrialContext>
+  );
 }

@@ -24,6 +24,14 @@ export function brief(value: HostValue | undefined, isInner = false): string {
   return text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text;
 }
 
+/** On one line, without the names of the structures that hold the fields. */
+export function briefFields(value: Record<string, HostValue>): string {
+  const fields = Object.entries(value).map(([name, field]) =>
+    isStructure(field) ? briefFields(field) : `${name}: ${brief(field)}`,
+  );
+  return fields.slice(0, SHOWN_ITEMS).join(", ");
+}
+
 export function Value({ value = null }: { value?: HostValue }) {
   if (value === null) return <span className="soft">null</span>;
   if (typeof value === "string" && value.length > LONGEST) return <span className="value">{value}</span>;

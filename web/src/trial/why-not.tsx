@@ -1,7 +1,7 @@
 // Asks why a decision did not give another answer, and offers the nearest inputs that would.
 import { Button, Group, TextInput } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { memo, useDeferredValue, useId, useMemo, useState } from "react";
+import { useId, useMemo, useState } from "react";
 import { evaluateFeel, type HostValue, stringifyJson } from "ruling";
 import type { Miss, WhyNot as Reasons } from "ruling/analysis";
 import { analyse } from "../checks/analyse.ts";
@@ -12,10 +12,12 @@ import { useDraft } from "../workspace/draft.tsx";
 import { tableOf } from "../workspace/logic.ts";
 import { type Owner, usePlaces } from "../workspace/places.ts";
 import { read } from "./fields.ts";
-import { type Trial, useTrial } from "./trial.tsx";
+import { type Trial, useFollowingTrial } from "./trial.tsx";
 import { brief, isStructure } from "./value.tsx";
 
 const MOST_CHOICES = 4;
+/** Among more answers than this, any four would be arbitrary. */
+const FEW_ANSWERS = 12;
 
 /** The constants in the output column that has the fewest of them. */
 function choicesOf(owner: Owner): HostValue[] {
@@ -27,7 +29,7 @@ function choicesOf(owner: Owner): HostValue[] {
   const [column] = columns
     .filter(({ cells }) => cells.length > 0)
     .sort((a, b) => +(a.cells.length < 2) - +(b.cells.length < 2) || a.cells.length - b.cells.length);
-  if (!column || aggregation) return [];
+  if (!column || aggregation || column.cells.length > FEW_ANSWERS) return [];
   const values = column.cells.slice(0, MOST_CHOICES + 1).map((cell) => evaluateFeel(cell, {}, { exact: true }).value);
   return outputs.length > 1 ? values.map((value) => ({ [column.name]: value })) : values;
 }
@@ -38,16 +40,16 @@ function gives(result: HostValue | undefined, choice: HostValue): boolean {
   return isStructure(result) && Object.entries(choice).every(([name, value]) => gives(result[name], value));
 }
 
-export const WhyNot = () => <Section trial={useDeferredValue(useTrial())} />;
-
 /** It is about the open decision or, where none is, the last table that ran. */
-const Section = memo(function Section({ trial }: { trial: Trial }) {
+export function WhyNot() {
+  const trial = useFollowingTrial();
   const { decisions } = useDraft().draft.definitions;
   const { open } = usePlaces();
   const ran = trial.trace.flatMap(({ id }) => decisions.find((each) => each.id === id) ?? []);
   const subject = decisions.find((each) => each === open) ?? ran.findLast(tableOf) ?? ran.at(-1);
-  return subject && !trial.needsAgent && <Question key={subject.id} subject={subject} trial={trial} />;
-});
+  const isAnswered = subject && !trial.needsAgent && trial.summaryOf(subject.id).tone !== "bad";
+  return isAnswered && <Question key={subject.id} subject={subject} trial={trial} />;
+}
 
 function Question({ subject, trial }: { subject: Owner; trial: Trial }) {
   const [picked, setPicked] = useState<HostValue>();
@@ -61,7 +63,7 @@ function Question({ subject, trial }: { subject: Owner; trial: Trial }) {
   const isPicked = (choice: HostValue) => stringifyJson(choice) === stringifyJson(picked ?? null);
   return (
     <section aria-label="Why not">
-      <h3 className="eyebrow clipped">Why is {subject.name} not…</h3>
+      <h3 className="clipped">Why is {subject.name} not…</h3>
       <Group gap={5}>
         {choices.map((choice) => (
           <Button

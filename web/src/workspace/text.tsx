@@ -8,7 +8,7 @@ import { searchKeymap } from "@codemirror/search";
 import { type Text, Transaction } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Diagnostic, Location } from "ruling";
 import { formatOf } from "../models/files.ts";
 import { Tag } from "../shell/page.tsx";
@@ -48,6 +48,15 @@ function marksOf(diagnostics: readonly Diagnostic[], doc: Text): Mark[] {
   });
 }
 
+/** Left to itself, the browser would carry the colour of the replaced text over in a style attribute, which the policy refuses. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data ?? ""), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export default function TextView() {
   const { draft, model, type } = useDraft();
   const parent = useRef<HTMLDivElement>(null);
@@ -56,10 +65,10 @@ export default function TextView() {
   const language = useEffectEvent(() => (formatOf(sourceOf(draft)) === "dmn" ? xml() : json()));
   const onType = useEffectEvent(type);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const extensions = [
       [lintGutter(), lineNumbers(), foldGutter(), history(), bracketMatching(), highlightActiveLine()],
-      [language(), syntaxHighlighting(classHighlighter)],
+      [language(), syntaxHighlighting(classHighlighter), typeOverSelection],
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.cspNonce.of(styleNonce),
       EditorView.contentAttributes.of({ "aria-label": "The model as text", tabindex: "0" }),
@@ -73,7 +82,7 @@ export default function TextView() {
     return () => view.current!.destroy();
   }, []);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const text = sourceOf(draft);
     if (text === shown.current) return;
     shown.current = text;
@@ -83,7 +92,7 @@ export default function TextView() {
     });
   }, [draft]);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const { state } = view.current!;
     view.current!.dispatch(
       setDiagnostics(state, marksOf(draft.fault ? [draft.fault.diagnostic] : model.diagnostics, state.doc)),

@@ -54,7 +54,9 @@ export function Toolbar({ versions, onSaved }: { versions: Versions; onSaved(num
         search && navigate(`${location}?version=${number}`, { replace: true, state: { isSaved: true } }),
     });
 
-  const obstacle = draft.fault ? "The text cannot be read." : !isChanged && "Nothing has changed.";
+  // Saving pins the imports anew, so it may change a version whose text is the same.
+  const hasImports = draft.definitions.imports.length > 0;
+  const obstacle = draft.fault ? "The text cannot be read." : !isChanged && !hasImports && "Nothing has changed.";
   const maySave = useMay("deploy") && !obstacle && !save.isPending;
   useHotkeys([["mod+S", () => maySave && start()]], [], true);
 
@@ -81,7 +83,7 @@ export function Toolbar({ versions, onSaved }: { versions: Versions; onSaved(num
           <Redo2 size={16} />
         </ActionIcon>
         <DownloadMenu name={id} label="Download" source={() => sourceOf(draft)} />
-        {status !== "active" && !isChanged ? (
+        {status !== "active" && !isChanged && stored.errors === 0 ? (
           <Button component={Link} href={path`/models/${id}/review/${stored.number}`}>
             Review and activate
           </Button>
