@@ -5,7 +5,7 @@ import { readModel, readSpreadsheet } from "../../src/formats/index.ts";
 import { loadModel } from "../../src/index.ts";
 import { sharedService, start } from "../service/harness.ts";
 import { expectAccessible, field, inBrowser, open, openPart, press, save, textOf, typeInCell } from "./browser.ts";
-import { camundaDiscount, tableOf, triage } from "./models.ts";
+import { camundaDiscount, tableOf, triage, withService } from "./models.ts";
 
 inBrowser("editing", () => {
   const service = sharedService("SQLite");
@@ -111,6 +111,43 @@ inBrowser("editing", () => {
       expect(rulesOf(model)).toEqual(rulesOf(await readSpreadsheet(csv)));
     }
     expect(page.url()).toContain("/models/Fracht-M%C3%A4rz");
+  });
+
+  test("a CSV file that is not UTF-8 asks for its encoding", async () => {
+    const page = await open(service);
+    const buffer = Buffer.from(
+      readFileSync("examples/shipping/shipping.csv", "utf8").replaceAll("express", "früh"),
+      "latin1",
+    );
+    await page.locator("input[type=file]").setInputFiles({ name: "latin.csv", mimeType: "text/csv", buffer });
+    await page.getByLabel("Encoding").selectOption("windows-1252");
+    await press(page, "Add model");
+    await page.getByText("Version 1 is active.").waitFor();
+    expect(await sourceOf("latin", 1)).toContain("früh");
+  });
+
+  test("a decision joins a service when it is dragged in, and the service then asks for its input", async () => {
+    await service.deploy("service", withService);
+    const page = await open(service, "/models/service");
+    const centreOf = async (id: string) => {
+      const { x, y, width, height } = (await page.locator(`[data-element-id=${id}] .djs-visual`).boundingBox())!;
+      return [x + width / 2, y + height / 2];
+    };
+    await page.locator(".dmn-editor[data-ready]").waitFor();
+    const [[x, y], [left, top]] = [await centreOf("inner"), await centreOf("outer")];
+    await page.mouse.move(x, y - 20);
+    await page.mouse.down();
+    await page.mouse.move(left, top + 170, { steps: 4 });
+    await page.mouse.up();
+    await save(page, 2);
+    expect(readModel(await sourceOf("service", 2)).decisionServices).toMatchObject([
+      {
+        outputDecisions: [{ target: "outer" }],
+        encapsulatedDecisions: [{ target: "inner" }],
+        inputDecisions: [],
+        inputData: [{ target: "amount" }],
+      },
+    ]);
   });
 
   test("a new model gets a column and a renamed decision in dmn-js", async () => {

@@ -81,3 +81,27 @@ export const triage = {
     },
   ],
 };
+
+const shape = (id: string, x: number, y: number, width: number, height: number, more = "") =>
+  `<dmndi:DMNShape id="${id}_shape" dmnElementRef="${id}"><dc:Bounds x="${x}" y="${y}" width="${width}" height="${height}"/>${more}</dmndi:DMNShape>`;
+const divider = `<dmndi:DMNDecisionServiceDividerLine><di:waypoint x="0" y="180"/><di:waypoint x="300" y="180"/></dmndi:DMNDecisionServiceDividerLine>`;
+
+/** The service holds one decision, which requires another that lies outside it. */
+export const withService = `<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" id="model" name="Service"
+    xmlns:dmndi="https://www.omg.org/spec/DMN/20191111/DMNDI/" xmlns:dc="http://www.omg.org/spec/DMN/20180521/DC/"
+    xmlns:di="http://www.omg.org/spec/DMN/20180521/DI/" namespace="urn:service">
+  <inputData id="amount" name="Amount"/>
+  <decision id="inner" name="Inner">
+    <informationRequirement id="first"><requiredInput href="#amount"/></informationRequirement>
+    <literalExpression><text>Amount + 1</text></literalExpression>
+  </decision>
+  <decision id="outer" name="Outer">
+    <informationRequirement id="second"><requiredDecision href="#inner"/></informationRequirement>
+    <literalExpression><text>Inner * 2</text></literalExpression>
+  </decision>
+  <decisionService id="whole" name="Whole"><outputDecision href="#outer"/><inputDecision href="#inner"/></decisionService>
+  <dmndi:DMNDI><dmndi:DMNDiagram id="diagram">
+    ${shape("whole", 0, 0, 300, 360, divider)}${shape("outer", 60, 50, 180, 80)}
+    ${shape("inner", 400, 220, 180, 80)}${shape("amount", 430, 400, 125, 45)}
+  </dmndi:DMNDiagram></dmndi:DMNDI>
+</definitions>`;

@@ -1,6 +1,9 @@
 // How the service hands out the page. These need no browser.
-import { describe, expect, test } from "vitest";
+import { spawn, spawnSync } from "node:child_process";
+import { createInterface } from "node:readline";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { clientOf, start } from "../service/harness.ts";
+import { root } from "../support.ts";
 import { isBuilt } from "./browser.ts";
 
 describe.skipIf(!isBuilt)("the workbench's files (needs npm run build)", () => {
@@ -40,3 +43,22 @@ describe.skipIf(!isBuilt)("the workbench's files (needs npm run build)", () => {
     expect((await send("GET", "/models/a")).text).toContain('<base href="/rules/"');
   });
 });
+
+const hasTerminal = spawnSync("script", ["--version"], { encoding: "utf8" }).stdout?.includes("util-linux");
+
+test.skipIf(!hasTerminal)(
+  "on a terminal, ruling serve prints a link whose key runs out (needs util-linux's script)",
+  async () => {
+    const command = `"${process.execPath}" dist/cli.js serve --port 0 --database :memory:`;
+    const child = spawn("script", ["--quiet", "--command", command, "/dev/null"], { cwd: root });
+    onTestFinished(() => void child.stdin.end("\x03"));
+    let link: RegExpExecArray | null = null;
+    for await (const line of createInterface(child.stdout)) {
+      link = /(http:\S+)\/#key=(\S+)/.exec(line);
+      if (link) break;
+    }
+    const { permissions, expiresAt } = await clientOf(link![1], link![2]).get("/v1/me");
+    expect(permissions).toContain("activate");
+    expect((Date.parse(expiresAt) - Date.now()) / 3_600_000).toBeCloseTo(8, 1);
+  },
+);

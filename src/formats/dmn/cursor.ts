@@ -92,9 +92,15 @@ export class Cursor {
   }
 
   text(name: string): string | undefined {
+    const found = this.wrappers(name);
+    return found.length === 0 ? undefined : found.map(textOf).join("\n");
+  }
+
+  /** Takes elements that become no part of their own, and so leave their comments to this one. */
+  private wrappers(name: string): XmlElement[] {
     const found = this.named(name);
     for (const { comments } of found) if (comments) this.comments = [...(this.comments ?? []), ...comments];
-    return found.length === 0 ? undefined : found.map(textOf).join("\n");
+    return found;
   }
 
   /** Takes the extension elements of one name. */
@@ -106,7 +112,7 @@ export class Cursor {
   }
 
   private allExtensions(): XmlElement[] {
-    this.extensions ??= this.named("extensionElements").flatMap((each) => childElements(each));
+    this.extensions ??= this.wrappers("extensionElements").flatMap((each) => childElements(each));
     return this.extensions;
   }
 

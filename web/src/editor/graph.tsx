@@ -10,7 +10,7 @@ import { useDraft } from "../workspace/draft.tsx";
 import { usePlaces } from "../workspace/places.ts";
 import { idOf, useModeler } from "./modeler.ts";
 
-const MARGIN = { left: 84, right: 40, top: 28, bottom: 36 };
+const MARGIN = { left: 84, right: 40, top: 28, bottom: 48 };
 /** A lower box has its value on its edge. */
 const ROOMY_BOX = 72;
 const OVERLAY = "value";

@@ -1,7 +1,9 @@
 // The dialog that stores a file, or a new model, under an id.
-import { Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, Modal, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
+import { RulingError } from "ruling";
+
 import { useLocation } from "wouter";
 import { call, path } from "../service/client.ts";
 import { modelsQuery, refreshModels } from "../service/queries.ts";
@@ -12,6 +14,17 @@ import { counted, sentence } from "../shell/words.ts";
 import { type ReadFile, readFile, starterModel } from "./files.ts";
 
 const SHOWN_WARNINGS = 3;
+
+const ENCODINGS = Object.entries({
+  "": "Choose one",
+  "windows-1252": "Western European (Excel on Windows)",
+  macintosh: "Western European (Excel on a Mac)",
+  "windows-1250": "Central European",
+  "windows-1251": "Cyrillic",
+  "utf-16le": "Unicode text (UTF-16)",
+  shift_jis: "Japanese",
+  gb18030: "Chinese, simplified",
+}).map(([value, label]) => ({ value, label }));
 
 const idFrom = (name: string): string =>
   name
@@ -26,9 +39,10 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
   const [typedId, setId] = useState(props.model);
   const id = typedId ?? idFrom(file?.name.replace(/\.\w+$/, "") ?? name.toLowerCase());
   const existing = useQuery(modelsQuery).data?.find((each) => each.id === id);
+  const [encoding, setEncoding] = useState("");
   const read = useQuery({
-    queryKey: ["file", useId()],
-    queryFn: () => readFile(file!),
+    queryKey: ["file", useId(), encoding],
+    queryFn: () => readFile(file!, encoding || undefined),
     enabled: file !== undefined,
     staleTime: "static",
     gcTime: 0,
@@ -50,6 +64,8 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
       if (props.isLast) navigate(path`/models/${id}?version=${number}`);
     },
   });
+  const lacksEncoding =
+    read.error instanceof RulingError && read.error.code === "unreadable-data" && /\.[ct]sv$/i.test(file!.name);
   const isTaken = existing !== undefined && !file;
 
   return (
@@ -61,6 +77,15 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
         }}
       >
         <Stack gap="sm">
+          {(lacksEncoding || encoding) && (
+            <NativeSelect
+              label="Encoding"
+              description="The file is not in UTF-8, and does not say what it is in."
+              data={ENCODINGS}
+              value={encoding}
+              onChange={(event) => setEncoding(event.target.value)}
+            />
+          )}
           {read.isLoading && <Loading>Reading the file</Loading>}
           {read.data && <Contents {...read.data} />}
           {!file && (
@@ -79,7 +104,7 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
           {existing && read.data && (
             <Note tone="accent">This becomes a new draft of “{existing.name}”. The active version stays as it is.</Note>
           )}
-          <ErrorNote error={read.error ?? add.error} />
+          <ErrorNote error={lacksEncoding && !encoding ? null : (read.error ?? add.error)} />
           <Group justify="end" gap="xs" mt="xs">
             <Button variant="default" onClick={onClose}>
               Cancel

@@ -21,12 +21,12 @@ export interface ReadFile {
   diagnostics: Diagnostic[];
 }
 
-export async function readFile(file: File): Promise<ReadFile> {
+export async function readFile(file: File, encoding?: string): Promise<ReadFile> {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const diagnostics: Diagnostic[] = [];
   const options = { file: file.name, diagnostics };
   if (isSpreadsheetPath(file.name)) {
-    const definitions = await readSpreadsheet(bytes, options);
+    const definitions = await readSpreadsheet(bytes, { ...options, encoding });
     return { source: writeDmn(definitions), definitions, diagnostics };
   }
   const definitions = readModel(bytes, options);

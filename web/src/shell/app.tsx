@@ -42,7 +42,7 @@ function SignedIn() {
   if (isRefused && !me.data) return <SignIn />;
   return (
     <div className="app">
-      <header className="top">
+      <header className="app-bar">
         <Link href="/models" className="brand">
           <img src={mark} alt="" width={22} height={22} />
           Ruling

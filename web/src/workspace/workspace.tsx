@@ -1,6 +1,9 @@
 // The design view: a model's parts on the left, the open one in the middle, and the form that tries it on the right.
-import "../styles/workspace.css";
 import "../styles/values.css";
+import "../styles/boxes.css";
+import "../styles/tables.css";
+import "../styles/trial.css";
+import "../styles/workspace.css";
 import { useQuery } from "@tanstack/react-query";
 import { FileCode, SearchX } from "lucide-react";
 import { lazy, Suspense, useRef } from "react";
