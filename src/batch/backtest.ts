@@ -122,7 +122,7 @@ export async function backtestRows(
         const after = readNext(block.rows[at]);
         const damage = block.faults?.get(at);
         const fault = damage
-          ? diagnostic("error", "bad-row", damage)
+          ? diagnostic("error", "invalid-row", damage)
           : Array.isArray(before)
             ? before[0]
             : Array.isArray(after)

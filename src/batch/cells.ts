@@ -123,9 +123,9 @@ function fromValue(cell: Cell, kind: ScalarKind): Cell | undefined {
 }
 
 function spreadsheetError(text: string): Fault {
-  if (text !== "#UNCALCULATED") return new Fault("bad-cell", `the cell holds the spreadsheet error ${text}`);
+  if (text !== "#UNCALCULATED") return new Fault("invalid-cell", `the cell holds the spreadsheet error ${text}`);
   const hint = "open the workbook in a spreadsheet program and save it again";
-  return new Fault("bad-cell", "the cell holds a formula that was never calculated", hint);
+  return new Fault("invalid-cell", "the cell holds a formula that was never calculated", hint);
 }
 
 function notOfKind(cell: Cell, kind: ScalarKind): Fault {
@@ -135,5 +135,5 @@ function notOfKind(cell: Cell, kind: ScalarKind): Fault {
   const hint = serial
     ? "it may be a spreadsheet's serial number: format the column as dates and save again"
     : undefined;
-  return new Fault("bad-cell", `${typeof cell === "string" ? `"${shown}"` : shown} is not a ${kind}`, hint);
+  return new Fault("invalid-cell", `${typeof cell === "string" ? `"${shown}"` : shown} is not a ${kind}`, hint);
 }

@@ -111,7 +111,7 @@ export class Processor {
 
 function badRow(fault: string, row: Row, width: number): Diagnostic {
   const rest = row.slice(width).filter((cell) => !isBlank(cell));
-  return diagnostic("error", "bad-row", rest.length > 0 ? `${fault}; left over: ${rest.join(" | ")}` : fault);
+  return diagnostic("error", "invalid-row", rest.length > 0 ? `${fault}; left over: ${rest.join(" | ")}` : fault);
 }
 
 /** Counts a row's diagnostics, and gives the text of its errors. */

@@ -37,7 +37,8 @@ export async function readRecords(input: RowInput, options: ReadOptions & { infe
     for await (const block of source.blocks()) {
       const first = lines.length;
       for (const line of block.lines) lines.push(line);
-      for (const [index, fault] of block.faults ?? []) throw new RulingError("bad-row", fault, place(first + index));
+      for (const [index, fault] of block.faults ?? [])
+        throw new RulingError("invalid-row", fault, place(first + index));
       for (const [position, name] of distinctNames(block.columns).entries()) {
         if (block.columns[position] === "" && block.rows.every((row) => isBlank(row[position]))) continue;
         const column = cells.get(name) ?? [];

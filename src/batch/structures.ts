@@ -52,7 +52,8 @@ export function shapeReader(
     const json = text[0] === "[" || text[0] === "{" ? parseCellJson(text) : undefined;
     if (json && "value" in json) return structured(json.value, true);
     if (kind === "any" || text === "") return scalar(cell);
-    if (json || kind === "context") return new Fault("bad-cell", json?.fault ?? "a structure must be written as JSON");
+    if (json || kind === "context")
+      return new Fault("invalid-cell", json?.fault ?? "a structure must be written as JSON");
     return structured(text.split(text.includes(";") ? ";" : shape.item?.kind === "string" ? "," : /,\s/), false);
   };
 }

@@ -2,7 +2,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { formatDiagnostic, RulingError } from "../diagnostics/index.ts";
-import { printJson } from "./output.ts";
+import { examples, printJson } from "./output.ts";
 
 export type Define = (command: Command) => void;
 
@@ -11,6 +11,8 @@ export async function runProgram(commands: ReadonlyMap<string, () => Define | Pr
     .description("Runs DMN decision models exactly and fast, and says why it answered.")
     .version(manifest.version)
     .enablePositionalOptions()
+    .addHelpText("after", examples("ruling eval examples/loan/loan.dmn --input examples/loan/applicant.json"))
+    .configureOutput({ outputError() {} })
     .exitOverride();
 
   // A reader that stops early, such as `head`, is no failure.
@@ -23,7 +25,7 @@ export async function runProgram(commands: ReadonlyMap<string, () => Define | Pr
     }
     await program.parseAsync();
   } catch (error) {
-    if (error instanceof CommanderError) {
+    if (error instanceof CommanderError && /^commander\.(?:help|version)/.test(error.code)) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
     } else {
       const { diagnostic } = asRulingError(error);
@@ -36,6 +38,10 @@ export async function runProgram(commands: ReadonlyMap<string, () => Define | Pr
 
 function asRulingError(error: unknown): RulingError {
   if (error instanceof RulingError) return error;
+  if (error instanceof CommanderError) {
+    const [message, suggestion] = error.message.replace(/^error: /, "").split("\n(Did you mean ");
+    return new RulingError("usage", message, {}, suggestion && `did you mean ${suggestion.slice(0, -1)}`);
+  }
   if (!(error instanceof Error)) return new RulingError("internal-error", String(error));
   return new RulingError("path" in error && "syscall" in error ? "file-error" : "internal-error", error.message);
 }

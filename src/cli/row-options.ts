@@ -47,6 +47,14 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** 0.9, 90 and 90% are the same share. */
+export function share(text: string): number {
+  const [, number, sign] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text) ?? [];
+  const value = Number(sign || Number(number) > 1 ? `${number}e-2` : number);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError("It must be a share, such as 0.9 or 90%.");
+}
+
 function separator(text: string): string {
   if (text === "tab" || text === "\\t") return "\t";
   if (!/^[^"\r\n ]$/.test(text)) throw new InvalidArgumentError('It must be one character, or "tab".');

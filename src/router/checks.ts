@@ -51,18 +51,21 @@ function faultyField(record: Record<string, unknown>, fields: Fields): string | 
 /** Throws an error that names the field, unless the request keeps the contract. */
 export function checkRequest(request: unknown): RouteRequest {
   if (!isRecord(request)) {
-    throw new RulingError("bad-route-request", 'a request must be an object with a "text", such as { text: "stop" }');
+    throw new RulingError(
+      "invalid-route-request",
+      'a request must be an object with a "text", such as { text: "stop" }',
+    );
   }
   const input = faultyField(request, REQUEST);
   if (input === undefined) return request as RouteRequest;
   if (!Object.hasOwn(REQUEST, input)) {
     const hint = didYouMean(input, Object.keys(REQUEST)) ?? "a request has text, language and needs_vision";
-    throw new RulingError("bad-route-request", `unknown property ${JSON.stringify(input)}`, { input }, hint);
+    throw new RulingError("invalid-route-request", `unknown property ${JSON.stringify(input)}`, { input }, hint);
   }
   const value = request[input];
   const long = input !== "needs_vision" && typeof value === "string" && value.length > 2;
   const fault = value === undefined ? "missing" : value === "" ? "empty" : long ? "too long" : "not valid";
-  throw new RulingError("bad-route-request", `"${input}" is ${fault}: it must be ${EXPECTED[input]}`, { input });
+  throw new RulingError("invalid-route-request", `"${input}" is ${fault}: it must be ${EXPECTED[input]}`, { input });
 }
 
 /** A decision without its acknowledgement, as a policy gives it. */

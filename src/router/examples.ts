@@ -10,11 +10,11 @@ export interface Example {
 /** Throws an error that names the row and the field, unless each row has a text and a route. */
 export function checkExamples<Row extends Example & { language?: unknown }>(rows: Iterable<Row>, name: string): Row[] {
   if (typeof rows !== "object" || !rows?.[Symbol.iterator]) {
-    throw new RulingError("bad-route-examples", `the ${name} must be a list of { text, route } rows`);
+    throw new RulingError("invalid-route-examples", `the ${name} must be a list of { text, route } rows`);
   }
   return Array.from(rows, (row, index) => {
     const fail = (input: string, message: string) =>
-      new RulingError("bad-route-examples", `in the ${name}, ${message}`, { row: index + 1, input });
+      new RulingError("invalid-route-examples", `in the ${name}, ${message}`, { row: index + 1, input });
     try {
       checkRequest({ text: row?.text, language: row?.language });
     } catch (error) {

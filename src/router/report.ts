@@ -40,7 +40,7 @@ export function testRouter(router: Testable, examples: Iterable<TestExample>): R
     const answer = router.route({ text, language });
     return { row: index + 1, text, expected: route, risk, answer, right: answer.route === route };
   });
-  if (results.length === 0) throw new RulingError("bad-route-examples", "there are no examples to test with");
+  if (results.length === 0) throw new RulingError("invalid-route-examples", "there are no examples to test with");
   type Test = (result: (typeof results)[number]) => boolean;
   const share = (among: Test, hit: Test): Share => {
     const chosen = results.filter(among);

@@ -61,7 +61,7 @@ export function trainRouter(examples: Iterable<Example>, options: TrainOptions =
   return trainedRouter(weights, calibrate(weighTrials(trials, outOfScope), least));
 }
 
-const badExamples = (message: string) => new RulingError("bad-route-examples", message);
+const badExamples = (message: string) => new RulingError("invalid-route-examples", message);
 
 /** Sorted, so that the order of the rows does not change the router. */
 function samplesOf(rows: Example[], labels: string[]): LabelledSample[] {
@@ -73,7 +73,7 @@ function samplesOf(rows: Example[], labels: string[]): LabelledSample[] {
       if (label !== undefined) return { text: words.join(" "), label, words };
       const message = `the validation examples have the route ${JSON.stringify(route)}, which no training example has`;
       const hint = "if it stands for text outside every route, make it the fallback";
-      throw new RulingError("bad-route-examples", message, { row: index + 1, input: "route" }, hint);
+      throw new RulingError("invalid-route-examples", message, { row: index + 1, input: "route" }, hint);
     })
     .sort((a, b) => a.label - b.label || (a.text < b.text ? -1 : Number(a.text > b.text)));
 }

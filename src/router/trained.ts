@@ -99,6 +99,6 @@ export function loadRouter(saved: Uint8Array): TrainedRouter {
   } catch (error) {
     if (error instanceof RulingError) throw error;
     const hint = "a router is the bytes that `ruling route train` or `router.save()` gives";
-    throw new RulingError("bad-router-file", "this is not a saved router, or it is damaged", {}, hint);
+    throw new RulingError("invalid-router-file", "this is not a saved router, or it is damaged", {}, hint);
   }
 }

@@ -176,14 +176,14 @@ test("a bad row gets its error, the rest go on, and the summary counts them", as
     rows: 6,
     failed: 4,
     diagnostics: [
-      { code: "bad-cell", count: 2, location: { line: 3, column: "X" } },
+      { code: "invalid-cell", count: 2, location: { line: 3, column: "X" } },
       {
         code: "division-by-zero",
         count: 1,
         message: expect.stringContaining("(for line 4)"),
         location: { decision: "Out" },
       },
-      { code: "bad-row", count: 1, location: { line: 5 } },
+      { code: "invalid-row", count: 1, location: { line: 5 } },
     ],
   });
 });

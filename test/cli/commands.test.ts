@@ -127,7 +127,7 @@ describe("test", () => {
 test("every command has help with an example, and a place in the manual", () => {
   const names = [
     ...ruling(["--help"])
-      .stdout.split("Commands:")[1]
+      .stdout.split(/Commands:|Example:/)[1]
       .matchAll(/^ {2}(\w+)/gm),
   ]
     .map(([, name]) => name)
@@ -138,4 +138,26 @@ test("every command has help with an example, and a place in the manual", () => 
     expect(ruling([name, "--help"]).stdout, name).toMatch(/Examples?:\n.*ruling /s);
     expect(manual).toContain(`ruling ${name}`);
   }
+});
+
+test.each([
+  [["eval", "m.vdj", "--nou", "1"], { message: "unknown option '--nou'", hint: "did you mean --now?" }],
+  [["batch", "m.vdj"], { message: "missing required argument 'rows'" }],
+  [["route", "test", "a.csv", "--min-accuracy", "101"], { message: expect.stringContaining("must be a share") }],
+])("%j is refused with a coded error, in JSON too", (args, diagnostic) => {
+  const { status, stdout, stderr } = ruling([...args, "--json"]);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error usage: /)]);
+  expect(JSON.parse(stdout)).toMatchObject({ diagnostics: [{ code: "usage", ...diagnostic }] });
+});
+
+test.each([
+  ["0.5", 0],
+  ["50", 0],
+  ["51%", 1],
+])("half of the rules against the share %s exits with %i", (share, status) => {
+  const cwd = scratch({
+    "m.csv": "n,out\n1,a\n2,b\n",
+    "m.test.yaml": "cases: [{ inputs: { n: 1 }, expect: { out: a } }]",
+  });
+  expect(ruling(["test", "m.csv", "--min-coverage", share], { cwd }).status).toBe(status);
 });

@@ -20,7 +20,7 @@ test("a model answers the same after passing through every format", () => {
 });
 
 test("a version and standard output can be asked for", () => {
-  const { stdout } = ruling(["convert", "a.dmn", "-", "--to", "dmn", "--dmn-version", "1.5"], {
+  const { stdout } = ruling(["convert", "a.dmn", "-", "--format", "dmn", "--dmn-version", "1.5"], {
     cwd: scratch({ "a.dmn": model }),
   });
   expect(stdout).toContain(`<definitions xmlns="${DMN15}"`);

@@ -155,7 +155,7 @@ test.each([
   [{ text: "hi", language: "d" }, '"language" is not valid'],
   ["hi", 'must be an object with a "text"'],
 ])("bad request %#", async (request, message) => {
-  const error = { code: "bad-route-request", message: expect.stringContaining(message) };
+  const error = { code: "invalid-route-request", message: expect.stringContaining(message) };
   expect(() => router.route(request)).toThrow(expect.objectContaining(error));
   await expect(router.routeAsync(request)).rejects.toMatchObject(error);
 });

@@ -144,12 +144,12 @@ test.each(["Type", "Role", "Input", "Label"])("a first column may be named %s", 
 });
 
 test.each([
-  ["Age,Y\n< 18,a\n1O,b", "bad-cell", "A3", "text"],
-  ["Age,Y\n18-25 years,a\nover 25 years,b", "bad-cell", "A2", "unit"],
-  ["Age,Y\n< 5 kg,a", "bad-cell", "A2", "quotes"],
-  ["Age,Y\n1,Rate * 2", "bad-cell", "B2", "Other inputs"],
-  ["Weight,Y\n1,Wieght * 2", "bad-cell", "B2", 'did you mean "Weight"'],
-  ["Age,Y\n1,2\n2,3\n3,#REF!", "bad-cell", "B4", ""],
+  ["Age,Y\n< 18,a\n1O,b", "invalid-cell", "A3", "text"],
+  ["Age,Y\n18-25 years,a\nover 25 years,b", "invalid-cell", "A2", "unit"],
+  ["Age,Y\n< 5 kg,a", "invalid-cell", "A2", "quotes"],
+  ["Age,Y\n1,Rate * 2", "invalid-cell", "B2", "Other inputs"],
+  ["Weight,Y\n1,Wieght * 2", "invalid-cell", "B2", 'did you mean "Weight"'],
+  ["Age,Y\n1,2\n2,3\n3,#REF!", "invalid-cell", "B4", ""],
   ["Day,Y\n03/04/2026,a", "ambiguous-cell", "A2", "Date order"],
   ['Age,Y\n"1,5",a', "ambiguous-cell", "A2", "Decimal mark"],
   ["Age;Y\n> 1.250;a", "ambiguous-cell", "A2", "Decimal mark"],

@@ -12,7 +12,7 @@ import { encodingName } from "../row-options.ts";
 type Format = "dmn" | "vdj" | "xlsx" | "csv";
 
 interface Flags extends ModelFlags {
-  to?: Format;
+  format?: Format;
   dmnVersion?: DmnVersion;
   json?: boolean;
 }
@@ -32,7 +32,9 @@ export function define(command: Command): void {
     .argument("<in>", "a DMN, VDJ or spreadsheet file")
     .argument("<out>", "a .dmn, .xml, .vdj, .json, .xlsx or .csv file, or - for standard output")
     .addOption(
-      new Option("--to <format>", "the format, where <out> does not name it").choices([...new Set(formats.values())]),
+      new Option("--format <format>", "the format, where <out> does not name it").choices([
+        ...new Set(formats.values()),
+      ]),
     )
     .addOption(
       new Option("--dmn-version <version>", "by default 1.3, or a later one that the model needs").choices([
@@ -71,10 +73,10 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
   if (!isWhole && !flags.json) console.error("Nothing was written.");
 }
 
-function formatOf(output: string, { to, dmnVersion, json }: Flags): Format {
-  const format = to ?? formats.get(extname(output).toLowerCase());
+function formatOf(output: string, { format: named, dmnVersion, json }: Flags): Format {
+  const format = named ?? formats.get(extname(output).toLowerCase());
   if (!format) {
-    const hint = `end it with one of ${[...formats.keys()].join(", ")}, or pass --to`;
+    const hint = `end it with one of ${[...formats.keys()].join(", ")}, or pass --format`;
     throw new RulingError("usage", `the output ${JSON.stringify(output)} names no format`, {}, hint);
   }
   if (dmnVersion && format !== "dmn")

@@ -1,18 +1,12 @@
 // `ruling route`: routes a request, and trains and tests routers.
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { addAgentOptions } from "../agent-options.ts";
 import { examples } from "../output.ts";
 import type { RouteFlags, TestFlags, TrainFlags } from "../routing/actions.ts";
 import type { ExampleFlags } from "../routing/example-files.ts";
-import { addRowOptions, wholeNumber } from "../row-options.ts";
+import { addRowOptions, share, wholeNumber } from "../row-options.ts";
 
 const actions = () => import("../routing/actions.ts");
-
-function share(text: string): number {
-  const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text);
-  if (text.trim() !== "" && value >= 0 && value <= 1) return value;
-  throw new InvalidArgumentError("It must be a share, such as 0.9 or 90%.");
-}
 
 function addRouterOptions(command: Command): Command {
   return command
@@ -48,7 +42,7 @@ export function define(command: Command): void {
 
   addExampleOptions(command.command("train"))
     .description("train a router for your own routes")
-    .option("--out <file>", "where to save it; by default the examples' name with .router")
+    .option("-o, --out <file>", "where to save it; by default the examples' name with .router")
     .option("--validation <file>", "examples that set the threshold and are not learnt")
     .option("--fallback <route>", "the route of text outside every other route", "clarify")
     .option("--out-of-scope <share>", "the share of requests expected outside every route (default: 10%)", share)

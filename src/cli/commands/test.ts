@@ -9,7 +9,7 @@ import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
-import { wholeNumber } from "../row-options.ts";
+import { share } from "../row-options.ts";
 import type { FoundTests } from "../test-files.ts";
 
 interface Flags extends ModelFlags, AgentFlags {
@@ -32,8 +32,8 @@ export function define(command: Command): void {
     .argument("<paths...>", "test files, folders to search at any depth, or models whose test files lie beside them")
     .option("--coverage", "list the rules that no case made fire")
     .addOption(
-      new Option("--min-coverage <percent>", "fail where less of a model's rules fired")
-        .argParser(wholeNumber)
+      new Option("--min-coverage <share>", "exit with 1 below this share of a model's rules fired")
+        .argParser(share)
         .implies({ coverage: true }),
     )
     .option("--junit <file>", "also write the results as JUnit XML")
@@ -91,8 +91,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
       console.log((await import("../../analysis/coverage.ts")).formatCoverage(each.model, each));
     console.log(`${passed} passed, ${failed} failed, ${skipped} skipped`);
   }
-  if (failed > 0 || coverage.some(({ fired, rules }) => 100 * fired < (flags.minCoverage ?? 0) * rules))
-    process.exitCode = 1;
+  if (failed > 0 || coverage.some(({ fired, rules }) => fired / rules < (flags.minCoverage ?? 0))) process.exitCode = 1;
   if (flags.junit === undefined) return;
   const [{ junitOf }, { replaceFile }] = await Promise.all([
     import("../junit.ts"),

@@ -38,7 +38,7 @@ export async function readExamples(
   const wanted = [flags.textColumn, flags.routeColumn].map(foldName);
   const isExpected = (name: string) => wanted.includes(foldName(name));
   const { columns, records, lines } = await readRecords(path, { ...flags, isExpected });
-  if (records.length === 0) throw new RulingError("bad-route-examples", "the file holds no examples", { file });
+  if (records.length === 0) throw new RulingError("invalid-route-examples", "the file holds no examples", { file });
 
   const find = (name: string) => columns.find((column) => foldName(column) === foldName(name));
   const required = (name: string, flag: string) => {
@@ -46,7 +46,7 @@ export async function readExamples(
     if (column !== undefined) return column;
     const hint =
       didYouMean(name, columns) ?? `name one of ${columns.map((each) => JSON.stringify(each)).join(", ")} with ${flag}`;
-    throw new RulingError("bad-route-examples", `there is no column ${JSON.stringify(name)}`, { file }, hint);
+    throw new RulingError("invalid-route-examples", `there is no column ${JSON.stringify(name)}`, { file }, hint);
   };
   const [text, route] = [required(flags.textColumn, "--text-column"), required(flags.routeColumn, "--route-column")];
   const [language, risk] = [find("language"), find("risk")];

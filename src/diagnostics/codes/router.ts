@@ -1,8 +1,8 @@
 // The codes of the intent router.
 export const routerCodes = {
-  "bad-route-request": "A request to the router has a missing, empty, overlong or unknown field.",
-  "bad-route-examples": "The examples or options for training or testing a router cannot be used.",
-  "bad-router-file": "A file is not a saved router, is damaged, or has another format version.",
-  "bad-router-policy": "A router's policy has errors, or gave an answer that is not a valid route decision.",
-  "bad-router-words": "Word lists or acknowledgements given to the router have an unknown name or the wrong shape.",
+  "invalid-route-request": "A request to the router has a missing, empty, overlong or unknown field.",
+  "invalid-route-examples": "The examples or options for training or testing a router cannot be used.",
+  "invalid-router-file": "A file is not a saved router, is damaged, or has another format version.",
+  "invalid-router-policy": "A router's policy has errors, or gave an answer that is not a valid route decision.",
+  "invalid-router-words": "Word lists or acknowledgements given to the router have an unknown name or the wrong shape.",
 };

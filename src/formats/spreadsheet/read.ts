@@ -37,7 +37,7 @@ export async function readSpreadsheet(
   const grid = parseCsv(text, layout);
   for (const [index, fault] of grid.faults ?? []) {
     throw new RulingError(
-      "bad-row",
+      "invalid-row",
       fault,
       { file, line: grid.lines[index] },
       'in CSV, "a","b" is written """a"",""b"""',

@@ -39,7 +39,7 @@ const SETTINGS = {
 export function readCell(cell: Cell | undefined, column: CellColumn, place: () => Location = () => ({})): ReadCell {
   const { kind, isInput } = column;
   const text = cellText(cell).trim();
-  const bad = (message: string, hint?: string) => new RulingError("bad-cell", message, place(), hint);
+  const bad = (message: string, hint?: string) => new RulingError("invalid-cell", message, place(), hint);
   if (isInput ? ANYTHING.test(text) : /^[-–—]?$/.test(text))
     return { as: "blank", feel: isInput ? "-" : "", kind: "any" };
   if (isErrorValue(text)) throw bad(`the cell holds the spreadsheet error ${text}`);
@@ -96,7 +96,7 @@ export function readCell(cell: Cell | undefined, column: CellColumn, place: () =
   const asText = "if it is text, put it in quotes";
   if (error)
     throw new RulingError(
-      "bad-cell",
+      "invalid-cell",
       error.message,
       { ...place(), text: source, start: error.start, end: error.end },
       asText,

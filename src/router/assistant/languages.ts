@@ -32,7 +32,7 @@ const WORDS_TO_TELL = 60;
 
 function checkAdditions(additions: LanguageAdditions): void {
   const fail = (entry: string, message: string, hint?: string) => {
-    throw new RulingError("bad-router-words", `${entry} ${message}`, { entry }, hint);
+    throw new RulingError("invalid-router-words", `${entry} ${message}`, { entry }, hint);
   };
   const entriesOf = (entry: string, value: unknown, names?: readonly string[]): [string, unknown][] => {
     if (!isRecord(value)) return fail(entry, "must be an object");

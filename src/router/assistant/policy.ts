@@ -33,7 +33,7 @@ export interface FiredRule {
 export const POLICY_OUTPUT = "Decision";
 
 const policyError = (what: string, { message, location, hint }: Pick<Diagnostic, "message" | "location" | "hint">) =>
-  new RulingError("bad-router-policy", `${what}: ${message}`, location, hint);
+  new RulingError("invalid-router-policy", `${what}: ${message}`, location, hint);
 
 const firstError = (diagnostics: readonly Diagnostic[]) => diagnostics.find(({ severity }) => severity === "error");
 
@@ -43,7 +43,7 @@ export function loadPolicy(policy: ModelSource | Model = readAsset("policy.vdj")
   if (error) throw policyError("the policy has an error", error);
   if (!model.definitions.decisions.some(({ name }) => name === POLICY_OUTPUT)) {
     const hint = "start from a copy of the shipped one, which `ruling route policy` prints";
-    throw new RulingError("bad-router-policy", 'the policy has no decision named "Decision"', {}, hint);
+    throw new RulingError("invalid-router-policy", 'the policy has no decision named "Decision"', {}, hint);
   }
   return model;
 }

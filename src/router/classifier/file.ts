@@ -32,7 +32,7 @@ export function readClassifiers(bytes: Uint8Array): { settings: unknown; classif
   if (format !== FORMAT) throw new TypeError("another format");
   if (version !== VERSION) {
     const message = `the router was saved in format version ${version}, and this Ruling reads version ${VERSION}`;
-    throw new RulingError("bad-router-file", message, {}, "train it again with this version of Ruling");
+    throw new RulingError("invalid-router-file", message, {}, "train it again with this version of Ruling");
   }
   for (const weights of classifiers) {
     for (const name of ARRAY_NAMES) {
