@@ -67,12 +67,13 @@ test("scattered events are totalled by period", async () => {
 test.each([
   ["Order", [1, 2, 3, 4]],
   ["Part no", [70, 12, 5, 31]],
+  ["Policy no", ["P-7", "P-8", "P-3", "P-1"]],
   ["Beleg", [10_481, 10_482, 10_484, 10_485]],
 ])("the reference numbers in %s are no measure", async (name, numbers) => {
   const { a11yDescription } = await draw({
     rows: numbers.map((number, at) => ({ [name]: number, zone: "AB"[at % 2], kg: at + 0.5 })),
   });
-  expect(a11yDescription).toMatch(/^Bar chart of Kg by Zone/);
+  expect(a11yDescription).toMatch(/^Bar chart of Kg by Zone, with/);
 });
 
 test("coordinates point to a bubble map", async () => {

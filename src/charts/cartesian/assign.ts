@@ -1,7 +1,7 @@
 // Gives the fields of a suggested chart their channels, keeping those that the request has bound.
 import type { Context } from "../chart.ts";
 import { periodFor, unitOf } from "../data/dates.ts";
-import { canBeTotalled, namesIdentifier } from "../data/names.ts";
+import { canBeTotalled, namesIdentifier, namesReference } from "../data/names.ts";
 import { extentOf } from "../data/numbers.ts";
 import { profileOf } from "../data/profile.ts";
 import type { Table } from "../data/table.ts";
@@ -72,7 +72,9 @@ class Assignment {
     const time = dimensions.find(({ type }) => type === "temporal");
     if (time && this.type !== "bar") return time;
     if (this.isAsked) return dimensions[0];
-    const varied = dimensions.filter(({ cardinality, name }) => cardinality > 1 && !namesIdentifier(name));
+    const varied = dimensions.filter(
+      ({ cardinality, name }) => cardinality > 1 && !namesIdentifier(name) && !namesReference(name),
+    );
     const few = varied.filter(({ cardinality, type }) => cardinality <= 60 && type !== "temporal");
     return few.find(({ cardinality }) => cardinality > MOST_SERIES) ?? few[0] ?? varied[0] ?? dimensions[0];
   }
@@ -83,13 +85,16 @@ class Assignment {
     const axis = this.fields.dimensions.find(({ name }) => name === x?.field || name === y?.field);
     // A line needs two points.
     const most = Math.min(MOST_SERIES, this.table.rows.length / (this.type === "line" || this.type === "area" ? 2 : 1));
+    const isKey = ({ name, distinctRatio }: FieldProfile) =>
+      distinctRatio === 1 && (namesIdentifier(name) || namesReference(name));
     const repeatsAxis = ({ name, cardinality }: FieldProfile) => {
       if (cardinality !== axis?.cardinality) return false;
       const { codes } = this.table.column(axis.name).categories;
       return this.table.column(name).categories.codes.every((code, row) => code === codes[row]);
     };
     return this.free("dimensions").find(
-      (each) => this.isAsked || (each.cardinality > 1 && each.cardinality <= most && !repeatsAxis(each)),
+      (each) =>
+        this.isAsked || (each.cardinality > 1 && each.cardinality <= most && !isKey(each) && !repeatsAxis(each)),
     );
   }
 }

@@ -1,5 +1,5 @@
 // Numbers, dates and field names as a reader should see them, the same on every machine.
-import { type FormatLocaleDefinition, formatLocale, formatSpecifier } from "d3-format";
+import { formatLocale, formatSpecifier } from "d3-format";
 import { utcFormat } from "d3-time-format";
 
 export type Format = (value: number) => string;
@@ -7,8 +7,14 @@ export type Format = (value: number) => string;
 export const MISSING = "(missing)";
 export const EMPTY = "(empty)";
 
-export function numberLocale(currency?: string): FormatLocaleDefinition {
-  return { decimal: ".", thousands: ",", grouping: [3], minus: "-", currency: [currencySign(currency), ""] };
+export function numberLocale(currency?: string) {
+  return {
+    decimal: ".",
+    thousands: ",",
+    grouping: [3],
+    minus: "-",
+    currency: [currencySign(currency), ""] as [string, string],
+  };
 }
 
 const signs = new Map<string | undefined, string>([[undefined, "$"]]);
