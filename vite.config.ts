@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { defineConfig, type EnvironmentOptions, type Plugin } from "vite";
 import manifest from "./package.json" with { type: "json" };
+import { vendor } from "./scripts/vendor.ts";
 
 const entries = Object.values(manifest.exports)
   .filter((target) => typeof target === "object")
@@ -93,7 +94,7 @@ const environments = { modules, start, bin };
 
 export default defineConfig({
   environments,
-  plugins: [withoutChildProcess],
+  plugins: [vendor, withoutChildProcess],
   builder: {
     async buildApp(builder) {
       for (const name of Object.keys(environments)) await builder.build(builder.environments[name]);

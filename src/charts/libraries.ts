@@ -1,25 +1,27 @@
 // Loads the chart libraries from their single-file builds. These start several times as fast as their modules, and are
 // apart from any copy that the host uses, so that our font metrics and maps never reach the host's charts.
 
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { Script } from "node:vm";
+import { vendoredPath } from "./vendored.ts";
 
 const { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync, writeFileSync } =
   process.getBuiltinModule("node:fs");
 
-const builds = { vega: "build/vega.min.js", "vega-lite": "build/vega-lite.min.js", echarts: "dist/echarts.min.js" };
+const builds = {
+  vega: "vega/build/vega.min.js",
+  "vega-lite": "vega-lite/build/vega-lite.min.js",
+  echarts: "echarts/dist/echarts.min.js",
+} as const;
 
 /** `needs` is the library that this one requires, if any. */
 export function loadLibrary<Library>(name: keyof typeof builds, needs?: object): Library {
-  // Each package's main file lies one folder down.
-  const folder = dirname(dirname(createRequire(import.meta.url).resolve(name)));
-  const filename = join(folder, builds[name]);
+  const filename = vendoredPath(builds[name]);
   const source = `(function (exports, module, require, setTimeout) {${readFileSync(filename, "utf8")}\n})`;
-  // Node 20 keeps no compiled code by itself. It goes in node_modules, where whoever can change it can change the library.
+  // Node 20 keeps no compiled code by itself. It goes beside the library, where whoever can change it can change the library.
   const { size, mtimeMs } = statSync(filename);
   const version = `${size}-${Math.floor(mtimeMs)}-${process.arch}-${process.versions.v8}`;
-  const cache = join(folder, "../.cache/ruling", `${name}-${version}`);
+  const cache = vendoredPath(`.cache/ruling/${name}-${version}`);
   const cachedData = orNothing(() => readFileSync(cache));
   const script = new Script(source, { filename, cachedData });
   // By then the first chart is drawn, and the functions that it ran are compiled too.

@@ -1,9 +1,9 @@
 // Turns a chart's SVG into a PNG, with the bundled font.
-import { createRequire } from "node:module";
 import type { ResvgRenderOptions } from "@resvg/resvg-js";
 import { RulingError } from "../diagnostics/index.ts";
 import { fontFilesOf } from "./style/brands.ts";
 import { bundledFontCovers } from "./style/text.ts";
+import { VENDORED, vendoredPath } from "./vendored.ts";
 
 export interface PngOptions {
   /** Image pixels for each pixel of the SVG; 1 by default. */
@@ -22,10 +22,7 @@ export async function renderPng(svg: string, { scale = 1, brand = "A" }: PngOpti
     const hint = "choose a scale that gives between 1 × 1 and 8,192 × 8,192 pixels";
     throw new RulingError("usage", `a PNG of ${width} × ${height} pixels cannot be drawn`, {}, hint);
   }
-  const { resolve } = createRequire(import.meta.url);
-  const bundled = ["400Regular", "700Bold"].map((face) =>
-    resolve(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`),
-  );
+  const bundled = VENDORED.filter((file) => file.endsWith(".ttf")).map(vendoredPath);
   const { Resvg, renderAsync } = await import("@resvg/resvg-js");
   const options: ResvgRenderOptions = {
     fitTo: { mode: "zoom", value: scale },

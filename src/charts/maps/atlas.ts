@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { type GeoProjection, geoAlbersUsa, geoAzimuthalEqualArea, geoCentroid, geoEqualEarth } from "d3-geo";
 import { feature } from "topojson-client";
+import { type Vendored, vendoredPath } from "../vendored.ts";
 import {
   boundsOf,
   type Outline,
@@ -14,7 +15,8 @@ import {
 
 export type AtlasName = "world" | "us-states";
 
-const load = createRequire(import.meta.url);
+const require = createRequire(import.meta.url);
+const load = (file: Vendored) => require(vendoredPath(file));
 const kept = new Map<string, unknown>();
 
 function remembered<Value>(key: string, make: () => Value): Value {
@@ -29,7 +31,7 @@ interface AtlasFeature {
 }
 
 function regionsIn(
-  file: string,
+  file: Vendored,
   object: string,
   describe: (name: string, id?: string) => Omit<Region, "polygons">,
 ): Region[] {
