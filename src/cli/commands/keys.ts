@@ -53,20 +53,22 @@ export function define(command: Command): void {
       console.log(key.secret);
     });
 
-  sub("list", "list the keys, without their secrets", { isDefault: true }).action(async (flags: Flags) => {
-    const { keys } = await call<{ keys: KeyInfo[] }>("listAllKeys", {}, flags);
-    if (flags.json) printJson({ keys });
-    else if (keys.length === 0) console.error("There are no keys. Make one with `ruling keys create NAME`.");
-    else printKeys(keys);
-  });
+  sub("list", "list the keys, without their secrets", { isDefault: true })
+    .addHelpText("after", examples("ruling keys list --json"))
+    .action(async (flags: Flags) => {
+      const { keys } = await call<{ keys: KeyInfo[] }>("listAllKeys", {}, flags);
+      if (flags.json) printJson({ keys });
+      else if (keys.length === 0) console.error("There are no keys. Make one with `ruling keys create NAME`.");
+      else printKeys(keys);
+    });
 
-  sub("revoke <id>", "revoke a key; a running service refuses it within a second").action(
-    async (id: string, flags: Flags) => {
+  sub("revoke <id>", "revoke a key; a running service refuses it within a second")
+    .addHelpText("after", examples("ruling keys revoke key_5f0c2a9e7b314d68"))
+    .action(async (id: string, flags: Flags) => {
       const key = await call<KeyInfo>("revokeOneKey", { id }, flags);
       if (flags.json) printJson(key);
       else console.log(`Revoked ${key.id} (${key.name}).`);
-    },
-  );
+    });
 }
 
 async function call<Result>(

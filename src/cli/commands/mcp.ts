@@ -9,7 +9,8 @@ export function define(command: Command): void {
     .description("offer models as MCP tools, over standard input and output")
     .argument("[models...]", "files, or folders of DMN and VDJ files")
     // RULING_DATABASE is not read: a client that inherits it must not get the run of a service's data by accident.
-    .option("--database <path|url>", "keep versions and the log in a SQLite file or PostgreSQL", ":memory:");
+    .option("--database <path|url>", "keep versions and the log in a SQLite file or PostgreSQL", ":memory:")
+    .option("--json", "changes nothing: the protocol is JSON already");
   addServiceOptions(command).addHelpText("after", examples("ruling mcp examples/loan/loan.dmn --watch")).action(run);
 }
 

@@ -46,6 +46,7 @@ export const diffVersions = query({
     candidate: hash,
     equivalent: z.boolean().nullable().describe("True where proved, false where an example differs, else null."),
     changes: list("Regions of input, each with an example, the two answers and the rules behind them."),
+    upstream: list("The changes of inner decisions that lead to them.").optional(),
     unproved: list("Decisions that may differ beyond the changes."),
     decisions: z.array(z.string()).describe("Those that were compared."),
   }),

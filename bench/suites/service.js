@@ -1,0 +1,229 @@
+// The service on loopback, with its log on: beside two plain Fastify routes, on each face and database, and with a large log.
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, existsSync, fdatasyncSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import pg from "pg";
+import { figure, printTable, race, ratio } from "../measure.js";
+import { load, post } from "../service/load.js";
+import { generateTable } from "../tables/generate.js";
+
+const root = join(import.meta.dirname, "../..");
+const postgres = process.env.RULING_TEST_POSTGRES;
+if (!postgres && existsSync("/usr/lib/postgresql")) {
+  const again = spawnSync("bash", ["-ec", 'source .ci/postgres; "$@"', "-", process.execPath, import.meta.filename], {
+    cwd: root,
+    stdio: "inherit",
+  });
+  process.exit(again.status);
+}
+
+const KEY = "the-key-of-the-benchmark";
+const authorization = `Bearer ${KEY}`;
+const folder = mkdtempSync(join(tmpdir(), "ruling-bench-"));
+const children = [];
+process.on("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+  rmSync(folder, { recursive: true, force: true });
+});
+
+const table = generateTable(1000, "FIRST");
+const model = join(folder, "prices.vdj");
+writeFileSync(model, JSON.stringify(table.vdj));
+const inputs = table.inputs.map((input) => JSON.stringify(input));
+const prices = table.inputs.map(table.handWritten());
+const answers = prices.map((price) => `"outputs":{"price":${price}}`);
+const answer = (call) => answers[call & 1023];
+
+async function launch(...args) {
+  const child = spawn(process.execPath, args, {
+    cwd: root,
+    env: { ...process.env, RULING_ADMIN_KEY: KEY },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  children.push(child);
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const { url } = JSON.parse((await lines.next()).value);
+  /** Gives the last line that it printed. */
+  async function stop() {
+    child.kill();
+    return (await Promise.all([lines.next(), once(child, "exit")]))[0].value;
+  }
+  async function call(path, body) {
+    const response = await fetch(url + path, { headers: { authorization }, ...(body && { method: "POST", body }) });
+    assert.equal(response.status, 200);
+    return path === "/metrics" ? response.text() : response.json();
+  }
+  return { url, stop, call };
+}
+
+const serve = (database) =>
+  launch(
+    "--import",
+    "./bench/batch/peak-memory.js",
+    "dist/cli.js",
+    "serve",
+    model,
+    "--database",
+    database,
+    ..."--port 0 --json --log-level warn".split(" "),
+  );
+
+function cycling(url, path, body, expected, headers) {
+  const requests = inputs.map((input) => post(path, body(input), { authorization, ...headers }));
+  return { url, request: (call) => requests[call & 1023], expected };
+}
+
+const plainly = (url, path, expected = answer) => cycling(url, path, (input) => `{"inputs":${input}}`, expected);
+let commands = 0;
+
+const faces = {
+  REST: (url) => plainly(url, "/v1/models/prices/evaluate"),
+  BEST: (url) => ({
+    url,
+    request: (call) =>
+      post(
+        "/best/commands",
+        `{"specversion":"1.0","id":"${crypto.randomUUID()}","source":"bench","type":"EvaluateDecision","datacontenttype":"application/json","dataschema":"${url}/best/commands/evaluate-decision/1.0","time":"2026-01-01T00:00:00Z","correlationid":"c${commands++}","data":{"model":"prices","inputs":${inputs[call & 1023]}}}`,
+        { authorization },
+      ),
+    expected: () => '"correlationId"',
+  }),
+  MCP: (url) =>
+    cycling(
+      url,
+      "/mcp",
+      (input) =>
+        `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"evaluate_prices","arguments":${input}}}`,
+      answer,
+      {
+        accept: "application/json, text/event-stream",
+        "mcp-protocol-version": "2025-06-18",
+      },
+    ),
+};
+
+/** They take turns, and each keeps its best round. The first round warms up. */
+async function contest(targets, rounds) {
+  const results = {};
+  for (let round = 0; round <= rounds; round++) {
+    for (const [name, target] of Object.entries(targets)) {
+      const result = await load(target, { seconds: 1 });
+      if (round > 0 && !(results[name]?.rate > result.rate)) results[name] = result;
+    }
+  }
+  for (const [name, target] of Object.entries(targets))
+    results[name].alone = (await load(target, { connections: 1, seconds: 0.5 })).p50;
+  return results;
+}
+
+function syncMilliseconds() {
+  const file = openSync(join(folder, "sync"), "w");
+  const times = Array.from({ length: 201 }, () => {
+    writeSync(file, Buffer.alloc(4096));
+    const start = performance.now();
+    fdatasyncSync(file);
+    return performance.now() - start;
+  });
+  closeSync(file);
+  return times.sort((a, b) => a - b)[100];
+}
+
+async function throughput() {
+  const baselines = await launch("bench/service/baselines.js");
+  const databases = { SQLite: join(folder, "faces.db") };
+  const admin = postgres && new pg.Client(postgres);
+  if (admin) {
+    await admin.connect();
+    await admin.query(`create database bench_${process.pid}`);
+    databases.PostgreSQL = Object.assign(new URL(postgres), { pathname: `bench_${process.pid}` }).href;
+  } else console.log("PostgreSQL is left out: install it, or set RULING_TEST_POSTGRES.");
+
+  const results = {};
+  for (const [kind, database] of Object.entries(databases)) {
+    const { url, stop, call } = await serve(database);
+    const plain = {
+      "empty route": plainly(baselines.url, "/empty", () => "{}"),
+      "Zen, no log": plainly(baselines.url, "/zen"),
+    };
+    Object.assign(results, await contest({ ...(kind === "SQLite" && plain), [`REST, ${kind}`]: faces.REST(url) }, 8));
+    Object.assign(results, await contest({ [`MCP, ${kind}`]: faces.MCP(url), [`BEST, ${kind}`]: faces.BEST(url) }, 4));
+    const { result } = await call(`/best/queries/get-result?correlationId=c${commands - 1}`);
+    const logged = await call(`/v1/evaluations/${result.decisionId}`);
+    assert.deepEqual(result.outputs, { price: table.handWritten()(logged.inputs) });
+    await stop();
+  }
+  await admin?.query(`drop database bench_${process.pid}`).then(() => admin.end());
+  await baselines.stop();
+
+  const rows = Object.entries(results).map(([name, { rate, p50, p99, alone }]) => {
+    const hasTarget = name === "REST, SQLite";
+    return {
+      route: name,
+      "requests a second": rate,
+      "p50, ms": p50,
+      "p99, ms": p99,
+      "p50 of one caller, ms": alone,
+      "to Zen": ratio(rate / results["Zen, no log"].rate, { atLeast: hasTarget ? 2 : 0 }),
+      "to the empty route": ratio(rate / results["empty route"].rate, { atLeast: hasTarget ? 0.4 : 0 }),
+    };
+  });
+  printTable(`A 1,000-rule table, 64 callers; the disk syncs 4 kB in ${figure(syncMilliseconds())} ms`, rows);
+}
+
+async function largeLog() {
+  const [small, large] = [await serve(join(folder, "small.db")), await serve(join(folder, "large.db"))];
+  await load(faces.REST(small.url), { count: 100_000 });
+  const { rate } = await load(faces.REST(large.url), { count: 1_000_000 });
+  assert.match(await large.call("/metrics"), /^ruling_evaluations_total 1000000$/m);
+
+  const common = prices.find((price) => price !== null);
+  const until = async ({ call }) => (await call("/v1/evaluations?limit=1000")).evaluations.at(-1).time;
+  const searches = {
+    "all models": () => "",
+    "a model": () => "model=prices",
+    "a model and a period": async (service) => `model=prices&from=2020-01-01T00:00:00Z&to=${await until(service)}`,
+    "an outcome": () => `model=prices&outcome=${common}`,
+    "an outcome that never occurred": () => "outcome=never",
+  };
+  const rows = [];
+  for (const [name, query] of Object.entries(searches)) {
+    const [few, many] = [`/v1/evaluations?${await query(small)}`, `/v1/evaluations?${await query(large)}`];
+    const length = name.includes("never") ? 0 : 50;
+    for (const page of [await small.call(few), await large.call(many)]) assert.equal(page.evaluations.length, length);
+    const times = await race({ few: async () => small.call(few), many: async () => large.call(many) }, { rounds: 15 });
+    // Within a tenth is within the noise of two runs of the same search.
+    rows.push({
+      search: name,
+      "100,000 records, ms": times.few / 1000,
+      "1,000,000 records, ms": times.many / 1000,
+      ratio: ratio(times.many / times.few, { atMost: 1.1 }),
+    });
+  }
+  printTable("The first page of a log search, on SQLite", rows);
+
+  const megabytes = Number(await large.stop());
+  const start = performance.now();
+  assert.equal((await small.call("/v1/models/prices/backtest", '{"version":1}')).compared, 100_000);
+  const middle = performance.now();
+  const batch = `{"inputs":[${Array.from({ length: 100_000 }, (_, call) => inputs[call & 1023])}]}`;
+  assert.equal(
+    (await small.call("/v1/models/prices/batch", batch)).results.at(-1).outputs.price,
+    prices[99_999 & 1023],
+  );
+  printTable("Large work, on SQLite", [
+    {
+      "a million REST calls, a second": rate,
+      "peak memory after them, MB": `${figure(megabytes)}${megabytes < 300 ? "" : " (missed)"}`,
+      "a backtest, records a second": 1e8 / (middle - start),
+      "a batch, rows a second": 1e8 / (performance.now() - middle),
+    },
+  ]);
+  await small.stop();
+}
+
+await throughput();
+await largeLog();
