@@ -1,6 +1,8 @@
 // JUEL: its expressions, its cells, and the files that hold it with no mark.
+
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { generateTests } from "../../src/analysis/index.ts";
 import { evaluateFeel, loadModel } from "../../src/index.ts";
 import { answer, answerOf, decision, literal, load, table, xml } from "./models.ts";
 
@@ -53,6 +55,12 @@ test.each([
   ["(".repeat(5000), "limit-exceeded", /depth/],
 ])("refusal %#", (text, code, message) => {
   expect(juel(text)).toMatchObject({ value: null, diagnostics: [{ code, message: expect.stringMatching(message) }] });
+});
+
+test("an input on which a method of strings is called gets text in generated tests", () => {
+  const model = load(7, decision("d", table(["n:integer"], ["out"], [["> 5", wrap("team.toLowerCase()")]])));
+  const { cases, unfired } = generateTests(model);
+  expect([unfired, cases[0].inputs.team]).toEqual([[], expect.any(String)]);
 });
 
 describe("an input cell", () => {

@@ -1,5 +1,7 @@
 // Turns FEEL's syntax trees into terms. Conditions on constants become choices; the rest is left to the engine's code.
+
 import { didYouMean } from "../../diagnostics/index.ts";
+import { isStringMethod } from "../../dialects/juel/methods.ts";
 import { constantTests } from "../../engine/table/constants.ts";
 import { compile } from "../../feel/compile/compile.ts";
 import { computed } from "../../feel/compile/scope.ts";
@@ -270,6 +272,9 @@ function call(node: NodeOf<"call">, place: Place): Term {
       : 0;
   const isComparison = /^<(?:[<>]=?|[=!]=)>$/.test(callee.name);
   for (const [position, arg] of args.entries()) suggest(arg, isComparison ? terms.kindOf(args[1 - position]) : meant);
+  const [, method, list] = callee.name === "<method>" ? node.args : [];
+  if (method?.kind === "literal" && list.kind === "list" && isStringMethod(String(method.value), list.items.length))
+    suggest(args[0], kindBits.string);
   if (args.length === 1 && args[0].kind === "variable") args[0].spelt ??= spellings.get(callee.name);
   const traits = builtinTraits(
     callee.name,

@@ -98,6 +98,12 @@ export function hasMethod(name: string, count: number): boolean {
   return [ofStrings, ofLists, ofMaps, ofDates, ofAll].some((methods) => `${name}/${count}` in methods);
 }
 
+/** Whether only strings have the method. */
+export function isStringMethod(name: string, count: number): boolean {
+  const key = `${name}/${count}`;
+  return key in ofStrings && !(key in ofLists || key in ofMaps);
+}
+
 function resultOf(self: Value, key: string, args: List): Value | Fault | undefined {
   if (key in ofAll) return ofAll[key](self, ...args);
   if (isList(self)) return ofLists[key]?.(self, ...args);
