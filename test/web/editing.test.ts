@@ -115,10 +115,7 @@ inBrowser("editing", () => {
 
   test("a CSV file that is not UTF-8 asks for its encoding", async () => {
     const page = await open(service);
-    const buffer = Buffer.from(
-      readFileSync("examples/shipping/shipping.csv", "utf8").replaceAll("express", "früh"),
-      "latin1",
-    );
+    const buffer = Buffer.from("Service;Price\nfrüh;12\nspät;8\n", "latin1");
     await page.locator("input[type=file]").setInputFiles({ name: "latin.csv", mimeType: "text/csv", buffer });
     await page.getByLabel("Encoding").selectOption("windows-1252");
     await press(page, "Add model");

@@ -8,7 +8,8 @@ import { Tag } from "../shell/page.tsx";
 import { Boundary, Empty, Loading } from "../shell/states.tsx";
 import { RuleGrid } from "../tables/grid.tsx";
 import { useMarks } from "../tables/marks.ts";
-import { useTrial } from "../trial/trial.tsx";
+import { useFollowingTrial, useTrial } from "../trial/trial.tsx";
+import { Value } from "../trial/value.tsx";
 import { Box } from "./boxes.tsx";
 import { useDraft } from "./draft.tsx";
 import { withOwner } from "./logic.ts";
@@ -57,8 +58,10 @@ export function OwnerView({ owner }: { owner: Owner }) {
           <Table owner={owner} table={table} isCompact={view === "Compact"} change={change} />
         </Boundary>
       ) : logic ? (
-        <div className="stage-body">
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what can take the focus
+        <div className="stage-body" tabIndex={0}>
           <Box box={logic} owner={owner} change={change} />
+          {isDecision && <Run id={id} />}
         </div>
       ) : (
         <Empty icon={Braces} title="This has no logic yet" action={<Link href={places.graph}>Open the graph</Link>}>
@@ -75,6 +78,24 @@ function Result({ id }: { id: string }) {
     <output className="tag result clipped" data-tone={tone} aria-live="off" aria-label="Its value">
       {text}
     </output>
+  );
+}
+
+/** What the decision read in the trial, and what it gave. */
+function Run({ id }: { id: string }) {
+  const run = useFollowingTrial().everything.find((each) => each.id === id);
+  if (!run) return null;
+  return (
+    <div className="run">
+      <section>
+        <h3>It read</h3>
+        {Object.keys(run.reads).length > 0 ? <Value value={run.reads} /> : <span className="soft">nothing</span>}
+      </section>
+      <section>
+        <h3>It gave</h3>
+        <Value value={run.result} />
+      </section>
+    </div>
   );
 }
 
