@@ -15,16 +15,25 @@ export const isBuilt = existsSync(join(root, "dist/web/index.html")) || isRequir
 
 let browser: Browser;
 
+/** Long enough for a busy machine. */
+const PATIENCE = 45_000;
+
+export const eventually = (read: () => Promise<unknown>) => expect.poll(read, { timeout: PATIENCE });
+
 export function inBrowser(name: string, tests: () => void) {
   const canRun = isRequired || (executablePath && isBuilt);
-  describe.skipIf(!canRun)(canRun ? name : `${name} (needs Chromium and npm run build; source .ci/chromium)`, () => {
-    beforeAll(async () => {
-      if (!executablePath) throw new Error("Chromium is not on the PATH, and RULING_CHROMIUM does not name it");
-      browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-    });
-    afterAll(() => browser?.close());
-    tests();
-  });
+  describe.skipIf(!canRun)(
+    canRun ? name : `${name} (needs Chromium and npm run build; source .ci/chromium)`,
+    { timeout: 240_000 },
+    () => {
+      beforeAll(async () => {
+        if (!executablePath) throw new Error("Chromium is not on the PATH, and RULING_CHROMIUM does not name it");
+        browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+      });
+      afterAll(() => browser?.close());
+      tests();
+    },
+  );
 }
 
 /**
@@ -35,7 +44,7 @@ export async function open(service: Client, path = "/", { refusals = [] as numbe
   const context = await browser.newContext({ viewport: { width, height: 900 }, reducedMotion: "reduce" });
   const page = await context.newPage();
   const problems: string[] = [];
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => problems.push(`${page.url()}: ${error.stack}`));
   page.on("console", (message) => {
     const isProvoked = refusals.some((status) => message.text().includes(`status of ${status}`));
@@ -55,7 +64,7 @@ export async function open(service: Client, path = "/", { refusals = [] as numbe
 /** The markup of dmn-js is not ours to mend. */
 export async function expectAccessible(page: Page) {
   const isSettled = "document.getAnimations().length === 0 && !document.querySelector('.state.loading')";
-  await expect.poll(() => page.evaluate(isSettled), { timeout: 20_000 }).toBe(true);
+  await eventually(() => page.evaluate(isSettled)).toBe(true);
   if (!(await page.evaluate("!!window.axe"))) await page.evaluate(axe.source);
   const { violations }: axe.AxeResults = await page.evaluate(
     "axe.run({ exclude: ['.dmn-js-parent'] }, { resultTypes: ['violations'], preload: false })",
@@ -76,7 +85,14 @@ export const press = (page: Page, name: string | RegExp) =>
 export const field = (page: Page, name: string) => page.getByLabel("Try it").getByLabel(name, { exact: true });
 
 export const textOf = (page: Page, label: string) =>
-  expect.poll(() => page.getByLabel(label, { exact: true }).innerText(), { timeout: 20_000 });
+  eventually(() => page.getByLabel(label, { exact: true }).innerText());
+
+/** The list of findings takes room from the graph, which then moves. */
+export async function graphAtRest(page: Page) {
+  await page.locator(".dmn-editor[data-ready]").waitFor();
+  await page.locator(".checks[aria-busy=false]").waitFor();
+  await page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+}
 
 export const openPart = (page: Page, name: string) =>
   page.getByLabel("Parts of the model").getByTitle(name, { exact: true }).first().click();

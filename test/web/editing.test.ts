@@ -4,7 +4,19 @@ import { expect, test } from "vitest";
 import { readModel, readSpreadsheet } from "../../src/formats/index.ts";
 import { loadModel } from "../../src/index.ts";
 import { sharedService, start } from "../service/harness.ts";
-import { expectAccessible, field, inBrowser, open, openPart, press, save, textOf, typeInCell } from "./browser.ts";
+import {
+  eventually,
+  expectAccessible,
+  field,
+  graphAtRest,
+  inBrowser,
+  open,
+  openPart,
+  press,
+  save,
+  textOf,
+  typeInCell,
+} from "./browser.ts";
 import { camundaDiscount, tableOf, triage, withService } from "./models.ts";
 
 inBrowser("editing", () => {
@@ -22,6 +34,7 @@ inBrowser("editing", () => {
     await page.getByText("Leave without saving?").waitFor();
     await expectAccessible(page);
     await press(page, "Keep editing");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
     await page.evaluate("history.go(-2)");
     await press(page, "Keep editing");
     expect(page.url()).toContain("/models/two/logic/discount");
@@ -37,7 +50,7 @@ inBrowser("editing", () => {
 
     await typeInCell(page, 1, 3, "0.08");
     await press(page, "Undo");
-    await expect.poll(() => page.locator(".tjs-table tbody").innerText()).toContain("0.07");
+    await eventually(() => page.locator(".tjs-table tbody").innerText()).toContain("0.07");
     await press(page, "Redo");
     await press(page, "Keys");
     await press(page, "Discard changes");
@@ -130,7 +143,7 @@ inBrowser("editing", () => {
       const { x, y, width, height } = (await page.locator(`[data-element-id=${id}] .djs-visual`).boundingBox())!;
       return [x + width / 2, y + height / 2];
     };
-    await page.locator(".dmn-editor[data-ready]").waitFor();
+    await graphAtRest(page);
     const [[x, y], [left, top]] = [await centreOf("inner"), await centreOf("outer")];
     await page.mouse.move(x, y - 20);
     await page.mouse.down();
@@ -152,6 +165,7 @@ inBrowser("editing", () => {
     await press(page, "New model");
     await page.getByLabel("Name", { exact: true }).fill("Expenses");
     await press(page, "Add model");
+    await graphAtRest(page);
     await page.locator(".djs-shape").getByText("Decision").dblclick({ force: true });
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type("Approval\n");

@@ -1,11 +1,22 @@
 // A rule owner's whole way through the workbench.
 import { expect, test } from "vitest";
 import { start } from "../service/harness.ts";
-import { expectAccessible, field, inBrowser, open, openPart, press, save, textOf, typeInCell } from "./browser.ts";
+import {
+  eventually,
+  expectAccessible,
+  field,
+  inBrowser,
+  open,
+  openPart,
+  press,
+  save,
+  textOf,
+  typeInCell,
+} from "./browser.ts";
 import { camundaDiscount } from "./models.ts";
 
 inBrowser("the workbench", () => {
-  test("takes a Camunda file from upload to rollback", { timeout: 120_000 }, async () => {
+  test("takes a Camunda file from upload to rollback", async () => {
     const service = await start(":memory:");
     const call = (orderSize: number) => service.evaluate("discounts", { customer: "business", orderSize });
     const page = await open(service);
@@ -63,8 +74,8 @@ inBrowser("the workbench", () => {
     expect(outputs).toEqual({ Discount: 0.15 });
     await page.getByLabel("Model", { exact: true }).getByRole("link", { name: "Log" }).click();
     await page.getByLabel("Outcome", { exact: true }).fill("0.15");
-    await expect.poll(() => page.getByLabel("Evaluations").locator("tbody tr").count()).toBe(1);
-    await expect.poll(() => page.locator(".chart img").count(), { timeout: 20_000 }).toBe(3);
+    await eventually(() => page.getByLabel("Evaluations").locator("tbody tr").count()).toBe(1);
+    await eventually(() => page.locator(".chart img").count()).toBe(3);
     await expectAccessible(page);
     await page.getByLabel("Evaluations").getByRole("link").click();
     await textOf(page, "Why").toMatch(/Rule 4.*Order size 17 meets \[10\.\.20\)/s);

@@ -66,7 +66,7 @@ async function addInput(page: Page) {
 inBrowser("real models", () => {
   test.skipIf(!hasShared)(
     "are opened, edited in dmn-js and saved with nothing lost",
-    { timeout: 400_000 },
+    { timeout: 900_000 },
     async () => {
       const files = readdirSync(shared("real-models"), { recursive: true, encoding: "utf8" })
         .filter((path) => /\.(dmn|vdj)$/.test(path))

@@ -40,7 +40,9 @@ function Region({ kind, where, throughout, example }: Change) {
 }
 
 export function Changes({ diff, action }: { diff: DiffResult; action?: (change: Change) => ReactNode }) {
-  const { equivalent, changes, unproved } = diff;
+  const { equivalent, unproved } = diff;
+  // The inner decisions come first, since the final ones change because of them.
+  const changes = [...diff.upstream, ...diff.changes];
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? changes : changes.slice(0, FIRST_SHOWN);
   return (
@@ -67,7 +69,7 @@ export function Changes({ diff, action }: { diff: DiffResult; action?: (change: 
                 </Table.Td>
                 <Table.Td>
                   <Difference path={[change.decision]} before={change.before} after={change.after} />
-                  {!change.throughout && <small className="soft">in one example</small>}
+                  {!change.throughout && <small className="soft">in one example among these inputs</small>}
                 </Table.Td>
                 <Table.Td className="soft">
                   {change.rules.map((each) => (

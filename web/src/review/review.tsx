@@ -153,7 +153,10 @@ function Verdicts(props: {
   const isWhole = diff.data?.unproved.length === 0;
   return (
     <div className="figures">
-      <Figure label="Changes in meaning" about={diff.data && (isWhole ? "Proved to be all" : "There may be more")}>
+      <Figure
+        label="Changes in the final answer"
+        about={diff.data && (isWhole ? "Proved to be all" : "There may be more")}
+      >
         {diff.data ? count(diff.data.changes.length) : absent(diff)}
       </Figure>
       <Figure label="Logged answers that change" about={compared > 0 && `${share} of ${counted(compared, "call")}`}>

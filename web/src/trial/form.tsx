@@ -1,7 +1,7 @@
 // The form for a model's inputs, made from their types, and the same inputs as JSON.
 import { ActionIcon, Button, NativeSelect, Textarea, TextInput } from "@mantine/core";
 import { Plus, X } from "lucide-react";
-import { memo, useCallback, useMemo, useRef, useState } from "react";
+import { memo, useCallback, useId, useMemo, useRef, useState } from "react";
 import { type HostValue, parseJson, stringifyJson } from "ruling";
 import { type JsonSchema, jsonSchemas } from "ruling/analysis";
 import type { Values } from "../service/replies.ts";
@@ -151,24 +151,38 @@ function Choice({ name, schema, value = null, put }: FieldProps) {
 
 function Typed({ name, schema, value, put, kind }: FieldProps & { kind: Kind }) {
   const [text, setText] = useState(() => textOf(value, kind));
+  const list = useId();
   return (
-    <TextInput
-      className="field"
-      size="xs"
-      label={breakable(name)}
-      title={schema.description}
-      type={kind === "date" ? "date" : "text"}
-      inputMode={kind === "number" ? "decimal" : undefined}
-      autoComplete="off"
-      spellCheck={false}
-      placeholder={placeholderOf(schema)}
-      value={text}
-      error={read(text, kind).error}
-      onChange={({ target }) => {
-        setText(target.value);
-        put(name, read(target.value, kind).value);
-      }}
-    />
+    <>
+      {" "}
+      <TextInput
+        list={schema.examples && list}
+        className="field"
+        size="xs"
+        label={breakable(name)}
+        title={schema.description}
+        type={kind === "date" ? "date" : "text"}
+        inputMode={kind === "number" ? "decimal" : undefined}
+        autoComplete="off"
+        spellCheck={false}
+        placeholder={placeholderOf(schema)}
+        value={text}
+        error={read(text, kind).error}
+        onChange={({ target }) => {
+          setText(target.value);
+          put(name, read(target.value, kind).value);
+        }}
+      />
+      {schema.examples && (
+        <datalist id={list}>
+          {schema.examples
+            .map((each) => textOf(each, kind))
+            .map((each) => (
+              <option key={each} value={each} />
+            ))}
+        </datalist>
+      )}
+    </>
   );
 }
 

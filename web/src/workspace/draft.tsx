@@ -2,7 +2,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import { type Diagnostic, type LoadOptions, loadModel, type Model, RulingError } from "ruling";
-import { type Definitions, readModel, writeDmn, writeVdj } from "ruling/formats";
+import { type Decision, type Definitions, readModel, writeDmn, writeVdj } from "ruling/formats";
 import { formatOf } from "../models/files.ts";
 import type { VersionSource } from "../service/replies.ts";
 
@@ -58,9 +58,18 @@ function draftOf(text: string, previous?: Draft): Draft {
   }
 }
 
-/** VDJ stays VDJ until the graph is edited, since it has no place for a diagram. */
-export function sourceOf({ text, definitions, format }: Draft): string {
-  return text ?? (format === "vdj" && !definitions.diagrams ? writeVdj(definitions) : writeDmn(definitions));
+const describesCells = ({ logic }: Decision): boolean =>
+  logic?.kind === "decisionTable" &&
+  logic.rules.some(({ whenDetails = [], thenDetails = [] }) =>
+    [...whenDetails, ...thenDetails].some((cell) => cell?.description),
+  );
+
+/** VDJ stays VDJ until it gets what it has no place for: a diagram, or a description on a cell. */
+export const isVdj = ({ format, definitions }: Draft): boolean =>
+  format === "vdj" && !definitions.diagrams && !definitions.decisions.some(describesCells);
+
+export function sourceOf(draft: Draft): string {
+  return draft.text ?? (isVdj(draft) ? writeVdj : writeDmn)(draft.definitions);
 }
 
 export function loadOptionsOf({ dialect, imports }: VersionSource): LoadOptions {

@@ -15,7 +15,7 @@ import { Tag } from "../shell/page.tsx";
 import { ErrorNote } from "../shell/states.tsx";
 import { styleNonce } from "../shell/theme.ts";
 import { sentence } from "../shell/words.ts";
-import { sourceOf, useDraft } from "./draft.tsx";
+import { isVdj, sourceOf, useDraft } from "./draft.tsx";
 
 const MOST_MARKS = 200;
 
@@ -104,7 +104,7 @@ export default function TextView() {
       <header className="stage-head">
         <div className="row">
           <h2>Text</h2>
-          <Tag>{draft.format === "vdj" && !draft.definitions.diagrams ? "VDJ" : "DMN XML"}</Tag>
+          <Tag>{isVdj(draft) ? "VDJ" : "DMN XML"}</Tag>
         </div>
       </header>
       <div className="text-editor" ref={parent} />
