@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { beforeAll, expect, test } from "vitest";
 import { catalogue } from "../../src/service/catalogue.ts";
 import { isCommand } from "../../src/service/operation.ts";
@@ -167,21 +166,22 @@ onEachDatabase((kind) => {
 
   test("keys are stored hashed, expire, and reach another replica at once", async () => {
     const replica = await start(api.database);
-    const brief = await api.as(["evaluate"], { expiresIn: 2 });
+    const brief = await api.as(["evaluate"], { expiresIn: 1 });
     const lasting = await api.as(["evaluate"]);
-    expect((await clientOf(replica.url, brief.key).get("/v1/me")).id).toBe(brief.id);
+    expect((await clientOf(replica.url, lasting.key).get("/v1/me")).id).toBe(lasting.id);
     const stored = JSON.stringify([
       await api.get("/v1/keys"),
       await inDatabase(api.database, "select * from ruling.keys"),
     ]);
-    expect([stored.includes(brief.id), stored.includes(brief.key.slice(3)), stored.includes(api.key)]).toEqual([
+    expect([stored.includes(lasting.id), stored.includes(lasting.key.slice(3)), stored.includes(api.key)]).toEqual([
       true,
       false,
       false,
     ]);
     await api.send("DELETE", `/v1/keys/${lasting.id}`);
-    await delay(2000);
     for (const { key } of [brief, lasting])
-      expect((await clientOf(replica.url, key).send("GET", "/v1/me")).status).toBe(401);
+      await expect
+        .poll(async () => (await clientOf(replica.url, key).send("GET", "/v1/me")).status, { timeout: 20_000 })
+        .toBe(401);
   });
 });

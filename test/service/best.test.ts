@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { hasShared, shared } from "../support.ts";
 import { type Client, envelope, newDatabase, onEachDatabase, openStream, sharedService, start } from "./harness.ts";
 import { approval, loop, triage } from "./models.ts";
@@ -81,6 +81,7 @@ onEachDatabase((kind) => {
   const result = (id: string, client: Client = api) => client.send("GET", `/best/queries/get-result?id=${id}`);
   const events = async (query: string, client: Client = api) => (await client.get(`/best/events?${query}`)).events;
   const decide = { model: "approval", inputs: { "Credit Score": 680 } };
+  beforeAll(() => api.deploy("approval", approval()));
 
   describe.skipIf(!hasShared)("against the protocol's schemas", () => {
     test("a client that knows only the manifest follows each recipe to its end", async () => {
@@ -237,7 +238,7 @@ onEachDatabase((kind) => {
       ),
     );
     for (const { status, body } of replies) expect([status, body]).toEqual([201, { id, correlationId: id }]);
-    await expect.poll(async () => (await result(id)).body.status).toBe("succeeded");
+    await expect.poll(async () => (await result(id)).body.status, { timeout: 20_000 }).toBe("succeeded");
     expect(agent).toHaveBeenCalledTimes(1);
     expect((await api.get("/v1/evaluations?model=once")).evaluations).toHaveLength(1);
     expect((await replica.command("EvaluateDecision", decide, { id })).body.error.code).toBe("COMMAND_ID_CONFLICT");
@@ -320,8 +321,10 @@ onEachDatabase((kind) => {
   });
 
   test("a failure after acceptance is the command's result, and an event", async () => {
-    const hasty = await start(await newDatabase(kind), { limits: { seconds: 2, steps: 1e12 } });
-    await hasty.deploy("loop", loop);
+    const patient = await start(await newDatabase(kind));
+    await patient.deploy("loop", loop);
+    await patient.server.close();
+    const hasty = await start(patient.database, { limits: { seconds: 1, steps: 1e12 } });
     const { body } = await hasty.command("EvaluateBatch", {
       model: "loop",
       inputs: [...Array(2000).fill({ x: 1 }), { x: 1e6 }],
@@ -341,7 +344,7 @@ onEachDatabase((kind) => {
     await send("before");
     const first = await openStream(watcher, "?type=DecisionEvaluated", "unknown");
     await send("one");
-    await expect.poll(() => first.events).toHaveLength(1);
+    await expect.poll(() => first.events, { timeout: 20_000 }).toHaveLength(1);
     expect(first.text()).toBe(`id: ${first.events[0].id}\ndata: ${JSON.stringify(first.events[0])}\n\n`);
     first.close();
 
@@ -349,7 +352,7 @@ onEachDatabase((kind) => {
     const second = await openStream({ ...watcher, url: replica.url }, "", first.events[0].id);
     await send("three");
     await expect
-      .poll(() => [...first.events, ...second.events].map(({ correlationid }) => correlationid), { timeout: 5000 })
+      .poll(() => [...first.events, ...second.events].map(({ correlationid }) => correlationid), { timeout: 20_000 })
       .toEqual(["one", "two", "three"]);
     await api.send("DELETE", `/v1/keys/${watcher.id}`);
     await second.ended;

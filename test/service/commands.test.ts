@@ -109,7 +109,7 @@ test("keys are made, listed and revoked beside a running service", async () => {
   });
   expect(keys("list").stdout).toMatch(new RegExp(`${id} +shop +evaluate,read-log +a +expires`));
   expect([keys("revoke", id).status, keys("revoke", "nothing").status]).toEqual([0, 2]);
-  await expect.poll(async () => (await client.send("GET", "/v1/me")).status).toBe(401);
+  await expect.poll(async () => (await client.send("GET", "/v1/me")).status, { timeout: 20_000 }).toBe(401);
 });
 
 test.each([

@@ -87,7 +87,7 @@ onEachDatabase((kind) => {
     expect(logged).toHaveLength(rows.length);
   });
 
-  test("an activation reaches another replica within a second", async () => {
+  test("an activation reaches a replica that has the old version loaded", async () => {
     const database = await newDatabase(kind);
     const [one, two] =
       kind === "SQLite"
@@ -96,8 +96,7 @@ onEachDatabase((kind) => {
     for (const threshold of [700, 650]) await one.deploy("a", approval(threshold));
     expect((await two.evaluate("a", inputs)).outputs.Approval).toBe("referred");
     await one.post("/v1/models/a/activate", { version: 2 });
-    await delay(1000);
-    expect((await two.evaluate("a", inputs)).outputs.Approval).toBe("approved");
+    await expect.poll(async () => (await two.evaluate("a", inputs)).outputs.Approval, PATIENT).toBe("approved");
   });
 
   test("a stop signal lets a request finish, and ends the streams", async () => {

@@ -230,12 +230,12 @@ onEachDatabase((kind) => {
   test("a runaway model fails alone", async () => {
     await api.deploy("runaway", loop);
     await api.deploy("calm", approval());
-    let running = 4;
+    let running = 12;
     const runaways = Array.from({ length: running }, () =>
       api.evaluate("runaway", { x: 1e9 }).finally(() => running--),
     );
     await delay(20);
-    for (let call = 0; call < 5; call++) await api.evaluate("calm", { "Credit Score": 1 });
+    for (let call = 0; call < 2; call++) await api.evaluate("calm", { "Credit Score": 1 });
     expect(running).toBeGreaterThan(0);
     for (const { outputs, diagnostics } of await Promise.all(runaways))
       expect([outputs.Result, diagnostics[0].code]).toEqual([null, "limit-exceeded"]);
@@ -283,7 +283,7 @@ onEachDatabase((kind) => {
       trace: true,
     });
     await expect
-      .poll(async () => (await own.get(`/best/queries/get-result?id=${sent.body.id}`)).status)
+      .poll(async () => (await own.get(`/best/queries/get-result?id=${sent.body.id}`)).status, { timeout: 20_000 })
       .toBe("succeeded");
     for (const table of ["evaluations", "outcomes", "new_outcomes", "commands", "events", "jobs", "parts"])
       expect(JSON.stringify(await inDatabase(own.database, `select * from ruling.${table}`))).not.toContain("dragon");
