@@ -74,6 +74,25 @@ test("comparing a quotient equals decimal.js, also at a tie", () => {
   );
 });
 
+test("comparing long numbers equals decimal.js", () => {
+  const expression = compileFeel("[a < b, a = b, a > b]");
+  const long = fc.tuple(
+    number,
+    fc.integer({ min: -400, max: 400 }),
+    fc.integer({ min: 1, max: 34 }),
+    fc.constantFrom(1, -1, 0),
+  );
+  fc.assert(
+    fc.property(long, fc.boolean(), ([digits, exponent, place, step], asDouble) => {
+      const a = new Decimal(digits).dividedBy(7).times(`1e${exponent}`);
+      const near = a.times(new Decimal(`${step}e-${place}`).plus(1));
+      const b = asDouble && Number.isFinite(near.toNumber()) ? near.toNumber() : near;
+      expect(expression.evaluate({ a, b }).value).toEqual([a.lt(b), a.eq(b), a.gt(b)]);
+    }),
+    runs(5000),
+  );
+});
+
 test("a whole power is the correctly rounded one", () => {
   const [plain, long] = [compileFeel("a ** n"), compileFeel("(1 + a / 12) ** n")];
   const power = (base, n) => spelt(new Decimal(new Wide(base).toPower(n)).toSignificantDigits());

@@ -169,7 +169,7 @@ export function power(base: FeelNumber, exponent: FeelNumber): FeelNumber | Faul
   const decimal = toDecimal(base);
   if (!whole || base === 0 || exponent === 0 || Math.abs(exponent) > LARGEST_QUICK_POWER)
     return fromDecimal(decimal.toPower(toDecimal(exponent)));
-  return fromDecimal(new Decimal128(wholePower(decimal.toExponential(), exponent)).toSignificantDigits());
+  return fromDecimal(new Decimal128(wholePower(decimal.toExponential(), exponent)));
 }
 
 /** A root, logarithm or exponential. These take hundreds of times as long as a sum. */
@@ -227,7 +227,16 @@ function roundsAway(rounding: Rounding, negative: boolean, kept: number, pastHal
 
 export function compareNumbers(a: FeelNumber, b: FeelNumber): number {
   if (typeof a === "number" && typeof b === "number") return a < b ? -1 : a > b ? 1 : 0;
+  const [left, right] = [roughly(a), roughly(b)];
+  if (Math.abs(left - right) > 1e-6 * (Math.abs(left) + Math.abs(right)) + 1e-300) return left < right ? -1 : 1;
   return toDecimal(a).comparedTo(b);
+}
+
+/** The number to seven digits or more, from the first two of a Decimal's words, which hold seven digits each. */
+function roughly(value: FeelNumber): number {
+  if (typeof value === "number") return value;
+  const { s: sign, d: words, e: exponent } = value;
+  return sign * (words[0] + (words.length > 1 ? words[1] / 1e7 : 0)) * 10 ** (7 * Math.floor(exponent / 7));
 }
 
 /** The sign of `a / b - c`, where the rounding of doubles is far too small to change it. */

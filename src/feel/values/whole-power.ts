@@ -8,11 +8,12 @@ export const LARGEST_QUICK_POWER = 1e6;
 const SMALLEST = 10n ** BigInt(DIGITS - 1);
 const LIMIT = SMALLEST * 10n;
 const LONG_PRODUCT = SMALLEST * LIMIT;
+const DROPPED = 10n ** BigInt(DIGITS - 34);
 
-/** Takes and gives numbers in exponential notation. Neither the base nor the exponent is zero. */
+/** Takes exponential notation, and gives it rounded to 34 digits, half to even. Neither the base nor the exponent is zero. */
 export function wholePower(base: string, exponent: number): string {
   const [mantissa, scale] = base.split("e");
-  const digits = BigInt(mantissa.replace(/[-.]/g, "").padEnd(DIGITS, "0"));
+  const digits = BigInt(mantissa.replace("-", "").replace(".", "").padEnd(DIGITS, "0"));
   // The result so far is `result` × 10 ** `shift`, and `result` always has DIGITS digits.
   const baseShift = Number(scale) + 1 - DIGITS;
   let result = digits;
@@ -29,5 +30,12 @@ export function wholePower(base: string, exponent: number): string {
     if ((count >> bit) & 1) multiply(digits, baseShift);
   }
   const sign = base[0] === "-" && count % 2 === 1 ? "-" : "";
-  return exponent < 0 ? `${sign}${LONG_PRODUCT / result}e${1 - 2 * DIGITS - shift}` : `${sign}${result}e${shift}`;
+  if (exponent < 0) {
+    result = LONG_PRODUCT / result;
+    shift = 1 - 2 * DIGITS - shift;
+  }
+  const kept = result / DROPPED;
+  const twiceTheRest = 2n * (result - kept * DROPPED);
+  const roundsUp = twiceTheRest > DROPPED || (twiceTheRest === DROPPED && kept % 2n === 1n);
+  return `${sign}${roundsUp ? kept + 1n : kept}e${shift + DIGITS - 34}`;
 }
