@@ -64,7 +64,7 @@ async function browserBundle(entry) {
   return { code: output[0].code, builtins };
 }
 
-test.each(["index.js", "formats.js"])("%s needs nothing of Node", async (entry) => {
+test.each(["index.js", "formats.js", "analysis.js"])("%s needs nothing of Node", async (entry) => {
   expect((await browserBundle(entry)).builtins).toEqual([]);
 });
 

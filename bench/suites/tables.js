@@ -10,6 +10,17 @@ const IN_FLIGHT = 64;
 const engine = new zen.ZenEngine();
 const rows = [];
 
+/** The same model with its inputs as the fields of one input, `order`. */
+function overOneInput({ input_data, decisions: [decision], ...rest }) {
+  const inputs = decision.logic.inputs.map((column) => ({ ...column, expression: `order.${column.expression}` }));
+  return {
+    ...rest,
+    item_definitions: [{ name: "tOrder", components: input_data.map(({ variable }) => variable) }],
+    input_data: [{ name: "order", variable: { name: "order", type_ref: "tOrder" } }],
+    decisions: [{ ...decision, required_inputs: ["order"], logic: { ...decision.logic, inputs } }],
+  };
+}
+
 for (const size of [10, 100, 1000, 10_000]) {
   for (const hitPolicy of ["FIRST", "UNIQUE", "COLLECT"]) {
     // Each model has a decision of its own name, as in a real program: V8 is quicker where all are named alike.
@@ -17,16 +28,21 @@ for (const size of [10, 100, 1000, 10_000]) {
     const table = generateTable(size, hitPolicy, 1, name);
     const input = (call) => table.inputs[call & 1023];
     const model = loadModel(JSON.stringify(table.vdj));
+    // Reading its columns from a structure, a table runs as it does among other decisions, and not by the short way.
+    const nested = loadModel(JSON.stringify(overOneInput(table.vdj)));
+    const orders = table.inputs.map((order) => ({ order }));
     const decision = engine.createDecision(table.zen);
     const chain = table.handWritten();
     for (let call = 0; call < 1024; call++) {
       const { outputs, diagnostics } = model.evaluate(input(call));
       assert.deepEqual(diagnostics, []);
       assert.deepEqual(outputs[name], chain(input(call)));
+      assert.deepEqual(nested.evaluate(orders[call]), { outputs, diagnostics });
       if (call < 100) assert.deepEqual(outputs[name], priceFromZen(await decision.evaluate(input(call))));
     }
     const times = await race({
       ruling: (call) => model.evaluate(input(call)),
+      nested: (call) => nested.evaluate(orders[call & 1023]),
       chain: (call) => chain(input(call)),
       zenSingly: async (call) => decision.evaluate(input(call)),
       zenTogether: async (call) =>
@@ -39,6 +55,8 @@ for (const size of [10, 100, 1000, 10_000]) {
       "Ruling, µs": times.ruling,
       "Zen, µs": zenBest,
       "to Zen": ratio(zenBest / times.ruling, { atLeast: 100 }),
+      "over a structure, µs": times.nested,
+      "that, to Zen": ratio(zenBest / times.nested, { atLeast: 100 }),
       "`if` chain, µs": times.chain,
       "to the chain": ratio(times.chain / times.ruling, { atLeast: size >= 1000 ? 1 : 0 }),
     });

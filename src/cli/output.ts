@@ -2,9 +2,14 @@
 import { type Diagnostic, formatDiagnostic, hasErrors } from "../diagnostics/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
 
+/** `console.log` takes a millisecond to set itself up, which a short command feels. */
+export function printLine(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
 /** Numbers keep every digit. */
 export function printJson(value: unknown): void {
-  process.stdout.write(`${stringifyJson(value, 2)}\n`);
+  printLine(stringifyJson(value, 2));
 }
 
 /** Prints diagnostics for a person, unless they are part of the JSON result, and sets exit code 1 for an error. */
