@@ -37,7 +37,7 @@ export default function ChartPage() {
           label="Table"
           placeholder="Cells copied from a spreadsheet, or CSV. The first row names the columns."
           classNames={{ input: "mono" }}
-          rows={7}
+          rows={9}
           resize="vertical"
           autoFocus
           spellCheck={false}
@@ -87,6 +87,7 @@ function TableChart({ table }: { table: string }) {
           <Button
             variant="default"
             flex="none"
+            mt="auto"
             leftSection={<Download size={14} />}
             onClick={() => saveFile("chart.svg", chart.svg)}
           >

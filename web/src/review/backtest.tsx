@@ -97,8 +97,8 @@ function Moves({ path: names, changed, transitions, numbers }: OutputChanges) {
       )}
       {hasShifted && (
         <p className="soft">
-          {count(numbers.raised)} higher, {count(numbers.lowered)} lower. Their total goes from{" "}
-          {String(numbers.totalBefore)} to {String(numbers.totalAfter)}.
+          {count(numbers.raised)} higher, {count(numbers.lowered)} lower. Over all calls with a number both times, the
+          total goes from {String(numbers.totalBefore)} to {String(numbers.totalAfter)}.
         </p>
       )}
     </section>

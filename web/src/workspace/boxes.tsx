@@ -23,7 +23,13 @@ const EMPTY: Expression = { kind: "literalExpression", text: "" };
 /** A relation is data, and may be long. */
 const SHOWN_ROWS = 200;
 
-function Feel(props: { text: string; label: string; owner: Owner; onChange(text: string): void }) {
+function Feel(props: {
+  text: string;
+  label: string;
+  owner: Owner;
+  placeholder?: string;
+  onChange(text: string): void;
+}) {
   const { text, owner } = props;
   const problem = useDraft().model.diagnostics.find(
     ({ location, severity }) =>
@@ -38,6 +44,7 @@ function Feel(props: { text: string; label: string; owner: Owner; onChange(text:
       autosize
       spellCheck={false}
       aria-label={props.label}
+      placeholder={props.placeholder}
       value={text}
       error={problem && [problem.message, problem.hint].flatMap((part) => (part ? sentence(part) : [])).join(" ")}
       onChange={(event) => props.onChange(event.target.value)}
@@ -175,10 +182,18 @@ function answerOf({ typeRef = "anything", collection, enumeration, components }:
 
 function Agent({ box, owner, change }: BoxProps<AgentDecision>) {
   const { maxLatency, maxRetries, onFailure = "error", fallbackDecision } = box.policy ?? {};
-  const feel = (label: string, text: string, put: (text: string) => Partial<AgentDecision>) => (
-    <Feel text={text} label={label} owner={owner} onChange={(next) => change({ ...box, ...put(next) }, label)} />
+  const feel = (label: string, text: string, put: (text: string) => Partial<AgentDecision>, placeholder?: string) => (
+    <Feel
+      placeholder={placeholder}
+      text={text}
+      label={label}
+      owner={owner}
+      onChange={(next) => change({ ...box, ...put(next) }, label)}
+    />
   );
-  const failure = { error: "it is an error", null: "the answer is null", fallback: `${fallbackDecision} stands in` };
+  const { decisions } = useDraft().draft.definitions;
+  const fallback = decisions.find(({ id }) => id && id === fallbackDecision)?.name ?? fallbackDecision;
+  const failure = { error: "it is an error", null: "the answer is null", fallback: `“${fallback}” stands in` };
   return (
     <div className="box">
       <div className="box-caption">A question for a language model, asked only where a rule needs the answer</div>
@@ -196,7 +211,12 @@ function Agent({ box, owner, change }: BoxProps<AgentDecision>) {
         <p>{answerOf(box.outputType ?? {})}</p>
       </Line>
       <Line name={<em>accepted if</em>}>
-        {feel("validator", box.validator ?? "", (text) => ({ validator: text || undefined }))}
+        {feel(
+          "validator",
+          box.validator ?? "",
+          (text) => ({ validator: text || undefined }),
+          "any answer of that type",
+        )}
       </Line>
       <Line name={<em>if it fails</em>}>
         <p>
