@@ -24,8 +24,9 @@ export function loadLibrary<Library>(name: keyof typeof builds, needs?: object):
   const cache = vendoredPath(`.cache/ruling/${name}-${version}`);
   const cachedData = orNothing(() => readFileSync(cache));
   const script = new Script(source, { filename, cachedData });
-  // By then the first chart is drawn, and the functions that it ran are compiled too.
-  if (!cachedData) setImmediate(() => orNothing(() => save(script, cache)));
+  // V8 rejects code that was compiled under other flags. By the time of saving, the first chart is drawn,
+  // and the functions that it ran are compiled too.
+  if (!cachedData || script.cachedDataRejected) setImmediate(() => orNothing(() => save(script, cache)));
   const module = { exports: {} };
   // A still picture needs no timers, and those that ECharts sets would keep each chart in memory until they fire.
   script.runInThisContext()(

@@ -22,7 +22,8 @@ function runQuick(): void {
   const source = `(function (exports, require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
   const script = new Script(source, { filename: bundle, cachedData });
 
-  if (!cachedData) {
+  // V8 rejects code that was compiled under other flags.
+  if (!cachedData || script.cachedDataRejected) {
     process.once("exit", (code) => {
       if (code !== 0) return;
       orNothing(() => {
