@@ -1,12 +1,11 @@
 #!/usr/bin/env node
 // Starts the `ruling` command. It is built as CommonJS, like quick.ts.
 //
-// Compiling the engine takes longer than starting Node, and Node 20 cannot cache compiled modules by itself. So `eval`
-// and `feel` keep V8's compiled code beside their bundle, where whoever can change it can change the bundle too.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+// Compiling the engine takes longer than starting Node, so `eval` and `feel` run from cached code.
+import { readFileSync } from "node:fs";
 import { createRequire, Module } from "node:module";
 import { extname, join } from "node:path";
-import { Script } from "node:vm";
+import { cachedScript } from "../charts/code-cache.ts";
 
 const [command, subject = ""] = process.argv.slice(2);
 
@@ -18,33 +17,13 @@ function runQuick(): void {
   // V8 keeps only the functions that ran, and each format has a reader of its own.
   const use = command === "eval" && /^\.\w{1,4}$/.test(extname(subject)) ? extname(subject).slice(1) : command;
   const cache = join(__dirname, `${use}-${process.arch}-${process.versions.v8}.cache`);
-  const cachedData = orNothing(() => readFileSync(cache));
   const source = `(function (exports, require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
-  const script = new Script(source, { filename: bundle, cachedData });
-
-  // V8 rejects code that was compiled under other flags.
-  if (!cachedData || script.cachedDataRejected) {
-    process.once("exit", (code) => {
-      if (code !== 0) return;
-      orNothing(() => {
-        writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
-        renameSync(`${cache}.${process.pid}`, cache);
-      });
-    });
-  }
+  const { script, save } = cachedScript(source, bundle, cache);
+  if (save) process.once("exit", (code) => code === 0 && save());
 
   // The bundle's lazy parts require it back, and must get this instance.
   const require = createRequire(bundle);
   const module = Object.assign(new Module(bundle), { loaded: true });
   require.cache[bundle] = module;
   script.runInThisContext()(module.exports, require, bundle, __dirname);
-}
-
-/** The cache is only a saving: a folder that cannot be read or written does without. */
-function orNothing<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }
