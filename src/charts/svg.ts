@@ -1,4 +1,5 @@
 // Makes a library's SVG a standalone, accessible document whose bytes depend on nothing but the request.
+import { escapeMarkup, NOT_IN_XML } from "../diagnostics/markup.ts";
 import type { Picture, Size } from "./chart.ts";
 
 const SMALLEST_LAYOUT: Size = { width: 240, height: 180 };
@@ -23,13 +24,10 @@ export function finishSvg(picture: Picture, { name, description, prefix, width, 
   }
   const root =
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"` +
-    ` role="img" aria-label="${escapeXml(name)}" aria-describedby="${prefix}-desc">`;
-  const alternative = `<title>${escapeXml(name)}</title><desc id="${prefix}-desc">${escapeXml(description)}</desc>`;
-  return `${root}${alternative}${body}</svg>`.replace(FORBIDDEN_IN_XML, " ").toWellFormed();
+    ` role="img" aria-label="${escapeMarkup(name)}" aria-describedby="${prefix}-desc">`;
+  const alternative = `<title>${escapeMarkup(name)}</title><desc id="${prefix}-desc">${escapeMarkup(description)}</desc>`;
+  return `${root}${alternative}${body}</svg>`.replace(NOT_IN_XML, " ");
 }
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: XML 1.0 cannot hold these, even escaped.
-const FORBIDDEN_IN_XML = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
 function renumberIds(body: string, prefix: string): string {
   const numbers = new Map<string, number>();
@@ -42,19 +40,4 @@ function renumberIds(body: string, prefix: string): string {
       return ` ${before}${prefix}-${numbers.get(id)}`;
     },
   );
-}
-
-const entities: Record<string, string> = {
-  "&": "&amp;",
-  "<": "&lt;",
-  ">": "&gt;",
-  '"': "&quot;",
-  "\t": "&#x9;",
-  "\n": "&#xA;",
-  "\r": "&#xD;",
-};
-const SPECIAL = /[&<>"\t\n\r]/;
-
-export function escapeXml(text: string, characters?: RegExp): string {
-  return SPECIAL.test(text) ? text.replace(characters ?? new RegExp(SPECIAL, "g"), (each) => entities[each]) : text;
 }

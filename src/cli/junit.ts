@@ -1,13 +1,7 @@
 // Test results as JUnit XML, which build servers read.
 import { groupBy } from "../analysis/groups.ts";
 import type { CaseResult } from "../analysis/run-tests.ts";
-
-/** XML 1.0 has no way to write most control characters, or half a surrogate pair. */
-const escaped = (text: string): string =>
-  text
-    .toWellFormed()
-    .replace(/[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu, "\ufffd")
-    .replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+import { escapeMarkup } from "../diagnostics/markup.ts";
 
 type Timed = CaseResult & { file: string; seconds: number };
 
@@ -23,13 +17,13 @@ function counts(results: readonly Timed[]): string {
 export function junitOf(results: readonly Timed[], explain: (result: CaseResult) => string[]): string {
   const files = groupBy(results, ({ file }) => file);
   const suites = [...files].flatMap(([file, cases]) => [
-    `  <testsuite name="${escaped(file)}" ${counts(cases)}>`,
+    `  <testsuite name="${escapeMarkup(file)}" ${counts(cases)}>`,
     ...cases.map((each) => {
-      const open = `    <testcase name="${escaped(each.name)}" classname="${escaped(file)}" time="${each.seconds.toFixed(3)}"`;
+      const open = `    <testcase name="${escapeMarkup(each.name)}" classname="${escapeMarkup(file)}" time="${each.seconds.toFixed(3)}"`;
       if (each.status === "passed") return `${open}/>`;
       const text = explain(each).join("\n");
-      const summary = escaped(text.replace(/\s+/g, " ").slice(0, 200));
-      return `${open}>\n      ${each.status === "skipped" ? "<skipped/>" : `<failure message="${summary}">${escaped(text)}</failure>`}\n    </testcase>`;
+      const summary = escapeMarkup(text.replace(/\s+/g, " ").slice(0, 200));
+      return `${open}>\n      ${each.status === "skipped" ? "<skipped/>" : `<failure message="${summary}">${escapeMarkup(text, "content")}</failure>`}\n    </testcase>`;
     }),
     "  </testsuite>",
   ]);

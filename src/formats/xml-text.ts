@@ -1,5 +1,6 @@
 // Builds XML elements, and writes them as indented text with the namespace declarations that they need.
 import { RulingError } from "../diagnostics/index.ts";
+import { escapeMarkup, NOT_IN_XML } from "../diagnostics/markup.ts";
 import type { XmlAttribute, XmlElement } from "../model/index.ts";
 import { XML } from "./namespaces.ts";
 import { attributeOf, isElement } from "./xml.ts";
@@ -113,7 +114,7 @@ class Printer {
         this.declare(tag, prefix, namespace);
         name = `${prefix}:${name}`;
       }
-      tag.attributes += `${separator}${name}="${escaped(value, IN_ATTRIBUTES, xml)}"`;
+      tag.attributes += `${separator}${name}="${escapeMarkup(allowed(value, xml))}"`;
     }
     return tag;
   }
@@ -139,32 +140,22 @@ function opening(xml: XmlElement, { name, attributes, declared }: Tag, separator
   if (!declared?.size) return `<${name}${attributes}`;
   const declarations = Array.from(
     declared,
-    ([prefix, namespace]) => `xmlns${prefix && `:${prefix}`}="${escaped(namespace, IN_ATTRIBUTES, xml)}"`,
+    ([prefix, namespace]) => `xmlns${prefix && `:${prefix}`}="${escapeMarkup(allowed(namespace, xml))}"`,
   );
   return `<${name} ${declarations.join(separator)}${attributes}`;
 }
 
-const IN_ATTRIBUTES = /[&<>"\t\n\r]/g;
-const IN_TEXT = /[&<>\r]/g;
-
 function escapedText(text: string, owner: XmlElement): string {
   const isMarkup = text.includes("</") && !/]]>|\r/.test(text);
-  return isMarkup ? `<![CDATA[${allowed(text, owner)}]]>` : escaped(text, IN_TEXT, owner);
+  return isMarkup ? `<![CDATA[${allowed(text, owner)}]]>` : escapeMarkup(allowed(text, owner), "content");
 }
 
-const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-
-function escaped(text: string, special: RegExp, owner: XmlElement): string {
-  if (!/[^ !#-%'-;=?-~]/.test(text)) return text;
-  return allowed(text, owner).replace(special, (character) => entities[character] ?? `&#${character.charCodeAt(0)};`);
-}
-
-/** XML 1.0 has no way to write most control characters, or half of a surrogate pair. */
+/** Refuses a character that XML cannot hold, since replacing it would change the model. */
 function allowed(text: string, owner: XmlElement): string {
-  const found = /[^\t\n\r\x20-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u.exec(text);
-  if (!found) return text;
-  const code = found[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
-  const location = { entry: attributeOf(owner, "id") ?? owner.name, text, start: found.index, end: found.index + 1 };
+  const start = text.search(NOT_IN_XML);
+  if (start < 0) return text;
+  const code = text.charCodeAt(start).toString(16).toUpperCase().padStart(4, "0");
+  const location = { entry: attributeOf(owner, "id") ?? owner.name, text, start, end: start + 1 };
   const hint = `remove it or, in a FEEL string, write \\u${code}`;
   throw new RulingError("conversion-refused", `XML cannot hold the character U+${code}`, location, hint);
 }

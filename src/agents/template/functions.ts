@@ -1,5 +1,4 @@
 // The standard functions of Go's templates.
-
 import { spend } from "../../feel/limits.ts";
 import { compare } from "../../feel/values/compare.ts";
 import { compareNumbers, isNumber } from "../../feel/values/number.ts";
@@ -62,6 +61,7 @@ function print(args: Datum[]): string {
   return joined(args.map((arg, at) => (isSpaced(at) ? " " : "") + show(arg)));
 }
 
+/** Go's `html` writes these exact entities, which differ from those of `escapeMarkup`. */
 const entities: Record<string, string> = {
   "\0": "\uFFFD",
   '"': "&#34;",

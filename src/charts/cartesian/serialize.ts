@@ -1,10 +1,8 @@
 // Writes Vega's scene as the markup that Vega itself would, in less time.
 import type { View } from "vega";
+import { escapeMarkup } from "../../diagnostics/markup.ts";
 import type { Size } from "../chart.ts";
-import { escapeXml } from "../svg.ts";
 import { loadVega, type SvgRenderer } from "./vega.ts";
-
-const IN_TEXT = /[&<>]/g;
 
 type Attributes = Record<string, unknown> | null;
 
@@ -23,7 +21,7 @@ class Markup {
   }
 
   text(text: string): this {
-    return text ? this.raw(escapeXml(text, IN_TEXT)) : this;
+    return text ? this.raw(escapeMarkup(text, "content")) : this;
   }
 
   raw(markup: string): this {
@@ -45,7 +43,7 @@ function attributesOf(set: Attributes): string {
   for (const name in set) {
     const value = set[name];
     if (value !== null && value !== undefined)
-      text += ` ${name}="${typeof value === "string" ? escapeXml(value) : value}"`;
+      text += ` ${name}="${typeof value === "string" ? escapeMarkup(value) : value}"`;
   }
   return text;
 }
@@ -71,19 +69,19 @@ const stencils: Record<string, Stencil> = {
     lookOf: ({ size, shape }) => `${size}${shape}`,
     pattern: /^(<g [^>]*>)<path aria-label="[^"]*(".* transform="translate\()[^)]*(\).* fill=")[^"]*(".*)<\/g>$/s,
     fill: (shared, { description, x, y, fill }) =>
-      `<path aria-label="${escapeXml(description)}${shared[2]}${x},${y}${shared[3]}${fill}${shared[4]}`,
+      `<path aria-label="${escapeMarkup(description)}${shared[2]}${x},${y}${shared[3]}${fill}${shared[4]}`,
   },
   "mark rect": {
     lookOf: () => "",
     pattern: /^(<g [^>]*>)<path aria-label="[^"]*(".* d=")[^"]*" fill="[^"]*(".*)<\/g>$/s,
     fill: (shared, { description, x, y, width, height, fill }) =>
-      `<path aria-label="${escapeXml(description)}${shared[2]}M${x},${y}h${width}v${height}h${-width}Z" fill="${fill}${shared[3]}`,
+      `<path aria-label="${escapeMarkup(description)}${shared[2]}M${x},${y}h${width}v${height}h${-width}Z" fill="${fill}${shared[3]}`,
   },
   "cell-label text": {
     lookOf: ({ fill }) => fill,
     pattern: /^(<g [^>]*>)(<text .* transform="translate\()[^)]*(\)[^>]*?)(?:\/>|>.*)<\/g>$/s,
     fill: (shared, { x, y, text }) =>
-      `${shared[2]}${x},${y}${shared[3]}${text ? `>${escapeXml(text.trim(), IN_TEXT)}</text>` : "/>"}`,
+      `${shared[2]}${x},${y}${shared[3]}${text ? `>${escapeMarkup(text.trim(), "content")}</text>` : "/>"}`,
   },
 };
 

@@ -1,7 +1,7 @@
 // Legends and labels as plain shapes: ECharts graphic elements in a spec, and markup of their own in a picture.
+import { escapeMarkup } from "../../diagnostics/markup.ts";
 import type { Style } from "../style/brands.ts";
 import { LABEL_SIZE, LINE_HEIGHT } from "../style/frame.ts";
-import { escapeXml } from "../svg.ts";
 
 export interface Box {
   x: number;
@@ -96,5 +96,7 @@ function textMarkup({ x, y, rotation, style }: Shape & { type: "text" }): string
   const top = style.verticalAlign === "top" ? 0 : (-lines.length * lineHeight) / 2;
   // The baseline lies about 0.35 em below the middle of a line.
   const baseline = (line: number) => tenths(top + (line + 0.5) * lineHeight + 0.35 * fontSize);
-  return lines.map((line, at) => `<text y="${baseline(at)}" ${attributes}>${escapeXml(line)}</text>`).join("");
+  return lines
+    .map((line, at) => `<text y="${baseline(at)}" ${attributes}>${escapeMarkup(line, "content")}</text>`)
+    .join("");
 }

@@ -1,6 +1,7 @@
 // Writes an .xlsx workbook as its rows arrive. Text is stored as text, so no cell can become a formula.
 import { TextReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { RulingError } from "../../diagnostics/index.ts";
+import { escapeMarkup } from "../../diagnostics/markup.ts";
 import { type Cell, cellName, cellText, columnLetters, isDecimal, type Row } from "./cell.ts";
 import { SHEET_OF_NOTES } from "./vocabulary.ts";
 import { MOST_COLUMNS, storedDate } from "./xlsx-formats.ts";
@@ -47,7 +48,7 @@ export async function writeWorkbook(sheets: SheetContent[], output: WritableStre
     `<Override PartName="/xl/${path}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.${type}+xml"/>`;
   const listed = sheets.map(({ hidden }, index) => {
     const state = hidden ? ' state="hidden"' : "";
-    return `<sheet name="${escapeText(names[index])}" sheetId="${index + 1}"${state} r:id="rId${index + 1}"/>`;
+    return `<sheet name="${escapeMarkup(encodeText(names[index]))}" sheetId="${index + 1}"${state} r:id="rId${index + 1}"/>`;
   });
   const parts = {
     "[Content_Types].xml": [
@@ -183,7 +184,7 @@ function cellXml(cell: Cell | undefined, head: Style | undefined, textStyle: Sty
   if (date !== undefined) return ` s="${styleIndex[text.length > 10 ? "dateTime" : "date"]}"><v>${date}</v>`;
   if (text.length > LONGEST_CELL) return undefined;
   const space = /^\s|\s$|\n/.test(text) ? ' xml:space="preserve"' : "";
-  return ` s="${styleIndex[head ?? textStyle]}" t="inlineStr"><is><t${space}>${escapeText(text)}</t></is>`;
+  return ` s="${styleIndex[head ?? textStyle]}" t="inlineStr"><is><t${space}>${escapeMarkup(encodeText(text), "content")}</t></is>`;
 }
 
 /** A sheet holds doubles, and shows a whole number with zeros after its fifteenth digit. Any other is stored as text. */
@@ -193,19 +194,10 @@ function fitsSheet(digits: string): boolean {
   return Number.isFinite(number) && `${Number.isInteger(number) ? Number(number.toPrecision(15)) : number}` === digits;
 }
 
-const ENTITIES: Record<string, string> = {
-  "&": "&amp;",
-  "<": "&lt;",
-  ">": "&gt;",
-  '"': "&quot;",
-  "\n": "\n",
-  "\t": "\t",
-};
-
 /** Characters that XML cannot hold are written as _xHHHH_, and so is the underscore of text that looks like that. */
-function escapeText(text: string): string {
+function encodeText(text: string): string {
   return text.replace(
-    /[&<>"\p{Cc}\p{Cs}\ufffe\uffff]|_(?=[xX][\da-fA-F]{4})/gu,
-    (found) => ENTITIES[found] ?? `_x${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`,
+    /[^\P{Cc}\t\n]|[\p{Cs}\ufffe\uffff]|_(?=[xX][\da-fA-F]{4})/gu,
+    (found) => `_x${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`,
   );
 }
