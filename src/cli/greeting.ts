@@ -24,7 +24,7 @@ export function greeting(url: string, models: DeployedFile[], adminKey: string |
 export async function workbenchLink(server: RulingServer, url: string): Promise<string[]> {
   const address = url.replace(/\/*$/, "/");
   if (!process.stdout.isTTY) return ["", `The workbench: ${address}`];
-  const { PERMISSIONS: permissions } = await import("../service/permissions.ts");
+  const { PERMISSIONS: permissions } = await import("../service/access/permissions.ts");
   const { secret } = await server.createKey({ name: "workbench link", permissions, expiresIn: WORKBENCH_HOURS * 3600 });
   return [
     "",

@@ -1,7 +1,7 @@
 // The flags that `serve`, `mcp` and `keys` share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { FileSettings } from "../service/files.ts";
 import type { ServiceOptions } from "../service/settings.ts";
+import type { FileSettings } from "../service/transports/files/deploy.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "./agent-options.ts";
 import { addModelOptions, type ModelFlags } from "./model-options.ts";
 

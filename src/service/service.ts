@@ -7,17 +7,17 @@ import { openDatabase } from "../store/open.ts";
 import { openQueue, type Queue } from "../store/queue.ts";
 import type { Counter, Db } from "../store/tables.ts";
 import { Writer } from "../store/writer.ts";
+import { Keyring } from "./access/keyring.ts";
 import { asServiceError, type ServiceError } from "./errors.ts";
-import { Evaluator } from "./evaluator.ts";
-import { shared } from "./fresh.ts";
-import { Jobs } from "./jobs.ts";
-import { Keyring } from "./keyring.ts";
+import { Jobs } from "./jobs/runner.ts";
+import { sweep } from "./log/retention.ts";
 import { Metrics } from "./metrics.ts";
-import type { Operation } from "./operation.ts";
-import { Registry } from "./registry.ts";
+import { Registry } from "./models/registry.ts";
+import type { Operation } from "./operations/operation.ts";
 import { type Logger, type ServiceLimits, type ServiceOptions, splitLimits } from "./settings.ts";
-import { sweep } from "./sweep.ts";
-import { Workers } from "./workers.ts";
+import { shared } from "./single-flight.ts";
+import { Evaluator } from "./threads/evaluator.ts";
+import { Workers } from "./threads/workers.ts";
 
 /** Polling needs no connection of its own, passes through any pooler, and misses nothing during an outage. */
 const POLL_MILLISECONDS = 200;

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
-import { catalogue } from "../../src/service/catalogue.ts";
-import { isCommand } from "../../src/service/operation.ts";
-import { PERMISSIONS } from "../../src/service/permissions.ts";
+import { PERMISSIONS } from "../../src/service/access/permissions.ts";
+import { catalogue } from "../../src/service/operations/catalogue.ts";
+import { isCommand } from "../../src/service/operations/operation.ts";
 import { type Client, clientOf, inDatabase, onEachDatabase, sharedService, start } from "./harness.ts";
 import { approval } from "./models.ts";
 import { conforms } from "./schemas.ts";

@@ -1,6 +1,6 @@
 // Large models, inputs and results get their right answer, or a refusal that names the limit.
 import { expect, test, vi } from "vitest";
-import { Lanes } from "../../src/service/lanes.ts";
+import { Lanes } from "../../src/service/threads/lanes.ts";
 import { ADMIN, inDatabase, newDatabase, onEachDatabase, serve, sharedService, start } from "./harness.ts";
 import { formula, loop, triage } from "./models.ts";
 

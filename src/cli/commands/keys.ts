@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { RulingError } from "../../diagnostics/index.ts";
+import { PERMISSIONS } from "../../service/access/permissions.ts";
 import type { KeyInfo } from "../../service/operations/keys.ts";
-import { PERMISSIONS } from "../../service/permissions.ts";
 import { examples, printJson } from "../output.ts";
 import { databaseOption } from "../service-options.ts";
 
@@ -91,7 +91,7 @@ async function call<Result>(
     const hint = "name the service's database with --database; `ruling serve` makes one when it first starts";
     throw new RulingError("file-error", "there is no database here", { file: database }, hint);
   }
-  const { performAsOperator } = await import("../../service/local.ts");
+  const { performAsOperator } = await import("../../service/transports/command-line.ts");
   return performAsOperator(
     (await import("../../service/operations/keys.ts"))[name],
     input,

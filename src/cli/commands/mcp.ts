@@ -17,9 +17,9 @@ export function define(command: Command): void {
 async function run(paths: string[], flags: ServiceFlags): Promise<void> {
   const [{ Service }, { catalogue }, { deployFiles, watchFiles }, { serveOverStdio }] = await Promise.all([
     import("../../service/service.ts"),
-    import("../../service/catalogue.ts"),
-    import("../../service/files.ts"),
-    import("../../service/mcp/stdio.ts"),
+    import("../../service/operations/catalogue.ts"),
+    import("../../service/transports/files/deploy.ts"),
+    import("../../service/transports/mcp/stdio.ts"),
   ]);
   // Standard output belongs to the protocol.
   const complain = (fields: object, msg: string): void => console.error(JSON.stringify({ ...fields, msg }));

@@ -86,7 +86,7 @@ function stopSignal(): Promise<void> {
 
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { createServer } = await import("../../service/index.ts");
-  const { checkAddress, isLoopback } = await import("../../service/listen.ts");
+  const { checkAddress, isLoopback } = await import("../../service/transports/http/listen.ts");
   const { behindProxy, publicUrl, secondApprover, logLevel } = flags;
   const options: ServerOptions = {
     ...(await serviceOptions(flags)),

@@ -11,14 +11,14 @@ import {
   type VersionSummary,
 } from "../../store/models.ts";
 import type { ActivationRow, Db } from "../../store/tables.ts";
+import type { Key } from "../access/keyring.ts";
+import { OWNERS } from "../access/permissions.ts";
 import { ServiceError } from "../errors.ts";
-import type { Fact } from "../facts.ts";
-import type { Key } from "../keyring.ts";
-import { type Call, command, type Done, type Impact, query } from "../operation.ts";
-import { OWNERS } from "../permissions.ts";
-import { findVersion, type VersionName } from "../registry.ts";
-import { author, expectedVersion, hash, isoTime, label, modelId, pageSize, time, versionName } from "../shapes.ts";
+import type { Fact } from "../events.ts";
+import { findVersion, type VersionName } from "../models/registry.ts";
+import { author, expectedVersion, hash, isoTime, label, modelId, pageSize, time, versionName } from "../schemas.ts";
 import { authorOf } from "./keys.ts";
+import { type Call, command, type Done, type Impact, query } from "./operation.ts";
 
 const impact: Impact = {
   categories: ["compliance"],

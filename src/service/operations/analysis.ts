@@ -2,12 +2,12 @@
 import * as z from "zod";
 import { stringifyJson } from "../../index.ts";
 import { readSpan, type Span } from "../../store/log.ts";
-import { PART, partsOfLog } from "../log-parts.ts";
-import { command, type JobContext, query } from "../operation.ts";
-import { OWNERS } from "../permissions.ts";
-import { anyObject, hash, label, modelId, period, versionName } from "../shapes.ts";
-import type { LogBacktest } from "../tasks/analysis.ts";
+import { OWNERS } from "../access/permissions.ts";
+import { PART, partsOfLog } from "../jobs/parts.ts";
+import { anyObject, hash, label, modelId, period, versionName } from "../schemas.ts";
+import type { LogBacktest } from "../threads/tasks/analysis.ts";
 import { anyVersion, someVersion } from "./models.ts";
+import { command, type JobContext, query } from "./operation.ts";
 
 const LANE = "(proofs)";
 const list = (description: string) => z.array(anyObject(description)).describe(description);

@@ -9,12 +9,12 @@ import { stringifyJson } from "../../index.ts";
 import { readHandle } from "../../store/handles.ts";
 import { timeOf } from "../../store/ids.ts";
 import { ServiceError, withHint } from "../errors.ts";
-import type { Fact } from "../facts.ts";
-import { command, type Done, query } from "../operation.ts";
+import type { Fact } from "../events.ts";
+import { anyObject, label, time } from "../schemas.ts";
 import type { Service } from "../service.ts";
 import { REFERENCE_MILLISECONDS } from "../settings.ts";
-import { anyObject, label, time } from "../shapes.ts";
-import type { Drawn } from "../tasks/charts.ts";
+import type { Drawn } from "../threads/tasks/charts.ts";
+import { command, type Done, query } from "./operation.ts";
 
 export const LANE = "(charts)";
 const DRAWERS = ["evaluate", "read-log"] as const;

@@ -3,16 +3,16 @@ import { hash as digest } from "node:crypto";
 import * as z from "zod";
 import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
 import { findVersions, insertVersion, saveModel } from "../../store/models.ts";
-import type { Bundle } from "../bundle.ts";
 import { asServiceError } from "../errors.ts";
-import type { Fact } from "../facts.ts";
-import { type Call, command, type Effect } from "../operation.ts";
-import { pinImports } from "../pins.ts";
-import type { VersionName } from "../registry.ts";
-import { diagnostics, expectedVersion, modelId } from "../shapes.ts";
+import type { Fact } from "../events.ts";
+import type { Bundle } from "../models/bundle.ts";
+import { pinImports } from "../models/imports.ts";
+import type { VersionName } from "../models/registry.ts";
+import { diagnostics, expectedVersion, modelId } from "../schemas.ts";
 import { activate, lockModel, requireCurrent } from "./activation.ts";
 import { authorOf } from "./keys.ts";
 import { pin, showPin, showVersion, versionInfo } from "./models.ts";
+import { type Call, command, type Effect } from "./operation.ts";
 
 interface Deployment {
   model: string;

@@ -3,15 +3,15 @@ import * as z from "zod";
 import { hasErrors } from "../../diagnostics/index.ts";
 import { type Evaluation, type Inputs, stringifyJson } from "../../index.ts";
 import { ServiceError } from "../errors.ts";
-import type { Question } from "../evaluator.ts";
-import type { Fact } from "../facts.ts";
-import { JsonText } from "../jobs.ts";
-import { inGroups, PART } from "../log-parts.ts";
-import { command, type Done, type JobContext } from "../operation.ts";
-import type { Answered } from "../records.ts";
-import type { Version } from "../registry.ts";
+import type { Fact } from "../events.ts";
+import { inGroups, PART } from "../jobs/parts.ts";
+import { JsonText } from "../jobs/runner.ts";
+import type { Answered } from "../log/records.ts";
+import type { Version } from "../models/registry.ts";
+import { anyObject, diagnostics, hash, label, modelId, versionName } from "../schemas.ts";
 import type { Service } from "../service.ts";
-import { anyObject, diagnostics, hash, label, modelId, versionName } from "../shapes.ts";
+import type { Question } from "../threads/evaluator.ts";
+import { command, type Done, type JobContext } from "./operation.ts";
 
 const LARGEST_BATCH = 100_000;
 /** A part that is thought lost is run again, and calls to an agent cost money, so these get more time. */

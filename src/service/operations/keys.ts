@@ -2,10 +2,10 @@
 import * as z from "zod";
 import { listKeys, revokeKey } from "../../store/keys.ts";
 import type { KeyRow } from "../../store/tables.ts";
+import { createKey, type Key, keyOf } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
-import { createKey, type Key, keyOf } from "../keyring.ts";
-import { command, query } from "../operation.ts";
-import { isoTime, label, modelId, permission, time } from "../shapes.ts";
+import { isoTime, label, modelId, permission, time } from "../schemas.ts";
+import { command, query } from "./operation.ts";
 
 const key = z.object({
   id: z.string(),

@@ -5,13 +5,13 @@ import { didYouMean } from "../../diagnostics/index.ts";
 import { timeOf } from "../../store/ids.ts";
 import { edgesOf, readSpan, type Span } from "../../store/log.ts";
 import { ServiceError, withHint } from "../errors.ts";
-import { PART, partsOfLog } from "../log-parts.ts";
-import { command, type Done, type JobContext } from "../operation.ts";
-import type { Version } from "../registry.ts";
-import { anyObject, isoTime, label, modelId, period, time, versionName } from "../shapes.ts";
-import type { Counts, Subject } from "../tasks/tally.ts";
+import { PART, partsOfLog } from "../jobs/parts.ts";
+import type { Version } from "../models/registry.ts";
+import { anyObject, isoTime, label, modelId, period, time, versionName } from "../schemas.ts";
+import type { Counts, Subject } from "../threads/tasks/tally.ts";
 import { chartOutput, draw, LANE, look } from "./charts.ts";
 import { anyVersion } from "./models.ts";
+import { command, type Done, type JobContext } from "./operation.ts";
 
 const INTERVALS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 const MOST_PERIODS = 120;

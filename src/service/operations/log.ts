@@ -7,10 +7,9 @@ import { timeOf } from "../../store/ids.ts";
 import { readEvaluation } from "../../store/log.ts";
 import { searchLog } from "../../store/search.ts";
 import type { EvaluationRow } from "../../store/tables.ts";
+import { mayUse } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
-import { mayUse } from "../keyring.ts";
-import { type Call, query } from "../operation.ts";
-import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf } from "../records.ts";
+import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf } from "../log/records.ts";
 import {
   anyObject,
   diagnostics,
@@ -22,8 +21,9 @@ import {
   period,
   time,
   versionName,
-} from "../shapes.ts";
+} from "../schemas.ts";
 import { trace } from "./evaluate.ts";
+import { type Call, query } from "./operation.ts";
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const decisionId = label().describe("The id that the evaluation was answered with.");

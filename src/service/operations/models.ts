@@ -1,13 +1,13 @@
 // Operations that read models and their versions.
 import * as z from "zod";
 import { everActive, listVersions, type ModelState, type VersionSummary } from "../../store/models.ts";
-import type { Pin } from "../bundle.ts";
-import { mayUse } from "../keyring.ts";
-import { type Call, query } from "../operation.ts";
-import { CALLERS, OWNERS } from "../permissions.ts";
-import type { Version, VersionName } from "../registry.ts";
+import { mayUse } from "../access/keyring.ts";
+import { CALLERS, OWNERS } from "../access/permissions.ts";
+import type { Pin } from "../models/bundle.ts";
+import type { Version, VersionName } from "../models/registry.ts";
+import { anyObject, author, diagnostics, hash, isoTime, modelId, time, versionName } from "../schemas.ts";
 import type { Service } from "../service.ts";
-import { anyObject, author, diagnostics, hash, isoTime, modelId, time, versionName } from "../shapes.ts";
+import { type Call, query } from "./operation.ts";
 
 export const versionInfo = z.object({
   version: hash,

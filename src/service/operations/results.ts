@@ -4,9 +4,9 @@ import { readCommand } from "../../store/commands.ts";
 import { countPartsLeft, readJob } from "../../store/jobs.ts";
 import type { Status } from "../../store/tables.ts";
 import { ServiceError } from "../errors.ts";
-import { JsonText } from "../jobs.ts";
-import { query } from "../operation.ts";
-import { anyObject, failure, label, status } from "../shapes.ts";
+import { JsonText } from "../jobs/runner.ts";
+import { anyObject, failure, label, status } from "../schemas.ts";
+import { query } from "./operation.ts";
 
 const ending = {
   status,

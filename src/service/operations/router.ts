@@ -2,8 +2,8 @@
 import type * as z from "zod";
 import { type RouteRequest, routeDecisionSchema, routeRequestSchema } from "../../router/contract.ts";
 import type { Router } from "../../router/index.ts";
-import { command } from "../operation.ts";
 import type { Service } from "../service.ts";
+import { command } from "./operation.ts";
 
 const routers = new WeakMap<Service, Promise<Router>>();
 

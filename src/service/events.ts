@@ -1,0 +1,50 @@
+// The events that the service publishes. They carry ids and summaries, never inputs.
+import * as z from "zod";
+import { author, hash } from "./schemas.ts";
+
+const model = z.string();
+const version = { model, version: hash, number: z.int() };
+
+export const eventTypes = {
+  ModelDeployed: z
+    .object({ ...version, errors: z.int(), by: author })
+    .describe("A version was stored, or an existing one became the latest again."),
+  VersionActivated: z
+    .object({ ...version, previous: hash.nullable(), rollback: z.boolean(), by: author })
+    .describe("A version became the one that answers."),
+  VersionStatusChanged: z
+    .object({ ...version, status: z.enum(["active", "retired"]) })
+    .describe("A version went live or was replaced. It is published under the correlation that deployed the version."),
+  DecisionEvaluated: z
+    .object({ model, version: hash, decisionId: z.string(), failed: z.boolean() })
+    .describe("A model was evaluated on a command."),
+  BatchEvaluated: z
+    .object({ model, version: hash, evaluations: z.int(), failed: z.int() })
+    .describe("Every row of a batch was evaluated."),
+  BacktestCompleted: z
+    .object({ model, version: hash, evaluations: z.int(), changed: z.int() })
+    .describe("A version was run over the decision log."),
+  RequestRouted: z
+    .object({ route: z.string(), risk: z.string(), reason_code: z.string() })
+    .describe("A route was picked for a request."),
+  ChartRendered: z
+    .object({ status: z.string(), chartType: z.string().optional(), contentHash: z.string().optional() })
+    .describe("A chart was drawn, or its request was found faulty."),
+  RowsStored: z.object({ ref: z.string(), rows: z.int() }).describe("Rows were stored for later charts."),
+  KeyCreated: z.object({ id: z.string(), name: z.string(), by: author }).describe("A key was made."),
+  KeyRevoked: z.object({ id: z.string(), name: z.string(), by: author }).describe("A key was revoked."),
+  CommandFailed: z
+    .object({ id: z.string(), code: z.string(), message: z.string() })
+    .describe("A command that was accepted could not be carried out."),
+};
+
+export type EventType = keyof typeof eventTypes;
+
+export type Fact = {
+  [Type in EventType]: {
+    type: Type;
+    data: z.infer<(typeof eventTypes)[Type]>;
+    /** Another key and correlation than those of the call that caused it. */
+    under?: { key: string; correlation: string };
+  };
+}[EventType];

@@ -1,0 +1,81 @@
+// An evaluation as the log keeps it: the engine's record, and the entries by which its outcomes are found.
+import { hash } from "node:crypto";
+import { type Json, pack, tagOf, unpack } from "../../agents/pack.ts";
+import type { Evaluation, EvaluationRecord } from "../../index.ts";
+import { firstIdAt, newId } from "../../store/ids.ts";
+import type { Span } from "../../store/log.ts";
+import type { EvaluationRow, OutcomeRow } from "../../store/tables.ts";
+import { pastLimit, type ServiceLimits } from "../settings.ts";
+
+/** A redacted record cannot rebuild its trace, so it keeps the one that was made with it. */
+export type StoredRecord = EvaluationRecord & { trace?: Json };
+
+const MOST_OUTCOMES = 32;
+const LONGEST_TERM = 100;
+
+export const readRecord = (text: string): StoredRecord => JSON.parse(text);
+
+/** Text that fits an index entry on either database, and that only equal texts share. */
+export function termOf(text: string): string {
+  if (text.length <= LONGEST_TERM && !/[\0\p{Cs}]/u.test(text)) return text;
+  return `sha256:${hash("sha256", JSON.stringify(text), "base64url")}`;
+}
+
+export const outcomeTerm = (value: unknown): string =>
+  typeof value === "number" ? `${value}` : termOf(String(value).toLowerCase());
+
+/** Adds the plain values within an output. A field of a decision's result has its own name, as `Offer.rate`. */
+function collect(value: Json, name: string, isField: boolean, of: EvaluationRow, found: OutcomeRow[]): void {
+  if (found.length === MOST_OUTCOMES) return;
+  if (Array.isArray(value))
+    for (const item of value.slice(0, 10 * MOST_OUTCOMES)) collect(item, name, isField, of, found);
+  else if (typeof value === "object" && value !== null && tagOf(value) !== "$number")
+    for (const key in value) collect(value[key], isField ? name : `${name}.${key}`, true, of, found);
+  else {
+    const row = { outcome: outcomeTerm(unpack(value)), model: of.model, name: termOf(name), id: of.id };
+    if (!found.some((each) => each.outcome === row.outcome && each.name === row.name)) found.push(row);
+  }
+}
+
+/** Which version answers which key, and whether the caller wants the trace. */
+export interface Origin {
+  model: string;
+  number: number;
+  key: string;
+  trace: boolean;
+}
+
+/** An evaluation as its caller gets it, with its rows for the log. */
+export interface Answered extends Omit<Evaluation, "record"> {
+  row: EvaluationRow;
+  outcomes: OutcomeRow[];
+}
+
+export function answered(evaluation: Evaluation, origin: Origin, limits: ServiceLimits): Answered {
+  const { outputs, diagnostics, trace, record } = evaluation;
+  const stored: StoredRecord = record!.redacted ? { ...record!, trace: pack(trace) } : record!;
+  const text = JSON.stringify(stored);
+  if (text.length > limits.record) throw pastLimit("the evaluation's record", "record", limits);
+  const row = { id: newId(), model: origin.model, version: origin.number, key_id: origin.key, record: text };
+  const outcomes: OutcomeRow[] = [];
+  for (const name in stored.outputs) collect(stored.outputs[name], name, false, row, outcomes);
+  return { outputs, diagnostics, trace: origin.trace ? trace : undefined, row, outcomes };
+}
+
+/** Gives a function that passes answers on until their records together pass the limit. */
+export function recordMeter(limits: ServiceLimits): (answer: Answered) => Answered {
+  let size = 0;
+  return (answer) => {
+    size += answer.row.record.length;
+    if (size > limits.record) throw pastLimit("the records of one part of the batch", "record", limits);
+    return answer;
+  };
+}
+
+/** The ids of a period, both ends included. */
+export function spanOf({ from, to }: { from?: string; to?: string }): Span {
+  return {
+    from: from === undefined ? undefined : firstIdAt(Date.parse(from)),
+    before: to === undefined ? undefined : firstIdAt(Date.parse(to.includes("T") ? to : `${to}T23:59:59.999Z`) + 1),
+  };
+}

@@ -1,0 +1,74 @@
+// Fixes each import of a model to one stored version, so that the importer's answers never change under it.
+import { parse } from "node:path";
+import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
+import type { Import } from "../../model/index.ts";
+import type { ModelState } from "../../store/models.ts";
+import type { Call } from "../operations/operation.ts";
+import type { Bundle } from "./bundle.ts";
+import type { Version } from "./registry.ts";
+
+/** The id that a file's name gives its model. */
+export function idOfFile(path: string): string {
+  const { name } = parse(path.replaceAll("\\", "/"));
+  const id = name
+    .normalize()
+    .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
+    .replace(/^[^\p{L}\p{N}_]+|-+$/gu, "");
+  return [...id].slice(0, 100).join("") || "model";
+}
+
+function candidatesFor({ namespace, locationUri = "" }: Import, models: ModelState[]): ModelState[] {
+  const inNamespace = models.filter(({ active, latest }) => (active ?? latest).namespace === namespace);
+  const id = locationUri && idOfFile(locationUri.replaceAll("%20", " "));
+  const named = (inNamespace.length > 0 ? inNamespace : models).filter((each) => each.id === id);
+  return named.length > 0 ? named : inNamespace;
+}
+
+/**
+ * An import gets the active version of the stored model with its namespace, or the latest where none is active. For a
+ * file, `files` are the versions of the files that it imports, and nothing else comes into question.
+ */
+export async function pinImports(
+  importer: string,
+  wanted: readonly Import[],
+  { service: { models }, key }: Call,
+  files: ReadonlyMap<string, number> | undefined,
+): Promise<{ imports: Bundle["imports"]; conflicts: Diagnostic[] }> {
+  await models.refresh();
+  const others = models.visibleTo(key).filter(({ id }) => id !== importer && (files?.has(id) ?? true));
+  const imports: Bundle["imports"] = [];
+  const conflicts: Diagnostic[] = [];
+
+  function add(pin: Bundle["imports"][number]): void {
+    const same = imports.find(({ model }) => model === pin.model);
+    if (!same) imports.push(imports.some((each) => each.key === pin.key) ? { ...pin, key: `/${pin.model}` } : pin);
+    else if (same.number !== pin.number) {
+      const message = `the imports need both version ${same.number} and version ${pin.number} of "${pin.model}"`;
+      conflicts.push(diagnostic("error", "import-conflict", message, {}, "deploy the models that import it again"));
+    }
+  }
+
+  const direct: Version[] = [];
+  for (const each of wanted) {
+    const candidates = candidatesFor(each, others);
+    if (candidates.length > 1) {
+      const message = `the import ${JSON.stringify(each.name)} fits several models: ${candidates.map(({ id }) => id).join(", ")}`;
+      const hint = `set its locationURI to the id of one, such as "${candidates[0].id}.dmn"`;
+      conflicts.push(diagnostic("error", "import-conflict", message, {}, hint));
+    }
+    if (candidates.length !== 1) continue;
+    const [{ id: model, active, latest }] = candidates;
+    const version = await models.numbered(model, files?.get(model) ?? (active ?? latest).number);
+    const { number, hash } = version.summary;
+    direct.push(version);
+    add({
+      key: each.locationUri || each.namespace || each.name,
+      model,
+      number,
+      version: hash,
+      source: version.bundle.source,
+    });
+  }
+  for (const { bundle } of direct) for (const pin of bundle.imports) if (pin.model !== importer) add(pin);
+  return { imports, conflicts };
+}

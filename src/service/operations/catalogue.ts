@@ -1,0 +1,46 @@
+// Every operation of the service, in the order in which callers see them.
+
+import { activateVersion, listModelActivations, rollBack } from "./activation.ts";
+import { checkVersion, diffVersions, runBacktest } from "./analysis.ts";
+import { chartTable, readReference, renderChart, storeRows } from "./charts.ts";
+import { deployModel } from "./deploy.ts";
+import { evaluateBatch, evaluateDecision } from "./evaluate.ts";
+import { createNewKey, describeKey, listAllKeys, revokeOneKey } from "./keys.ts";
+import { getDecision, listDecisions, replayDecision } from "./log.ts";
+import { chartOutcomes } from "./log-charts.ts";
+import { describeModel, downloadSource, listModels, listModelVersions, readModelVersion } from "./models.ts";
+import type { Operation } from "./operation.ts";
+import { getJob, getResult } from "./results.ts";
+import { routeRequest } from "./router.ts";
+
+export const catalogue: readonly Operation[] = [
+  listModels,
+  describeModel,
+  listModelVersions,
+  readModelVersion,
+  downloadSource,
+  deployModel,
+  checkVersion,
+  diffVersions,
+  runBacktest,
+  activateVersion,
+  rollBack,
+  listModelActivations,
+  evaluateDecision,
+  evaluateBatch,
+  listDecisions,
+  getDecision,
+  replayDecision,
+  chartOutcomes,
+  renderChart,
+  chartTable,
+  storeRows,
+  readReference,
+  routeRequest,
+  getResult,
+  getJob,
+  describeKey,
+  listAllKeys,
+  createNewKey,
+  revokeOneKey,
+];

@@ -1,0 +1,119 @@
+// What an operation is. REST, BEST, MCP and the API reference are all derived from these declarations.
+import type * as z from "zod";
+import type { ChartOutput } from "../../charts/output.ts";
+import type { Db } from "../../store/tables.ts";
+import type { Entry } from "../../store/writer.ts";
+import type { Key } from "../access/keyring.ts";
+import type { Permission } from "../access/permissions.ts";
+import type { EventType, Fact } from "../events.ts";
+import type { Service } from "../service.ts";
+import type { ServiceLimits } from "../settings.ts";
+
+export interface Call {
+  service: Service;
+  key: Key;
+  /** Present where the call is a BEST command. */
+  correlation?: string;
+  /** The caller wants a chart drawn, whatever the request says. */
+  wantsPicture?: boolean;
+}
+
+/** A result, with the records that must be on disk before anyone sees it. */
+export interface Done<Output> extends Pick<Entry, "evaluations" | "outcomes" | "handles"> {
+  result: Output;
+  facts?: Fact[];
+}
+
+/** Work in parts, each of which any replica may take. */
+export interface Plan<Spec> {
+  model: string;
+  spec: Spec;
+  /** At least one. */
+  parts: unknown[];
+  /** How long a part may take before it is given to another replica. */
+  seconds: number;
+}
+
+/** What a command wants done. Nothing has changed until the service commits it, together with the command's own record. */
+export type Effect<Output, Spec = never> =
+  Done<Output> | { transact(transaction: Db): Promise<Done<Output>> } | { plan: Plan<Spec> };
+
+export interface JobContext<Spec> {
+  service: Service;
+  /** The id of the key that asked. */
+  key: string;
+  model: string;
+  spec: Spec;
+}
+
+export interface Route {
+  method: "GET" | "POST" | "PUT" | "DELETE";
+  /** As OpenAPI writes it. */
+  path: string;
+  /** The field of the input that `{id}` stands for. */
+  id?: string;
+  /** The field that takes the whole body as text. The other fields then come from the query. */
+  text?: string;
+}
+
+export interface Impact {
+  categories: string[];
+  confirmation: "required" | "recommended";
+  warning: string;
+}
+
+interface Declaration<Input, Output> {
+  /** In kebab case. */
+  name: string;
+  /** Its first sentence stands alone in lists. */
+  description: string;
+  /** The key needs one of these. With none listed, any key will do. */
+  needs: readonly Permission[];
+  input: z.ZodType<Input>;
+  output: z.ZodType;
+  route?: Route;
+  /** The one face that offers it. By default all three do. */
+  only?: "rest" | "best";
+  /** Its body may be as large as the limit `largeBody`. */
+  large?: boolean;
+  /** Whether the result is of something new, which REST answers with 201. */
+  created?(result: Output): boolean;
+  /** What REST sends in place of JSON. */
+  download?(result: Output): { type: string; name: string; text: string };
+  /** The chart within the result, which MCP and REST can give as an image. */
+  picture?(result: Output): ChartOutput | undefined;
+}
+
+export interface Command<Input, Output, Spec = never> extends Declaration<Input, Output> {
+  produces: EventType[];
+  impact?: Impact;
+  run(input: Input, call: Call): Effect<Output, Spec> | Promise<Effect<Output, Spec>>;
+  /** How to carry out the plans that `run` gives. Parts and their results are JSON. */
+  job?: {
+    /** Its parts do little but wait for an agent, so many may run at once. */
+    waits?: boolean;
+    part(input: never, context: JobContext<Spec>): Promise<Done<unknown>>;
+    finish(results: never[], context: JobContext<Spec>): Promise<Done<Output>>;
+  };
+}
+
+export interface Query<Input, Output> extends Declaration<Input, Output> {
+  read(input: Input, call: Call): Output | Promise<Output>;
+}
+
+export type Operation = Command<unknown, unknown, unknown> | Query<unknown, unknown>;
+
+export const command = <Input, Output, Spec = never>(declaration: Command<Input, Output, Spec>) =>
+  declaration as Command<unknown, unknown, unknown>;
+
+export const query = <Input, Output>(declaration: Query<Input, Output>) => declaration as Query<unknown, unknown>;
+
+export const isCommand = (operation: Operation): operation is Command<unknown, unknown, unknown> => "run" in operation;
+
+export const isAllowed = ({ needs }: Operation, key: Key): boolean =>
+  needs.length === 0 || needs.some((each) => key.permissions.includes(each));
+
+export const bodyLimitOf = ({ large }: Operation, limits: ServiceLimits): number =>
+  large ? limits.largeBody : limits.body;
+
+export const summaryOf = ({ description }: Operation): string => description.replace(/(?<=\.) .*/s, "");

@@ -1,0 +1,42 @@
+// A worker thread of the service. It may be ended at any moment.
+import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
+import { stringifyJson } from "../../feel/host/json.ts";
+import { pastLimit } from "../settings.ts";
+import { limits } from "./tasks/models.ts";
+
+const tasks = {
+  inspect: async () => (await import("./tasks/inspect.ts")).inspect,
+  evaluate: async () => (await import("./tasks/evaluate.ts")).evaluate,
+  quick: async () => (await import("./tasks/evaluate.ts")).quick,
+  replay: async () => (await import("./tasks/evaluate.ts")).replayRecord,
+  check: async () => (await import("./tasks/analysis.ts")).check,
+  example: async () => (await import("./tasks/analysis.ts")).example,
+  diff: async () => (await import("./tasks/analysis.ts")).diff,
+  backtest: async () => (await import("./tasks/analysis.ts")).backtest,
+  merge: async () => (await import("./tasks/analysis.ts")).merge,
+  tally: async () => (await import("./tasks/tally.ts")).tally,
+  plot: async () => (await import("./tasks/plot.ts")).plot,
+  chart: async () => (await import("./tasks/charts.ts")).chart,
+  rows: async () => (await import("./tasks/charts.ts")).rows,
+  table: async () => (await import("./tasks/table.ts")).table,
+  png: async () => (await import("./tasks/charts.ts")).png,
+};
+
+export type Tasks = { [Name in keyof typeof tasks]: Awaited<ReturnType<(typeof tasks)[Name]>> };
+
+/** A result travels as JSON, since a copy between threads would turn a `Decimal` into a plain object. */
+export type TaskReply = { json: string } | { refusal: Diagnostic };
+
+const loaded: Partial<Record<keyof Tasks, (input: never) => unknown>> = {};
+
+export default async function run({ name, input }: { name: keyof Tasks; input: never }): Promise<TaskReply> {
+  try {
+    loaded[name] ??= await tasks[name]();
+    const json = stringifyJson(await loaded[name](input));
+    if (json.length > limits.own.answer) throw pastLimit("the result", "answer", limits.own);
+    return { json };
+  } catch (error) {
+    if (error instanceof RulingError) return { refusal: error.diagnostic };
+    throw error;
+  }
+}

@@ -1,0 +1,14 @@
+// The limits of a worker thread, and the models that it has compiled.
+import { workerData } from "piscina";
+import type { CompiledModel } from "../../../engine/model.ts";
+import type { Bundle } from "../../models/bundle.ts";
+import { Compiled } from "../../models/compiled.ts";
+import { HEAP_BYTES } from "../../settings.ts";
+import type { WorkerLimits } from "../workers.ts";
+
+export const limits: WorkerLimits = workerData;
+
+/** Several threads have one each, and need the rest of their heaps to work in. */
+const compiled = new Compiled(limits.engine, HEAP_BYTES / 16);
+
+export const modelOf = (bundle: Bundle<string | Uint8Array>): CompiledModel => compiled.get(bundle);

@@ -1,0 +1,84 @@
+// MCP over HTTP. It keeps no session, so any replica can answer any request.
+
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  createMcpHandler,
+  isJsonContentType,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolError,
+  SERVER_INFO_META_KEY,
+  SUPPORTED_PROTOCOL_VERSIONS,
+} from "@modelcontextprotocol/server";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import * as z from "zod";
+import { isRecord } from "../../../feel/host/json.ts";
+import { asServiceError } from "../../errors.ts";
+import { anyObject } from "../../schemas.ts";
+import type { Service } from "../../service.ts";
+import { bytesOf, JSON_TYPE, send, sendJson } from "../http/body.ts";
+import { readJson } from "../read-json.ts";
+import { type Caller, callTool } from "./call.ts";
+import { mcpServer, SERVER_INFO, toolCall, unreadable } from "./server.ts";
+
+/** From this revision on, each request names its own, and each result its kind and its server. */
+const REVISION = "2026-07-28";
+const STAMP = `,"resultType":"complete","_meta":${JSON.stringify({ [SERVER_INFO_META_KEY]: SERVER_INFO })}`;
+
+const plainCall = z.compile(
+  z.strictObject({
+    jsonrpc: z.literal("2.0"),
+    id: z.union([z.int(), z.string()]),
+    method: z.literal("tools/call"),
+    params: z.strictObject({ ...toolCall.shape, _meta: anyObject("The client's own.").optional() }),
+  }),
+);
+
+/** What the result's revision adds to it, or undefined unless the headers are just as that revision wants them. */
+function stampFor({ name, _meta: meta = {} }: z.infer<typeof plainCall>["params"], { headers }: FastifyRequest) {
+  const { accept = "", "mcp-protocol-version": revision } = headers;
+  if (!accept.includes("application/json") || !accept.includes("text/event-stream")) return undefined;
+  if (!isJsonContentType(headers["content-type"])) return undefined;
+  if (revision === REVISION) {
+    const isWhole = meta[PROTOCOL_VERSION_META_KEY] === REVISION && isRecord(meta[CLIENT_CAPABILITIES_META_KEY]);
+    return isWhole && headers["mcp-method"] === "tools/call" && headers["mcp-name"] === name ? STAMP : undefined;
+  }
+  const isEarlier = revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(revision as string);
+  return isEarlier && !(PROTOCOL_VERSION_META_KEY in meta) ? "" : undefined;
+}
+
+const bySdk = toNodeHandler(
+  // A stream that stayed open would outlive its key, and no tool has anything to push.
+  createMcpHandler(({ authInfo }) => mcpServer(authInfo!.extra!.caller as Caller, "http"), { maxSubscriptions: 0 }),
+);
+
+/**
+ * The SDK makes a server for each request, which costs five times as much as an evaluation with its record. So a plain
+ * call of a tool is answered here. All else, and every faulty message, is left to the SDK.
+ */
+export async function answer(service: Service, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  const { key } = request;
+  const bytes = bytesOf(request, reply);
+  const caller = { service, key, bytes: bytes.length };
+  let body: unknown;
+  try {
+    if (request.method === "POST") body = await readJson(bytes, service.limits);
+  } catch (cause) {
+    const error = asServiceError(cause);
+    return sendJson(reply.code(error.status), unreadable(error));
+  }
+  const { data: call } = plainCall.safeParse(body);
+  const stamp = call && stampFor(call.params, request);
+  if (!call || stamp === undefined) {
+    const auth = { token: "", clientId: key.id, scopes: [], extra: { caller } };
+    return bySdk(Object.assign(request.raw, { auth }), reply.hijack().raw, body);
+  }
+  let outcome: string;
+  try {
+    outcome = `"result":{${await callTool(caller, call.params)}${stamp}}`;
+  } catch (error) {
+    if (!(error instanceof ProtocolError)) throw error;
+    outcome = `"error":${JSON.stringify({ code: error.code, message: error.message })}`;
+  }
+  send(reply, JSON_TYPE, `{"jsonrpc":"2.0","id":${JSON.stringify(call.id)},${outcome}}`);
+}

@@ -1,0 +1,109 @@
+// The OpenAPI document of the REST routes. BEST describes itself, and may have no second description.
+import manifest from "../../../../package.json" with { type: "json" };
+import { catalogue } from "../../operations/catalogue.ts";
+import { isCommand, type Operation, type Route, summaryOf } from "../../operations/operation.ts";
+import { failure, type JsonSchema, jsonSchemaOf, movedTo } from "../../schemas.ts";
+
+const ERROR = { $ref: "#/components/schemas/error" };
+const RESPOND_ASYNC = {
+  name: "Prefer",
+  in: "header",
+  description: "With `respond-async`, work that is a job is answered at once, with 202.",
+  schema: { type: "string" },
+};
+
+const json = (schema: JsonSchema) => ({ "application/json": { schema } });
+
+function permissionNote({ needs }: Operation): string {
+  return needs.length > 0
+    ? `Needs the permission ${new Intl.ListFormat("en", { type: "disjunction" }).format(needs)}.`
+    : "Any key will do.";
+}
+
+/** Where each field of the input travels. */
+function fieldsOf(operation: Operation, route: Route) {
+  const { properties = {}, required = [] } = jsonSchemaOf(operation.input) as {
+    properties?: Record<string, JsonSchema>;
+    required?: string[];
+  };
+  return Object.entries(properties).map(([field, schema]) => {
+    const name = field === route.id ? "id" : field;
+    const inBody = route.method === "POST" || field === route.text;
+    const place = route.path.includes(`{${name}}`) ? "path" : inBody ? "body" : "query";
+    return { name, in: place, required: place === "path" || required.includes(field), schema };
+  });
+}
+
+function describe(operation: Operation, route: Route, schemas: Record<string, JsonSchema>) {
+  function named(suffix: string, schema: JsonSchema): JsonSchema {
+    const $ref = `#/components/schemas/${operation.name}-${suffix}`;
+    schemas[`${operation.name}-${suffix}`] = movedTo($ref, schema);
+    return { $ref };
+  }
+  const fields = fieldsOf(operation, route);
+  const inBody = fields.filter((field) => field.in === "body");
+  const text = { schema: { type: "string" } };
+  const body = route.text
+    ? { "application/xml": text, ...json({ type: "object" }) }
+    : route.method === "POST" &&
+      json(
+        named("input", {
+          ...jsonSchemaOf(operation.input),
+          properties: Object.fromEntries(inBody.map(({ name, schema }) => [name, schema])),
+          required: inBody.filter(({ required }) => required).map(({ name }) => name),
+        }),
+      );
+  const content = operation.download
+    ? { "application/xml": text, ...json({ type: "object" }) }
+    : {
+        ...json(named("output", jsonSchemaOf(operation.output))),
+        ...(operation.picture && { "image/png": {}, "image/svg+xml": {} }),
+      };
+  const job = json({ type: "object", properties: { job: { type: "string" } }, required: ["job"] });
+  const hasJobs = isCommand(operation) && operation.job !== undefined;
+  return {
+    operationId: operation.name,
+    summary: summaryOf(operation),
+    description: `${operation.description} ${permissionNote(operation)}`,
+    parameters: [...fields.filter((field) => field.in !== "body"), ...(hasJobs ? [RESPOND_ASYNC] : [])],
+    ...(body && { requestBody: { required: inBody.some(({ required }) => required), content: body } }),
+    responses: {
+      200: { description: "The result.", content },
+      ...(operation.created && { 201: { description: "The result, where something new was stored.", content } }),
+      ...(hasJobs && { 202: { description: "With `Prefer: respond-async`, the job to follow.", content: job } }),
+      ...(operation.picture && {
+        422: {
+          description: "The result, where a picture was asked for and none could be drawn; or a refusal.",
+          content: json({ anyOf: [{ $ref: `#/components/schemas/${operation.name}-output` }, ERROR] }),
+        },
+      }),
+      default: { description: "A refusal.", content: json(ERROR) },
+    },
+  };
+}
+
+export function openApi(origin: string): object {
+  const schemas: Record<string, JsonSchema> = {
+    error: { type: "object", properties: { error: jsonSchemaOf(failure) }, required: ["error"] },
+  };
+  const paths: Record<string, Record<string, object>> = {};
+  for (const operation of catalogue) {
+    const { route } = operation;
+    if (route)
+      paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: describe(operation, route, schemas) };
+  }
+  return {
+    openapi: "3.1.0",
+    info: { title: "Ruling", version: manifest.version, description: manifest.description },
+    servers: [{ url: origin }],
+    security: [{ bearer: [] }, { apiKey: [] }],
+    paths,
+    components: {
+      securitySchemes: {
+        bearer: { type: "http", scheme: "bearer" },
+        apiKey: { type: "apiKey", in: "header", name: "X-Api-Key" },
+      },
+      schemas,
+    },
+  };
+}

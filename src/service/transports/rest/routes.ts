@@ -1,0 +1,113 @@
+// The REST face: a route for each operation that declares one.
+
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { isRecord } from "../../../feel/host/json.ts";
+import { sourceText } from "../../../formats/source.ts";
+import { asServiceError, ServiceError } from "../../errors.ts";
+import { resultOfJob } from "../../jobs/json-text.ts";
+import { admit, fromQueryString, refuseField } from "../../operations/admit.ts";
+import { catalogue } from "../../operations/catalogue.ts";
+import { pngOf } from "../../operations/charts.ts";
+import { start } from "../../operations/commit.ts";
+import { bodyLimitOf, type Operation } from "../../operations/operation.ts";
+import type { Service } from "../../service.ts";
+import type { HttpOptions } from "../http/app.ts";
+import { bytesOf, send, sendJson } from "../http/body.ts";
+import { basePathOf, charsetOf, originOf, preferred } from "../http/headers.ts";
+import { readJson } from "../read-json.ts";
+import { openApi } from "./openapi.ts";
+
+function textOf(request: FastifyRequest, reply: FastifyReply): string {
+  const [bytes, encoding] = [bytesOf(request, reply), charsetOf(request)];
+  try {
+    return sourceText(bytes, { encoding });
+  } catch (error) {
+    const { message, details } = asServiceError(error);
+    throw new ServiceError("INVALID_MODEL", `${message}, or name its charset in the Content-Type`, details);
+  }
+}
+
+/** Passed over in silence, "?version=2" would get the answer of another version. */
+function refuseQuery({ url, query }: FastifyRequest): void {
+  const [name] = url.includes("?") ? Object.keys(query as object) : [];
+  if (name === undefined) return;
+  const message = `this route takes no query parameters; put ${JSON.stringify(name)} in the JSON body`;
+  throw new ServiceError("INVALID_PARAMETER", message, { parameter: name });
+}
+
+/** Adds the path's fields. They may stand in the body or the query as well, but not with another value. */
+function withPath(fields: unknown, request: FastifyRequest, operation: Operation): unknown {
+  if (!isRecord(fields)) return fields;
+  const params = request.params as Record<string, string>;
+  for (const param in params) {
+    const name = param === "id" ? operation.route!.id! : param;
+    const given = fields[name] ?? params[param];
+    if ((typeof given === "number" ? String(given) : given) !== params[param])
+      refuseField(operation, name, `differs from the path's ${JSON.stringify(params[param])}; leave it out`);
+    fields[name] = params[param];
+  }
+  return fields;
+}
+
+/** Whatever a user put into the file, no browser runs it as a page of this origin. */
+const asFile = (reply: FastifyReply): FastifyReply =>
+  reply.headers({ "x-content-type-options": "nosniff", "content-security-policy": "sandbox" });
+
+async function answer(
+  service: Service,
+  operation: Operation,
+  request: FastifyRequest,
+  reply: FastifyReply,
+  options: HttpOptions,
+): Promise<void> {
+  const { key, headers } = request;
+  const route = operation.route!;
+  let fields: unknown;
+  if (route.method === "POST") {
+    refuseQuery(request);
+    const bytes = bytesOf(request, reply);
+    fields = bytes.length > 0 ? await readJson(bytes, service.limits) : {};
+  } else {
+    const text = route.text && { [route.text]: textOf(request, reply) };
+    fields = { ...fromQueryString(operation.input, request.query), ...text };
+  }
+  const input = admit(operation, key, withPath(fields, request, operation));
+  const form = operation.picture && preferred(headers.accept, ["application/json", "image/png", "image/svg+xml"]);
+  const image = form === "application/json" ? undefined : form;
+  const outcome = await start(operation, input, { service, key, wantsPicture: image !== undefined });
+  if ("job" in outcome && /\brespond-async\b/i.test(String(headers.prefer))) {
+    const location = `${basePathOf(options)}/v1/jobs/${outcome.job}`;
+    reply.code(202).headers({ location, "preference-applied": "respond-async" });
+    return sendJson(reply, { job: outcome.job });
+  }
+  const result = "job" in outcome ? await resultOfJob(service, operation, outcome.job) : outcome.result;
+
+  if (operation.download) {
+    const { type, name, text } = operation.download(result);
+    asFile(reply).header("content-disposition", `attachment; filename*=UTF-8''${encodeURIComponent(name)}`);
+    send(reply, `${type}; charset=utf-8`, text);
+  } else if (image) {
+    const chart = operation.picture!(result);
+    if (chart?.status !== "ok") return sendJson(reply.code(422), result);
+    const picture = image === "image/png" ? Buffer.from(await pngOf(service, chart), "base64") : chart.svg!;
+    send(asFile(reply), image, picture);
+  } else sendJson(operation.created?.(result) ? reply.code(201) : reply, result);
+}
+
+export function addRest(app: FastifyInstance, service: Service, options: HttpOptions): void {
+  for (const operation of catalogue) {
+    if (!operation.route) continue;
+    app.route({
+      method: operation.route.method,
+      url: operation.route.path.replace(/\{(\w+)\}/g, ":$1"),
+      bodyLimit: bodyLimitOf(operation, service.limits),
+      config: { operation },
+      handler(request, reply) {
+        answer(service, operation, request, reply, options).catch((error) => reply.send(error));
+      },
+    });
+  }
+  app.get("/v1/openapi.json", (request, reply) => {
+    sendJson(reply, openApi(originOf(request, options)));
+  });
+}

@@ -1,0 +1,99 @@
+// Serves the built workbench page. It holds no data, so it needs no key; all that it shows comes through the REST face.
+import { hash, randomBytes } from "node:crypto";
+import { existsSync, readdirSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import type { FastifyInstance } from "fastify";
+import { ServiceError } from "../errors.ts";
+import type { HttpOptions } from "./http/app.ts";
+import { basePathOf, preferred } from "./http/headers.ts";
+
+const FOLDER = join(fileURLToPath(import.meta.url), "../web");
+
+/** The addresses of the page's views. */
+const VIEWS = ["/", "/models", "/models/*", "/log", "/log/*", "/router", "/charts", "/keys"];
+
+const TYPES: Record<string, string> = {
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".txt": "text/plain; charset=utf-8",
+  ".svg": "image/svg+xml",
+  ".woff2": "font/woff2",
+};
+
+/** dmn-js writes these style attributes as markup: for its logo, the notice behind the logo, and a dragged rule. */
+const EDITOR_STYLES = [
+  "vertical-align:middle",
+  "position: absolute; bottom: 15px; right: 15px; z-index: 100;",
+  "z-index: 1001;position: fixed;top: 0;left: 0;right: 0;bottom: 0",
+  "width: 100%;height: 100%;background: rgba(40,40,40,0.2)",
+  "position: absolute;left: 50%;top: 40%;transform: translate(-50%);width: 260px;padding: 10px;background: white;box-shadow: 0 1px 4px rgba(0,0,0,0.3);font-family: Helvetica, Arial, sans-serif;font-size: 14px;display: flex;line-height: 1.3",
+  "margin: 15px 20px 15px 10px; align-self: center;",
+  "\n          visibility: hidden;\n          position: fixed;\n          top: -10000px\n      ",
+].map((style) => `'sha256-${hash("sha256", style, "base64")}'`);
+
+const policyOf = (nonce: string): string =>
+  [
+    "default-src 'none'",
+    "script-src 'self'",
+    `style-src 'self' 'nonce-${nonce}'`,
+    `style-src-attr 'unsafe-hashes' ${EDITOR_STYLES.join(" ")}`,
+    // Charts are shown as pictures, in which nothing can run.
+    "img-src 'self' blob: data:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'self'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+
+async function readAsset(name: string): Promise<{ plain: Buffer; packed?: Buffer }> {
+  const plain = await readFile(join(FOLDER, "assets", name));
+  return { plain, packed: name.endsWith(".woff2") ? undefined : await promisify(gzip)(plain, { level: 9 }) };
+}
+
+export function addWorkbench(app: FastifyInstance, options: HttpOptions): void {
+  if (!existsSync(FOLDER)) return;
+  const open = { config: { public: true } };
+  const base = `${basePathOf(options)}/`;
+  const names = new Set(readdirSync(join(FOLDER, "assets")));
+  const assets = new Map<string, ReturnType<typeof readAsset>>();
+  let page: string | undefined;
+
+  for (const view of VIEWS) {
+    app.get(view, open, async (_request, reply) => {
+      page ??= (await readFile(join(FOLDER, "index.html"), "utf8")).replace('href="/"', () => `href="${base}"`);
+      const nonce = randomBytes(16).toString("base64");
+      reply.headers({
+        "content-type": "text/html; charset=utf-8",
+        "content-security-policy": policyOf(nonce),
+        "cache-control": "no-store",
+        "referrer-policy": "no-referrer",
+        "x-content-type-options": "nosniff",
+        "cross-origin-opener-policy": "same-origin",
+      });
+      return page.replaceAll("{nonce}", nonce);
+    });
+  }
+
+  app.get<{ Params: { name: string } }>("/assets/:name", open, async ({ params: { name }, headers }, reply) => {
+    if (!names.has(name)) throw new ServiceError("NOT_FOUND", "the workbench has no such file; reload the page");
+    if (!assets.has(name)) assets.set(name, readAsset(name));
+    const { plain, packed } = await assets.get(name)!;
+    const isPacked = packed && preferred(headers["accept-encoding"], ["gzip"]);
+    reply.headers({
+      "content-type": TYPES[extname(name)] ?? "application/octet-stream",
+      // A worker runs under the policy of its own script.
+      "content-security-policy": "default-src 'none'; script-src 'self'",
+      // The name of every file but the licences holds a hash of its content.
+      "cache-control": name.endsWith(".txt") ? "no-cache" : "public, max-age=31536000, immutable",
+      "x-content-type-options": "nosniff",
+      vary: "accept-encoding",
+      ...(isPacked && { "content-encoding": "gzip" }),
+    });
+    return isPacked ? packed : plain;
+  });
+}
