@@ -1,6 +1,9 @@
 // Timing, seeded data and Markdown tables for the benchmark suites.
 import { spawnSync } from "node:child_process";
 
+/** A quick run, `--quick`, has fewer rounds and leaves out the longest measurements. */
+export const quick = process.argv.includes("--quick");
+
 /** Keeps results reachable, so that the compiler cannot drop the work that made them. */
 export let sink;
 
@@ -10,7 +13,7 @@ export let sink;
  */
 export async function race(contenders, { rounds = 9, milliseconds = 40 } = {}) {
   const runners = Object.entries(contenders).map(([name, work]) => ({ name, work, calls: 1, best: Infinity }));
-  for (let round = 0; round < rounds; round++) {
+  for (let round = 0; round < (quick ? Math.ceil(rounds / 3) : rounds); round++) {
     for (const runner of runners) {
       let elapsed = await timeCalls(runner.work, runner.calls);
       while (elapsed < milliseconds / 2) {
@@ -21,6 +24,12 @@ export async function race(contenders, { rounds = 9, milliseconds = 40 } = {}) {
     }
   }
   return Object.fromEntries(runners.map(({ name, best }) => [name, best]));
+}
+
+/** The name and time of the fastest among `names`. */
+export function fastestOf(times, names) {
+  const name = names.reduce((best, each) => (times[each] < times[best] ? each : best));
+  return { name, time: times[name] };
 }
 
 async function timeCalls(work, calls) {

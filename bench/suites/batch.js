@@ -5,13 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readRecords, writeRows as writeRecords } from "../../dist/batch.js";
-import { figure, printTable, ratio, runNode, seeded } from "../measure.js";
+import { figure, printTable, quick, ratio, runNode, seeded } from "../measure.js";
 import { generateTable } from "../tables/generate.js";
 
 const MILLION = 1_000_000;
-/** Zen takes minutes over a million rows, so it gets the first of them, and its time without start-up is scaled. */
-const ZEN_ROWS = 50_000;
-const ROUNDS = 3;
+const CHUNK_ROWS = 50_000;
+const ROUNDS = quick ? 1 : 3;
 const folder = mkdtempSync(join(tmpdir(), "ruling-bench-"));
 const [cli, csvJob, peakMemory] = ["../../dist/ruling.cjs", "../batch/csv-job.js", "../batch/peak-memory.js"].map(
   (path) => join(import.meta.dirname, path),
@@ -21,8 +20,8 @@ const file = (name) => join(folder, name);
 function writeRows(name, { inputs }, count) {
   const random = seeded(7);
   writeFileSync(file(name), "id,region,tier,amount,age,member\n");
-  for (let first = 0; first < count; first += ZEN_ROWS) {
-    const lines = Array.from({ length: ZEN_ROWS }, (_, index) => {
+  for (let first = 0; first < count; first += CHUNK_ROWS) {
+    const lines = Array.from({ length: CHUNK_ROWS }, (_, index) => {
       const { region, tier, amount, age, member } = inputs[Math.floor(random() * inputs.length)];
       return `${first + index},${region},${tier},${(amount + random() * 20).toFixed(2)},${age},${member}\n`;
     });
@@ -50,33 +49,29 @@ try {
     writeFileSync(file("model.vdj"), JSON.stringify(table.vdj));
     writeFileSync(file("zen.json"), JSON.stringify(table.zen));
     writeRows("million.csv", table, MILLION);
-    writeRows("first.csv", table, ZEN_ROWS);
     const rounds = Array.from({ length: ROUNDS }, () => [
       timed([csvJob, file("million.csv"), file("copy.csv")]),
       batch("million.csv", "--threads", "1"),
       batch("million.csv"),
+      timed([csvJob, file("million.csv"), file("zen.csv"), file("zen.json")]),
     ]);
-    const [copy, alone, ruling] = [0, 1, 2].map((index) => fastest(rounds.map((round) => round[index])));
-    const zen = (Number(runNode([csvJob, file("first.csv"), file("zen.csv"), file("zen.json")])) / ZEN_ROWS) * 1000;
-    assert.ok(
-      readFileSync(file("out.csv"), "utf8").startsWith(readFileSync(file("zen.csv"), "utf8")),
-      "answers differ",
-    );
+    const [copy, alone, ruling, zen] = [0, 1, 2, 3].map((index) => fastest(rounds.map((round) => round[index])));
+    assert.ok(readFileSync(file("out.csv")).equals(readFileSync(file("zen.csv"))), "answers differ");
     results.push({
       "hit policy": hitPolicy,
       "Ruling, s": ruling.seconds,
       "on one thread, s": alone.seconds,
-      "Zen, s": zen,
-      "to Zen": ratio(zen / ruling.seconds, { atLeast: 50 }),
+      "Zen, s": zen.seconds,
+      "to Zen": ratio(zen.seconds / ruling.seconds, { atLeast: 50 }),
       "read and write, s": copy.seconds,
       "to read and write": ratio(ruling.seconds / copy.seconds, { atMost: 3 }),
       "peak MB": memory(ruling),
     });
-    if (hitPolicy === "UNIQUE") writeRows("ten-million.csv", table, 10 * MILLION);
+    if (hitPolicy === "UNIQUE" && !quick) writeRows("ten-million.csv", table, 10 * MILLION);
   }
   printTable("A million CSV rows through 1,000 rules, as whole processes", results);
 
-  writeRows("rows.csv", generateTable(1000, "UNIQUE"), 4 * ZEN_ROWS);
+  writeRows("rows.csv", generateTable(1000, "UNIQUE"), 200_000);
   const { columns, records } = await readRecords(file("rows.csv"), { infer: true });
   const times = [];
   let expected;
@@ -97,8 +92,10 @@ try {
   }
   printTable("200,000 rows, read and written in each format", times);
 
-  const long = batch("ten-million.csv");
-  printTable("Ten million rows", [{ "Ruling, s": long.seconds, "peak MB": memory(long) }]);
+  if (!quick) {
+    const long = batch("ten-million.csv");
+    printTable("Ten million rows", [{ "Ruling, s": long.seconds, "peak MB": memory(long) }]);
+  }
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

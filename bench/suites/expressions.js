@@ -1,9 +1,9 @@
-// Compiled expressions beside Zen's synchronous call, feelin and hand-written JavaScript, and how loops grow.
+// Compiled expressions beside Zen, feelin and hand-written JavaScript, and how loops grow.
 import assert from "node:assert/strict";
 import { evaluate as feelin } from "feelin";
 import { compileFeel, evaluateFeel } from "../../dist/index.js";
-import { geometricMean, printTable, race, ratio, seeded } from "../measure.js";
-import { zen } from "../tables/zen.js";
+import { fastestOf, geometricMean, printTable, race, ratio, seeded } from "../measure.js";
+import { compileZen, zen, zenWays } from "../tables/zen.js";
 
 const random = seeded(7);
 const whole = (below) => Math.floor(random() * below);
@@ -84,6 +84,14 @@ const cases = [
   ],
 ];
 
+const expressionGraph = (value) => ({
+  nodes: [
+    { id: "in", type: "inputNode", name: "in" },
+    { id: "it", type: "expressionNode", name: "it", content: { expressions: [{ id: "value", key: "value", value }] } },
+  ],
+  edges: [{ id: "edge", sourceId: "in", targetId: "it" }],
+});
+
 const rows = [];
 const ratios = { zen: [], feelin: [] };
 for (const [name, feel, zenText = feel, make] of cases) {
@@ -99,19 +107,28 @@ for (const [name, feel, zenText = feel, make] of cases) {
     const theirs = feelin(feel, sample).value;
     if (typeof value === "number" ? !(Math.abs(theirs - value) < 0.011) : theirs !== value) feelinDiffers++;
   }
+  // Zen compiles an expression only within a graph, which it evaluates on other threads.
+  const ways = zenWays(compileZen(expressionGraph(zenText)), [samples, samples, samples, samples].flat());
+  for (const way of Object.values(ways))
+    for (const [call, { result }] of (await way()).entries())
+      assert.deepEqual(result.value, expression.evaluate(input(call)).value, feel);
   const times = await race({
     ruling: (call) => expression.evaluate(input(call)),
     uncompiled: (call) => evaluateFeel(feel, input(call)),
-    zen: (call) => zen.evaluateExpressionSync(zenText, input(call)),
+    synchronous: () => Array.from({ length: 1024 }, (_, call) => zen.evaluateExpressionSync(zenText, input(call))),
+    ...ways,
     feelin: (call) => feelin(feel, input(call)),
   });
-  ratios.zen.push(times.zen / times.ruling);
+  const fastest = fastestOf(times, ["synchronous", ...Object.keys(ways)]);
+  const zenBest = fastest.time / 1024;
+  ratios.zen.push(zenBest / times.ruling);
   if (feelinDiffers === 0) ratios.feelin.push(times.feelin / times.ruling);
   rows.push({
     expression: name,
     "`compileFeel`, µs": times.ruling,
     "`evaluateFeel`, µs": times.uncompiled,
-    "to Zen": ratio(times.zen / times.ruling, { atLeast: 2 }),
+    "Zen's fastest way": fastest.name,
+    "to Zen": ratio(zenBest / times.ruling, { atLeast: 2 }),
     "to feelin": feelinDiffers > 0 ? "another answer" : ratio(times.feelin / times.ruling, { atLeast: 2 }),
   });
 }
@@ -120,10 +137,7 @@ rows.push({
   "to Zen": ratio(geometricMean(ratios.zen), { atLeast: 10 }),
   "to feelin": ratio(geometricMean(ratios.feelin), { atLeast: 100 }),
 });
-printTable(
-  "One evaluation of an expression (Zen's time includes its call into native code; both peers parse each time)",
-  rows,
-);
+printTable("One evaluation of an expression (Zen's time includes its call into native code)", rows);
 
 const cents = (amount) => Math.round(amount * 100) / 100;
 const total = (lines) => lines.reduce((sum, { price }) => sum + price, 0);

@@ -6,8 +6,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { facesOf } from "../interfaces/faces.js";
 import { featuresAt } from "../interfaces/features.js";
+import { transportsOf } from "../interfaces/transports.js";
 import { figure, printTable } from "../measure.js";
 
 const KEY = "the-key-of-the-benchmark";
@@ -24,7 +24,7 @@ process.on("exit", () => {
   rmSync(folder, { recursive: true, force: true });
 });
 const [ready] = await once(createInterface(server.stdout), "line");
-const faces = facesOf(JSON.parse(ready).url, KEY);
+const transports = transportsOf(JSON.parse(ready).url, KEY);
 
 /** The least milliseconds of some rounds, and the last result. `prepare` gives the work of a round, and is not timed. */
 async function best(prepare) {
@@ -49,8 +49,8 @@ function waysOf({ library, command, service }) {
   const ways = {};
   if (library) ways.library = () => library;
   if (command) ways.CLI = () => () => run([ruling, ...command]);
-  for (const [name, face] of service ? Object.entries(faces) : [])
-    ways[name] = () => service().then((call) => () => face(...call));
+  for (const [name, transport] of service ? Object.entries(transports) : [])
+    ways[name] = () => service().then((call) => () => transport(...call));
   return ways;
 }
 
@@ -69,10 +69,10 @@ async function timesOf(feature, name) {
 }
 
 const floors = { library: 0, CLI: (await best(() => () => run(["-e", ""]))).time };
-for (const [name, face] of Object.entries(faces))
-  floors[name] = (await best(() => () => face("describe-key", {}))).time;
+for (const [name, transport] of Object.entries(transports))
+  floors[name] = (await best(() => () => transport("describe-key", {}))).time;
 
-const [usual, large] = [await featuresAt(1, folder, faces.REST), await featuresAt(10, folder, faces.REST)];
+const [usual, large] = [await featuresAt(1, folder, transports.REST), await featuresAt(10, folder, transports.REST)];
 const cells = (cell) => Object.fromEntries(Object.keys(floors).map((way) => [way, cell(way)]));
 const rows = [{ feature: "doing nothing", ...cells((way) => floors[way] || "") }];
 const gaps = [];

@@ -1,4 +1,4 @@
-// The service on loopback, with its log on: beside two plain Fastify routes, on each face and database, with large bodies and with a large log.
+// The service on loopback, with its log on: beside plain Fastify routes, on each transport and database, with large bodies and with a large log.
 // PART=throughput, batches or largeLog runs one part alone.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -92,7 +92,7 @@ const accept = "application/json, text/event-stream";
 const META =
   ',"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}';
 
-const faces = {
+const transports = {
   REST: (url) => plainly(url, "/v1/models/prices/evaluate"),
   "MCP 2025": (url) =>
     cycling(url, "/mcp", (input) => toolCall("evaluate_prices", input), answer, {
@@ -146,7 +146,7 @@ function syncMilliseconds() {
 
 async function throughput() {
   const baselines = await launch("bench/service/baselines.js");
-  const databases = { SQLite: join(folder, "faces.db") };
+  const databases = { SQLite: join(folder, "transports.db") };
   const admin = postgres && new pg.Client(postgres);
   if (admin) {
     await admin.connect();
@@ -160,8 +160,11 @@ async function throughput() {
     const plain = {
       "empty route": plainly(baselines.url, "/empty", () => "{}"),
       "Zen, no log": plainly(baselines.url, "/zen"),
+      "Zen in batches, no log": plainly(baselines.url, "/zen-batch"),
     };
-    const own = Object.fromEntries(Object.entries(faces).map(([face, target]) => [`${face}, ${kind}`, target(url)]));
+    const own = Object.fromEntries(
+      Object.entries(transports).map(([transport, target]) => [`${transport}, ${kind}`, target(url)]),
+    );
     Object.assign(results, await (kind === "SQLite" ? contest({ ...plain, ...own }, 7) : contest(own, 4)));
     const { result } = await call(`/best/queries/get-result?correlationId=c${commands - 1}`);
     const logged = await call(`/v1/evaluations/${result.decisionId}`);
@@ -171,6 +174,7 @@ async function throughput() {
   await admin?.query(`drop database bench_${process.pid}`).then(() => admin.end());
   await baselines.stop();
 
+  const zenRate = Math.max(results["Zen, no log"].rate, results["Zen in batches, no log"].rate);
   const rows = Object.entries(results).map(([name, { rate, p50, p99, alone }]) => {
     const hasTarget = name === "REST, SQLite";
     return {
@@ -179,7 +183,7 @@ async function throughput() {
       "p50, ms": p50,
       "p99, ms": p99,
       "p50 of one caller, ms": alone,
-      "to Zen": ratio(rate / results["Zen, no log"].rate, { atLeast: hasTarget ? 2 : 0 }),
+      "to Zen": ratio(rate / zenRate, { atLeast: hasTarget ? 2 : 0 }),
       "to the empty route": ratio(rate / results["empty route"].rate, { atLeast: hasTarget ? 0.4 : 0 }),
     };
   });
@@ -188,8 +192,8 @@ async function throughput() {
 
 async function largeLog() {
   const [small, large] = [await serve(join(folder, "small.db")), await serve(join(folder, "large.db"))];
-  await load(faces.REST(small.url), { count: 100_000 });
-  const { rate } = await load(faces.REST(large.url), { count: 1_000_000 });
+  await load(transports.REST(small.url), { count: 100_000 });
+  const { rate } = await load(transports.REST(large.url), { count: 1_000_000 });
   assert.match(await large.call("/metrics"), /^ruling_evaluations_total 1000000$/m);
 
   const common = prices.find((price) => price !== null);
@@ -231,7 +235,7 @@ async function largeLog() {
   await small.stop();
 }
 
-/** A batch through each face, while another caller asks for the service's health again and again. */
+/** A batch through each transport, while another caller asks for the service's health again and again. */
 async function batches() {
   const { url, stop } = await serve(join(folder, "batches.db"));
   const headers = { authorization, accept, "content-type": "application/json" };
@@ -257,7 +261,7 @@ async function batches() {
   for (const count of [1000, 10_000, 100_000]) {
     const data = `{"model":"prices","inputs":[${Array.from({ length: count }, (_, call) => inputs[call & 1023])}]}`;
     const row = { rows: count, MB: data.length / 2 ** 20 };
-    for (const [face, [call, resultOf]] of Object.entries(ways)) {
+    for (const [transport, [call, resultOf]] of Object.entries(ways)) {
       const rounds = [];
       for (let round = 0; round < (count < 100_000 ? 5 : 2); round++) {
         const start = performance.now();
@@ -271,8 +275,8 @@ async function batches() {
         assert.equal(resultOf(JSON.parse(await reply)).results.at(-1).outputs.price, prices[(count - 1) & 1023]);
         rounds.push({ took, wait });
       }
-      row[`${face}, rows a second`] = (1000 * count) / Math.min(...rounds.map(({ took }) => took));
-      row[`${face}, another's wait, ms`] = Math.min(...rounds.map(({ wait }) => wait));
+      row[`${transport}, rows a second`] = (1000 * count) / Math.min(...rounds.map(({ took }) => took));
+      row[`${transport}, another's wait, ms`] = Math.min(...rounds.map(({ wait }) => wait));
     }
     rows.push(row);
   }

@@ -2,11 +2,10 @@
 import assert from "node:assert/strict";
 import { writeDmn } from "../../dist/formats.js";
 import { loadModel } from "../../dist/index.js";
-import { printTable, race, ratio } from "../measure.js";
+import { fastestOf, printTable, race, ratio } from "../measure.js";
 import { generateTable, priceFromZen } from "../tables/generate.js";
-import { zen } from "../tables/zen.js";
+import { compileZen, zen, zenWays } from "../tables/zen.js";
 
-const IN_FLIGHT = 64;
 const engine = new zen.ZenEngine();
 const rows = [];
 
@@ -30,29 +29,29 @@ for (const size of [10, 100, 1000, 10_000]) {
     const model = loadModel(JSON.stringify(table.vdj));
     const nested = loadModel(JSON.stringify(overOneInput(table.vdj)));
     const orders = table.inputs.map((order) => ({ order }));
-    const decision = engine.createDecision(table.zen);
+    const ways = zenWays(compileZen(table.zen), table.inputs);
     const chain = table.handWritten();
     for (let call = 0; call < 1024; call++) {
       const { outputs, diagnostics } = model.evaluate(input(call));
       assert.deepEqual(diagnostics, []);
       assert.deepEqual(outputs[name], chain(input(call)));
       assert.deepEqual(nested.evaluate(orders[call]), { outputs, diagnostics });
-      if (call < 100) assert.deepEqual(outputs[name], priceFromZen(await decision.evaluate(input(call))));
     }
+    for (const way of Object.values(ways)) assert.deepEqual((await way()).map(priceFromZen), table.inputs.map(chain));
     const times = await race({
       ruling: (call) => model.evaluate(input(call)),
       nested: (call) => nested.evaluate(orders[call & 1023]),
       chain: (call) => chain(input(call)),
-      zenSingly: async (call) => decision.evaluate(input(call)),
-      zenTogether: async (call) =>
-        Promise.all(Array.from({ length: IN_FLIGHT }, (_, each) => decision.evaluate(input(call * IN_FLIGHT + each)))),
+      ...ways,
     });
-    const zenBest = Math.min(times.zenSingly, times.zenTogether / IN_FLIGHT);
+    const fastest = fastestOf(times, Object.keys(ways));
+    const zenBest = fastest.time / table.inputs.length;
     rows.push({
       rules: size.toLocaleString("en"),
       "hit policy": hitPolicy,
       "Ruling, µs": times.ruling,
       "Zen, µs": zenBest,
+      "its fastest way": fastest.name,
       "to Zen": ratio(zenBest / times.ruling, { atLeast: 100 }),
       "over a structure, µs": times.nested,
       "that, to Zen": ratio(zenBest / times.nested, { atLeast: 100 }),
@@ -74,13 +73,15 @@ for (const hitPolicy of ["FIRST", "UNIQUE"]) {
     vdj: () => loadModel(vdj).evaluate(input),
     xml: () => loadModel(xml).evaluate(input),
     zen: async () => engine.createDecision(graph).evaluate(input),
+    zenCompiled: async () => engine.createDecision(new zen.ZenDecisionContent(graph)).evaluate(input),
   });
   loads.push({
     "hit policy": hitPolicy,
     "from VDJ, ms": times.vdj / 1000,
-    "Zen, ms": times.zen / 1000,
-    "to Zen": ratio(times.zen / times.vdj, { atLeast: 1.2 }),
+    "Zen with no index, ms": times.zen / 1000,
+    "Zen compiled, ms": times.zenCompiled / 1000,
+    "to the faster": ratio(Math.min(times.zen, times.zenCompiled) / times.vdj, { atLeast: 1.2 }),
     "from XML, ms": times.xml / 1000,
   });
 }
-printTable("Loading 10,000 rules from text, with the index built and one evaluation", loads);
+printTable("Loading 10,000 rules from text, to the first answer", loads);

@@ -110,16 +110,13 @@ export function generateTable(size, hitPolicy, seed = 1, decision = "price") {
       price: String(prices[index]),
     })),
   };
+  // Zen needs no output node, and would spend time on one.
   const zen = {
     nodes: [
       { id: "in", type: "inputNode", name: "in" },
       { id: "table", type: "decisionTableNode", name: "table", content },
-      { id: "out", type: "outputNode", name: "out" },
     ],
-    edges: [
-      { id: "a", sourceId: "in", targetId: "table" },
-      { id: "b", sourceId: "table", targetId: "out" },
-    ],
+    edges: [{ id: "edge", sourceId: "in", targetId: "table" }],
   };
 
   /** In functions of 100 rules, since V8 does not optimise a very long one. */

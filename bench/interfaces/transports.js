@@ -21,7 +21,7 @@ const routes = {
   "run-backtest": "POST /v1/models/:model/backtest",
 };
 
-export function facesOf(url, key) {
+export function transportsOf(url, key) {
   const agent = new Agent({ keepAlive: true });
 
   async function send(method, path, body, more) {
