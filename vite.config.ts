@@ -35,11 +35,12 @@ const modules: EnvironmentOptions = {
         topLevelVar: false,
         codeSplitting: {
           groups: [
-            { name: "diagnostics", test: /[\\/]src[\\/]diagnostics[\\/]/ },
+            // Charts need the calendar, and must not load the engine for it.
+            { name: "diagnostics", test: /[\\/]src[\\/](?:diagnostics[\\/]|feel[\\/]values[\\/]calendar)/ },
             { name: "engine", test: /[\\/]src[\\/](?:feel|model|engine|dialects|agents)[\\/]/ },
             {
               name: "charts",
-              test: /[\\/]src[\\/]charts[\\/](?!maps|diagrams|from-rows)/,
+              test: /[\\/]src[\\/]charts[\\/](?!maps|diagrams|from-)/,
               includeDependenciesRecursively: false,
             },
           ],

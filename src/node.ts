@@ -7,15 +7,17 @@ import type { Untyped } from "./engine/model.ts";
 import { importsModel } from "./engine/units.ts";
 import { resolveLimits } from "./feel/limits.ts";
 import { readModel } from "./formats/read.ts";
-import { isSpreadsheetPath, isWorkbook } from "./formats/spreadsheet/path.ts";
 import { type LoadOptions, loadModel, type Model, type ModelTypes } from "./index.ts";
 import type { Definitions, Import } from "./model/index.ts";
+import { isSpreadsheetPath, isWorkbook } from "./rows/file-types.ts";
 
 export interface FileOptions extends Omit<LoadOptions, "file" | "diagnostics"> {
   /** The folder within which imports may lie. By default it is the model's own. */
   importRoot?: string;
   /** The encoding of a model that is not UTF-8, and is no XML that states its own. */
   encoding?: string;
+  /** The name of a spreadsheet's table that would otherwise be named after its file. */
+  tableName?: string;
 }
 
 /** A model and its imports as plain data, which `loadModel(definitions, rest)` compiles, also in another thread. */
@@ -54,7 +56,7 @@ export async function readModelFile(path: string | URL, options: FileOptions = {
   const spreadsheets =
     isSpreadsheetPath(file) || isWorkbook(bytes) ? await import("./formats/spreadsheet/read.ts") : undefined;
   const definitions = spreadsheets
-    ? await spreadsheets.readSpreadsheet(bytes, { file, limits, encoding: options.encoding, diagnostics })
+    ? await spreadsheets.readSpreadsheet(bytes, { ...options, file, limits, diagnostics })
     : readModel(bytes, { file, limits, encoding: options.encoding, diagnostics });
   const imports: Record<string, Definitions> = Object.create(null);
   const found = new Map([[file, definitions]]);

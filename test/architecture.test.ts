@@ -6,14 +6,14 @@ import { expect, test } from "vitest";
 import { root } from "./support.ts";
 
 // What each part may import, beside itself and `diagnostics`. docs/architecture.md draws the same.
-const engine = ["engine", "dialects", "agents", "formats", "model", "feel"];
+const engine = ["engine", "dialects", "agents", "formats", "rows", "model", "feel"];
 const library = ["index.ts", "node.ts", ...engine];
 const allowed = {
   cli: ["service", "store", "batch", "charts", "router", "bridges", "analysis", ...library],
   service: ["store", "batch", "charts", "router", "bridges", "analysis", ...library],
   store: [],
   batch: ["charts", "analysis", ...library],
-  charts: [],
+  charts: ["rows"],
   router: library,
   bridges: ["agents", "model", "feel"],
   analysis: ["index.ts", ...engine],
@@ -22,7 +22,8 @@ const allowed = {
   engine: ["agents", "dialects", "model", "feel"],
   agents: ["model", "feel"],
   dialects: ["model", "feel"],
-  formats: ["model", "feel"],
+  formats: ["rows", "model", "feel"],
+  rows: ["feel"],
   model: [],
   feel: [],
   diagnostics: [],

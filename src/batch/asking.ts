@@ -2,7 +2,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { sharedAgent } from "../agents/shared.ts";
 import type { AgentTally, Evaluation, Model } from "../index.ts";
-import type { Chunk } from "./blocks.ts";
+import type { Chunk } from "../rows/blocks.ts";
 import type { ChunkResult, Processor } from "./job.ts";
 
 export interface AskingOptions {

@@ -1,11 +1,11 @@
 // Joins each row of a chunk to its answers, in the format of the output.
 import { Fault } from "../feel/values/fault.ts";
-import { cellText, type Row } from "../formats/spreadsheet/cell.ts";
-import { csvCellWriter, needsRewriting } from "../formats/spreadsheet/csv-writer.ts";
+import type { Chunk, RowBlock, RowLayout } from "../rows/blocks.ts";
+import { cellText, type Row } from "../rows/cell.ts";
+import { csvCellWriter, needsRewriting } from "../rows/csv/write.ts";
+import { type Encoded, encodeRows, type RowStyle, recordWriter, toBytes } from "../rows/sink.ts";
+import type { CellReader } from "../rows/values/cell-reader.ts";
 import type { BoundRows } from "./bind.ts";
-import type { Chunk, RowBlock, RowLayout } from "./blocks.ts";
-import type { CellReader } from "./cells.ts";
-import { type Encoded, encodeRows, type RowStyle, recordWriter, toBytes } from "./sink.ts";
 
 interface Parts {
   chunk: Chunk;
@@ -79,7 +79,7 @@ function lineCopier(
   };
 }
 
-/** From JSON to JSON, a record keeps its own text: the order of its keys, and the spelling of its numbers. */
+/** From JSON to JSON, a record keeps its own text: the order of its keys, and the format of its numbers. */
 function recordCopier(texts: string[], { block, copied, columns, job }: Parts): Assembler {
   const write = recordWriter(columns.slice(copied.length), job.style.format);
   let output = "";

@@ -12,8 +12,8 @@ import type { Clock } from "../feel/compile/run.ts";
 import { sourceText } from "../formats/source.ts";
 import { type Evaluation, type Inputs, type Model, parseJson } from "../index.ts";
 import { readBytes } from "../node.ts";
+import { placeOfRow, type ReadOptions, type RowInput } from "../rows/source.ts";
 import { type MatchOptions, openModelRows, rowReader } from "./model-rows.ts";
-import { placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
 
 export interface BacktestRun {
   samples?: number;

@@ -1,7 +1,7 @@
 // A worker thread of a batch: loads the model once, and processes the chunks that it is sent.
 import { workerData } from "piscina";
 import { loadModel } from "../index.ts";
-import type { Chunk } from "./blocks.ts";
+import type { Chunk } from "../rows/blocks.ts";
 import { type ChunkResult, Processor } from "./job.ts";
 import type { WorkerSetup } from "./threads.ts";
 

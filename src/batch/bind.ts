@@ -2,9 +2,10 @@
 
 import { type Diagnostic, diagnostic, nearestName, RulingError } from "../diagnostics/index.ts";
 import { Fault } from "../feel/values/fault.ts";
-import { type Cell, type CellRecord, foldName, isRecord, nameFinder, type Row } from "../formats/spreadsheet/cell.ts";
-import type { Evidence, Spelling } from "../formats/spreadsheet/spelling.ts";
-import { type CellReader, nearTexts } from "./cells.ts";
+import { type Cell, type CellRecord, foldName, isRecord, nameFinder, type Row } from "../rows/cell.ts";
+import type { CellReader } from "../rows/values/cell-reader.ts";
+import type { Evidence, ValueFormat } from "../rows/values/format.ts";
+import { nearTexts } from "./near-texts.ts";
 import { pathOf } from "./paths.ts";
 import { type Shape, untyped } from "./shapes.ts";
 import { shapeReader } from "./structures.ts";
@@ -16,7 +17,7 @@ export interface Binding {
   renamed: ReadonlyMap<string, string>;
   /** Values for the inputs that have no column. */
   constants: CellRecord;
-  spelling: Spelling;
+  valueFormat: ValueFormat;
   /** Whether the file says what is text and what is a number, as JSON does. */
   typed: boolean;
   /** Whether "Gold" is read as the "gold" that a table tests for. Otherwise it stays as it is, with a warning. */

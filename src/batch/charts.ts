@@ -5,8 +5,8 @@ import { numbersIn, OTHER_OUTCOMES, regroup } from "./tally.ts";
 
 type Bar = [label: string, count: number];
 
-const MOST_OUTCOMES = 20;
-const MOST_RULES = 40;
+const MAX_OUTCOMES = 20;
+const MAX_RULES = 40;
 const byCount = (a: Bar, b: Bar) => b[1] - a[1];
 
 export function outcomeChart({ failed }: BatchSummary, counts: BatchCounts): ChartRequest {
@@ -16,7 +16,7 @@ export function outcomeChart({ failed }: BatchSummary, counts: BatchCounts): Cha
   const named = texts
     .filter(([label]) => label !== OTHER_OUTCOMES)
     .sort(byCount)
-    .slice(0, MOST_OUTCOMES);
+    .slice(0, MAX_OUTCOMES);
   const others = texts.filter((bar) => !named.includes(bar)).reduce((sum, [, count]) => sum + count, 0);
   const rest: Bar[] = [
     [OTHER_OUTCOMES, others],
@@ -32,9 +32,9 @@ export function outcomeChart({ failed }: BatchSummary, counts: BatchCounts): Cha
 /** A bar for each number or, where there are many, for each band of a round width. */
 function numberBars(counts: BatchCounts): Bar[] {
   const numbers = numbersIn(counts);
-  if (numbers.length <= MOST_OUTCOMES && !counts.step)
+  if (numbers.length <= MAX_OUTCOMES && !counts.step)
     return numbers.map((each) => [String(each), counts.outcomes.get(each)!]);
-  const least = Math.max(numbers.at(-1)! / MOST_OUTCOMES - numbers[0] / MOST_OUTCOMES, counts.step ?? 0);
+  const least = Math.max(numbers.at(-1)! / MAX_OUTCOMES - numbers[0] / MAX_OUTCOMES, counts.step ?? 0);
   const width = [1, 2, 5, 10]
     .map((factor) => factor * 10 ** Math.floor(Math.log10(least)))
     .find((each) => each >= least)!;
@@ -62,10 +62,10 @@ export function ruleChart({ hits }: BatchCounts): ChartRequest | undefined {
   );
   if (all.length === 0) return undefined;
   const subject = hits.size === 1 ? `Rule hits in ${[...hits.keys()][0]}` : "Rule hits";
-  if (all.length <= MOST_RULES) return bars(subject, "Rule", "Hits", all);
+  if (all.length <= MAX_RULES) return bars(subject, "Rule", "Hits", all);
   const unused = all.filter(([, count]) => count === 0).length;
-  const name = `${subject}: the top ${MOST_RULES}; ${unused.toLocaleString("en")} rules never matched`;
-  return bars(name, "Rule", "Hits", all.sort(byCount).slice(0, MOST_RULES));
+  const name = `${subject}: the top ${MAX_RULES}; ${unused.toLocaleString("en")} rules never matched`;
+  return bars(name, "Rule", "Hits", all.sort(byCount).slice(0, MAX_RULES));
 }
 
 function bars(name: string, label: string, measure: string, data: Bar[]): ChartRequest {

@@ -5,16 +5,18 @@ import { type Diagnostic, diagnostic, formatLocation, RulingError } from "../dia
 import { tableOf, tableOwners } from "../formats/spreadsheet/carried.ts";
 import { AgentTally, loadModel, type Model } from "../index.ts";
 import { type FileOptions, readModelFile } from "../node.ts";
+import { formatOfPath, type RowFormat } from "../rows/file-types.ts";
+import { type RowOutput, type RowStyle, writeEncoded } from "../rows/sink.ts";
+import { placeOfRow, type ReadOptions, type RowInput, type RowSource } from "../rows/source.ts";
 import { type AskingOptions, askChunks } from "./asking.ts";
-import type { RowFormat } from "./blocks.ts";
 import { type Job, Processor } from "./job.ts";
 import { type MatchOptions, openModelRows } from "./model-rows.ts";
-import { type RowOutput, type RowStyle, writeEncoded } from "./sink.ts";
-import { formatOfPath, placeOfRow, type ReadOptions, type RowInput, type RowSource } from "./source.ts";
 import { addTally, emptyTally, increment, type Tally } from "./tally.ts";
 import { processChunks } from "./threads.ts";
 
-export { type Cell, type CellRecord, type Records, type Row, readRecords, writeRows } from "./rows.ts";
+export type { Cell, CellRecord, Row } from "../rows/cell.ts";
+export { type Records, readRecords } from "../rows/records.ts";
+export { writeRows } from "../rows/sink.ts";
 export type { MatchOptions, ReadOptions, RowFormat, RowInput, RowOutput };
 
 export interface BatchOptions extends MatchOptions, AskingOptions, Omit<ReadOptions, "isExpected"> {
@@ -76,7 +78,7 @@ export async function runBatch(
       const message = "the output would replace the file of rows, and lose what it holds beside them";
       throw new RulingError("usage", message, source.location, "write to another file");
     }
-    const style = styleOf(output, options, source, match.spelling.decimal ?? match.spelling.presumedDecimal);
+    const style = styleOf(output, options, source, match.valueFormat.decimal ?? match.valueFormat.presumedDecimal);
     const copied = await copiedColumns(source, style);
     const now = options.clock?.() ?? new Date();
     const job: Job = {
@@ -129,7 +131,12 @@ export async function runBatch(
 }
 
 /** CSV is written as the input was, so that it opens as well in the spreadsheet that the input came from. */
-function styleOf(output: RowOutput, options: BatchOptions, { layout, habits }: RowSource, decimal?: string): RowStyle {
+function styleOf(
+  output: RowOutput,
+  options: BatchOptions,
+  { layout, textStyle }: RowSource,
+  decimal?: string,
+): RowStyle {
   const path = typeof output === "string" ? output : undefined;
   if (path && /\.(?:xls|xlsm|ods|parquet)$/i.test(path) && !options.format) {
     throw new RulingError("usage", `Ruling cannot write ${path}`, {}, "name a .csv, .tsv, .xlsx, .jsonl or .json file");
@@ -137,7 +144,7 @@ function styleOf(output: RowOutput, options: BatchOptions, { layout, habits }: R
   const format = options.format ?? formatOfPath(path ?? "") ?? (layout.format === "xlsx" ? "csv" : layout.format);
   const own = layout.csv?.separator;
   const separator = /\.tsv$/i.test(path ?? "") ? "\t" : own;
-  return { format, separator, decimalComma: own !== undefined && decimal === ",", ...habits };
+  return { format, separator, decimalComma: own !== undefined && decimal === ",", ...textStyle };
 }
 
 /** A table's header comes first, so the keys of all JSON records must be known before any is written. */

@@ -1,14 +1,13 @@
 // The work on one chunk of a batch: parse its rows, evaluate them, and make the output's text. Any thread can do it.
 import { type Diagnostic, diagnostic, formatLocation } from "../diagnostics/index.ts";
-import { type CellRecord, cellText, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
 import type { EvaluateOptions, Evaluation, Model } from "../index.ts";
+import { type Chunk, parseChunk, type RowBlock, type RowLayout } from "../rows/blocks.ts";
+import { type CellRecord, cellText, distinctNames, isBlank, type Row } from "../rows/cell.ts";
+import type { Encoded, RowStyle } from "../rows/sink.ts";
 import { assembler } from "./assembler.ts";
 import type { BoundRows } from "./bind.ts";
-import { type Chunk, parseChunk, type RowBlock, type RowLayout } from "./blocks.ts";
 import { type Match, rowReader } from "./model-rows.ts";
 import { type OutputColumn, outputColumns } from "./outputs.ts";
-import { distinctNames } from "./rows.ts";
-import type { Encoded, RowStyle } from "./sink.ts";
 import { countProblem, countRules, emptyTally, increment, type Tally } from "./tally.ts";
 
 /** Plain data that can go to a worker thread. */

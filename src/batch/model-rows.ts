@@ -1,14 +1,14 @@
-// Opens a file of rows for a model: finds the header by the model's inputs, checks the columns, and settles the spelling.
+// Opens a file of rows for a model: finds the header by the model's inputs, checks the columns, and settles the format.
 import { didYouMean, RulingError } from "../diagnostics/index.ts";
-import { type CellRecord, foldName } from "../formats/spreadsheet/cell.ts";
-import { Evidence, type Spelling } from "../formats/spreadsheet/spelling.ts";
 import { type Inputs, type Model, parseJson, type Selection, stringifyJson } from "../index.ts";
+import type { RowBlock } from "../rows/blocks.ts";
+import { type CellRecord, foldName } from "../rows/cell.ts";
+import { openRows, type ReadOptions, type RowInput, type RowSource } from "../rows/source.ts";
+import type { ScalarKind } from "../rows/values/cell-reader.ts";
+import { Evidence, type ValueFormat } from "../rows/values/format.ts";
 import { type Binding, type BoundRows, bindColumns, missingColumns } from "./bind.ts";
-import type { RowBlock } from "./blocks.ts";
-import type { ScalarKind } from "./cells.ts";
 import { pathOf } from "./paths.ts";
 import { type Shape, shapeOfInputs, untyped } from "./shapes.ts";
-import { openRows, type ReadOptions, type RowInput, type RowSource } from "./source.ts";
 
 export interface MatchOptions extends Selection {
   /** The column of each input that has another name in the file: `{ "Applicant.Age": "age_years" }`. */
@@ -28,7 +28,7 @@ export interface Match {
   types: Record<string, ScalarKind>;
   /** JSON, which keeps the digits that a copy between threads would lose. */
   constants: string;
-  spelling: Spelling;
+  valueFormat: ValueFormat;
   typed: boolean;
   ignoreCase?: boolean;
 }
@@ -52,7 +52,7 @@ export async function openModelRows(
     columns,
     types,
     constants,
-    spelling: {},
+    valueFormat: {},
     typed: false,
     ignoreCase,
   };
@@ -69,13 +69,13 @@ export async function openModelRows(
   const source = await openRows(input, { ...options, isExpected });
   try {
     match.typed = source.layout.header.length === 0;
-    match.spelling = source.spelling;
+    match.valueFormat = source.valueFormat;
     const evidence = new Evidence();
     for (const binding of bindings()) {
       checkColumns(source, binding, Object.values(columns));
       await gatherEvidence(source, binding, evidence);
     }
-    match.spelling = evidence.settle(source.spelling);
+    match.valueFormat = evidence.settle(source.valueFormat);
     return { source, match };
   } catch (error) {
     await source.close();
@@ -143,7 +143,7 @@ async function gatherEvidence(source: RowSource, binding: Binding, evidence: Evi
     const { read } = bind(block);
     for (const [index, row] of block.rows.entries()) if (!block.faults?.has(index)) read(row);
   };
-  const isSettled = () => evidence.answersDoubts(source.spelling);
+  const isSettled = () => evidence.isConclusive(source.valueFormat);
   for (const block of source.sample) study(block);
   if (!isSettled()) {
     for await (const block of source.lookAhead()) {

@@ -1,7 +1,8 @@
 // The columns that a batch adds for a model's answers.
-import { type Cell, type CellRecord, isRecord } from "../formats/spreadsheet/cell.ts";
+
 import type { Model, Selection } from "../index.ts";
 import type { Expression } from "../model/index.ts";
+import { type Cell, type CellRecord, isRecord } from "../rows/cell.ts";
 
 export interface OutputColumn {
   name: string;

@@ -1,5 +1,5 @@
 // Finds the input or field that a column's name stands for: `Age`, `applicant.age` or `applicant_age`.
-import { nameFinder } from "../formats/spreadsheet/cell.ts";
+import { nameFinder } from "../rows/cell.ts";
 import type { Shape } from "./shapes.ts";
 
 interface Finders {

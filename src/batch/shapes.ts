@@ -5,7 +5,7 @@ import { ModelIndex } from "../formats/spreadsheet/model-index.ts";
 import type { FeelType, Model, Selection } from "../index.ts";
 import type { DecisionTable } from "../model/index.ts";
 import { allBoxes } from "../model/walk.ts";
-import type { ScalarKind } from "./cells.ts";
+import type { ScalarKind } from "../rows/values/cell-reader.ts";
 
 export interface Shape {
   kind: ScalarKind | "list" | "context";

@@ -2,28 +2,28 @@
 
 import { setEntry } from "../feel/host/write.ts";
 import { Fault } from "../feel/values/fault.ts";
-import { type Cell, isRecord, nameFinder } from "../formats/spreadsheet/cell.ts";
-import type { Evidence, Spelling } from "../formats/spreadsheet/spelling.ts";
-import { parseCellJson } from "./blocks.ts";
-import { type CellReader, cellReader } from "./cells.ts";
+import { parseCellJson } from "../rows/blocks.ts";
+import { type Cell, isRecord, nameFinder } from "../rows/cell.ts";
+import { type CellReader, cellReader } from "../rows/values/cell-reader.ts";
+import type { Evidence, ValueFormat } from "../rows/values/format.ts";
 import { type Shape, untyped } from "./shapes.ts";
 
 /** A list or a structure is JSON in its cell. A list of plain values may also be typed as `a, b` or `a; b`. */
 export function shapeReader(
   shape: Shape,
-  file: { typed: boolean; spelling: Spelling },
+  file: { typed: boolean; valueFormat: ValueFormat },
   evidence?: Evidence,
 ): CellReader {
   const { kind } = shape;
-  const { typed, spelling } = file;
-  const scalar = cellReader(kind === "list" || kind === "context" ? "any" : kind, spelling, evidence);
+  const { typed, valueFormat } = file;
+  const scalar = cellReader(kind === "list" || kind === "context" ? "any" : kind, valueFormat, evidence);
   if (kind === "string" && typed) return (cell) => (typeof cell === "string" ? cell : scalar(cell));
   if (kind !== "list" && kind !== "context" && kind !== "any") return scalar;
 
   // Types nest deeply and share their parts, so the readers of these are made when they are first needed.
   const readers = new Map<Shape, CellReader>();
   const readerOf = (part: Shape) =>
-    readers.get(part) ?? readers.set(part, shapeReader(part, { spelling, typed: true }, evidence)).get(part)!;
+    readers.get(part) ?? readers.set(part, shapeReader(part, { valueFormat, typed: true }, evidence)).get(part)!;
   let looseItem: CellReader | undefined;
   const fieldNamed = nameFinder(shape.fields.keys());
 
@@ -59,7 +59,7 @@ export function shapeReader(
     if (kind === "any" || text === "") return scalar(cell);
     if (json || kind === "context")
       return new Fault("invalid-cell", json?.fault ?? "a structure must be written as JSON");
-    looseItem ??= shapeReader(shape.item ?? untyped(), { spelling, typed: false }, evidence);
+    looseItem ??= shapeReader(shape.item ?? untyped(), { valueFormat, typed: false }, evidence);
     return list(text.split(text.includes(";") ? ";" : shape.item?.kind === "string" ? "," : /,\s/), looseItem);
   };
 }

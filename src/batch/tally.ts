@@ -20,8 +20,8 @@ export interface Tally {
   hits: Map<string, Map<number, number>>;
 }
 
-const MOST_PROBLEMS = 100;
-const MOST_OUTCOMES = 4000;
+const MAX_PROBLEMS = 100;
+const MAX_OUTCOMES = 4000;
 export const OTHER_OUTCOMES = "(others)";
 
 export function emptyTally(): Tally {
@@ -40,7 +40,7 @@ export function countProblem({ problems }: Tally, diagnostic: Diagnostic, line: 
 function addProblem(problems: Tally["problems"], key: string, problem: Problem): void {
   const known = problems.get(key);
   if (known) known.count += problem.count;
-  else if (problems.size < MOST_PROBLEMS) problems.set(key, problem);
+  else if (problems.size < MAX_PROBLEMS) problems.set(key, problem);
 }
 
 export function countRules({ hits }: Tally, trace: Trace): void {
@@ -65,10 +65,10 @@ export function addTally(total: Tally, part: Tally): void {
     for (const [rule, count] of rules) increment(counts, rule, count);
   }
   for (const [value, count] of part.outcomes) {
-    const isExtra = typeof value === "string" && total.outcomes.size > MOST_OUTCOMES && !total.outcomes.has(value);
+    const isExtra = typeof value === "string" && total.outcomes.size > MAX_OUTCOMES && !total.outcomes.has(value);
     increment(total.outcomes, isExtra ? OTHER_OUTCOMES : floorTo(value, total.step), count);
   }
-  for (let numbers = numbersIn(total); numbers.length > MOST_OUTCOMES / 2; numbers = numbersIn(total)) {
+  for (let numbers = numbersIn(total); numbers.length > MAX_OUTCOMES / 2; numbers = numbersIn(total)) {
     total.step = total.step
       ? total.step * 10
       : 10 ** (Math.floor(Math.log10(numbers.at(-1)! / 2 - numbers[0] / 2)) - 2);

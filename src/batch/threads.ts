@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Piscina } from "piscina";
 import type { Definitions, LoadOptions } from "../index.ts";
-import type { Chunk } from "./blocks.ts";
+import type { Chunk } from "../rows/blocks.ts";
 import type { ChunkResult, Job, Processor } from "./job.ts";
 
 export interface WorkerSetup {
@@ -22,7 +22,7 @@ export interface Threading {
 }
 
 /** Each thread holds the model, and a heap of its own. */
-const MOST_BY_DEFAULT = 4;
+const MAX_DEFAULT_THREADS = 4;
 /** Enough that a worker has its next chunk while this thread is busy with one. */
 const CHUNKS_A_WORKER = 4;
 /** What a worker costs before it works at full speed: it imports and compiles the engine afresh. */
@@ -34,7 +34,7 @@ export async function* processChunks(
   processor: Processor,
   { setup, threads, loadMilliseconds, progress }: Threading,
 ): AsyncGenerator<ChunkResult> {
-  const workers = (threads ?? Math.min(availableParallelism(), MOST_BY_DEFAULT)) - 1;
+  const workers = (threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS)) - 1;
   const results: { done?: ChunkResult; coming?: Promise<ChunkResult> }[] = [];
   let pool: Piscina | undefined;
   let isReady = false;

@@ -1,4 +1,6 @@
 // Makes a request of any chart type from plain rows, choosing the fields that are not named.
+
+import type { ValueFormat } from "../rows/values/format.ts";
 import { everyPosition, gather, groupBy, reduce } from "./cartesian/aggregate.ts";
 import { modeOf } from "./cartesian/channels.ts";
 import { suggest } from "./cartesian/suggest.ts";
@@ -28,6 +30,8 @@ export interface Choices {
   aggregate?: Binding["aggregate"];
   /** A bundled outline; by default, the one that knows more of the rows' regions. */
   map?: AtlasName;
+  /** How the text in the rows writes numbers and dates. */
+  format?: ValueFormat;
 }
 
 /** Throws a `Refusal` where the rows cannot make that type of chart. */
@@ -35,7 +39,7 @@ export async function requestFromRows(rows: Row[], choices: Choices): Promise<Ch
   const { type } = choices;
   const preset = type && Object.hasOwn(patternTypes, type) ? (type as PatternId) : undefined;
   const family = cartesianTypes.find((each) => each === (preset ? patternTypes[preset] : type));
-  const table = new Table(rows, "/rows", defaultChartLimits);
+  const table = new Table(rows, "/rows", defaultChartLimits, choices.format);
   if (type && !family) return nodesOrMap(type as ChartType, table, choices);
   const bindings = withAggregate(choices, table);
   if (type === undefined) {

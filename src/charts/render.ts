@@ -73,13 +73,13 @@ const maps = once(() => import("./maps/index.ts"));
 async function build(context: Context, references: ReferenceStore): Promise<Chart> {
   const { rows, datasetRef, geo } = context.request;
   if (geo) return (await maps()).mapChart(context, geo);
-  if (rows) return cartesianChart(context, new Table(rows, "/rows", context.limits));
+  if (rows) return cartesianChart(context, new Table(rows, "/rows", context.limits, context.request));
   if (datasetRef === undefined) return (await diagrams()).diagramChart(context);
   const { kind, text } = await lookUp(references, datasetRef, "/datasetRef");
   if (kind !== "rows") {
     refuse("REF_UNKNOWN", `the reference ${quote(datasetRef)} holds no rows`, "/datasetRef", "use one from storeRows");
   }
-  return cartesianChart(context, new Table(JSON.parse(text), "/datasetRef", context.limits));
+  return cartesianChart(context, new Table(JSON.parse(text), "/datasetRef", context.limits, context.request));
 }
 
 async function respond(chart: Chart, context: Context, references: ReferenceStore, output: OutputEcho) {

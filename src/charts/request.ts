@@ -197,6 +197,12 @@ export const requestSchema = z.strictObject({
   theme: option(z.enum(themes), "light by default; hc is high contrast."),
   brand: option(z.string(), "A registered set of colours and a font; A by default."),
   opacity: option(fraction, "Of all marks, for bar, line, area, scatter and heatmap."),
+  decimal: option(z.enum([".", ","]), "The decimal mark of numbers that are given as text."),
+  dateOrder: option(z.enum(["dmy", "mdy", "ymd"]), "How a date such as 03/04/2026 is meant."),
+  yearsFrom: option(
+    z.int().check(z.gte(0), z.lte(9900)),
+    "The first of the hundred years that a two-digit year stands for.",
+  ),
   strictFields: flag("Makes errors of skipped values and of rows that match no region."),
   a11yEquivalence: flag("Runs the accessibility checks; true by default."),
   output: z.optional(

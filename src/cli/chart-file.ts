@@ -26,7 +26,7 @@ export async function writeChartFile(request: ChartRequest, path: string): Promi
 
 export async function savePicture({ svg, render }: ChartSuccess, path: string, scale?: number): Promise<void> {
   const { renderPng } = await import("../charts/index.ts");
-  const { replaceFile } = await import("../batch/replace-file.ts");
+  const { replaceFile } = await import("../rows/replace-file.ts");
   await replaceFile(path, /\.png$/i.test(path) ? await renderPng(svg!, { scale, brand: render!.brand }) : svg!);
 }
 

@@ -3,10 +3,10 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import type { ReadOptions } from "../batch/rows.ts";
 import { type ChartRequest, isRecord, type Row } from "../charts/request.ts";
 import { type Brand, registerBrand } from "../charts/style/brands.ts";
 import { RulingError } from "../diagnostics/index.ts";
+import type { ReadOptions } from "../rows/source.ts";
 
 type ChartInput = ({ request: ChartRequest; rows?: undefined } | { rows: Row[] }) & {
   /** The column that a flag means, whatever its letter case. */
@@ -22,7 +22,7 @@ export async function readChartInput(path: string, options: ReadOptions, named: 
   if (text && /^\s*\{/.test(text) && !isJsonLines) {
     return { request: parseJson(text, path) as ChartRequest, fieldFor: (name) => name };
   }
-  const { readChartRows } = await import("../batch/chart-rows.ts");
+  const { readChartRows } = await import("../charts/from-file.ts");
   const input = await readChartRows(path === "-" ? Readable.from([bytes]) : path, options, named);
   for (const note of input.notes) console.error(`note: ${note}`);
   return input;

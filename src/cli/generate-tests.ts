@@ -6,11 +6,11 @@ import { type ScalarTag, stringify } from "yaml";
 import { groupBy } from "../analysis/groups.ts";
 import { type GeneratedTests, generateTests } from "../analysis/index.ts";
 import { rulesInWords } from "../analysis/words.ts";
-import { replaceFile } from "../batch/replace-file.ts";
 import { counted, formatLocation, RulingError } from "../diagnostics/index.ts";
 import { LONGEST_YAML } from "../formats/tests/yaml.ts";
 import { Decimal, stringifyJson } from "../index.ts";
 import { loadModelFile } from "../node.ts";
+import { replaceFile } from "../rows/replace-file.ts";
 import { type ModelFlags, modelOptions } from "./model-options.ts";
 import { printJson, reportDiagnostics } from "./output.ts";
 

@@ -57,6 +57,6 @@ export async function writeRecord(
   flags: RecordFlags & ModelFlags,
 ): Promise<void> {
   const file = relative(dirname(flags.record!), model).replaceAll(sep, "/");
-  const { replaceFile } = await import("../batch/replace-file.ts");
+  const { replaceFile } = await import("../rows/replace-file.ts");
   await replaceFile(flags.record!, `${JSON.stringify({ ...record, file, dialect: flags.dialect }, null, 2)}\n`);
 }

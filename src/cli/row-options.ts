@@ -1,6 +1,6 @@
 // The options of every command that reads a file of rows.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ScalarKind } from "../batch/cells.ts";
+import type { ScalarKind } from "../rows/values/cell-reader.ts";
 
 /** The parsed options are `ReadOptions`, and can be passed to the readers of rows as they are. */
 export function addRowOptions(command: Command): Command {

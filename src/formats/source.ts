@@ -2,6 +2,7 @@
 
 import { RulingError } from "../diagnostics/index.ts";
 import { defaultLimits } from "../feel/limits.ts";
+import { textDecoder } from "../rows/text.ts";
 
 export type Source = string | Uint8Array | ArrayBuffer;
 
@@ -17,9 +18,6 @@ export interface SourceOptions {
 export function isSource(value: unknown): value is Source {
   return typeof value === "string" || ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
 }
-
-/** V8 keeps a slice of 13 characters or more as a view of its source, which would keep all of that in memory. */
-export const detach = (text: string) => (text.length < 13 ? text : [text.slice(0, 6), text.slice(6)].join(""));
 
 export const placeIn = (file: string | undefined) => (file === undefined ? {} : { file });
 
@@ -46,21 +44,4 @@ function statedByXml(bytes: Uint8Array): string | undefined {
   if (start.startsWith("\xff\xfe<\0")) return "utf-16le";
   if (start.startsWith("\xfe\xff\0<")) return "utf-16be";
   return /^\s*<\?xml\s[^>]*encoding\s*=\s*["'](?!utf-?(?:8|16))([\w.:-]+)/i.exec(start)?.[1];
-}
-
-/** Refuses bytes of another encoding, and drops a byte-order mark. `stream` says that more will follow. */
-export function textDecoder({ encoding, file }: SourceOptions, option?: string) {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  return (bytes?: Uint8Array, stream = false): string => {
-    try {
-      decoder ??= new TextDecoder(encoding, { fatal: true });
-      return decoder.decode(bytes, { stream });
-    } catch {
-      const other = option ? `, or name its encoding, as in ${option} windows-1252 or ${option} utf-16le` : "";
-      const message = decoder
-        ? `the file is not ${decoder.encoding.toUpperCase()} text`
-        : `there is no encoding "${encoding}"`;
-      throw new RulingError("invalid-encoding", message, placeIn(file), `save it as UTF-8${other}`);
-    }
-  };
 }

@@ -2,8 +2,9 @@
 import { SaxesParser } from "saxes";
 import { type DiagnosticCode, RulingError } from "../diagnostics/index.ts";
 import type { XmlAttribute, XmlElement } from "../model/index.ts";
+import { detach } from "../rows/text.ts";
 import { XML } from "./namespaces.ts";
-import { detach, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
+import { placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
 
 const DEEPEST = 1000;
 

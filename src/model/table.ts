@@ -21,7 +21,13 @@ export interface DecisionTable extends Boxed {
   annotations: string[];
   rules: Rule[];
   /** Where the table stands in a spreadsheet: each rule's row, and the letters of each input column, then of each output. */
-  origin?: { sheet?: string; rows: number[]; columns: string[] };
+  origin?: {
+    sheet?: string;
+    rows: number[];
+    columns: string[];
+    /** Whether nothing in the sheet names the table, so that its name came from the file. */
+    isUnnamed?: boolean;
+  };
 }
 
 export interface InputClause extends Element {

@@ -7,11 +7,11 @@ import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { readRecords, runBatch } from "../../src/batch/index.ts";
-import { formatCsv } from "../../src/formats/spreadsheet/csv-writer.ts";
 import { readSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
 import { loadModel, parseJson } from "../../src/index.ts";
 import { loadModelFile } from "../../src/node.ts";
-import { type TestSheet, workbook } from "../spreadsheets/sheets.ts";
+import { formatCsv } from "../../src/rows/csv/write.ts";
+import { type TestSheet, workbook } from "../rows/sheets.ts";
 import { hasShared, root, ruling, scratch, shared } from "../support.ts";
 
 const shipping = join(root, "examples/shipping/shipping.csv");
@@ -316,7 +316,7 @@ describe("the command", () => {
     );
   });
 
-  test("answers a spreadsheet in its own spelling", () => {
+  test("answers a spreadsheet in its own format", () => {
     const input = "\ufeffCountry;Service;Weight;Order value\r\nDE;express;3,3;1.049,00\r\nDE;express;schwer;1\r\n";
     const { status, stdout, stderr } = ruling(["batch", shipping, "-"], { input });
     expect(stdout).toContain(

@@ -1,7 +1,7 @@
 // Bars, lines, areas, points and cells: as many marks as the data asks for, of the sizes that it asks for.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readDate } from "../../src/charts/data/dates.ts";
+import { readInstant } from "../../src/rows/values/instants.ts";
 import { boxOf, draw, expectProportional, labelFaults, pointsOf, refusal, rowsOf, times } from "./support.ts";
 
 const bars = (lines: unknown[][], y: object = {}, x: object = {}) =>
@@ -448,7 +448,7 @@ describe("lines and areas", () => {
         (...parts) => {
           const text = parts.join("-");
           const date = new Date(text);
-          expect(readDate(text)).toBe(date.toJSON()?.startsWith(text) ? date.getTime() : Number.NaN);
+          expect(readInstant(text, {})).toBe(date.toJSON()?.startsWith(text) ? date.getTime() : Number.NaN);
         },
       ),
       { seed: 5, numRuns: 3000 },

@@ -3,7 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 
-import { writeRows } from "../../src/batch/rows.ts";
+import { renderChart } from "../../src/charts/index.ts";
+import { writeRows } from "../../src/rows/sink.ts";
 import { ruling, scratch } from "../support.ts";
 import { draw, everyType } from "./support.ts";
 
@@ -108,4 +109,25 @@ test.each([
 ])("a fault is told, and no file is written (%#)", (files, flags, code, words) => {
   const { cwd, status, stderr } = chart(files, "--out", "out.svg", ...flags);
   expect([status, stderr, existsSync(join(cwd, "out.svg"))]).toEqual([code, expect.stringContaining(words), false]);
+});
+
+test.each([
+  [["03/04/2026", "05/06/2026"], {}, undefined],
+  [["03/04/2026", "05/06/2026"], { dateOrder: "dmy" }, ["2026-04-03", "2026-06-05"]],
+  [["03/04/2026", "05/06/2026"], { dateOrder: "mdy" }, ["2026-03-04", "2026-05-06"]],
+  [["03/04/2026", "25/06/2026"], {}, ["2026-04-03", "2026-06-25"]],
+  [["24/03/26", "25/06/26"], {}, undefined],
+  [["24/03/26", "25/06/26"], { yearsFrom: 1950 }, ["2026-03-24", "2026-06-25"]],
+])("the command and the library read %j with %j alike", async (days, format, meant) => {
+  const rowsOf = (dates) => dates.map((Day, at) => ({ Day, Sales: at + 1 }));
+  const flags = Object.entries(format).map(([key, value]) => `--${key.replace(/[A-Z]/, "-$&").toLowerCase()}=${value}`);
+  const library = await renderChart({ name: "A", rows: rowsOf(days), ...format, output: { svg: true } });
+  const expected = meant && (await draw({ name: "A", rows: rowsOf(meant) })).svg;
+  expect(library.svg).toBe(expected);
+  const files = { "a.csv": `Day,Sales\n${days[0]},1\n${days[1]},2\n`, "a.json": JSON.stringify(rowsOf(days)) };
+  for (const [name, text] of Object.entries(files)) {
+    const { stdout, stderr } = chart({ [name]: text }, ...flags);
+    if (meant) expect(stdout).toBe(expected);
+    else expect(stderr).toContain(library.errors[0].message);
+  }
 });

@@ -1,8 +1,8 @@
 // Any text in any of the languages gives a result or a coded error.
 import { expect } from "vitest";
 import { readSpreadsheet } from "../../src/formats/index.ts";
-import { formatCsv } from "../../src/formats/spreadsheet/csv-writer.ts";
 import { evaluateFeel, explain, loadModel, stringifyJson } from "../../src/index.ts";
+import { formatCsv } from "../../src/rows/csv/write.ts";
 import { ask, document, table } from "../agents/models.ts";
 import { assertReadable, damaged, fuzz, perhapsDamaged, pick, some, unlessRefused } from "./fuzz.ts";
 import { cell, feel, inputs, juel, template } from "./languages.ts";

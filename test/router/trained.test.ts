@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readRecords } from "../../src/batch/rows.ts";
 import { type Example, loadRouter, testRouter, trainRouter } from "../../src/router/index.ts";
+import { readRecords } from "../../src/rows/records.ts";
 import { hasShared, root, shared } from "../support.ts";
 
 const shop = (await readRecords(`${root}/examples/router/shop.csv`)).records as unknown as Example[];

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import type { Diagnostic } from "../../src/diagnostics/index.ts";
-import { formatCsv } from "../../src/formats/spreadsheet/csv-writer.ts";
-import { readSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
+import { readSpreadsheet, tableNamedAfterFile } from "../../src/formats/spreadsheet/index.ts";
 import type { DecisionTable } from "../../src/model/index.ts";
-import { formatted, workbook } from "./sheets.ts";
+import { formatCsv } from "../../src/rows/csv/write.ts";
+import { formatted, workbook } from "../rows/sheets.ts";
 
 const csv = (rows: string[][]) => formatCsv(rows, { separator: "," });
 const tableIn = async (source: string | Uint8Array) =>
@@ -248,4 +248,12 @@ test("a column named after another sheet's output reads that decision", async ()
     "sheet-skipped Cover",
     "sheet-skipped Old",
   ]);
+});
+
+test("a table that nothing names takes its file's name, or the name that it had before", async () => {
+  const text = "Tier,out: Fee,Days\ngold,1,2";
+  expect(tableNamedAfterFile(await readSpreadsheet(text, { file: "fees.csv" }))).toBe("fees");
+  expect(tableNamedAfterFile(await readSpreadsheet(text, { file: "fees (1).csv", tableName: "fees" }))).toBe("fees");
+  const named = await readSpreadsheet(`Decision,Costs\n${text}`, { tableName: "fees" });
+  expect([named.decisions[0].name, tableNamedAfterFile(named)]).toEqual(["Costs", undefined]);
 });

@@ -32,7 +32,7 @@ export function foldMeasures(
       return folded;
     });
   });
-  const folded = new Table(rows, table.path, table.limits);
+  const folded = new Table(rows, table.path, table.limits, table.format);
   folded.column(value).isReported = true;
   return {
     table: folded,

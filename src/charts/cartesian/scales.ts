@@ -1,7 +1,8 @@
 // The domains of a plot's continuous scales, and round values to mark on them.
 import { nice, ticks } from "d3-array";
 import { type TimeInterval, utcTickInterval } from "d3-time";
-import { DAY, intervals, type TimeUnit, unitOf } from "../data/dates.ts";
+import { DAY } from "../../rows/values/instants.ts";
+import { intervals, type TimeUnit, unitOf } from "../data/dates.ts";
 import { extentOf, withoutNoise } from "../data/numbers.ts";
 import { tickLabels, timeFormat, timeSpecifiers } from "../style/formats.ts";
 import type { Channel } from "./channels.ts";

@@ -1,24 +1,21 @@
-// Reads numbers as people type them, and summarises lists of them.
+// The numbers that a chart's values hold, and summaries of lists of them.
 import { quantileSorted } from "d3-array";
+import type { Ambiguity, Evidence, ValueFormat } from "../../rows/values/format.ts";
+import { readNumber } from "../../rows/values/numbers.ts";
 
-const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const DRESSED = /^([+\-−(]?)[$£¥\u20a0-\u20c0]?\s?([-−]?)(\d[\d.,'\s]{0,40}?)\s?[%$£¥\u20a0-\u20c0]?(\)?)$/;
-const WITH_POINT = /^(\d+|[1-9]\d{0,2}(?:([,'\s])\d{3})(?:\2\d{3})*|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$/;
-const WITH_COMMA = /^(\d+|[1-9]\d{0,2}(?:([.'\s])\d{3})(?:\2\d{3})*)(,\d+)?$/;
-
-/** The number that a value spells, or NaN. Grouping, a currency sign, "%" and accountants' brackets are allowed. */
-export function readNumber(value: unknown, decimalComma = false): number {
+/** NaN where the value is no number. A chart shows "12%" as 12. */
+export function numberIn(value: unknown, format: ValueFormat, evidence?: Evidence): number | Ambiguity {
   if (typeof value === "number") return Number.isFinite(value) ? value : Number.NaN;
-  if (typeof value === "bigint") return readNumber(Number(value));
-  if (typeof value !== "string" || value.length > 64) return Number.NaN;
-  const text = value.trim();
-  if (!decimalComma && PLAIN.test(text)) return readNumber(Number(text));
-  const [, sign, innerSign, digits, bracket] = DRESSED.exec(text) ?? [];
-  if (!digits || (sign === "(") !== (bracket === ")") || !(decimalComma ? WITH_COMMA : WITH_POINT).test(digits)) {
-    return Number.NaN;
-  }
-  const size = Number(decimalComma ? digits.replace(/[^\d,]/g, "").replace(",", ".") : digits.replace(/[^\d.]/g, ""));
-  return (sign && sign !== "+") || innerSign ? -size : size;
+  if (typeof value === "bigint") return numberIn(Number(value), format);
+  if (typeof value !== "string") return Number.NaN;
+  const digits = readNumber(value.replace(/ ?%/, ""), format, evidence);
+  return typeof digits === "object" ? digits : numberIn(Number(digits), format);
+}
+
+/** For a value that stands alone. It has a decimal point, as in JSON, unless `decimal` says otherwise. */
+export function numberOf(value: unknown, { decimal = "." }: ValueFormat = {}): number {
+  const number = numberIn(value, { decimal });
+  return typeof number === "number" ? number : Number.NaN;
 }
 
 /** The least and the greatest, passing over NaN. */

@@ -1,9 +1,9 @@
 // The ascending order of categories, as a reader expects it.
-import { EMPTY, MISSING } from "../style/formats.ts";
-import { MONTHS, positionAmong } from "./dates.ts";
-import { readNumber } from "./numbers.ts";
 
-const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
+import { MONTHS, positionAmong, WEEKDAYS } from "../../rows/values/dates.ts";
+import { EMPTY, MISSING } from "../style/formats.ts";
+import { numberOf } from "./numbers.ts";
+
 const calendars = [MONTHS, WEEKDAYS].map((names) => (label: string) => positionAmong(names, label) || Number.NaN);
 
 /** Letter case and accents are passed over, and digits compare as numbers, so that "Rule 2" comes before "rule 10". */
@@ -19,7 +19,7 @@ function sortKey(label: string): string {
 export function ascendingOrder(labels: readonly string[]): number[] {
   const positions = labels.map((_, at) => at);
   const isGap = (label: string) => label === MISSING || label === EMPTY;
-  const rank = [readNumber, ...calendars].find((read) =>
+  const rank = [numberOf, ...calendars].find((read) =>
     labels.every((label) => isGap(label) || !Number.isNaN(read(label))),
   );
   const keys = labels.map((label) => (rank ? rank(label) : sortKey(label)));

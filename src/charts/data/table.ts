@@ -1,12 +1,14 @@
 // Rows seen as columns: each is read as numbers, instants or categories when that is first asked for.
 import { counted, didYouMean } from "../../diagnostics/index.ts";
+import { type Ambiguity, Evidence, type ValueFormat } from "../../rows/values/format.ts";
+import { readInstant } from "../../rows/values/instants.ts";
 import { pointer, quote, quoteSome, refuse, refuseEmpty, type Warn } from "../issues.ts";
 import { type ChartLimits, checkLimit } from "../limits.ts";
 import { type FieldType, isRecord, type Row } from "../request.ts";
 import { EMPTY, MISSING } from "../style/formats.ts";
-import { numberDates, readDate } from "./dates.ts";
+import { numberDates } from "./dates.ts";
 import { canBeTotalled, namesIdentifier, namesMeasure, namesReference, namesYear } from "./names.ts";
-import { extentOf, present, readNumber } from "./numbers.ts";
+import { extentOf, numberIn, present } from "./numbers.ts";
 
 export class Table {
   readonly rows: readonly Row[];
@@ -15,13 +17,21 @@ export class Table {
   /** In the order in which they are first seen. */
   readonly fields: string[];
   readonly limits: ChartLimits;
+  /** What the request says of how its text writes numbers and dates. */
+  readonly format: ValueFormat;
   readonly #columns = new Map<string, Column>();
 
-  constructor(rows: readonly Row[], path: string, limits: ChartLimits) {
+  constructor(
+    rows: readonly Row[],
+    path: string,
+    limits: ChartLimits,
+    { decimal, dateOrder, yearsFrom }: ValueFormat = {},
+  ) {
     checkLimit(limits, "rows", rows.length, path);
     this.rows = rows;
     this.path = path;
     this.limits = limits;
+    this.format = { decimal, dateOrder, yearsFrom, presumedDecimal: "." };
     this.fields = fieldsOf(rows, path);
     checkLimit(limits, "fields", this.fields.length, path);
   }
@@ -85,6 +95,8 @@ export interface Reading {
   values: Float64Array;
   blank: number;
   unreadable: number;
+  /** The first value that can be read in two ways. */
+  ambiguous?: { row: number; ambiguity: Ambiguity };
 }
 
 export interface Categories {
@@ -105,11 +117,21 @@ export function labelOf(value: unknown): string {
   return value instanceof Date ? (value.toJSON() ?? MISSING) : String(value).trim();
 }
 
-/** Gives NaN for what it cannot read. The other way is with a decimal comma, or with the day first. */
-type Read = (value: unknown, otherWay: boolean) => number;
+/** Gives NaN for what it cannot read. */
+type Read = (value: unknown, format: ValueFormat, evidence?: Evidence) => number | Ambiguity;
 
-const isReadable = (value: unknown, read: Read) =>
-  !Number.isNaN(read(value, false)) || !Number.isNaN(read(value, true));
+const instantIn: Read = (value, format, evidence) => {
+  if (typeof value === "string") return readInstant(value, format, evidence);
+  return value instanceof Date ? value.getTime() : Number.NaN;
+};
+
+const isReadable = (value: unknown, read: Read) => !Number.isNaN(read(value, {}));
+
+const SETTINGS = {
+  decimal: 'set "decimal" to "." or ",", or use --decimal',
+  dateOrder: 'set "dateOrder" to "dmy", "mdy" or "ymd", or use --date-order',
+  yearsFrom: 'set "yearsFrom" to the first of the hundred years that are meant, such as 1950, or use --years-from',
+};
 
 export class Column {
   readonly table: Table;
@@ -143,17 +165,20 @@ export class Column {
   }
 
   get numbers(): Reading {
-    this.#numbers ??= this.#readEitherWay(readNumber);
-    return this.#numbers;
+    this.#numbers ??= this.#readSettled(numberIn);
+    return this.#unambiguous(this.#numbers);
   }
 
   get instants(): Reading {
+    return this.#unambiguous(this.#dates);
+  }
+
+  get #dates(): Reading {
     if (this.#instants) return this.#instants;
-    if (Number.isNaN(readNumber(this.first))) this.#instants = this.#readEitherWay(readDate);
-    else {
+    if (isReadable(this.first, numberIn)) {
       const instant = numberDates(extentOf(this.numbers.values));
-      this.#instants = this.#read((value) => instant(readNumber(value)), false);
-    }
+      this.#instants = this.#read((_, row) => instant(this.numbers.values[row]));
+    } else this.#instants = this.#readSettled(instantIn);
     return this.#instants;
   }
 
@@ -191,7 +216,7 @@ export class Column {
 
   /** Whether numbers outnumber the stray words among them, such as "n/a". */
   get isMostlyNumbers(): boolean {
-    return this.type === "quantitative" || this.#isMostly(readNumber);
+    return this.type === "quantitative" || this.#isMostly(numberIn);
   }
 
   /** Whether its numbers are written with "%". */
@@ -208,7 +233,7 @@ export class Column {
   }
 
   get isMostlyDates(): boolean {
-    return this.#isMostly(readDate);
+    return this.#isMostly(instantIn);
   }
 
   /** Whether its numbers label the rows rather than measure them: whole, each used once, and so named or running on. */
@@ -260,8 +285,8 @@ export class Column {
 
   #inferType(): FieldType {
     const { first } = this;
-    if (isReadable(first, readDate) && this.instants.unreadable === 0) return "temporal";
-    if (!isReadable(first, readNumber) || this.numbers.unreadable > 0) return "nominal";
+    if (isReadable(first, instantIn) && this.#dates.unreadable === 0) return "temporal";
+    if (!isReadable(first, numberIn) || this.numbers.unreadable > 0) return "nominal";
     const { values, blank } = this.numbers;
     if (namesYear(this.field)) {
       const [least, most] = extentOf(values);
@@ -277,24 +302,38 @@ export class Column {
     return distinct.size < (values.length - blank) / 2 ? "ordinal" : "quantitative";
   }
 
-  /** One column keeps to one convention: a decimal comma, or the day first, is taken only if more values fit it. */
-  #readEitherWay(read: Read): Reading {
-    const usual = this.#read(read, false);
-    if (usual.unreadable === 0) return usual;
-    const other = this.#read(read, true);
-    return other.unreadable < usual.unreadable ? other : usual;
+  #unambiguous(reading: Reading): Reading {
+    if (!reading.ambiguous) return reading;
+    const { row, ambiguity } = reading.ambiguous;
+    return refuse("INVALID_DATA", ambiguity.message, this.pathAt(row), SETTINGS[ambiguity.setting]);
   }
 
-  #read(read: Read, otherWay: boolean): Reading {
-    const values = new Float64Array(this.table.rows.length);
-    let [blank, unreadable] = [0, 0];
+  /** As in a file, values that have one reading show how the others are meant: those of this column, or else of any. */
+  #readSettled(read: Read): Reading {
+    const { format, fields } = this.table;
+    const evidence = new Evidence();
+    const study = (column: Column) => column.#read((value) => read(value, format, evidence));
+    const first = study(this);
+    if (!first.ambiguous && !evidence.decimals.has(",")) return first;
+    if (evidence.decimals.size + evidence.dateOrders.size === 0) {
+      for (const field of fields) if (this.table.column(field).#isMostly(read)) study(this.table.column(field));
+    }
+    // A request is JSON, whose decimal mark is the point, so "1,200" is over a thousand unless a value shows otherwise.
+    if (evidence.decimals.size === 0) evidence.decimals.add(".");
+    const settled = evidence.settle(format);
+    return this.#read((value) => read(value, settled));
+  }
+
+  #read(read: (value: unknown, row: number) => number | Ambiguity): Reading {
+    const reading: Reading = { values: new Float64Array(this.table.rows.length), blank: 0, unreadable: 0 };
+    const { values } = reading;
     for (let row = 0; row < values.length; row++) {
       const value = this.at(row);
-      values[row] = read(value, otherWay);
-      if (!Number.isNaN(values[row])) continue;
-      if (isBlank(value)) blank++;
-      else unreadable++;
+      const number = read(value, row);
+      if (typeof number !== "number") reading.ambiguous ??= { row, ambiguity: number };
+      else values[row] = number;
+      if (Number.isNaN(number)) reading[isBlank(value) ? "blank" : "unreadable"]++;
     }
-    return { values, blank, unreadable };
+    return reading;
   }
 }

@@ -3,7 +3,7 @@ import type { TextTable } from "../chart.ts";
 import type { Row } from "../request.ts";
 import { formatNumber, MISSING, readable } from "../style/formats.ts";
 import { namesIdentifier, namesReference, namesYear } from "./names.ts";
-import { readNumber } from "./numbers.ts";
+import { numberOf } from "./numbers.ts";
 import { isBlank, labelOf } from "./table.ts";
 
 const MOST_COLUMNS = 50;
@@ -19,7 +19,7 @@ export function withOtherFields(table: TextTable, items: readonly Row[], known: 
     const cells = items.map((item) => (Object.hasOwn(item, field) && isScalar(item[field]) ? item[field] : null));
     const isCode = namesIdentifier(field) || namesReference(field) || (namesYear(field) && cells.every(isYear));
     const isNumeric =
-      !isCode && !cells.every(isBlank) && cells.every((cell) => isBlank(cell) || !Number.isNaN(readNumber(cell)));
+      !isCode && !cells.every(isBlank) && cells.every((cell) => isBlank(cell) || !Number.isNaN(numberOf(cell)));
     const text = (cell: unknown) =>
       isNumeric && isBlank(cell)
         ? MISSING

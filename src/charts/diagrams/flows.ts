@@ -28,7 +28,7 @@ export function readFlows(type: FlowGraph["type"], given: Flows, context: Contex
   );
   const nodes = given.nodes.map(({ name, value }, at) => ({
     name: labelOf(name),
-    value: amountOf(value, `/${type}/nodes/${at}/value`) || 0,
+    value: amountOf(value, `/${type}/nodes/${at}/value`, context.request) || 0,
     incoming: 0,
     outgoing: 0,
   }));

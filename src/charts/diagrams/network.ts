@@ -27,7 +27,7 @@ export function network(given: Network, context: Context): Chart {
     (at) => `/network/nodes/${at}/id`,
     context,
   );
-  const values = nodes.map(({ value }, at) => amountOf(value, `/network/nodes/${at}/value`));
+  const values = nodes.map(({ value }, at) => amountOf(value, `/network/nodes/${at}/value`, context.request));
   const links = readLinks(given.links, index, "/network/links", context);
   const names = nodes.map(({ id }) => labelOf(id));
   const groups = groupsOf(nodes, "/network/nodes", context);

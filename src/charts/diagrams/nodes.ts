@@ -2,7 +2,7 @@
 
 import { counted, didYouMean } from "../../diagnostics/index.ts";
 import type { Context } from "../chart.ts";
-import { readNumber, withoutNoise } from "../data/numbers.ts";
+import { numberOf, withoutNoise } from "../data/numbers.ts";
 import { isBlank, labelOf } from "../data/table.ts";
 import type { Legend } from "../echarts/legends.ts";
 import { quote, refuse } from "../issues.ts";
@@ -12,9 +12,9 @@ import { categoryColors } from "../style/brands.ts";
 import { safeLabel } from "../style/text.ts";
 
 /** A value that sets a size; NaN where none is given. */
-export function amountOf(value: unknown, path: string): number {
+export function amountOf(value: unknown, path: string, request: Context["request"]): number {
   if (isBlank(value)) return Number.NaN;
-  const amount = readNumber(value);
+  const amount = numberOf(value, request);
   if (amount >= 0 && amount <= 1e300) return amount;
   const hint = amount < 0 ? "sizes cannot be negative; a bar chart can show such values" : "give a finite number";
   return refuse("INVALID_DATA", `${quote(value)} cannot be the size of a mark`, path, hint);
@@ -48,7 +48,12 @@ export interface Link {
 }
 
 /** Links between positions in `index`, with repeated pairs summed. */
-export function readLinks(given: readonly Row[], index: Map<string, number>, path: string, { warn }: Context): Link[] {
+export function readLinks(
+  given: readonly Row[],
+  index: Map<string, number>,
+  path: string,
+  { warn, request }: Context,
+): Link[] {
   const links = new Map<number, Link>();
   const repeats: number[] = [];
   for (const [at, link] of given.entries()) {
@@ -58,7 +63,7 @@ export function readLinks(given: readonly Row[], index: Map<string, number>, pat
       const hint = didYouMean(key, index.keys()) ?? "add it to the nodes, or remove the link";
       return refuse("UNKNOWN_NODE", `a link names ${quote(link[end])}, which is no node`, `${path}/${at}/${end}`, hint);
     });
-    const value = amountOf(link.value, `${path}/${at}/value`);
+    const value = amountOf(link.value, `${path}/${at}/value`, request);
     const earlier = links.get(source * index.size + target);
     if (earlier) repeats.push(at);
     else links.set(source * index.size + target, { source, target, value, at });

@@ -51,9 +51,9 @@ export function readTree(hierarchy: Hierarchy, context: Context): Tree {
 
 const bySize = (a: TreeNode, b: TreeNode) => b.value - a.value;
 
-function nodeOf(source: Row, name: unknown, path: string, { limits }: Context): TreeNode {
+function nodeOf(source: Row, name: unknown, path: string, { limits, request }: Context): TreeNode {
   checkLimit(limits, "characters", String(name).length, path);
-  return { name: labelOf(name), value: amountOf(source.value, `${path}/value`), children: [], source, path };
+  return { name: labelOf(name), value: amountOf(source.value, `${path}/value`, request), children: [], source, path };
 }
 
 function readNested(root: Row, context: Context): TreeNode[] {

@@ -34,7 +34,12 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
     refuse("INVALID_REQUEST", "a join needs rows", "/geo/rows", "add the rows, or remove the join");
   const scalars = ({ properties }: Region) =>
     Object.fromEntries(Object.entries(properties).filter(([, value]) => typeof value !== "object" || value === null));
-  const table = new Table(geo.rows ?? usual.regions.map(scalars), geo.rows ? "/geo/rows" : "/geo", limits);
+  const table = new Table(
+    geo.rows ?? usual.regions.map(scalars),
+    geo.rows ? "/geo/rows" : "/geo",
+    limits,
+    context.request,
+  );
   const column = table.column(field, "/geo/valueField");
   const joined = geo.join
     ? joinRows(table, usual.regions, geo, context)

@@ -37,7 +37,7 @@ export interface Places {
 /** Reads pairs of longitude and latitude fields, and the field that sizes the marks. */
 export function readPlaces(geo: Geo, pairs: [FieldKey, FieldKey][], amountKey: FieldKey, context: Context): Places {
   const { warn, limits } = context;
-  const table = new Table(geo.rows!, "/geo/rows", limits);
+  const table = new Table(geo.rows!, "/geo/rows", limits, context.request);
   const read = (key: FieldKey, least: number, most: number, hint: string) => {
     const column = table.column(geo[key]!, `/geo/${key}`);
     const { values } = column.numbers;

@@ -1,10 +1,10 @@
 // `ruling chart`: draws a chart request, or a file of plain rows.
 import { basename, extname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ReadOptions } from "../../batch/rows.ts";
 import type { Choices } from "../../charts/from-rows.ts";
 import type { Binding, ChartOutput, ChartRequest } from "../../charts/index.ts";
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
+import type { ReadOptions } from "../../rows/source.ts";
 import { checkChartPath, reportChartIssues, savePicture } from "../chart-file.ts";
 import { examples } from "../output.ts";
 import { addRowOptions, wholeNumber } from "../row-options.ts";
@@ -105,6 +105,7 @@ async function requestOf(path: string, flags: Flags): Promise<ChartRequest> {
   if (rowFlag)
     throw new RulingError("usage", `--${rowFlag} is for a file of rows`, { file: path }, "set it in the request");
 
+  const format = { decimal: flags.decimal, dateOrder: flags.dateOrder, yearsFrom: flags.yearsFrom };
   let request: ChartRequest;
   if (input.rows) {
     const { requestFromRows } = await import("../../charts/from-rows.ts");
@@ -113,7 +114,13 @@ async function requestOf(path: string, flags: Flags): Promise<ChartRequest> {
       path === "-" ? undefined : readable(basename(path, extname(path)).replace(/(?<=\p{L})-|-(?=\p{L})/gu, " "));
     request = {
       name,
-      ...(await requestFromRows(input.rows, { type: type.name, bindings, aggregate: flags.aggregate, map: flags.map })),
+      ...(await requestFromRows(input.rows, {
+        type: type.name,
+        bindings,
+        aggregate: flags.aggregate,
+        map: flags.map,
+        format,
+      })),
     };
   } else {
     request = { ...input.request, ...type.mode };
@@ -126,6 +133,7 @@ async function requestOf(path: string, flags: Flags): Promise<ChartRequest> {
   return {
     ...request,
     ...given({
+      ...format,
       name: flags.title,
       theme: flags.theme,
       brand: flags.brand && (await readBrandFile(flags.brand, request.brand)),

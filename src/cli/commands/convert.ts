@@ -65,7 +65,7 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
     diagnostics.push(...malformedLogic(definitions, input), ...importsLeftBehind(definitions, input, output));
     const content = await write(definitions, format, flags.dmnVersion, diagnostics);
     if (output === "-") process.stdout.write(content);
-    else await (await import("../../batch/replace-file.ts")).replaceFile(output, content);
+    else await (await import("../../rows/replace-file.ts")).replaceFile(output, content);
   }
   if (flags.json) printJson({ file: isWhole ? output : null, format, diagnostics });
   reportDiagnostics(diagnostics, flags);

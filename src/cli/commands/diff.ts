@@ -1,10 +1,10 @@
 // `ruling diff`: says what a change of a model does to its answers, by proof and on real data.
 import { type Command, Option } from "commander";
 import type { BacktestSummary } from "../../batch/backtest.ts";
-import type { ReadOptions } from "../../batch/source.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { Model } from "../../index.ts";
 import { loadModelFile } from "../../node.ts";
+import type { ReadOptions } from "../../rows/source.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { ALL, type AnalysisFlags, addBudgetOption } from "../analysis-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";

@@ -95,7 +95,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.junit === undefined) return;
   const [{ junitOf }, { replaceFile }] = await Promise.all([
     import("../junit.ts"),
-    import("../../batch/replace-file.ts"),
+    import("../../rows/replace-file.ts"),
   ]);
   await replaceFile(flags.junit, junitOf(results, failureLines));
 }

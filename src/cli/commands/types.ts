@@ -47,7 +47,7 @@ async function run(path: string, flags: Flags): Promise<void> {
       ? `${stringifyJson(jsonSchemas(model, { decision, service }), 2)}\n`
       : typeScriptTypes(model, { decision, service, name: flags.name ?? typeNameOf(parse(path).name) });
   if (out === "-") process.stdout.write(text);
-  else await (await import("../../batch/replace-file.ts")).replaceFile(out, text);
+  else await (await import("../../rows/replace-file.ts")).replaceFile(out, text);
   // A decision with errors has only its declared type. The rest is of use all the same.
   reportDiagnostics(
     model.diagnostics.filter(({ severity }) => severity === "error").map((each) => ({ ...each, severity: "warning" })),

@@ -102,7 +102,7 @@ export async function train(path: string, flags: TrainFlags & ExampleFlags): Pro
   const work = () => trainRouter(examples, { validation: validation?.examples, fallback, outOfScope, onProgress });
   const router = validation ? validation.placing(work) : work();
   const saved = router.save();
-  await (await import("../../batch/replace-file.ts")).replaceFile(file, saved);
+  await (await import("../../rows/replace-file.ts")).replaceFile(file, saved);
 
   const routes = router.routes.slice(0, -1);
   if (flags.json) return printJson({ file, bytes: saved.length, examples: examples.length, routes, fallback });

@@ -1,8 +1,11 @@
 // Reads a file of labelled examples, and puts a fault in one of them at its line.
-import { type CellRecord, cellText, foldName, type ReadOptions, readRecords } from "../../batch/rows.ts";
+
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { checkExamples } from "../../router/examples.ts";
 import type { TestExample } from "../../router/index.ts";
+import { type CellRecord, cellText, foldName } from "../../rows/cell.ts";
+import { readRecords } from "../../rows/records.ts";
+import type { ReadOptions } from "../../rows/source.ts";
 
 export interface ExampleFlags extends ReadOptions {
   textColumn: string;
@@ -17,16 +20,16 @@ export interface ExampleFile {
 }
 
 /**
- * Typed by hand, "Refund" and "refund." are one route. Gives a name's spelling: that of a `known` route, or else the
- * commonest among `names`.
+ * Typed by hand, "Refund" and "refund." are one route. Gives a name as a `known` route has it, or else as
+ * most of `names` do.
  */
-function spellingsOf(names: string[], known: readonly string[]): (name: string) => string {
+function canonicalNames(names: string[], known: readonly string[]): (name: string) => string {
   const keyOf = (name: string) => name.normalize("NFKC").toLowerCase().replace(/\.$/, "");
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
   const rarestFirst = [...counts.keys()].reverse().sort((a, b) => counts.get(a)! - counts.get(b)!);
-  const spellings = new Map([...rarestFirst, ...known].map((name) => [keyOf(name), name]));
-  return (name) => spellings.get(keyOf(name))!;
+  const canonical = new Map([...rarestFirst, ...known].map((name) => [keyOf(name), name]));
+  return (name) => canonical.get(keyOf(name))!;
 }
 
 export async function readExamples(
@@ -52,13 +55,13 @@ export async function readExamples(
   const [language, risk] = [find("language"), find("risk")];
 
   const cell = (record: CellRecord, column: string | undefined) => (column ? cellText(record[column]).trim() : "");
-  const spell = spellingsOf(
+  const canonical = canonicalNames(
     records.map((record) => cell(record, route)),
     knownRoutes,
   );
   const examples = records.map((record) => ({
     text: cell(record, text),
-    route: spell(cell(record, route)),
+    route: canonical(cell(record, route)),
     language: cell(record, language) || null,
     risk: cell(record, risk).toLowerCase(),
   }));

@@ -1,12 +1,12 @@
 // Joins the tables of a file into one model: names the decisions, and finds the inputs and what requires what.
 import type { Definitions } from "../../model/index.ts";
+import { foldName } from "../../rows/cell.ts";
+import type { DecimalMark } from "../../rows/values/format.ts";
 import { type TableOwner, tableOf, tableOwners, withTable } from "./carried.ts";
-import { foldName } from "./cell.ts";
 import { ModelIndex } from "./model-index.ts";
 import type { Names } from "./names.ts";
 import { type SheetColumn, type SheetTable, unclear } from "./parts.ts";
 import { readTable } from "./read-table.ts";
-import type { DecimalMark } from "./spelling.ts";
 import { typeNamed } from "./vocabulary.ts";
 
 const PATH = /^\p{L}[\p{L}\p{N}_ ]*(?:\.\p{L}[\p{L}\p{N}_ ]*)+$/u;
@@ -19,11 +19,13 @@ const headers = (table: SheetTable, role: string) => table.columns.filter((colum
 export function assemble(
   tables: SheetTable[],
   carried: Definitions | undefined,
-  options: { name: string; presumedDecimal: DecimalMark },
+  options: { name: string; tableName?: string; presumedDecimal: DecimalMark },
 ): Definitions {
   const empty = { imports: [], itemDefinitions: [], inputData: [], decisions: [], knowledgeModels: [] };
   const model: Definitions = carried ?? { name: options.name, ...empty, decisionServices: [], knowledgeSources: [] };
-  const names = decisionNames(tables, options.name);
+  const ownNames = namesInSheets(tables);
+  const names = ownNames.map((name) => name ?? options.tableName ?? options.name);
+  checkNames(tables, names);
   const exported = new Map(tableOwners(model).map((owner) => [owner.name.trim(), owner]));
   checkWhole(tables, new Set(names), exported, carried);
   // In Camunda's models, names read the caller's variables only while there is no input data.
@@ -51,11 +53,12 @@ export function assemble(
       if (oldHeaders.has(text) || PATH.test(text)) return text;
       const { error, unknown } = scope.inspect(text);
       const isFeel = !error && (COMPUTED.test(text) || (unknown.length === 0 && !scope.has(text)));
-      return resultOf(text, at) ?? (isFeel ? text : scope.spell(text));
+      return resultOf(text, at) ?? (isFeel ? text : scope.escape(text));
     };
     const kindOf = index.kindOf.bind(index);
     const context = { ...options, name: owner.name, names: scope, carried: old, kindOf, expressionOf };
     const { table, uses } = readTable(sheet, context);
+    if (ownNames[at] === undefined) table.origin!.isUnnamed = true;
     Object.assign(owner, withTable(owner, table));
 
     const needed: string[] = [];
@@ -64,7 +67,7 @@ export function assemble(
       const { text: expression, typeRef } = table.inputs[position].expression;
       if (oldHeaders.has(text)) continue;
       checkHeader(column, sheet);
-      const isName = expression === scope.spell(text);
+      const isName = expression === scope.escape(text);
       const found = isName ? { uses: [text], unknown: [] } : scope.inspect(expression);
       for (const name of [...found.uses, ...found.unknown]) {
         const path = PATH.test(text) ? text.split(".").map((part) => part.trim()) : [name];
@@ -79,8 +82,8 @@ export function assemble(
   return model;
 }
 
-/** A table is named by its Decision row, else by its one output, else by its sheet or file. */
-function decisionNames(tables: SheetTable[], fileName: string): string[] {
+/** A table is named by its Decision row, else by its one output, else by its sheet. */
+function namesInSheets(tables: SheetTable[]): (string | undefined)[] {
   const soleOutputs = tables.map((table) => {
     const [output, ...more] = headers(table, "output").map(({ header }) => header.text);
     const isInputToo = headers(table, "input").some(({ header }) => foldName(header.text) === foldName(output ?? ""));
@@ -88,20 +91,24 @@ function decisionNames(tables: SheetTable[], fileName: string): string[] {
   });
   const givers = new Map<string | undefined, number>();
   for (const output of soleOutputs) givers.set(output, (givers.get(output) ?? 0) + 1);
-  const names = tables.map(({ settings, location: { sheet } }, at) => {
+  return tables.map(({ settings, location: { sheet } }, at) => {
     const output = givers.get(soleOutputs[at]) === 1 ? soleOutputs[at] : undefined;
     const isNamed = sheet !== undefined && (tables.length > 1 || !DEFAULT_SHEET.test(sheet));
-    return settings.Decision?.text ?? output ?? (isNamed ? sheet : fileName);
+    return settings.Decision?.text ?? output ?? (isNamed ? sheet : undefined);
   });
+}
+
+function checkNames(tables: SheetTable[], names: string[]): void {
   const taken = new Set<string>();
   for (const [at, table] of tables.entries()) {
     const isOwnInput = !table.full && headers(table, "input").some(({ header }) => header.text === names[at]);
-    if (taken.size < taken.add(names[at]).size && !isOwnInput) continue;
+    const isFree = !taken.has(names[at]) && !isOwnInput;
+    taken.add(names[at]);
+    if (isFree) continue;
     const message = `the name "${names[at]}" belongs to ${isOwnInput ? "a table and its input" : "two tables"}`;
     const hint = 'give this table another name, in a row above the header that starts with "Decision"';
     throw unclear(message, table.settings.Decision?.location ?? table.location, hint);
   }
-  return names;
 }
 
 /** Tables that were exported together give their answers only together. */
@@ -148,8 +155,8 @@ function resultFinder(tables: SheetTable[], names: string[], scope: Names) {
     const add = (name: string, expression: string) =>
       (results.get(foldName(name)) ?? results.set(foldName(name), []).get(foldName(name))!).push({ table, expression });
     const outputs = headers(sheet, "output").map(({ header }) => header.text);
-    const decision = scope.spell(names[table]);
-    for (const name of outputs) add(name, outputs.length > 1 ? `${decision}.${scope.spell(name)}` : decision);
+    const decision = scope.escape(names[table]);
+    for (const name of outputs) add(name, outputs.length > 1 ? `${decision}.${scope.escape(name)}` : decision);
     if (outputs.length === 1) add(names[table], decision);
   }
   return (header: string, self: number) =>

@@ -1,8 +1,8 @@
 // The rest of a model, which travels with its tables as DMN XML in cells, so that an export changes no answer.
 import type { Decision, DecisionTable, Definitions, KnowledgeModel } from "../../model/index.ts";
+import { cellText, type Row } from "../../rows/cell.ts";
 import { writeDmn } from "../dmn/write.ts";
 import { readModel } from "../read.ts";
-import { cellText, type Row } from "./cell.ts";
 import { type SheetRows, unclear } from "./parts.ts";
 
 const VERSION = 1;

@@ -1,4 +1,5 @@
 // Decision tables in workbooks and CSV files, to and from a model.
-export { isSpreadsheetPath } from "./path.ts";
-export { readSpreadsheet } from "./read.ts";
+export { isSpreadsheetPath } from "../../rows/file-types.ts";
+export { tableNamedAfterFile } from "./origin.ts";
+export { readSpreadsheet, type SpreadsheetOptions } from "./read.ts";
 export { type SpreadsheetWriteOptions, writeSpreadsheet } from "./write.ts";

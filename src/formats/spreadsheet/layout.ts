@@ -1,12 +1,13 @@
 // Finds a decision table's parts in the rows of a sheet: its settings, its header, its columns and its rules.
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import { cellText, foldName, isBlank, type Row } from "./cell.ts";
-import { findHeader } from "./header.ts";
-import { fillMerged } from "./merged.ts";
+import { cellText, foldName, type Grid, isBlank, type Row } from "../../rows/cell.ts";
+import { findHeader } from "../../rows/header.ts";
+import type { Merge } from "../../rows/xlsx/merged.ts";
 import {
   type Draft,
   type Placed,
   placeOf,
+  type SheetColumn,
   type SheetRows,
   type SheetTable,
   TRAITS,
@@ -177,4 +178,20 @@ function isRuleNumbers({ header, index }: Draft, rows: Row[], settings: SheetTab
   if (!counts || /^(?:a|priority)$/i.test(header.text) || !readHitPolicy(header.text)) return false;
   settings["Hit policy"] ??= header;
   return true;
+}
+
+/** In a table's rules, a range also counts for the columns to its right that have the same role. */
+function fillMerged({ rows, lines }: Grid, columns: SheetColumn[], merged: Merge[]): void {
+  const positions = new Map(lines.map((line, index) => [line, index]));
+  for (const { first, last } of merged) {
+    const top = positions.get(first.row);
+    const role = columns.find(({ index }) => index === first.column)?.role;
+    if (top === undefined) continue;
+    const covered = columns.filter(
+      (each) => each.role === role && each.index >= first.column && each.index <= last.column,
+    );
+    for (let at = top; lines[at] <= last.row; at++) {
+      for (const { index } of covered) rows[at][index] = rows[top][first.column];
+    }
+  }
 }

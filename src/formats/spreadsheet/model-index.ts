@@ -8,9 +8,9 @@ import type {
   KnowledgeModel,
   Requirements,
 } from "../../model/index.ts";
+import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { isKnowledgeModel, type TableOwner } from "./carried.ts";
 import { Names } from "./names.ts";
-import type { ScalarKind } from "./typed-cells.ts";
 import { typeNamed } from "./vocabulary.ts";
 
 /** The first part of each name. */
@@ -104,7 +104,9 @@ export class ModelIndex {
       const required = new Set(references.map(({ target }) => target));
       for (const name of names) {
         const target = elements.get(name)?.id;
-        if (target !== undefined && required.size < required.add(target).size) references.push({ target });
+        if (target === undefined || required.has(target)) continue;
+        required.add(target);
+        references.push({ target });
       }
     }
   }

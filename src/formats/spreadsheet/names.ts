@@ -63,7 +63,7 @@ export class Names {
   }
 
   /** The name as FEEL must spell it: in backticks if it starts with a digit, say. */
-  spell(name: string): string {
+  escape(name: string): string {
     const node = parseExpression(name, { ...this.known, variables: new Vocabulary(undefined, [name]) });
     return node.kind === "name" && node.name === name ? name : `\`${name}\``;
   }

@@ -1,7 +1,7 @@
 // The parts of a decision table as they stand in a sheet, before any cell is given a meaning.
 import { type Location, RulingError } from "../../diagnostics/index.ts";
-import { cellName, type Grid } from "./cell.ts";
-import type { Merge } from "./merged.ts";
+import { cellName, type Grid } from "../../rows/cell.ts";
+import type { Merge } from "../../rows/xlsx/merged.ts";
 import type { Role, Setting } from "./vocabulary.ts";
 
 export interface SheetRows extends Grid {

@@ -1,12 +1,12 @@
 // Builds a decision table from the parts that were found in a sheet.
 import { didYouMean } from "../../diagnostics/index.ts";
 import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, type Rule } from "../../model/index.ts";
-import { type Cell, cellText, columnLetters, foldName } from "./cell.ts";
+import { type Cell, cellText, columnLetters, foldName } from "../../rows/cell.ts";
+import type { ScalarKind } from "../../rows/values/cell-reader.ts";
+import { type DateOrder, type DecimalMark, Evidence, type ValueFormat } from "../../rows/values/format.ts";
 import type { Names } from "./names.ts";
 import { placeOf, type SheetColumn, type SheetTable, unclear } from "./parts.ts";
-import { type DateOrder, type DecimalMark, Evidence, type Spelling } from "./spelling.ts";
 import { type CellColumn, inferKind, type ReadCell, readCell } from "./table-cells.ts";
-import type { ScalarKind } from "./typed-cells.ts";
 import { readHitPolicy, typeNamed } from "./vocabulary.ts";
 
 export interface TableContext {
@@ -47,7 +47,8 @@ export function readTable(sheet: SheetTable, context: TableContext): { table: De
     if (notes.length > 0) rule.annotations = notes.map((column) => cellText(row[column.index]));
     // A copied row brings its id along.
     const id = cellText(row[ids?.index]).trim();
-    if (seenIds.size < seenIds.add(id).size) rule.id = id;
+    if (!seenIds.has(id)) rule.id = id;
+    seenIds.add(id);
     const description = cellText(row[descriptions?.index]);
     if (description) rule.description = description;
     return rule;
@@ -96,7 +97,7 @@ export function readTable(sheet: SheetTable, context: TableContext): { table: De
 }
 
 function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: TableContext, uses: Set<string>) {
-  const given = spellingOf(sheet, context.presumedDecimal);
+  const given = valueFormatOf(sheet, context.presumedDecimal);
   const evidence = new Evidence();
   const drafts = columns.map((column) => {
     const isInput = column.role === "input";
@@ -112,7 +113,13 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
       const hint = "the types are text, number, integer, boolean, date, time, date and time, duration and Any";
       throw unclear(`"${stated}" is not a type`, column.traits.Type!.location, hint);
     }
-    const draft = { kind: known, isInput, names: context.names, open: context.carried !== undefined, spelling: given };
+    const draft = {
+      kind: known,
+      isInput,
+      names: context.names,
+      open: context.carried !== undefined,
+      valueFormat: given,
+    };
     const kind = stated === undefined && known === "any" ? inferKind(cells, draft) : known;
     const studied = { ...draft, kind, evidence };
     for (const cell of kind === "string" ? [] : cells) {
@@ -122,10 +129,10 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
     }
     return { ...draft, kind, column, declared, isAny };
   });
-  const spelling = evidence.settle(given);
+  const valueFormat = evidence.settle(given);
 
   return drafts.map(({ column, declared, isAny, ...draft }) => {
-    const settled: CellColumn = { ...draft, spelling };
+    const settled: CellColumn = { ...draft, valueFormat };
     const known = new Map<Cell | undefined, ReadCell>();
     const read = (cell: Cell | undefined, line: number): ReadCell => {
       let found = known.get(cell);
@@ -150,14 +157,14 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
   });
 }
 
-/** Reads a cell for what it shows of the sheet's spelling. Its faults are reported when it is read in its place. */
+/** Reads a cell for what it shows of the sheet's format. Its faults are reported when it is read in its place. */
 function attempt(cell: Cell | undefined, column: CellColumn): void {
   try {
     readCell(cell, column);
   } catch {}
 }
 
-function spellingOf({ settings }: SheetTable, presumedDecimal: DecimalMark): Spelling {
+function valueFormatOf({ settings }: SheetTable, presumedDecimal: DecimalMark): ValueFormat {
   const choose = <Value>(name: "Decimal mark" | "Date order", choices: Record<string, Value>, hint: string) => {
     const setting = settings[name];
     const choice = Object.entries(choices).find(([word]) => setting && word === foldName(setting.text));

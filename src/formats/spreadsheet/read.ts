@@ -1,22 +1,27 @@
 // Reads the decision tables of a workbook or a CSV file as a model.
 import { diagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { Definitions } from "../../model/index.ts";
+import { cellName } from "../../rows/cell.ts";
+import { findCsvLayout, parseCsv } from "../../rows/csv/read.ts";
+import { isWorkbook } from "../../rows/file-types.ts";
+import { type DecimalMark, presumedDecimal } from "../../rows/values/format.ts";
 import type { ReadOptions } from "../read.ts";
 import { type Source, sourceText } from "../source.ts";
 import { assemble } from "./assemble.ts";
 import { isCarriedRow, readCarried } from "./carried.ts";
-import { cellName } from "./cell.ts";
-import { findCsvLayout, parseCsv } from "./csv.ts";
 import { findTable, splitTables } from "./layout.ts";
 import { type SheetRows, type SheetTable, unclear } from "./parts.ts";
-import { isWorkbook } from "./path.ts";
-import { type DecimalMark, presumedDecimal } from "./spelling.ts";
 import { SHEET_OF_NOTES } from "./vocabulary.ts";
 
-const MOST_CELLS = 10_000_000;
+const MAX_CELLS = 10_000_000;
+
+export interface SpreadsheetOptions extends ReadOptions {
+  /** The name of a table that would otherwise be named after its file, so that a renamed file keeps its decision. */
+  tableName?: string;
+}
 
 /** Throws a `RulingError`, with the sheet and the cell, at the first thing that it cannot be sure of. */
-export async function readSpreadsheet(source: Source, options: ReadOptions = {}): Promise<Definitions> {
+export async function readSpreadsheet(source: Source, options: SpreadsheetOptions = {}): Promise<Definitions> {
   const { file } = options;
   const bytes = typeof source === "string" || ArrayBuffer.isView(source) ? source : new Uint8Array(source);
   if (typeof bytes !== "string" && isWorkbook(bytes))
@@ -38,7 +43,7 @@ export async function readSpreadsheet(source: Source, options: ReadOptions = {})
 
 type Sheet = SheetRows & { hidden?: boolean };
 
-export function readSheets(sheets: Sheet[], decimal: DecimalMark, options: ReadOptions): Definitions {
+export function readSheets(sheets: Sheet[], decimal: DecimalMark, options: SpreadsheetOptions): Definitions {
   const { file, diagnostics = [] } = options;
   const carried = readCarried(sheets);
   const tables: SheetTable[] = [];
@@ -64,18 +69,18 @@ export function readSheets(sheets: Sheet[], decimal: DecimalMark, options: ReadO
     throw unclear("the file holds no decision table", { file }, hint);
   }
   const name = file?.replace(/^.*[\\/]|\.\w+$/g, "") || "Table";
-  return assemble(tables, carried, { name, presumedDecimal: decimal });
+  return assemble(tables, carried, { name, tableName: options.tableName, presumedDecimal: decimal });
 }
 
 async function workbookSheets(bytes: Uint8Array, file: string | undefined): Promise<Sheet[]> {
-  const { openWorkbook } = await import("./xlsx-reader.ts");
+  const { openWorkbook } = await import("../../rows/xlsx/read.ts");
   const sheets: Sheet[] = [];
   let cells = 0;
   for (const { name, hidden, read, merged } of await openWorkbook(bytes, file)) {
     const sheet: Sheet = { location: { file, sheet: name }, hidden, rows: [], lines: [], merged: await merged() };
     for await (const { rows, lines } of read()) {
       for (const row of rows) cells += row.length;
-      if (cells > MOST_CELLS) {
+      if (cells > MAX_CELLS) {
         const place = { ...sheet.location, cell: cellName(0, lines[0]) };
         throw new RulingError("limit-exceeded", "the tables have more than ten million cells", place);
       }

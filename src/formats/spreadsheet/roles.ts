@@ -1,6 +1,6 @@
 // Decides which columns are inputs and which are outputs where a sheet does not say, and asks where that is in doubt.
 import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
-import { cellText, type Row } from "./cell.ts";
+import { cellText, type Row } from "../../rows/cell.ts";
 import { type Draft, type SheetColumn, type SheetRows, unclear } from "./parts.ts";
 
 /** With no output marked, the last column is the output and the others are inputs. */

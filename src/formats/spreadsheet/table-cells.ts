@@ -1,10 +1,11 @@
 // Decides what each cell of a table's column is: a typed value, FEEL, or bare text. Writers ask it too, to be sure.
 import { didYouMean, type Location, RulingError } from "../../diagnostics/index.ts";
-import { type Cell, cellText, isErrorValue } from "./cell.ts";
+import { type Cell, cellText, isErrorValue } from "../../rows/cell.ts";
+import type { ScalarKind } from "../../rows/values/cell-reader.ts";
+import { Ambiguity } from "../../rows/values/format.ts";
+import { isCode } from "../../rows/values/numbers.ts";
 import type { Names } from "./names.ts";
-import { isCode } from "./numbers.ts";
-import { Unclear } from "./spelling.ts";
-import { negated, quote, readTests, readValue, type ScalarKind, type Typed, type TypedColumn } from "./typed-cells.ts";
+import { negated, quote, readTests, readValue, type Typed, type TypedColumn } from "./typed-cells.ts";
 
 export interface CellColumn extends TypedColumn {
   isInput: boolean;
@@ -51,8 +52,8 @@ export function readCell(cell: Cell | undefined, column: CellColumn, place: () =
   }
 
   try {
-    // A real number cell has no spelling to doubt.
-    const own = typeof cell === "string" ? column : { kind, spelling: { decimal: "." as const } };
+    // A real number cell has no format to doubt.
+    const own = typeof cell === "string" ? column : { kind, valueFormat: { decimal: "." as const } };
     const typed = isInput ? readTests(text, own) : readValue(text, own);
     if (typed)
       return {
@@ -62,7 +63,7 @@ export function readCell(cell: Cell | undefined, column: CellColumn, place: () =
         ordered: typed.ordered,
       };
   } catch (error) {
-    if (!(error instanceof Unclear)) throw error;
+    if (!(error instanceof Ambiguity)) throw error;
     throw new RulingError("ambiguous-cell", error.message, place(), SETTINGS[error.setting]);
   }
 
@@ -113,7 +114,7 @@ function readWords(text: string, isInput: boolean): string {
   if (!isInput) return quote(text.normalize());
   const inner = negated(text);
   const items = (inner ?? text.replace(/^=/, "")).split(/[,;\n]/).map((item) => item.trim().normalize());
-  const quoted = (item: string) => readValue(item, { kind: "string", spelling: {} })?.feel ?? quote(item);
+  const quoted = (item: string) => readValue(item, { kind: "string", valueFormat: {} })?.feel ?? quote(item);
   const list = items.filter(Boolean).map(quoted).join(", ") || quote(text);
   return inner === undefined ? list : `not(${list})`;
 }

@@ -1,14 +1,14 @@
 // Turns what people type into a table's cell, such as gold, 10-20, ≥ 5 or 15%, into FEEL.
-import { type Moment, momentAs, readDuration, readMoment } from "./dates.ts";
-import { isCode, readNumber } from "./numbers.ts";
-import { type Evidence, readBoolean, type Spelling, Unclear } from "./spelling.ts";
 
-export type ScalarKind = "string" | "number" | "boolean" | Moment["kind"] | "duration" | "any";
+import type { ScalarKind } from "../../rows/values/cell-reader.ts";
+import { momentAs, readDuration, readMoment } from "../../rows/values/dates.ts";
+import { Ambiguity, type Evidence, readBoolean, type ValueFormat } from "../../rows/values/format.ts";
+import { isCode, readNumber } from "../../rows/values/numbers.ts";
 
 export interface TypedColumn {
   /** Under "any", each cell's own look decides, and bare words are left to the caller. */
   kind: ScalarKind;
-  spelling: Spelling;
+  valueFormat: ValueFormat;
   evidence?: Evidence;
 }
 
@@ -19,7 +19,7 @@ export interface Typed {
   ordered?: boolean;
 }
 
-const LONGEST_TEST = 200;
+const MAX_TEST_LENGTH = 200;
 const QUOTED = /^"(?:[^"\\\n]|\\.)*"$/;
 /** Word processors and spreadsheets curl the quotes that are typed. */
 const CURLED = /^[“„«]([^“”«»]*)[”“»]$/;
@@ -34,8 +34,8 @@ export function quote(text: string): string {
   return JSON.stringify(text);
 }
 
-/** One value. It throws `Unclear` where the value can be read in two ways. */
-export function readValue(typed: string, { kind, spelling, evidence }: TypedColumn): Typed | undefined {
+/** One value. It throws `Ambiguity` where the value can be read in two ways. */
+export function readValue(typed: string, { kind, valueFormat, evidence }: TypedColumn): Typed | undefined {
   const text = typed.trim();
   if (text === "null") return { feel: text, kind: "any" };
   if (kind === "string" || kind === "any") {
@@ -54,21 +54,21 @@ export function readValue(typed: string, { kind, spelling, evidence }: TypedColu
   }
   if (kind === "number" || (kind === "any" && !isCode(text))) {
     // In a table, 5- may be half a range.
-    const number = text.endsWith("-") ? undefined : readNumber(text, spelling, evidence);
-    if (number instanceof Unclear) return unsettled(number, "number", evidence);
+    const number = text.endsWith("-") ? undefined : readNumber(text, valueFormat, evidence);
+    if (number instanceof Ambiguity) return unsettled(number, "number", evidence);
     if (number !== undefined || kind === "number")
       return number === undefined ? undefined : { feel: number, kind: "number" };
   }
   // 9:00-17:30 is a range, not a time with an offset.
-  const moment = /^\d+:\d\d ?-\d+:\d\d$/.test(text) ? undefined : readMoment(text, spelling, evidence);
-  if (moment instanceof Unclear) return unsettled(moment, "date", evidence);
+  const moment = /^\d+:\d\d ?-\d+:\d\d$/.test(text) ? undefined : readMoment(text, valueFormat, evidence);
+  if (moment instanceof Ambiguity) return unsettled(moment, "date", evidence);
   const wanted = kind === "any" ? moment?.kind : kind;
   const iso = moment && momentAs(moment, wanted!);
   return iso ? { feel: `${wanted}("${iso}")`, kind: wanted! } : undefined;
 }
 
 /** While evidence is gathered, the rest of the cell may hold what settles this value. */
-function unsettled(value: Unclear, kind: ScalarKind, evidence: Evidence | undefined): Typed {
+function unsettled(value: Ambiguity, kind: ScalarKind, evidence: Evidence | undefined): Typed {
   if (!evidence) throw value;
   return { feel: "null", kind };
 }
@@ -104,20 +104,20 @@ function readList(text: string, column: TypedColumn): Typed | undefined {
 }
 
 /** Digits with commas and no spaces, such as 1,5 or 100,200, may be one number or FEEL's list of several. */
-function isNumberList(text: string, { kind, spelling }: TypedColumn): boolean {
+function isNumberList(text: string, { kind, valueFormat }: TypedColumn): boolean {
   if (!/^\d+(?:,\d+)+$/.test(text) || /^0\d|,0\d/.test(text) || (kind !== "number" && kind !== "any")) return false;
   const isGrouped = /^[1-9]\d{0,2}(?:,\d{3})+$/.test(text);
   const isPair = text.indexOf(",") === text.lastIndexOf(",");
-  if (isPair && spelling.decimal === ",") return false;
-  if (!isGrouped && (!isPair || spelling.decimal === ".")) return true;
+  if (isPair && valueFormat.decimal === ",") return false;
+  if (!isGrouped && (!isPair || valueFormat.decimal === ".")) return true;
   const ways = `write ${text.replaceAll(",", isGrouped ? "" : ".")} or ${text.replaceAll(",", ", ")}`;
-  throw new Unclear("decimal", `"${text}" could be one number or a list: ${ways}`);
+  throw new Ambiguity("decimal", `"${text}" could be one number or a list: ${ways}`);
 }
 
 function readTest(text: string, column: TypedColumn): Typed | undefined {
   const isBracketed = /^[[(\]].*\.\./.test(text);
   const value = isBracketed || /^[<>≤≥]/.test(text) ? undefined : readValue(text.replace(/^==?/, ""), column);
-  if (value || text.length > LONGEST_TEST || column.kind === "string" || column.kind === "boolean") return value;
+  if (value || text.length > MAX_TEST_LENGTH || column.kind === "string" || column.kind === "boolean") return value;
   return (isBracketed ? undefined : readComparison(text, column)) ?? readRange(text, column);
 }
 

@@ -1,7 +1,7 @@
 // The words that a sheet may use for its settings, its columns' roles, its types and its hit policy.
 import { aggregations, type DecisionTable } from "../../model/index.ts";
+import { foldName } from "../../rows/cell.ts";
 import { parseHitPolicy } from "../shape.ts";
-import { foldName } from "./cell.ts";
 
 export const SETTINGS = ["Decision", "Hit policy", "Part of", "Other inputs", "Decimal mark", "Date order"] as const;
 export type Setting = (typeof SETTINGS)[number];

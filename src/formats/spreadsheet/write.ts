@@ -1,15 +1,16 @@
 // Writes a model's decision tables as a workbook or a CSV file that an analyst can edit and bring back.
 import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { CellDetails, DecisionTable, Definitions } from "../../model/index.ts";
+import { type Cell, cellText, isBlank, type Row } from "../../rows/cell.ts";
+import { formatCsv } from "../../rows/csv/write.ts";
+import type { SheetContent, Style } from "../../rows/xlsx/write.ts";
 import { Dropped } from "../dropped.ts";
 import { carriedRows, type TableOwner, tableOf, tableOwners } from "./carried.ts";
-import { type Cell, cellText, isBlank, type Row } from "./cell.ts";
-import { formatCsv } from "./csv-writer.ts";
 import { ModelIndex } from "./model-index.ts";
 import { TRAITS, type Trait } from "./parts.ts";
 import { readSheets } from "./read.ts";
 import { type CellColumn, readCell, sameFeel } from "./table-cells.ts";
-import type { SheetContent, Style } from "./xlsx-writer.ts";
+import { SHEET_OF_NOTES } from "./vocabulary.ts";
 
 export interface SpreadsheetWriteOptions {
   format: "xlsx" | "csv";
@@ -65,7 +66,7 @@ export async function writeSpreadsheet(
     // Excel takes CSV for UTF-8 only with a byte-order mark.
     return new TextEncoder().encode(/\P{ASCII}/u.test(text) ? `\ufeff${text}` : text);
   }
-  const { writeWorkbook } = await import("./xlsx-writer.ts");
+  const { writeWorkbook } = await import("../../rows/xlsx/write.ts");
   const model = {
     name: "Ruling model",
     hidden: true,
@@ -126,7 +127,8 @@ function tableSheet(owner: TableOwner, index: ModelIndex): TableSheet {
   const names = index.namesIn(owner);
   const writer = (typeRef: string | undefined, expression?: string) => {
     const kind = index.kindOf(typeRef === "Any" ? undefined : typeRef, expression);
-    return (isInput: boolean) => cellWriter({ kind, isInput, names, open: false, spelling: { presumedDecimal: "." } });
+    return (isInput: boolean) =>
+      cellWriter({ kind, isInput, names, open: false, valueFormat: { presumedDecimal: "." } });
   };
   // A rule may have more annotations than its table has headers for them.
   const notes = rules.reduce(
@@ -180,7 +182,7 @@ function tableSheet(owner: TableOwner, index: ModelIndex): TableSheet {
   };
 }
 
-/** Writes the friendliest spelling of a cell that reads back as the same FEEL, from a workbook and from CSV. */
+/** Writes the friendliest format of a cell that reads back as the same FEEL, from a workbook and from CSV. */
 function cellWriter(column: CellColumn): (feel: string, details?: CellDetails) => Cell {
   const known = new Map<string, Cell>();
   const readsBack = (cell: Cell, feel: string) => {
@@ -198,12 +200,12 @@ function cellWriter(column: CellColumn): (feel: string, details?: CellDetails) =
     if (feel === "" || (feel === "-" && column.isInput && !language)) return column.isInput ? "-" : "";
     if (language)
       return `${/^(?:juel|javascript|groovy)$/.test(language) ? language : `language(${language})`}: ${feel}`;
-    if (!known.has(feel)) known.set(feel, spellings(feel).find((cell) => readsBack(cell, feel)) ?? `feel: ${feel}`);
+    if (!known.has(feel)) known.set(feel, notations(feel).find((cell) => readsBack(cell, feel)) ?? `feel: ${feel}`);
     return known.get(feel)!;
   };
 }
 
-function spellings(feel: string): Cell[] {
+function notations(feel: string): Cell[] {
   if (feel === "true" || feel === "false") return [feel === "true"];
   if (/^-?\d{1,9}(?:\.\d{1,6})?$/.test(feel)) return [Number(feel), feel];
   const date = /^date\("([\d-]+)"\)$/.exec(feel)?.[1];
@@ -249,7 +251,8 @@ function styled(sheet: TableSheet): SheetContent {
   const sampled = [...head, ...rules.slice(0, 1000)];
   const widest = (at: number) => Math.max(...sampled.map((row) => cellText(row[at]).length));
   return {
-    name,
+    // A sheet with the name of a page of notes would be skipped when it is read.
+    name: SHEET_OF_NOTES.test(name.replace(/[^\p{L}#]+/gu, " ").trim()) ? `Table ${name}` : name,
     frozenRows: settings.length + head.length,
     columns: roles.map((_, at) => ({
       width: Math.min(50, Math.max(12, widest(at) + 3)),

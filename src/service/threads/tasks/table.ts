@@ -1,7 +1,7 @@
 // Draws a table that is given as text.
 import { Readable } from "node:stream";
 import { mapEntries } from "../../../agents/pack.ts";
-import { readChartRows } from "../../../batch/chart-rows.ts";
+import { readChartRows } from "../../../charts/from-file.ts";
 import { requestFromRows } from "../../../charts/from-rows.ts";
 import { Refusal } from "../../../charts/issues.ts";
 import type { ChartType } from "../../../charts/request.ts";

@@ -4,10 +4,11 @@ import { Readable } from "node:stream";
 import { Decimal } from "decimal.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { replaceFile } from "../../src/batch/replace-file.ts";
-import { readRecords, writeRows } from "../../src/batch/rows.ts";
-import { openRows } from "../../src/batch/source.ts";
-import { cellJson } from "../../src/formats/spreadsheet/cell.ts";
+import { cellJson } from "../../src/rows/cell.ts";
+import { readRecords } from "../../src/rows/records.ts";
+import { replaceFile } from "../../src/rows/replace-file.ts";
+import { writeRows } from "../../src/rows/sink.ts";
+import { openRows } from "../../src/rows/source.ts";
 import { scratch } from "../support.ts";
 
 const stream = (text: string | Uint8Array) => Readable.from([Buffer.from(text)]);
@@ -123,9 +124,9 @@ test("a workbook stores a number as one wherever that keeps its digits", async (
 test.each([
   [{ rows: 1000, cells: Infinity }, "the limit of 1,000 rows"],
   [{ rows: Infinity, cells: 1000 }, "the limit of 1,000 cells"],
-])("an endless stream is refused at %j", async (most, message) => {
+])("an endless stream is refused at %j", async (limits, message) => {
   function* endless() {
     for (;;) yield Buffer.from("a,b\n".repeat(5000));
   }
-  await expect(readRecords(Readable.from(endless()), { most })).rejects.toThrow(message);
+  await expect(readRecords(Readable.from(endless()), { limits })).rejects.toThrow(message);
 });

@@ -1,6 +1,6 @@
 // Writes rows as CSV text in which no cell is a formula.
-import { type Cell, cellText, type Row } from "./cell.ts";
-import { FORMULA, SEPARATORS } from "./csv.ts";
+import { type Cell, cellText, type Row } from "../cell.ts";
+import { FORMULA, SEPARATORS } from "./read.ts";
 
 export interface CsvStyle {
   separator: string;
@@ -28,7 +28,7 @@ const RECENT = 4096;
 const recentNumbers = new Float64Array(RECENT).fill(Number.NaN);
 const recentTexts = new Array<string>(RECENT).fill("");
 
-/** Answers repeat, and finding a fraction's shortest spelling takes as long as parsing half a row. */
+/** Answers repeat, and finding a fraction's shortest digits takes as long as parsing half a row. */
 function numberText(value: number): string {
   const slot = (value * 101) & (RECENT - 1);
   if (recentNumbers[slot] !== value) [recentNumbers[slot], recentTexts[slot]] = [value, `${value}`];

@@ -2,9 +2,9 @@
 import { type FileEntry, Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { SaxesParser } from "saxes";
 import { RulingError } from "../../diagnostics/index.ts";
-import { type Cell, type Grid, isBlank, type Row } from "./cell.ts";
+import { type Cell, type Grid, isBlank, type Row } from "../cell.ts";
 import type { Merge } from "./merged.ts";
-import { MOST_COLUMNS, type NumberFormat, numberFormat, readStoredNumber } from "./xlsx-formats.ts";
+import { MAX_COLUMNS, type NumberFormat, numberFormat, readStoredNumber } from "./number-formats.ts";
 
 export interface Sheet {
   name: string;
@@ -16,11 +16,11 @@ export interface Sheet {
 
 const MB = 2 ** 20;
 /** Real workbooks inflate ten to forty times. */
-const LARGEST_RATIO = 200;
+const MAX_RATIO = 200;
 const ALWAYS_ALLOWED = 16 * MB;
-const LARGEST_SHEET = 4096 * MB;
+const MAX_SHEET_SIZE = 4096 * MB;
 /** Shared strings and styles are held in memory. */
-const LARGEST_PART = 256 * MB;
+const MAX_PART_SIZE = 256 * MB;
 const MERGED = /<(?:[\w.-]+:)?mergeCell\s[^<>]*?ref\s*=\s*["']([a-z]{1,3}\d+):([a-z]{1,3}\d+)/gi;
 
 type Attributes = Record<string, string | undefined>;
@@ -64,7 +64,7 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
       reader.cancel().catch(() => {});
     }
   }
-  async function* scan(path: string, visitor: Visitor, largest = LARGEST_PART): AsyncGenerator<number> {
+  async function* scan(path: string, visitor: Visitor, largest = MAX_PART_SIZE): AsyncGenerator<number> {
     const parser = xmlParser(visitor);
     try {
       for await (const [text, share] of inflate(path, largest)) {
@@ -83,7 +83,7 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
   async function mergedIn(path: string): Promise<Merge[]> {
     const merged: Merge[] = [];
     let rest = "";
-    for await (const [piece] of inflate(path, LARGEST_SHEET)) {
+    for await (const [piece] of inflate(path, MAX_SHEET_SIZE)) {
       const text = rest + piece;
       const whole = text.lastIndexOf(">") + 1;
       rest = text.slice(Math.max(whole, text.length - 1000));
@@ -108,9 +108,9 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
     throw damaged(error);
   });
   for (const entry of entries) if (!entry.directory) parts.set(entry.filename.toLowerCase(), entry);
-  const allowed = Math.max(ALWAYS_ALLOWED, bytes.length * LARGEST_RATIO);
+  const allowed = Math.max(ALWAYS_ALLOWED, bytes.length * MAX_RATIO);
   if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > allowed) {
-    throw tooLarge(`the workbook inflates to more than ${LARGEST_RATIO} times its size`, file);
+    throw tooLarge(`the workbook inflates to more than ${MAX_RATIO} times its size`, file);
   }
 
   const main = (await relationships("")).find(({ type }) => type === "officeDocument")?.path ?? "xl/workbook.xml";
@@ -119,7 +119,7 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
   const book: Book = { strings: [], formats: [], epoch: 1900 };
   const sheets: Sheet[] = [];
   const paths = new Map(related.filter(({ type }) => type === "worksheet").map(({ id, path }) => [id, path]));
-  const seen = new Set<string>();
+  const unread = new Set(paths.values());
   await visit(pathOf("sharedStrings"), stringsVisitor(book.strings));
   await visit(pathOf("styles"), stylesVisitor(book.formats));
   await visit(main, {
@@ -128,14 +128,14 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
       if (element !== "sheet") return;
       const id = Object.entries(attributes).find(([name]) => name.endsWith(":id"))?.[1];
       const path = paths.get(id);
-      if (path === undefined || seen.size === seen.add(path).size) return;
+      if (path === undefined || !unread.delete(path)) return;
       sheets.push({
         name: unescapeText(attributes.name ?? ""),
         hidden: (attributes.state ?? "visible") !== "visible",
         merged: () => mergedIn(path),
         async *read() {
           const found: Grid = { rows: [], lines: [] };
-          for await (const progress of scan(path, sheetVisitor(book, found), LARGEST_SHEET))
+          for await (const progress of scan(path, sheetVisitor(book, found), MAX_SHEET_SIZE))
             yield { rows: found.rows.splice(0), lines: found.lines.splice(0), progress };
         },
       });
@@ -238,7 +238,7 @@ function sheetVisitor(book: Book, found: Grid): Visitor {
     open(name, attributes) {
       if (name === "c") {
         column = attributes.r ? columnOf(attributes.r) : column + 1;
-        if (column >= MOST_COLUMNS) throw new Error(`a sheet has more than ${MOST_COLUMNS} columns`);
+        if (column >= MAX_COLUMNS) throw new Error(`a sheet has more than ${MAX_COLUMNS} columns`);
         cell = attributes;
         stored = undefined;
         calculated = false;

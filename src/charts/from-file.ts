@@ -1,9 +1,12 @@
 // Reads a file of rows for a chart, without what a spreadsheet adds that would be drawn as data.
-import { defaultChartLimits } from "../charts/limits.ts";
-import type { Row } from "../charts/request.ts";
+
 import { RulingError } from "../diagnostics/index.ts";
-import { cellText, foldName, type ReadOptions, readRecords } from "./rows.ts";
-import type { RowInput } from "./source.ts";
+import { cellText, foldName } from "../rows/cell.ts";
+import { readRecords } from "../rows/records.ts";
+import type { ReadOptions, RowInput } from "../rows/source.ts";
+import { withoutNoise } from "./data/numbers.ts";
+import { defaultChartLimits } from "./limits.ts";
+import type { Row } from "./request.ts";
 
 export interface ChartRows {
   columns: string[];
@@ -26,7 +29,7 @@ export async function readChartRows(
     ...options,
     isExpected,
     infer: true,
-    most: defaultChartLimits,
+    limits: defaultChartLimits,
   });
   if (records.length === 0) {
     const place = typeof input === "string" ? { file: input } : {};
@@ -50,7 +53,8 @@ export async function readChartRows(
   // With their sign, a chart averages them. As bare fractions it would add them up.
   for (const column of percentages) {
     for (const record of records)
-      if (typeof record[column] === "number") record[column] = `${Number((100 * record[column]).toPrecision(15))}%`;
+      if (typeof record[column] === "number")
+        record[column] = `${withoutNoise(100 * record[column])}%`.replace(".", options.decimal ?? ".");
   }
   const fieldFor = (name: string) =>
     columns.includes(name) ? name : (columns.find((column) => foldName(column) === foldName(name)) ?? name);

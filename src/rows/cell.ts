@@ -76,3 +76,24 @@ export function cellName(column: number, row: number): string {
 export function columnLetters(column: number): string {
   return (column < 26 ? "" : columnLetters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
 }
+
+/** Names that can be the keys of one record: "Column C" for a column with none, and "Total (2)" for a second Total. */
+export function distinctNames(columns: readonly string[]): string[] {
+  const taken = new Set<string>();
+  const copies = new Map<string, number>();
+  return columns.map((column, index) => {
+    const base = column || `Column ${columnLetters(index)}`;
+    let name = base;
+    while (taken.has(name)) name = `${base} (${copies.set(base, (copies.get(base) ?? 1) + 1).get(base)})`;
+    taken.add(name);
+    return name;
+  });
+}
+
+/** A double where it stands for the same number, else a `Decimal`. */
+export function exactNumber(plain: string): number | Decimal {
+  const double = Number(plain);
+  if (String(double) === plain) return double;
+  const decimal = new Decimal(plain);
+  return decimal.eq(double) ? double : decimal;
+}

@@ -1,9 +1,9 @@
 // Writes blocks of rows as CSV, XLSX, JSON Lines or a JSON array, to a file or a stream.
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { cellJson, type Row } from "../formats/spreadsheet/cell.ts";
-import { type CsvStyle, formatCsv } from "../formats/spreadsheet/csv-writer.ts";
-import type { RowFormat } from "./blocks.ts";
+import { cellJson, type Row } from "./cell.ts";
+import { type CsvStyle, formatCsv } from "./csv/write.ts";
+import { formatOfPath, type RowFormat } from "./file-types.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** A path, or a stream, which is left open. */
@@ -43,6 +43,25 @@ export function recordWriter(columns: string[], format: RowFormat): (row: Row, f
   };
 }
 
+/** Writes blocks of rows. A path's extension chooses the format, and an existing file is replaced only when all is written. */
+export async function writeRows(
+  output: RowOutput,
+  columns: string[],
+  blocks: Iterable<Row[]> | AsyncIterable<Row[]>,
+  options: Partial<RowStyle> = {},
+): Promise<void> {
+  const path = typeof output === "string" ? output : "";
+  const style = {
+    separator: /\.tsv$/i.test(path) ? "\t" : ",",
+    ...options,
+    format: options.format ?? formatOfPath(path) ?? "csv",
+  };
+  async function* encoded() {
+    for await (const rows of blocks) yield encodeRows(rows, columns, style);
+  }
+  await writeEncoded(output, columns, encoded(), style);
+}
+
 export async function writeEncoded(
   output: RowOutput,
   columns: string[],
@@ -71,7 +90,7 @@ async function* textPieces(columns: string[], blocks: AsyncIterable<Uint8Array>,
 }
 
 async function* workbookPieces(columns: string[], blocks: AsyncIterable<Row[]>): AsyncGenerator<Uint8Array> {
-  const { writeWorkbook } = await import("../formats/spreadsheet/xlsx-writer.ts");
+  const { writeWorkbook } = await import("./xlsx/write.ts");
   async function* rows() {
     yield [columns];
     yield* blocks;

@@ -1,13 +1,12 @@
-// Converts a cell of data to a value of a type, by the spelling of its file.
-import { Fault } from "../feel/values/fault.ts";
-import { detach } from "../formats/source.ts";
-import { type Cell, cellText, isDecimal, isErrorValue } from "../formats/spreadsheet/cell.ts";
-import { momentAs, readDuration, readMoment } from "../formats/spreadsheet/dates.ts";
-import { exactNumber, isCode, readNumber } from "../formats/spreadsheet/numbers.ts";
-import { type Evidence, readBoolean, type Spelling, Unclear } from "../formats/spreadsheet/spelling.ts";
-import type { ScalarKind } from "../formats/spreadsheet/typed-cells.ts";
+// Converts a cell of data to a value of a type, by the format of its file.
+import { Fault } from "../../feel/values/fault.ts";
+import { type Cell, cellText, exactNumber, isDecimal, isErrorValue } from "../cell.ts";
+import { detach } from "../text.ts";
+import { type Moment, momentAs, readDuration, readMoment } from "./dates.ts";
+import { Ambiguity, type Evidence, readBoolean, type ValueFormat } from "./format.ts";
+import { isCode, readNumber } from "./numbers.ts";
 
-export type { ScalarKind };
+export type ScalarKind = "string" | "number" | "boolean" | Moment["kind"] | "duration" | "any";
 
 export type CellReader = (cell: Cell | undefined) => Cell | Fault;
 
@@ -17,17 +16,17 @@ const OPTIONS = {
   yearsFrom: "say which hundred years are meant, as in --years-from 1950",
 };
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
-const REMEMBERED = 10_000;
+const MAX_CACHED = 10_000;
 
-/** An empty cell is null. What the cells reveal of the file's spelling is added to `evidence`. */
-export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evidence): CellReader {
+/** An empty cell is null. What the cells reveal of the file's format is added to `evidence`. */
+export function cellReader(kind: ScalarKind, format: ValueFormat, evidence?: Evidence): CellReader {
   const read = (cell: Cell | undefined): Cell | Fault => {
     const text = typeof cell === "string" ? cell.trim() : undefined;
     if (cell === undefined || cell === null || text === "") return null;
     if (text !== undefined && isErrorValue(text)) return spreadsheetError(text);
-    const value = text === undefined ? fromValue(cell, kind) : fromText(text, kind, spelling, evidence);
-    if (!(value instanceof Unclear)) return value ?? notOfKind(text ?? cell, kind);
-    evidence?.doubts.add(value.setting);
+    const value = text === undefined ? fromValue(cell, kind) : fromText(text, kind, format, evidence);
+    if (!(value instanceof Ambiguity)) return value ?? notOfKind(text ?? cell, kind);
+    evidence?.missing.add(value.setting);
     return new Fault("ambiguous-cell", value.message, OPTIONS[value.setting]);
   };
   if (kind === "string") {
@@ -40,7 +39,7 @@ export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evid
     if (typeof cell !== "string" || cell.length > 40) return read(cell);
     let value = known.get(cell);
     if (value === undefined) {
-      if (known.size === REMEMBERED) known.clear();
+      if (known.size === MAX_CACHED) known.clear();
       const own = detach(cell);
       value = read(own);
       known.set(own, value);
@@ -49,36 +48,8 @@ export function cellReader(kind: ScalarKind, spelling: Spelling, evidence?: Evid
   };
   if (kind === "boolean") return (cell) => (cell === "true" ? true : cell === "false" ? false : recall(cell));
   if (evidence || (kind !== "number" && kind !== "any")) return recall;
-  const mark = (spelling.decimal ?? spelling.presumedDecimal)?.charCodeAt(0);
+  const mark = (format.decimal ?? format.presumedDecimal)?.charCodeAt(0);
   return (cell) => (typeof cell === "string" ? plainNumber(cell, mark) : undefined) ?? recall(cell);
-}
-
-/** JSON is bound afresh whenever its keys change, and a table may test for 100,000 texts. */
-const nearFinders = new WeakMap<ReadonlySet<string>, (value: string) => string>();
-
-/** Gives the one text among `texts` that differs from a value only in letter case, spacing or a final stop; else the value. */
-export function nearTexts(texts: ReadonlySet<string>): (value: string) => string {
-  return nearFinders.get(texts) ?? nearFinders.set(texts, nearFinder(texts)).get(texts)!;
-}
-
-function nearFinder(texts: ReadonlySet<string>): (value: string) => string {
-  const loose = (text: string) =>
-    text
-      .normalize("NFKC")
-      .toLowerCase()
-      .replace(/\s+|\.$/g, "");
-  const byLook = new Map<string, string | undefined>();
-  for (const text of texts) byLook.set(loose(text), byLook.has(loose(text)) ? undefined : text);
-  const known = new Map([...texts].map((text) => [text, text]));
-  return (value) => {
-    let meant = known.get(value);
-    if (meant === undefined) {
-      meant = byLook.get(loose(value)) ?? value;
-      if (known.size < texts.size + REMEMBERED && value.length <= 40)
-        known.set(detach(value), meant === value ? detach(value) : meant);
-    }
-    return meant;
-  };
 }
 
 /** Text that needs no trimming or composing of accents, and is no error value. */
@@ -104,18 +75,23 @@ function plainNumber(text: string, mark: number | undefined): number | undefined
   return (first ? 0 - digits : digits) / POWERS[places];
 }
 
-function fromText(text: string, kind: ScalarKind, spelling: Spelling, evidence?: Evidence): Cell | Unclear | undefined {
+function fromText(
+  text: string,
+  kind: ScalarKind,
+  format: ValueFormat,
+  evidence?: Evidence,
+): Cell | Ambiguity | undefined {
   if (kind === "string") return text.normalize();
   if (kind === "boolean") return readBoolean(text);
   if (kind === "duration") return readDuration(text);
   if (kind === "number" || kind === "any") {
-    const number = kind === "any" && isCode(text) ? undefined : readNumber(text, spelling, evidence);
+    const number = kind === "any" && isCode(text) ? undefined : readNumber(text, format, evidence);
     if (typeof number === "string") return exactNumber(number);
     if (number || kind === "number") return number;
     return /^(?:true|false)$/i.test(text) ? readBoolean(text) : text.normalize();
   }
-  const moment = readMoment(text.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"), spelling, evidence);
-  return moment instanceof Unclear ? moment : moment && momentAs(moment, kind);
+  const moment = readMoment(text.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"), format, evidence);
+  return moment instanceof Ambiguity ? moment : moment && momentAs(moment, kind);
 }
 
 /** A cell that has a type of its own, from a workbook or from JSON. */

@@ -1,13 +1,17 @@
 // Dates and times as people and spreadsheets write them, turned into ISO 8601 text.
-import { type DateOrder, type Evidence, type Spelling, Unclear } from "./spelling.ts";
+import { daysInMonth } from "../../feel/values/calendar.ts";
+import { Ambiguity, type DateOrder, type Evidence, type ValueFormat } from "./format.ts";
 
 export interface Moment {
   kind: "date" | "time" | "date and time";
   iso: string;
 }
 
-const LONGEST = 100;
-const MONTHS = "january february march april may june july august september october november december".split(" ");
+const MAX_LENGTH = 100;
+export const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
+export const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
 const TIME =
   /(?:^|T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?|@[\w/+-]+)?$/i;
 const NUMERIC = /^(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})$/;
@@ -17,14 +21,14 @@ const NAME_THEN_DAY = /^(?<month>[a-z]{3,9})\.?[- ](?<day>\d{1,2})(?:st|nd|rd|th
 const ORDER_NAMES = { dmy: "day first", mdy: "month first", ymd: "year first" };
 
 /** `undefined` where the text is neither a date nor a time. */
-export function readMoment(cell: string, spelling: Spelling, evidence?: Evidence): Moment | Unclear | undefined {
-  if (cell.length > LONGEST) return undefined;
+export function readMoment(cell: string, format: ValueFormat, evidence?: Evidence): Moment | Ambiguity | undefined {
+  if (cell.length > MAX_LENGTH) return undefined;
   const text = cell.trim().replace(/\s+/g, " ");
   const clock = TIME.exec(text);
   const time = clock ? isoTime(clock) : "";
   if (time === undefined) return undefined;
   if (clock?.index === 0) return { kind: "time", iso: time };
-  const date = readDate(text.slice(0, clock?.index), spelling, evidence);
+  const date = readDate(text.slice(0, clock?.index), format, evidence);
   if (typeof date !== "string") return date;
   return clock ? { kind: "date and time", iso: `${date}T${time}` } : { kind: "date", iso: date };
 }
@@ -56,11 +60,11 @@ function isoTime([, hours, minutes, seconds = "00", fraction, half, zone = ""]: 
   return `${pad(hour)}:${minutes}:${seconds}${fraction ? `.${fraction}` : ""}${offset}`;
 }
 
-function readDate(text: string, spelling: Spelling, evidence?: Evidence): string | Unclear | undefined {
+function readDate(text: string, format: ValueFormat, evidence?: Evidence): string | Ambiguity | undefined {
   const numeric = NUMERIC.exec(text);
   const bare = text.replace(WEEKDAY, "");
   const named = (DAY_THEN_NAME.exec(bare) ?? NAME_THEN_DAY.exec(bare))?.groups;
-  const { yearsFrom } = spelling;
+  const { yearsFrom } = format;
   const date = (year: string, month: string | number, day: string) => {
     if ((year.length !== 2 && year.length !== 4) || day.length > 2) return undefined;
     const first = yearsFrom ?? 2000;
@@ -74,34 +78,41 @@ function readDate(text: string, spelling: Spelling, evidence?: Evidence): string
     if (first.length === 4) return date(first, second, third);
     readings = [["dmy", date(third, second, first)]];
     // Where dates are written with dots, the day comes first.
-    if (mark !== "." || spelling.dateOrder === "mdy") readings.push(["mdy", date(third, first, second)]);
-    if (spelling.dateOrder === "ymd" || mark === "-") readings.push(["ymd", date(first, second, third)]);
+    if (mark !== "." || format.dateOrder === "mdy") readings.push(["mdy", date(third, first, second)]);
+    if (format.dateOrder === "ymd" || mark === "-") readings.push(["ymd", date(first, second, third)]);
   } else if (named) {
-    const month = MONTHS.findIndex((name) => name.startsWith(named.month.toLowerCase())) + 1;
-    readings = [["dmy", date(named.year, month, named.day)]];
+    readings = [["dmy", date(named.year, positionAmong(MONTHS, named.month), named.day)]];
   } else return undefined;
 
   const valid = readings.filter(([, iso]) => iso !== undefined);
   if (valid.length === 0) return undefined;
   if (valid.length === 1 && readings.length > 1) evidence?.dateOrders.add(valid[0][0]);
   if (yearsFrom === undefined && (numeric?.[4] ?? named!.year).length === 2) {
-    return new Unclear("yearsFrom", `"${text}" does not say its century`);
+    return new Ambiguity("yearsFrom", `"${text}" does not say its century`);
   }
   if (readings.length === 1) return valid[0][1];
-  const { dateOrder } = spelling;
+  const { dateOrder } = format;
   if (dateOrder) {
     const mismatch = `"${text}" is no date with the ${ORDER_NAMES[dateOrder]}, the order that this file is read in`;
-    return valid.find(([order]) => order === dateOrder)?.[1] ?? new Unclear("dateOrder", mismatch);
+    return valid.find(([order]) => order === dateOrder)?.[1] ?? new Ambiguity("dateOrder", mismatch);
   }
   if (valid.every(([, iso]) => iso === valid[0][1])) return valid[0][1];
   const ways = valid.map(([order, iso]) => `${iso} with the ${ORDER_NAMES[order]}`);
-  return new Unclear("dateOrder", `"${text}" is ${ways.join(", and ")}`);
+  return new Ambiguity("dateOrder", `"${text}" is ${ways.join(", and ")}`);
 }
 
 function isoDate(year: number, month: number, day: number): string | undefined {
-  const leap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
-  const days = [31, leap ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1];
-  return day >= 1 && day <= days ? `${pad(year, 4)}-${pad(month)}-${pad(day)}` : undefined;
+  return isDay(year, month, day) ? `${pad(year, 4)}-${pad(month)}-${pad(day)}` : undefined;
+}
+
+export function isDay(year: number, month: number, day: number): boolean {
+  return month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month);
+}
+
+/** The position from 1 of the name that a word of three or more letters begins; 0 for none. */
+export function positionAmong(names: readonly string[], word: string): number {
+  const start = word.toLowerCase();
+  return start.length < 3 ? 0 : names.findIndex((name) => name.startsWith(start)) + 1;
 }
 
 function pad(value: number, digits = 2): string {

@@ -1,16 +1,11 @@
-// Rows of data in CSV, XLSX, JSON Lines or a JSON array: the one way in for every command. It does not load the engine.
-
+// Reads a whole file of rows as records, with the types that their columns show.
 import { type Location, RulingError } from "../diagnostics/index.ts";
 import { Fault } from "../feel/values/fault.ts";
-import { type Cell, type CellRecord, columnLetters, isBlank, type Row } from "../formats/spreadsheet/cell.ts";
-import { isCode } from "../formats/spreadsheet/numbers.ts";
-import { Evidence, type Spelling } from "../formats/spreadsheet/spelling.ts";
-import { cellReader, type ScalarKind } from "./cells.ts";
-import { encodeRows, type RowOutput, type RowStyle, writeEncoded } from "./sink.ts";
-import { formatOfPath, openRows, placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
-
-export { type Cell, type CellRecord, cellText, foldName, type Row } from "../formats/spreadsheet/cell.ts";
-export type { ReadOptions } from "./source.ts";
+import { type Cell, type CellRecord, distinctNames, isBlank, type Row } from "./cell.ts";
+import { openRows, placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
+import { cellReader, type ScalarKind } from "./values/cell-reader.ts";
+import { Evidence, type ValueFormat } from "./values/format.ts";
+import { isCode } from "./values/numbers.ts";
 
 export interface Records {
   columns: string[];
@@ -24,7 +19,7 @@ export interface Records {
 export interface RecordOptions extends ReadOptions {
   infer?: boolean;
   /** The read stops, with an error, as soon as the file has more rows or cells than this. */
-  most?: { rows: number; cells: number };
+  limits?: { rows: number; cells: number };
 }
 
 /** What people type where a column of numbers or dates has no value. */
@@ -56,8 +51,8 @@ export async function readRecords(input: RowInput, options: RecordOptions = {}):
         ["rows", lines.length],
         ["cells", lines.length * cells.size],
       ] as const) {
-        if (!options.most || number <= options.most[noun]) continue;
-        const message = `the file has more than the limit of ${options.most[noun].toLocaleString("en")} ${noun}`;
+        if (!options.limits || number <= options.limits[noun]) continue;
+        const message = `the file has more than the limit of ${options.limits[noun].toLocaleString("en")} ${noun}`;
         throw new RulingError("limit-exceeded", message, source.location, "leave out rows or columns first");
       }
     }
@@ -69,7 +64,7 @@ export async function readRecords(input: RowInput, options: RecordOptions = {}):
     column.some(isPercentage) && column.every((cell) => isPercentage(cell) || !isValue(cell)) ? name : [],
   );
   // JSON says by its own quotes what is a number.
-  if (options.infer) inferColumns(cells, source.spelling, source.layout.header.length > 0, place);
+  if (options.infer) inferColumns(cells, source.valueFormat, source.layout.header.length > 0, place);
   const named = [...cells];
   // A copy of one object has all its keys at once, `__proto__` among them.
   const blank: CellRecord = Object.fromEntries(named.map(([name]) => [name, null]));
@@ -83,7 +78,7 @@ export async function readRecords(input: RowInput, options: RecordOptions = {}):
 
 function inferColumns(
   cells: Map<string, Row>,
-  given: Spelling,
+  given: ValueFormat,
   untyped: boolean,
   place: (row: number, column: string) => Location,
 ): void {
@@ -112,36 +107,4 @@ function inferColumns(
       column[row] = value;
     }
   }
-}
-
-/** Names that can be the keys of one record: "Column C" for a column with none, and "Total (2)" for a second Total. */
-export function distinctNames(columns: readonly string[]): string[] {
-  const taken = new Set<string>();
-  const copies = new Map<string, number>();
-  return columns.map((column, index) => {
-    const base = column || `Column ${columnLetters(index)}`;
-    let name = base;
-    while (taken.has(name)) name = `${base} (${copies.set(base, (copies.get(base) ?? 1) + 1).get(base)})`;
-    taken.add(name);
-    return name;
-  });
-}
-
-/** Writes blocks of rows. A path's extension chooses the format, and an existing file is replaced only when all is written. */
-export async function writeRows(
-  output: RowOutput,
-  columns: string[],
-  blocks: Iterable<Row[]> | AsyncIterable<Row[]>,
-  options: Partial<RowStyle> = {},
-): Promise<void> {
-  const path = typeof output === "string" ? output : "";
-  const style = {
-    separator: /\.tsv$/i.test(path) ? "\t" : ",",
-    ...options,
-    format: options.format ?? formatOfPath(path) ?? "csv",
-  };
-  async function* encoded() {
-    for await (const rows of blocks) yield encodeRows(rows, columns, style);
-  }
-  await writeEncoded(output, columns, encoded(), style);
 }

@@ -2,9 +2,8 @@
 import { TextReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { RulingError } from "../../diagnostics/index.ts";
 import { escapeMarkup } from "../../diagnostics/markup.ts";
-import { type Cell, cellName, cellText, columnLetters, isDecimal, type Row } from "./cell.ts";
-import { SHEET_OF_NOTES } from "./vocabulary.ts";
-import { MOST_COLUMNS, storedDate } from "./xlsx-formats.ts";
+import { type Cell, cellName, cellText, columnLetters, isDecimal, type Row } from "../cell.ts";
+import { MAX_COLUMNS, storedDate } from "./number-formats.ts";
 
 /** Fill colour, bold and number format. 49 is "text", which keeps what is typed from turning into a date. */
 const STYLES = {
@@ -31,8 +30,8 @@ export interface SheetContent {
   rows: Iterable<Row[]> | AsyncIterable<Row[]>;
 }
 
-const MOST_ROWS = 1_048_576;
-const LONGEST_CELL = 32_767;
+const MAX_ROWS = 1_048_576;
+const MAX_CELL_LENGTH = 32_767;
 const PROLOG = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 const SCHEMAS = "http://schemas.openxmlformats.org";
 const MAIN = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
@@ -84,16 +83,17 @@ export async function writeWorkbook(sheets: SheetContent[], output: WritableStre
   await zip.close();
 }
 
-/** Excel wants names of at most 31 characters, without some marks, that differ in more than letter case. Ruling skips some. */
+/** Excel wants names of at most 31 characters, without some marks, that differ in more than letter case. */
 function sheetNames(sheets: SheetContent[]): string[] {
   const taken = new Set(["history"]);
   return sheets.map((sheet) => {
-    const plain = sheet.name.replace(/[\\/?*[\]:'\p{Cc}]/gu, " ").trim() || "Sheet";
-    const base = SHEET_OF_NOTES.test(plain) ? `Table ${plain}` : plain;
+    const base = sheet.name.replace(/[\\/?*[\]:'\p{Cc}]/gu, " ").trim() || "Sheet";
     for (let copy = 1; ; copy++) {
       const suffix = copy === 1 ? "" : ` ${copy}`;
       const name = base.slice(0, 31 - suffix.length).toWellFormed() + suffix;
-      if (taken.size < taken.add(name.toLowerCase()).size) return name;
+      if (taken.has(name.toLowerCase())) continue;
+      taken.add(name.toLowerCase());
+      return name;
     }
   });
 }
@@ -138,7 +138,7 @@ function stylesXml(): string {
 }
 
 async function* sheetXml({ name, frozenRows, columns, headStyles, rows }: SheetContent): AsyncGenerator<string> {
-  if (columns.length > MOST_COLUMNS) throw beyondExcel("16,384 columns", name);
+  if (columns.length > MAX_COLUMNS) throw beyondExcel("16,384 columns", name);
   const pane = `<pane ySplit="${frozenRows}" topLeftCell="A${frozenRows + 1}" activePane="bottomLeft" state="frozen"/>`;
   const widths = columns.map(
     ({ width, style = "plain" }, index) =>
@@ -151,7 +151,7 @@ async function* sheetXml({ name, frozenRows, columns, headStyles, rows }: SheetC
   for await (const block of rows) {
     let xml = "";
     for (const row of block) {
-      if (++line > MOST_ROWS) throw beyondExcel("1,048,576 rows", name);
+      if (++line > MAX_ROWS) throw beyondExcel("1,048,576 rows", name);
       const styles = headStyles[line - 1];
       xml += `<row r="${line}">`;
       for (let column = 0; column < Math.max(row.length, styles?.length ?? 0); column++) {
@@ -182,7 +182,7 @@ function cellXml(cell: Cell | undefined, head: Style | undefined, textStyle: Sty
   if ((typeof cell === "number" || isDecimal(cell)) && fitsSheet(text)) return `${aligned}><v>${text}</v>`;
   const date = head || text[4] !== "-" ? undefined : storedDate(text);
   if (date !== undefined) return ` s="${styleIndex[text.length > 10 ? "dateTime" : "date"]}"><v>${date}</v>`;
-  if (text.length > LONGEST_CELL) return undefined;
+  if (text.length > MAX_CELL_LENGTH) return undefined;
   const space = /^\s|\s$|\n/.test(text) ? ' xml:space="preserve"' : "";
   return ` s="${styleIndex[head ?? textStyle]}" t="inlineStr"><is><t${space}>${escapeMarkup(encodeText(text), "content")}</t></is>`;
 }

@@ -1,8 +1,8 @@
-// How one file spells its numbers and dates, and what its own cells reveal of that.
+// The format in which one file writes its numbers and dates, and what its own cells reveal of that.
 export type DecimalMark = "." | ",";
 export type DateOrder = "dmy" | "mdy" | "ymd";
 
-export interface Spelling {
+export interface ValueFormat {
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
   /** The first of the hundred years that a two-digit year stands for. */
@@ -12,11 +12,11 @@ export interface Spelling {
 }
 
 /** A cell that cannot be read until `setting` is given, or that contradicts it. */
-export class Unclear {
+export class Ambiguity {
   readonly setting: "decimal" | "dateOrder" | "yearsFrom";
   readonly message: string;
 
-  constructor(setting: Unclear["setting"], message: string) {
+  constructor(setting: Ambiguity["setting"], message: string) {
     this.setting = setting;
     this.message = message;
   }
@@ -27,18 +27,18 @@ export class Evidence {
   readonly decimals = new Set<DecimalMark>();
   readonly dateOrders = new Set<DateOrder>();
   /** The settings that some cell could not be read without. */
-  readonly doubts = new Set<Unclear["setting"]>();
+  readonly missing = new Set<Ambiguity["setting"]>();
 
   /** Whether reading further cells would settle nothing more. */
-  answersDoubts({ decimal, dateOrder }: Spelling): boolean {
+  isConclusive({ decimal, dateOrder }: ValueFormat): boolean {
     return (
-      (decimal !== undefined || !this.doubts.has("decimal") || this.decimals.size > 0) &&
-      (dateOrder !== undefined || !this.doubts.has("dateOrder") || this.dateOrders.size > 0)
+      (decimal !== undefined || !this.missing.has("decimal") || this.decimals.size > 0) &&
+      (dateOrder !== undefined || !this.missing.has("dateOrder") || this.dateOrders.size > 0)
     );
   }
 
   /** What was given wins. Evidence that points both ways settles nothing. */
-  settle(given: Spelling): Spelling {
+  settle(given: ValueFormat): ValueFormat {
     const only = <T>(seen: Set<T>) => (seen.size === 1 ? [...seen][0] : undefined);
     return {
       decimal: given.decimal ?? only(this.decimals),

@@ -1,23 +1,22 @@
 // Opens a file of rows, or a stream of them, and finds its format, separator and header from its first rows.
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { didYouMean, type Location, RulingError } from "../diagnostics/index.ts";
-import { textDecoder } from "../formats/source.ts";
-import { cellText, foldName, type Grid, isBlank } from "../formats/spreadsheet/cell.ts";
-import { findCsvLayout, parseCsv } from "../formats/spreadsheet/csv.ts";
-import { findHeader } from "../formats/spreadsheet/header.ts";
-import { downFiller } from "../formats/spreadsheet/merged.ts";
-import { isWorkbook } from "../formats/spreadsheet/path.ts";
-import { presumedDecimal, type Spelling } from "../formats/spreadsheet/spelling.ts";
-import { type Chunk, parseChunk, type RowBlock, type RowFormat, type RowLayout } from "./blocks.ts";
+import { type Chunk, parseChunk, type RowBlock, type RowLayout } from "./blocks.ts";
+import { cellText, foldName, type Grid, isBlank } from "./cell.ts";
 import { arrayChunks, lineChunks } from "./chunks.ts";
+import { findCsvLayout, parseCsv } from "./csv/read.ts";
+import { formatOfPath, isWorkbook } from "./file-types.ts";
+import { findHeader } from "./header.ts";
+import { textDecoder } from "./text.ts";
+import { presumedDecimal, type ValueFormat } from "./values/format.ts";
+import { downFiller } from "./xlsx/merged.ts";
 
 /** A path, "-" for standard input, or a stream of bytes. */
 export type RowInput = string | AsyncIterable<Uint8Array>;
 
-export interface ReadOptions extends Omit<Spelling, "presumedDecimal"> {
+export interface ReadOptions extends Omit<ValueFormat, "presumedDecimal"> {
   /** The name or number of a workbook's sheet. */
   sheet?: string;
   separator?: string;
@@ -34,10 +33,10 @@ export interface RowSource {
   layout: RowLayout;
   /** The header; for JSON, the keys of the first records. */
   columns: string[];
-  /** The options' spelling, with what the separator suggests. */
-  spelling: Spelling;
+  /** The options' format, with what the separator suggests. */
+  valueFormat: ValueFormat;
   /** Whether the file has a byte-order mark and Windows line ends, so that an output can do as it does. */
-  habits: { bom: boolean; crlf: boolean };
+  textStyle: { bom: boolean; crlf: boolean };
   /** The first rows. */
   sample: RowBlock[];
   /** Every row, once. Use either this or `blocks`. */
@@ -52,19 +51,6 @@ export interface RowSource {
 
 const PIECE_SIZE = 1 << 16;
 const SAMPLE_CHUNKS = 2;
-const FORMATS: Record<string, RowFormat> = {
-  ".csv": "csv",
-  ".tsv": "csv",
-  ".xlsx": "xlsx",
-  ".xlsm": "xlsx",
-  ".jsonl": "jsonl",
-  ".ndjson": "jsonl",
-  ".json": "json",
-};
-
-export function formatOfPath(path: string): RowFormat | undefined {
-  return FORMATS[extname(path).toLowerCase()];
-}
 
 /** The place of a row: its line in a text file, or its row in a sheet. */
 export function placeOfRow({ location }: Pick<RowSource, "location">, line: number): Location {
@@ -72,7 +58,7 @@ export function placeOfRow({ location }: Pick<RowSource, "location">, line: numb
 }
 
 /** What differs between text and workbooks. */
-interface Opened extends Pick<RowSource, "layout" | "habits" | "progress"> {
+interface Opened extends Pick<RowSource, "layout" | "textStyle" | "progress"> {
   sheet?: string;
   chunks: Peeked<Chunk>;
 }
@@ -98,8 +84,8 @@ export async function openRows(input: RowInput, options: ReadOptions = {}): Prom
       location: opened.sheet === undefined ? { file } : { file, sheet: opened.sheet },
       layout,
       columns: layout.header.length > 0 ? layout.header : [...new Set(sample.flatMap(({ columns }) => columns))],
-      spelling: { decimal, dateOrder, yearsFrom, presumedDecimal: presumedDecimal(layout.csv?.separator) },
-      habits: opened.habits,
+      valueFormat: { decimal, dateOrder, yearsFrom, presumedDecimal: presumedDecimal(layout.csv?.separator) },
+      textStyle: opened.textStyle,
       sample,
       progress: opened.progress,
       chunks: chunks.all,
@@ -160,7 +146,7 @@ async function openText(
     layout: { format, csv, ...(top ? headerOf(top, options, { file }) : { header: [], headerLine: 0 }) },
     chunks,
     // The output is UTF-8, which the spreadsheet that saved another encoding knows only by a byte-order mark.
-    habits: {
+    textStyle: {
       bom: first.toString("hex", 0, 3) === "efbbbf" || !/^utf-?8$/i.test(options.encoding ?? "utf-8"),
       crlf: /^[^\n]*\r\n/.test(start),
     },
@@ -169,7 +155,7 @@ async function openText(
 }
 
 async function openSheet(bytes: Peeked<Uint8Array>, options: ReadOptions, file?: string): Promise<Opened> {
-  const { openWorkbook } = await import("../formats/spreadsheet/xlsx-reader.ts");
+  const { openWorkbook } = await import("./xlsx/read.ts");
   const sheets = await openWorkbook(await buffer(bytes.all()), file);
   const names = sheets.map(({ name }) => name);
   const { sheet: wanted, isExpected } = options;
@@ -197,8 +183,8 @@ async function openSheet(bytes: Peeked<Uint8Array>, options: ReadOptions, file?:
     const top = { rows: chunks.head.flatMap(({ rows }) => rows), lines: chunks.head.flatMap(({ lines }) => lines) };
     const layout = { format: "xlsx" as const, ...headerOf(top, options, { file, sheet: sheet.name }) };
     const matches = isExpected ? layout.header.filter(isExpected).length : 0;
-    const habits = { bom: false, crlf: false };
-    found.push({ sheet: sheet.name, layout, chunks, habits, progress: () => progress, matches });
+    const textStyle = { bom: false, crlf: false };
+    found.push({ sheet: sheet.name, layout, chunks, textStyle, progress: () => progress, matches });
     if (!isExpected) break;
   }
   const [best, ...others] = found.sort((a, b) => b.matches - a.matches);

@@ -1,6 +1,6 @@
 // Reads CSV text as rows: finds the separator, and keeps a broken row from spoiling others.
 import Papa from "papaparse";
-import { type Grid, isBlank } from "./cell.ts";
+import { type Grid, isBlank } from "../cell.ts";
 
 export interface CsvLayout {
   separator: string;
@@ -13,7 +13,7 @@ export const SEPARATORS = ["\t", ";", ",", "|"];
 const SAMPLE_LENGTH = 32_768;
 const SEPARATOR_LINE = /^"?sep=(.)"?(?=[\r\n])/i;
 /** A quote that stays open for longer is taken as a slip. */
-const LONGEST_QUOTED = 1 << 20;
+const MAX_QUOTED_LENGTH = 1 << 20;
 
 /** Chooses the separator under which most rows have the same number of cells. */
 export function findCsvLayout(text: string, separator = SEPARATOR_LINE.exec(text)?.[1]): CsvLayout {
@@ -95,7 +95,7 @@ function* quotedRows(text: string, { separator, newline }: CsvLayout, final: boo
         let after = close + 1;
         while (text[after] === " " || (text[after] === "\r" && newline === "\n")) after++;
         const open = close === -1 || after === text.length;
-        if (open && !final && text.length - quote < LONGEST_QUOTED) return;
+        if (open && !final && text.length - quote < MAX_QUOTED_LENGTH) return;
         broken = close === -1 || !(open || text[after] === separator || text[after] === newline);
         if (broken) close = quote;
         else kept.push(cell, quote, close + 1, after);

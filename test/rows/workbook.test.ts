@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { readRecords } from "../../src/batch/rows.ts";
+import { readRecords } from "../../src/rows/records.ts";
 import { formatted, workbook } from "./sheets.ts";
 
 const read = async (bytes: Uint8Array, options = {}) => (await readRecords(Readable.from([bytes]), options)).records;

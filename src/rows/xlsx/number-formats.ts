@@ -1,11 +1,10 @@
 // What a workbook's number formats mean: a stored number may be a date, a time, a duration or a code such as 01234.
-import type { Cell } from "./cell.ts";
-import { exactNumber } from "./numbers.ts";
+import { type Cell, exactNumber } from "../cell.ts";
 
 /** A number is the count of digits that the format pads to. */
 export type NumberFormat = "number" | "date" | "time" | "date and time" | "duration" | number;
 
-export const MOST_COLUMNS = 16_384;
+export const MAX_COLUMNS = 16_384;
 
 const DAY = 86_400_000;
 /** The stored number of 1970-01-01, in workbooks that count from 1900 and in those that count from 1904. */

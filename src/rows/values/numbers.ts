@@ -1,8 +1,7 @@
 // Numbers as people and spreadsheets write them: 1,234.5, 1 234,5, (12), 15%, €9.90.
-import { Decimal } from "decimal.js";
-import { type DecimalMark, type Evidence, type Spelling, Unclear } from "./spelling.ts";
+import { Ambiguity, type DecimalMark, type Evidence, type ValueFormat } from "./format.ts";
 
-const LONGEST = 200;
+const MAX_LENGTH = 200;
 /** Already as it will be given back. Three decimal places might be a group of thousands. */
 const PLAIN = /^(?:0|-?[1-9]\d*)(?:\.(?!\d{3}$)\d*[1-9])?$/;
 const DRESSED = /^([-+]?) ?(?:\p{Sc} ?)?([-+]?)([\d.,' ]*\d[.,]?)(?:e([-+]?\d{1,4}))? ?(%|\p{Sc})?(-?)$/iu;
@@ -10,11 +9,11 @@ const DRESSED = /^([-+]?) ?(?:\p{Sc} ?)?([-+]?)([\d.,' ]*\d[.,]?)(?:e([-+]?\d{1,
 const WITH_POINT = /^(\d*|[1-9]\d{0,2}([, '])(?:(?:\d{3}\2)*|(?:\d\d\2)+)\d{3})(?:\.(\d*))?$/;
 const WITH_COMMA = /^(\d*|[1-9]\d{0,2}([. '])(?:\d{3}\2)*\d{3})(?:,(\d+))?$/;
 
-/** The number in plain spelling with every digit, or `undefined` where the text is no number. */
-export function readNumber(text: string, spelling: Spelling, evidence?: Evidence): string | Unclear | undefined {
-  if (text.length > LONGEST) return undefined;
+/** The number in plain digits, all of them, or `undefined` where the text is no number. */
+export function readNumber(text: string, format: ValueFormat, evidence?: Evidence): string | Ambiguity | undefined {
+  if (text.length > MAX_LENGTH) return undefined;
   if (PLAIN.test(text) && !text.includes(".")) return text;
-  if (PLAIN.test(text) && spelling.decimal !== ",") {
+  if (PLAIN.test(text) && format.decimal !== ",") {
     evidence?.decimals.add(".");
     return text;
   }
@@ -32,13 +31,22 @@ export function readNumber(text: string, spelling: Spelling, evidence?: Evidence
   const sign = before + between + after + (bracketed ? "-" : "");
   if (sign.length > 1) return undefined;
 
-  const magnitude = chooseReading(digits, text.trim(), spelling, evidence);
+  const magnitude = chooseReading(digits, text.trim(), format, evidence);
   if (typeof magnitude !== "string") return magnitude;
-  const value = new Decimal(`${sign}${magnitude}e${Number(exponent) - (unit === "%" ? 2 : 0)}`);
-  return Math.abs(value.e) < LONGEST ? value.toFixed() : value.toExponential();
+  const digitsOnly = shifted(magnitude, Number(exponent) - (unit === "%" ? 2 : 0));
+  return sign === "-" && digitsOnly !== "0" ? `-${digitsOnly}` : digitsOnly;
 }
 
-function chooseReading(digits: string, text: string, spelling: Spelling, evidence?: Evidence) {
+/** Moves the decimal point to the right, which multiplies by a power of ten and loses no digit. */
+function shifted(magnitude: string, places: number): string {
+  if (Math.abs(places) >= MAX_LENGTH) return `${magnitude}e${places}`;
+  const point = magnitude.split(".")[0].length + places;
+  const digits = "0".repeat(Math.max(0, 1 - point)) + magnitude.replace(".", "").padEnd(point, "0");
+  const at = Math.max(1, point);
+  return `${digits.slice(0, at)}.${digits.slice(at)}`.replace(/^0+(?=\d)|\.?0*$/g, "");
+}
+
+function chooseReading(digits: string, text: string, format: ValueFormat, evidence?: Evidence) {
   const [point, comma] = [WITH_POINT, WITH_COMMA].map((pattern) => {
     const match = pattern.exec(digits);
     return match ? `${match[1].replace(/\D/g, "") || "0"}${match[3] ? `.${match[3]}` : ""}` : undefined;
@@ -46,23 +54,15 @@ function chooseReading(digits: string, text: string, spelling: Spelling, evidenc
   if (point === comma) return point;
   const readings = { ".": point, ",": comma };
   if (point !== undefined && comma !== undefined) {
-    const mark = spelling.decimal ?? (digits.includes(spelling.presumedDecimal ?? "?") && spelling.presumedDecimal);
+    const mark = format.decimal ?? (digits.includes(format.presumedDecimal ?? "?") && format.presumedDecimal);
     if (mark) return readings[mark];
-    return new Unclear("decimal", `"${text}" is ${point} with a decimal point, and ${comma} with a decimal comma`);
+    return new Ambiguity("decimal", `"${text}" is ${point} with a decimal point, and ${comma} with a decimal comma`);
   }
   const mark: DecimalMark = point === undefined ? "," : ".";
   evidence?.decimals.add(mark);
-  if ((spelling.decimal ?? mark) === mark) return readings[mark];
-  const expected = spelling.decimal === "." ? "point" : "comma";
-  return new Unclear("decimal", `"${text}" does not fit the decimal ${expected} that this file is read with`);
-}
-
-/** A double where it stands for the same number, else a `Decimal`. */
-export function exactNumber(plain: string): number | Decimal {
-  const double = Number(plain);
-  if (String(double) === plain) return double;
-  const decimal = new Decimal(plain);
-  return decimal.eq(double) ? double : decimal;
+  if ((format.decimal ?? mark) === mark) return readings[mark];
+  const expected = format.decimal === "." ? "point" : "comma";
+  return new Ambiguity("decimal", `"${text}" does not fit the decimal ${expected} that this file is read with`);
 }
 
 /** Digits that name something and count nothing, such as the postcode 01234 or a telephone number. */

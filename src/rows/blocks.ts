@@ -1,9 +1,8 @@
 // Turns a chunk of a file into rows under named columns. It needs no file, so a worker thread can do it.
 import { parseJson } from "../feel/host/json.ts";
-import { type Cell, type CellRecord, type Grid, isBlank, isRecord, type Row } from "../formats/spreadsheet/cell.ts";
-import { type CsvLayout, count, parseCsv } from "../formats/spreadsheet/csv.ts";
-
-export type RowFormat = "csv" | "xlsx" | "jsonl" | "json";
+import { type Cell, type CellRecord, type Grid, isBlank, isRecord, type Row } from "./cell.ts";
+import { type CsvLayout, count, parseCsv } from "./csv/read.ts";
+import type { RowFormat } from "./file-types.ts";
 
 /** All that is needed to read any chunk of one file. */
 export interface RowLayout {
@@ -24,8 +23,8 @@ export interface RowBlock extends Grid {
   texts?: string[];
 }
 
-const DEEPEST = 100;
-const MOST_KEYS = 16_384;
+const MAX_DEPTH = 100;
+const MAX_KEYS = 16_384;
 
 export function parseChunk(chunk: Chunk, layout: RowLayout): RowBlock {
   if ("items" in chunk) return parseRecords(chunk.items, chunk.lines);
@@ -82,15 +81,15 @@ function parseRecord(text: string): CellRecord | string {
   const parsed = parseCellJson(text);
   if ("fault" in parsed) return parsed.fault;
   if (!isRecord(parsed.value)) return `this is not a JSON object: ${excerpt(text)}`;
-  const isWide = text.length > MOST_KEYS && Object.keys(parsed.value).length > MOST_KEYS;
-  return isWide ? `the row has over ${MOST_KEYS} keys` : parsed.value;
+  const isWide = text.length > MAX_KEYS && Object.keys(parsed.value).length > MAX_KEYS;
+  return isWide ? `the row has over ${MAX_KEYS} keys` : parsed.value;
 }
 
 export function parseCellJson(text: string): { value: Cell } | { fault: string } {
   try {
     const value = parseJson(text) as Cell;
-    const isDeep = count(text, "{") + count(text, "[") > DEEPEST && nestsDeeper(value, DEEPEST);
-    return isDeep ? { fault: `the JSON nests deeper than ${DEEPEST} levels` } : { value };
+    const isDeep = count(text, "{") + count(text, "[") > MAX_DEPTH && nestsDeeper(value, MAX_DEPTH);
+    return isDeep ? { fault: `the JSON nests deeper than ${MAX_DEPTH} levels` } : { value };
   } catch (error) {
     return { fault: `${(error as Error).message.replace(/, .* is not valid JSON$/s, "")}: ${excerpt(text)}` };
   }

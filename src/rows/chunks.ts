@@ -1,9 +1,9 @@
 // Cuts a stream of text into chunks of whole rows, without parsing the rows.
 import { RulingError } from "../diagnostics/index.ts";
-import { type CsvLayout, count, wholeRowsLength } from "../formats/spreadsheet/csv.ts";
 import type { Chunk } from "./blocks.ts";
+import { type CsvLayout, count, wholeRowsLength } from "./csv/read.ts";
 
-const LONGEST_ROW = 16 * 2 ** 20;
+const MAX_ROW_LENGTH = 16 * 2 ** 20;
 
 /** Rows of CSV or, with no layout, JSON Lines. */
 export async function* lineChunks(texts: AsyncIterable<string>, file?: string, csv?: CsvLayout): AsyncGenerator<Chunk> {
@@ -61,5 +61,6 @@ export async function* arrayChunks(texts: AsyncIterable<string>, file?: string):
 }
 
 function checkLength(row: string, file: string | undefined, line: number): void {
-  if (row.length > LONGEST_ROW) throw new RulingError("limit-exceeded", "a row is longer than 16 MB", { file, line });
+  if (row.length > MAX_ROW_LENGTH)
+    throw new RulingError("limit-exceeded", "a row is longer than 16 MB", { file, line });
 }

@@ -1,0 +1,32 @@
+// Finds the text in a table that a cell nearly matches, such as "gold" for "Gold".
+import { detach } from "../rows/text.ts";
+
+const MAX_CACHED = 10_000;
+
+/** JSON is bound afresh whenever its keys change, and a table may test for 100,000 texts. */
+const nearFinders = new WeakMap<ReadonlySet<string>, (value: string) => string>();
+
+/** Gives the one text among `texts` that differs from a value only in letter case, spacing or a final stop; else the value. */
+export function nearTexts(texts: ReadonlySet<string>): (value: string) => string {
+  return nearFinders.get(texts) ?? nearFinders.set(texts, nearFinder(texts)).get(texts)!;
+}
+
+function nearFinder(texts: ReadonlySet<string>): (value: string) => string {
+  const loose = (text: string) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/\s+|\.$/g, "");
+  const byLook = new Map<string, string | undefined>();
+  for (const text of texts) byLook.set(loose(text), byLook.has(loose(text)) ? undefined : text);
+  const known = new Map([...texts].map((text) => [text, text]));
+  return (value) => {
+    let meant = known.get(value);
+    if (meant === undefined) {
+      meant = byLook.get(loose(value)) ?? value;
+      if (known.size < texts.size + MAX_CACHED && value.length <= 40)
+        known.set(detach(value), meant === value ? detach(value) : meant);
+    }
+    return meant;
+  };
+}
