@@ -1,7 +1,7 @@
 // Builds dist/: the entries in package.json, the worker threads and the command as ES modules, then the command's start.
 import { existsSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
-import { defineConfig, type EnvironmentOptions, type Plugin } from "vite";
+import { defineConfig, type EnvironmentOptions } from "vite";
 import manifest from "./package.json" with { type: "json" };
 import { vendor } from "./scripts/vendor.ts";
 
@@ -13,15 +13,29 @@ const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((path) => path.endsWith(".worker.ts"))
   .map((path) => [basename(path, ".ts"), `src/${path}`]);
 
-// Loose, these libraries take several times as long to import as Node takes to start.
-const engineLibraries = ["decimal.js", "saxes", "xmlchars", "zod"];
-const chartLibraries = [/^d3-/, "internmap", "topojson-client"];
+// Loaded from node_modules, these libraries take several times as long to import as Node takes to start. They are
+// devDependencies, except zod: the public types name it, and `ai` needs it as a peer. None of its objects reach a caller.
+const bundled = [
+  "@zip.js/zip.js",
+  "commander",
+  "lru-cache",
+  "saxes",
+  "xmlchars",
+  "zod",
+  /^d3-/,
+  "internmap",
+  "topojson-client",
+];
+
+// The engine also runs in browsers, so a library's build for Node alone must not be chosen.
+const resolve = { noExternal: bundled, conditions: ["module", "browser"] };
 
 const modules: EnvironmentOptions = {
   consumer: "server",
-  resolve: { noExternal: [...engineLibraries, ...chartLibraries] },
+  resolve,
   build: {
     target: "node20",
+    sourcemap: true,
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
       input: Object.fromEntries(
@@ -53,12 +67,12 @@ const modules: EnvironmentOptions = {
 /** See src/cli/bin.ts. */
 const start: EnvironmentOptions = {
   consumer: "server",
-  // The part of zip.js that reads workbooks cannot be required.
-  resolve: { noExternal: [...engineLibraries, "commander", "@zip.js/zip.js"] },
+  resolve,
   build: {
     target: "node20",
     emptyOutDir: false,
     minify: true,
+    sourcemap: true,
     license: { fileName: "THIRD-PARTY-LICENSES.command.md" },
     rolldownOptions: {
       input: { quick: "src/cli/quick.ts" },
@@ -68,6 +82,8 @@ const start: EnvironmentOptions = {
         entryFileNames: "[name].cjs",
         chunkFileNames: "[name]-[hash].cjs",
         dynamicImportInCjs: false,
+        // The maps of the ES modules hold the same sources.
+        sourcemapExcludeSources: true,
       },
     },
   },
@@ -82,20 +98,11 @@ const bin: EnvironmentOptions = {
   },
 };
 
-/** Commander loads child_process for subcommands that are programs of their own. Ruling has none. */
-const withoutChildProcess: Plugin = {
-  name: "without-child-process",
-  transform: {
-    filter: { id: /commander[\\/]lib/ },
-    handler: (code) => code.replace("require('node:child_process')", "{}"),
-  },
-};
-
 const environments = { modules, start, bin };
 
 export default defineConfig({
   environments,
-  plugins: [vendor, withoutChildProcess],
+  plugins: [vendor],
   builder: {
     async buildApp(builder) {
       for (const name of Object.keys(environments)) await builder.build(builder.environments[name]);

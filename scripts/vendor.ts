@@ -1,11 +1,9 @@
-// A part of the build: copies the files that src/charts/vendored.ts lists to dist/vendor/, with their licences,
-// and adds the charts' compiled shapes.
+// A part of the build: copies the files that src/charts/vendored.ts lists to dist/vendor/, with their licences.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "vite";
 import lock from "../package-lock.json" with { type: "json" };
 import { VENDORED } from "../src/charts/vendored.ts";
-import { chartShapes } from "./chart-shapes.ts";
 
 const installed: Record<string, { version?: string; license?: string; dependencies?: object }> = lock.packages;
 
@@ -36,12 +34,10 @@ function licences(): string {
 export const vendor: Plugin = {
   name: "vendor",
   applyToEnvironment: ({ name }) => name === "modules",
-  async generateBundle() {
+  generateBundle() {
     for (const file of VENDORED) {
       this.emitFile({ type: "asset", fileName: `vendor/${file}`, source: readFileSync(join("node_modules", file)) });
     }
-    for (const [file, source] of await chartShapes())
-      this.emitFile({ type: "asset", fileName: `vendor/${file}`, source });
     this.emitFile({ type: "asset", fileName: "vendor/THIRD-PARTY-LICENSES.md", source: licences() });
   },
 };

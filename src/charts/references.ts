@@ -43,9 +43,9 @@ export function memoryReferences(options: MemoryReferenceOptions = {}): {
   const kept = new Map<string, { kind: ReferenceKind; content: Buffer; expires: number }>();
   let held = 0;
 
-  // A handle ends in a seal, which tells a dropped handle from a foreign one without a list that grows for ever.
+  // A handle ends in a signature, which tells a dropped handle from a foreign one without a list that grows for ever.
   const secret = randomBytes(16);
-  const sealed = (id: string) => `${id}.${createHmac("sha256", secret).update(id).digest("hex").slice(0, 8)}`;
+  const signed = (id: string) => `${id}.${createHmac("sha256", secret).update(id).digest("hex").slice(0, 8)}`;
 
   function drop(now: number): void {
     for (const [ref, { content, expires }] of kept) {
@@ -63,7 +63,7 @@ export function memoryReferences(options: MemoryReferenceOptions = {}): {
         refuse("LIMIT_EXCEEDED", message, kind === "rows" ? "/rows" : "", "send less data, or raise the store's bytes");
       }
       const now = Date.now();
-      const ref = sealed(`${kind}_${randomUUID()}`);
+      const ref = signed(`${kind}_${randomUUID()}`);
       kept.set(ref, { kind, content, expires: now + lifetimeMs });
       held += content.length;
       drop(now);
@@ -73,7 +73,7 @@ export function memoryReferences(options: MemoryReferenceOptions = {}): {
       drop(Date.now());
       const entry = kept.get(ref);
       if (entry) return { kind: entry.kind, text: entry.content.toString() };
-      return sealed(ref.split(".")[0]) === ref ? "expired" : undefined;
+      return signed(ref.split(".")[0]) === ref ? "expired" : undefined;
     },
   };
 }

@@ -9,6 +9,9 @@ export function reductionFor({ width = Infinity, height = Infinity }: Partial<Si
   return Math.min(1, width / SMALLEST_LAYOUT.width, height / SMALLEST_LAYOUT.height);
 }
 
+/** What lies inside the root element of a library's SVG. */
+export const contentOf = (svg: string): string => svg.slice(svg.indexOf(">") + 1, svg.lastIndexOf("</svg>"));
+
 export interface Finish extends Size {
   name: string;
   description: string;

@@ -16,7 +16,7 @@ export const VENDORED = [
 
 export type Vendored = (typeof VENDORED)[number];
 
-export function vendoredPath(file: Vendored | `.cache/${string}` | `shapes/${string}`): string {
+export function vendoredPath(file: Vendored | `.cache/${string}`): string {
   const folder = import.meta.url.endsWith(".ts") ? "../../node_modules/" : "./vendor/";
   return fileURLToPath(new URL(folder + file, import.meta.url));
 }

@@ -8,7 +8,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { registerBrand, renderPng, tokenCss } from "../../src/charts/index.ts";
 import { hasShared, root, shared } from "../support.ts";
-import { draw, everyType, fontFile, labelFaults, refusal, render, times } from "./support.ts";
+import { draw, everyType, fontFile, labelFaults, refusal, render, rowsOf, times } from "./support.ts";
 
 const usual = everyType(["North", "South", "East", "West", "Centre"], [50, 20, 35, 10, 5]);
 const typed = (requests: typeof usual) => requests.map((request) => [request.chartType, request] as const);
@@ -81,7 +81,7 @@ describe.each(typed(usual))("a %s", (_, request) => {
     expect(background.attributes.fill).toBe(theme === "dark" ? "#15181d" : "#ffffff");
     expect(chart.a11yDescription).toMatch(/\d/);
     expect(chart.a11y.narrative.keyFindings.length).toBeGreaterThanOrEqual(2);
-    expect(chart.svg + JSON.stringify(chart.a11y)).not.toMatch(/NaN|undefined|Infinity|var\(/);
+    expect(chart.svg + JSON.stringify(chart.a11y)).not.toMatch(/NaN|undefined|Infinity|var\(|\[object /);
     expect(labelFaults(chart)).toEqual([]);
   });
 
@@ -94,6 +94,30 @@ describe.each(typed(usual))("a %s", (_, request) => {
     expect(chart.words).not.toContain("Regions");
     expect(chart.elements[0].attributes).toMatchObject({ "aria-label": "Regions", viewBox: "0 0 1 1" });
   });
+});
+
+test.each([
+  [
+    { chartType: "bar", encodings: { x: "team", y: "sales", color: "site" } },
+    [
+      "Symbol legend titled 'Site' for fill color with 2 values: Leeds, York",
+      "X-axis titled 'Team' for a discrete scale with 2 values: A, B",
+      "Y-axis titled 'Sales' for a linear scale with values from 0 to 40",
+    ],
+  ],
+  [
+    { chartType: "heatmap", encodings: { x: { field: "team", title: `"Q" & <A>'s` }, y: "site", color: "sales" } },
+    [
+      "Gradient legend titled 'Sales' for fill color with values from 10 to 40",
+      `X-axis titled '"Q" & <A>'s' for a discrete scale with 2 values: A, B`,
+      "Y-axis titled 'Site' for a discrete scale with 2 values: Leeds, York",
+    ],
+  ],
+])("the axes and legends of %j are labelled for a screen reader", async (request, expected) => {
+  const rows = rowsOf(["team", "site", "sales"], ["A", "Leeds", 10], ["B", "York", 40]);
+  const { elements } = await draw({ ...request, rows });
+  const guides = elements.filter(({ attributes }) => /^(axis|legend)$/.test(attributes["aria-roledescription"]));
+  expect(guides.map(({ attributes }) => attributes["aria-label"]).sort()).toEqual(expected);
 });
 
 const hostile = ['<1h & "x"', "constructor", "__proto__", "{a|b} {c} $&", "</text><script>", "\u0000\ud800"];

@@ -1,65 +1,32 @@
-// Compiles a template to a Vega spec, and that to a dataflow. This costs more than drawing, so it is done once for each
-// shape of chart, and for the commonest by the build.
+// Compiles a template to a Vega spec, and parses that. The result is cached, since many charts share a template.
+import { LRUCache } from "lru-cache";
 import type * as Vega from "vega";
 import type { TopLevelSpec } from "vega-lite";
-import { sha256 } from "../canonical.ts";
-import { recent } from "../recent.ts";
-import { vendoredPath } from "../vendored.ts";
-import { type Flow, trim } from "./runtime.ts";
 import type { Template } from "./template.ts";
-import { type Evaluator, keepingEvaluator, loadVega, loadVegaLite } from "./vega.ts";
+import { loadVega, loadVegaLite } from "./vega.ts";
 
-const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
+const compiled = new LRUCache<string, { spec: Vega.Spec; runtime: Vega.Runtime }>({
+  max: 100,
+  memoMethod(template) {
+    const spec = specOf(JSON.parse(template));
+    return { spec, runtime: loadVega().parse(structuredClone(spec)) };
+  },
+});
 
-const MOST_SHAPES = 100;
-const specs = recent<Vega.Spec>(MOST_SHAPES);
-const dataflows = recent<{ runtime: Vega.Runtime; evaluator: Evaluator }>(MOST_SHAPES);
+export const compileTemplate = (template: Template) => compiled.memo(JSON.stringify(template));
 
-export function specOf(template: Template): Vega.Spec {
-  const key = JSON.stringify(template);
-  return specs(key, () => {
-    const { source, guides, marks }: Template = JSON.parse(key);
-    const vega = loadVega();
-    const base = loadVegaLite().compile(source as unknown as TopLevelSpec, { logger: vega.logger(vega.None) }).spec;
-    return {
-      ...base,
-      ...guides,
-      signals: [{ name: "frame" }, ...(base.signals ?? [])],
-      // Vega-Lite takes no expression for a whole range.
-      scales: base.scales?.map((each) =>
-        each.name === "color" ? { ...each, range: { signal: "frame.colors" } } : each,
-      ),
-      data: [...(base.data ?? []).map(withoutDateParsing), { name: "lone" }],
-      marks: [...(base.marks ?? []).map(withShortCoordinates), ...marks],
-    } as Vega.Spec;
-  });
-}
-
-/** The dataflow, which is plain JSON. */
-export function runtimeOf(template: Template): Vega.Runtime {
-  const runtime = loadVega().parse(JSON.parse(JSON.stringify(specOf(template))));
-  trim(runtime as unknown as Flow);
-  // An expression looks its scale up by name for each point, although the operator has it as a parameter.
-  return JSON.parse(JSON.stringify(runtime).replace(/this\.scale\('(x|y)',/g, "_['%$1']("));
-}
-
-export const prebuiltFile = (template: Template) =>
-  `shapes/${sha256(JSON.stringify(template)).slice(0, 32)}.json` as const;
-
-export function dataflowOf(template: Template) {
-  return dataflows(JSON.stringify(template), () => {
-    const file = vendoredPath(prebuiltFile(template));
-    const runtime: Vega.Runtime = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : runtimeOf(template);
-    return { runtime, evaluator: keepingEvaluator() };
-  });
-}
-
-/** Dates are instants already, and parsing would have Vega copy every row. */
-function withoutDateParsing(data: Vega.Data): Vega.Data {
+function specOf({ source, guides, marks }: Template): Vega.Spec {
+  const vega = loadVega();
+  const base = loadVegaLite().compile(source as unknown as TopLevelSpec, { logger: vega.logger(vega.None) }).spec;
   return {
-    ...data,
-    transform: data.transform?.filter((step) => step.type !== "formula" || !step.expr.startsWith("toDate(")),
-  };
+    ...base,
+    ...guides,
+    signals: [{ name: "frame" }, ...(base.signals ?? [])],
+    // Vega-Lite takes no expression for a whole range.
+    scales: base.scales?.map((each) => (each.name === "color" ? { ...each, range: { signal: "frame.colors" } } : each)),
+    data: [...(base.data ?? []), { name: "lone" }],
+    marks: [...(base.marks ?? []).map(withShortCoordinates), ...marks],
+  } as Vega.Spec;
 }
 
 /** A hundredth of a pixel is enough, and halves the size of a long path. */

@@ -1,10 +1,10 @@
-// Draws a plot with Vega: the dataflow of its shape is given its data, and a signal that holds all else.
+// Draws a plot with Vega: its compiled template is given the data, and one signal that holds the text and the layout.
 import type { Context, Picture } from "../chart.ts";
 import type { Spec } from "../output.ts";
-import { dataflowOf, specOf } from "./compile.ts";
+import { contentOf } from "../svg.ts";
+import { compileTemplate } from "./compile.ts";
 import type { Layout } from "./layout.ts";
 import type { Plot } from "./plot.ts";
-import { serialize } from "./serialize.ts";
 import { dataOf } from "./spec.ts";
 import { frameOf, KEYS, loneData, templateOf } from "./template.ts";
 import { loadVega, measureWith } from "./vega.ts";
@@ -34,22 +34,22 @@ type Prepared = ReturnType<typeof prepare>;
 
 export async function draw({ template, data, sizes, frame, size }: Prepared, { style }: Context): Promise<Picture> {
   const vega = loadVega();
-  const { runtime, evaluator } = dataflowOf(template);
+  const { runtime } = compileTemplate(template);
   measureWith(style);
   // Vega logs a failure and goes on to draw what it has.
   const failures: unknown[] = [];
   const logger = vega.logger(vega.Error, undefined, (_method, _level, [failure]) => void failures.push(failure));
-  const view = new vega.View(runtime, { renderer: "none", expr: evaluator, logger });
+  const view = new vega.View(runtime, { renderer: "none", logger });
   for (const [name, value] of Object.entries({ ...sizes, frame })) view.signal(name, value);
   for (const [name, values] of Object.entries(data)) view.insert(name, values);
-  await view.runAsync();
+  const svg = await view.toSVG();
   if (failures.length > 0) throw failures[0];
-  return { markup: serialize(view, size), ...size };
+  return { markup: contentOf(svg), ...size };
 }
 
 /** The spec that `draw` runs, with its signals and data filled in. */
 export function vegaSpecOf({ template, data, sizes, frame }: Prepared): Spec {
-  const spec = specOf(template);
+  const { spec } = compileTemplate(template);
   const filled = {
     ...spec,
     ...sizes,

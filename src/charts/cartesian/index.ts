@@ -11,9 +11,8 @@ import { findingsOf, summaryOf, tableOf } from "./narrative.ts";
 import { channelsOf, type Plot, plotOf } from "./plot.ts";
 import { DASHES, domainsOf, SYMBOLS, vegaLiteSpec } from "./spec.ts";
 import { suggest } from "./suggest.ts";
-import type { Template } from "./template.ts";
 
-export function cartesianChart(context: Context, table: Table): Chart & { template(): Template } {
+export function cartesianChart(context: Context, table: Table): Chart {
   const { request, style } = context;
   const bindings = bindingsOf(request);
   const { plan, suggested } =
@@ -37,7 +36,6 @@ export function cartesianChart(context: Context, table: Table): Chart & { templa
     echartsSpec: () => echartsOption(plot, domains, title, context),
     vegaSpec: (size) => vegaSpecOf(prepared(size)),
     draw: (size) => draw(prepared(size), context),
-    template: () => prepared({}).template,
     table: () => tableOf(plot),
     findings: () => findingsOf(plot),
   };

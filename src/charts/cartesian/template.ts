@@ -37,7 +37,14 @@ export function templateOf(plot: Plot, layout: Layout, context: Context, lone: b
   if (layout.values) marks.push(valueLabels(plot));
   if (lone) marks.push(lonePoints(plot));
   return {
-    source: { ...source, data: { name: "rows" }, width: 1, height: 1, autosize: { type: "none" } },
+    // Dates are instants already, and parsing them would have Vega copy every row.
+    source: {
+      ...source,
+      data: { name: "rows", format: { parse: null } },
+      width: 1,
+      height: 1,
+      autosize: { type: "none" },
+    },
     guides: {
       title: layout.title.length > 0 ? titleOf(style) : undefined,
       axes: [plot.channels.x, plot.channels.y].map((channel) => axisOf(channel, plot, layout, style)),
@@ -81,7 +88,6 @@ function axisOf(channel: Channel, plot: Plot, layout: Layout, style: Style): Spe
     scale: name,
     values: signal(`${axis}.values`),
     title: signal(`${axis}.title`),
-    description: signal(`"${name.toUpperCase()}-axis titled '" + frame.words.${name}.title + "'"`),
     grid,
     domain: isBase,
     ticks: !grid && (kind !== "category" || (name === "x" && channel.ranked === true)),
@@ -129,7 +135,6 @@ function legendOf(channel: Channel, plot: Plot, style: Style): Spec {
   const position = `indexof(${legend}.values, datum.value)`;
   const common = {
     title: signal(`${legend}.title`),
-    description: signal(`"Legend titled '" + frame.words.${name}.title + "'"`),
     orient: "none",
     direction: "horizontal",
     legendX: signal(`${MARGIN} - frame.left`),

@@ -97,6 +97,6 @@ export function chord(graph: FlowGraph, context: Context): Chart {
       lineStyle: { color: "source", opacity: style.theme === "light" ? 0.5 : 0.65 },
       label: { ...labelStyle(style), distance: DISTANCE },
     };
-    return { frame, series: [series], labeller: () => labels };
+    return { frame, series: [series], labels };
   });
 }

@@ -75,7 +75,7 @@ export function network(given: Network, context: Context): Chart {
       text: texts[at],
     }));
     const room = { ...area, x: MARGIN / 2, width: area.width + MARGIN };
-    const { items, label, labeller } = labelSpots(spots, room, style, (at) => pulls[at]);
+    const { items, label, labels } = labelSpots(spots, room, style, (at) => pulls[at]);
     // ECharts stretches the nodes' bounding box over the series' box, and takes a flat one to be 2 wide.
     const [[left, width], [top, height]] = (["x", "y"] as const).map((axis) => {
       const [least, most] = extentOf(spots.map((spot) => spot[axis]));
@@ -113,7 +113,7 @@ export function network(given: Network, context: Context): Chart {
       },
       label,
     };
-    return { frame, series: [series], labeller };
+    return { frame, series: [series], labels };
   });
 }
 

@@ -62,12 +62,12 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
       lineStyle: { color: "source", opacity: style.theme === "light" ? 0.35 : 0.55, curveness: 0.5 },
       label: { ...labelStyle(style, { halo: hasHalo }), distance: LABEL_DISTANCE },
     };
-    const labeller: Labeller = (boxOf) => {
+    const labels: Labeller = (boxes) => {
       const shapes: Shape[] = [];
       const taken: Box[][] = counts.map(() => []);
       for (const at of nodes.map((_, index) => index).sort((a, b) => nodes[b].amount - nodes[a].amount)) {
         const { name, amount, column } = nodes[at];
-        const { x, y, height } = boxOf(at)!;
+        const { x, y, height } = boxes.get(at)!;
         const lines = fitLabel(name, brief(amount), roomOf(column), height + Math.min(nodeGap, 10), ruler);
         const label = {
           x: 0,
@@ -80,7 +80,7 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
         const [align, offset] =
           column === 0 ? (["right", -LABEL_DISTANCE] as const) : (["left", nodeWidth + LABEL_DISTANCE] as const);
         shapes.push(
-          textShape(lines.join("\n"), box.x + x + offset, box.y + y + height / 2, style, {
+          textShape(lines.join("\n"), x + offset, y + height / 2, style, {
             align,
             ...(hasHalo && column > 0 && column < last && haloOf(style)),
           }),
@@ -88,7 +88,7 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
       }
       return shapes;
     };
-    return { frame, series: [series], labeller };
+    return { frame, series: [series], labels };
   });
 }
 

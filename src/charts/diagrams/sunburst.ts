@@ -77,7 +77,7 @@ export function sunburst(tree: Tree, context: Context): Chart {
       itemStyle: { borderColor: style.background, borderWidth: 1.5 },
       label: labelStyle(style),
     };
-    return { frame, series: [series], labeller: () => labels, namesAllBranches };
+    return { frame, series: [series], labels, namesAllBranches };
   }
 
   return sceneChart(treeFacts("sunburst", tree), context, (size) =>

@@ -19,8 +19,8 @@ interface Cell {
   /** The parent's name, where the legend does not give it. */
   within?: string;
   ink: string;
-  /** Its position in ECharts' data, after those of its ancestors. */
-  trail: number[];
+  /** Its data index in ECharts. */
+  index: number;
 }
 
 export function treemap(tree: Tree, context: Context): Chart {
@@ -30,27 +30,27 @@ export function treemap(tree: Tree, context: Context): Chart {
   const cells: Cell[] = [];
   // ECharts numbers the nodes depth first, starting with a root of its own.
   let count = 1;
-  const leaf = (name: string, value: number, color: string, above: number[], within?: string): Spec => {
+  const leaf = (name: string, value: number, color: string, within?: string): Spec => {
     const ink = inkOn(color);
-    cells.push({ name, value, within, ink, trail: [...above, count++] });
+    cells.push({ name, value, within, ink, index: count++ });
     return { name: safeLabel(name), value, label: ink === WHITE ? undefined : { color: ink } };
   };
   // A node hands its colour down to its children.
-  const itemOf = (node: TreeNode, inherited: string, above: number[]): Spec => {
-    const item = plainItemOf(node, colorOf.get(node) ?? inherited, above);
+  const itemOf = (node: TreeNode, inherited: string): Spec => {
+    const item = plainItemOf(node, colorOf.get(node) ?? inherited);
     return colorOf.has(node) || !node.parent ? { ...item, itemStyle: { color: colorOf.get(node) ?? inherited } } : item;
   };
-  const plainItemOf = (node: TreeNode, color: string, above: number[]): Spec => {
+  const plainItemOf = (node: TreeNode, color: string): Spec => {
     const { name, value, parent, children: shown } = node;
     const isDeep = parent && !colorOf.has(parent) && !colorOf.has(node);
-    if (shown.length === 0) return leaf(name, value, color, above, isDeep ? parent.name : undefined);
-    const trail = [...above, count++];
-    const children = shown.map((child) => itemOf(child, color, trail));
+    if (shown.length === 0) return leaf(name, value, color, isDeep ? parent.name : undefined);
+    count++;
+    const children = shown.map((child) => itemOf(child, color));
     // ECharts stretches children to fill their parent, which would overstate them.
-    if (remainderOf(node) > 0) children.push(leaf(`${name} (other)`, remainderOf(node), color, trail));
+    if (remainderOf(node) > 0) children.push(leaf(`${name} (other)`, remainderOf(node), color));
     return { name: safeLabel(name), value, children };
   };
-  const data = tree.roots.map((root) => itemOf(root, style.mutedText, []));
+  const data = tree.roots.map((root) => itemOf(root, style.mutedText));
   const ruler = labelRuler(style);
 
   return sceneChart(treeFacts("treemap", tree), context, (size) => {
@@ -67,19 +67,16 @@ export function treemap(tree: Tree, context: Context): Chart {
       itemStyle: { borderColor: style.background, borderWidth: 0, gapWidth: tree.nodes.length > 500 ? 0.5 : 1.5 },
       label: { fontSize: LABEL_SIZE, color: WHITE, position: "insideTopLeft", padding: PADDING, distance: 0 },
     };
-    const labeller: Labeller = (boxOf) =>
+    const labels: Labeller = (boxes) =>
       cells.flatMap((cell) => {
-        // A cell is placed within its parent, and not at all if it is too small to see.
-        const boxes = cell.trail.map(boxOf).filter((box) => box !== undefined);
-        if (boxes.length < cell.trail.length) return [];
-        const { width, height } = boxes[boxes.length - 1];
-        const text = fitLabel(cell, width - 2 * PADDING, height - 2 * PADDING + 1, ruler);
-        const [x, y] = (["x", "y"] as const).map((axis) =>
-          boxes.reduce((sum, box) => sum + box[axis], area[axis] + PADDING),
-        );
+        // A cell that is too small to see has no box.
+        const box = boxes.get(cell.index);
+        if (!box) return [];
+        const text = fitLabel(cell, box.width - 2 * PADDING, box.height - 2 * PADDING + 1, ruler);
+        const [x, y] = [box.x + PADDING, box.y + PADDING];
         return text ? [textShape(text, x, y, style, { fill: cell.ink, verticalAlign: "top" })] : [];
       });
-    return { frame, series: [series], labeller };
+    return { frame, series: [series], labels };
   });
 }
 

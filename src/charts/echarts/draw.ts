@@ -1,13 +1,14 @@
 // Draws an option's marks with ECharts, on the server and without a canvas, and its text as plain shapes.
 import type * as ECharts from "echarts";
+import { LRUCache } from "lru-cache";
 import type { Picture, Size } from "../chart.ts";
 import { loadLibrary } from "../libraries.ts";
 import type { Spec } from "../output.ts";
-import { recent } from "../recent.ts";
+import { contentOf } from "../svg.ts";
 import { type Box, type Shape, shapesMarkup } from "./shapes.ts";
 
-/** Gives the labels as shapes, once ECharts has placed the data items. They stand in for the series' own labels. */
-export type Labeller = (boxOf: (index: number) => Box | undefined) => Shape[];
+/** Gives the labels once ECharts has laid the data items out. `boxes` holds each item's place, by its data index. */
+export type Labeller = (boxes: ReadonlyMap<number, Box>) => Shape[];
 
 export interface Scene {
   /** The title and the legends. */
@@ -16,7 +17,8 @@ export interface Scene {
   /** The land under the series. */
   geo?: Spec;
   registration?: Registration;
-  labeller: Labeller;
+  /** These are drawn in place of the series' own labels. */
+  labels: Shape[] | Labeller;
 }
 
 export interface Registration {
@@ -24,42 +26,42 @@ export interface Registration {
   geoJson: object;
 }
 
-// What ECharts keeps to itself, and this file needs. The version is pinned, and the tests of labels cover both.
-interface SeriesData {
-  getItemLayout(index: number): Record<string, number> | undefined;
-  getItemGraphicEl(index: number): { _updateLabel?(): void } | undefined;
-}
-
-interface Internals {
-  getModel(): { getSeriesByIndex(index: number): { getData(): SeriesData } | undefined };
-  getZr(): { painter: { renderToString(options: object): string } };
-}
-
 let library: typeof ECharts | undefined;
 
 const MAP = "map";
 
 // The land under bubbles and routes takes most of the time, and is the same from one chart to the next.
-const backdrops = recent<string>(8, (markup) => markup.length < 2 ** 20);
+const backdrops = new LRUCache<string, string>({
+  max: 8,
+  maxEntrySize: 2 ** 20,
+  sizeCalculation: (markup) => markup.length + 1,
+});
 
-export function drawScene({ frame, series, geo, registration, labeller }: Scene, size: Size): Picture {
+export function drawScene({ frame, series, geo, registration, labels }: Scene, size: Size): Picture {
   library ??= loadLibrary<typeof ECharts>("echarts");
   const register = (geoJson: object) => library!.registerMap(MAP, geoJson as Parameters<typeof ECharts.registerMap>[1]);
-  const bare = series.map(withoutLabels);
+  const boxes = new Map<number, Box>();
+  const bare = series.map((each) => ({ ...withoutLabels(each), ...(!Array.isArray(labels) && reportingTo(boxes)) }));
   let markup = `<rect width="${size.width}" height="${size.height}" fill="${frame.option.backgroundColor}"/>`;
   try {
     if (geo) {
-      markup += backdrops(JSON.stringify([geo, size]), () => {
+      const key = JSON.stringify([geo, size]);
+      let land = backdrops.get(key);
+      if (land === undefined) {
         register(registration!.geoJson);
-        return paint({ geo: { ...geo, map: MAP } }, size);
-      });
+        land = paint({ geo: { ...geo, map: MAP } }, size);
+        backdrops.set(key, land);
+      }
+      markup += land;
     }
     // The view is set by its corners, so marks need no land to find their place.
     if (registration) register(geo ? NO_LAND : registration.geoJson);
     const option = geo
       ? { geo: { ...geo, map: MAP, show: false }, series: bare }
       : { series: registration ? [{ ...bare[0], map: MAP }] : bare };
-    return { markup: markup + paint(option, size, labeller) + shapesMarkup(frame.shapes), ...size };
+    markup += paint(option, size);
+    const shapes = [...(Array.isArray(labels) ? labels : labels(boxes)), ...frame.shapes];
+    return { markup: markup + shapesMarkup(shapes), ...size };
   } finally {
     // ECharts never forgets a registered map.
     if (registration) register(NO_LAND);
@@ -76,26 +78,25 @@ function withoutLabels({ data, ...series }: Spec): Spec {
   return { ...series, data: bare(data), label: { show: false } };
 }
 
-const skip = () => {};
+/** ECharts tells where an item lies only when it lays out the item's label, so each item gets an empty one. */
+function reportingTo(boxes: Map<number, Box>): Spec {
+  return {
+    label: { show: true, formatter: () => "" },
+    labelLayout({ dataType, dataIndex, rect }: ECharts.LabelLayoutOptionCallbackParams) {
+      if (dataType !== "edge") boxes.set(dataIndex!, rect);
+    },
+  };
+}
 
-function paint(option: Spec, size: Size, labeller?: Labeller): string {
+// ECharts numbers the classes of its hover styles across the process, so equal charts would differ in their bytes.
+// No text of the request is in this markup.
+const HOVER_STYLES = / class="[^"]*"|<style.*<\/style>/gs;
+
+function paint(option: Spec, size: Size): string {
   const chart = library!.init(null, null, { renderer: "svg", ssr: true, ...size });
-  const internals = chart as unknown as Internals;
   try {
     chart.setOption({ ...option, animation: false });
-    const data = internals.getModel().getSeriesByIndex(0)?.getData();
-    // A sector lays its label out for four states although it is hidden, which is a fifth of a sunburst's time.
-    const mark = data?.getItemGraphicEl(1);
-    if (mark?._updateLabel) Object.getPrototypeOf(mark)._updateLabel = skip;
-    const boxOf = (index: number) => {
-      const layout = data?.getItemLayout(index);
-      return (
-        layout && { x: layout.x, y: layout.y, width: layout.width ?? layout.dx, height: layout.height ?? layout.dy }
-      );
-    };
-    // Hover styles would add class names that are numbered across the process.
-    const svg = internals.getZr().painter.renderToString({ cssAnimation: false, cssEmphasis: false });
-    return svg.slice(svg.indexOf(">") + 1, svg.lastIndexOf("</svg>")) + shapesMarkup(labeller?.(boxOf) ?? []);
+    return contentOf(chart.renderToSVGString()).replace(HOVER_STYLES, "");
   } finally {
     chart.dispose();
   }

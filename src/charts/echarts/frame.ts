@@ -1,4 +1,5 @@
 // What all ECharts types share: a title and legends above the marks, and a spec that is their scene at the default size.
+import { setImmediate } from "node:timers/promises";
 import { type Chart, type Context, descriptionOf, paintedTitle, type Size } from "../chart.ts";
 import { LEGEND, layoutTitle, MARGIN, TITLE_LINE_HEIGHT, TITLE_SIZE } from "../style/frame.ts";
 import { safeLabel } from "../style/text.ts";
@@ -28,6 +29,8 @@ export function sceneChart(facts: Facts, { request }: Context, sceneAt: (size: S
       aria: { enabled: true, label: { description: descriptionOf(request, facts.summary) } },
     }),
     async draw({ width = DEFAULT_SIZE.width, height = DEFAULT_SIZE.height }) {
+      // ECharts sets a timer that holds each chart. Without a turn of the event loop, a caller's loop would keep them all.
+      await setImmediate();
       const isUsual = width === DEFAULT_SIZE.width && height === DEFAULT_SIZE.height;
       return drawScene(isUsual ? usual : sceneAt({ width, height }), { width, height });
     },

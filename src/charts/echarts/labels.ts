@@ -90,5 +90,5 @@ export function labelSpots(
     }
   }
   const label = { ...labelStyle(style, { halo: true }), show: false, distance: LABEL_DISTANCE };
-  return { items, label, labeller: () => shapes };
+  return { items, label, labels: shapes };
 }

@@ -1,8 +1,8 @@
 // The bundled outlines, from the packages world-atlas and us-atlas, and the names by which their regions are known.
 import { createRequire } from "node:module";
 import { type GeoProjection, geoAlbersUsa, geoAzimuthalEqualArea, geoCentroid, geoEqualEarth } from "d3-geo";
+import { LRUCache } from "lru-cache";
 import { feature } from "topojson-client";
-import { recent } from "../recent.ts";
 import { type Vendored, vendoredPath } from "../vendored.ts";
 import {
   boundsOf,
@@ -18,8 +18,18 @@ export type AtlasName = "world" | "us-states";
 
 const require = createRequire(import.meta.url);
 const load = (file: Vendored) => require(vendoredPath(file));
-const remembered = recent<unknown>(Infinity) as <Value>(key: string, make: () => Value) => Value;
-const closeUps = recent<Outline>(4);
+
+function cacheOf(max: number) {
+  const cache = new LRUCache<string, object, () => object>({
+    max,
+    memoMethod: (_key, _stale, { context }) => context(),
+  });
+  return <Value extends object>(key: string, make: () => Value) => cache.memo(key, { context: make }) as Value;
+}
+
+// The atlases and what is derived from them take seven entries, so none is ever dropped.
+const atlasData = cacheOf(16);
+const closeUps = cacheOf(4);
 
 interface AtlasFeature {
   id?: string;
@@ -32,7 +42,7 @@ function regionsIn(
   object: string,
   describe: (name: string, id?: string) => Omit<Region, "polygons">,
 ): Region[] {
-  return remembered(file, () => {
+  return atlasData(file, () => {
     const topology = load(file);
     const { features } = feature(topology, topology.objects[object]) as unknown as { features: AtlasFeature[] };
     return features.map(({ id, properties, geometry }) => ({
@@ -61,7 +71,7 @@ const otherNames: Record<string, string[]> = {
 };
 
 function country(given: string, id?: string): Omit<Region, "polygons"> {
-  const codes = remembered(
+  const codes = atlasData(
     "codes",
     () => new Map((load("i18n-iso-countries/codes.json") as string[][]).map((row) => [row[2], row])),
   );
@@ -117,7 +127,7 @@ const equalEarth = geoEqualEarth().scale(1000).translate([0, 0]).precision(2);
 const albers = geoAlbersUsa().scale(4000).translate([0, 0]);
 
 export function atlasOutline(name: AtlasName): Outline {
-  return remembered(name, () => {
+  return atlasData(name, () => {
     if (name === "us-states")
       return outlineOf(
         projectRegions(regionsIn("us-atlas/states-10m.json", "states", state), albers),
@@ -130,7 +140,7 @@ export function atlasOutline(name: AtlasName): Outline {
 
 /** What the world map shows only where it has a value: Antarctica, and a dot for each country too small to see. */
 export function optionalCountries(): Region[] {
-  return remembered("optional", () => {
+  return atlasData("optional", () => {
     const drawn = new Set(countries("110m").map(({ name }) => name));
     const dots = countries("50m")
       .filter(({ name }) => !drawn.has(name))

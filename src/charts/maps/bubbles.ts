@@ -76,7 +76,7 @@ export function bubbleMap(geo: Geo, context: Context): Chart {
       const [x, y] = toPixels(points[at][0]);
       return { x, y, radius: sizeOf(amounts?.[at] ?? 0) / 2, text: texts[rank] };
     });
-    const { items, label, labeller } = labelSpots(spots, area, style);
+    const { items, label, labels } = labelSpots(spots, area, style);
     const series = {
       type: "scatter",
       coordinateSystem: "geo",
@@ -96,7 +96,7 @@ export function bubbleMap(geo: Geo, context: Context): Chart {
       },
       label,
     };
-    return { frame, ...land, series: [series], labeller };
+    return { frame, ...land, series: [series], labels };
   });
 }
 

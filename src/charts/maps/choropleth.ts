@@ -146,7 +146,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
       },
       label: { ...labelStyle(style), show: false },
     };
-    return { frame, series: [series], registration: outline.registration, labeller: () => labels };
+    return { frame, series: [series], registration: outline.registration, labels };
   });
 }
 

@@ -91,7 +91,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
       const [x, y] = toPixels(point);
       return { x, y, radius: DOT / 2 + 3, text: texts[at] };
     });
-    const { items, label, labeller } = labelSpots(spots, area, style, (at) => {
+    const { items, label, labels } = labelSpots(spots, area, style, (at) => {
       const [dx, dy] = all[at].away;
       return { right: -dx, left: dx, top: -dy, bottom: dy };
     });
@@ -129,6 +129,6 @@ export function flowMap(geo: Geo, context: Context): Chart {
       itemStyle: { color: style.text, opacity: 1, borderColor: style.background, borderWidth: 1 },
       label: { ...label, distance: label.distance + 3 },
     };
-    return { frame, ...land, series: [routes, dots], labeller };
+    return { frame, ...land, series: [routes, dots], labels };
   });
 }
