@@ -1,7 +1,7 @@
 // Builds dist/: the entries in package.json, the worker threads and the command as ES modules, then the command's start.
 import { existsSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
-import { defineConfig, type EnvironmentOptions } from "vite";
+import { defineConfig, type EnvironmentOptions, esmExternalRequirePlugin } from "vite";
 import manifest from "./package.json" with { type: "json" };
 import { vendor } from "./scripts/vendor.ts";
 
@@ -41,6 +41,10 @@ const modules: EnvironmentOptions = {
       input: Object.fromEntries(
         [...entries, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),
+      // Commander requires Node's modules. The bundler's shim for `require` would put `node:module` into every entry,
+      // so those calls become imports, and the neutral platform leaves the shim out.
+      plugins: [esmExternalRequirePlugin({ external: [/^node:/] })],
+      platform: "neutral",
       output: {
         // Chunks lie beside the entries, so that any module finds ../assets and the workers from its own URL.
         entryFileNames: "[name].js",
