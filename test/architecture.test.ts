@@ -35,14 +35,36 @@ const files = readdirSync(src, { recursive: true }).filter(
 );
 const partOf = (file) => file.split(/[\\/]/)[0];
 
+const importsOf = (file) =>
+  [...readFileSync(join(src, file), "utf8").matchAll(/(?:from |import\(|import )"(\.[^"]*\.ts)"/g)].map(([, target]) =>
+    relative(src, join(src, dirname(file), target)),
+  );
+
 test("imports point one way", () => {
   const upward = files.flatMap((file) =>
-    [...readFileSync(join(src, file), "utf8").matchAll(/(?:from |import\()"(\.[^"]*\.ts)"/g)]
-      .map(([, target]) => relative(src, join(src, dirname(file), target)))
+    importsOf(file)
       .filter((target) => ![partOf(file), "diagnostics", ...allowed[partOf(file)]].includes(partOf(target)))
       .map((target) => `${file} → ${target}`),
   );
   expect(upward).toEqual([]);
+});
+
+// Files may import each other only where they are one recursive walk. Each entry holds all the files of one circle.
+const recursiveWalks = [];
+
+test("no files import each other in a circle, not even for types", () => {
+  const imports = new Map(files.map((file) => [file, importsOf(file)]));
+  const reachable = new Map(
+    files.map((file) => {
+      const found = new Set(imports.get(file));
+      for (const each of found) for (const next of imports.get(each) ?? []) found.add(next);
+      return [file, found];
+    }),
+  );
+  const circleOf = (file) => [...reachable.get(file)].filter((other) => reachable.get(other)?.has(file)).sort();
+  const circles = new Set(files.map((file) => circleOf(file).join(" ").replaceAll("\\", "/")).filter(Boolean));
+  const isAllowed = (circle) => recursiveWalks.some((walk) => circle.split(" ").every((file) => walk.test(file)));
+  expect([...circles].filter((circle) => !isAllowed(circle))).toEqual([]);
 });
 
 test("no source turns text into code", () => {

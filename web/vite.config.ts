@@ -1,6 +1,8 @@
 // Builds the workbench into dist/web/, from where the service serves it.
-import { readFileSync } from "node:fs";
+
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
 
 const inProject = (path: string) => join(import.meta.dirname, "..", path);
@@ -24,12 +26,23 @@ const oneFontFormat: Plugin = {
   },
 };
 
+/** The service sends a file's compressed twin to the browsers that take it. */
+const compressed: Plugin = {
+  name: "compressed",
+  writeBundle({ dir }, bundle) {
+    for (const file of Object.keys(bundle)
+      .filter((name) => /\.(?:js|css)$/.test(name))
+      .map((name) => join(dir!, name)))
+      writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
+  },
+};
+
 export default defineConfig({
   root: import.meta.dirname,
   base: "./",
   // The service puts a fresh value in its place for each request.
   html: { cspNonce: "{nonce}" },
-  plugins: [fontLicence, oneFontFormat],
+  plugins: [fontLicence, oneFontFormat, compressed],
   resolve: {
     alias: [
       { find: /^ruling$/, replacement: inProject("src/index.ts") },

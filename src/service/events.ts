@@ -1,5 +1,7 @@
 // The events that the service publishes. They carry ids and summaries, never inputs.
+
 import * as z from "zod";
+import type { EventRow } from "../store/tables.ts";
 import { author, hash } from "./schemas.ts";
 
 const model = z.string();
@@ -40,7 +42,7 @@ export const eventTypes = {
 
 export type EventType = keyof typeof eventTypes;
 
-export type Fact = {
+export type ServiceEvent = {
   [Type in EventType]: {
     type: Type;
     data: z.infer<(typeof eventTypes)[Type]>;
@@ -48,3 +50,15 @@ export type Fact = {
     under?: { key: string; correlation: string };
   };
 }[EventType];
+
+export function eventRows(events: readonly ServiceEvent[], key: string, correlation: string | null): EventRow[] {
+  const time = Date.now();
+  return events.map(({ type, data, under }) => ({
+    type,
+    time,
+    key_id: under?.key ?? key,
+    correlation: under?.correlation ?? correlation,
+    model: "model" in data ? data.model : null,
+    data: JSON.stringify(data),
+  }));
+}

@@ -1,7 +1,7 @@
-// The entry `ruling/server`: the decision service, with its REST, BEST and MCP faces on one port.
+// The entry `ruling/server`: the decision service, with its REST, BEST and MCP transports on one port.
 import type { FastifyInstance } from "fastify";
 import { RulingError } from "../index.ts";
-import { raise } from "../store/database.ts";
+import { increment } from "../store/database.ts";
 import { listKeys } from "../store/keys.ts";
 import type { Db } from "../store/tables.ts";
 import { createKey, type KeyRequest, keyOf } from "./access/keyring.ts";
@@ -60,7 +60,7 @@ async function ensureAdminKey(service: Service): Promise<string | undefined> {
   if (await isThere(service.database.reader)) return undefined;
   return service.transact(async (transaction) => {
     // Under the lock, so that of replicas which start together only one makes it.
-    await transaction.executeQuery(raise(transaction, "keys"));
+    await transaction.executeQuery(increment(transaction, "keys"));
     if (await isThere(transaction)) return undefined;
     return (await createKey(transaction, { name: "first administrator", permissions: PERMISSIONS })).secret;
   });
@@ -70,7 +70,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   checkOptions(options);
   const app = createApp(options);
   const service = await Service.open(options, catalogue, app.log);
-  addBasics(app, service, options);
+  await addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
   addMcp(app, service, options);

@@ -2,18 +2,24 @@
 
 import * as z from "zod";
 import { isRecord } from "../feel/host/json.ts";
-import { stringifyJson } from "../index.ts";
+import { type Diagnostic, type HostValue, stringifyJson } from "../index.ts";
 import { PERMISSIONS } from "./access/permissions.ts";
 
 export type JsonSchema = Record<string, unknown>;
 
 /** Any object, passed on as it is. `z.record` would copy it, and leave out a key named `__proto__`. */
-export function anyObject(description: string, schema: JsonSchema = {}): z.ZodType<Record<string, unknown>> {
+export function anyObject<Value = Record<string, unknown>>(
+  description: string,
+  schema: JsonSchema = {},
+): z.ZodType<Value> {
   return z
     .unknown()
     .refine(isRecord, { error: "expected an object", abort: true })
-    .meta({ type: "object", ...schema, description }) as z.ZodType<Record<string, unknown>>;
+    .meta({ type: "object", ...schema, description }) as z.ZodType<Value>;
 }
+
+/** Values of the engine, by name. */
+export const values = anyObject<Record<string, HostValue>>;
 
 /** One line of text that either database stores as it is. */
 export const label = (longest = 200) =>
@@ -73,12 +79,12 @@ export const diagnostics = z.array(
     location: anyObject("The decision, rule, column or input, as far as they apply."),
     hint: z.string().optional(),
   }),
-);
+) as unknown as z.ZodType<Diagnostic[]>;
 
 export const failure = z.object({
   code: z.string(),
   message: z.string(),
-  details: anyObject("Facts for programs.").optional(),
+  details: anyObject("Details for programs.").optional(),
 });
 
 export const status = z.enum(["pending", "succeeded", "failed"]);

@@ -4,7 +4,7 @@ import { didYouMean, RulingError } from "../diagnostics/index.ts";
 import { defaultLimits, resolveLimits } from "../feel/limits.ts";
 import type { Agent, DialectName, Limits } from "../index.ts";
 
-/** Of this thread. Caches take their share of it. */
+/** The heap limit of this thread. Each cache takes a share of it. */
 export const HEAP_BYTES = getHeapStatistics().heap_size_limit;
 
 /** How long a chart's references last. */
@@ -70,7 +70,13 @@ export interface ServiceOptions {
   limits?: Partial<ServiceLimits & Limits>;
 }
 
-export function splitLimits(chosen: ServiceOptions["limits"] = {}): { own: ServiceLimits; engine: Limits } {
+/** The service's own limits and the engine's, as each thread gets them. */
+export interface ThreadLimits {
+  own: ServiceLimits;
+  engine: Limits;
+}
+
+export function splitLimits(chosen: ServiceOptions["limits"] = {}): ThreadLimits {
   const own = { ...defaultServiceLimits };
   const engine: Partial<Limits> = {};
   const names = [...Object.keys(own), ...Object.keys(defaultLimits)];

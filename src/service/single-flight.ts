@@ -1,7 +1,7 @@
-// Shares one read among the callers who ask for it at the same time.
+// Lets concurrent callers share one run of an asynchronous function.
 
 /** Each call resolves after a run of `read` that began after the call. At most one runs, and one waits. */
-export function shared(read: () => Promise<void>): () => Promise<void> {
+export function singleFlight(read: () => Promise<void>): () => Promise<void> {
   let running: Promise<void> = Promise.resolve();
   let next: Promise<void> | undefined;
   function start(): Promise<void> {

@@ -3,7 +3,7 @@ import type { CommandRow, Db } from "./tables.ts";
 
 export type Claim = Pick<CommandRow, "key_id" | "id" | "owns" | "hash">;
 
-const LARGEST_LOOKUP = 100;
+const MAX_LOOKUP_SIZE = 100;
 
 /**
  * Gives the function that finds what may stand in the way of a new command: the one with its id, and the one that owns
@@ -22,7 +22,7 @@ export function claimFinder(db: Db): (key: string, id: string, correlation: stri
 
   return (key, id, correlation) => {
     let lookup = gathering.get(key);
-    if (!lookup || lookup.ids.length === LARGEST_LOOKUP) {
+    if (!lookup || lookup.ids.length === MAX_LOOKUP_SIZE) {
       const [ids, correlations]: string[][] = [[], []];
       lookup = { ids, correlations, claims: look(key, ids, correlations) };
       gathering.set(key, lookup);

@@ -30,7 +30,7 @@ export class Conflict extends Error {
   override readonly name = "Conflict";
 }
 
-export function raise(db: Db, name: Counter): CompiledQuery {
+export function increment(db: Db, name: Counter): CompiledQuery {
   return db
     .updateTable("counters")
     .set((row) => ({ value: row("value", "+", 1) }))

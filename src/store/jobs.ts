@@ -21,11 +21,6 @@ export function readPart(db: Db, { job, part }: PartId): Promise<PartRow | undef
   return db.selectFrom("parts").selectAll().where("job", "=", job).where("part", "=", part).executeTakeFirst();
 }
 
-/** A job's parts are deleted when it ends, so these are the parts of every job that has not. Oldest first. */
-export function listParts(db: Db): Promise<PartId[]> {
-  return db.selectFrom("parts").select(["job", "part"]).orderBy("job").orderBy("part").execute();
-}
-
 /** False if the part has a result already. */
 export async function finishPart(transaction: Db, { job, part }: PartId, result: string): Promise<boolean> {
   const { numUpdatedRows } = await transaction
@@ -48,7 +43,7 @@ export async function countPartsLeft(db: Db, job: string): Promise<number> {
   return left;
 }
 
-/** Of the results so far, in bytes. */
+/** The bytes in the results so far. */
 export async function sizeOfResults(db: Db, job: string): Promise<number> {
   const size = sql<number | null>`sum(octet_length(result))`.as("size");
   return (await db.selectFrom("parts").select(size).where("job", "=", job).executeTakeFirstOrThrow()).size ?? 0;

@@ -1,5 +1,5 @@
 // API keys. Only the hash of a secret is stored.
-import { raise, stamp } from "./database.ts";
+import { increment, stamp } from "./database.ts";
 import type { Db, KeyRow, Stamped } from "./tables.ts";
 
 /** Oldest first, without those that have expired. */
@@ -19,7 +19,7 @@ export function changedKeys(db: Db, since: number): Promise<(KeyRow & Stamped)[]
 }
 
 export async function insertKey(transaction: Db, key: KeyRow): Promise<void> {
-  await transaction.executeQuery(raise(transaction, "keys"));
+  await transaction.executeQuery(increment(transaction, "keys"));
   await transaction
     .insertInto("keys")
     .values({ ...key, changed: stamp(transaction, "keys") })
@@ -28,7 +28,7 @@ export async function insertKey(transaction: Db, key: KeyRow): Promise<void> {
 
 /** The key as it is now, if there is one. */
 export async function revokeKey(transaction: Db, id: string): Promise<(KeyRow & { wasLive: boolean }) | undefined> {
-  await transaction.executeQuery(raise(transaction, "keys"));
+  await transaction.executeQuery(increment(transaction, "keys"));
   const row = await transaction.selectFrom("keys").selectAll().where("id", "=", id).executeTakeFirst();
   if (row?.revoked !== null) return row && { ...row, wasLive: false };
   const change = { revoked: Date.now(), changed: stamp(transaction, "keys") };

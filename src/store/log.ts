@@ -3,7 +3,7 @@ import { type SelectQueryBuilder, sql } from "kysely";
 import type { Db, EvaluationRow, Tables } from "./tables.ts";
 
 /** One read ends with the record that passes this many bytes. */
-const LARGEST_READ = 8 * 2 ** 20;
+const MAX_READ_BYTES = 8 * 2 ** 20;
 
 /** The ids from `from` up to, and without, `before`. */
 export interface Span {
@@ -34,7 +34,7 @@ export function recordsAt(db: Db, ids: Ids<{ id: string }>) {
   const sizes = ids.select(sql`octet_length(record)`.as("size"));
   const fitting = sql<string>`(select id from (
       select id, sum(size) over (order by id desc) - size as ahead from ${sizes} as sizes
-    ) as sums where ahead < ${LARGEST_READ})`;
+    ) as sums where ahead < ${MAX_READ_BYTES})`;
   return db.selectFrom("evaluations").where("id", "in", fitting).orderBy("id", "desc");
 }
 

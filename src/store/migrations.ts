@@ -143,5 +143,13 @@ export function migrationsFor(kind: Database["kind"]): Record<string, Migration>
     for (const step of steps) await step.execute();
   }
 
-  return { "0001": { up: first } };
+  async function second(db: Kysely<unknown>): Promise<void> {
+    const steps = [
+      table(db, "leases", ["job", "part"], { job: "text", part: "integer", expires: "integer" }),
+      index(db, "parts", "part", "job"),
+    ];
+    for (const step of steps) await step.execute();
+  }
+
+  return { "0001": { up: first }, "0002": { up: second } };
 }

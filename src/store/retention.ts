@@ -12,6 +12,7 @@ export async function deleteExpired({ writer }: Database): Promise<void> {
   await writer.deleteFrom("handles").where("expires", "<", Date.now()).execute();
   await writer.deleteFrom("keys").where("expires", "<", yesterday).execute();
   await writer.deleteFrom("jobs").where("id", "<", firstIdAt(yesterday)).where("status", "!=", "pending").execute();
+  await writer.deleteFrom("leases").where("job", "not in", writer.selectFrom("parts").select("job")).execute();
 }
 
 /** Evaluations, events and commands from before `time`. Versions and activations stay. */

@@ -11,21 +11,21 @@ export interface Search extends Span {
   limit: number;
 }
 
-/** The ids that one stretch of an index holds, and the newest of them where that is known. */
-interface Stretch {
+/** The ids that one range of an index holds, and the newest of them where that is known. */
+interface IndexRange {
   ids: Ids<{ id: string }>;
   newest?: string;
 }
 
-/** Of the rows of `stretches`, only those with the `newest` ids can reach the page. Newest first. */
-async function foremost<Row>(db: Db, stretches: Expression<unknown>, { limit }: Search) {
+/** Of the rows of `ranges`, only those with the `newest` ids can reach the page. Newest first. */
+async function newestRanges<Row>(db: Db, ranges: Expression<unknown>, { limit }: Search) {
   const query = sql<Row & { newest: string }>`select * from (
-      select *, dense_rank() over (order by newest desc) as place from ${stretches} as stretches where newest is not null
+      select *, dense_rank() over (order by newest desc) as place from ${ranges} as ranges where newest is not null
     ) as ranked where place <= ${limit + 1} order by place`;
   return (await query.execute(db)).rows;
 }
 
-async function byModel(db: Db, search: Search): Promise<Stretch[]> {
+async function byModel(db: Db, search: Search): Promise<IndexRange[]> {
   const { models } = search;
   if (!models || models.length === 1) return [{ ids: idsOf(db, models?.[0], search) }];
   const newest = idsOf(db, undefined, search).where(sql<SqlBool>`model = models.id`).limit(1);
@@ -33,7 +33,7 @@ async function byModel(db: Db, search: Search): Promise<Stretch[]> {
     .selectFrom("models")
     .select(["id", newest.as("newest")])
     .where("id", "in", models);
-  const some = await foremost<{ id: string }>(db, all, search);
+  const some = await newestRanges<{ id: string }>(db, all, search);
   return some.map(({ id, newest }) => ({ ids: idsOf(db, id, search), newest }));
 }
 
@@ -47,8 +47,8 @@ function isWanted({ models, outcome }: Search): Expression<SqlBool> {
   return sql`${sql.join(tests, sql` and `)}`;
 }
 
-/** A stretch for each output that has had the value. The query hops from one to the next, and reads nothing between. */
-async function byOutcome(db: Db, search: Search, value: string): Promise<Stretch[]> {
+/** A range for each output that has had the value. The query hops from one to the next, and reads nothing between. */
+async function byOutcome(db: Db, search: Search, value: string): Promise<IndexRange[]> {
   const entries = db.selectFrom("outcomes").where("outcome", "=", value);
   const only = search.models?.length === 1 ? search.models[0] : undefined;
   const inOrder = entries.orderBy("model").orderBy("name").orderBy("id").limit(1);
@@ -64,7 +64,7 @@ async function byOutcome(db: Db, search: Search, value: string): Promise<Stretch
       union all select ${next.select("model")}, ${next.select("name")} from outputs
         where ${only === undefined ? sql`model is not null` : sql`model = ${only}`})
     select model, name, ${newest.limit(1)} as newest from outputs where ${isWanted(search)})`;
-  const outputs = await foremost<{ model: string; name: string }>(db, all, search);
+  const outputs = await newestRanges<{ model: string; name: string }>(db, all, search);
   return outputs.map(({ model, name, newest }) => ({
     ids: newestIn(entries.where("model", "=", model).where("name", "=", name).select("id"), search),
     newest,
@@ -78,8 +78,8 @@ export async function searchLog(
 ): Promise<{ rows: (EvaluationRow & { hash: string })[]; more: boolean }> {
   const { outcome, limit } = search;
   let found: string[] = [];
-  async function gather(stretches: Stretch[]): Promise<void> {
-    for (const { ids, newest } of stretches) {
+  async function gather(ranges: IndexRange[]): Promise<void> {
+    for (const { ids, newest } of ranges) {
       const oldest = found[limit];
       if (oldest && newest && newest < oldest) return;
       const rows = await (oldest ? ids.where("id", ">", oldest) : ids).limit(limit + 1).execute();

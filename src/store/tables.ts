@@ -6,7 +6,7 @@ export type Status = "pending" | "succeeded" | "failed";
 
 export interface Tables {
   /**
-   * Raising a counter takes its lock until the commit, and tells the other replicas that something changed. `erased` is
+   * Incrementing a counter takes its lock until the commit, and tells the other replicas that something changed. `erased` is
    * the time up to which the results of commands were erased.
    */
   counters: { name: Counter; value: number };
@@ -22,6 +22,8 @@ export interface Tables {
   events: EventRow & { seq: Generated<number> };
   jobs: JobRow;
   parts: PartRow;
+  /** Until when each part is with a replica. */
+  leases: Pick<PartRow, "job" | "part"> & { expires: number };
   handles: HandleRow;
 }
 

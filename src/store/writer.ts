@@ -1,6 +1,6 @@
 // Appends to the log in group commits: what arrives while the disk syncs one group shares the next sync.
 import { CompiledQuery } from "kysely";
-import { type Database, raise, Unavailable } from "./database.ts";
+import { type Database, increment, Unavailable } from "./database.ts";
 import { trimHandles } from "./handles.ts";
 import type { CommandRow, Db, EvaluationRow, EventRow, HandleRow, OutcomeRow, Tables } from "./tables.ts";
 
@@ -22,15 +22,15 @@ interface Waiting {
 const TABLES = ["commands", "evaluations", "outcomes", "handles", "events"] as const;
 /** A commit starts at the end of a turn of the event loop, or once this many wait, so that the disk works while the rest are read. */
 const EARLY_GROUP = 24;
-const LARGEST_GROUP = 2000;
-const LONGEST_QUEUE = 50_000;
+const MAX_GROUP_SIZE = 2000;
+const MAX_WAITING = 50_000;
 /** How many outcomes may wait for the index: under load, and at rest. A search reads through all that wait. */
-const MOST_NEW_OUTCOMES = { busy: 8000, idle: 200 };
+const MAX_NEW_OUTCOMES = { busy: 8000, idle: 200 };
 
 export class Writer {
   /** Why the last commit failed, if it did. */
   private failure: Unavailable | undefined;
-  private isInDoubt = false;
+  private needsProbe = false;
   private readonly database: Database;
   private readonly onCommit: (seconds: number) => void;
   private readonly inserts = new Map<string, { columns: string[]; texts: string[] }>();
@@ -49,7 +49,7 @@ export class Writer {
   /** Resolves once the entry is on disk. */
   append(entry: Entry): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (this.waiting.length >= LONGEST_QUEUE) throw new Unavailable("it cannot keep up with the writes");
+      if (this.waiting.length >= MAX_WAITING) throw new Unavailable("it cannot keep up with the writes");
       this.waiting.push({ entry, resolve, reject });
       this.flushing ??= this.flush();
       if (this.waiting.length === EARLY_GROUP) this.start();
@@ -65,15 +65,15 @@ export class Writer {
    * Called now and then. It throws a commit's failure once, and from then on finds out by itself whether writes work
    * again. A full disk may still take its small write while it refuses every record.
    */
-  async tend(): Promise<void> {
+  async checkHealth(): Promise<void> {
     const { database, isIdle, failure } = this;
     this.isIdle = true;
     this.failure = undefined;
-    this.isInDoubt ||= failure !== undefined;
+    this.needsProbe ||= failure !== undefined;
     if (failure) throw failure;
-    if (this.isInDoubt) await database.atomically([raise(database.writer, "probe")]);
-    this.isInDoubt = false;
-    if (isIdle && database.kind === "sqlite" && this.newOutcomes > MOST_NEW_OUTCOMES.idle)
+    if (this.needsProbe) await database.atomically([increment(database.writer, "probe")]);
+    this.needsProbe = false;
+    if (isIdle && database.kind === "sqlite" && this.newOutcomes > MAX_NEW_OUTCOMES.idle)
       // Left where they are, they are still found, and the next write reports the fault.
       await database.atomically(this.indexOutcomes()).catch(() => {});
   }
@@ -87,7 +87,7 @@ export class Writer {
       this.start = resolve;
       setImmediate(resolve);
     });
-    while (this.waiting.length > 0) await this.commit(this.waiting.splice(0, LARGEST_GROUP));
+    while (this.waiting.length > 0) await this.commit(this.waiting.splice(0, MAX_GROUP_SIZE));
     this.flushing = undefined;
   }
 
@@ -127,13 +127,13 @@ export class Writer {
       const rows: object[] = [];
       for (const entry of entries) if (entry[table]) for (const row of entry[table]) rows.push(row);
       // Events are numbered under this lock, so in the order of their commits, and a reader never passes one by.
-      if (table === "events" && rows.length > 0) statements.push(raise(this.database.writer, "events"));
+      if (table === "events" && rows.length > 0) statements.push(increment(this.database.writer, "events"));
       const target = table === "outcomes" && isSqlite ? "new_outcomes" : table;
       for (let start = 0; start < rows.length; start += most)
         statements.push(this.insert(target, rows.slice(start, start + most)));
       if (target !== "new_outcomes") continue;
       this.newOutcomes += rows.length;
-      if (this.newOutcomes > MOST_NEW_OUTCOMES.busy) statements.push(...this.indexOutcomes());
+      if (this.newOutcomes > MAX_NEW_OUTCOMES.busy) statements.push(...this.indexOutcomes());
     }
     for (const { handles } of entries)
       if (handles?.length) statements.push(trimHandles(this.database.writer, handles[0].key_id));

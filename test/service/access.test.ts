@@ -74,7 +74,7 @@ async function overMcp(client: Client, { name }, input) {
   return { status: result.isError ? 400 : 200, body: JSON.parse(result.content.at(-1).text) };
 }
 
-const facesOf = (operation) =>
+const transportsOf = (operation) =>
   [operation.route && overRest, operation.only !== "rest" && overBest, !operation.only && overMcp].filter(Boolean);
 
 test("the table of calls has every operation", () => {
@@ -103,7 +103,7 @@ onEachDatabase((kind) => {
   });
 
   test.each(catalogue.map((operation) => [operation.name, operation] as const))(
-    "%s works with the right key alone, on each face",
+    "%s works with the right key alone, on each transport",
     async (name, operation) => {
       const [needs, input] = calls(made)[name];
       const refused: [Client, string][] = [
@@ -117,14 +117,14 @@ onEachDatabase((kind) => {
       // What these three read belongs to the key that made it.
       const allowed = input.ref || needs.length === 0 ? [api] : await Promise.all(needs.map((each) => api.as([each])));
 
-      for (const face of facesOf(operation)) {
+      for (const transport of transportsOf(operation)) {
         for (const [client, code] of refused)
-          expect((await face(client, operation, input)).body.error?.code, face.name).toBe(code);
+          expect((await transport(client, operation, input)).body.error?.code, transport.name).toBe(code);
         for (const client of allowed) {
           if (name === "roll-back") await api.post(`/v1/models/${model}/activate`, { version: 2 });
-          const { status, body } = await face(client, operation, input);
-          expect(status, `${face.name}: ${JSON.stringify(body)}`).toBeLessThan(300);
-          if (face !== overRest) continue;
+          const { status, body } = await transport(client, operation, input);
+          expect(status, `${transport.name}: ${JSON.stringify(body)}`).toBeLessThan(300);
+          if (transport !== overRest) continue;
           const { responses } = openApi.paths[operation.route!.path][operation.route!.method.toLowerCase()];
           conforms({ ...responses[status].content["application/json"].schema, components: openApi.components }, body);
         }

@@ -73,7 +73,7 @@ describe("a faulty request", () => {
     expect([head.split(" ")[1], JSON.parse(body).error.code]).toEqual(["400", "INVALID_REQUEST"]);
   });
 
-  test("that is too large for its operation is refused alike on each face", async () => {
+  test("that is too large for its operation is refused alike on each transport", async () => {
     const data = { model: "approval", inputs: { Email: "x".repeat(5 * 2 ** 20) } };
     const call = {
       jsonrpc: "2.0",
@@ -136,7 +136,7 @@ test("a job's address lies under the public one", async () => {
   expect(headers.get("location")).toBe(`/rules/v1/jobs/${body.job}`);
 });
 
-test.each(["__proto__", "constructor"])("%s is an ordinary name on each face", async (name) => {
+test.each(["__proto__", "constructor"])("%s is an ordinary name on each transport", async (name) => {
   const api = await start(":memory:");
   await api.deploy(name, JSON.stringify(formula("x + 1")).replace(/\bx\b/g, name));
   const inputs = { [name]: 1 };

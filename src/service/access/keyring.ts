@@ -4,7 +4,7 @@ import type { Database } from "../../store/database.ts";
 import { changedKeys, insertKey } from "../../store/keys.ts";
 import type { Db, KeyRow } from "../../store/tables.ts";
 import { ServiceError } from "../errors.ts";
-import { shared } from "../single-flight.ts";
+import { singleFlight } from "../single-flight.ts";
 import { PERMISSIONS, type Permission } from "./permissions.ts";
 
 export interface Key {
@@ -78,15 +78,15 @@ export class Keyring {
   private readonly bySecret = new Map<string, Key>();
   /** The last change to keys that was read. */
   private seen = 0;
-  private isForgotten = true;
+  private isInvalidated = true;
   private tooMany = 0;
 
   constructor({ reader }: Database, adminKey: string | undefined) {
-    this.refresh = shared(async () => {
-      const { isForgotten } = this;
-      const rows = await changedKeys(reader, isForgotten ? 0 : this.seen);
-      if (isForgotten) {
-        Object.assign(this, { byHash: new Map(), byId: new Map(), seen: 0, isForgotten: false });
+    this.refresh = singleFlight(async () => {
+      const { isInvalidated } = this;
+      const rows = await changedKeys(reader, isInvalidated ? 0 : this.seen);
+      if (isInvalidated) {
+        Object.assign(this, { byHash: new Map(), byId: new Map(), seen: 0, isInvalidated: false });
         if (adminKey !== undefined) this.add(hashOf(adminKey), operator("admin"));
       }
       for (const row of rows) {
@@ -96,14 +96,14 @@ export class Keyring {
       }
       this.bySecret.clear();
       // Keys expire with no change, so now and then all are read again, to be rid of those.
-      if (isForgotten) this.tooMany = 2 * this.byId.size + 1000;
-      else if (this.byId.size > this.tooMany) this.forget();
+      if (isInvalidated) this.tooMany = 2 * this.byId.size + 1000;
+      else if (this.byId.size > this.tooMany) this.invalidate();
     });
   }
 
   /** The next refresh reads everything again. */
-  forget(): void {
-    this.isForgotten = true;
+  invalidate(): void {
+    this.isInvalidated = true;
   }
 
   find(secret: string): Key | undefined {

@@ -15,31 +15,28 @@ import {
   readResults,
   sizeOfResults,
 } from "../../store/jobs.ts";
-import type { Queue, Ticket } from "../../store/queue.ts";
+import { FINISHED, LEASE_MILLISECONDS, leaseParts, setLeases } from "../../store/leases.ts";
 import type { JobRow } from "../../store/tables.ts";
 import { asServiceError, type ErrorBody, ServiceError } from "../errors.ts";
-import type { Fact } from "../events.ts";
-import { eventsOf, type Receipt } from "../operations/commit.ts";
-import { type Done, isCommand, type JobContext, type Operation, type Plan } from "../operations/operation.ts";
-import type { Service } from "../service.ts";
+import { eventRows, type ServiceEvent } from "../events.ts";
+import type { Replica } from "../replica.ts";
 import { pastLimit } from "../settings.ts";
-import { shared } from "../single-flight.ts";
+import { singleFlight } from "../single-flight.ts";
+import type { Done, JobContext, JobSteps, Plan, Receipt } from "./job.ts";
+import { JsonText } from "./json-text.ts";
 
 /** More than there are cores, since a part spends some of its time on the database. */
-const PARTS_AT_ONCE = Math.min(2 * availableParallelism(), 8);
-const WAITING_AT_ONCE = 200;
+const MAX_RUNNING_PARTS = Math.min(2 * availableParallelism(), 8);
+const MAX_WAITING_PARTS = 200;
+const RETRY_MILLISECONDS = 1000;
 
-/** A job's result that is JSON already, and too large to parse and write again without holding up other callers. */
-export class JsonText {
-  readonly text: string;
-
-  constructor(text: string) {
-    this.text = text;
-  }
+export interface JobKind {
+  name: string;
+  job?: JobSteps<unknown, unknown>;
 }
 
-/** Other callers are served in between. */
-async function mapInTurns<From, To>(items: readonly From[], map: (item: From) => To): Promise<To[]> {
+/** Yields to the event loop every two milliseconds, so that other callers are served meanwhile. */
+async function mapYielding<From, To>(items: readonly From[], map: (item: From) => To): Promise<To[]> {
   const mapped: To[] = [];
   let pauseAt = performance.now() + 2;
   for (const item of items) {
@@ -52,34 +49,35 @@ async function mapInTurns<From, To>(items: readonly From[], map: (item: From) =>
 }
 
 export class Jobs {
-  /** Takes parts from the queue while there is room for them. */
+  /** Leases parts and runs them, while there is room for more. */
   readonly pull: () => Promise<void>;
-  private readonly service: Service;
-  private readonly queue: Queue;
-  private readonly operations: readonly Operation[];
-  private readonly running = new Map<string, Promise<void>>();
+  private readonly service: Replica;
+  private readonly kinds: readonly JobKind[];
+  private readonly running = new Map<string, { id: PartId; ended: Promise<void> }>();
   /** How many of them only wait for an agent. */
   private waiting = 0;
   private closed = false;
 
-  constructor(service: Service, queue: Queue, operations: readonly Operation[]) {
+  constructor(service: Replica, kinds: readonly JobKind[]) {
     this.service = service;
-    this.queue = queue;
-    this.operations = operations;
-    this.pull = shared(async () => {
-      while (!this.closed && operations.length > 0 && this.hasRoom()) {
-        // The service's own watch reports a database that is down, and pulls again when it is back.
-        const ticket = await queue.take().catch(() => undefined);
-        if (!ticket) return;
-        const name = `${ticket.job}/${ticket.part}`;
-        if (this.running.has(name)) continue;
-        const work = this.take(ticket).then((isDone) => {
-          this.running.delete(name);
-          if (isDone) this.pull();
-        });
-        this.running.set(name, work);
+    this.kinds = kinds;
+    this.pull = singleFlight(async () => {
+      while (!this.closed && kinds.length > 0 && this.room() > 0) {
+        // The service's polling reports a database that is down, and pulls again when it is back.
+        const parts = await leaseParts(service.database, this.room()).catch(() => []);
+        if (parts.length === 0) return;
+        for (const id of parts) {
+          const name = `${id.job}/${id.part}`;
+          if (!this.running.has(name)) this.running.set(name, { id, ended: this.run(name, id) });
+        }
       }
     });
+    service.every(LEASE_MILLISECONDS / 5, () =>
+      this.setLeases(
+        Array.from(this.running.values(), ({ id }) => id),
+        Date.now() + LEASE_MILLISECONDS,
+      ),
+    );
   }
 
   async submit(kind: string, plan: Plan<unknown>, key: string, receipt: Receipt | undefined): Promise<string> {
@@ -95,14 +93,12 @@ export class Jobs {
       status: "pending",
       result: null,
     };
-    const inputs = await mapInTurns(plan.parts, stringifyJson);
+    const inputs = await mapYielding(plan.parts, stringifyJson);
     const { database, writer } = this.service;
     await database.writer.transaction().execute(async (transaction) => {
       if (receipt)
         await writer.appendWithin(transaction, { commands: [{ ...receipt, status: "pending", result: null }] });
       await insertJob(transaction, job, inputs);
-      const parts = inputs.map((_, part) => ({ job: job.id, part }));
-      await this.queue.add(transaction, parts, plan.seconds);
     });
     this.pull();
     return job.id;
@@ -136,11 +132,11 @@ export class Jobs {
   async stop(): Promise<void> {
     this.closed = true;
     await this.pull();
-    await Promise.all(this.running.values());
+    await Promise.all(Array.from(this.running.values(), ({ ended }) => ended));
   }
 
-  private hasRoom(): boolean {
-    return this.running.size - this.waiting < PARTS_AT_ONCE && this.waiting < WAITING_AT_ONCE;
+  private room(): number {
+    return this.waiting < MAX_WAITING_PARTS ? MAX_RUNNING_PARTS - (this.running.size - this.waiting) : 0;
   }
 
   private async makingRoom<Result>(wait: Promise<Result>): Promise<Result> {
@@ -149,17 +145,17 @@ export class Jobs {
     return wait.finally(() => this.waiting--);
   }
 
-  private async take(ticket: Ticket): Promise<boolean> {
-    try {
-      await this.work(ticket);
-      await ticket.done();
-      return true;
-    } catch (error) {
-      this.service.report(error);
-      // If this fails as well, the queue takes the part back when its time is up.
-      await ticket.release().catch(() => {});
-      return false;
-    }
+  /** A lease that cannot be written runs out by itself, and the part is then run again, which does no harm. */
+  private setLeases(parts: PartId[], until: number): Promise<void> {
+    return setLeases(this.service.database, parts, until).catch(() => {});
+  }
+
+  private async run(name: string, id: PartId): Promise<void> {
+    const error = await this.work(id).catch((cause) => this.service.report(cause));
+    const ending = this.setLeases([id], error ? Date.now() + RETRY_MILLISECONDS : FINISHED);
+    this.running.delete(name);
+    await ending;
+    if (!error) this.pull();
   }
 
   private async work(id: PartId): Promise<void> {
@@ -168,7 +164,7 @@ export class Jobs {
     const job = await readJob(reader, id.job);
     const part = job?.status === "pending" ? await readPart(reader, id) : undefined;
     if (!job || !part) return;
-    const steps = this.operations.filter(isCommand).find(({ name }) => name === job.kind)!.job!;
+    const steps = this.kinds.find(({ name }) => name === job.kind)!.job!;
     const context: JobContext<unknown> = {
       service,
       key: job.key_id,
@@ -191,7 +187,7 @@ export class Jobs {
       if ((await sizeOfResults(reader, job.id)) > service.limits.answer)
         throw pastLimit("the job's result", "answer", service.limits);
       if (left > 0) return;
-      const results = await mapInTurns(await readResults(reader, job.id), parseJson);
+      const results = await mapYielding(await readResults(reader, job.id), parseJson);
       // With fewer, another replica has just ended the job and deleted its parts.
       if (results.length === job.parts)
         await this.end(job, "succeeded", await steps.finish(results as never[], context));
@@ -200,17 +196,19 @@ export class Jobs {
       if (error.status === 503) throw error;
       service.report(error);
       const { code, message } = error;
-      const facts: Fact[] = job.command ? [{ type: "CommandFailed", data: { id: job.command, code, message } }] : [];
-      await this.end(job, "failed", { result: error.body, facts });
+      const publish: ServiceEvent[] = job.command
+        ? [{ type: "CommandFailed", data: { id: job.command, code, message } }]
+        : [];
+      await this.end(job, "failed", { result: error.body, publish });
     }
   }
 
   private async end(job: JobRow, status: "succeeded" | "failed", done: Done<unknown>): Promise<void> {
-    const { handles, facts = [], result } = done;
+    const { handles, publish = [], result } = done;
     const text = result instanceof JsonText ? result.text : stringifyJson(result);
     await this.service.transact(async (transaction) => {
       if (!(await finishJob(transaction, job, status, text))) return;
-      const events = eventsOf(facts, job.key_id, job.correlation);
+      const events = eventRows(publish, job.key_id, job.correlation);
       await this.service.writer.appendWithin(transaction, { handles, events });
     });
   }

@@ -1,7 +1,7 @@
 // An evaluation as the log keeps it: the engine's record, and the entries by which its outcomes are found.
 import { hash } from "node:crypto";
-import { type Json, pack, tagOf, unpack } from "../../agents/pack.ts";
-import type { Evaluation, EvaluationRecord } from "../../index.ts";
+import { type Json, type JsonObject, mapEntries, pack, tagOf, unpack } from "../../agents/pack.ts";
+import type { Evaluation, EvaluationRecord, HostValue } from "../../index.ts";
 import { firstIdAt, newId } from "../../store/ids.ts";
 import type { Span } from "../../store/log.ts";
 import type { EvaluationRow, OutcomeRow } from "../../store/tables.ts";
@@ -10,14 +10,16 @@ import { pastLimit, type ServiceLimits } from "../settings.ts";
 /** A redacted record cannot rebuild its trace, so it keeps the one that was made with it. */
 export type StoredRecord = EvaluationRecord & { trace?: Json };
 
-const MOST_OUTCOMES = 32;
-const LONGEST_TERM = 100;
+const MAX_OUTCOMES = 32;
+const MAX_TERM_LENGTH = 100;
 
 export const readRecord = (text: string): StoredRecord => JSON.parse(text);
 
+export const unpackEntries = (packed: JsonObject) => mapEntries(packed, unpack) as Record<string, HostValue>;
+
 /** Text that fits an index entry on either database, and that only equal texts share. */
 export function termOf(text: string): string {
-  if (text.length <= LONGEST_TERM && !/[\0\p{Cs}]/u.test(text)) return text;
+  if (text.length <= MAX_TERM_LENGTH && !/[\0\p{Cs}]/u.test(text)) return text;
   return `sha256:${hash("sha256", JSON.stringify(text), "base64url")}`;
 }
 
@@ -26,9 +28,9 @@ export const outcomeTerm = (value: unknown): string =>
 
 /** Adds the plain values within an output. A field of a decision's result has its own name, as `Offer.rate`. */
 function collect(value: Json, name: string, isField: boolean, of: EvaluationRow, found: OutcomeRow[]): void {
-  if (found.length === MOST_OUTCOMES) return;
+  if (found.length === MAX_OUTCOMES) return;
   if (Array.isArray(value))
-    for (const item of value.slice(0, 10 * MOST_OUTCOMES)) collect(item, name, isField, of, found);
+    for (const item of value.slice(0, 10 * MAX_OUTCOMES)) collect(item, name, isField, of, found);
   else if (typeof value === "object" && value !== null && tagOf(value) !== "$number")
     for (const key in value) collect(value[key], isField ? name : `${name}.${key}`, true, of, found);
   else {

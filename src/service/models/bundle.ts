@@ -1,5 +1,7 @@
 // A stored version with the versions that it imports: all that any thread needs to compile it.
+
 import type { DialectName } from "../../index.ts";
+import type { GraphElement } from "../../model/index.ts";
 
 /** An import, fixed to one version when the importer was deployed. */
 export interface Pin {
@@ -17,6 +19,19 @@ export interface Bundle<Source = string> {
   imports: (Pin & { source: Source })[];
   dialect: DialectName | undefined;
 }
+
+/** What a version takes and gives. It is worked out once, at deployment. */
+export interface Description {
+  description?: string;
+  decisions: Element[];
+  services: Element[];
+  outputs: string[];
+  inputSchema: Record<string, unknown>;
+  outputSchema: Record<string, unknown>;
+  asksAgents: boolean;
+}
+
+type Element = Pick<GraphElement, "id" | "name" | "description">;
 
 export const sizeOf = ({ source, imports }: Bundle<string | Uint8Array>): number =>
   imports.reduce((sum, each) => sum + each.source.length, source.length);

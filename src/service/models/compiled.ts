@@ -9,7 +9,7 @@ import { type Bundle, sizeOf } from "./bundle.ts";
 /** What a compiled model usually keeps at most: a fixed part, and bytes for each character of its source. */
 const WEIGHT = { model: 40_000, character: 12 };
 
-export class Compiled {
+export class CompiledCache {
   private readonly limits: Limits;
   private readonly models: LRUCache<string, CompiledModel>;
 

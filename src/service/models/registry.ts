@@ -8,9 +8,8 @@ import type { Db } from "../../store/tables.ts";
 import { type Key, mayUse } from "../access/keyring.ts";
 import { ServiceError, withHint } from "../errors.ts";
 import { HEAP_BYTES } from "../settings.ts";
-import { shared } from "../single-flight.ts";
-import type { Description } from "../threads/tasks/inspect.ts";
-import { type Bundle, type Pin, sizeOf } from "./bundle.ts";
+import { singleFlight } from "../single-flight.ts";
+import { type Bundle, type Description, type Pin, sizeOf } from "./bundle.ts";
 
 export interface Version {
   summary: VersionSummary;
@@ -48,16 +47,16 @@ export class Registry {
   private readonly db: Db;
   /** The last change to models that was read. */
   private seen = 0;
-  private isForgotten = false;
+  private isInvalidated = false;
   private readonly versions: LRUCache<string, Version, { model: string; number: number }>;
   private readonly names = new LRUCache<string, number>({ max: 1000 });
 
   constructor({ reader }: Database) {
     this.db = reader;
-    this.refresh = shared(async () => {
-      const { isForgotten } = this;
-      const changed = await readModels(reader, { since: isForgotten ? 0 : this.seen });
-      if (isForgotten) Object.assign(this, { models: new Map(), seen: 0, isForgotten: false });
+    this.refresh = singleFlight(async () => {
+      const { isInvalidated } = this;
+      const changed = await readModels(reader, { since: isInvalidated ? 0 : this.seen });
+      if (isInvalidated) Object.assign(this, { models: new Map(), seen: 0, isInvalidated: false });
       for (const model of changed) {
         this.models.set(model.id, model);
         this.seen = Math.max(this.seen, model.changed);
@@ -76,8 +75,8 @@ export class Registry {
   }
 
   /** The next refresh reads everything again. */
-  forget(): void {
-    this.isForgotten = true;
+  invalidate(): void {
+    this.isInvalidated = true;
     this.versions.clear();
     this.names.clear();
   }

@@ -1,6 +1,7 @@
 // Operations that choose the version that answers, and the history of those choices.
+
 import * as z from "zod";
-import { raise } from "../../store/database.ts";
+import { increment } from "../../store/database.ts";
 import {
   everActive,
   insertActivation,
@@ -14,11 +15,12 @@ import type { ActivationRow, Db } from "../../store/tables.ts";
 import type { Key } from "../access/keyring.ts";
 import { OWNERS } from "../access/permissions.ts";
 import { ServiceError } from "../errors.ts";
-import type { Fact } from "../events.ts";
+import type { ServiceEvent } from "../events.ts";
+import type { Done } from "../jobs/job.ts";
 import { findVersion, type VersionName } from "../models/registry.ts";
 import { author, expectedVersion, hash, isoTime, label, modelId, pageSize, time, versionName } from "../schemas.ts";
 import { authorOf } from "./keys.ts";
-import { type Call, command, type Done, type Impact, query } from "./operation.ts";
+import { type Call, command, type Impact, query } from "./operation.ts";
 
 const impact: Impact = {
   categories: ["compliance"],
@@ -41,7 +43,7 @@ const activated = z.object({
 
 /** Takes the lock on models, and reads one under it. */
 export async function lockModel(transaction: Db, id: string): Promise<ModelState | undefined> {
-  await transaction.executeQuery(raise(transaction, "models"));
+  await transaction.executeQuery(increment(transaction, "models"));
   return (await readModels(transaction, { id }))[0];
 }
 
@@ -55,7 +57,7 @@ export function requireCurrent(role: string, expected: VersionName | undefined, 
   throw new ServiceError("VERSION_CONFLICT", message, { [role]: actual?.hash ?? null });
 }
 
-function statusChanged(version: VersionSummary | undefined, status: "active" | "retired"): Fact[] {
+function statusChanged(version: VersionSummary | undefined, status: "active" | "retired"): ServiceEvent[] {
   if (!version?.correlation) return [];
   const { model, hash, number, key_id: key, correlation } = version;
   return [
@@ -91,12 +93,12 @@ export async function activate(
     key_id: key.id,
     key_name: key.name,
   });
-  const facts: Fact[] = [
+  const publish: ServiceEvent[] = [
     { type: "VersionActivated", data: { ...summary, rollback: restores !== undefined, by: authorOf(key) } },
     ...statusChanged(previous, "retired"),
     ...statusChanged(next, "active"),
   ];
-  return { result: { ...summary, changed: true }, facts };
+  return { result: { ...summary, changed: true }, publish };
 }
 
 async function requireSecondKey(transaction: Db, { service, key }: Call, version: VersionSummary): Promise<void> {

@@ -1,4 +1,4 @@
-// The checks that every call passes, on every face, before its operation runs.
+// The checks that every call passes, on every transport, before its operation runs.
 
 import * as z from "zod";
 import { didYouMean } from "../../diagnostics/index.ts";
@@ -23,7 +23,7 @@ export function requirePermission(operation: Operation, key: Key): void {
   throw new ServiceError("FORBIDDEN", `${name} needs a key with the permission ${needs.join(" or ")}`, { needs });
 }
 
-/** For the faces on which only the body tells the operation. */
+/** For the transports on which only the body tells the operation. */
 export function requireSize(operation: Operation, bytes: number, limits: ServiceLimits): void {
   const limit = bodyLimitOf(operation, limits);
   if (bytes > limit) throw tooLarge(limit);

@@ -1,16 +1,20 @@
 // Operations that tell what a version misses, and what it would change.
+
 import * as z from "zod";
+import type { BacktestResult, Change, CheckResult, DiffResult, SankeyRequest } from "../../analysis/index.ts";
 import { stringifyJson } from "../../index.ts";
 import { readSpan, type Span } from "../../store/log.ts";
 import { OWNERS } from "../access/permissions.ts";
-import { PART, partsOfLog } from "../jobs/parts.ts";
+import type { JobContext } from "../jobs/job.ts";
+import { PART_ROWS, partsOfLog } from "../jobs/parts.ts";
 import { anyObject, hash, label, modelId, period, versionName } from "../schemas.ts";
 import type { LogBacktest } from "../threads/tasks/analysis.ts";
 import { anyVersion, someVersion } from "./models.ts";
-import { command, type JobContext, query } from "./operation.ts";
+import { command, query } from "./operation.ts";
 
 const LANE = "(proofs)";
-const list = (description: string) => z.array(anyObject(description)).describe(description);
+const list = <Items extends unknown[]>(description: string) =>
+  z.array(anyObject<Items[number]>(description)).describe(description);
 
 export const checkVersion = query({
   name: "check-model",
@@ -20,9 +24,9 @@ export const checkVersion = query({
   input: z.strictObject(someVersion),
   output: z.object({
     version: hash,
-    findings: list("Errors and warnings, with their kind, decision, rules and example."),
-    notes: list("What is worth knowing, but no fault."),
-    unproved: list("Questions that were left open."),
+    findings: list<CheckResult["findings"]>("Errors and warnings, with their kind, decision, rules and example."),
+    notes: list<CheckResult["notes"]>("What is worth knowing, but no fault."),
+    unproved: list<CheckResult["unproved"]>("Questions that were left open."),
     proved: z.boolean().describe("The version is clean if this is true and there are no findings."),
   }),
   async read(input, call) {
@@ -46,9 +50,9 @@ export const diffVersions = query({
     base: hash,
     candidate: hash,
     equivalent: z.boolean().nullable().describe("True where proved, false where an example differs, else null."),
-    changes: list("Regions of input, each with an example, the two answers and the rules behind them."),
-    upstream: list("The changes of inner decisions that lead to them.").optional(),
-    unproved: list("Decisions that may differ beyond the changes."),
+    changes: list<Change[]>("Regions of input, each with an example, the two answers and the rules behind them."),
+    upstream: list<Change[]>("The changes of inner decisions that lead to them."),
+    unproved: list<DiffResult["unproved"]>("Decisions that may differ beyond the changes."),
     decisions: z.array(z.string()).describe("Those that were compared."),
   }),
   async read(input, { service: { models, workers }, key }) {
@@ -59,7 +63,7 @@ export const diffVersions = query({
   },
 });
 
-interface Trial {
+interface BacktestSpec {
   number: number;
   more: boolean;
 }
@@ -86,21 +90,23 @@ export const runBacktest = command({
     unreadable: z.int().describe("Left out, since the version lacks the decision or service that was asked for."),
     redacted: z.int().describe("Left out, since the version needs what was redacted."),
     more: z.boolean().describe("Whether the limit left older evaluations out."),
-    outputs: list("For each output, how often each answer became each other, and by how much numbers moved."),
-    samples: list("Some evaluations that changed, with their ids, inputs and both answers."),
-    sankey: anyObject("A chart request that draws the flow from old answers to new.").nullable(),
+    outputs: list<BacktestResult["outputs"]>(
+      "For each output, how often each answer became each other, and by how much numbers moved.",
+    ),
+    samples: list<BacktestResult["samples"]>("Some evaluations that changed, with their ids, inputs and both answers."),
+    sankey: anyObject<SankeyRequest>("A chart request that draws the flow from old answers to new.").nullable(),
   }),
   produces: ["BacktestCompleted"],
   async run(input, { service, key }) {
     const { model, number } = (await service.models.version(input.model, input.version, key)).summary;
     const { spans, more } = await partsOfLog(service, model, input, input.limit);
-    return { plan: { model, spec: { number, more }, parts: spans, seconds: PART.seconds } };
+    return { plan: { model, spec: { number, more }, parts: spans } };
   },
   job: {
-    async part(span: Span, { service, model, spec }: JobContext<Trial>) {
+    async part(span: Span, { service, model, spec }: JobContext<BacktestSpec>) {
       const { bundle } = await service.models.numbered(model, spec.number);
       let results: LogBacktest[] = [];
-      for await (const rows of readSpan(service.database.reader, model, span, PART.rows)) {
+      for await (const rows of readSpan(service.database.reader, model, span, PART_ROWS)) {
         const task = { bundle, rows, earlier: stringifyJson(results) };
         results = [await service.workers.run(`${model} (jobs)`, "backtest", task)];
       }
@@ -110,7 +116,7 @@ export const runBacktest = command({
       const { hash: version } = (await service.models.numbered(model, spec.number)).summary;
       const whole = await service.workers.run(`${model} (jobs)`, "merge", stringifyJson(parts.flat()));
       const data = { model, version, evaluations: whole.compared, changed: whole.changed };
-      return { result: { ...whole, version, more: spec.more }, facts: [{ type: "BacktestCompleted", data }] };
+      return { result: { ...whole, version, more: spec.more }, publish: [{ type: "BacktestCompleted", data }] };
     },
   },
 });

@@ -1,5 +1,6 @@
 // Every operation of the service, in the order in which callers see them.
 
+import type * as z from "zod";
 import { activateVersion, listModelActivations, rollBack } from "./activation.ts";
 import { checkVersion, diffVersions, runBacktest } from "./analysis.ts";
 import { chartTable, readReference, renderChart, storeRows } from "./charts.ts";
@@ -13,7 +14,7 @@ import type { Operation } from "./operation.ts";
 import { getJob, getResult } from "./results.ts";
 import { routeRequest } from "./router.ts";
 
-export const catalogue: readonly Operation[] = [
+const declared = [
   listModels,
   describeModel,
   listModelVersions,
@@ -43,4 +44,9 @@ export const catalogue: readonly Operation[] = [
   listAllKeys,
   createNewKey,
   revokeOneKey,
-];
+] as const;
+
+export const catalogue: readonly Operation[] = declared;
+
+/** What each operation answers, by its name. */
+export type Replies = { [Each in (typeof declared)[number] as Each["name"]]: z.output<Each["output"]> };

@@ -9,27 +9,28 @@ import { stringifyJson } from "../../index.ts";
 import { readHandle } from "../../store/handles.ts";
 import { timeOf } from "../../store/ids.ts";
 import { ServiceError, withHint } from "../errors.ts";
-import type { Fact } from "../events.ts";
+import type { ServiceEvent } from "../events.ts";
+import type { Done } from "../jobs/job.ts";
+import type { Replica } from "../replica.ts";
 import { anyObject, label, time } from "../schemas.ts";
-import type { Service } from "../service.ts";
 import { REFERENCE_MILLISECONDS } from "../settings.ts";
 import type { Drawn } from "../threads/tasks/charts.ts";
-import { command, type Done, query } from "./operation.ts";
+import { command, query } from "./operation.ts";
 
 export const LANE = "(charts)";
-const DRAWERS = ["evaluate", "read-log"] as const;
-export const chartOutput = anyObject(
+const CHART_PERMISSIONS = ["evaluate", "read-log"] as const;
+export const chartOutput = anyObject<ChartOutput>(
   'The chart: its status, specs, text alternative and SVG, or with status "error" the faults in the request.',
 );
 
 /** In base 64. */
-export async function pngOf(service: Service, { svg }: ChartSuccess): Promise<string> {
+export async function pngOf(service: Replica, { svg }: ChartSuccess): Promise<string> {
   // Loaded by a worker alone, the addon is unloaded when that worker ends, and the threads that ran its code then crash.
   await import("@resvg/resvg-js");
   return service.workers.run(LANE, "png", svg!);
 }
 
-async function referentOf(service: Service, ref: unknown, key: string): Promise<Referent | "expired" | undefined> {
+async function referentOf(service: Replica, ref: unknown, key: string): Promise<Referent | "expired" | undefined> {
   const id = typeof ref === "string" && /^(?:spec|svg|rows)_([0-9a-f-]{36})$/.exec(ref)?.[1];
   if (!id) return undefined;
   const handle = await readHandle(service.database.reader, ref, key);
@@ -39,7 +40,7 @@ async function referentOf(service: Service, ref: unknown, key: string): Promise<
 }
 
 export async function draw(
-  service: Service,
+  service: Replica,
   key: string,
   request: Record<string, unknown>,
 ): Promise<Done<ChartOutput>> {
@@ -49,8 +50,8 @@ export async function draw(
 
 function doneOf({ output, handles }: Drawn, key: string): Done<ChartOutput> {
   const { status, chartType, contentHash } = output as ChartSuccess;
-  const facts: Fact[] = [{ type: "ChartRendered", data: { status, chartType, contentHash } }];
-  return { result: output, handles: handles.map((handle) => ({ ...handle, key_id: key })), facts };
+  const publish: ServiceEvent[] = [{ type: "ChartRendered", data: { status, chartType, contentHash } }];
+  return { result: output, handles: handles.map((handle) => ({ ...handle, key_id: key })), publish };
 }
 
 const { $schema: _, ...requestSchema } = chartRequestJsonSchema();
@@ -59,10 +60,10 @@ export const renderChart = command({
   name: "render-chart",
   description:
     'Draws a chart of any data; with rows alone it picks the type. A faulty request is answered with status "error", a path and a hint.',
-  needs: DRAWERS,
+  needs: CHART_PERMISSIONS,
   route: { method: "POST", path: "/v1/charts" },
   large: true,
-  // The renderer checks the request, so that its faults read the same on every face.
+  // The renderer checks the request, so that its faults read the same on every transport.
   input: anyObject("A chart request.", requestSchema),
   output: chartOutput,
   produces: ["ChartRendered"],
@@ -84,7 +85,7 @@ const column = label(1000).optional().describe("A column's name. By default a fi
 export const chartTable = command({
   name: "chart-table",
   description: "Draws a table that is given as text, as `ruling chart` draws a file.",
-  needs: DRAWERS,
+  needs: CHART_PERMISSIONS,
   route: { method: "POST", path: "/v1/charts/table" },
   large: true,
   input: z.strictObject({
@@ -115,7 +116,7 @@ export const chartTable = command({
 export const storeRows = command({
   name: "store-rows",
   description: "Keeps rows for 30 minutes, so that this key's chart requests can name them by datasetRef.",
-  needs: DRAWERS,
+  needs: CHART_PERMISSIONS,
   route: { method: "POST", path: "/v1/charts/rows" },
   large: true,
   input: z.strictObject({ rows: z.array(anyObject("A flat object.")).min(1) }),
@@ -132,7 +133,7 @@ export const storeRows = command({
     return {
       result: { ref, createdAt, expiresAt },
       handles: handles.map((handle) => ({ ...handle, key_id: key.id })),
-      facts: [{ type: "RowsStored", data: { ref, rows: rows.length } }],
+      publish: [{ type: "RowsStored", data: { ref, rows: rows.length } }],
     };
   },
 });
@@ -140,7 +141,7 @@ export const storeRows = command({
 export const readReference = query({
   name: "read-reference",
   description: "Reads back the spec, SVG or rows behind a reference that this key was given.",
-  needs: DRAWERS,
+  needs: CHART_PERMISSIONS,
   route: { method: "GET", path: "/v1/charts/references/{id}", id: "ref" },
   input: z.strictObject({ ref: label().describe("A specRef, an svgRef or a datasetRef.") }),
   output: z.object({ kind: z.enum(["spec", "svg", "rows"]), value: z.unknown() }),

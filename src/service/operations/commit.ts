@@ -1,36 +1,23 @@
 // Makes a command's effect durable. Its records, its events and its own receipt are stored in one transaction.
-import { stringifyJson } from "../../index.ts";
-import type { CommandRow, EventRow } from "../../store/tables.ts";
-import type { Entry } from "../../store/writer.ts";
-import type { Fact } from "../events.ts";
-import { type Call, type Done, type Effect, isCommand, type Operation } from "./operation.ts";
 
-/** A BEST command as it will be stored, but for how it ended. */
-export type Receipt = Omit<CommandRow, "status" | "result">;
+import { stringifyJson } from "../../index.ts";
+import type { Entry } from "../../store/writer.ts";
+import { eventRows } from "../events.ts";
+import type { Done, Receipt } from "../jobs/job.ts";
+import { JsonText } from "../jobs/json-text.ts";
+import { type Call, type Effect, isCommand, type Operation } from "./operation.ts";
 
 export type Outcome = { result: unknown } | { job: string };
 
-export function eventsOf(facts: readonly Fact[], key: string, correlation: string | null): EventRow[] {
-  const time = Date.now();
-  return facts.map(({ type, data, under }) => ({
-    type,
-    time,
-    key_id: under?.key ?? key,
-    correlation: under?.correlation ?? correlation,
-    model: "model" in data ? data.model : null,
-    data: JSON.stringify(data),
-  }));
-}
-
 function entryOf(done: Done<unknown>, { key }: Call, receipt: Receipt | undefined): Entry {
-  if (!done.facts && !receipt) return done;
-  const { evaluations, outcomes, handles, facts = [], result } = done;
+  if (!done.publish && !receipt) return done;
+  const { evaluations, outcomes, handles, publish = [], result } = done;
   return {
     commands: receipt && [{ ...receipt, status: "succeeded", result: stringifyJson(result) }],
     evaluations,
     outcomes,
     handles,
-    events: eventsOf(facts, key.id, receipt?.correlation ?? null),
+    events: eventRows(publish, key.id, receipt?.correlation ?? null),
   };
 }
 
@@ -48,10 +35,10 @@ export async function commit(
       await service.writer.appendWithin(transaction, entryOf(done, call, receipt));
       return done;
     });
-    for (const { type, data } of done.facts ?? []) service.log.info(data, type);
+    for (const { type, data } of done.publish ?? []) service.log.info(data, type);
     return done;
   }
-  if (receipt || effect.evaluations || effect.handles || effect.facts)
+  if (receipt || effect.evaluations || effect.handles || effect.publish)
     await service.writer.append(entryOf(effect, call, receipt));
   if (effect.evaluations) service.metrics.evaluations.inc(effect.evaluations.length);
   return effect;
@@ -61,6 +48,12 @@ export async function commit(
 export async function start(operation: Operation, input: unknown, call: Call): Promise<Outcome> {
   if (!isCommand(operation)) return { result: await operation.read(input, call) };
   return commit(operation, await operation.run(input, call), call);
+}
+
+/** Waits for a job. Its result is parsed only where a transport must look into it for a chart. */
+export async function resultOf(outcome: Outcome, operation: Operation, { service: { jobs } }: Call): Promise<unknown> {
+  if (!("job" in outcome)) return outcome.result;
+  return operation.picture ? jobs.result(outcome.job) : new JsonText(await jobs.text(outcome.job));
 }
 
 export async function perform(operation: Operation, input: unknown, call: Call): Promise<unknown> {

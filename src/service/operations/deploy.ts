@@ -4,7 +4,7 @@ import * as z from "zod";
 import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
 import { findVersions, insertVersion, saveModel } from "../../store/models.ts";
 import { asServiceError } from "../errors.ts";
-import type { Fact } from "../events.ts";
+import type { ServiceEvent } from "../events.ts";
 import type { Bundle } from "../models/bundle.ts";
 import { pinImports } from "../models/imports.ts";
 import type { VersionName } from "../models/registry.ts";
@@ -102,21 +102,24 @@ async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deploy
           correlation: call.correlation ?? null,
         }));
       const { number, errors } = version;
-      const facts: Fact[] = [];
+      const publish: ServiceEvent[] = [];
       let isActive = state?.active?.number === number;
       if (!isFile || state?.fromFile !== number) {
         // A file with errors is passed over, so that mending it back to what it was is no change either.
         const from_file = isFile && errors === 0 ? number : (state?.fromFile ?? null);
         await saveModel(transaction, model, { latest: number, from_file });
-        facts.push({ type: "ModelDeployed", data: { model, version: bundle.hash, number, errors, by: authorOf(key) } });
+        publish.push({
+          type: "ModelDeployed",
+          data: { model, version: bundle.hash, number, errors, by: authorOf(key) },
+        });
         const isFirst = !state && key.permissions.includes("activate") && !service.options.secondApprover;
         if ((isFile || isFirst) && errors === 0) {
-          facts.push(...((await activate(transaction, key, state?.active, version)).facts ?? []));
+          publish.push(...((await activate(transaction, key, state?.active, version)).publish ?? []));
           isActive = true;
         }
       }
       const result = { model, ...showVersion(version), active: isActive, created: !existing, imports, diagnostics };
-      return { result: result as Deployed, facts };
+      return { result: result as Deployed, publish };
     },
   };
 }

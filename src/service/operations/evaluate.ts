@@ -1,21 +1,23 @@
 // Operations that evaluate a model. Each evaluation is in the log before its answer is given.
+
 import * as z from "zod";
 import { hasErrors } from "../../diagnostics/index.ts";
-import { type Evaluation, type Inputs, stringifyJson } from "../../index.ts";
+import { type Evaluation, type Inputs, stringifyJson, type Trace } from "../../index.ts";
 import { ServiceError } from "../errors.ts";
-import type { Fact } from "../events.ts";
-import { inGroups, PART } from "../jobs/parts.ts";
-import { JsonText } from "../jobs/runner.ts";
+import type { ServiceEvent } from "../events.ts";
+import type { Done, JobContext } from "../jobs/job.ts";
+import { JsonText } from "../jobs/json-text.ts";
+import { inGroups, PART_ROWS } from "../jobs/parts.ts";
 import type { Answered } from "../log/records.ts";
 import type { Version } from "../models/registry.ts";
-import { anyObject, diagnostics, hash, label, modelId, versionName } from "../schemas.ts";
-import type { Service } from "../service.ts";
-import type { Question } from "../threads/evaluator.ts";
-import { command, type Done, type JobContext } from "./operation.ts";
+import type { Replica } from "../replica.ts";
+import { anyObject, diagnostics, hash, label, modelId, values, versionName } from "../schemas.ts";
+import type { EvaluationRequest } from "../threads/evaluator.ts";
+import { command } from "./operation.ts";
 
-const LARGEST_BATCH = 100_000;
-/** A part that is thought lost is run again, and calls to an agent cost money, so these get more time. */
-const AGENT_PART = { rows: 24, seconds: 30 };
+const MAX_BATCH_ROWS = 100_000;
+/** Few, since a part that is lost is run again, and calls to an agent cost money. */
+const AGENT_PART_ROWS = 24;
 
 const selection = {
   model: modelId,
@@ -27,11 +29,13 @@ const selection = {
   service: label(1000).optional().describe("A decision service's name or id."),
 };
 
-export const trace = z.array(anyObject("What one decision read, the rules that matched, and its result."));
+export const trace = z.array(
+  anyObject<Trace[number]>("What one decision read, the rules that matched, and its result."),
+);
 
 const answer = z.object({
   id: z.string().describe("The evaluation's id in the log."),
-  outputs: anyObject("By the name of each decision."),
+  outputs: values("By the name of each decision."),
   diagnostics,
 });
 
@@ -41,15 +45,19 @@ interface Answer extends Pick<Evaluation, "outputs" | "diagnostics" | "trace"> {
   decisionId?: string;
 }
 
-type Asked = Question & { number: number; needsAgent: boolean };
+type EvaluationSpec = EvaluationRequest & { number: number; needsAgent: boolean };
 
 /** Any process on the database may take a part, also one with other flags, so a job carries those that it depends on. */
-function askedOf(service: Service, version: Version, { decision, service: name, trace }: Question): Asked {
+function specOf(
+  service: Replica,
+  version: Version,
+  { decision, service: name, trace }: EvaluationRequest,
+): EvaluationSpec {
   const needsAgent = service.evaluator.waitsForAgent(version);
   return { decision, service: name, trace, redact: service.options.redact, number: version.summary.number, needsAgent };
 }
 
-async function versionFor({ service, model, spec }: JobContext<Asked>): Promise<Version> {
+async function versionFor({ service, model, spec }: JobContext<EvaluationSpec>): Promise<Version> {
   if (spec.needsAgent && !service.options.agent)
     throw new ServiceError("BUSY", "this part is for a replica with an agent");
   return service.models.numbered(model, spec.number);
@@ -62,7 +70,7 @@ function doneOf({ outputs, diagnostics, trace, row, outcomes }: Answered, versio
   if (!isCommand) return done;
   result.decisionId = row.id;
   const data = { model: row.model, version, decisionId: row.id, failed: hasErrors(diagnostics) };
-  done.facts = [{ type: "DecisionEvaluated", data }];
+  done.publish = [{ type: "DecisionEvaluated", data }];
   return done;
 }
 
@@ -89,23 +97,23 @@ export const evaluateDecision = command({
     if (!isCommand || !service.evaluator.waitsForAgent(version))
       return doneOf(await service.evaluator.one(version, input, input.inputs, key.id), version.summary.hash, isCommand);
     // The command is stored before any agent is asked, so that a retry on another replica pays for no second call.
-    const spec = askedOf(service, version, input);
-    return { plan: { model: input.model, spec, parts: [input.inputs], seconds: AGENT_PART.seconds } };
+    const spec = specOf(service, version, input);
+    return { plan: { model: input.model, spec, parts: [input.inputs] } };
   },
   job: {
     waits: true,
-    async part(inputs: Inputs, context: JobContext<Asked>) {
+    async part(inputs: Inputs, context: JobContext<EvaluationSpec>) {
       const { service, key, spec } = context;
       const version = await versionFor(context);
       const answer = await service.evaluator.one(version, spec, inputs, key);
-      const { result, facts, ...rows } = doneOf(answer, version.summary.hash, true);
-      return { ...rows, result: { result, facts } };
+      const { result, publish, ...rows } = doneOf(answer, version.summary.hash, true);
+      return { ...rows, result: { result, publish } };
     },
     finish: async ([done]: Done<Answer>[]) => done,
   },
 });
 
-async function answerMany(rows: Inputs[], context: JobContext<Asked>): Promise<Done<Answer[]>> {
+async function answerMany(rows: Inputs[], context: JobContext<EvaluationSpec>): Promise<Done<Answer[]>> {
   const { service, key, spec } = context;
   const answers = await service.evaluator.many(await versionFor(context), spec, rows, key);
   return {
@@ -130,7 +138,7 @@ export const evaluateBatch = command({
   needs: ["evaluate"],
   route: { method: "POST", path: "/v1/models/{id}/batch", id: "model" },
   large: true,
-  input: z.strictObject({ ...selection, inputs: z.array(anyObject("One set of inputs.")).max(LARGEST_BATCH) }),
+  input: z.strictObject({ ...selection, inputs: z.array(anyObject("One set of inputs.")).max(MAX_BATCH_ROWS) }),
   output: z.object({
     version: hash,
     failed: z.int().describe("The rows with an error among their diagnostics."),
@@ -139,17 +147,19 @@ export const evaluateBatch = command({
   produces: ["BatchEvaluated"],
   async run({ model, version: name, inputs, ...asked }, { service, key }) {
     const version = await service.models.version(model, name, key);
-    const spec = askedOf(service, version, asked);
+    const spec = specOf(service, version, asked);
     const waits = spec.needsAgent;
-    const { rows, seconds } = waits ? AGENT_PART : PART;
-    if (inputs.length > (waits ? 0 : rows)) return { plan: { model, spec, parts: inGroups(inputs, rows), seconds } };
+    const rows = waits ? AGENT_PART_ROWS : PART_ROWS;
+    if (inputs.length > (waits ? 0 : rows)) return { plan: { model, spec, parts: inGroups(inputs, rows) } };
     const done = await answerMany(inputs, { service, model, key: key.id, spec });
     const summary = { version: version.summary.hash, failed: countFailed(done.result) };
-    const facts: Fact[] = [{ type: "BatchEvaluated", data: { model, ...summary, evaluations: inputs.length } }];
-    return { ...done, result: { ...summary, results: done.result }, facts };
+    const publish: ServiceEvent[] = [
+      { type: "BatchEvaluated", data: { model, ...summary, evaluations: inputs.length } },
+    ];
+    return { ...done, result: { ...summary, results: done.result }, publish };
   },
   job: {
-    async part(inputs: Inputs[], context: JobContext<Asked>): Promise<Done<Written>> {
+    async part(inputs: Inputs[], context: JobContext<EvaluationSpec>): Promise<Done<Written>> {
       const { result: answers, ...rows } = await answerMany(inputs, context);
       const items = stringifyJson(answers).slice(1, -1);
       return { ...rows, result: { evaluations: answers.length, failed: countFailed(answers), items } };
@@ -159,7 +169,7 @@ export const evaluateBatch = command({
       const total = (name: "evaluations" | "failed"): number => parts.reduce((sum, part) => sum + part[name], 0);
       const data = { model, version, evaluations: total("evaluations"), failed: total("failed") };
       const text = `{"version":"${version}","failed":${data.failed},"results":[${parts.map(({ items }) => items)}]}`;
-      return { result: new JsonText(text), facts: [{ type: "BatchEvaluated", data }] };
+      return { result: new JsonText(text), publish: [{ type: "BatchEvaluated", data }] };
     },
   },
 });

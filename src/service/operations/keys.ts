@@ -73,7 +73,7 @@ export const createNewKey = command({
     async transact(transaction) {
       const { row, secret } = await createKey(transaction, request);
       const data = { id: row.id, name: row.name, by: authorOf(call.key) };
-      return { result: { ...showStored(row), secret }, facts: [{ type: "KeyCreated", data }] };
+      return { result: { ...showStored(row), secret }, publish: [{ type: "KeyCreated", data }] };
     },
   }),
 });
@@ -103,7 +103,7 @@ export const revokeOneKey = command({
       if (!row.wasLive) return { result: showStored(row) };
       return {
         result: showStored(row),
-        facts: [{ type: "KeyRevoked", data: { id, name: row.name, by: authorOf(call.key) } }],
+        publish: [{ type: "KeyRevoked", data: { id, name: row.name, by: authorOf(call.key) } }],
       };
     },
   }),

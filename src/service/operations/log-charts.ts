@@ -1,20 +1,22 @@
 // The operation that draws a model's decision log.
+
 import * as z from "zod";
 import type { ChartOutput } from "../../charts/output.ts";
 import { didYouMean } from "../../diagnostics/index.ts";
 import { timeOf } from "../../store/ids.ts";
 import { edgesOf, readSpan, type Span } from "../../store/log.ts";
 import { ServiceError, withHint } from "../errors.ts";
-import { PART, partsOfLog } from "../jobs/parts.ts";
+import type { Done, JobContext } from "../jobs/job.ts";
+import { PART_ROWS, partsOfLog } from "../jobs/parts.ts";
 import type { Version } from "../models/registry.ts";
 import { anyObject, isoTime, label, modelId, period, time, versionName } from "../schemas.ts";
 import type { Counts, Subject } from "../threads/tasks/tally.ts";
 import { chartOutput, draw, LANE, look } from "./charts.ts";
 import { anyVersion } from "./models.ts";
-import { command, type Done, type JobContext } from "./operation.ts";
+import { command } from "./operation.ts";
 
 const INTERVALS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
-const MOST_PERIODS = 120;
+const MAX_PERIODS = 120;
 
 interface Drawing {
   subject: Subject;
@@ -87,7 +89,7 @@ export const chartOutcomes = command({
     const { spans, more } = await partsOfLog(service, model, input, limit);
     const edges = await edgesOf(service.database.reader, model, { from: spans.at(-1)!.from, before: spans[0].before });
     const [first, last] = edges?.map(timeOf) ?? [0, 0];
-    const suited = Object.values(INTERVALS).find((length) => last - first <= MOST_PERIODS * length) ?? INTERVALS.day;
+    const suited = Object.values(INTERVALS).find((length) => last - first <= MAX_PERIODS * length) ?? INTERVALS.day;
     const spec: Drawing = {
       subject: {
         view,
@@ -99,12 +101,12 @@ export const chartOutcomes = command({
       since: more ? isoTime(first) : undefined,
       look: { theme, output: { svg: true, width, height } },
     };
-    return { plan: { model, spec, parts: spans, seconds: PART.seconds } };
+    return { plan: { model, spec, parts: spans } };
   },
   job: {
     async part(span: Span, { service, model, spec }: JobContext<Drawing>) {
       const result: Counts[] = [];
-      for await (const all of readSpan(service.database.reader, model, span, PART.rows)) {
+      for await (const all of readSpan(service.database.reader, model, span, PART_ROWS)) {
         for (const number of new Set(all.map(({ version }) => version))) {
           if (spec.only && number !== spec.number) continue;
           const { bundle } = await service.models.numbered(model, number);
@@ -122,7 +124,7 @@ export const chartOutcomes = command({
         since,
       };
       if (!counted.request)
-        return { result: counted as object, facts: [{ type: "ChartRendered", data: { status: "empty" } }] };
+        return { result: counted as object, publish: [{ type: "ChartRendered", data: { status: "empty" } }] };
       const done = await draw(service, key, { ...counted.request, ...look });
       return { ...done, result: { ...counted, chart: done.result } };
     },

@@ -1,6 +1,6 @@
 // Operations that read the decision log.
 import * as z from "zod";
-import { mapEntries, unpack } from "../../agents/pack.ts";
+import { unpack } from "../../agents/pack.ts";
 import { hasErrors } from "../../diagnostics/index.ts";
 import { Decimal, explain, type Trace } from "../../index.ts";
 import { timeOf } from "../../store/ids.ts";
@@ -9,7 +9,7 @@ import { searchLog } from "../../store/search.ts";
 import type { EvaluationRow } from "../../store/tables.ts";
 import { mayUse } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
-import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf } from "../log/records.ts";
+import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf, unpackEntries } from "../log/records.ts";
 import {
   anyObject,
   diagnostics,
@@ -20,6 +20,7 @@ import {
   pageSize,
   period,
   time,
+  values,
   versionName,
 } from "../schemas.ts";
 import { trace } from "./evaluate.ts";
@@ -37,8 +38,8 @@ const entry = z.object({
   key: z.string().describe("The id of the key that asked."),
   decision: z.union([z.string(), z.array(z.string())]).optional(),
   service: z.string().optional(),
-  inputs: anyObject("As they were given, but for those that are redacted."),
-  outputs: anyObject("By the name of each decision."),
+  inputs: values("As they were given, but for those that are redacted."),
+  outputs: values("By the name of each decision."),
   failed: z.boolean().describe("Whether an error is among its diagnostics."),
   redacted: z.array(z.string()).optional().describe("The inputs that were left out."),
 });
@@ -55,8 +56,8 @@ function entryOf(row: EvaluationRow, record: StoredRecord, version: string): z.i
     key,
     decision: decision as string | string[] | undefined,
     service,
-    inputs: mapEntries(inputs, unpack),
-    outputs: mapEntries(outputs, unpack),
+    inputs: unpackEntries(inputs),
+    outputs: unpackEntries(outputs),
     failed: hasErrors(diagnostics),
     redacted,
   };
@@ -168,7 +169,7 @@ export const replayDecision = query({
   output: z.object({
     version: hash,
     same: z.boolean().describe("Whether every output is as recorded."),
-    outputs: anyObject("By the name of each decision."),
+    outputs: values("By the name of each decision."),
     diagnostics,
     trace,
     differences,

@@ -1,11 +1,13 @@
 // Operations that read models and their versions.
+
 import * as z from "zod";
+import type { DialectName } from "../../index.ts";
 import { everActive, listVersions, type ModelState, type VersionSummary } from "../../store/models.ts";
 import { mayUse } from "../access/keyring.ts";
 import { CALLERS, OWNERS } from "../access/permissions.ts";
 import type { Pin } from "../models/bundle.ts";
 import type { Version, VersionName } from "../models/registry.ts";
-import { anyObject, author, diagnostics, hash, isoTime, modelId, time, versionName } from "../schemas.ts";
+import { anyObject, author, diagnostics, hash, isoTime, modelId, time, values, versionName } from "../schemas.ts";
 import type { Service } from "../service.ts";
 import { type Call, query } from "./operation.ts";
 
@@ -113,7 +115,7 @@ export const describeModel = query({
     outputs: z.array(z.string()).describe("The decisions that answer where none is named."),
     inputSchema: anyObject("The JSON Schema of the inputs."),
     outputSchema: anyObject("The JSON Schema of the outputs, where no decision or service is named."),
-    example: anyObject("Inputs to try."),
+    example: values("Inputs to try."),
     asksAgents: z.boolean().describe("Whether it has agent decisions."),
     imports: z.array(pin),
     diagnostics,
@@ -166,7 +168,9 @@ export const readModelVersion = query({
   input: z.strictObject(someVersion),
   output: versionInfo.extend({
     source: z.string(),
-    dialect: z.string().optional().describe("Present where the deployment overrode the model's own markers."),
+    dialect: (z.string() as z.ZodType<DialectName>)
+      .optional()
+      .describe("Present where the deployment overrode the model's own markers."),
     imports: z.array(
       pin.extend({ source: z.string().optional().describe("Absent if the key is not for the imported model.") }),
     ),

@@ -2,10 +2,10 @@
 import type * as z from "zod";
 import type { ChartOutput } from "../../charts/output.ts";
 import type { Db } from "../../store/tables.ts";
-import type { Entry } from "../../store/writer.ts";
 import type { Key } from "../access/keyring.ts";
 import type { Permission } from "../access/permissions.ts";
-import type { EventType, Fact } from "../events.ts";
+import type { EventType } from "../events.ts";
+import type { Done, JobSteps, Plan } from "../jobs/job.ts";
 import type { Service } from "../service.ts";
 import type { ServiceLimits } from "../settings.ts";
 
@@ -18,33 +18,9 @@ export interface Call {
   wantsPicture?: boolean;
 }
 
-/** A result, with the records that must be on disk before anyone sees it. */
-export interface Done<Output> extends Pick<Entry, "evaluations" | "outcomes" | "handles"> {
-  result: Output;
-  facts?: Fact[];
-}
-
-/** Work in parts, each of which any replica may take. */
-export interface Plan<Spec> {
-  model: string;
-  spec: Spec;
-  /** At least one. */
-  parts: unknown[];
-  /** How long a part may take before it is given to another replica. */
-  seconds: number;
-}
-
 /** What a command wants done. Nothing has changed until the service commits it, together with the command's own record. */
 export type Effect<Output, Spec = never> =
   Done<Output> | { transact(transaction: Db): Promise<Done<Output>> } | { plan: Plan<Spec> };
-
-export interface JobContext<Spec> {
-  service: Service;
-  /** The id of the key that asked. */
-  key: string;
-  model: string;
-  spec: Spec;
-}
 
 export interface Route {
   method: "GET" | "POST" | "PUT" | "DELETE";
@@ -72,7 +48,7 @@ interface Declaration<Input, Output> {
   input: z.ZodType<Input>;
   output: z.ZodType;
   route?: Route;
-  /** The one face that offers it. By default all three do. */
+  /** The one transport that offers it. By default all three do. */
   only?: "rest" | "best";
   /** Its body may be as large as the limit `largeBody`. */
   large?: boolean;
@@ -88,13 +64,7 @@ export interface Command<Input, Output, Spec = never> extends Declaration<Input,
   produces: EventType[];
   impact?: Impact;
   run(input: Input, call: Call): Effect<Output, Spec> | Promise<Effect<Output, Spec>>;
-  /** How to carry out the plans that `run` gives. Parts and their results are JSON. */
-  job?: {
-    /** Its parts do little but wait for an agent, so many may run at once. */
-    waits?: boolean;
-    part(input: never, context: JobContext<Spec>): Promise<Done<unknown>>;
-    finish(results: never[], context: JobContext<Spec>): Promise<Done<Output>>;
-  };
+  job?: JobSteps<Output, Spec>;
 }
 
 export interface Query<Input, Output> extends Declaration<Input, Output> {
@@ -103,10 +73,19 @@ export interface Query<Input, Output> extends Declaration<Input, Output> {
 
 export type Operation = Command<unknown, unknown, unknown> | Query<unknown, unknown>;
 
-export const command = <Input, Output, Spec = never>(declaration: Command<Input, Output, Spec>) =>
-  declaration as Command<unknown, unknown, unknown>;
+/** What stays known of a declaration once it is in the catalogue, so that clients can derive their types. */
+interface Typed<Name, Schema> {
+  name: Name;
+  output: Schema;
+}
 
-export const query = <Input, Output>(declaration: Query<Input, Output>) => declaration as Query<unknown, unknown>;
+export const command = <Name extends string, Schema, Input, Output, Spec = never>(
+  declaration: Command<Input, Output, Spec> & Typed<Name, Schema>,
+) => declaration as Command<unknown, unknown, unknown> & Typed<Name, Schema>;
+
+export const query = <Name extends string, Schema, Input, Output>(
+  declaration: Query<Input, Output> & Typed<Name, Schema>,
+) => declaration as Query<unknown, unknown> & Typed<Name, Schema>;
 
 export const isCommand = (operation: Operation): operation is Command<unknown, unknown, unknown> => "run" in operation;
 

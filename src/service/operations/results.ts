@@ -4,7 +4,7 @@ import { readCommand } from "../../store/commands.ts";
 import { countPartsLeft, readJob } from "../../store/jobs.ts";
 import type { Status } from "../../store/tables.ts";
 import { ServiceError } from "../errors.ts";
-import { JsonText } from "../jobs/runner.ts";
+import { JsonText } from "../jobs/json-text.ts";
 import { anyObject, failure, label, status } from "../schemas.ts";
 import { query } from "./operation.ts";
 

@@ -1,6 +1,11 @@
 // The operation that routes an assistant's request.
 import type * as z from "zod";
-import { type RouteRequest, routeDecisionSchema, routeRequestSchema } from "../../router/contract.ts";
+import {
+  type RouteDecision,
+  type RouteRequest,
+  routeDecisionSchema,
+  routeRequestSchema,
+} from "../../router/contract.ts";
 import type { Router } from "../../router/index.ts";
 import type { Service } from "../service.ts";
 import { command } from "./operation.ts";
@@ -14,7 +19,7 @@ export const routeRequest = command({
   needs: ["evaluate"],
   route: { method: "POST", path: "/v1/route" },
   input: routeRequestSchema as unknown as z.ZodType<RouteRequest>,
-  output: routeDecisionSchema as unknown as z.ZodType,
+  output: routeDecisionSchema as unknown as z.ZodType<RouteDecision>,
   produces: ["RequestRouted"],
   async run(request, { service, correlation }) {
     if (!routers.has(service))
@@ -25,6 +30,6 @@ export const routeRequest = command({
     const result = await (await routers.get(service)!).routeAsync(request, { agent: service.options.agent });
     if (correlation === undefined) return { result };
     const { route, risk, reason_code } = result;
-    return { result, facts: [{ type: "RequestRouted", data: { route, risk, reason_code } }] };
+    return { result, publish: [{ type: "RequestRouted", data: { route, risk, reason_code } }] };
   },
 });

@@ -2,7 +2,7 @@
 import type { AsyncOptions, Evaluation } from "../../engine/model.ts";
 import { type Diagnostic, type Inputs, type Limits, RulingError } from "../../index.ts";
 import type { Bundle } from "../models/bundle.ts";
-import { Compiled } from "../models/compiled.ts";
+import { CompiledCache } from "../models/compiled.ts";
 
 const QUICK_STEPS = 400_000;
 /** Compiling spends steps only on folding constants. */
@@ -10,13 +10,13 @@ const COMPILING_STEPS = 8_000_000;
 
 const isLimit = ({ code }: Pick<Diagnostic, "code">): boolean => code === "limit-exceeded";
 
-export class Quick {
-  private readonly compiled: Compiled;
+export class BudgetedEvaluator {
+  private readonly compiled: CompiledCache;
   private readonly steps: number;
 
   constructor(limits: Limits) {
     this.steps = Math.min(limits.steps, COMPILING_STEPS);
-    this.compiled = new Compiled({ ...limits, steps: this.steps });
+    this.compiled = new CompiledCache({ ...limits, steps: this.steps });
   }
 
   /** Undefined where it met any limit, which the full budget may not. */

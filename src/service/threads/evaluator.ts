@@ -1,31 +1,32 @@
-// Chooses the thread for an evaluation. It is first tried under a small budget where its version is at home, which spares
-// nearly every call a trip to another thread. If that is not enough it starts again on a worker, and stalls no one.
+// Chooses the thread for an evaluation. It first runs under a small budget of steps on the main thread, or on the resident
+// thread if its version is large. One that needs more starts again on a worker, where it delays no other caller.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AsyncOptions } from "../../engine/model.ts";
 import { type Agent, type AgentReply, type Inputs, stringifyJson } from "../../index.ts";
 import { type Answered, answered, type Origin, recordMeter } from "../log/records.ts";
 import { type Bundle, shareable, sizeOf } from "../models/bundle.ts";
 import type { Version } from "../models/registry.ts";
-import type { Service } from "../service.ts";
+import type { ServiceLimits, ServiceOptions, ThreadLimits } from "../settings.ts";
 import { offerAgent } from "./agent-port.ts";
-import { Quick } from "./budget.ts";
+import { BudgetedEvaluator } from "./budget.ts";
+import type { Workers } from "./workers.ts";
 
-/** Characters that compile in some 30 ms, or about 2,000 rules. A larger version is at home on the resident thread. */
-const LARGEST_ON_MAIN = { vdj: 200_000, dmn: 800_000 };
+/** Characters that compile in some 30 ms, or about 2,000 rules. A larger version runs on the resident thread. */
+const MAX_SIZE_ON_MAIN = { vdj: 200_000, dmn: 800_000 };
 /** A longer list is worth a trip to a worker. */
-const MOST_ROWS_AT_HOME = 100;
+const MAX_ROWS_WITHIN_BUDGET = 100;
 
 /** What is asked of a version, but for the inputs. */
-export interface Question {
+export interface EvaluationRequest {
   decision?: string | string[];
   service?: string;
   trace?: boolean;
-  /** What to redact beside that which this replica does. */
+  /** Paths to redact in addition to those of this replica. */
   redact?: readonly string[];
 }
 
-/** So that no answer is paid for twice when an evaluation starts again. */
-function remembering(agent: Agent): Agent {
+/** Keeps the agent's replies, so that none is paid for twice when an evaluation starts again. */
+function memoized(agent: Agent): Agent {
   const replies = new Map<string, AgentReply>();
   return async (request) => {
     const key = stringifyJson([request.decision, request.prompt, request.inputs, request.sessionHint, request.attempt]);
@@ -34,40 +35,44 @@ function remembering(agent: Agent): Agent {
   };
 }
 
-const isLarge = ({ bundle, summary }: Version): boolean => sizeOf(bundle) > LARGEST_ON_MAIN[summary.format];
+const isLarge = ({ bundle, summary }: Version): boolean => sizeOf(bundle) > MAX_SIZE_ON_MAIN[summary.format];
 
 export class Evaluator {
-  private readonly service: Service;
-  private readonly quick: Quick;
+  private readonly workers: Workers;
+  private readonly options: ServiceOptions;
+  private readonly limits: ServiceLimits;
+  private readonly budgeted: BudgetedEvaluator;
   private readonly shared = new WeakMap<Version, Bundle<Uint8Array>>();
   /** The versions that were on the resident thread when it failed. */
   private readonly evicted = new WeakSet<Version>();
 
-  constructor(service: Service) {
-    this.service = service;
-    this.quick = new Quick(service.engineLimits);
+  constructor(workers: Workers, options: ServiceOptions, limits: ThreadLimits) {
+    this.workers = workers;
+    this.options = options;
+    this.limits = limits.own;
+    this.budgeted = new BudgetedEvaluator(limits.engine);
   }
 
   waitsForAgent({ description }: Version): boolean {
-    return description.asksAgents && this.service.options.agent !== undefined;
+    return description.asksAgents && this.options.agent !== undefined;
   }
 
-  async one(version: Version, question: Question, inputs: Inputs, key: string): Promise<Answered> {
-    const origin = originOf(version, question, key);
-    const options = this.optionsOf(version, question);
-    const quick = await this.atHome(version, origin, options, inputs);
-    return quick ?? (await this.onWorker("evaluate", version, origin, options, [inputs]))[0];
+  async one(version: Version, request: EvaluationRequest, inputs: Inputs, key: string): Promise<Answered> {
+    const origin = originOf(version, request, key);
+    const options = this.optionsOf(version, request);
+    const answer = await this.withinBudget(version, origin, options, inputs);
+    return answer ?? (await this.onWorker("evaluate", version, origin, options, [inputs]))[0];
   }
 
   /** In the order of the rows. */
-  async many(version: Version, question: Question, rows: readonly Inputs[], key: string): Promise<Answered[]> {
-    if (this.waitsForAgent(version)) return this.sideBySide(version, question, rows, key);
-    const origin = originOf(version, question, key);
-    const options = this.optionsOf(version, question);
-    const count = recordMeter(this.service.limits);
+  async many(version: Version, request: EvaluationRequest, rows: readonly Inputs[], key: string): Promise<Answered[]> {
+    if (this.waitsForAgent(version)) return this.concurrently(version, request, rows, key);
+    const origin = originOf(version, request, key);
+    const options = this.optionsOf(version, request);
+    const count = recordMeter(this.limits);
     const answers: Answered[] = [];
-    for (const inputs of rows.length <= MOST_ROWS_AT_HOME ? rows : []) {
-      const answer = await this.atHome(version, origin, options, inputs);
+    for (const inputs of rows.length <= MAX_ROWS_WITHIN_BUDGET ? rows : []) {
+      const answer = await this.withinBudget(version, origin, options, inputs);
       if (!answer) break;
       // Single calls are served in between.
       if (answers.push(count(answer)) % 4 === 0) await nextTurn();
@@ -76,23 +81,23 @@ export class Evaluator {
     return answers.concat(await this.onWorker("evaluate", version, origin, options, rows.slice(answers.length)));
   }
 
-  private async sideBySide(version: Version, question: Question, rows: readonly Inputs[], key: string) {
-    const count = recordMeter(this.service.limits);
+  private async concurrently(version: Version, request: EvaluationRequest, rows: readonly Inputs[], key: string) {
+    const count = recordMeter(this.limits);
     const answers: Answered[] = [];
     let next = 0;
     const work = async (): Promise<void> => {
       for (let index = next++; index < rows.length; index = next++)
-        answers[index] = count(await this.one(version, question, rows[index], key));
+        answers[index] = count(await this.one(version, request, rows[index], key));
     };
     // After a failure, no further row is paid for.
-    await Promise.all(Array.from({ length: this.service.options.concurrency ?? 8 }, work)).finally(() => {
+    await Promise.all(Array.from({ length: this.options.concurrency ?? 8 }, work)).finally(() => {
       next = rows.length;
     });
     return answers;
   }
 
-  private optionsOf(version: Version, { decision, service, trace, redact: also }: Question): AsyncOptions {
-    const { redact: own, concurrency, agent } = this.service.options;
+  private optionsOf(version: Version, { decision, service, trace, redact: also }: EvaluationRequest): AsyncOptions {
+    const { redact: own, concurrency, agent } = this.options;
     const redact = also ? [...new Set([...also, ...(own ?? [])])] : own;
     return {
       decision,
@@ -102,19 +107,19 @@ export class Evaluator {
       redact,
       record: true,
       exact: "auto",
-      agent: this.waitsForAgent(version) ? remembering(agent!) : undefined,
+      agent: this.waitsForAgent(version) ? memoized(agent!) : undefined,
       concurrency,
-      maxQuestions: this.service.limits.questions,
+      maxQuestions: this.limits.questions,
     };
   }
 
-  private async atHome(version: Version, origin: Origin, options: AsyncOptions, inputs: Inputs) {
+  private async withinBudget(version: Version, origin: Origin, options: AsyncOptions, inputs: Inputs) {
     if (!isLarge(version)) {
-      const evaluation = await this.quick.evaluate(version.bundle, inputs, options);
-      return evaluation && answered(evaluation, origin, this.service.limits);
+      const evaluation = await this.budgeted.evaluate(version.bundle, inputs, options);
+      return evaluation && answered(evaluation, origin, this.limits);
     }
     if (this.evicted.has(version)) return undefined;
-    const answers = await this.onWorker("quick", version, origin, options, [inputs]).catch((error) => {
+    const answers = await this.onWorker("withinBudget", version, origin, options, [inputs]).catch((error) => {
       if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       this.evicted.add(version);
     });
@@ -122,7 +127,7 @@ export class Evaluator {
   }
 
   private async onWorker(
-    name: "quick" | "evaluate",
+    name: "withinBudget" | "evaluate",
     version: Version,
     origin: Origin,
     { agent, ...options }: AsyncOptions,
@@ -132,10 +137,10 @@ export class Evaluator {
     const offer = agent && offerAgent(agent);
     const bundle = this.shared.get(version) ?? version.bundle;
     const task = { bundle, origin, options, rows: stringifyJson(rows), port: offer?.port };
-    const { workers } = this.service;
+    const { workers } = this;
     const ports = offer && [offer.port];
     try {
-      if (name === "quick") return await workers.runResident(name, task, ports);
+      if (name === "withinBudget") return await workers.runResident(name, task, ports);
       return await workers.run(rows.length > 1 ? `${origin.model} (jobs)` : origin.model, name, task, ports);
     } finally {
       offer?.close();
@@ -143,6 +148,6 @@ export class Evaluator {
   }
 }
 
-function originOf({ summary: { model, number } }: Version, { trace = false }: Question, key: string): Origin {
+function originOf({ summary: { model, number } }: Version, { trace = false }: EvaluationRequest, key: string): Origin {
   return { model, number, key, trace };
 }

@@ -1,7 +1,7 @@
 // Shares threads among lanes of work, so that one busy lane, or two, leave room for any other.
 import { ServiceError } from "../errors.ts";
 
-const LONGEST_LANE = 200;
+const MAX_WAITING = 200;
 
 interface Lane {
   running: number;
@@ -22,8 +22,8 @@ export class Lanes {
   /** Waits for a thread, and gives the function that frees it. */
   async enter(name: string): Promise<() => void> {
     const lane = this.lanes.get(name) ?? { running: 0, waiting: [] };
-    if (lane.waiting.length >= LONGEST_LANE)
-      throw new ServiceError("BUSY", `${LONGEST_LANE} heavy calls for ${name} are waiting already; try again shortly`);
+    if (lane.waiting.length >= MAX_WAITING)
+      throw new ServiceError("BUSY", `${MAX_WAITING} heavy calls for ${name} are waiting already; try again shortly`);
     this.lanes.set(name, lane);
     await new Promise<void>((resolve) => {
       lane.waiting.push(resolve);

@@ -7,7 +7,7 @@ import { limits } from "./tasks/models.ts";
 const tasks = {
   inspect: async () => (await import("./tasks/inspect.ts")).inspect,
   evaluate: async () => (await import("./tasks/evaluate.ts")).evaluate,
-  quick: async () => (await import("./tasks/evaluate.ts")).quick,
+  withinBudget: async () => (await import("./tasks/evaluate.ts")).withinBudget,
   replay: async () => (await import("./tasks/evaluate.ts")).replayRecord,
   check: async () => (await import("./tasks/analysis.ts")).check,
   example: async () => (await import("./tasks/analysis.ts")).example,

@@ -2,25 +2,20 @@
 import { availableParallelism } from "node:os";
 import type { MessagePort } from "node:worker_threads";
 import type { Piscina } from "piscina";
-import { type Limits, parseJson, RulingError } from "../../index.ts";
+import { parseJson, RulingError } from "../../index.ts";
 import { asServiceError, ServiceError } from "../errors.ts";
-import { HEAP_BYTES, pastLimit, type ServiceLimits } from "../settings.ts";
+import { HEAP_BYTES, pastLimit, type ThreadLimits } from "../settings.ts";
 import { Lanes } from "./lanes.ts";
 import type { TaskReply, Tasks } from "./service.worker.ts";
 
 const THREADS = Math.min(Math.max(availableParallelism(), 4), 16);
 const HEAP_MEGABYTES = Math.min(Math.floor(HEAP_BYTES / 2 ** 20), 2048);
-const LONGEST_TIMER = 2 ** 31 - 1;
+const MAX_TIMER_MILLISECONDS = 2 ** 31 - 1;
 
 const POOLS = {
   heavy: { minThreads: 0, maxThreads: THREADS, idleTimeout: 30_000 },
   resident: { minThreads: 1, maxThreads: 1, concurrentTasksPerWorker: 10_000 },
 };
-
-export interface WorkerLimits {
-  engine: Limits;
-  own: ServiceLimits;
-}
 
 type Input<Name extends keyof Tasks> = Parameters<Tasks[Name]>[0];
 type Output<Name extends keyof Tasks> = Promise<Awaited<ReturnType<Tasks[Name]>>>;
@@ -28,10 +23,10 @@ type Output<Name extends keyof Tasks> = Promise<Awaited<ReturnType<Tasks[Name]>>
 export class Workers {
   private readonly pools: Partial<Record<keyof typeof POOLS, Promise<Piscina>>> = {};
   private readonly lanes = new Lanes(THREADS);
-  private readonly limits: WorkerLimits;
+  private readonly limits: ThreadLimits;
   private closed = false;
 
-  constructor(limits: WorkerLimits) {
+  constructor(limits: ThreadLimits) {
     this.limits = limits;
   }
 
@@ -44,7 +39,7 @@ export class Workers {
   ): Output<Name> {
     const leave = await this.lanes.enter(lane);
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), Math.min(1000 * this.limits.own.seconds, LONGEST_TIMER));
+    const timer = setTimeout(() => late.abort(), Math.min(1000 * this.limits.own.seconds, MAX_TIMER_MILLISECONDS));
     try {
       return await this.send("heavy", name, input, ports, late.signal);
     } catch (error) {

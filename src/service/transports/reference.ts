@@ -10,7 +10,7 @@ const INTRODUCTION = `# API reference
 
 The operations of [the service](service.md), as its catalogue declares them. \`npm run docs\` writes this page, and a running service gives the full schemas at \`/v1/openapi.json\`.
 
-An operation has the same fields and error codes on each face, and is on all three unless its section says otherwise.
+An operation has the same fields and error codes on each transport, and is on all three unless its section says otherwise.
 
 - **REST** takes the input of a \`POST\` as its JSON body, and that of any other method in the query string.
 - **[BEST](best.md)** has a query of the same name for each \`GET\`, and for the others a command whose type is the name in PascalCase.

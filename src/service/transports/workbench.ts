@@ -1,28 +1,19 @@
-// Serves the built workbench page. It holds no data, so it needs no key; all that it shows comes through the REST face.
+// Serves the built workbench page. It holds no data, so it needs no key; all that it shows comes through the REST transport.
 import { hash, randomBytes } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import fastifyStatic from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 import { ServiceError } from "../errors.ts";
 import type { HttpOptions } from "./http/app.ts";
-import { basePathOf, preferred } from "./http/headers.ts";
+import { basePathOf } from "./http/headers.ts";
 
 const FOLDER = join(fileURLToPath(import.meta.url), "../web");
 
 /** The addresses of the page's views. */
 const VIEWS = ["/", "/models", "/models/*", "/log", "/log/*", "/router", "/charts", "/keys"];
-
-const TYPES: Record<string, string> = {
-  ".js": "text/javascript; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".txt": "text/plain; charset=utf-8",
-  ".svg": "image/svg+xml",
-  ".woff2": "font/woff2",
-};
 
 /** dmn-js writes these style attributes as markup: for its logo, the notice behind the logo, and a dragged rule. */
 const EDITOR_STYLES = [
@@ -50,17 +41,10 @@ const policyOf = (nonce: string): string =>
     "frame-ancestors 'none'",
   ].join("; ");
 
-async function readAsset(name: string): Promise<{ plain: Buffer; packed?: Buffer }> {
-  const plain = await readFile(join(FOLDER, "assets", name));
-  return { plain, packed: name.endsWith(".woff2") ? undefined : await promisify(gzip)(plain, { level: 9 }) };
-}
-
 export function addWorkbench(app: FastifyInstance, options: HttpOptions): void {
   if (!existsSync(FOLDER)) return;
   const open = { config: { public: true } };
   const base = `${basePathOf(options)}/`;
-  const names = new Set(readdirSync(join(FOLDER, "assets")));
-  const assets = new Map<string, ReturnType<typeof readAsset>>();
   let page: string | undefined;
 
   for (const view of VIEWS) {
@@ -79,21 +63,21 @@ export function addWorkbench(app: FastifyInstance, options: HttpOptions): void {
     });
   }
 
-  app.get<{ Params: { name: string } }>("/assets/:name", open, async ({ params: { name }, headers }, reply) => {
-    if (!names.has(name)) throw new ServiceError("NOT_FOUND", "the workbench has no such file; reload the page");
-    if (!assets.has(name)) assets.set(name, readAsset(name));
-    const { plain, packed } = await assets.get(name)!;
-    const isPacked = packed && preferred(headers["accept-encoding"], ["gzip"]);
-    reply.headers({
-      "content-type": TYPES[extname(name)] ?? "application/octet-stream",
-      // A worker runs under the policy of its own script.
-      "content-security-policy": "default-src 'none'; script-src 'self'",
-      // The name of every file but the licences holds a hash of its content.
-      "cache-control": name.endsWith(".txt") ? "no-cache" : "public, max-age=31536000, immutable",
-      "x-content-type-options": "nosniff",
-      vary: "accept-encoding",
-      ...(isPacked && { "content-encoding": "gzip" }),
-    });
-    return isPacked ? packed : plain;
-  });
+  // A scope of its own leaves the program that embeds the service free to register the same plugin.
+  app.register(
+    async (scope) => {
+      await scope.register(fastifyStatic, { root: join(FOLDER, "assets"), serve: false, preCompressed: true });
+      scope.setNotFoundHandler(() => {
+        throw new ServiceError("NOT_FOUND", "the workbench has no such file; reload the page");
+      });
+      scope.get<{ Params: { name: string } }>("/:name", open, ({ params: { name } }, reply) => {
+        // A worker runs under the policy of its own script.
+        reply.header("content-security-policy", "default-src 'none'; script-src 'self'");
+        reply.headers({ "x-content-type-options": "nosniff", vary: "accept-encoding" });
+        // The name of every file but the licences holds a hash of its content.
+        return reply.sendFile(name, name.endsWith(".txt") ? {} : { maxAge: "1y", immutable: true });
+      });
+    },
+    { prefix: "/assets" },
+  );
 }

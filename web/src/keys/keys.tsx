@@ -34,7 +34,7 @@ export default function KeyPage() {
 }
 
 function Keys() {
-  const query = useQuery({ queryKey: ["keys"], queryFn: () => call<{ keys: StoredKey[] }>("/keys") });
+  const query = useQuery({ queryKey: ["keys"], queryFn: () => call<"list-keys">("/keys") });
   const me = useQuery(meQuery).data!;
   const [doomed, setDoomed] = useState<StoredKey>();
   if (query.data?.keys.length === 0) return <Empty icon={KeyRound} title="No key has been made yet" />;

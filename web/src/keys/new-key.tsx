@@ -26,7 +26,7 @@ export function NewKey({ onClose }: { onClose(): void }) {
   const known = useQuery({ ...modelsQuery, enabled: useMay("evaluate", "read-log", "deploy", "activate") }).data ?? [];
   const make = useMutation({
     mutationFn: () =>
-      call<{ secret: string }>("/keys", {
+      call<"create-key">("/keys", {
         body: { name, permissions, models: models.length > 0 ? models : undefined, expiresIn: LIFETIMES[lifetime] },
       }),
     onSuccess: refreshKeys,

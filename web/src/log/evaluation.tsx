@@ -27,7 +27,7 @@ export default function EvaluationPage({ id }: { id: string }) {
 function Fetched({ id }: { id: string }) {
   const query = useQuery({
     queryKey: ["evaluation", id],
-    queryFn: () => call<Explained>(path`/evaluations/${id}`, { exact: true }),
+    queryFn: () => call<"get-decision">(path`/evaluations/${id}`, { exact: true }),
     staleTime: "static",
   });
   return <Loaded query={query}>{(evaluation) => <Evaluation {...evaluation} />}</Loaded>;

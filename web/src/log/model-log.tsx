@@ -3,7 +3,6 @@ import { NativeSelect } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ModelHead, WithVersions } from "../models/head.tsx";
 import { call, path } from "../service/client.ts";
-import type { Chart, Logged } from "../service/replies.ts";
 import { ChartFrame, useChart } from "../shell/chart.tsx";
 import { Card, Sheet } from "../shell/page.tsx";
 import { Needs } from "../shell/permissions.tsx";
@@ -38,8 +37,8 @@ function Charts({ model }: { model: string }) {
     queryKey: ["log", model, "subjects"],
     async queryFn() {
       const [{ asksAgents }, { evaluations }] = await Promise.all([
-        call<{ asksAgents: boolean }>(path`/models/${model}`),
-        call<{ evaluations: Logged[] }>("/evaluations", { query: { model, limit: 20 } }),
+        call<"describe-model">(path`/models/${model}`),
+        call<"list-decisions">("/evaluations", { query: { model, limit: 20 } }),
       ]);
       const subjects = evaluations
         .flatMap(({ outputs }) => Object.entries(outputs))
@@ -73,7 +72,7 @@ function Charts({ model }: { model: string }) {
 function LogChart({ model, view, decision }: { model: string; view: string; decision?: string }) {
   const { span, period } = useFilters();
   const frame = useChart(["log", model, view, decision, period], 300, ({ height, ...look }, signal) =>
-    call<{ evaluations: number; since?: string; chart?: Chart }>(path`/models/${model}/chart`, {
+    call<"chart-outcomes">(path`/models/${model}/chart`, {
       // The chart of rule hits grows with the number of rules.
       body: { view, decision, ...span(), ...look, ...(view !== "rules" && { height }) },
       signal,

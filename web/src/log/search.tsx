@@ -22,7 +22,7 @@ export function LogSearch({ model, filters }: { model?: string; filters?: ReactN
   const query = useInfiniteQuery({
     queryKey: ["log", model, outcome, period],
     queryFn: ({ pageParam: after, signal }) =>
-      call<{ evaluations: Logged[]; nextCursor?: string }>("/evaluations", {
+      call<"list-decisions">("/evaluations", {
         query: { model, outcome, after, ...span() },
         exact: true,
         signal,

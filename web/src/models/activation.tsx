@@ -20,7 +20,7 @@ export function ActivationDialog(props: { model: string; move: Move; onClose(): 
   const verb = kind === "activate" ? "Activate" : "Roll back to";
   const send = useMutation({
     mutationFn: () =>
-      call<{ number: number }>(path`/models/${props.model}/${kind}`, {
+      call<"activate-version">(path`/models/${props.model}/${kind}`, {
         body: {
           version: kind === "activate" ? to.version : undefined,
           // What the user judged was a change from this version, and from no other.

@@ -6,7 +6,6 @@ import { RulingError } from "ruling";
 import { useLocation } from "wouter";
 import { call, path } from "../service/client.ts";
 import { modelsQuery, refreshModels } from "../service/queries.ts";
-import type { Deployed } from "../service/replies.ts";
 import { Cancel, Dialog } from "../shell/dialog.tsx";
 import { notify } from "../shell/notices.tsx";
 import { Loading, Note } from "../shell/states.tsx";
@@ -49,7 +48,7 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
   });
   const add = useMutation({
     mutationFn: () =>
-      call<Deployed>(path`/models/${id}`, {
+      call<"deploy-model">(path`/models/${id}`, {
         method: "PUT",
         query: { expectedLatest: existing?.latest.version ?? "none" },
         body: read.data?.source ?? starterModel(name || id),

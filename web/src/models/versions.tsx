@@ -19,12 +19,6 @@ import { ModelHead, WithVersions } from "./head.tsx";
 
 const FIRST_SHOWN = 15;
 
-interface Activations {
-  activations: Activation[];
-  rollbackTo: string | null;
-  nextCursor?: string;
-}
-
 export default function VersionPage({ model }: { model: string }) {
   return <WithVersions model={model}>{(versions) => <VersionList model={model} {...versions} />}</WithVersions>;
 }
@@ -35,7 +29,8 @@ function VersionList({ model, versions, active }: Versions & { model: string }) 
   const [move, setMove] = useState<Move>();
   const history = useInfiniteQuery({
     queryKey: ["models", model, "activations"],
-    queryFn: ({ pageParam }) => call<Activations>(path`/models/${model}/activations`, { query: { after: pageParam } }),
+    queryFn: ({ pageParam }) =>
+      call<"list-activations">(path`/models/${model}/activations`, { query: { after: pageParam } }),
     initialPageParam: "",
     getNextPageParam: ({ nextCursor }) => nextCursor,
   });

@@ -4,7 +4,6 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { ChartColumn, Download } from "lucide-react";
 import { useState } from "react";
 import { call } from "../service/client.ts";
-import type { Chart } from "../service/replies.ts";
 import { ChartFrame, useChart } from "../shell/chart.tsx";
 import { Card, Page } from "../shell/page.tsx";
 import { Needs } from "../shell/permissions.tsx";
@@ -63,7 +62,7 @@ function TableChart({ table }: { table: string }) {
   // Columns that were chosen for another table mean nothing in this one.
   const choices = chosen?.header === header ? chosen.choices : {};
   const frame = useChart([table, choices], 420, (look, signal) =>
-    call<{ columns: string[]; chart: Chart }>("/charts/table", { body: { table, ...choices, ...look }, signal }),
+    call<"chart-table">("/charts/table", { body: { table, ...choices, ...look }, signal }),
   );
   const { columns = [], chart } = frame.query.data ?? {};
   const select = (name: string, label: string, options: string[]) => (
@@ -90,7 +89,7 @@ function TableChart({ table }: { table: string }) {
             flex="none"
             mt="auto"
             leftSection={<Download size={14} />}
-            onClick={() => saveFile("chart.svg", chart.svg)}
+            onClick={() => saveFile("chart.svg!", chart.svg!)}
           >
             SVG
           </Button>

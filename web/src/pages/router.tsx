@@ -1,4 +1,5 @@
 // Tries the intent router on a typed request.
+
 import { Button, Checkbox, Group, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
@@ -26,15 +27,6 @@ const SAMPLES = [
   "Never mind, stop",
 ];
 
-interface Routed {
-  route: keyof typeof ROUTES;
-  confidence: number;
-  needs_vision: boolean;
-  risk: keyof typeof RISKS;
-  reason_code: string;
-  ack: string;
-}
-
 export default function RouterPage() {
   return (
     <Page
@@ -54,7 +46,7 @@ function Trial() {
   const [text] = useDebouncedValue(typed.trim(), 150);
   const query = useQuery({
     queryKey: ["route", text, hasPicture],
-    queryFn: () => call<Routed>("/route", { body: { text, needs_vision: hasPicture || undefined } }),
+    queryFn: () => call<"route-request">("/route", { body: { text, needs_vision: hasPicture || undefined } }),
     enabled: text !== "",
     placeholderData: keepPreviousData,
   });

@@ -3,11 +3,11 @@
 import { Table } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
-import type { BacktestResult, OutputChanges, SankeyRequest } from "ruling/analysis";
+import type { OutputChanges, SankeyRequest } from "ruling/analysis";
 import { Link } from "wouter";
 import { call, path } from "../service/client.ts";
 import { useMay } from "../service/queries.ts";
-import type { Chart, Values } from "../service/replies.ts";
+import type { Replies, Values } from "../service/replies.ts";
 import { ChartFrame, useChart } from "../shell/chart.tsx";
 import { Headings } from "../shell/lists.tsx";
 import { Card } from "../shell/page.tsx";
@@ -17,11 +17,7 @@ import { TryLink } from "../trial/try-link.tsx";
 import { briefFields } from "../values/brief.ts";
 import { Difference, differences } from "../values/difference.tsx";
 
-export interface Backtested extends BacktestResult {
-  redacted: number;
-  more: boolean;
-  sankey: SankeyRequest | null;
-}
+type Backtested = Replies["run-backtest"];
 
 const SHOWN_MOVES = 5;
 
@@ -29,7 +25,7 @@ export const useBacktest = (model: string, version: number, limit: number | unde
   useQuery({
     queryKey: ["backtest", model, version, limit],
     queryFn: ({ signal }) =>
-      call<Backtested>(path`/models/${model}/backtest`, { body: { version, limit }, exact: true, signal }),
+      call<"run-backtest">(path`/models/${model}/backtest`, { body: { version, limit }, exact: true, signal }),
     enabled: useMay("read-log"),
     refetchOnWindowFocus: false,
     gcTime: 0,
@@ -73,7 +69,10 @@ export function Backtest({ compared, changed, unanswered, unreadable, redacted, 
 function Flow({ request }: { request: SankeyRequest }) {
   const height = Math.max(300, request.output.height - 100);
   const frame = useChart([request], height, async ({ theme, width }, signal) => ({
-    chart: await call<Chart>("/charts", { body: { ...request, theme, output: { width, height, svg: true } }, signal }),
+    chart: await call<"render-chart">("/charts", {
+      body: { ...request, theme, output: { width, height, svg: true } },
+      signal,
+    }),
   }));
   return <ChartFrame {...frame} />;
 }

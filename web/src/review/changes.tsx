@@ -16,7 +16,7 @@ const FIRST_SHOWN = 5;
 export const useDiff = (model: string, base: number | undefined, candidate: number) =>
   useQuery({
     queryKey: ["diff", model, base, candidate],
-    queryFn: () => call<DiffResult>(path`/models/${model}/diff`, { query: { base, candidate }, exact: true }),
+    queryFn: () => call<"diff-versions">(path`/models/${model}/diff`, { query: { base, candidate }, exact: true }),
     enabled: base !== undefined,
     staleTime: "static",
   });

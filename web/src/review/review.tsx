@@ -48,7 +48,7 @@ function Review({ model, candidate, active }: { model: string; candidate: Versio
   const backtest = useBacktest(model, number, Number(reach) || undefined);
   const check = useQuery({
     queryKey: ["check", model, number],
-    queryFn: () => call<CheckResult>(path`/models/${model}/versions/${number}/check`, { exact: true }),
+    queryFn: () => call<"check-model">(path`/models/${model}/versions/${number}/check`, { exact: true }),
     staleTime: "static",
   });
   const isActive = active?.number === number;

@@ -1,4 +1,5 @@
-// Calls the service's REST face.
+// Calls the service's REST API.
+import type { Replies } from "./replies.ts";
 import { currentSession, noteRefusal } from "./session.ts";
 
 export class ServiceFailure extends Error {
@@ -25,7 +26,11 @@ export interface CallOptions {
 export const path = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw(parts, ...values.map(encodeURIComponent));
 
-export async function call<Reply>(route: string, options: CallOptions = {}): Promise<Reply> {
+/** `Name` is the operation that the route leads to. */
+export async function call<Name extends keyof Replies>(
+  route: string,
+  options: CallOptions = {},
+): Promise<Replies[Name]> {
   const {
     body,
     method = body === undefined ? "GET" : "POST",

@@ -1,7 +1,7 @@
 // The reads that several views share, and their cache.
 import { QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import { call, path, ServiceFailure } from "./client.ts";
-import type { KeyInfo, ModelSummary, Permission, VersionSource, Versions } from "./replies.ts";
+import type { Permission } from "./replies.ts";
 import { currentSession, onSessionChange } from "./session.ts";
 
 const mayPass = (error: Error) => error instanceof ServiceFailure && [0, 429, 503].includes(error.status);
@@ -23,20 +23,24 @@ onSessionChange(() => {
   queryClient.invalidateQueries();
 });
 
-export const meQuery = queryOptions({ queryKey: ["me"], queryFn: () => call<KeyInfo>("/me"), staleTime: 60_000 });
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: () => call<"describe-key">("/me"),
+  staleTime: 60_000,
+});
 
 export const modelsQuery = queryOptions({
   queryKey: ["models"],
-  queryFn: async () => (await call<{ models: ModelSummary[] }>("/models")).models,
+  queryFn: async () => (await call<"list-models">("/models")).models,
 });
 
 export const versionsQuery = (model: string) =>
-  queryOptions({ queryKey: ["models", model], queryFn: () => call<Versions>(path`/models/${model}/versions`) });
+  queryOptions({ queryKey: ["models", model], queryFn: () => call<"list-versions">(path`/models/${model}/versions`) });
 
 export const sourceQuery = (model: string, version: number) =>
   queryOptions({
     queryKey: ["source", model, version],
-    queryFn: () => call<VersionSource>(path`/models/${model}/versions/${version}`),
+    queryFn: () => call<"read-version">(path`/models/${model}/versions/${version}`),
     staleTime: "static",
   });
 

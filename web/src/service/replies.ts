@@ -1,87 +1,17 @@
-// What the service answers, as docs/api.md describes it.
-import type { Diagnostic, DialectName, HostValue, Trace } from "ruling";
+// What the service answers. The types come from its schemas, and no code of the service reaches the page.
+import type { Replies } from "../../../src/service/operations/catalogue.ts";
 
-export type Permission = "evaluate" | "read-log" | "deploy" | "activate" | "administer";
-export type Values = Record<string, HostValue>;
-
-export interface KeyInfo {
-  id: string;
-  name: string;
-  permissions: Permission[];
-  models: string[] | null;
-  expiresAt: string | null;
-}
-
-export interface StoredKey extends KeyInfo {
-  createdAt: string;
-  revokedAt: string | null;
-}
-
-export interface Version {
-  version: string;
-  number: number;
-  name: string;
-  format: "dmn" | "vdj";
-  errors: number;
-  deployedAt: string;
-  deployedBy: { id: string; name: string };
-}
-
-export interface ModelSummary {
-  id: string;
-  name: string;
-  active: Version | null;
-  latest: Version;
-}
-
-export type Status = "draft" | "active" | "retired";
-
-export interface Versions {
-  active: string | null;
-  latest: string;
-  versions: (Version & { status: Status })[];
-}
-
-export interface VersionSource extends Version {
-  source: string;
-  dialect?: DialectName;
-  imports: { key: string; model: string; number: number; source?: string }[];
-}
-
-export interface Deployed extends Version {
-  model: string;
-  active: boolean;
-  created: boolean;
-  diagnostics: Diagnostic[];
-}
-
-export interface Activation {
-  kind: "activation" | "rollback";
-  number: number;
-  note: string | null;
-  at: string;
-  by: { name: string };
-}
-
-export interface Logged {
-  id: string;
-  model: string;
-  number: number;
-  time: string;
-  key: string;
-  inputs: Values;
-  outputs: Values;
-  failed: boolean;
-  redacted?: string[];
-}
-
-export interface Explained extends Logged {
-  diagnostics: Diagnostic[];
-  trace?: Trace;
-  record: object;
-  differences?: unknown[];
-}
-
-export type Chart =
-  | { status: "ok"; chartType: string; svg: string; a11yDescription: string; warnings?: { message: string }[] }
-  | { status: "error"; errors: { message: string; hint?: string }[] };
+export type { Replies };
+export type KeyInfo = Replies["describe-key"];
+export type Permission = KeyInfo["permissions"][number];
+export type StoredKey = Replies["list-keys"]["keys"][number];
+export type ModelSummary = Replies["list-models"]["models"][number];
+export type Version = ModelSummary["latest"];
+export type Versions = Replies["list-versions"];
+export type Status = Versions["versions"][number]["status"];
+export type VersionSource = Replies["read-version"];
+export type Activation = Replies["list-activations"]["activations"][number];
+export type Logged = Replies["list-decisions"]["evaluations"][number];
+export type Explained = Replies["get-decision"];
+export type Values = Logged["inputs"];
+export type Chart = Replies["render-chart"];

@@ -46,7 +46,7 @@ export function ChartFrame({ ref, query, height }: ReturnType<typeof useChart>) 
       <Loaded query={query} doing="Drawing">
         {({ chart }) => {
           if (!chart) return <Empty icon={ChartColumn} title="Nothing to draw" />;
-          if (chart.status !== "error") return <Picture svg={chart.svg} alt={chart.a11yDescription} />;
+          if (chart.status !== "error") return <Picture svg={chart.svg!} alt={chart.a11yDescription} />;
           return <Note tone="warn">{inWords(chart.errors[0])}</Note>;
         }}
       </Loaded>

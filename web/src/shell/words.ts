@@ -1,4 +1,4 @@
-// Counts, times and messages as the page spells them.
+// Counts, times and messages as the page formats them.
 
 export const count: (number: number) => string = new Intl.NumberFormat("en").format;
 

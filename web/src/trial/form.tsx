@@ -26,7 +26,7 @@ interface FieldProps {
 }
 
 /** A longer list is edited as JSON. */
-const MOST_ITEMS = 30;
+const MAX_ITEMS = 30;
 
 export function Form({ inputs, onChange }: FormProps) {
   const { model } = useLoaded();
@@ -85,7 +85,7 @@ const Field = memo(function Field(props: FieldProps) {
       </fieldset>
     );
   }
-  if (kind === "list" && (value === null || (Array.isArray(value) && value.length <= MOST_ITEMS)))
+  if (kind === "list" && (value === null || (Array.isArray(value) && value.length <= MAX_ITEMS)))
     return <List {...props} schema={schema} />;
   if (kind === "choice") return <Choice {...props} schema={schema} />;
   return <Typed key={kind} {...props} schema={schema} kind={kind} />;

@@ -1,7 +1,7 @@
 // Runs the draft on the form's inputs, in the page, after every keystroke.
 import { useMutation } from "@tanstack/react-query";
 import { createContext, type ReactNode, startTransition, use, useCallback, useEffect, useMemo, useState } from "react";
-import type { Diagnostic, Evaluation, Model, Trace } from "ruling";
+import type { Diagnostic, Model, Trace } from "ruling";
 import { call, path } from "../service/client.ts";
 import type { Values } from "../service/replies.ts";
 import type { Tone } from "../shell/states.tsx";
@@ -72,7 +72,7 @@ export function TrialProvider({ example, children }: { example: Values; children
 
   const { mutate, data, variables, isPending, error } = useMutation({
     mutationFn: (asked: { inputs: Values; model: Model }) =>
-      call<Evaluation>(path`/models/${id}/evaluate`, {
+      call<"evaluate-decision">(path`/models/${id}/evaluate`, {
         body: { inputs: asked.inputs, version: stored.version, trace: true },
         exact: true,
       }),

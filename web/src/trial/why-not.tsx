@@ -14,7 +14,7 @@ import { type Owner, usePlaces } from "../workspace/places.ts";
 import { read } from "./fields.ts";
 import { type Trial, useFollowingTrial } from "./trial.tsx";
 
-const MOST_CHOICES = 4;
+const MAX_CHOICES = 4;
 /** Among more answers than this, any four would be arbitrary. */
 const FEW_ANSWERS = 12;
 
@@ -29,7 +29,7 @@ function choicesOf(owner: Owner): HostValue[] {
     .filter(({ cells }) => cells.length > 0)
     .sort((a, b) => +(a.cells.length < 2) - +(b.cells.length < 2) || a.cells.length - b.cells.length);
   if (!column || aggregation || column.cells.length > FEW_ANSWERS) return [];
-  const values = column.cells.slice(0, MOST_CHOICES + 1).map((cell) => evaluateFeel(cell, {}, { exact: true }).value);
+  const values = column.cells.slice(0, MAX_CHOICES + 1).map((cell) => evaluateFeel(cell, {}, { exact: true }).value);
   return outputs.length > 1 ? values.map((value) => ({ [column.name]: value })) : values;
 }
 
@@ -58,7 +58,7 @@ function Question({ subject, trial }: { subject: Owner; trial: Trial }) {
   const constants = useMemo(() => choicesOf(subject), [subject]);
   const choices = (typeof result === "boolean" ? [!result] : constants)
     .filter((each) => !gives(result, each))
-    .slice(0, MOST_CHOICES);
+    .slice(0, MAX_CHOICES);
   const wanted = picked ?? read(typed.trim(), "any").value;
   const isPicked = (choice: HostValue) => stringifyJson(choice) === stringifyJson(picked ?? null);
   return (

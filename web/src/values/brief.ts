@@ -2,13 +2,13 @@
 import { Decimal, type HostValue } from "ruling";
 
 const LONGEST = 120;
-const MOST_FIELDS = 50;
+const MAX_FIELDS = 50;
 
 export const isStructure = (value: unknown): value is Record<string, HostValue> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Decimal);
 
 /** Stops once it has passed `room` characters, so that a value of any size costs the same. */
-function spell(value: HostValue | undefined, room: number): string {
+function format(value: HostValue | undefined, room: number): string {
   if (typeof value === "string") {
     const text = value.slice(0, Math.max(0, room) + 1);
     return /^(?:null|true|false|-?[\d.]*)$|^\s|\s$/.test(text) ? JSON.stringify(text) : text;
@@ -19,22 +19,22 @@ function spell(value: HostValue | undefined, room: number): string {
   for (const [name, part] of isList ? value.entries() : Object.entries(value)) {
     if (text.length > room) break;
     text += (text && ", ") + (isList ? "" : `${name}: `);
-    text += spell(part, room - text.length - 1);
+    text += format(part, room - text.length - 1);
   }
   return isList ? `[${text}]` : `{${text}}`;
 }
 
 /** On one line. Text has quotes only where it could be taken for something else. */
 export function brief(value: HostValue | undefined, longest = LONGEST): string {
-  const spelt = spell(value, longest + 1);
-  const text = isStructure(value) && spelt !== "{}" ? spelt.slice(1, -1) : spelt;
+  const formatted = format(value, longest + 1);
+  const text = isStructure(value) && formatted !== "{}" ? formatted.slice(1, -1) : formatted;
   return text.length > longest ? `${text.slice(0, longest)}…` : text;
 }
 
 /** On one line, without the names of the structures that hold the fields. */
 export function briefFields(value: Record<string, HostValue>): string {
   const fields = Object.entries(value)
-    .slice(0, MOST_FIELDS)
+    .slice(0, MAX_FIELDS)
     .map(([name, field]) => (isStructure(field) ? briefFields(field) : `${name}: ${brief(field)}`));
   return fields.join(", ");
 }

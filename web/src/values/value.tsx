@@ -3,19 +3,19 @@ import type { HostValue } from "ruling";
 import { count } from "../shell/words.ts";
 import { brief, isStructure } from "./brief.ts";
 
-const MOST_LINES = 1000;
-const MOST_ITEMS = 50;
-const LONGEST_TEXT = 5000;
+const MAX_LINES = 1000;
+const MAX_ITEMS = 50;
+const MAX_TEXT_LENGTH = 5000;
 
 /** The parts of a value share its `lines`, so that lists of lists cannot multiply them. */
-export function Value({ value = null, lines = MOST_LINES }: { value?: HostValue; lines?: number }) {
+export function Value({ value = null, lines = MAX_LINES }: { value?: HostValue; lines?: number }) {
   if (value === null) return <span className="soft">null</span>;
   const isList = Array.isArray(value);
   const size = isList ? value.length : isStructure(value) ? Object.keys(value).length : 0;
-  if (size === 0 || lines < Math.min(size, MOST_ITEMS))
-    return <span className="value">{brief(value, size === 0 ? LONGEST_TEXT : undefined)}</span>;
+  if (size === 0 || lines < Math.min(size, MAX_ITEMS))
+    return <span className="value">{brief(value, size === 0 ? MAX_TEXT_LENGTH : undefined)}</span>;
   const shown = isList
-    ? value.slice(0, MOST_ITEMS).map((item, at) => [at + 1, item] as const)
+    ? value.slice(0, MAX_ITEMS).map((item, at) => [at + 1, item] as const)
     : Object.entries(value).slice(0, lines);
   return (
     <dl className="fields">

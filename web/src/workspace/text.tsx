@@ -18,7 +18,7 @@ import { useDraft } from "./draft.tsx";
 import { useLoaded } from "./loaded.tsx";
 import { isVdj, sourceOf } from "./source.ts";
 
-const MOST_MARKS = 200;
+const MAX_MARKS = 200;
 
 /** The engine names a place by its decision and its FEEL, which are looked for in each spelling that they may have. */
 function rangeOf(location: Location, doc: Text, text: string): { from: number; to: number } {
@@ -38,7 +38,7 @@ function rangeOf(location: Location, doc: Text, text: string): { from: number; t
 
 function marksOf(diagnostics: readonly Diagnostic[], doc: Text): Mark[] {
   const text = doc.toString();
-  return diagnostics.slice(0, MOST_MARKS).map(({ severity, message, hint, location }) => {
+  return diagnostics.slice(0, MAX_MARKS).map(({ severity, message, hint, location }) => {
     const { from, to } = rangeOf(location, doc, text);
     return {
       from,

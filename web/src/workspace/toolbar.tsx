@@ -9,7 +9,7 @@ import { DownloadMenu } from "../models/download.tsx";
 import { ModelHead } from "../models/head.tsx";
 import { call, path, ServiceFailure } from "../service/client.ts";
 import { queryClient, refreshModels, sourceQuery, useMay } from "../service/queries.ts";
-import type { Deployed, Versions } from "../service/replies.ts";
+import type { Versions } from "../service/replies.ts";
 import { LeaveGuard } from "../shell/leaving.tsx";
 import { notify } from "../shell/notices.tsx";
 import { StatusTag, Tag } from "../shell/page.tsx";
@@ -36,7 +36,7 @@ export function Toolbar({ versions, onSaved }: { versions: Versions; onSaved(num
 
   const save = useMutation({
     async mutationFn(saved: Draft) {
-      const { number, version, errors } = await call<Deployed>(path`/models/${id}`, {
+      const { number, version, errors } = await call<"deploy-model">(path`/models/${id}`, {
         method: "PUT",
         query: { expectedLatest: expected.current, dialect: stored.dialect },
         body: sourceOf(saved),

@@ -42,10 +42,8 @@ export default function Workspace({ model }: { model: string }) {
 /** A real call says more than made-up inputs do. */
 async function exampleOf(model: string, version: number, mayReadLog: boolean): Promise<Values> {
   const [{ example }, log] = await Promise.all([
-    call<{ example: Values }>(path`/models/${model}`, { query: { version }, exact: true }),
-    mayReadLog
-      ? call<{ evaluations: Logged[] }>("/evaluations", { query: { model, limit: 10 }, exact: true })
-      : undefined,
+    call<"describe-model">(path`/models/${model}`, { query: { version }, exact: true }),
+    mayReadLog ? call<"list-decisions">("/evaluations", { query: { model, limit: 10 }, exact: true }) : undefined,
   ]);
   const fits = ({ failed, redacted, inputs }: Logged) =>
     !failed && !redacted && Object.keys(inputs).sort().join() === Object.keys(example).sort().join();

@@ -5,7 +5,7 @@ import { type Inputs, parseJson, type Replay, replay } from "../../../index.ts";
 import { type Answered, answered, type Origin, readRecord, recordMeter } from "../../log/records.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { agentBehind } from "../agent-port.ts";
-import { Quick } from "../budget.ts";
+import { BudgetedEvaluator } from "../budget.ts";
 import { limits, modelOf } from "./models.ts";
 
 interface Task {
@@ -18,7 +18,10 @@ interface Task {
 }
 
 /** It stops before the first row for which `run` gives nothing. */
-async function answerRows({ bundle, origin, options, rows, port }: Task, run: Quick["evaluate"]): Promise<Answered[]> {
+async function answerRows(
+  { bundle, origin, options, rows, port }: Task,
+  run: BudgetedEvaluator["evaluate"],
+): Promise<Answered[]> {
   const withAgent = { ...options, agent: port && agentBehind(port) };
   const count = recordMeter(limits.own);
   const answers: Answered[] = [];
@@ -33,9 +36,9 @@ async function answerRows({ bundle, origin, options, rows, port }: Task, run: Qu
 export const evaluate = (task: Task) =>
   answerRows(task, (bundle, inputs, options) => modelOf(bundle).evaluateAsync(inputs, options));
 
-const resident = new Quick(limits.engine);
+const resident = new BudgetedEvaluator(limits.engine);
 
-export const quick = (task: Task) => answerRows(task, (...call) => resident.evaluate(...call));
+export const withinBudget = (task: Task) => answerRows(task, (...call) => resident.evaluate(...call));
 
 /** It asks no agent. That the model may be another is for the caller to know, and is no difference. */
 export async function replayRecord({ bundle, record }: { bundle: Bundle; record: string }): Promise<Replay> {

@@ -2,23 +2,10 @@
 import { jsonSchemas } from "../../../analysis/index.ts";
 import { importsModel } from "../../../engine/units.ts";
 import type { GraphElement } from "../../../model/index.ts";
-import type { Bundle } from "../../models/bundle.ts";
-import type { JsonSchema } from "../../schemas.ts";
+import type { Bundle, Description } from "../../models/bundle.ts";
 import { modelOf } from "./models.ts";
 
-export interface Description {
-  description?: string;
-  decisions: Element[];
-  services: Element[];
-  outputs: string[];
-  inputSchema: JsonSchema;
-  outputSchema: JsonSchema;
-  asksAgents: boolean;
-}
-
-type Element = Pick<GraphElement, "id" | "name" | "description">;
-
-const elementOf = ({ id, name, description }: GraphElement): Element => ({ id, name, description });
+const elementOf = ({ id, name, description }: GraphElement) => ({ id, name, description });
 
 /** Text that either database stores as it is. */
 const storable = (text: string): string => text.toWellFormed().replaceAll("\0", " ");

@@ -2,13 +2,12 @@
 import { workerData } from "piscina";
 import type { CompiledModel } from "../../../engine/model.ts";
 import type { Bundle } from "../../models/bundle.ts";
-import { Compiled } from "../../models/compiled.ts";
-import { HEAP_BYTES } from "../../settings.ts";
-import type { WorkerLimits } from "../workers.ts";
+import { CompiledCache } from "../../models/compiled.ts";
+import { HEAP_BYTES, type ThreadLimits } from "../../settings.ts";
 
-export const limits: WorkerLimits = workerData;
+export const limits: ThreadLimits = workerData;
 
 /** Several threads have one each, and need the rest of their heaps to work in. */
-const compiled = new Compiled(limits.engine, HEAP_BYTES / 16);
+const compiled = new CompiledCache(limits.engine, HEAP_BYTES / 16);
 
 export const modelOf = (bundle: Bundle<string | Uint8Array>): CompiledModel => compiled.get(bundle);

@@ -6,8 +6,8 @@ import type { Bundle } from "../../models/bundle.ts";
 import { modelOf } from "./models.ts";
 import type { Counts, Period, Subject } from "./tally.ts";
 
-const MOST_SERIES = 7;
-const MOST_PERIODS = 1000;
+const MAX_SERIES = 7;
+const MAX_PERIODS = 1000;
 
 type Series = Map<number, Map<string, number>>;
 
@@ -39,7 +39,7 @@ function stacked(
   // Bars stand side by side, so a quiet period needs an empty one to keep its place.
   const starts = [...series.keys()];
   const length = (starts.at(-1)! - starts[0]) / interval;
-  for (let step = 0; step <= length && length <= MOST_PERIODS; step++) {
+  for (let step = 0; step <= length && length <= MAX_PERIODS; step++) {
     const start = starts[0] + step * interval;
     if (!series.get(start)?.size) rows.push({ ...rows[0], Time: new Date(start).toISOString(), [measure]: 0 });
   }
@@ -56,7 +56,7 @@ function stacked(
 function timeline(periods: Period[], output: string, interval: number): ChartRequest | undefined {
   const totals = new Map<string | number, number>();
   for (const { outcomes } of periods) for (const [value, count] of outcomes) increment(totals, value, count);
-  if ([...totals.keys()].filter((value) => typeof value === "number").length > MOST_SERIES) {
+  if ([...totals.keys()].filter((value) => typeof value === "number").length > MAX_SERIES) {
     const sums = new Map<number, number>();
     const counts = new Map<number, number>();
     for (const { start, outcomes } of periods) {
@@ -76,7 +76,7 @@ function timeline(periods: Period[], output: string, interval: number): ChartReq
   const named = new Set(
     [...totals]
       .sort((a, b) => b[1] - a[1])
-      .slice(0, MOST_SERIES)
+      .slice(0, MAX_SERIES)
       .map(([value]) => value),
   );
   const labelOf = (value: string | number): string =>

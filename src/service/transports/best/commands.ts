@@ -8,8 +8,9 @@ import { Conflict } from "../../../store/database.ts";
 import { newId } from "../../../store/ids.ts";
 import type { Key } from "../../access/keyring.ts";
 import { ServiceError, withHint } from "../../errors.ts";
+import type { Receipt } from "../../jobs/job.ts";
 import { admit, requirePermission, requireSize, validate } from "../../operations/admit.ts";
-import { commit, type Receipt } from "../../operations/commit.ts";
+import { commit } from "../../operations/commit.ts";
 import { digestOf } from "../../operations/digest.ts";
 import type { Command, Effect } from "../../operations/operation.ts";
 import { anyObject, instant, label } from "../../schemas.ts";
@@ -17,7 +18,7 @@ import type { Service } from "../../service.ts";
 import { readJson } from "../read-json.ts";
 import { commands, pascalCase, pathOf } from "./documents.ts";
 
-const MOST_ATTRIBUTES = 100;
+const MAX_ATTRIBUTES = 100;
 
 const envelopeSchema = z.object({
   specversion: z.literal("1.0"),
@@ -62,9 +63,9 @@ export class Inbox {
   async accept(key: Key, bytes: Buffer): Promise<{ id: string; correlationId: string }> {
     const { limits } = this.service;
     const body = await readJson(bytes, limits);
-    if (isRecord(body) && Object.keys(body).length > MOST_ATTRIBUTES) {
-      const message = `an envelope has at most ${MOST_ATTRIBUTES} attributes`;
-      throw new ServiceError("INVALID_ENVELOPE", message, { limit: MOST_ATTRIBUTES });
+    if (isRecord(body) && Object.keys(body).length > MAX_ATTRIBUTES) {
+      const message = `an envelope has at most ${MAX_ATTRIBUTES} attributes`;
+      throw new ServiceError("INVALID_ENVELOPE", message, { limit: MAX_ATTRIBUTES });
     }
     const envelope = validate(envelopeSchema, body, "INVALID_ENVELOPE");
     const operation = operationOf(envelope);

@@ -9,8 +9,8 @@ import type { Service } from "../../service.ts";
 import { kebabCase, SCHEMA_VERSION } from "./documents.ts";
 
 const SOURCE = "urn:ruling";
-export const PLACE = /^[1-9]\d{0,14}$/;
-export const LARGEST_PAGE = 1000;
+export const SEQUENCE_NUMBER = /^[1-9]\d{0,14}$/;
+export const MAX_PAGE_SIZE = 1000;
 
 export const streamParameters = z.object({
   type: label().optional(),
@@ -24,7 +24,7 @@ const listParameters = streamParameters.extend({
   from: instant.optional(),
   to: instant.optional(),
   limit: z.int().min(1).optional(),
-  after: z.string().regex(PLACE, "expected an earlier nextCursor").optional(),
+  after: z.string().regex(SEQUENCE_NUMBER, "expected an earlier nextCursor").optional(),
 });
 
 export const readParameters = <Value>(schema: z.ZodType<Value>, query: unknown): Value =>
@@ -60,7 +60,7 @@ export function envelopeOf({ seq, type, time, correlation, data }: StoredEvent, 
 
 export async function eventPage(service: Service, key: Key, query: unknown, endpoint: string): Promise<object> {
   const parameters = readParameters(listParameters, query);
-  const limit = Math.min(parameters.limit ?? 100, LARGEST_PAGE);
+  const limit = Math.min(parameters.limit ?? 100, MAX_PAGE_SIZE);
   const filter = filterOf(key, parameters);
   const rows = filter
     ? await listEvents(service.database.reader, filter, Number(parameters.after ?? 0), limit + 1)

@@ -1,4 +1,4 @@
-// The BEST face: the manifest at the root, and commands, queries, events and workflows under /best.
+// The BEST transport: the manifest at the root, and commands, queries, events and workflows under /best.
 import { hash } from "node:crypto";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { type ErrorCode, ServiceError } from "../../errors.ts";

@@ -7,12 +7,12 @@ import { type EventFilter, hasEvent, lastEvent, listEvents } from "../../../stor
 import type { Key } from "../../access/keyring.ts";
 import { ServiceError } from "../../errors.ts";
 import type { Service } from "../../service.ts";
-import { shared } from "../../single-flight.ts";
+import { singleFlight } from "../../single-flight.ts";
 import { STALL_MILLISECONDS } from "../http/body.ts";
-import { envelopeOf, filterOf, LARGEST_PAGE, PLACE, readParameters, streamParameters } from "./events.ts";
+import { envelopeOf, filterOf, MAX_PAGE_SIZE, readParameters, SEQUENCE_NUMBER, streamParameters } from "./events.ts";
 
 const KEEPALIVE_MILLISECONDS = 15_000;
-const STREAMS_A_KEY = 200;
+const MAX_STREAMS_PER_KEY = 200;
 
 /** The client opens the stream again, from the last event that it had. So one that lags is not waited for. */
 const end = (response: ServerResponse): void =>
@@ -32,13 +32,13 @@ export class Streams {
     const filter = filterOf(key, readParameters(streamParameters, query));
     const { reader } = this.service.database;
     const lastId = String(headers["last-event-id"]);
-    const resumes = PLACE.test(lastId) && (await hasEvent(reader, Number(lastId)));
+    const resumes = SEQUENCE_NUMBER.test(lastId) && (await hasEvent(reader, Number(lastId)));
     const after = resumes ? Number(lastId) : await lastEvent(reader);
 
     const own = this.responses.get(key.id) ?? new Set();
-    if (own.size >= STREAMS_A_KEY) {
-      const message = `this key has ${STREAMS_A_KEY} streams open; close one first`;
-      throw new ServiceError("RATE_LIMITED", message, { limit: STREAMS_A_KEY });
+    if (own.size >= MAX_STREAMS_PER_KEY) {
+      const message = `this key has ${MAX_STREAMS_PER_KEY} streams open; close one first`;
+      throw new ServiceError("RATE_LIMITED", message, { limit: MAX_STREAMS_PER_KEY });
     }
     const response = reply.hijack().raw;
     if (response.destroyed) return;
@@ -72,11 +72,11 @@ export class Streams {
     const isOpen = (): boolean => !response.destroyed && !response.writableEnded;
     let after = start;
 
-    const catchUp = shared(async () => {
+    const catchUp = singleFlight(async () => {
       while (filter && isOpen()) {
         const head = await lastEvent(database.reader);
-        const rows = await listEvents(database.reader, filter, after, LARGEST_PAGE);
-        const isLast = rows.length < LARGEST_PAGE;
+        const rows = await listEvents(database.reader, filter, after, MAX_PAGE_SIZE);
+        const isLast = rows.length < MAX_PAGE_SIZE;
         // Moving past the events that did not match keeps the next read short.
         after = Math.max(rows.at(-1)?.seq ?? after, isLast ? head : 0);
         const frames = rows.map((row) => `id: ${row.seq}\ndata: ${JSON.stringify(envelopeOf(row, endpoint))}\n\n`);

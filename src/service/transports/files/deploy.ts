@@ -13,7 +13,7 @@ import { perform } from "../../operations/commit.ts";
 import { type Deployed, deployModel } from "../../operations/deploy.ts";
 import { exampleOf } from "../../operations/models.ts";
 import type { Service } from "../../service.ts";
-import { shared } from "../../single-flight.ts";
+import { singleFlight } from "../../single-flight.ts";
 import { asRulingError } from "../command-line.ts";
 
 export type FileSettings = Pick<FileOptions, "importRoot" | "encoding">;
@@ -132,7 +132,7 @@ export function watchFiles(
     }, milliseconds);
   }
 
-  function complain(file: string, cause: unknown): void {
+  function warn(file: string, cause: unknown): void {
     const { message } = asServiceError(cause);
     if (faults.get(file) !== message) service.log.warn({ file, cause: message }, "a file was not deployed");
     faults.set(file, message);
@@ -140,13 +140,13 @@ export function watchFiles(
     if ((cause as RulingError).code === "database-unavailable") reloadIn(RETRY_MILLISECONDS);
   }
 
-  const reload = shared(async () => {
+  const reload = singleFlight(async () => {
     const deployer = new Deployer(service, settings);
     for (const path of paths) {
-      for (const file of await filesAt(path).catch((error) => complain(path, error) ?? []))
+      for (const file of await filesAt(path).catch((error) => warn(path, error) ?? []))
         await deployer.add(file).then(
           () => faults.delete(file),
-          (error) => complain(file, error),
+          (error) => warn(file, error),
         );
     }
     for (const { model, version, file, errors, diagnostics } of deployer.deployed.values()) {
@@ -163,7 +163,7 @@ export function watchFiles(
       if (name && !/\.(?:dmn|vdj)$/i.test(name) && !deployed.some(({ file }) => resolve(file) === join(folder, name)))
         return;
       reloadIn(SETTLE_MILLISECONDS);
-    }).on("error", (error) => complain(folder, error)),
+    }).on("error", (error) => warn(folder, error)),
   );
   return () => {
     isStopped = true;

@@ -1,10 +1,10 @@
-// The HTTP server under all three faces: how it starts and stops, its health and its metrics.
+// The HTTP server under all three transports: how it starts and stops, its health and its metrics.
 import type { Socket } from "node:net";
 import Fastify, { type FastifyInstance, LogController } from "fastify";
 import { ServiceError } from "../../errors.ts";
 import type { Service } from "../../service.ts";
 import type { LogLevel } from "../../settings.ts";
-import { addGate } from "./authentication.ts";
+import { addAuthentication } from "./authentication.ts";
 import { sendJson } from "./body.ts";
 import { failureOf, REQUEST_SECONDS, refuseConnection, sendError } from "./errors.ts";
 
@@ -67,14 +67,14 @@ export function drainer(app: FastifyInstance, { tls }: HttpOptions): () => Promi
   };
 }
 
-export function addBasics(app: FastifyInstance, service: Service, { logLevel }: HttpOptions): void {
+export async function addBasics(app: FastifyInstance, service: Service, { logLevel }: HttpOptions): Promise<void> {
   // Keys travel in headers alone, so no page can make a browser send one, and `curl -d` needs no Content-Type.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser(["application/json", "*"], { parseAs: "buffer" }, (_request, body, done) =>
     done(null, body),
   );
   app.setErrorHandler((cause, request, reply) => sendError(reply, failureOf(cause, request, service)));
-  addGate(app, service);
+  await addAuthentication(app, service);
 
   app.addHook("onResponse", (request, reply, done) => {
     const labels = { method: request.method, route: request.routeOptions.url ?? "", status: reply.statusCode };

@@ -1,4 +1,5 @@
 // Lets a request in: it needs a live key that keeps to its rate, unless its route is marked public.
+import rateLimit from "@fastify/rate-limit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Key } from "../../access/keyring.ts";
 import { ServiceError } from "../../errors.ts";
@@ -23,41 +24,26 @@ declare module "fastify" {
   }
 }
 
-/** Each one costs a look at the database. */
-const REFUSALS_A_SECOND = 200;
+/** Each request with an unknown key costs a read of the database. */
+const MAX_FAILURES_PER_SECOND = 200;
 
-/** Counts calls by name, in windows of one second. */
-function rateLimit(limit: number, what: string): (name: string) => void {
-  const counts = new Map<string, number>();
-  let window = 0;
-  return (name) => {
-    const second = Math.floor(Date.now() / 1000);
-    if (second !== window) counts.clear();
-    window = second;
-    const count = (counts.get(name) ?? 0) + 1;
-    counts.set(name, count);
-    if (count > limit)
-      throw new ServiceError("RATE_LIMITED", `more than ${limit} ${what} in a second; wait a second`, { limit });
-  };
-}
+const tooMany = (limit: number, what: string): ServiceError =>
+  new ServiceError("RATE_LIMITED", `more than ${limit} requests ${what} in a second; wait a second`, { limit });
 
 function secretOf({ headers }: FastifyRequest): string | undefined {
   return (headers["x-api-key"] as string | undefined) || /^bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
 }
 
-export function addGate(app: FastifyInstance, service: Service): void {
-  const countCall = rateLimit(service.limits.rate, "requests with this key");
-  const countRefusal = rateLimit(REFUSALS_A_SECOND, "requests without a valid key");
-
-  function enter(request: FastifyRequest, key: Key, operation: Operation | undefined): void {
-    countCall(key.id);
-    if (operation) requirePermission(operation, key);
-    request.key = key;
-  }
+export async function addAuthentication(app: FastifyInstance, service: Service): Promise<void> {
+  const { rate } = service.limits;
+  await app.register(rateLimit, { global: false, timeWindow: 1000 });
+  const countCall = app.createRateLimit({ max: rate, keyGenerator: ({ key }) => key.id });
+  const countFailure = app.createRateLimit({ max: MAX_FAILURES_PER_SECOND });
 
   /** Another replica, or `ruling keys`, may have made the key a moment ago. */
   async function findNew(request: FastifyRequest, secret: string | undefined): Promise<Key> {
-    countRefusal(request.ip);
+    const count = await countFailure(request);
+    if (!count.isAllowed && count.isExceeded) throw tooMany(count.max, "without a valid key");
     if (secret === undefined)
       throw new ServiceError("UNAUTHENTICATED", 'this needs a key, as "Authorization: Bearer KEY" or "X-Api-Key: KEY"');
     await service.sync();
@@ -68,23 +54,19 @@ export function addGate(app: FastifyInstance, service: Service): void {
   }
 
   app.decorateRequest("key", null as never);
-  app.addHook("onRequest", (request, reply, done) => {
+  app.addHook("onRequest", async (request, reply) => {
     if (request.is404) throw noRoute(request);
     const { public: isPublic, duringOutage, screen, operation } = request.routeOptions.config;
     screen?.(request);
-    if (isPublic) return done();
+    if (isPublic) return;
     // A shared cache knows that Authorization makes an answer private, but not that X-Api-Key does.
     if (request.method !== "POST") reply.header("cache-control", "no-store");
     const secret = secretOf(request);
     // Which keys are live cannot be known just now.
     if (secret !== undefined && !service.isCurrent && !duringOutage) throw service.outage;
-    const key = secret === undefined ? undefined : service.keys.find(secret);
-    if (key) {
-      enter(request, key, operation);
-      return done();
-    }
-    findNew(request, secret)
-      .then((found) => enter(request, found, operation))
-      .then(() => done(), done);
+    request.key = (secret !== undefined && service.keys.find(secret)) || (await findNew(request, secret));
+    const count = await countCall(request);
+    if (!count.isAllowed && count.isExceeded) throw tooMany(rate, "with this key");
+    if (operation) requirePermission(operation, request.key);
   });
 }

@@ -1,4 +1,4 @@
-// What a request's headers say of its address, its body, and the forms that its client takes.
+// What a request's headers say of its address and its body.
 import type { FastifyRequest } from "fastify";
 import { ServiceError } from "../../errors.ts";
 
@@ -21,13 +21,4 @@ export function charsetOf({ headers }: FastifyRequest): string | undefined {
   } catch {
     throw new ServiceError("UNSUPPORTED_MEDIA_TYPE", `the charset ${JSON.stringify(charset)} is unknown; send UTF-8`);
   }
-}
-
-/** Of the offers that a header such as Accept names, the one with the highest weight, and then the first that it names. */
-export function preferred(header: string | undefined, offers: readonly string[]): string | undefined {
-  const named = (header ?? "").toLowerCase().split(",");
-  return named
-    .map((each) => ({ name: each.split(";")[0].trim(), weight: Number(/;\s*q=([\d.]+)/.exec(each)?.[1] ?? 1) }))
-    .filter(({ name, weight }) => weight > 0 && offers.includes(name))
-    .sort((a, b) => b.weight - a.weight)[0]?.name;
 }

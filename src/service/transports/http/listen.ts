@@ -8,7 +8,7 @@ import type { HttpOptions } from "./app.ts";
 
 type Options = HttpOptions & ServiceOptions;
 
-const SHORTEST_EXPOSED_KEY = 16;
+const MIN_EXPOSED_KEY_LENGTH = 16;
 
 const loopback = new BlockList();
 loopback.addSubnet("127.0.0.0", 8);
@@ -24,8 +24,8 @@ function checkExposure(host: string, { tls, behindProxy, adminKey }: Options): v
     const hint = "give --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS";
     throw new RulingError("cannot-listen", `on ${host}, keys and inputs would cross the network unencrypted`, {}, hint);
   }
-  if (adminKey !== undefined && adminKey.length < SHORTEST_EXPOSED_KEY) {
-    const message = `an admin key that the network can reach needs at least ${SHORTEST_EXPOSED_KEY} characters`;
+  if (adminKey !== undefined && adminKey.length < MIN_EXPOSED_KEY_LENGTH) {
+    const message = `an admin key that the network can reach needs at least ${MIN_EXPOSED_KEY_LENGTH} characters`;
     throw new RulingError("cannot-listen", message, {}, "make one with: openssl rand -hex 32");
   }
 }

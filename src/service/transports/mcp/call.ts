@@ -3,10 +3,10 @@ import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { hasErrors } from "../../../diagnostics/index.ts";
 import { type Diagnostic, stringifyJson } from "../../../index.ts";
 import { type Key, mayUse } from "../../access/keyring.ts";
-import { jsonOf, resultOfJob } from "../../jobs/json-text.ts";
+import { jsonOf } from "../../jobs/json-text.ts";
 import { admit, refuseField, requirePermission, requireSize } from "../../operations/admit.ts";
 import { pngOf } from "../../operations/charts.ts";
-import { start } from "../../operations/commit.ts";
+import { resultOf, start } from "../../operations/commit.ts";
 import { evaluateDecision } from "../../operations/evaluate.ts";
 import type { Operation } from "../../operations/operation.ts";
 import type { Service } from "../../service.ts";
@@ -81,8 +81,8 @@ export async function callTool(caller: Caller, { name, arguments: args = {} }: T
     requirePermission(operation, key);
     requireSize(operation, bytes, service.limits);
     const input = admit(operation, key, isModel ? await evaluationOf(caller, name, args) : args);
-    const outcome = await start(operation, input, { service, key, wantsPicture: true });
-    const result = "job" in outcome ? await resultOfJob(service, operation, outcome.job) : outcome.result;
+    const call = { service, key, wantsPicture: true };
+    const result = await resultOf(await start(operation, input, call), operation, call);
     return await membersOf(service, operation, result);
   } catch (cause) {
     if (cause instanceof ProtocolError) throw cause;

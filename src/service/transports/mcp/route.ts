@@ -17,15 +17,15 @@ function refusePages(request: FastifyRequest, options: HttpOptions): void {
 }
 
 export function addMcp(app: FastifyInstance, service: Service, options: HttpOptions): void {
-  let face: Promise<typeof import("./http.ts")> | undefined;
+  let transport: Promise<typeof import("./http.ts")> | undefined;
   app.route({
     method: ["POST", "GET", "DELETE"],
     url: "/mcp",
     bodyLimit: service.limits.largeBody,
     config: { screen: (request) => refusePages(request, options) },
     handler(request, reply) {
-      face ??= import("./http.ts");
-      face.then(({ answer }) => answer(service, request, reply)).catch((error) => reply.send(error));
+      transport ??= import("./http.ts");
+      transport.then(({ answer }) => answer(service, request, reply)).catch((error) => reply.send(error));
     },
   });
 }

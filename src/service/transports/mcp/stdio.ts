@@ -18,7 +18,7 @@ import { readJson } from "../read-json.ts";
 import { mcpServer, unreadable } from "./server.ts";
 
 /** With this many unanswered, no more are read, so that a file of calls takes no more memory than a few. */
-const MOST_OPEN = 100;
+const MAX_OPEN = 100;
 
 /** Null stands for a line past the limit. */
 async function* linesOf(input: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer | null> {
@@ -67,7 +67,7 @@ class ExactTransport implements Transport {
       } catch (error) {
         await this.send(unreadable(asServiceError(error)));
       }
-      while (this.open.length >= MOST_OPEN) await once(this.answers, "settled");
+      while (this.open.length >= MAX_OPEN) await once(this.answers, "settled");
     }
     while (this.open.length > 0) await once(this.answers, "settled");
   }

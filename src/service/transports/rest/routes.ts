@@ -1,19 +1,19 @@
-// The REST face: a route for each operation that declares one.
+// The REST transport: a route for each operation that declares one.
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import Negotiator from "negotiator";
 import { isRecord } from "../../../feel/host/json.ts";
 import { sourceText } from "../../../formats/source.ts";
 import { asServiceError, ServiceError } from "../../errors.ts";
-import { resultOfJob } from "../../jobs/json-text.ts";
 import { admit, fromQueryString, refuseField } from "../../operations/admit.ts";
 import { catalogue } from "../../operations/catalogue.ts";
 import { pngOf } from "../../operations/charts.ts";
-import { start } from "../../operations/commit.ts";
+import { resultOf, start } from "../../operations/commit.ts";
 import { bodyLimitOf, type Operation } from "../../operations/operation.ts";
 import type { Service } from "../../service.ts";
 import type { HttpOptions } from "../http/app.ts";
 import { bytesOf, send, sendJson } from "../http/body.ts";
-import { basePathOf, charsetOf, originOf, preferred } from "../http/headers.ts";
+import { basePathOf, charsetOf, originOf } from "../http/headers.ts";
 import { readJson } from "../read-json.ts";
 import { openApi } from "./openapi.ts";
 
@@ -72,15 +72,17 @@ async function answer(
     fields = { ...fromQueryString(operation.input, request.query), ...text };
   }
   const input = admit(operation, key, withPath(fields, request, operation));
-  const form = operation.picture && preferred(headers.accept, ["application/json", "image/png", "image/svg+xml"]);
+  const form =
+    operation.picture && new Negotiator(request).mediaType(["application/json", "image/png", "image/svg+xml"]);
   const image = form === "application/json" ? undefined : form;
-  const outcome = await start(operation, input, { service, key, wantsPicture: image !== undefined });
+  const call = { service, key, wantsPicture: image !== undefined };
+  const outcome = await start(operation, input, call);
   if ("job" in outcome && /\brespond-async\b/i.test(String(headers.prefer))) {
     const location = `${basePathOf(options)}/v1/jobs/${outcome.job}`;
     reply.code(202).headers({ location, "preference-applied": "respond-async" });
     return sendJson(reply, { job: outcome.job });
   }
-  const result = "job" in outcome ? await resultOfJob(service, operation, outcome.job) : outcome.result;
+  const result = await resultOf(outcome, operation, call);
 
   if (operation.download) {
     const { type, name, text } = operation.download(result);
