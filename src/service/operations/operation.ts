@@ -74,7 +74,7 @@ export interface Query<Input, Output> extends Declaration<Input, Output> {
 export type Operation = Command<unknown, unknown, unknown> | Query<unknown, unknown>;
 
 /** What stays known of a declaration once it is in the catalogue, so that clients can derive their types. */
-interface Typed<Name, Schema> {
+export interface Typed<Name, Schema> {
   name: Name;
   output: Schema;
 }
