@@ -84,7 +84,7 @@ onEachDatabase((kind) => {
     const { body } = await first.command("EvaluateBatch", { model: "a", inputs: [{ Amount: 90, Story: "private" }] });
     await expect.poll(() => silent.mock.calls.length, PATIENT).toBe(1);
     await first.server.close();
-    if (kind === "PostgreSQL") await sql(database, "update ruling_jobs.job set state = 'retry'");
+    await inDatabase(database, "update ruling.leases set expires = 0");
 
     const plain = await start(database);
     // This job is behind the other in the queue.
@@ -189,9 +189,9 @@ onPostgres("a part that outlasts its time stays with its replica", async () => {
   await api.deploy("a", triage());
   const batch = api.post("/v1/models/a/batch", { inputs: [{ Amount: 90, Story: "it broke" }] });
   await expect.poll(() => agent.mock.calls.length, PATIENT).toBe(1);
-  const started = async () => (await sql(database, "select started_on from ruling_jobs.job"))[0].started_on.getTime();
-  const first = await started();
-  await expect.poll(started, PATIENT).toBeGreaterThan(first);
+  const expiry = async () => Number((await sql(database, "select expires from ruling.leases"))[0].expires);
+  const first = await expiry();
+  await expect.poll(expiry, PATIENT).toBeGreaterThan(first);
   answer({ value: true });
   expect((await batch).results[0].outputs).toEqual({ Refund: "pay" });
   expect(agent).toHaveBeenCalledTimes(1);

@@ -70,7 +70,7 @@ export function addWorkbench(app: FastifyInstance, options: HttpOptions): void {
       scope.setNotFoundHandler(() => {
         throw new ServiceError("NOT_FOUND", "the workbench has no such file; reload the page");
       });
-      scope.get<{ Params: { name: string } }>("/:name", open, ({ params: { name } }, reply) => {
+      scope.get<{ Params: { name: string } }>("/:name(^\\w[\\w.-]*$)", open, ({ params: { name } }, reply) => {
         // A worker runs under the policy of its own script.
         reply.header("content-security-policy", "default-src 'none'; script-src 'self'");
         reply.headers({ "x-content-type-options": "nosniff", vary: "accept-encoding" });
