@@ -12,7 +12,7 @@ import { unusualKeys } from "./feel/host/keys.ts";
 import { type Limits, resolveLimits } from "./feel/limits.ts";
 import type { KnownNames } from "./feel/syntax/vocabulary.ts";
 import { type ModelSource, readModel } from "./formats/read.ts";
-import type { Import } from "./model/index.ts";
+import { importFinder } from "./formats/supplied.ts";
 
 export { type Agent, AgentError, type AgentReply, type AgentRequest, AgentTally, type Usage } from "./agents/agent.ts";
 export type { Attempt } from "./agents/ask.ts";
@@ -93,19 +93,9 @@ export function loadModel<Types extends ModelTypes = Untyped>(
   });
   const root = read(source, options.file);
   const isKeyed = !Array.isArray(options.imports);
-  const supplied = new Map(
-    Object.entries(options.imports ?? {}).map(([key, text]) => [key, read(text, isKeyed ? key : undefined)]),
-  );
-
-  function find({ namespace, locationUri, name }: Import, importer: Document): Document | undefined {
-    const others = [...supplied.values(), root].filter((each) => each !== importer);
-    const inNamespace = others.filter(({ definitions }) => definitions.namespace === namespace);
-    const keyed = isKeyed ? [locationUri, namespace, name].flatMap((key) => supplied.get(key!) ?? []) : [];
-    return keyed.find((each) => inNamespace.includes(each)) ?? inNamespace[0] ?? keyed[0];
-  }
-
+  const supplied = Object.entries(options.imports ?? {}).map(([key, text]) => read(text, isKeyed ? key : undefined));
   const linker: Linker = {
-    find,
+    find: importFinder(root, supplied),
     dialectOf: (definitions) => chooseDialect(options.dialect, definitions),
     libraryOf: (dialect) => libraryOf(dialect, options.functions),
   };

@@ -99,6 +99,24 @@ async function evaluateCase(
   return { actual, diagnostics };
 }
 
+/** Puts the names of the imports that lead to a namespace before each name that is given with it. */
+function withFullNames(testCase: TestCase, model: CompiledModel): TestCase {
+  const { inputs, qualifiedInputs = [], expected, expectedNamespaces = [] } = testCase;
+  const fullName = (name: string, namespace: string | undefined): string => {
+    if (!namespace) return name;
+    const unit = model.linked.graph.units.find(({ definitions }) => definitions.namespace === namespace);
+    if (unit) return [...unit.path, name].join(".");
+    const message = `${JSON.stringify(name)} is given in the namespace ${namespace}, which no model here has`;
+    throw new RulingError("invalid-test-file", message);
+  };
+  const qualified = qualifiedInputs.map(({ name, namespace, value }) => [fullName(name, namespace), value]);
+  return {
+    ...testCase,
+    inputs: { ...inputs, ...Object.fromEntries(qualified) },
+    expected: expected.map(([name, value], index) => [fullName(name, expectedNamespaces[index]), value]),
+  };
+}
+
 /** The agent answers in a case that has no script of its own. */
 export async function runCase(
   model: CompiledModel,
@@ -110,7 +128,7 @@ export async function runCase(
   const { name, expected, tolerance, errors } = testCase;
   let evaluation: Awaited<ReturnType<typeof evaluateCase>>;
   try {
-    evaluation = await evaluateCase(model, testCase, agents, coverage);
+    evaluation = await evaluateCase(model, withFullNames(testCase, model), agents, coverage);
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
     return { name, status: "failed", differences: [], missingErrors: [], diagnostics: [error.diagnostic] };

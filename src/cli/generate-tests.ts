@@ -7,7 +7,7 @@ import { groupBy } from "../analysis/groups.ts";
 import { type GeneratedTests, generateTests } from "../analysis/index.ts";
 import { rulesInWords } from "../analysis/words.ts";
 import { counted, formatLocation, RulingError } from "../diagnostics/index.ts";
-import { LONGEST_YAML } from "../formats/tests/yaml.ts";
+import { MAX_YAML_LENGTH } from "../formats/tests/yaml.ts";
 import { Decimal, stringifyJson } from "../index.ts";
 import { loadModelFile } from "../node.ts";
 import { replaceFile } from "../rows/replace-file.ts";
@@ -67,7 +67,7 @@ export async function writeTests(path: string, flags: ModelFlags & { out?: strin
   let text = isJson
     ? undefined
     : HEADER + stringify(file, { customTags: [decimals], aliasDuplicateObjects: false, lineWidth: 0 });
-  if (text === undefined || text.length > LONGEST_YAML) {
+  if (text === undefined || text.length > MAX_YAML_LENGTH) {
     // JSON is YAML too, so a name that was asked for can stay.
     text = `${stringifyJson(file, 2)}\n`;
     out = flags.out ?? freeName(path, "json");

@@ -19,9 +19,19 @@ const releases = new Map<string, DmnVersion>([
 export const dmnVersions = [...releases.values()];
 
 /** Tools differ in the scheme and the closing slash, and DMN 1.1 went by several file names. */
+const MODEL_NAMESPACE = /^https?:\/\/www\.omg\.org\/spec\/DMN(?:\/(\d{8}))?(?:\/MODEL|\/dmn(?:1[01])?\.xsd)?\/?$/;
+
+/** The version that a namespace is read as: DMN 1.0 and the drafts of 1.1 as 1.1, and all that follows 1.6 as 1.6. */
 export function dmnVersionOf(namespace: string): DmnVersion | undefined {
-  const match = /^https?:\/\/www\.omg\.org\/spec\/DMN\/(\d{8})(?:\/MODEL|\/dmn(?:11)?\.xsd)?\/?$/.exec(namespace);
-  return match ? releases.get(match[1]) : undefined;
+  const match = MODEL_NAMESPACE.exec(namespace);
+  if (!match) return undefined;
+  return releases.get(match[1]) ?? (isLaterDraft(namespace) ? "1.6" : match[1] < "2016" ? "1.1" : undefined);
+}
+
+/** The draft of DMN 1.7 has a namespace with no date. */
+export function isLaterDraft(namespace: string): boolean {
+  const match = MODEL_NAMESPACE.exec(namespace);
+  return match !== null && (match[1] === undefined || match[1] > [...releases.keys()].at(-1)!);
 }
 
 /** A namespace of DMN 1.2 or later. DMN 1.4 kept the diagrams of 1.3, and 1.6 those of 1.5. */
@@ -31,10 +41,9 @@ export function dmnNamespace(version: DmnVersion, part: "MODEL" | "FEEL" | "DMND
   return `${owner === "1.2" ? "http" : "https"}://www.omg.org/spec/DMN/${date}/${part}/`;
 }
 
-export const isDiagramNamespace = (namespace: string) => /\/\/www\.omg\.org\/spec\/DMN\/\d+\/DMNDI\/?$/.test(namespace);
-export const isFeelNamespace = (namespace: string) => /\/\/www\.omg\.org\/spec\/(DMN\/\d+\/)?FEEL\b/.test(namespace);
+export const isDiagramNamespace = (namespace: string) =>
+  /\/\/www\.omg\.org\/spec\/DMN\/(\d+\/)?DMNDI\/?$/.test(namespace);
+export const isFeelNamespace = (namespace: string) => /\/\/www\.omg\.org\/spec\/(DMN\/(\d+\/)?)?FEEL\b/.test(namespace);
 
-/** DMN requires a namespace, and VDJ does not. */
-export function madeUpNamespace({ id, name }: { id?: string; name: string }): string {
-  return `urn:ruling:model:${encodeURIComponent((id ?? name).toWellFormed())}`;
-}
+export const isKieNamespace = (namespace: string) =>
+  /drools\.org\/kie\/dmn\/1\.[2-9]|\/\/kie(?:group|\.apache)?\.org\/dmn\/extensions/.test(namespace);

@@ -8,11 +8,15 @@ import {
   type FunctionDefinition,
   type HitPolicy,
   hitPolicies,
+  type ItemDefinition,
   type UnknownLogic,
 } from "../model/index.ts";
 
 /** Thrown inside a reader, and caught at the nearest boxed expression or element of the graph. */
 export class Malformed extends Error {}
+
+/** The text of a literal expression that stands in for logic which DMN has no place for. Other engines fail on it. */
+export const STAND_IN = "logic kept in a Ruling extension()";
 
 /** Leaves out the properties that are undefined, so that a model is the same after JSON.stringify. */
 export function defined<T extends object>(value: T): T {
@@ -23,6 +27,11 @@ export function defined<T extends object>(value: T): T {
 
 export function unknownLogic(detail: string, original: UnknownLogic["original"]): UnknownLogic {
   return defined({ kind: "unknown", detail, original });
+}
+
+/** Stands for a type that could not be read. Left out, it would check nothing; this lets no value pass. */
+export function malformedType(name: string): ItemDefinition {
+  return { name, typeConstraint: { text: "? = null /* the type is malformed */" } };
 }
 
 /** A knowledge model holds a function. Any other logic is the body of one with no parameters. */

@@ -6,11 +6,13 @@ import { detach } from "../rows/text.ts";
 import { XML } from "./namespaces.ts";
 import { placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
 
-const DEEPEST = 1000;
+const MAX_DEPTH = 1000;
 
 export interface XmlOptions extends SourceOptions {
   /** Sees each element as it closes. Where it returns true, the element is left out of the tree. */
   consume?: (element: XmlElement, ancestors: readonly XmlElement[]) => boolean;
+  /** Sees the namespaces that an element declares, by prefix. */
+  onDeclare?: (prefixes: Record<string, string>) => void;
 }
 
 type Name = Omit<XmlAttribute, "value">;
@@ -78,10 +80,13 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
     else given.push({ name, namespace: "", prefix: "", value: detach(value) });
   });
   parser.on("opentag", (tag) => {
-    if (open.length >= DEEPEST)
-      fail("limit-exceeded", `the XML is nested deeper than the limit of ${DEEPEST} elements`);
+    if (open.length >= MAX_DEPTH)
+      fail("limit-exceeded", `the XML is nested deeper than the limit of ${MAX_DEPTH} elements`);
     const prefixes = declared.length > 0 ? Object.fromEntries(declared.splice(0)) : undefined;
-    if (prefixes) scope = { outer: scope, prefixes, names: new Map() };
+    if (prefixes) {
+      scope = { outer: scope, prefixes, names: new Map() };
+      options.onDeclare?.(prefixes);
+    }
     const attributes = given;
     given = [];
     for (const attribute of attributes) {

@@ -9,6 +9,8 @@ export interface Definitions extends Element {
   namespace?: string;
   /** The version of DMN XML that the model was written in, which a conversion keeps; absent for other origins. */
   dmnVersion?: DmnVersion;
+  /** Present where the model was written in VDJ, whose rules differ a little from DMN's. A conversion keeps it. */
+  sourceFormat?: "vdj";
   /** The model's own version, as its authors number it. */
   version?: string;
   conformanceLevel?: "s-feel" | "feel";
@@ -16,7 +18,7 @@ export interface Definitions extends Element {
   typeLanguage?: string;
   exporter?: string;
   exporterVersion?: string;
-  /** The XML namespaces declared on the root, by prefix; "" is the default namespace. */
+  /** The XML namespaces declared on the root, by prefix, where "" is the default one; and KIE's, wherever declared. */
   prefixes?: Record<string, string>;
   imports: Import[];
   itemDefinitions: ItemDefinition[];
@@ -45,6 +47,8 @@ export interface ItemDefinition extends Element {
   typeRef?: string;
   typeLanguage?: string;
   isCollection?: boolean;
+  /** On a component: the field may be absent. */
+  optional?: boolean;
   /** Constrains each item of a collection. */
   allowedValues?: UnaryTests;
   /** Constrains a collection as a whole. */

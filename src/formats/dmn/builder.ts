@@ -3,7 +3,7 @@ import { type Diagnostic, diagnostic, type Location } from "../../diagnostics/in
 import type { DmnVersion, Element, XmlAttribute, XmlElement } from "../../model/index.ts";
 import { BIODI, dmnNamespace, dmnVersionOf, isDiagramNamespace, RULING } from "../namespaces.ts";
 import { isElement } from "../xml.ts";
-import { attributesOf, type Content, element, type Values, type Vocabulary } from "../xml-text.ts";
+import { attributesOf, type Content, element, type Values, type Vocabulary } from "../xml-writer.ts";
 
 export const ruling: Vocabulary = { namespace: RULING, prefix: "ruling" };
 
@@ -62,7 +62,7 @@ export class Builder {
   }
 
   language(name: string | undefined): string | undefined {
-    const isRenamed = name && this.renamesFeel && /\/spec\/(DMN\/\d+\/FEEL|FEEL\/20140401)\/?$/.test(name);
+    const isRenamed = name && this.renamesFeel && /\/spec\/(DMN\/(\d+\/)?FEEL|FEEL\/20140401)\/?$/.test(name);
     return isRenamed ? dmnNamespace(this.version, "FEEL") : name;
   }
 

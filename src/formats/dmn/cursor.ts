@@ -1,5 +1,5 @@
 // Takes an XML element apart piece by piece, and keeps whatever no field of the model took.
-import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
+import { type Diagnostic, diagnostic, didYouMean, nearestName } from "../../diagnostics/index.ts";
 import type { Element, Reference, XmlAttribute, XmlElement } from "../../model/index.ts";
 import { RULING } from "../namespaces.ts";
 import { Malformed } from "../shape.ts";
@@ -7,7 +7,7 @@ import { placeIn } from "../source.ts";
 import { attributeOf, childElements, isElement, textOf } from "../xml.ts";
 
 /** What the reading of one document shares. */
-export interface Reading {
+export interface DmnReadState {
   file?: string;
   diagnostics: Diagnostic[];
   /** How many carried expressions enclose this document. */
@@ -22,24 +22,29 @@ export interface Reading {
   warned: Set<string>;
   /** Whether malformed logic was kept as XML. */
   keepsXml?: boolean;
+  /** In a draft of a later version, what the reader does not know may well bear on the answers. */
+  isDraft?: boolean;
 }
 
-export function startReading(file: string | undefined, diagnostics: Diagnostic[], depth = 0): Reading {
+export function startDmnRead(file: string | undefined, diagnostics: Diagnostic[], depth = 0): DmnReadState {
   const [ids, texts] = [new Map(), new Map()];
   return { file, diagnostics, depth, references: [], qualifiedTypes: [], ids, texts, warned: new Set() };
 }
 
+/** Passed over, a misspelling of one of these would let a wrong value through. */
+const constraints = ["allowedValues", "typeConstraint", "itemComponent", "typeRef", "isCollection"];
+
 export class Cursor {
   readonly xml: XmlElement;
-  readonly reading: Reading;
+  readonly state: DmnReadState;
   private attributes: XmlAttribute[];
   private elements: XmlElement[];
   private extensions: XmlElement[] | undefined;
   private comments: string[] | undefined;
 
-  constructor(xml: XmlElement, reading: Reading) {
+  constructor(xml: XmlElement, state: DmnReadState) {
     this.xml = xml;
-    this.reading = reading;
+    this.state = state;
     this.attributes = xml.attributes.slice();
     this.elements = xml.children.filter(isElement);
     this.comments = xml.comments;
@@ -78,7 +83,7 @@ export class Cursor {
 
   each<T>(name: string, read: (child: Cursor) => T): T[] {
     return this.named(name).map((child) => {
-      const at = new Cursor(child, this.reading);
+      const at = new Cursor(child, this.state);
       const value = read(at);
       this.adopt(at.comments);
       return value;
@@ -118,7 +123,7 @@ export class Cursor {
     const wanted = (child: XmlElement) => child.name === name && child.namespace === namespace;
     const taken = this.allExtensions().filter(wanted);
     this.extensions = this.allExtensions().filter((child) => !wanted(child));
-    return taken.map((child) => read(new Cursor(child, this.reading)));
+    return taken.map((child) => read(new Cursor(child, this.state)));
   }
 
   private allExtensions(): XmlElement[] {
@@ -133,14 +138,14 @@ export class Cursor {
       const written = this.attribute("id");
       const id = this.attribute("id", RULING) ?? written;
       if (id !== undefined) part.id = id;
-      if (written !== undefined && id !== written) this.reading.ids.set(written, id!);
+      if (written !== undefined && id !== written) this.state.ids.set(written, id!);
     }
     for (const key in fields) {
       const value = fields[key];
       if (value === undefined) continue;
       part[key as string] = value;
       if ((key === "typeRef" || key === "outputTypeRef") && (value as string).includes(":")) {
-        this.reading.qualifiedTypes.push({ part, key, prefixes: this.xml.prefixes });
+        this.state.qualifiedTypes.push({ part, key, prefixes: this.xml.prefixes });
       }
     }
     if (this.attributes.length > 0) this.finishAttributes(part);
@@ -153,7 +158,11 @@ export class Cursor {
     const label = this.attribute("label");
     if (label !== undefined) part.label = label;
     if (this.attributes.length > 0) part.attributes = this.attributes;
-    for (const { name, namespace } of this.attributes) if (!namespace) this.warn(`an attribute "${name}"`);
+    for (const { name } of this.attributes.filter(({ namespace }) => !namespace)) {
+      const hint = this.xml.name !== "definitions" && didYouMean(name, constraints);
+      if (hint) throw new Malformed(`<${this.xml.name}> has no attribute "${name}"; ${hint}`);
+      this.warn(`an attribute "${name}"`);
+    }
   }
 
   private finishElements(part: Element, expected?: readonly string[]): void {
@@ -167,12 +176,19 @@ export class Cursor {
         namespace === this.xml.namespace ? local : prefix ? `${prefix}:${local}` : `${local} xmlns="${namespace}"`;
       // Inside logic, a misspelt element would silently change the answer.
       if (!expected) throw new Malformed(`<${name}> has no place in <${this.xml.name}>`);
+      const meant =
+        this.xml.name !== "definitions" && namespace === this.xml.namespace && nearestName(local, constraints);
+      if (meant) throw new Malformed(`<${name}> has no place in <${this.xml.name}>; did you mean <${meant}>?`);
       this.warn(`an element <${name}>`);
     }
   }
 
   private warn(what: string): void {
-    const { warned, diagnostics, file } = this.reading;
+    const { warned, diagnostics, file, isDraft } = this.state;
+    if (isDraft && this.xml.name !== "definitions")
+      throw new Malformed(
+        `<${this.xml.name}> has ${what}, which is not in DMN 1.6, the last version that Ruling knows`,
+      );
     const message = `<${this.xml.name}> has ${what} that DMN does not define; it is kept and has no effect`;
     if (warned.has(message)) return;
     warned.add(message);

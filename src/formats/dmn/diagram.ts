@@ -3,7 +3,7 @@ import { counted, diagnostic } from "../../diagnostics/index.ts";
 import type { XmlElement } from "../../model/index.ts";
 import { BIODI, dmnNamespace } from "../namespaces.ts";
 import { attributeOf, childElements, isElement } from "../xml.ts";
-import { attributesOf, element } from "../xml-text.ts";
+import { attributesOf, element } from "../xml-writer.ts";
 import type { Builder } from "./builder.ts";
 import { di, fitToEditors } from "./editors.ts";
 import type { Ids } from "./ids.ts";

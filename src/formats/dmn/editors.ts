@@ -2,7 +2,7 @@
 import type { XmlElement } from "../../model/index.ts";
 import { RULING } from "../namespaces.ts";
 import { attributeOf, childElements, isElement } from "../xml.ts";
-import { attributesOf, element, type Vocabulary } from "../xml-text.ts";
+import { attributesOf, element, type Vocabulary } from "../xml-writer.ts";
 import { ruling } from "./builder.ts";
 
 export const di = { namespace: "http://www.omg.org/spec/DMN/20180521/DI/", prefix: "di" };

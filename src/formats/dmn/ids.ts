@@ -2,7 +2,7 @@
 import type { XmlAttribute, XmlElement } from "../../model/index.ts";
 import { isDiagramNamespace, RULING } from "../namespaces.ts";
 import { attributeOf, isElement } from "../xml.ts";
-import { attributesOf } from "../xml-text.ts";
+import { attributesOf } from "../xml-writer.ts";
 import { type Builder, ruling } from "./builder.ts";
 
 const diagramPointers = ["dmnElementRef", "sourceElement", "targetElement"];
@@ -54,7 +54,7 @@ export function settleIds(root: XmlElement, nodes: XmlElement[], to: Builder): I
 
   function settle(attribute: XmlAttribute, xml: XmlElement): void {
     const id = attribute.value;
-    if (valid.test(id) && ids.used.size < ids.used.add(id).size) return;
+    if (valid.test(id) && !ids.used.has(id)) return void ids.used.add(id);
     attribute.value = ids.fresh(id);
     if (!ids.used.has(id) && !renamed.has(id)) renamed.set(id, attribute.value);
     if (bareBoxes.includes(xml.name) || attributeOf(xml, "id", RULING) !== undefined) return;

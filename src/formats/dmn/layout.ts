@@ -22,14 +22,14 @@ const MARGIN = 80;
 const GAP = 50;
 
 /** Routing takes seconds beyond this many boxes and crossings of a layer by an arrow, and nobody could follow the routes. */
-const MOST_ROUTED = 1000;
+const MAX_ROUTED = 1000;
 
 /** Sets the position of each box, and the route of the arrows that are not straight. */
 export function layOut(boxes: Box[], arrows: Arrow[]): void {
   const heights = heightsOf(arrows);
   const span = ({ from, to }: Arrow) => Math.abs(heights.get(to)! - heights.get(from)!);
   const isRouted =
-    arrows.length > 0 && arrows.reduce((sum, arrow) => sum + 1 + span(arrow), heights.size) <= MOST_ROUTED;
+    arrows.length > 0 && arrows.reduce((sum, arrow) => sum + 1 + span(arrow), heights.size) <= MAX_ROUTED;
   const rest = isRouted ? boxes.filter((box) => !heights.has(box)) : [...boxes];
   const heightOf = (box: Box) => heights.get(box) ?? -1;
   rest.sort((a, b) => heightOf(b) - heightOf(a));

@@ -9,17 +9,14 @@ import type {
   XmlElement,
 } from "../../model/index.ts";
 import { dmnVersionOf, RULING, VERDICT } from "../namespaces.ts";
-import { checkRows, Malformed, unknownLogic } from "../shape.ts";
+import { checkRows, Malformed, STAND_IN, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { parseXml, textOf } from "../xml.ts";
-import { Cursor, type Reading, startReading } from "./cursor.ts";
+import { Cursor, type DmnReadState, startDmnRead } from "./cursor.ts";
 import { readAgent } from "./read-agent.ts";
 import { readLiteral, readTable } from "./read-table.ts";
 
-/** The text of a literal expression that stands in for logic which DMN has no place for. Other engines fail on it. */
-export const STAND_IN = "logic kept in a Ruling extension()";
-
-const DEEPEST_CARRIED = 2;
+const MAX_CARRIED_DEPTH = 2;
 
 const readers = new Map<string, (at: Cursor) => Expression>(
   Object.entries({
@@ -69,14 +66,14 @@ const readers = new Map<string, (at: Cursor) => Expression>(
 
 const isAgent = ({ name, namespace }: XmlElement) => name === "agentDecision" && namespace === VERDICT;
 
-export function readExpression(xml: XmlElement, reading: Reading): Expression {
+export function readExpression(xml: XmlElement, state: DmnReadState): Expression {
   const read = isAgent(xml) ? readAgent : dmnVersionOf(xml.namespace) && readers.get(xml.name);
   if (!read) return unknownLogic(`<${xml.prefix && `${xml.prefix}:`}${xml.name}> is no boxed expression of DMN`, xml);
   try {
-    return read(new Cursor(xml, reading));
+    return read(new Cursor(xml, state));
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
-    reading.keepsXml = true;
+    state.keepsXml = true;
     return unknownLogic(error.message, xml);
   }
 }
@@ -84,7 +81,7 @@ export function readExpression(xml: XmlElement, reading: Reading): Expression {
 function readOperands(at: Cursor): (Expression | undefined)[] {
   return at
     .take((child) => isAgent(child) || (child.namespace === at.xml.namespace && readers.has(child.name)))
-    .map((child) => readExpression(child, at.reading))
+    .map((child) => readExpression(child, at.state))
     .map((operand) => (operand === absent ? undefined : operand));
 }
 
@@ -106,14 +103,14 @@ function readLiteralOrStandIn(at: Cursor): Expression {
   if (isAbsent && literal.text === "") return absent;
   if (!carried || literal.text.trim() !== STAND_IN) return literal;
   const { kind, text, ...rest } = literal;
-  return readCarried(textOf(carried.xml), at.reading) ?? { ...rest, kind: "unknown", detail: textOf(carried.xml) };
+  return readCarried(textOf(carried.xml), at.state) ?? { ...rest, kind: "unknown", detail: textOf(carried.xml) };
 }
 
 /** Reads the XML of a boxed expression that travels as text. Gives nothing where the text is something else. */
-export function readCarried(text: string, outer: Pick<Reading, "file" | "diagnostics" | "depth">) {
+export function readCarried(text: string, outer: Pick<DmnReadState, "file" | "diagnostics" | "depth">) {
   if (!text.trimStart().startsWith("<")) return undefined;
-  if (outer.depth >= DEEPEST_CARRIED) {
-    const message = `XML is carried inside XML deeper than the limit of ${DEEPEST_CARRIED} levels`;
+  if (outer.depth >= MAX_CARRIED_DEPTH) {
+    const message = `XML is carried inside XML deeper than the limit of ${MAX_CARRIED_DEPTH} levels`;
     throw new RulingError("limit-exceeded", message, placeIn(outer.file));
   }
   let xml: XmlElement;
@@ -124,7 +121,7 @@ export function readCarried(text: string, outer: Pick<Reading, "file" | "diagnos
     throw error;
   }
   if (!isAgent(xml) && !dmnVersionOf(xml.namespace)) return undefined;
-  return readExpression(xml, startReading(outer.file, outer.diagnostics, outer.depth + 1));
+  return readExpression(xml, startDmnRead(outer.file, outer.diagnostics, outer.depth + 1));
 }
 
 export function readItem(at: Cursor): InformationItem {

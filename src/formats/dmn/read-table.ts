@@ -3,12 +3,12 @@ import { didYouMean, nearestName } from "../../diagnostics/index.ts";
 import type { CellDetails, Expression, LiteralExpression, Rule, UnaryTests, XmlElement } from "../../model/index.ts";
 import { checkedTable, Malformed } from "../shape.ts";
 import { isElement, textOf } from "../xml.ts";
-import { Cursor, type Reading } from "./cursor.ts";
+import { Cursor, type DmnReadState } from "./cursor.ts";
 
 const earlyRules = new WeakMap<XmlElement, { rules: Rule[]; stopped: boolean }>();
 
 /** The parser's `consume` for the tables of decisions and knowledge models. Others may have to be kept as XML. */
-export function ruleConsumer(reading: Reading) {
+export function ruleConsumer(state: DmnReadState) {
   return (element: XmlElement, ancestors: readonly XmlElement[]): boolean => {
     if (element.name !== "rule" || ancestors.length < 3 || ancestors.length > 4) return false;
     const [root, node, table] = [ancestors[0], ancestors[1], ancestors[ancestors.length - 1]];
@@ -17,7 +17,7 @@ export function ruleConsumer(reading: Reading) {
     const early = earlyRules.get(table) ?? { rules: [], stopped: false };
     earlyRules.set(table, early);
     try {
-      if (!early.stopped) early.rules.push(readRule(new Cursor(element, reading)));
+      if (!early.stopped) early.rules.push(readRule(new Cursor(element, state)));
     } catch (error) {
       if (!(error instanceof Malformed)) throw error;
       early.stopped = true;
@@ -64,8 +64,8 @@ export function readTable(at: Cursor): Expression {
 function readRule(at: Cursor): Rule {
   const whenDetails: CellDetails[] = [];
   const thenDetails: CellDetails[] = [];
-  const when = at.named("inputEntry").map((cell) => readCell(cell, whenDetails, at.reading));
-  const then = at.named("outputEntry").map((cell) => readCell(cell, thenDetails, at.reading));
+  const when = at.named("inputEntry").map((cell) => readCell(cell, whenDetails, at.state));
+  const then = at.named("outputEntry").map((cell) => readCell(cell, thenDetails, at.state));
   const annotations = at.each("annotationEntry", readText);
   return at.finish({
     when,
@@ -81,17 +81,17 @@ function hasProperties(value: object): boolean {
   return false;
 }
 
-function readCell(cell: XmlElement, details: CellDetails[], reading: Reading): string {
+function readCell(cell: XmlElement, details: CellDetails[], state: DmnReadState): string {
   let text = plainText(cell);
   if (text === undefined) {
-    const at = new Cursor(cell, reading);
+    const at = new Cursor(cell, state);
     text = readText(at);
     details.push(
       at.finish({ typeRef: at.attribute("typeRef"), expressionLanguage: at.attribute("expressionLanguage") }),
     );
   } else details.push(cell.attributes.length > 0 ? { id: cell.attributes[0].value } : {});
-  const known = reading.texts.get(text);
-  if (known === undefined) reading.texts.set(text, text);
+  const known = state.texts.get(text);
+  if (known === undefined) state.texts.set(text, text);
   return known ?? text;
 }
 

@@ -1,5 +1,6 @@
-// Reads DMN XML 1.1 to 1.6 into a model: the requirements graph and its types.
-import { type Diagnostic, diagnostic, RulingError } from "../../diagnostics/index.ts";
+// Reads DMN XML into a model: the requirements graph and its types.
+import { type Diagnostic, diagnostic, didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { decodedUri } from "../../model/imports.ts";
 import type {
   Decision,
   DecisionService,
@@ -14,13 +15,23 @@ import type {
   Requirements,
   XmlElement,
 } from "../../model/index.ts";
-import { dmnVersionOf, dmnVersions, isDiagramNamespace, isFeelNamespace, RULING, VERDICT } from "../namespaces.ts";
-import { asFunction, Malformed, oneOf, unknownLogic } from "../shape.ts";
+import {
+  dmnVersionOf,
+  dmnVersions,
+  isDiagramNamespace,
+  isFeelNamespace,
+  isKieNamespace,
+  isLaterDraft,
+  RULING,
+  VERDICT,
+} from "../namespaces.ts";
+import { asFunction, Malformed, malformedType, oneOf, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { attributeOf, childElements, parseXml } from "../xml.ts";
-import { Cursor, type Reading, startReading } from "./cursor.ts";
+import { Cursor, type DmnReadState, startDmnRead } from "./cursor.ts";
 import { readExpression, readItem, readOperand } from "./read-expression.ts";
 import { readTests, ruleConsumer } from "./read-table.ts";
+import { upgradeDmn10 } from "./upgrade.ts";
 
 /** The children of <definitions> and <decision> that are kept as XML. */
 const artifacts = "group textAnnotation association elementCollection performanceIndicator organizationUnit".split(" ");
@@ -30,35 +41,52 @@ const decisionLinks =
 const graphElements = ["inputData", "decision", "businessKnowledgeModel", "decisionService", "knowledgeSource"];
 
 export function readDmn(text: string, file: string | undefined, diagnostics: Diagnostic[]): Definitions {
-  const options = { file, limits: { fileSize: Infinity } };
-  let reading = startReading(file, []);
-  let model = readDefinitions(parseXml(text, { ...options, consume: ruleConsumer(reading) }), reading);
+  let kie: string | undefined;
+  const onDeclare = (prefixes: Record<string, string>) => {
+    kie ??= Object.values(prefixes).find(isKieNamespace);
+  };
+  const options = { file, limits: { fileSize: Infinity }, onDeclare };
+  let state = startDmnRead(file, []);
+  let model = readDefinitions(parseXml(text, { ...options, consume: ruleConsumer(state) }), state);
   // What is kept as XML must be whole, and the first pass took the rules out of its tables.
-  if (reading.keepsXml) {
-    reading = startReading(file, []);
-    model = readDefinitions(parseXml(text, options), reading);
+  if (state.keepsXml) {
+    state = startDmnRead(file, []);
+    model = readDefinitions(parseXml(text, options), state);
   }
-  for (const each of reading.diagnostics) diagnostics.push(each);
-  return model;
+  for (const each of state.diagnostics) diagnostics.push(each);
+  return kie ? withNamespace(model, kie) : model;
 }
 
-function readDefinitions(root: XmlElement, reading: Reading): Definitions {
-  const { file } = reading;
-  const version = dmnVersionOf(root.namespace);
+/** KIE's editor may declare its namespace only where it uses it. A dialect is chosen by those of the root. */
+function withNamespace(model: Definitions, namespace: string): Definitions {
+  const { prefixes = {} } = model;
+  if (Object.values(prefixes).includes(namespace)) return model;
+  let prefix = "kie";
+  while (Object.hasOwn(prefixes, prefix)) prefix += "_";
+  return { ...model, prefixes: { ...prefixes, [prefix]: namespace } };
+}
+
+function readDefinitions(written: XmlElement, state: DmnReadState): Definitions {
+  const { file } = state;
+  const version = dmnVersionOf(written.namespace);
+  const root = version === "1.1" && written.name === "Definitions" ? upgradeDmn10(written) : written;
   if (root.name !== "definitions" || !version) {
     const found = `<${root.name}> in ${root.namespace ? `the namespace ${root.namespace}` : "no namespace"}`;
-    const hint = "a model's root is <definitions>, in the namespace of DMN 1.1 to 1.6";
+    const hint = "a model's root is <definitions>, in the namespace of DMN 1.0 to 1.7";
     throw new RulingError("not-a-model", `the XML is no DMN model: its root is ${found}`, placeIn(file), hint);
   }
-  const at = new Cursor(root, reading);
+  const at = new Cursor(root, state);
   const parts = <T>(name: string, read: (at: Cursor) => T, broken?: (at: Cursor, logic: Expression) => T): T[] =>
     at.each(name, (part) => guarded(part, read, broken)).filter((part) => part !== undefined);
   const origin = at.attribute("dmnVersion", RULING);
+  state.isDraft = isLaterDraft(root.namespace);
+  if (state.isDraft) at.attribute("dmnVersion");
   const model: Definitions = at.finish(
     {
       name: at.attribute("name") ?? attributeOf(root, "id") ?? "",
       namespace: at.attribute("namespace"),
       dmnVersion: dmnVersions.find((each) => each === origin) ?? version,
+      sourceFormat: at.attribute("sourceFormat", RULING) === "vdj" ? "vdj" : undefined,
       version: at.attribute("version", VERDICT),
       conformanceLevel: guarded(at, conformanceLevel),
       expressionLanguage: at.attribute("expressionLanguage"),
@@ -67,7 +95,7 @@ function readDefinitions(root: XmlElement, reading: Reading): Definitions {
       exporterVersion: at.attribute("exporterVersion"),
       prefixes: root.prefixes,
       imports: parts("import", readImport),
-      itemDefinitions: parts("itemDefinition", readItemDefinition),
+      itemDefinitions: parts("itemDefinition", readItemDefinition, ({ xml }) => malformedType(identify(xml).name)),
       inputData: parts("inputData", (input) => node(input, { variable: input.one("variable", readItem) })),
       decisions: parts("decision", readDecision, (part, logic) => ({ ...bare(part), logic })),
       knowledgeModels: parts("businessKnowledgeModel", readKnowledgeModel, (part, logic) => ({
@@ -83,19 +111,24 @@ function readDefinitions(root: XmlElement, reading: Reading): Definitions {
     },
     artifacts,
   );
-  settleReferences(model, reading);
-  settleTypes(model, reading);
+  const [strange] = model.otherElements?.filter(({ name }) => !artifacts.includes(name)) ?? [];
+  if (strange && model.elementOrder!.length + model.itemDefinitions.length === 0) {
+    const message = `the model holds nothing that DMN defines: <${strange.name}> is no element of its namespace`;
+    throw new RulingError("not-a-model", message, placeIn(file), didYouMean(strange.name, graphElements));
+  }
+  settleReferences(model, state);
+  settleTypes(model, state);
   return model;
 }
 
-/** A malformed part is reported. One that has logic stays, to give an error when it is evaluated. */
+/** A malformed part is reported. A type, or a part that has logic, stays, to give an error when it is used. */
 function guarded<T>(at: Cursor, read: (at: Cursor) => T, broken?: (at: Cursor, logic: Expression) => T) {
   try {
     return read(at);
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
-    const location = { ...placeIn(at.reading.file), entry: `${at.xml.name} "${identify(at.xml).name}"` };
-    at.reading.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
+    const location = { ...placeIn(at.state.file), entry: `${at.xml.name} "${identify(at.xml).name}"` };
+    at.state.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
     return broken?.(at, unknownLogic(error.message, undefined));
   }
 }
@@ -141,12 +174,14 @@ function oneOrCarried<T>(at: Cursor, name: string, read: (at: Cursor) => T): T |
 }
 
 function readItemDefinition(at: Cursor): ItemDefinition {
+  if (at.flag("isRange")) throw new Malformed("Ruling does not run a type with isRange, which came after DMN 1.6");
   const components = at.each("itemComponent", readItemDefinition);
   const fields = {
     name: at.attribute("name") ?? "",
     typeRef: at.text("typeRef")?.trim() ?? at.attribute("typeRef") ?? at.attribute("typeRef", RULING),
     typeLanguage: at.attribute("typeLanguage"),
     isCollection: at.flag("isCollection"),
+    optional: at.flag("optional", RULING),
     allowedValues: oneOrCarried(at, "allowedValues", readTests),
     typeConstraint: oneOrCarried(at, "typeConstraint", readTests),
     components: components.length > 0 ? components : undefined,
@@ -163,7 +198,7 @@ function reference(at: Cursor, href: string | undefined, role?: Reference["role"
   const hash = href.indexOf("#");
   const namespace = hash > 0 ? href.slice(0, hash).trim() : undefined;
   const found = at.finish({ target: href.slice(hash + 1).trim(), namespace: namespace || undefined, role }, []);
-  at.reading.references.push(found);
+  at.state.references.push(found);
   return found;
 }
 
@@ -199,7 +234,7 @@ function readRequirements(at: Cursor): Requirements {
 }
 
 function readDecision(at: Cursor): Decision {
-  const [agent] = at.extension("agentDecision", VERDICT, ({ xml }) => readExpression(xml, at.reading));
+  const [agent] = at.extension("agentDecision", VERDICT, ({ xml }) => readExpression(xml, at.state));
   const logic = readOperand(at);
   const isBlank = logic?.kind === "literalExpression" && logic.text.trim() === "";
   if (agent && logic && !isBlank) throw new Malformed(`the decision has both an agent decision and a ${logic.kind}`);
@@ -218,7 +253,7 @@ function strangeLogic(at: Cursor): Expression | undefined {
   const known = ["description", ...decisionLinks];
   const last = childElements(at.xml).findLast(({ name }) => !known.includes(name));
   const [strange] = at.take((child) => child === last);
-  return strange && readExpression(strange, at.reading);
+  return strange && readExpression(strange, at.state);
 }
 
 function readKnowledgeModel(at: Cursor): KnowledgeModel {
@@ -249,25 +284,17 @@ function readKnowledgeSource(at: Cursor): KnowledgeSource {
   });
 }
 
-function settleReferences(model: Definitions, { references, ids }: Reading): void {
+function settleReferences(model: Definitions, { references, ids }: DmnReadState): void {
   const known = new Set(model.elementOrder);
   for (const each of references) {
     if (each.namespace === model.namespace) delete each.namespace;
     const local = each.namespace === undefined ? ids.get(each.target) : undefined;
-    each.target = local ?? (known.has(each.target) ? each.target : decoded(each.target));
-  }
-}
-
-function decoded(fragment: string): string {
-  try {
-    return decodeURIComponent(fragment);
-  } catch {
-    return fragment;
+    each.target = local ?? (known.has(each.target) ? each.target : decodedUri(each.target));
   }
 }
 
 /** DMN 1.1 names a type by an XML prefix, and many files that were upgraded from it still do. */
-function settleTypes(model: Definitions, { qualifiedTypes }: Reading): void {
+function settleTypes(model: Definitions, { qualifiedTypes }: DmnReadState): void {
   const declared = new Set(model.itemDefinitions.map(({ name }) => name));
   for (const { part, key, prefixes } of qualifiedTypes) {
     const written = part[key] as string;

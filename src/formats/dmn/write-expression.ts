@@ -16,9 +16,9 @@ import type {
   XmlElement,
 } from "../../model/index.ts";
 import { VERDICT, XML } from "../namespaces.ts";
-import { attributesOf, type Content, element, type LongElement, type Values, xmlText } from "../xml-text.ts";
+import { STAND_IN } from "../shape.ts";
+import { attributesOf, type Content, element, type LongElement, type Values, xmlText } from "../xml-writer.ts";
 import { Builder, ruling } from "./builder.ts";
-import { STAND_IN } from "./read-expression.ts";
 
 export const verdict = { namespace: VERDICT, prefix: "verdict" };
 

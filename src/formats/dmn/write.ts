@@ -1,5 +1,6 @@
 // Writes a model as DMN XML 1.2 to 1.6: the requirements graph and its types.
 import { type Diagnostic, type Location, RulingError } from "../../diagnostics/index.ts";
+import { madeUpNamespace } from "../../model/imports.ts";
 import type {
   Decision,
   DecisionService,
@@ -13,8 +14,8 @@ import type {
   Requirements,
   XmlElement,
 } from "../../model/index.ts";
-import { dmnVersionOf, dmnVersions, madeUpNamespace } from "../namespaces.ts";
-import { attributesOf, type Content, type Values, xmlText } from "../xml-text.ts";
+import { dmnVersionOf, dmnVersions } from "../namespaces.ts";
+import { attributesOf, type Content, type Values, xmlText } from "../xml-writer.ts";
 import { Builder, type Extras } from "./builder.ts";
 import { completeDiagram } from "./diagram.ts";
 import { fragment, settleIds } from "./ids.ts";
@@ -66,7 +67,8 @@ function build(model: Definitions, version: DmnVersion, isRequested: boolean): {
     exporterVersion: model.exporterVersion,
   };
   const content = [imports, itemDefinitions, nodes, artifacts(model, to), model.diagrams && to.kept([model.diagrams])];
-  const root = to.part("definitions", model, values, content, { ruling: { dmnVersion: originOf(model, version) } });
+  const ruling = { dmnVersion: originOf(model, version), sourceFormat: model.sourceFormat };
+  const root = to.part("definitions", model, values, content, { ruling });
   root.attributes.push(...attributesOf({ version: model.version, conformanceLevel: model.conformanceLevel }, verdict));
   // A schema's location is that of the version which the model came from.
   if (isMoved) root.attributes = root.attributes.filter(({ name }) => name !== "schemaLocation");
@@ -115,7 +117,8 @@ function writeItemDefinition(name: string, item: ItemDefinition, to: Builder): X
     "1.3",
   );
   const values = { name: item.name, typeLanguage: to.language(item.typeLanguage), isCollection: item.isCollection };
-  return to.leaf(name, item, values, content, { extensions, ruling: { typeRef: isSimple ? undefined : item.typeRef } });
+  const ruling = { typeRef: isSimple ? undefined : item.typeRef, optional: item.optional };
+  return to.leaf(name, item, values, content, { extensions, ruling });
 }
 
 /** The elements of the graph, in the order that they were read in. */

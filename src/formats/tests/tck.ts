@@ -56,9 +56,16 @@ export function readTckFile(root: XmlElement, file: string): TestFile {
       readValue(holder),
     ];
     const results = childElements(element, "resultNode");
+    const inputs = childElements(element, "inputNode");
+    const namespaceOf = (node: XmlElement) => attributeOf(node, "namespace");
     return {
       name,
-      inputs: Object.fromEntries(childElements(element, "inputNode").map((node) => named(node, node))),
+      inputs: Object.fromEntries(inputs.filter((node) => !namespaceOf(node)).map((node) => named(node, node))),
+      qualifiedInputs: inputs.filter(namespaceOf).map((node) => {
+        const [name, value] = named(node, node);
+        return { namespace: namespaceOf(node)!, name, value };
+      }),
+      expectedNamespaces: results.map(namespaceOf),
       expected: results.map((node) =>
         named(node, isTrue(attributeOf(node, "errorResult")) ? undefined : childElements(node, "expected")[0]),
       ),

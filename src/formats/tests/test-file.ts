@@ -17,8 +17,12 @@ export interface TestFile {
 export interface TestCase {
   name: string;
   inputs: Record<string, unknown>;
+  /** Inputs that are named with the namespace of their model, which may be an imported one. */
+  qualifiedInputs?: { namespace: string; name: string; value: Value }[];
   /** By the name or id of each decision. */
   expected: [string, Value][];
+  /** For each of `expected`, the namespace of its model, where that is given. */
+  expectedNamespaces?: (string | undefined)[];
   service?: string;
   /** How far a number may lie from the expected one. */
   tolerance: number;

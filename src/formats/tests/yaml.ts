@@ -45,7 +45,7 @@ interface YamlData {
 }
 
 /** The YAML parser takes about 55 times the text's size in memory. */
-export const LONGEST_YAML = 6 * 2 ** 20;
+export const MAX_YAML_LENGTH = 6 * 2 ** 20;
 /** JSON past this length goes to the quicker parser, which knows no lines. */
 const LONG_JSON = 2 ** 18;
 
@@ -65,8 +65,8 @@ function readLongJson(source: string, file: string): YamlData {
 /** Numbers keep every digit. */
 export function readYaml(source: string, file: string): YamlData {
   if (source.length > LONG_JSON && /^\s*\{\s*"/.test(source)) return readLongJson(source, file);
-  if (source.length > LONGEST_YAML) {
-    const message = `the file is past the limit of ${LONGEST_YAML / 2 ** 20} MB of YAML`;
+  if (source.length > MAX_YAML_LENGTH) {
+    const message = `the file is past the limit of ${MAX_YAML_LENGTH / 2 ** 20} MB of YAML`;
     throw new RulingError("limit-exceeded", message, { file }, "split it, or write it as JSON");
   }
   const lineCounter = new LineCounter();

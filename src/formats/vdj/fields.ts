@@ -1,13 +1,13 @@
-// Reads the properties of one JSON object by their types, and warns of those that nothing read.
+// Reads the properties of one JSON object by their types, and reports those that nothing read.
 
-import { type Diagnostic, diagnostic, didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { type Diagnostic, diagnostic, listed, misspellingOf, RulingError } from "../../diagnostics/index.ts";
 import { isRecord } from "../../feel/host/json.ts";
 import type { Element, XmlAttribute } from "../../model/index.ts";
 import { RULING } from "../namespaces.ts";
 import { defined, Malformed } from "../shape.ts";
 import { placeIn } from "../source.ts";
 
-export const DEEPEST = 300;
+export const MAX_DEPTH = 300;
 
 /**
  * The attribute that records where a document spells something otherwise than the writer would: an empty array, a
@@ -16,12 +16,27 @@ export const DEEPEST = 300;
 const SPELLING = "vdjSpelling";
 export const isSpelling = ({ name, namespace }: XmlAttribute) => name === SPELLING && namespace === RULING;
 
-export interface Reading {
+export interface VdjReadState {
   file?: string;
   diagnostics: Diagnostic[];
   /** The unknown properties that were named, by their path less its indexes. */
   warned: Set<string>;
 }
+
+/** Makes its part malformed. It has been reported already. */
+export class UnknownProperty extends Malformed {
+  readonly diagnostic: Diagnostic;
+
+  constructor(found: Diagnostic) {
+    super(`${found.message}; ${found.hint}`);
+    this.diagnostic = found;
+  }
+}
+
+/** Wherever one of these stands, its author expects it to bear on the answers. */
+const constraints = ["allowed_values", "type_constraint", "type_ref", "is_collection", "hit_policy", "default_value"];
+
+const isEmpty = (value: unknown) => !value || (Array.isArray(value) && value.length === 0);
 
 export function wrongType(path: string, expected: string, value: unknown): Malformed {
   if (value === undefined) return new Malformed(`${path} is missing`);
@@ -32,20 +47,20 @@ export function wrongType(path: string, expected: string, value: unknown): Malfo
 export class Fields {
   readonly json: Record<string, unknown>;
   readonly path: string;
-  readonly reading: Reading;
+  readonly state: VdjReadState;
   private readonly depth: number;
   private readonly asked: string[] = [];
   private spelling: Record<string, unknown> | undefined;
 
-  constructor(json: unknown, path: string, reading: Reading, depth = 0) {
-    if (depth > DEEPEST) {
-      const message = `the document is nested deeper than the limit of ${DEEPEST} objects`;
-      throw new RulingError("limit-exceeded", message, { ...placeIn(reading.file), entry: `${path.slice(0, 60)}…` });
+  constructor(json: unknown, path: string, state: VdjReadState, depth = 0) {
+    if (depth > MAX_DEPTH) {
+      const message = `the document is nested deeper than the limit of ${MAX_DEPTH} objects`;
+      throw new RulingError("limit-exceeded", message, { ...placeIn(state.file), entry: `${path.slice(0, 60)}…` });
     }
     if (!isRecord(json)) throw wrongType(path, "an object", json);
     this.json = json;
     this.path = path;
-    this.reading = reading;
+    this.state = state;
     this.depth = depth;
   }
 
@@ -54,7 +69,7 @@ export class Fields {
   }
 
   inner(json: unknown, path: string): Fields {
-    return new Fields(json, path, this.reading, this.depth + 1);
+    return new Fields(json, path, this.state, this.depth + 1);
   }
 
   private typed<T>(key: string, expected: string, fits: (value: unknown) => boolean): T | undefined {
@@ -113,18 +128,35 @@ export class Fields {
     this.spelling = { ...this.spelling, [key]: value };
   }
 
-  finish<const T extends object>(fields: T): T & Element {
+  /** The hint for an unknown property that cannot be passed over, since it is nearly a known one, or a misplaced one. */
+  private correctionOf(key: string): string | undefined {
+    const isShortFor = (known: string) => this.json[known] === undefined && known.split("_").includes(key);
+    const meant = misspellingOf(key, this.asked) ?? this.asked.find((known) => key !== "id" && isShortFor(known));
+    if (meant) return `did you mean "${meant}"?`;
+    const misplaced = constraints.includes(key) ? key : misspellingOf(key, constraints);
+    if (!misplaced || !this.json[key]) return undefined;
+    return `"${misplaced}" belongs elsewhere; here VDJ has ${listed(this.asked, this.asked.length)}`;
+  }
+
+  /** `logic` is the property that should hold the part's logic. Where that is absent, an unknown one probably holds it. */
+  finish<const T extends object>(fields: T, logic?: string): T & Element {
+    let refusal: UnknownProperty | undefined;
     for (const key of Object.keys(this.json)) {
       if (this.asked.includes(key) || this.json[key] === undefined) continue;
-      const location = { ...placeIn(this.reading.file), entry: this.pathTo(key) };
+      const location = { ...placeIn(this.state.file), entry: this.pathTo(key) };
       // One warning serves for a property that each of a table's rules has.
       const place = location.entry.replace(/\.rules\[\d+]/, ".rules");
-      if (this.reading.warned.has(place)) continue;
-      this.reading.warned.add(place);
-      const message = `VDJ has no property "${key}" here, so it is ignored`;
-      const hint = didYouMean(key, this.asked);
-      this.reading.diagnostics.push(diagnostic("warning", "unknown-property", message, location, hint));
+      if (this.state.warned.has(place)) continue;
+      const lacksLogic = logic !== undefined && isEmpty(this.json[logic]) && !/^(?:x[-_]|[$_])/.test(key);
+      const hint =
+        this.correctionOf(key) ?? (lacksLogic ? `the logic belongs in "${logic}", which is absent` : undefined);
+      const message = `VDJ has no property "${key}" here${hint ? "" : ", so it is ignored"}`;
+      const found = diagnostic(hint ? "error" : "warning", "unknown-property", message, location, hint);
+      this.state.diagnostics.push(found);
+      if (hint) refusal ??= new UnknownProperty(found);
+      else this.state.warned.add(place);
     }
+    if (refusal) throw refusal;
     const part: T & Element = defined(fields);
     if (this.spelling) {
       part.attributes = [{ name: SPELLING, namespace: RULING, prefix: "ruling", value: JSON.stringify(this.spelling) }];

@@ -1,17 +1,17 @@
 // Prints a VDJ document so that it diffs well: a rule, a variable or a column takes one line.
 import { RulingError } from "../../diagnostics/index.ts";
-import { DEEPEST } from "./fields.ts";
+import { MAX_DEPTH } from "./fields.ts";
 
-const LONGEST_LINE = 100;
+const MAX_LINE_LENGTH = 100;
 
 export function jsonText(value: unknown, indent = "", depth = 0): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (depth > DEEPEST && !Array.isArray(value)) {
-    throw new RulingError("limit-exceeded", `the VDJ would be nested deeper than the limit of ${DEEPEST} objects`);
+  if (depth > MAX_DEPTH && !Array.isArray(value)) {
+    throw new RulingError("limit-exceeded", `the VDJ would be nested deeper than the limit of ${MAX_DEPTH} objects`);
   }
   if (indent !== "" && isFlat(value)) {
     const line = oneLine(value);
-    if (line.length <= LONGEST_LINE || ("when" in value && "then" in value)) return line;
+    if (line.length <= MAX_LINE_LENGTH || ("when" in value && "then" in value)) return line;
   }
   const inner = `${indent}  `;
   const lines = Array.isArray(value)

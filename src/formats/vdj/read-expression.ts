@@ -18,17 +18,23 @@ const readers = {
     const text = at.string("text");
     if (text === undefined) at.spell("text", false);
     const expressionLanguage = at.string("expression_language");
-    return at.finish({ kind: "literalExpression", ...boxed, text: text ?? "", expressionLanguage });
+    return at.finish({ kind: "literalExpression", ...boxed, text: text ?? "", expressionLanguage }, "text");
   },
   decisionTable: readTable,
   context: (at, boxed) =>
-    at.finish({
-      kind: "context",
-      ...boxed,
-      entries: at.objects("entries", (entry) =>
-        entry.finish({ variable: entry.object("variable", readItem), value: entry.object("value", readExpression) }),
-      ),
-    }),
+    at.finish(
+      {
+        kind: "context",
+        ...boxed,
+        entries: at.objects("entries", (entry) =>
+          entry.finish(
+            { variable: entry.object("variable", readItem), value: entry.object("value", readExpression) },
+            "value",
+          ),
+        ),
+      },
+      "entries",
+    ),
   invocation: (at, boxed) =>
     at.finish({
       kind: "invocation",
@@ -37,18 +43,22 @@ const readers = {
       bindings: at.objects("bindings", (binding) => {
         const parameter = binding.object("parameter", readItem);
         if (!parameter) throw wrongType(binding.pathTo("parameter"), "an object", undefined);
-        return binding.finish({ parameter, value: binding.object("value", readExpression) });
+        return binding.finish({ parameter, value: binding.object("value", readExpression) }, "value");
       }),
     }),
   functionDefinition: (at, boxed) =>
-    at.finish({
-      kind: "functionDefinition",
-      ...boxed,
-      functionKind: at.string("function_kind") || undefined,
-      parameters: at.objects("parameters", readItem),
-      body: at.object("body", readExpression),
-    }),
-  list: (at, boxed) => at.finish({ kind: "list", ...boxed, elements: at.objects("elements", readExpression) }),
+    at.finish(
+      {
+        kind: "functionDefinition",
+        ...boxed,
+        functionKind: at.string("function_kind") || undefined,
+        parameters: at.objects("parameters", readItem),
+        body: at.object("body", readExpression),
+      },
+      "body",
+    ),
+  list: (at, boxed) =>
+    at.finish({ kind: "list", ...boxed, elements: at.objects("elements", readExpression) }, "elements"),
   relation(at, boxed) {
     const columns = at.objects("columns", readItem);
     const rows = Array.from(at.array("rows"), (row, index) => {
@@ -58,7 +68,7 @@ const readers = {
       return { kind: "list" as const, elements };
     });
     checkRows(columns, rows);
-    return at.finish({ kind: "relation", ...boxed, columns, rows });
+    return at.finish({ kind: "relation", ...boxed, columns, rows }, "rows");
   },
   agentDecision(at, boxed) {
     const agent = at.object("agent", readAgent);
@@ -69,7 +79,7 @@ const readers = {
     const detail = at.string("detail");
     if (detail === undefined) at.spell("detail", false);
     const logic = at.finish({ kind: "unknown", ...boxed, detail: detail ?? "" });
-    const carried = readCarried(logic.detail, { ...at.reading, depth: 0 });
+    const carried = readCarried(logic.detail, { ...at.state, depth: 0 });
     return carried && carried.kind !== "unknown" ? { ...boxed, ...carried } : (carried ?? logic);
   },
 } satisfies Record<string, (at: Fields, boxed: Boxed) => Expression>;
@@ -114,35 +124,38 @@ function readTable(at: Fields, boxed: Boxed): Expression {
     at.spell("hit_policy", hitPolicy);
     if (aggregation === undefined && hitPolicy.length === 2) at.spell("aggregation", false);
   }
-  const table = at.finish({
-    kind: "decisionTable",
-    ...boxed,
-    orientation: at.string("orientation"),
-    inputs: at.objects("inputs", (input) =>
-      input.finish({
-        id: input.string("id"),
-        label: input.string("label"),
-        expression: defined({ ...literal(input.required("expression")), typeRef: input.type("type_ref") }),
-        values: tests(input.string("values")),
+  const table = at.finish(
+    {
+      kind: "decisionTable",
+      ...boxed,
+      orientation: at.string("orientation"),
+      inputs: at.objects("inputs", (input) =>
+        input.finish({
+          id: input.string("id"),
+          label: input.string("label"),
+          expression: defined({ ...literal(input.required("expression")), typeRef: input.type("type_ref") }),
+          values: tests(input.string("values")),
+        }),
+      ),
+      outputs: at.objects("outputs", (output) => {
+        const defaultValue = output.string("default_value");
+        return output.finish({
+          id: output.string("id"),
+          label: output.string("label"),
+          name: output.string("name"),
+          typeRef: output.type("type_ref"),
+          values: tests(output.string("values")),
+          defaultValue: defaultValue === undefined ? undefined : literal(defaultValue),
+        });
       }),
-    ),
-    outputs: at.objects("outputs", (output) => {
-      const defaultValue = output.string("default_value");
-      return output.finish({
-        id: output.string("id"),
-        label: output.string("label"),
-        name: output.string("name"),
-        typeRef: output.type("type_ref"),
-        values: tests(output.string("values")),
-        defaultValue: defaultValue === undefined ? undefined : literal(defaultValue),
-      });
-    }),
-    annotations: at.strings("annotations"),
-    rules: Array.from(
-      at.array("rules"),
-      (rule, index) => plainRule(rule) ?? readRule(at.inner(rule, `${at.pathTo("rules")}[${index}]`)),
-    ),
-  });
+      annotations: at.strings("annotations"),
+      rules: Array.from(
+        at.array("rules"),
+        (rule, index) => plainRule(rule) ?? readRule(at.inner(rule, `${at.pathTo("rules")}[${index}]`)),
+      ),
+    },
+    "rules",
+  );
   return checkedTable(table, hitPolicy, aggregation);
 }
 

@@ -13,9 +13,9 @@ import type {
   KnowledgeSource,
   Requirements,
 } from "../../model/index.ts";
-import { asFunction, Malformed, oneOf, unknownLogic } from "../shape.ts";
+import { asFunction, Malformed, malformedType, oneOf, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
-import { Fields, unlessEmpty } from "./fields.ts";
+import { Fields, UnknownProperty, unlessEmpty } from "./fields.ts";
 import { restoreMarkers } from "./markers.ts";
 import { readExpression, readItem, tests } from "./read-expression.ts";
 
@@ -27,6 +27,10 @@ export function readVdj(json: unknown, file: string | undefined, diagnostics: Di
   try {
     return restoreMarkers(readDocument(new Fields(json, "", { file, diagnostics, warned: new Set() })));
   } catch (error) {
+    if (error instanceof UnknownProperty) {
+      const { code, message, location, hint } = error.diagnostic;
+      throw new RulingError(code, message, location, hint);
+    }
     if (error instanceof Malformed) throw new RulingError("not-a-model", error.message, placeIn(file));
     throw error;
   }
@@ -37,7 +41,7 @@ function readDocument(at: Fields): Definitions {
   if (!/^1(\.|$)/.test(format)) throw new Malformed(`the document is VDJ "${format}", and Ruling reads VDJ 1.0`);
   const [id, name] = [at.string("id"), at.string("name")];
   if (name === undefined) at.spell("name", false);
-  return at.finish({
+  const model = {
     id,
     name: name ?? id ?? "",
     description: at.string("description"),
@@ -48,7 +52,7 @@ function readDocument(at: Fields): Definitions {
     exporter: at.string("exporter"),
     exporterVersion: at.string("exporter_version"),
     imports: [],
-    itemDefinitions: parts(at, "item_definitions", readItemDefinition),
+    itemDefinitions: parts(at, "item_definitions", readItemDefinition, ({ name }) => malformedType(name)),
     inputData: parts(at, "input_data", (input) => node(input, { variable: input.object("variable", readItem) })),
     decisions: parts(at, "decisions", readDecision, (bare, logic) => ({ ...bare, logic })),
     knowledgeModels: parts(at, "business_knowledge_models", readKnowledgeModel, (bare, logic) => ({
@@ -57,10 +61,12 @@ function readDocument(at: Fields): Definitions {
     })),
     decisionServices: parts(at, "decision_services", readService),
     knowledgeSources: parts(at, "knowledge_sources", readKnowledgeSource),
-  });
+  };
+  const isLibrary = model.knowledgeModels.length + model.itemDefinitions.length > 0;
+  return at.finish(model, isLibrary ? undefined : "decisions");
 }
 
-/** A malformed part is reported. One that has logic stays, to give an error when it is evaluated. */
+/** A malformed part is reported. A type, or a part that has logic, stays, to give an error when it is used. */
 function parts<T>(
   at: Fields,
   key: string,
@@ -73,8 +79,9 @@ function parts<T>(
       return [read(at.inner(json, entry))];
     } catch (error) {
       if (!(error instanceof Malformed)) throw error;
-      const location = { ...placeIn(at.reading.file), entry };
-      at.reading.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
+      const location = { ...placeIn(at.state.file), entry };
+      if (!(error instanceof UnknownProperty))
+        at.state.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
       const names = isRecord(json) ? [json.id, json.name].filter((each) => typeof each === "string") : [];
       if (!broken || names.length === 0) return [];
       const none = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
@@ -83,10 +90,10 @@ function parts<T>(
   });
 }
 
-function node<const T extends object>(at: Fields, fields: T): T & GraphElement {
+function node<const T extends object>(at: Fields, fields: T, logic?: string): T & GraphElement {
   const [id, name] = [at.string("id"), at.required("name")];
   if (!id) at.spell("id", id ?? false);
-  return at.finish({ id: id || name, name, description: at.string("description"), ...fields });
+  return at.finish({ id: id || name, name, description: at.string("description"), ...fields }, logic);
 }
 
 const references = (at: Fields, key: string) => at.strings(key).map((target) => ({ target }));
@@ -116,25 +123,33 @@ function readItemDefinition(at: Fields): ItemDefinition {
 }
 
 function readDecision(at: Fields): Decision {
-  return node(at, {
-    question: at.string("question"),
-    allowedAnswers: at.string("allowed_answers"),
-    variable: at.object("variable", readItem),
-    ...readRequirements(at),
-    authorityRequirements: references(at, "authority_requirements"),
-    logic: at.object("logic", readExpression),
-  });
+  return node(
+    at,
+    {
+      question: at.string("question"),
+      allowedAnswers: at.string("allowed_answers"),
+      variable: at.object("variable", readItem),
+      ...readRequirements(at),
+      authorityRequirements: references(at, "authority_requirements"),
+      logic: at.object("logic", readExpression),
+    },
+    "logic",
+  );
 }
 
 function readKnowledgeModel(at: Fields): KnowledgeModel {
   const logic = at.object("encapsulated_logic", readExpression);
   if (logic && logic.kind !== "functionDefinition") at.spell("encapsulated_logic", "bare");
-  return node(at, {
-    variable: at.object("variable", readItem),
-    ...readRequirements(at),
-    authorityRequirements: [],
-    logic: logic && asFunction(logic),
-  });
+  return node(
+    at,
+    {
+      variable: at.object("variable", readItem),
+      ...readRequirements(at),
+      authorityRequirements: [],
+      logic: logic && asFunction(logic),
+    },
+    "encapsulated_logic",
+  );
 }
 
 function readService(at: Fields): DecisionService {

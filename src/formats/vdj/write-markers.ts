@@ -1,9 +1,8 @@
-// Collects the marks by which a model names its dialect, for the knowledge source that carries them through VDJ.
+// Collects the marks by which a model names its dialect, for the formats that have no place of their own for them.
 import type { Decision, Definitions, XmlElement } from "../../model/index.ts";
+import { ruling } from "../dmn/builder.ts";
 import { dmnNamespace } from "../namespaces.ts";
-import { element, xmlText } from "../xml-text.ts";
-import type { Json } from "./builder.ts";
-import { markersSource } from "./markers.ts";
+import { attributesOf, element, xmlText } from "../xml-writer.ts";
 
 /** The namespaces of standards and of pictures. Any other may mark a dialect. */
 const neutral = /^$|^urn:ruling:|\/\/(www\.)?(omg\.org|w3\.org|bpmn\.io)\/|\/verdict\/schema\//;
@@ -18,8 +17,8 @@ export function isPolyglot({ namespace = "", prefixes = {} }: Definitions): bool
 
 const isMark = ({ namespace }: { namespace: string }) => !neutral.test(namespace) && !presenting.test(namespace);
 
-/** Splits a model into the knowledge source of its marks, if it has any, and the rest. */
-export function separateMarkers(model: Definitions): { markers?: Json; rest: Definitions } {
+/** Splits a model into the XML of its marks, if it has any, and the rest. */
+export function separateMarkers(model: Definitions): { markers?: string; rest: Definitions } {
   const { dmnVersion = "1.3", attributes = [] } = model;
   const home = {
     namespace:
@@ -45,8 +44,9 @@ export function separateMarkers(model: Definitions): { markers?: Json; rest: Def
   const root = element(home, "definitions", {}, marked);
   root.prefixes = Object.fromEntries(prefixes);
   root.attributes = attributes.filter(({ namespace }) => !neutral.test(namespace));
+  root.attributes.push(...attributesOf({ sourceFormat: model.sourceFormat }, ruling));
   return {
-    markers: { ...markersSource, description: xmlText(root) },
+    markers: xmlText(root),
     rest: { ...model, decisions, attributes: attributes.filter(({ namespace }) => neutral.test(namespace)) },
   };
 }

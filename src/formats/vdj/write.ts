@@ -1,5 +1,6 @@
 // Writes a model as Verdict Decision JSON 1.0: the requirements graph and its types.
 import { type Diagnostic, type Location, RulingError } from "../../diagnostics/index.ts";
+import { madeUpNamespace } from "../../model/imports.ts";
 import type {
   Decision,
   Definitions,
@@ -9,10 +10,11 @@ import type {
   Reference,
   Requirements,
 } from "../../model/index.ts";
-import { madeUpNamespace } from "../namespaces.ts";
+import { defined } from "../shape.ts";
 import { childElements } from "../xml.ts";
 import { Builder, type Json, spellingOf } from "./builder.ts";
 import { jsonText } from "./json-text.ts";
+import { markersSource } from "./markers.ts";
 import { isFeel, languageIn, textOf, writeExpression, writeItem } from "./write-expression.ts";
 import { isPolyglot, separateMarkers } from "./write-markers.ts";
 
@@ -39,6 +41,7 @@ export function writeVdj(source: Definitions, { diagnostics }: VdjOptions = {}):
       to.location = { [key]: part.name };
       return write(part, to);
     });
+  const origin = markers || !model.sourceFormat ? [defined({ ...markersSource, description: markers })] : [];
   const id = model.id ?? model.name;
   const json = to.part(model, {
     vdj: "1.0",
@@ -67,7 +70,7 @@ export function writeVdj(source: Definitions, { diagnostics }: VdjOptions = {}):
     knowledge_sources: each(model.knowledgeSources, "entry", (source) => {
       for (const _ of source.authorityRequirements) to.dropped.add("authority requirement");
       return node(source, to, { type: source.type, owner: source.owner, location_uri: source.locationUri });
-    }).concat(markers ?? []),
+    }).concat(origin),
   });
   for (const warning of [...to.warnings, ...to.dropped.warnings("VDJ")]) diagnostics?.push(warning);
   return `${jsonText(json)}\n`;
@@ -107,6 +110,7 @@ function writeItemDefinition(item: ItemDefinition, to: Builder): Json {
     to,
   );
   if (language) refuse(language, to.location);
+  if (item.optional) refuse(`the optional field "${item.name}"`, to.location);
   if (!isFeel(item.typeLanguage)) to.dropped.add("type language", item.typeLanguage);
   return to.part(item, {
     id: item.id,

@@ -69,10 +69,7 @@ class Deployer {
 
     const { definitions, imports, diagnostics } = await readModelFile(file, this.settings);
     const files = new Map<string, number>();
-    for (const location of Object.keys(imports).reverse()) {
-      // An import that was found under another namespace than it names is listed by its location alone.
-      const isLocation = definitions.imports.some(({ locationUri }) => locationUri === location);
-      const path = isLocation ? join(dirname(file), location) : location;
+    for (const path of Object.keys(imports).reverse()) {
       await this.add(path, true);
       const imported = this.deployed.get(idOfFile(path));
       if (imported) files.set(imported.model, imported.number);

@@ -1,0 +1,36 @@
+// Reads one model's file from disk, in whichever format it is.
+import { readFile, stat } from "node:fs/promises";
+import { RulingError } from "../diagnostics/index.ts";
+import { resolveLimits } from "../feel/limits.ts";
+import { type ReadOptions, readModel } from "../formats/read.ts";
+import type { Definitions } from "../model/index.ts";
+import { isSpreadsheetPath, isWorkbook } from "../rows/file-types.ts";
+
+const causes: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "this is a folder, not a file",
+  EACCES: "the file may not be read",
+};
+
+/** A file's bytes. One that is missing, unreadable or past the limit is a `RulingError`. */
+export async function readBytes(file: string, { fileSize } = resolveLimits()): Promise<Uint8Array> {
+  try {
+    if ((await stat(file)).size <= fileSize) return await readFile(file);
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new RulingError("file-error", causes[code] ?? message, { file });
+  }
+  const message = `the file is past the limit of ${fileSize.toLocaleString("en")} bytes`;
+  throw new RulingError("limit-exceeded", message, { file }, "if it is meant to be this large, raise limits.fileSize");
+}
+
+/** The readers of the rarer formats are loaded only when one is met. */
+export async function readDefinitions(
+  file: string,
+  options: ReadOptions & { tableName?: string },
+): Promise<Definitions> {
+  const bytes = await readBytes(file, resolveLimits(options.limits));
+  if (isSpreadsheetPath(file) || isWorkbook(bytes))
+    return (await import("../formats/spreadsheet/read.ts")).readSpreadsheet(bytes, { ...options, file });
+  return readModel(bytes, { ...options, file });
+}
