@@ -165,12 +165,12 @@ describe("VDJ", () => {
     expect(readModel(model)).toBe(model);
   });
 
-  test("an unknown property is a warning with its path", () => {
+  test("a misspelt property is an error with its path", () => {
     const diagnostics = [];
     readModel(vdj({ ...grid, rules: [{ when: ["1"], then: ["2"], descripton: "" }] }), { diagnostics });
     expect(diagnostics).toMatchObject([
       {
-        severity: "warning",
+        severity: "error",
         location: { entry: "decisions[0].logic.rules[0].descripton" },
         hint: 'did you mean "description"?',
       },
