@@ -12,12 +12,12 @@ const CONTROL_MARK =
  */
 export const asPlainText = (prompt: string): string => prompt.replace(CONTROL_MARK, "$&\u200b");
 
-/** A lower count may leave out what the server had cached, and no context is so small. */
-const SMALLEST_CONTEXT = 1000;
+/** No context window is this small, so a lower token count only means that the server left out its cached tokens. */
+const MIN_CONTEXT_TOKENS = 1000;
 
-/** Ollama cuts a prompt to its context with no word of it. That shows where fewer tokens were read than it has words. */
+/** Ollama silently truncates a prompt to its context window. Then it counts fewer tokens than the prompt has words. */
 export function wasCut(prompt: string, inputTokens = 0): boolean {
-  return inputTokens >= SMALLEST_CONTEXT && prompt.trim().split(/\s+/, inputTokens + 1).length > inputTokens;
+  return inputTokens >= MIN_CONTEXT_TOKENS && prompt.trim().split(/\s+/, inputTokens + 1).length > inputTokens;
 }
 
 /** A server that ignores the schema may give the answer bare, or after its thinking. Undefined where there is none. */
@@ -26,7 +26,7 @@ export function answerIn(text: string, { typeRef = "string", enumeration, collec
   const bare = text.replace(/^(?!\s*[{[`"])[\s\S]*?<\/think>/, "").trim();
   const json = readJsonText(bare);
   if (json === undefined) {
-    // Any text would pass for free text, so there only JSON tells an answer from an apology.
+    // Any text is a valid free-text answer, so for that type only JSON distinguishes an answer from an apology.
     const expectsText = typeRef === "string" && !enumeration && !collection && !components;
     return expectsText || /^(?:$|[{[`])/.test(bare) ? undefined : bare;
   }

@@ -9,14 +9,14 @@ export interface EndpointOptions {
   fetch?: typeof fetch;
 }
 
-const LARGEST_REPLY = 8 * 1024 * 1024;
+const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 const QUOTED_REPLY = 300;
-/** Shorter values, such as a version or a placeholder key, would be found in ordinary words. */
-const SHORTEST_SECRET = 8;
-/** A value of this length under such a name is a credential, and is not in an answer by chance. */
-const SHORTEST_CREDENTIAL = 16;
+/** Shorter values, such as a version or a placeholder key, are not hidden, since they also occur in ordinary words. */
+const MIN_SECRET_LENGTH = 8;
+/** A value of this length in a header or parameter named like a key is a credential, and cannot occur by chance. */
+const MIN_CREDENTIAL_LENGTH = 16;
 const CREDENTIAL = /key|token|auth|secret|sig|pass|cookie|^code$/i;
-/** OpenAI and Anthropic answer 429 also where the credit or the month's budget is spent, which no wait mends. */
+/** OpenAI and Anthropic also answer 429 when the credit or the month's budget is spent, which no retry can mend. */
 const NO_CREDIT = /insufficient_quota|credit_balance_exhausted|_(?:spend|usage)_limit_/;
 
 /** `Retry-After` holds seconds or a date. OpenAI also sends the finer `retry-after-ms`. */
@@ -35,15 +35,15 @@ async function bounded({ body }: Response): Promise<string> {
   const counting = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, next) {
       size += chunk.length;
-      if (size > LARGEST_REPLY) throw new AgentError("the reply is larger than 8 MiB");
+      if (size > MAX_REPLY_BYTES) throw new AgentError("the reply is larger than 8 MiB");
       next.enqueue(chunk);
     },
   });
   return new Response(body?.pipeThrough(counting)).text();
 }
 
-/** What a reply says went wrong. OpenAI, Anthropic and llama.cpp put it in an object, Ollama and vLLM also beside one. */
-export function complaintIn(reply: string): { message?: string; codes: string } {
+/** Reads the error in a reply. OpenAI, Anthropic and llama.cpp nest it in an object; Ollama and vLLM may not. */
+export function errorInReply(reply: string): { message?: string; codes: string } {
   const { error, message = error?.message ?? error } = Object(readJsonText(reply));
   const codes = [error?.code, error?.type, error?.details?.error_code].filter((code) => typeof code === "string");
   return { message: typeof message === "string" ? message : undefined, codes: codes.join() };
@@ -52,8 +52,8 @@ export function complaintIn(reply: string): { message?: string; codes: string } 
 const hide = (text: string, secrets: readonly string[]): string =>
   secrets.reduce((left, secret) => left.replaceAll(secret, "[key]"), text);
 
-/** Each value as it is, without a scheme such as "Bearer", and as an address spells it. */
-const spellingsOf = (named: readonly string[][]): string[] =>
+/** The forms in which each value may be echoed: as it is, without a scheme such as "Bearer", and URL-encoded. */
+const encodedFormsOf = (named: readonly string[][]): string[] =>
   named.flatMap(([, value]) => [value.trim(), value.trim().replace(/^\S+ +/, ""), encodeURIComponent(value)]);
 
 export class Endpoint {
@@ -80,12 +80,12 @@ export class Endpoint {
     this.url = parsed.href;
     const named = [...sent, ...parsed.searchParams];
     // A webhook's key is a part of its path, which a server's own error page repeats.
-    const path = parsed.pathname.split("/").filter((part) => part.length >= SHORTEST_CREDENTIAL);
-    this.secrets = [...spellingsOf(named), ...path].filter(
-      (value) => value.length >= SHORTEST_SECRET || (value && value === key?.trim()),
+    const path = parsed.pathname.split("/").filter((part) => part.length >= MIN_CREDENTIAL_LENGTH);
+    this.secrets = [...encodedFormsOf(named), ...path].filter(
+      (value) => value.length >= MIN_SECRET_LENGTH || (value && value === key?.trim()),
     );
-    this.credentials = spellingsOf(named.filter(([name]) => CREDENTIAL.test(name))).filter(
-      (value) => value.length >= SHORTEST_CREDENTIAL,
+    this.credentials = encodedFormsOf(named.filter(([name]) => CREDENTIAL.test(name))).filter(
+      (value) => value.length >= MIN_CREDENTIAL_LENGTH,
     );
     this.send = send ?? ((input, init) => fetch(input, init));
   }
@@ -95,7 +95,7 @@ export class Endpoint {
     return hide(text, this.secrets).replace(/[\w-]{0,20}\*{4,}[\w-]*/g, "[key]");
   }
 
-  /** `detail` is another party's text. It follows a colon, where redaction cuts. */
+  /** `detail` is the server's own text. It follows a colon, because redaction drops all that follows one. */
   error(summary: string, detail: string, kind?: FailureKind, wait?: number): AgentError {
     const quoted = this.scrub(detail)
       .replace(/[\s\p{Cc}]+/gu, " ")
@@ -119,7 +119,7 @@ export class Endpoint {
     }
     // A server that echoes its request must not put the key into an answer.
     if (response.ok) return hide(text, this.credentials);
-    const { message = text, codes } = complaintIn(text);
+    const { message = text, codes } = errorInReply(text);
     const { status, headers } = response;
     const kind = NO_CREDIT.test(codes) ? "permanent" : kindOfStatus(status);
     const summary =

@@ -5,7 +5,7 @@ import { readJsonText } from "../agents/answer.ts";
 import { RulingError } from "../diagnostics/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
 import { answerIn, asPlainText, wasCut } from "./chat-text.ts";
-import { complaintIn, Endpoint, type EndpointOptions } from "./endpoint.ts";
+import { Endpoint, type EndpointOptions, errorInReply } from "./endpoint.ts";
 import { answerSchema } from "./schema.ts";
 
 export interface LlmAgentOptions extends EndpointOptions {
@@ -22,7 +22,7 @@ export interface LlmAgentOptions extends EndpointOptions {
 }
 
 const addresses = { openai: "https://api.openai.com/v1", anthropic: "https://api.anthropic.com/v1" };
-/** Anthropic requires a bound. */
+/** Anthropic requires a limit on output tokens in every request. */
 const ANTHROPIC_TOKENS = 4096;
 
 type Client = (send: typeof fetch) => LanguageModel;
@@ -94,7 +94,7 @@ export function llmAgent(options: LlmAgentOptions): Agent {
     }).catch((error) => {
       if (error instanceof AgentError) throw error;
       // Some gateways report a failure under the status 200.
-      throw endpoint.error("the reply is not in the provider's format", complaintIn(reply).message ?? error.message);
+      throw endpoint.error("the reply is not in the provider's format", errorInReply(reply).message ?? error.message);
     });
     const { finishReason, response } = result;
     const usage = { inputTokens: result.usage.inputTokens, outputTokens: result.usage.outputTokens };
@@ -107,7 +107,8 @@ export function llmAgent(options: LlmAgentOptions): Agent {
     if (finishReason === "content-filter") throw unusable(endpoint.error("the model refused to answer", text).message);
     if (finishReason === "length") throw unusable("the answer was cut off at the limit of tokens");
     if (!text.trim()) throw unusable("the answer is empty");
-    // Servers have words of their own, both for an end and for a break. Only an object shows by itself that it is whole.
+    // Servers use their own finish reasons, for both complete and cut-off answers. Only a JSON object proves itself
+    // complete.
     if (finishReason !== "stop" && result.rawFinishReason && !/\}\s*(?:```\s*)?$/.test(text))
       throw unusable(endpoint.error("the answer was cut off", result.rawFinishReason).message);
     const value = answerIn(text, outputType);

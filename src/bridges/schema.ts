@@ -52,7 +52,7 @@ export function answerSchema(outputType: TypeSpec): AnswerSchema {
     values.length <= STRICT.values &&
     literals.length <= STRICT.characters &&
     enumerations.every((each) => each.length <= STRICT.long || each.join("").length <= STRICT.longCharacters) &&
-    // It refuses a quote or a line break in a name or a value, and so is given nothing that JSON escapes.
+    // Strict mode refuses a quote or a line break in a name or a value, so it is used only if JSON escapes nothing.
     !/["\\\p{Cc}]/u.test(literals);
   return { schema, isClosed, isStrict };
 }

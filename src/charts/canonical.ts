@@ -27,7 +27,7 @@ export function canonicalJson(value: unknown): string {
   return `{${members}}`;
 }
 
-/** The characters in all of a value's strings: the least that its JSON takes. A label counts each time it is used. */
+/** Counts the characters in all of a value's strings, repeats included. This is a lower bound on its JSON's length. */
 export function textLength(value: unknown): number {
   if (typeof value !== "object" || value === null) return typeof value === "string" ? value.length : 0;
   let length = ready.get(value)?.text?.length ?? 0;
@@ -38,21 +38,21 @@ export function textLength(value: unknown): number {
   return length;
 }
 
-/** A spec as the caller gets it: plain JSON that shares nothing changeable with later charts. Bulk data is not copied. */
-export function detached(value: unknown): unknown {
+/** Copies a spec for the caller, so that changing it cannot affect a later chart. Bulk data is not copied. */
+export function copyForCaller(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return typeof value === "number" ? value + 0 : value;
   if (ready.has(value)) return ready.get(value)!.shared ?? value;
-  if (Array.isArray(value)) return value.map((item) => detached(item) ?? null);
+  if (Array.isArray(value)) return value.map((item) => copyForCaller(item) ?? null);
   const copy: Record<string, unknown> = {};
   for (const key in value) {
     const member = (value as Record<string, unknown>)[key];
-    if (member !== undefined) copy[key] = detached(member);
+    if (member !== undefined) copy[key] = copyForCaller(member);
   }
   return copy;
 }
 
-/** Prepares bulk data that many charts hand out: they all get one frozen copy. */
-export function share(value: object): void {
+/** Makes one frozen copy of bulk data, which all the charts that return it can share safely. */
+export function freezeShared(value: object): void {
   ready.get(value)!.shared = JSON.parse(canonicalJson(value), (_, member) => Object.freeze(member));
 }
 

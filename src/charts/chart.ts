@@ -1,4 +1,4 @@
-// What every chart type is given, and what it gives back for the response to be built from.
+// The interface between the renderer and the chart types: the context that they get and the chart that they return.
 import type { Warn } from "./issues.ts";
 import type { ChartLimits } from "./limits.ts";
 import type { DataTable, FieldProfile, Spec, Suggestion } from "./output.ts";
@@ -26,7 +26,7 @@ export interface Chart {
   type: ChartType;
   rowCount: number;
   fields: string[];
-  /** The parts of the request that were resolved, to lay over it. */
+  /** The resolved parts of the request, which override the given ones in `normalizedSpec`. */
   resolved: Partial<ChartRequest>;
   /** One sentence that names the type and what it shows. */
   summary: string;
@@ -48,7 +48,7 @@ export interface TextTable {
   note?: string;
 }
 
-export const typeFacts: Record<ChartType, { label: string; mark: string }> = {
+export const chartTypeInfo: Record<ChartType, { label: string; mark: string }> = {
   bar: { label: "Bar chart", mark: "MarkBar" },
   line: { label: "Line chart", mark: "MarkLine" },
   area: { label: "Area chart", mark: "MarkArea" },
@@ -65,7 +65,7 @@ export const typeFacts: Record<ChartType, { label: string; mark: string }> = {
 };
 
 export function nameOf(request: ChartRequest, type: ChartType): string {
-  return request.name?.trim() || typeFacts[type].label;
+  return request.name?.trim() || chartTypeInfo[type].label;
 }
 
 /** The title to paint, if the picture is to carry one. */
@@ -73,11 +73,11 @@ export function paintedTitle(request: ChartRequest, type: ChartType): string | u
   return request.output?.titlePlacement === "figure" ? undefined : nameOf(request, type);
 }
 
-const SHORTEST_DESCRIPTION = 25;
+const MIN_DESCRIPTION_LENGTH = 25;
 
 export function descriptionOf({ description, a11yEquivalence }: ChartRequest, summary: string): string {
   if (!description?.trim()) return summary;
-  if (description.trim().length >= SHORTEST_DESCRIPTION || a11yEquivalence === false) return description;
+  if (description.trim().length >= MIN_DESCRIPTION_LENGTH || a11yEquivalence === false) return description;
   return `${description.trim().replace(/[^.!?]$/, "$&.")} ${summary}`;
 }
 

@@ -1,11 +1,11 @@
-// Checks a request's shape and the rules that span its fields, and words each fault with a place and a way out.
+// Validates a request's shape and the rules that span its fields. Each error gets a path and a hint.
 import type * as z from "zod/mini";
 import { didYouMean } from "../diagnostics/index.ts";
 import { type ChartIssue, errorIssue, pointer, quote, quoteSome, Refusal, refuse } from "./issues.ts";
 import { type ChartLimits, checkLimit } from "./limits.ts";
 import { type ChartRequest, type ChartType, chartRequestJsonSchema, isRecord, requestSchema } from "./request.ts";
 
-const MOST_ERRORS = 20;
+const MAX_ERRORS = 20;
 const branches = ["rows", "datasetRef", "hierarchy", "sankey", "chord", "network", "geo"] as const;
 const branchOf: Partial<Record<ChartType, (typeof branches)[number]>> = {
   treemap: "hierarchy",
@@ -31,15 +31,15 @@ const lists: Record<string, keyof ChartLimits> = {
   "/encodings/color/range": "series",
 };
 
-export function checkRequest(input: unknown, limits: ChartLimits): ChartRequest {
-  // Lists are counted first, since parsing copies each item and keeps each fault.
+export function checkChartRequest(input: unknown, limits: ChartLimits): ChartRequest {
+  // The limits on lists are checked first, since parsing copies each item and collects an error for each bad one.
   for (const path in lists) {
     const steps = path.split("/").slice(1);
     const list = steps.reduce((value, key) => (isRecord(value) ? value[key] : undefined), input);
     if (Array.isArray(list)) checkLimit(limits, lists[path], list.length, path);
   }
   const parsed = requestSchema.safeParse(input, { reportInput: true });
-  if (!parsed.success) throw new Refusal(shapeErrors(parsed.error.issues.slice(0, MOST_ERRORS)));
+  if (!parsed.success) throw new Refusal(shapeErrors(parsed.error.issues.slice(0, MAX_ERRORS)));
   const request = parsed.data;
   checkBranch(request);
   for (const side of ["width", "height"] as const) {
@@ -75,13 +75,13 @@ function shapeErrors(issues: readonly z.core.$ZodIssue[], above: PropertyKey[] =
     const path = [...above, ...issue.path];
     if (issue.code === "unrecognized_keys") {
       const known = keysAt(path);
-      return issue.keys.slice(0, MOST_ERRORS).map((key) => {
+      return issue.keys.slice(0, MAX_ERRORS).map((key) => {
         const hint = didYouMean(key, known) ?? `the keys here are ${known.join(", ")}`;
         return errorIssue("INVALID_REQUEST", `unknown key ${quote(key)}`, pointer(...path, key), hint);
       });
     }
     if (issue.code === "invalid_union") {
-      // The alternative of the value's own JSON type is the one that was meant.
+      // Of a union's alternatives, the one with the value's own JSON type is the one that the user meant.
       const meant = issue.errors.filter(([first]) => first.path.length > 0 || first.code !== "invalid_type");
       if (meant.length > 0) return shapeErrors(meant[isRecord(issue.input) ? meant.length - 1 : 0], path);
     }

@@ -37,7 +37,7 @@ export function frequencyFindings(subject: string, labels: readonly (string | un
   return rankFindings(subject, values, (at) => counts[at][0], formatNumber, ["Most frequent", "Least frequent"]);
 }
 
-/** Nothing for a single value, or for fractions, which are likely to be rates whatever their name. */
+/** States the total, except of a single value or of fractions, which are likely to be rates whatever their name. */
 export function totalFinding(subject: string, values: ArrayLike<number>, format: Format = formatNumber): string[] {
   const given = Array.from(values).filter((value) => !Number.isNaN(value));
   const areFractions = given.every((value) => Math.abs(value) <= 1) && !given.every(Number.isInteger);

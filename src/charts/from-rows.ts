@@ -1,7 +1,7 @@
 // Makes a request of any chart type from plain rows, choosing the fields that are not named.
 
 import type { ValueFormat } from "../rows/values/format.ts";
-import { everyPosition, gather, groupBy, reduce } from "./cartesian/aggregate.ts";
+import { everyPosition, groupBy, reduce, sortByGroup } from "./cartesian/aggregate.ts";
 import { modeOf } from "./cartesian/channels.ts";
 import { suggest } from "./cartesian/suggest.ts";
 import { namesIdentifier, namesLatitude, namesLongitude } from "./data/names.ts";
@@ -193,7 +193,7 @@ function combined(
   const rows = everyPosition(table.rows.length);
   const groups = groupBy(keys, rows);
   checkLimit(table.limits, limit, groups.count, table.path);
-  const gathered = gather(groups, rows);
+  const gathered = sortByGroup(groups, rows);
   return Array.from(reduce(values, gathered, amounts ? aggregate : "count"), (value, group) => ({
     keys: keys.map(({ values: codes, labels }) => labels[codes[gathered.members[gathered.starts[group]]]]),
     value: Number.isNaN(value) ? null : value,

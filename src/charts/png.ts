@@ -12,13 +12,13 @@ export interface PngOptions {
   brand?: string;
 }
 
-const MOST_PIXELS = 8192 ** 2;
+const MAX_PIXELS = 8192 ** 2;
 
 export async function renderPng(svg: string, { scale = 1, brand = "A" }: PngOptions = {}): Promise<Uint8Array> {
   const size = /^<svg [^>]*?width="(\d+)" height="(\d+)"/.exec(svg);
   if (!size) throw new RulingError("usage", "renderPng takes the svg of a chart's output", {}, "set output.svg");
   const [width, height] = [Number(size[1]) * scale, Number(size[2]) * scale];
-  if (!(width >= 1 && height >= 1 && width * height <= MOST_PIXELS)) {
+  if (!(width >= 1 && height >= 1 && width * height <= MAX_PIXELS)) {
     const hint = "choose a scale that gives between 1 × 1 and 8,192 × 8,192 pixels";
     throw new RulingError("usage", `a PNG of ${width} × ${height} pixels cannot be drawn`, {}, hint);
   }

@@ -1,4 +1,4 @@
-// Handles to specs, pictures and rows that can be read back until they expire.
+// Stores specs, pictures and rows under references, by which they can be read back until they expire.
 
 import { quote, refuse } from "./issues.ts";
 

@@ -1,9 +1,9 @@
-// The one way from a request to its response, for every chart type.
+// Turns a request into its response. Every chart type goes through here.
 import { counted } from "../diagnostics/index.ts";
-import { canonicalJson, detached, sha256, textLength } from "./canonical.ts";
+import { canonicalJson, copyForCaller, sha256, textLength } from "./canonical.ts";
 import { cartesianChart } from "./cartesian/index.ts";
-import { type Chart, type Context, descriptionOf, nameOf, typeFacts } from "./chart.ts";
-import { checkRequest } from "./check-request.ts";
+import { type Chart, type Context, chartTypeInfo, descriptionOf, nameOf } from "./chart.ts";
+import { checkChartRequest } from "./check-request.ts";
 import { Table } from "./data/table.ts";
 import { type ChartIssue, errorIssue, issuesOf, quote, Refusal, refuse, type Warn } from "./issues.ts";
 import { type ChartLimits, checkLimit, defaultChartLimits } from "./limits.ts";
@@ -27,7 +27,7 @@ export async function renderChart(input: ChartRequest | unknown, options: ChartO
     output = echoOf(input);
     const limits = { ...defaultChartLimits, ...options.limits };
     const references = options.references ?? defaultReferences;
-    const request = checkRequest(input, limits);
+    const request = checkChartRequest(input, limits);
     const style = await styleOf(request.brand ?? "A", request.theme ?? "light");
     const context = { request, style, limits, warn: warner(request, warnings) };
     const chart = await build(context, references);
@@ -47,7 +47,7 @@ function warner({ strictFields, a11yEquivalence }: ChartRequest, warnings: Chart
   };
 }
 
-/** Echoes what is usable of `output`, also where the request is not. */
+/** Echoes the valid parts of `output`, even if the rest of the request is invalid. */
 function echoOf(input: unknown): OutputEcho {
   const given = isRecord(input) && isRecord(input.output) ? input.output : {};
   const echo: OutputEcho = { compact: given.compact !== false };
@@ -96,7 +96,7 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
   const room = (pixels?: number) => pixels && Math.min(Math.round(pixels / reduction), defaultChartLimits.pixels);
   const layoutSize = { width: room(output.width), height: room(output.height) };
 
-  const extras: Partial<ChartSuccess> = { [engine === "echarts" ? "echartsSpec" : "spec"]: detached(spec) };
+  const extras: Partial<ChartSuccess> = { [engine === "echarts" ? "echartsSpec" : "spec"]: copyForCaller(spec) };
   if (output.svg) {
     const picture = await chart.draw(layoutSize);
     const scale = output.width ? output.width / picture.width : (output.height ?? picture.height) / picture.height;
@@ -109,7 +109,7 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
     const render = { engine, width, height, theme: style.theme, brand: style.brand } as const;
     Object.assign(extras, { svg, svgHash: sha256(svg), svgBytes, render });
   }
-  if (output.echarts && chart.echartsSpec) extras.echartsSpec = detached(chart.echartsSpec()) as Spec;
+  if (output.echarts && chart.echartsSpec) extras.echartsSpec = copyForCaller(chart.echartsSpec()) as Spec;
   if (output.includeVegaSpec && chart.vegaSpec) extras.vegaSpec = chart.vegaSpec(layoutSize);
   else if (output.includeVegaSpec) {
     warn("OPTION_IGNORED", `a ${chart.type} is drawn by ECharts and has no Vega spec`, "/output/includeVegaSpec");
@@ -139,7 +139,7 @@ async function respond(chart: Chart, context: Context, references: ReferenceStor
     specRefExpiresAt: handle.expiresAt,
     meta: {
       renderer: engine,
-      mark: typeFacts[chart.type].mark,
+      mark: chartTypeInfo[chart.type].mark,
       rowCount: chart.rowCount,
       fields: chart.fields,
       ...(profiles && { inferredFields: profiles }),

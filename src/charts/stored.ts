@@ -1,6 +1,6 @@
 // Rows that are stored for requests to name, and the reading back of any reference.
 import { RulingError } from "../diagnostics/index.ts";
-import { checkRequest } from "./check-request.ts";
+import { checkChartRequest } from "./check-request.ts";
 import { Table } from "./data/table.ts";
 import { type ChartIssue, issuesOf } from "./issues.ts";
 import { type ChartLimits, defaultChartLimits } from "./limits.ts";
@@ -20,7 +20,7 @@ export function storeRows(rows: readonly Row[]): string {
 }
 
 function rowsJson(rows: readonly Row[], limits: ChartLimits): string {
-  return new Table(checkRequest({ rows }, limits).rows!, "/rows", limits).toJson();
+  return new Table(checkChartRequest({ rows }, limits).rows!, "/rows", limits).toJson();
 }
 
 /** Keeps rows in a store, so that requests can name them by `datasetRef`. Unusable rows give errors, as in a chart. */

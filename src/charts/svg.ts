@@ -2,24 +2,24 @@
 import { escapeMarkup, NOT_IN_XML } from "../diagnostics/markup.ts";
 import type { Picture, Size } from "./chart.ts";
 
-const SMALLEST_LAYOUT: Size = { width: 240, height: 180 };
+const MIN_LAYOUT: Size = { width: 240, height: 180 };
 
-/** Labels have no room in a tiny picture, so it is laid out larger and drawn reduced. */
+/** Labels have no room in a tiny picture, so it is laid out larger and then scaled down by this factor. */
 export function reductionFor({ width = Infinity, height = Infinity }: Partial<Size>): number {
-  return Math.min(1, width / SMALLEST_LAYOUT.width, height / SMALLEST_LAYOUT.height);
+  return Math.min(1, width / MIN_LAYOUT.width, height / MIN_LAYOUT.height);
 }
 
 /** What lies inside the root element of a library's SVG. */
 export const contentOf = (svg: string): string => svg.slice(svg.indexOf(">") + 1, svg.lastIndexOf("</svg>"));
 
-export interface Finish extends Size {
+export interface SvgOptions extends Size {
   name: string;
   description: string;
   /** Starts every id, so that several charts can share a page. */
   prefix: string;
 }
 
-export function finishSvg(picture: Picture, { name, description, prefix, width, height }: Finish): string {
+export function finishSvg(picture: Picture, { name, description, prefix, width, height }: SvgOptions): string {
   let body = picture.markup;
   if (body.includes("<defs")) body = renumberIds(body, prefix);
   if (picture.width !== width || picture.height !== height) {
@@ -37,7 +37,7 @@ function renumberIds(body: string, prefix: string): string {
   return body.replace(
     / (id="|(?:fill|stroke|clip-path)="url\(#)([^")]+)/g,
     (whole, before: string, id: string, at: number) => {
-      // Users' text holds no raw angle bracket, nor a raw quote within a tag, so what lies in a tag is the library's.
+      // Users' text is escaped, so a match inside a tag is a real attribute, and a match outside one is text.
       if (body.lastIndexOf("<", at) < body.lastIndexOf(">", at)) return whole;
       if (!numbers.has(id)) numbers.set(id, numbers.size);
       return ` ${before}${prefix}-${numbers.get(id)}`;

@@ -8,7 +8,7 @@ import { compileCached } from "../charts/code-cache.ts";
 import { quickCommands } from "./quick-commands.ts";
 
 const [command, subject = ""] = process.argv.slice(2);
-// V8 keeps only the functions that ran, and each format has a reader of its own.
+// V8 caches only the functions that ran, so each command, and each format that `eval` reads, has its own cache.
 const use = command === "eval" ? command + (/^\.\w{1,4}$/.exec(extname(subject)) ?? "") : command;
 const nodeRequire = createRequire(__filename);
 const modules = new Map<string, { exports: object }>();

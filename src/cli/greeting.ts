@@ -46,7 +46,7 @@ async function testedInputs(file: string): Promise<unknown> {
   }
 }
 
-/** A call to paste. Where no key is at hand, one is made that can do no more than this, and only for an hour. */
+/** Builds an example call to paste. With no key to show, it makes one that can do no more than this, for an hour. */
 export async function trial(
   server: RulingServer,
   url: string,

@@ -24,7 +24,7 @@ export function addLanguageOptions(command: Command): Command {
   const dialects: DialectName[] = ["standard", "camunda", "camunda7"];
   return command
     .addOption(
-      new Option("--dialect <name>", "follow this engine's habits, whatever the file's markers say").choices(dialects),
+      new Option("--dialect <name>", "follow this engine's quirks, whatever the file's markers say").choices(dialects),
     )
     .option("--limit <name=number>", "change a limit: steps, depth, stringLength, listLength or fileSize", addLimit);
 }

@@ -3,29 +3,31 @@ import { type Diagnostic, formatDiagnostic, hasErrors, RulingError } from "../di
 import { stringifyJson } from "../feel/host/json.ts";
 import { Decimal } from "../feel/values/number.ts";
 
-/** `console.log` takes a millisecond to set itself up, which a short command feels. */
+/**
+ * Writes to standard output directly, since `console.log` takes a millisecond to set up, which slows a short command.
+ */
 export function printLine(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-const LONGEST_PRINT = 100_000_000;
+const MAX_PRINT_LENGTH = 100_000_000;
 
-/** About the length of a value as indented JSON. */
+/** Estimates the length of a value as indented JSON. */
 function printedLength(value: unknown, depth: number): number {
   if (typeof value === "string") return JSON.stringify(value).length;
   if (typeof value !== "object" || value === null || value instanceof Decimal) return 8;
   const keys = Array.isArray(value) ? [] : Object.keys(value);
   let length = 0;
   for (const parts of [keys, Array.isArray(value) ? value : Object.values(value)])
-    for (let at = 0; at < parts.length && length <= LONGEST_PRINT; at++)
+    for (let at = 0; at < parts.length && length <= MAX_PRINT_LENGTH; at++)
       length += depth + 2 + printedLength(parts[at], depth + 1);
   return length;
 }
 
-/** A result may repeat one string so often that it is small in memory, while its text would not fit. */
+/** Refuses a result that is too long to print. One that repeats a string can be small in memory and huge as text. */
 export function printable<Result>(result: Result): Result {
-  if (printedLength(result, 0) <= LONGEST_PRINT) return result;
-  const limit = LONGEST_PRINT.toLocaleString("en");
+  if (printedLength(result, 0) <= MAX_PRINT_LENGTH) return result;
+  const limit = MAX_PRINT_LENGTH.toLocaleString("en");
   throw new RulingError("limit-exceeded", `the result is past the limit of ${limit} characters that can be printed`);
 }
 

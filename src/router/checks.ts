@@ -7,7 +7,7 @@ import type { RouteDecision, RouteRequest } from "./contract.ts";
 export const ROUTES = ["dialogue", "hermes", "video", "image", "cancel", "clarify"] as const;
 export const RISKS = ["low", "medium", "high"] as const;
 export const REASON_CODE = /^[a-z][a-z0-9_]*$/;
-/** The least and the most characters of each string. */
+/** The minimum and maximum length of each string. */
 export const LENGTHS = { text: [1, 32_000], language: [2, 24], reason_code: [1, 80], ack: [1, 240] } as const;
 
 /** Counts code points, as JSON Schema does. */
@@ -41,21 +41,21 @@ const EXPECTED: Record<string, string> = {
 };
 
 /** The first property that is unknown, or else the first that is missing or wrong. */
-function faultyField(record: Record<string, unknown>, fields: Fields): string | undefined {
+function invalidField(record: Record<string, unknown>, fields: Fields): string | undefined {
   for (const name of Object.keys(record)) if (!Object.hasOwn(fields, name)) return name;
   for (const name in fields) if (!fields[name](record[name])) return name;
   return undefined;
 }
 
-/** Throws an error that names the field, unless the request keeps the contract. */
-export function checkRequest(request: unknown): RouteRequest {
+/** Throws an error that names the field, unless the request conforms to the contract. */
+export function checkRouteRequest(request: unknown): RouteRequest {
   if (!isRecord(request)) {
     throw new RulingError(
       "invalid-route-request",
       'a request must be an object with a "text", such as { text: "stop" }',
     );
   }
-  const input = faultyField(request, REQUEST);
+  const input = invalidField(request, REQUEST);
   if (input === undefined) return request as RouteRequest;
   if (!Object.hasOwn(REQUEST, input)) {
     const hint = didYouMean(input, Object.keys(REQUEST)) ?? "a request has text, language and needs_vision";
@@ -70,5 +70,5 @@ export function checkRequest(request: unknown): RouteRequest {
 /** A decision without its acknowledgement, as a policy gives it. */
 export type Verdict = Omit<RouteDecision, "ack">;
 
-export const faultOfVerdict = (answer: unknown): string | undefined =>
-  faultyField(isRecord(answer) ? answer : {}, VERDICT);
+export const invalidVerdictField = (answer: unknown): string | undefined =>
+  invalidField(isRecord(answer) ? answer : {}, VERDICT);

@@ -1,6 +1,6 @@
 // Labelled examples, as training and testing take them.
 import { RulingError } from "../diagnostics/index.ts";
-import { checkRequest } from "./checks.ts";
+import { checkRouteRequest } from "./checks.ts";
 
 export interface Example {
   text: string;
@@ -16,7 +16,7 @@ export function checkExamples<Row extends Example & { language?: unknown }>(rows
     const fail = (input: string, message: string) =>
       new RulingError("invalid-route-examples", `in the ${name}, ${message}`, { row: index + 1, input });
     try {
-      checkRequest({ text: row?.text, language: row?.language });
+      checkRouteRequest({ text: row?.text, language: row?.language });
     } catch (error) {
       throw fail((error as RulingError).location.input!, (error as RulingError).message);
     }

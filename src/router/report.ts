@@ -13,7 +13,7 @@ interface Testable {
   route(request: RouteRequest): { route: string; confidence: number; risk?: string };
 }
 
-/** So many of so many. */
+/** A count, and the total of which it is a part. */
 export interface Share {
   count: number;
   of: number;

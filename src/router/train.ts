@@ -18,16 +18,16 @@ export interface TrainOptions {
   onProgress?: (done: number) => void;
 }
 
-/** How a classifier fared on a text that it had not learnt. */
+/** A classifier's result on a held-out text. */
 interface Trial {
   odds: number;
   outcome: "right" | "wrong" | "outside";
   weight: number;
 }
 
-const MOST_ROUTES = 10_000;
+const MAX_ROUTES = 10_000;
 /** In log-odds, how much better than unknown text a match must be, however few examples there are. */
-const LEAST_LEAD = 2.2;
+const MIN_LEAD = 2.2;
 /** Stands for a word that no classifier knows. */
 const UNKNOWN_WORD = "\ue000\ue001\ue002\ue003\ue004";
 const FOLDS = 5;
@@ -43,7 +43,7 @@ export function trainRouter(examples: Iterable<Example>, options: TrainOptions =
   const rows = checkExamples(examples, "examples");
   const routes = [...new Set(rows.map(({ route }) => route))].filter((route) => route !== fallback).sort();
   if (routes.length === 0) throw badExamples("there is no example of any route other than the fallback");
-  if (routes.length > MOST_ROUTES) throw badExamples(`there are ${routes.length} routes; the most is ${MOST_ROUTES}`);
+  if (routes.length > MAX_ROUTES) throw badExamples(`there are ${routes.length} routes; the most is ${MAX_ROUTES}`);
   const labels = [...routes, fallback];
   const samples = samplesOf(rows, labels);
   const validation = samplesOf(checkExamples(options.validation ?? [], "validation examples"), labels);
@@ -57,7 +57,7 @@ export function trainRouter(examples: Iterable<Example>, options: TrainOptions =
     ...folds.flatMap(({ learnt, tried }, fold) => trialsOf(new Classifier(train(learnt, fold + 1)), tried)),
   ];
   // Text of which nothing is known scores alike for every route, and must never pass.
-  const least = nearestRoute(new Float64Array(labels.length)).odds + LEAST_LEAD;
+  const least = nearestRoute(new Float64Array(labels.length)).odds + MIN_LEAD;
   return trainedRouter(weights, calibrate(weighTrials(trials, outOfScope), least));
 }
 
@@ -133,7 +133,7 @@ function weighTrials(trials: Trial[], share: number): Trial[] {
     .filter(({ weight }) => weight > 0);
 }
 
-/** The threshold is the one with the most right answers. Its edge is blurred, so that no single trial decides it. */
+/** The threshold is the one with the most right answers. The count is smoothed, so that no single trial decides it. */
 function calibrate(trials: Trial[], least: number): Calibration {
   const gain = { right: 1, wrong: 0, outside: -1 };
   let best = { threshold: least, score: -Infinity };

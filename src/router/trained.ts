@@ -1,6 +1,6 @@
 // A router for a user's own routes: one classifier, and one threshold below which text goes to the fallback.
 import { RulingError } from "../diagnostics/index.ts";
-import { checkRequest } from "./checks.ts";
+import { checkRouteRequest } from "./checks.ts";
 import { Classifier, type Weights, type WordWeight, weighWords } from "./classifier/classifier.ts";
 import { readClassifiers, writeClassifiers } from "./classifier/file.ts";
 import { type Curve, logOdds, roundProbability, sigmoid } from "./classifier/probability.ts";
@@ -19,7 +19,7 @@ export interface TrainedExplanation {
   /** The nearest routes, best first. The first is taken where its log-odds reach the threshold. */
   candidates: { route: string; logOdds: number }[];
   threshold: number;
-  /** The words that speak most for the nearest route. */
+  /** The words that contribute most to the nearest route. */
   words: WordWeight[];
 }
 
@@ -34,9 +34,9 @@ export interface TrainedRouter {
   save(): Uint8Array;
 }
 
-// An import would slow the start of the assistant's router, which needs no zlib.
+// zlib is loaded on use, since an import would slow the start of the assistant's router, which does not need it.
 const zlib = () => process.getBuiltinModule("node:zlib");
-const MOST_UNPACKED_BYTES = 1 << 29;
+const MAX_UNPACKED_BYTES = 1 << 29;
 
 export interface Calibration {
   threshold: number;
@@ -59,7 +59,7 @@ export function trainedRouter(weights: Weights, calibration: Calibration): Train
   const { threshold, matched, outOfScope } = calibration;
 
   function route(request: RouteRequest): TrainedDecision {
-    const { label, odds } = nearestRoute(classifier.score({ words: wordsOf(checkRequest(request).text) }));
+    const { label, odds } = nearestRoute(classifier.score({ words: wordsOf(checkRouteRequest(request).text) }));
     const { slope, offset } = odds >= threshold ? matched : outOfScope;
     const confidence = roundProbability(sigmoid(slope * odds + offset));
     if (odds >= threshold) return { route: routes[label], confidence, reason_code: "matched" };
@@ -93,7 +93,7 @@ export function trainedRouter(weights: Weights, calibration: Calibration): Train
 export function loadRouter(saved: Uint8Array): TrainedRouter {
   try {
     const { settings, classifiers } = readClassifiers(
-      zlib().gunzipSync(saved, { maxOutputLength: MOST_UNPACKED_BYTES }),
+      zlib().gunzipSync(saved, { maxOutputLength: MAX_UNPACKED_BYTES }),
     );
     return trainedRouter(classifiers[0], settings as Calibration);
   } catch (error) {

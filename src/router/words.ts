@@ -1,4 +1,4 @@
-// Cuts text into words, spelt one way whatever the letter case, accents and apostrophes.
+// Splits text into words, and normalises their letter case, accents and apostrophes.
 
 const BEYOND_ASCII = /[^ -~\t-\r]/;
 const GERMAN_LETTERS: Record<string, string> = { ä: "ae", ö: "oe", ü: "ue", ß: "ss" };
@@ -22,7 +22,7 @@ const spellOut = (text: string) =>
 export function fold(text: string): string {
   const spelt = spellOut(text);
   if (!BEYOND_ASCII.test(spelt)) return spelt;
-  // Normalising sorts each pile of accents, in time that grows with the square of its height.
+  // Unicode normalisation sorts each run of combining marks, in time that grows with the square of its length.
   const composed = spelt.replace(/\p{M}{30,}/gu, "").normalize("NFKC");
   return spellOut(composed)
     .normalize("NFD")

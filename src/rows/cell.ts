@@ -90,10 +90,13 @@ export function distinctNames(columns: readonly string[]): string[] {
   });
 }
 
+// A program may share `Decimal` with Ruling, and its `Decimal.set` must not change how a cell is read.
+const DefaultDecimal = Decimal.clone({ defaults: true });
+
 /** A double where it stands for the same number, else a `Decimal`. */
 export function exactNumber(plain: string): number | Decimal {
   const double = Number(plain);
   if (String(double) === plain) return double;
-  const decimal = new Decimal(plain);
+  const decimal = new DefaultDecimal(plain);
   return decimal.eq(double) ? double : decimal;
 }

@@ -48,6 +48,7 @@ test.each([
   ["a spreadsheet's day numbers", "Date,Revenue\n46037,10\n46068,20\n"],
 ])("%s change nothing but a note", (_, csv) => {
   const { stdout, stderr } = chart({ "a.csv": csv });
+  expect(stdout).toContain("<svg");
   expect([stdout, stderr]).toEqual([
     chart({ "a.csv": "Date,Revenue\n2026-01-15,10\n2026-02-15,20\n" }).stdout,
     expect.stringMatching(/^note/),

@@ -113,6 +113,16 @@ describe("flows and networks", () => {
     expect(chart.words).toEqual(expect.arrayContaining(["in", "100", "yes", "70", "no", "30"]));
   });
 
+  test("a sankey's labels stand beside the middle of their nodes", async () => {
+    const chart = await draw({ chartType: "sankey", sankey: flowsOf(["in", "yes", 60], ["in", "no", 30]) });
+    const [source, yes, no] = chart.marks.filter(isSolid).map(boxOf);
+    const near = (...point: number[]) => point.map((value) => expect.closeTo(value, 0));
+    expect(["in", "yes", "no"].map((name) => chart.texts.find(({ text }) => text === name)!.matrix.slice(4))).toEqual([
+      near(source.x - 4, source.y + source.height / 2),
+      ...[yes, no].map(({ x, y, width, height }) => near(x + width + 4, y + height / 2)),
+    ]);
+  });
+
   test("a sankey of many nodes gives each end the colour of its main source", async () => {
     const sankey = flowsOf(...times(6, (at): [string, string, number] => [`was ${at}`, `now ${at}`, 5]), [
       "was 0",

@@ -90,6 +90,7 @@ describe("Vega specs", () => {
       const alone = elementsOf(await run(compile(spec as never).spec)).filter(
         ({ role, tag }) => role === "mark" && tag === "path",
       );
+      expect(marks[0].attributes["aria-label"]).toMatch(/^[A-Z]\w*(: \S|$)/);
       expect(alone.map(({ attributes }) => attributes["aria-label"])).toEqual(
         marks.map(({ attributes }) => attributes["aria-label"]),
       );

@@ -34,7 +34,7 @@ function split({ ids, count }: Groups, { values, labels, kind }: Key, rows: Int3
   return { ids, count: next };
 }
 
-/** Writes a number for each distinct key, and tells how many there are. */
+/** Numbers the distinct keys, and returns how many there are. */
 function number(length: number, keyAt: (at: number) => number, into: Int32Array): number {
   const known = new Map<number, number>();
   for (let at = 0; at < length; at++) {
@@ -46,8 +46,8 @@ function number(length: number, keyAt: (at: number) => number, into: Int32Array)
   return known.size;
 }
 
-/** The rows in the order of their groups, and where each group starts. */
-export function gather({ ids, count }: Groups, rows: Int32Array): { members: Int32Array; starts: Int32Array } {
+/** Sorts the rows by group, and returns them with the position at which each group starts. */
+export function sortByGroup({ ids, count }: Groups, rows: Int32Array): { members: Int32Array; starts: Int32Array } {
   const starts = new Int32Array(count + 1);
   for (let at = 0; at < ids.length; at++) starts[ids[at] + 1]++;
   for (let group = 0; group < count; group++) starts[group + 1] += starts[group];
@@ -60,7 +60,7 @@ export function gather({ ids, count }: Groups, rows: Int32Array): { members: Int
 /** The rows of each group. */
 export function partition(keys: readonly Key[], rows: Int32Array): Int32Array[] {
   if (keys.length === 0) return [rows];
-  const { members, starts } = gather(groupBy(keys, rows), rows);
+  const { members, starts } = sortByGroup(groupBy(keys, rows), rows);
   return Array.from(starts.subarray(1), (end, index) => members.subarray(starts[index], end));
 }
 
@@ -88,7 +88,11 @@ const reducers: Record<Exclude<Aggregate, "count">, (values: Float64Array) => nu
 };
 
 /** One value for each group. A group with no value to reduce is a gap, never 0. */
-export function reduce(values: Float64Array, { members, starts }: ReturnType<typeof gather>, aggregate: Aggregate) {
+export function reduce(
+  values: Float64Array,
+  { members, starts }: ReturnType<typeof sortByGroup>,
+  aggregate: Aggregate,
+) {
   const ordered = pick(values, members);
   return new Float64Array(starts.length - 1).map((_, group) => {
     if (aggregate === "count") return starts[group + 1] - starts[group];

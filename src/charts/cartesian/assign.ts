@@ -1,4 +1,4 @@
-// Gives the fields of a suggested chart their channels, keeping those that the request has bound.
+// Assigns the fields of a suggested chart to channels, keeping the bindings that the request has made.
 import type { Context } from "../chart.ts";
 import { periodFor, unitOf } from "../data/dates.ts";
 import { namesIdentifier, namesReference } from "../data/names.ts";
@@ -16,13 +16,13 @@ export type Family = CartesianType | "histogram" | "counts";
 export interface Fields {
   measures: FieldProfile[];
   dimensions: FieldProfile[];
-  /** The dimensions that may take an axis, where the request has settled that. */
+  /** The only dimensions that may go on an axis, if the request limits them. */
   leading?: FieldProfile[];
 }
 
-const MOST_SERIES = 12;
+const MAX_SERIES = 12;
 
-/** The channels that have been given out so far. */
+/** The channels that have been assigned so far. */
 class Assignment {
   readonly type: CartesianType;
   readonly given: Bindings;
@@ -66,7 +66,7 @@ class Assignment {
     );
   }
 
-  /** Time for a line; for bars, a dimension that names things rather than numbers them. */
+  /** Picks the axis: time for a line, and for bars a dimension with names rather than numbers. */
   axisDimension(): FieldProfile | undefined {
     const dimensions = this.free("dimensions");
     const time = dimensions.find(({ type }) => type === "temporal");
@@ -76,15 +76,15 @@ class Assignment {
       ({ cardinality, name }) => cardinality > 1 && !namesIdentifier(name) && !namesReference(name),
     );
     const few = varied.filter(({ cardinality, type }) => cardinality <= 60 && type !== "temporal");
-    return few.find(({ cardinality }) => cardinality > MOST_SERIES) ?? few[0] ?? varied[0] ?? dimensions[0];
+    return few.find(({ cardinality }) => cardinality > MAX_SERIES) ?? few[0] ?? varied[0] ?? dimensions[0];
   }
 
-  /** A dimension that splits the marks into a few series, and does not merely repeat the axis. */
+  /** Picks a dimension that splits the marks into a few series, and does not merely repeat the axis. */
   spareDimension(): FieldProfile | undefined {
     const { x, y } = this.bindings;
     const axis = this.fields.dimensions.find(({ name }) => name === x?.field || name === y?.field);
     // A line needs two points.
-    const most = Math.min(MOST_SERIES, this.table.rows.length / (this.type === "line" || this.type === "area" ? 2 : 1));
+    const most = Math.min(MAX_SERIES, this.table.rows.length / (this.type === "line" || this.type === "area" ? 2 : 1));
     const isKey = ({ name, distinctRatio }: FieldProfile) =>
       distinctRatio === 1 && (namesIdentifier(name) || namesReference(name));
     const repeatsAxis = ({ name, cardinality }: FieldProfile) => {
@@ -209,9 +209,11 @@ function assignMeasures(chart: Assignment): void {
   layCrowdedBars(chart);
 }
 
-/** Where a dimension multiplies the series, measures of another magnitude would be a heap of flat lines. */
+/**
+ * When a dimension also splits the series, measures of another magnitude are dropped: they would draw as flat lines.
+ */
 function measuresToDraw(chart: Assignment, split: FieldProfile | undefined): FieldProfile[] {
-  // Each measure repeats every row.
+  // Folding copies every row once for each measure, so the limit on rows caps the number of measures.
   const measures = chart.free("measures").slice(0, chart.context.limits.rows / chart.table.rows.length);
   if (chart.isAsked || (!split && !chart.bindings.color)) return measures;
   const reach = ({ min = 0, max = 0 }: FieldProfile) => Math.max(-min, max);

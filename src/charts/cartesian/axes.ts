@@ -26,7 +26,7 @@ export function stepOf({ labels }: Channel, length: number, plot: Plot): number 
 const tallest = (lines: string[][]) => lines.reduce((most, each) => Math.max(most, each.length), 1) * LINE_HEIGHT;
 
 /** The labels of a vertical axis, at most `room` wide. */
-export function sideLabels(
+export function verticalAxisLabels(
   channel: Channel,
   plot: Plot,
   domain: Domain,
@@ -56,7 +56,7 @@ function areAlike(lines: string[][]): boolean {
 }
 
 /** The labels of a horizontal axis, at most `room` deep. */
-export function footLabels(
+export function horizontalAxisLabels(
   channel: Channel,
   plot: Plot,
   domain: Domain,
@@ -94,11 +94,11 @@ export function footLabels(
   if (step >= 12) {
     const most = Math.min(4, Math.floor(room / LINE_HEIGHT));
     const lines = channel.labels.map((label) => wrap(label, step - Math.min(GAP, step / 5), most, ruler));
-    // Where turned labels would be cut short as well, level ones hold more.
+    // If rotated labels would be truncated too, horizontal ones show more of their text.
     const holdsMore = step >= 60 && widest(channel.labels, ruler) > room * Math.SQRT2 && !areAlike(lines);
     if (!lines.some(isCut) || holdsMore) return level(channel.labels, lines);
   }
-  // A reader can fill in a sequence; names are turned so that each can stay.
+  // Labels of a sequence may be skipped, since a reader can infer them. Names are rotated so that all are shown.
   const longest = widest(channel.labels, ruler);
   if ((channel.ranked || ((plot.type === "line" || plot.type === "area") && step < 12)) && longest < length / 3) {
     const shown = everyNth(channel.labels, Math.ceil((longest + 2 * GAP) / step));

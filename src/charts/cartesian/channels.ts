@@ -25,9 +25,9 @@ import {
   timeFormat,
   timeSpecifiers,
 } from "../style/formats.ts";
-import { categorised, shaped } from "./discrete.ts";
+import { categorised, discretise } from "./discrete.ts";
 
-/** What to draw, whichever mode decided it. */
+/** The chart type and bindings to draw, as the request gave them or as a suggestion chose them. */
 export interface Plan {
   type: CartesianType;
   preset?: PatternId;
@@ -60,7 +60,7 @@ export interface Channel {
   /** Whether the categories stand for numbers or dates, and so have their order already. */
   ranked?: boolean;
   format: Format;
-  /** What its title must add for its values to be understood. */
+  /** A note that is added to the title to explain the values, such as their unit. */
   note?: "%" | "UTC";
   /** Whether a total of its values means anything. */
   isAdditive?: boolean;
@@ -102,7 +102,7 @@ export function resolveChannels(plan: Plan, context: Context): { channels: Chann
   for (const name of bound) {
     const [binding, column] = [bindings[name]!, columns[name]];
     const fieldType = typeOf(name, binding, column, plan, name === measure);
-    // An aggregate is an amount, which tells no series apart.
+    // An aggregated field is a measure, so it cannot split the marks into series.
     const splits = name === "shape" || name === "detail" || (name === "color" && (type === "line" || type === "area"));
     if (
       unused[type].includes(name) ||
@@ -113,7 +113,7 @@ export function resolveChannels(plan: Plan, context: Context): { channels: Chann
       continue;
     }
     const channel = read(name, { ...binding, type: fieldType }, column, context);
-    channels[name] = shaped(name === measure ? channel : ungrouped(channel), plan, name === measure, context);
+    channels[name] = discretise(name === measure ? channel : ungrouped(channel), plan, name === measure, context);
     checkOptions(channels[name], context);
   }
   return { channels: channels as Channels, measure };
@@ -164,7 +164,7 @@ function typeOf(
   if (column.type !== "nominal" || namesIdentifier(field)) return column.type;
   if (continuous && column.isMostlyDates) return "temporal";
   const wantsNumbers = isMeasure || name === "size" || (onAxis && (chart === "scatter" || preset === "histogram"));
-  // A column of blanks is read as numbers too, to be refused for having nothing to draw.
+  // A blank column is also read as numbers, so that the error says that there is nothing to draw.
   return wantsNumbers && (column.isMostlyNumbers || column.isEmpty) ? "quantitative" : "nominal";
 }
 
@@ -175,7 +175,7 @@ function titleOf({ title, field, aggregate }: Binding, unit?: string): string {
   return notes.length > 0 ? `${readable(field)} (${notes.join(", ")})` : readable(field);
 }
 
-/** Reduces a channel whose binding names no aggregate in the way that suits it, and has its title say so. */
+/** Picks the aggregate for a channel whose binding names none, and notes the choice in its title. */
 export function aggregateByDefault(channel: Channel): void {
   channel.binding = { ...channel.binding, aggregate: channel.isAdditive ? "sum" : "average" };
   channel.title = titleOf(channel.binding, channel.note);
@@ -203,7 +203,7 @@ function read(name: ChannelName, binding: Binding, column: Column, context: Cont
     const values = binding.timeUnit ? truncated(column.instants.values, binding.timeUnit) : column.instants.values;
     const unit = binding.timeUnit ?? spokenUnit(column);
     const format = timeFormat(binding.format ?? timeSpecifiers[unit]);
-    // Times that were given with an offset are shown as other times, and perhaps on other days.
+    // Times with an offset are shown in UTC, which changes their hour and perhaps their day.
     const note = /:\d\d(\.\d+)? ?[+-](?!00:?00$)\d\d(:?\d\d)?$/.test(String(column.first)) ? "UTC" : undefined;
     return { ...base, kind: "time", values, unit, format, title: titleOf(binding, note) };
   }
@@ -240,16 +240,16 @@ function read(name: ChannelName, binding: Binding, column: Column, context: Cont
   return { ...number, values, note, title: titleOf(binding, note) };
 }
 
-/** Dates are named no more coarsely than they were spelt, unless a run of them shows that they mean months or years. */
+/** Labels are as precise as the dates' own format, unless the sequence shows that the dates mean months or years. */
 function spokenUnit(column: Column): TimeUnit {
   const { values } = column.instants;
   const unit = unitOf(values);
   const first = values.findIndex((value) => !Number.isNaN(value));
-  const spelling = column.at(first) instanceof Date ? "1-1-1" : String(column.at(first));
-  if (/q/i.test(spelling)) return unit === "year" ? "quarter" : unit;
+  const example = column.at(first) instanceof Date ? "1-1-1" : String(column.at(first));
+  if (/q/i.test(example)) return unit === "year" ? "quarter" : unit;
   const isCoarse = unit === "year" || unit === "quarter" || unit === "month";
-  if (isCoarse && !/^\d+$/.test(spelling) && values.every((value) => value === values[first] || Number.isNaN(value))) {
-    return spelling.split(/\W+/).length > 2 ? "day" : "month";
+  if (isCoarse && !/^\d+$/.test(example) && values.every((value) => value === values[first] || Number.isNaN(value))) {
+    return example.split(/\W+/).length > 2 ? "day" : "month";
   }
   return unit === "quarter" ? "month" : unit;
 }

@@ -29,7 +29,7 @@ function specOf({ source, guides, marks }: Template): Vega.Spec {
   } as Vega.Spec;
 }
 
-/** A hundredth of a pixel is enough, and halves the size of a long path. */
+/** Rounds coordinates to a hundredth of a pixel, which looks the same and halves the size of a long path. */
 function withShortCoordinates(mark: Vega.Mark): Vega.Mark {
   if (mark.type === "group") return { ...mark, marks: mark.marks?.map(withShortCoordinates) };
   // A bar keeps its exact length, however short.

@@ -1,4 +1,4 @@
-// Makes bins, periods or categories of a channel's numbers and dates, where its place in the chart asks for that.
+// Turns a channel's numbers and dates into bins, periods or categories, where the chart type needs discrete values.
 import { tickStep } from "d3-array";
 import type { Context } from "../chart.ts";
 import { intervals, isRegular, periodFor, truncated } from "../data/dates.ts";
@@ -8,16 +8,16 @@ import { checkLimit } from "../limits.ts";
 import { type Format, formatNumber, timeFormat, timeSpecifiers } from "../style/formats.ts";
 import type { Channel, Plan } from "./channels.ts";
 
-const MOST_CELLS_A_SIDE = 60;
+const MAX_CELLS_PER_SIDE = 60;
 
-export function shaped(channel: Channel, { type, preset }: Plan, isMeasure: boolean, context: Context): Channel {
+export function discretise(channel: Channel, { type, preset }: Plan, isMeasure: boolean, context: Context): Channel {
   const { name, kind, binding } = channel;
   if (kind === "category" || binding.aggregate || (isMeasure && type !== "scatter" && kind === "number"))
     return channel;
   const onAxis = name === "x" || name === "y";
   if (preset === "histogram" && name === "x")
     return kind === "number" ? binned(channel) : categorised(byPeriod(channel), context, true);
-  if (type === "heatmap" && onAxis && kind === "number" && new Set(channel.values).size > MOST_CELLS_A_SIDE) {
+  if (type === "heatmap" && onAxis && kind === "number" && new Set(channel.values).size > MAX_CELLS_PER_SIDE) {
     if (!present(channel.values).every(Number.isInteger)) return categorised(binned(channel), context);
   }
   const discrete = onAxis
@@ -69,7 +69,7 @@ export function categorised(channel: Channel, { limits, warn }: Context, keepGap
     if (periods.length <= room) ranks = periods;
   }
   const plain = channel.kind === "number" && !binWidth && binding.format === undefined && !binding.currency;
-  // A format only names the values. One that gives two of them the same name gives way to a fuller one.
+  // A format must not merge values. If it gives two of them the same label, a more precise format is used.
   const formats: Format[] = [
     plain
       ? (rank) => (Math.abs(rank) < 10_000 && Number.isInteger(rank) ? String(rank) : channel.format(rank))

@@ -6,7 +6,7 @@ import { compileTemplate } from "./compile.ts";
 import type { Layout } from "./layout.ts";
 import type { Plot } from "./plot.ts";
 import { dataOf } from "./spec.ts";
-import { frameOf, KEYS, loneData, templateOf } from "./template.ts";
+import { frameSignalOf, KEYS, loneData, templateOf } from "./template.ts";
 import { loadVega, measureWith } from "./vega.ts";
 
 export function prepare(plot: Plot, layout: Layout, context: Context) {
@@ -26,7 +26,7 @@ export function prepare(plot: Plot, layout: Layout, context: Context) {
     data: { rows, lone },
     size: { width: layout.width, height: layout.height },
     sizes,
-    frame: frameOf(plot, layout),
+    frame: frameSignalOf(plot, layout),
   };
 }
 
@@ -36,7 +36,7 @@ export async function draw({ template, data, sizes, frame, size }: Prepared, { s
   const vega = loadVega();
   const { runtime } = compileTemplate(template);
   measureWith(style);
-  // Vega logs a failure and goes on to draw what it has.
+  // Vega only logs an error and draws a partial picture, so errors are collected here and thrown.
   const failures: unknown[] = [];
   const logger = vega.logger(vega.Error, undefined, (_method, _level, [failure]) => void failures.push(failure));
   const view = new vega.View(runtime, { renderer: "none", logger });

@@ -4,7 +4,7 @@ import { Table } from "../data/table.ts";
 import type { Binding } from "../request.ts";
 import { readable } from "../style/formats.ts";
 
-/** The `kept` fields come along as they are. The categories of `split` become part of each series' name. */
+/** The `kept` fields are copied unchanged. The categories of `split` become part of each series' name. */
 export function foldMeasures(
   table: Table,
   measures: string[],

@@ -1,4 +1,4 @@
-// Shares a picture out among title, legends, axes and plot. Vega then draws in one pass, at exactly that size.
+// Divides a picture among the title, legends, axes and plot. Vega then draws in one pass, at exactly that size.
 import type { Size } from "../chart.ts";
 import { extentOf } from "../data/numbers.ts";
 import type { Style } from "../style/brands.ts";
@@ -6,7 +6,7 @@ import { alongRamp, inkOn } from "../style/colors.ts";
 import { briefFormat } from "../style/formats.ts";
 import { LABEL_SIZE, LINE_HEIGHT, labelRuler, layoutTitle, MARGIN } from "../style/frame.ts";
 import { shorten, widest } from "../style/text.ts";
-import { type AxisLabels, footLabels, sideLabels, stepOf } from "./axes.ts";
+import { type AxisLabels, horizontalAxisLabels, stepOf, verticalAxisLabels } from "./axes.ts";
 import { type LegendLayout, layoutLegends } from "./legends.ts";
 import { isStacked, type Plot, seriesOf } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
@@ -14,7 +14,7 @@ import { barPadding, type Domains } from "./spec.ts";
 
 export const TICK_SIZE = 4;
 export const LABEL_PADDING = 4;
-const MOST_VALUE_LABELS = 400;
+const MAX_VALUE_LABELS = 400;
 
 export interface Layout extends Size {
   padding: { top: number; right: number; bottom: number; left: number };
@@ -49,7 +49,7 @@ export function layoutOf(
   const footOf = (depth: number) => TICK_SIZE + LABEL_PADDING + Math.ceil(depth) + 8 + LINE_HEIGHT + MARGIN - 2;
   const naturalPlotHeight = naturalHeight(plot, sideRoom, style);
 
-  // Each axis takes room from the other, so the second round works with what the first one found.
+  // Each axis's labels shorten the other axis, so a second pass refines the sizes that the first one found.
   let [left, right, bottom] = [MARGIN + 40, MARGIN, footOf(LINE_HEIGHT)];
   let [across, down] = [0, 0];
   let labelled = false;
@@ -71,9 +71,9 @@ export function layoutOf(
         plot,
         labelled ? (isLying ? (textWidth + 8) / across : (LINE_HEIGHT + 4) / down) : 0,
       );
-    side = sideLabels(y, plot, domains.y as Domain, down, sideRoom, ruler);
+    side = verticalAxisLabels(y, plot, domains.y as Domain, down, sideRoom, ruler);
     left = Math.max(round > 1 ? left : 0, MARGIN + Math.ceil(side.depth) + TICK_SIZE + LABEL_PADDING);
-    foot = footLabels(
+    foot = horizontalAxisLabels(
       x,
       plot,
       domains.x as Domain,
@@ -90,7 +90,7 @@ export function layoutOf(
     bottom = Math.max(round > 1 ? bottom : 0, footOf(foot.depth));
     if (before === [left, right, bottom].join()) break;
   }
-  // Where the text leaves the marks too little room, all is laid out larger, to be drawn reduced.
+  // If the text leaves the marks too little room, the chart is laid out at a larger size and then scaled down.
   if (asked.height && asked.height - top - bottom < Math.min(60, asked.height / 4)) {
     return layoutOf(
       plot,
@@ -119,7 +119,7 @@ export function layoutOf(
 function valueTexts(plot: Plot): string[] {
   const { type, measure, count, along } = plot;
   const suits = type === "heatmap" ? measure.kind === "number" : type === "bar" && !isStacked(plot) && !along.binWidth;
-  if (!suits || count > MOST_VALUE_LABELS) return [];
+  if (!suits || count > MAX_VALUE_LABELS) return [];
   const format = briefFormat(measure.binding);
   return Array.from(measure.values, (value) => (Number.isNaN(value) ? "" : format(value)));
 }

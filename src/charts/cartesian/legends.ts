@@ -19,10 +19,10 @@ export interface LegendLayout {
   top: number;
   values: (string | number)[];
   labels: string[];
-  /** The last entry, if it stands for all that there is no room for. */
+  /** The text of a last entry that counts the entries which do not fit. */
   more?: string;
   columns: number;
-  /** How many entries are drawn, counting one that stands for the rest; or a ramp's length. */
+  /** For symbols, the number of entries drawn, including `more`. For a colour ramp, its length in pixels. */
   extent: number;
 }
 

@@ -1,6 +1,6 @@
 // A plot in words and as a table: the text alternative to its picture.
 import { counted } from "../../diagnostics/index.ts";
-import { type TextTable, typeFacts } from "../chart.ts";
+import { chartTypeInfo, type TextTable } from "../chart.ts";
 import { correlation, correlationWords, extentOf, withoutNoise } from "../data/numbers.ts";
 import { withOtherFields } from "../data/text-columns.ts";
 import { extremesOf, frequencyFindings, rankFindings, totalFinding } from "../findings.ts";
@@ -9,7 +9,7 @@ import type { Channel } from "./channels.ts";
 import { channelsOf, isPath, isStacked, type Plot, seriesOf, totalsAlong } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
 
-const MOST_SERIES_TOLD = 6;
+const MAX_SERIES_DESCRIBED = 6;
 
 const textAt = ({ values, format }: Channel, point: number) =>
   Number.isNaN(values[point]) ? MISSING : format(values[point]);
@@ -24,7 +24,7 @@ function namer(channels: Channel[]): (point: number) => string {
 export function summaryOf(plot: Plot): string {
   const { type, layout, channels, measure, along, splits } = plot;
   const manner = { plain: "", stacked: "Stacked ", shares: "100% stacked ", grouped: "Grouped " }[layout];
-  const { label } = typeFacts[type];
+  const { label } = chartTypeInfo[type];
   const kind = plot.preset === "histogram" ? "Histogram" : manner ? manner + label.toLowerCase() : label;
   const link = type === "scatter" ? "against" : along.kind === "time" ? "over" : "by";
   const dimensions = type === "heatmap" ? `${along.title} and ${channels.y.title}` : along.title;
@@ -115,7 +115,7 @@ function pathFindings(plot: Plot): string[] {
   const series = seriesOf(plot)
     .map((points) => points.filter((point) => !Number.isNaN(measure.values[point])))
     .filter((points) => points.length > 1);
-  const directions = series.slice(0, MOST_SERIES_TOLD).map((points) => {
+  const directions = series.slice(0, MAX_SERIES_DESCRIBED).map((points) => {
     const [first, last] = [points[0], points[points.length - 1]];
     const [from, to] = [measure.values[first], measure.values[last]];
     const subject = splits.length > 0 ? `${measure.title} for ${seriesName(first)}` : measure.title;
@@ -134,7 +134,7 @@ function pathFindings(plot: Plot): string[] {
     lowest === highest
       ? `${measure.title} is ${at(lowest)}.`
       : `${measure.title} ranges from a low of ${at(lowest)} to a high of ${at(highest)}.`;
-  const untold = series.length - MOST_SERIES_TOLD;
+  const untold = series.length - MAX_SERIES_DESCRIBED;
   const alone =
     directions.length === 0 && plot.table.rows.length > 1
       ? ["No series has two values, so there is no trend to tell."]
@@ -156,7 +156,7 @@ function cloudFindings({ channels: { x, y, size }, thinnedFrom }: Plot): string[
   });
   // Thinning keeps the sparse points and drops the dense ones, which would bias a correlation.
   if (x.kind === "category" || y.kind === "category" || x.values.length < 3 || thinnedFrom) return findings;
-  // On a log scale, it is the logarithms that a reader sees in line.
+  // On a log scale the reader sees the logarithms, so the correlation is computed on those.
   const [xs, ys] = [x, y].map((channel) => channel.values.map(positionIn(extentOf(channel.values) as Domain, channel)));
   return [`${y.title} and ${x.title} show ${correlationWords(correlation(xs, ys))}.`, ...findings];
 }

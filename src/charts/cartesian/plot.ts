@@ -5,7 +5,7 @@ import { extentOf, withoutNoise } from "../data/numbers.ts";
 import { quote, refuse, refuseEmpty } from "../issues.ts";
 import { checkLimit } from "../limits.ts";
 import { categoryColors } from "../style/brands.ts";
-import { everyPosition, gather, groupBy, partition, pick, reduce } from "./aggregate.ts";
+import { everyPosition, groupBy, partition, pick, reduce, sortByGroup } from "./aggregate.ts";
 import { aggregateByDefault, type Channel, type Channels, type Plan, pathOf, resolveChannels } from "./channels.ts";
 import { orderCategories } from "./sort.ts";
 import { reportThinning, thinned } from "./thin.ts";
@@ -113,7 +113,7 @@ function aggregate(plot: Plot, { limits, warn }: Context): void {
     if (rows.length < table.rows.length) keep(plot, rows);
     return;
   }
-  const gathered = gather(groups, rows);
+  const gathered = sortByGroup(groups, rows);
   const firsts = gathered.starts.subarray(0, -1).map((start) => gathered.members[start]);
   if (type === "heatmap" && !isReduced(measure)) {
     const hidden = rows.filter((row, at) => !Object.is(measure.values[row], measure.values[firsts[groups.ids[at]]]));
@@ -174,7 +174,7 @@ function sortPoints(plot: Plot): void {
     return 0;
   };
   for (let at = 1; at < count; at++) {
-    // An array's sort takes runs that are in order as they come; a typed array's does not.
+    // An array is sorted here because its sort is fast on runs that are already in order; a typed array's is not.
     if (compare(at - 1, at) <= 0) continue;
     keep(plot, Int32Array.from(Array.from(everyPosition(count)).sort(compare)));
     return;
@@ -198,7 +198,7 @@ function accumulate(plot: Plot, { limits }: Context): void {
   const { along, measure } = plot;
   const places = Float64Array.from(new Set(along.values)).sort();
   const series = seriesOf(plot);
-  // Thinning comes later, so the grid may be as large as a table.
+  // Thinning comes later, so the filled grid is held to the limit on rows, not the limit on marks.
   checkLimit({ ...limits, marks: limits.rows }, "marks", places.length * series.length, "/encodings");
   const totals = new Float64Array(places.length * series.length);
   series.forEach((points, index) => {

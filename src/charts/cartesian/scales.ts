@@ -27,7 +27,7 @@ export function axisDomain(channel: Channel, plot: Plot): Domain {
     return [Number(`1e${floor}`), Number(`1e${Math.max(floor + 1, Math.ceil(Math.log10(most)))}`)];
   }
   if (scale === "diverging") [least, most] = [-Math.max(-least, most), Math.max(-least, most)];
-  // A length must start at zero. A position does so only where zero is near.
+  // Bars and areas show values as lengths, so their axis includes zero. A line's axis does so only if zero is near.
   if (isLength || (isMeasure && plot.type === "line" && least < most / 2))
     [least, most] = [Math.min(0, least), Math.max(0, most)];
   if (least === most)
@@ -139,7 +139,7 @@ function timeTicks({ values: data, unit = "day", binding }: Channel, [first, las
   const shown = fewEven || (unit === "quarter" && found !== "year") ? unit : found === "quarter" ? "month" : found;
   if (order.indexOf(shown) <= order.indexOf("month"))
     return { values, labels: values.map(timeFormat(timeSpecifiers[shown])) };
-  // A finer label carries the larger unit only where that changes.
+  // A label shows the larger unit, such as the year of a month, only where that unit changes.
   const [fine, coarse] =
     shown === "day" || shown === "week" ? ["%-d %b", "%Y"] : [timeSpecifiers[shown].slice(10), "%-d %b %Y"];
   const above = values.map(timeFormat(coarse));

@@ -46,7 +46,7 @@ function orderOf(channel: Channel, rowCodes: Float64Array, plot: Plot): number[]
   return byKeys(ascending(), keys, sort.order);
 }
 
-/** Categories without a key come last either way. */
+/** Categories without a sort key come last, in both ascending and descending order. */
 function byKeys(codes: number[], keys: Float64Array, order: unknown): number[] {
   const direction = order === "descending" ? -1 : 1;
   const last = (code: number) => Number(Number.isNaN(keys[code]));
@@ -62,7 +62,7 @@ function sortValues({ table }: Plot, field: string, { name }: Channel): Float64A
   return codes.map((code) => ranks.get(code)!);
 }
 
-/** Each category's total; but a field that never varies within a category, such as a rank, stands as it is. */
+/** Returns each category's total. A field that is constant within each category, such as a rank, is not summed. */
 function keysOf(codes: Float64Array, values: Float64Array, count: number, alwaysTotal: boolean): Float64Array {
   const [firsts, totals] = [new Float64Array(count).fill(Number.NaN), new Float64Array(count).fill(Number.NaN)];
   let varies = alwaysTotal;

@@ -47,7 +47,7 @@ export function domainsOf(plot: Plot): Domains {
 /** A key of the data for each channel. */
 export type Keys = Record<string, string>;
 
-/** Vega reads dots and brackets in a field's name as a path, so an awkward name gives way to the channel's. */
+/** Vega reads dots and brackets in a field's name as a path, so such a name is replaced by the channel's name. */
 function keysOf(plot: Plot): Keys {
   const keys: Keys = {};
   for (const { name, binding } of channelsOf(plot)) {
@@ -62,7 +62,7 @@ function keysOf(plot: Plot): Keys {
 /** The points as objects, made afresh at each call, since Vega writes into them. */
 export function dataOf(plot: Plot, domains: Domains, keys: Keys): Datum[] {
   const { along, splits, layout, measure } = plot;
-  // Zeros have no shares; Vega would divide by their total.
+  // Values whose total is zero become gaps in a chart of shares, since Vega would divide by that total.
   const totals = layout === "shares" ? totalsAlong(plot) : undefined;
   const columns = channelsOf(plot).map((channel): [string, (point: number) => Datum[string]] => {
     const { name, kind, values } = channel;
@@ -89,37 +89,37 @@ const isLayered = ({ splits, layout }: Plot) => splits.length > 0 && layout !== 
 export const vegaChannel = (name: ChannelName, { type }: Plot) =>
   name === "shape" && type === "line" ? "strokeDash" : name;
 
-/** What a spec takes from the request's words and values. A spec for drawing leaves all of it to signals. */
-export interface Particulars {
+/** The parts of a spec that depend on the request's text and values. A template reads all of them from a signal. */
+export interface SpecParameters {
   keys: Keys;
   domain(name: ChannelName): unknown;
   colors?: string[];
   /** An expression for a channel's title or format. */
-  text(channel: Channel, which: keyof ReturnType<typeof wordsOf>): string;
+  text(channel: Channel, which: keyof ReturnType<typeof labelPartsOf>): string;
   guides(channel: Channel): Spec;
 }
 
-const LONGEST_TITLE = 100;
+const MAX_TITLE_LENGTH = 100;
 
-/** How a mark's accessible label names a channel, and writes its value. */
-export function wordsOf({ title, kind, binding, unit = "day" }: Channel) {
+/** The title and the format with which a mark's accessible label shows a channel. */
+export function labelPartsOf({ title, kind, binding, unit = "day" }: Channel) {
   const format = kind === "time" ? (binding.format ?? timeSpecifiers[unit]) : kind === "number" && specifierOf(binding);
-  return { title: title.slice(0, LONGEST_TITLE), format: format || undefined };
+  return { title: title.slice(0, MAX_TITLE_LENGTH), format: format || undefined };
 }
 
 /** The marks and their scales. */
-export function shapeOf(plot: Plot, { style, request }: Context, particulars: Particulars): Spec {
+export function shapeOf(plot: Plot, { style, request }: Context, parameters: SpecParameters): Spec {
   const { channels, along, layout } = plot;
   const encoding: Record<string, Spec> = {};
   for (const channel of channelsOf(plot)) {
-    const field = particulars.keys[channel.name];
-    encoding[vegaChannel(channel.name, plot)] = { field, ...definitionOf(channel, plot, particulars) };
+    const field = parameters.keys[channel.name];
+    encoding[vegaChannel(channel.name, plot)] = { field, ...definitionOf(channel, plot, parameters) };
   }
   if (along.binWidth) encoding.x2 = { field: "_binEnd" };
   if (layout === "grouped") encoding[`${along.name}Offset`] = { field: "_series", type: "ordinal" };
   else if (isLayered(plot)) encoding.order = { field: "_series", type: "quantitative" };
   const currency = channelsOf(plot).find(({ binding }) => binding.currency)?.binding.currency;
-  const mark = { ...markOf(plot, style), description: { expr: describeMark(plot, particulars) } } as Spec;
+  const mark = { ...markOf(plot, style), description: { expr: describeMark(plot, parameters) } } as Spec;
   if (request.opacity !== undefined) mark.opacity = request.opacity;
   if (!channels.color) mark.color = plot.colors[0];
   return { mark, encoding, background: style.background, config: configOf(style, currency) };
@@ -137,7 +137,7 @@ export function vegaLiteSpec(plot: Plot, domains: Domains, context: Context, sum
       domain: (name) => domains[name],
       colors: plot.colors,
       // Vega's expressions take no raw line separator.
-      text: (channel, which) => JSON.stringify(wordsOf(channel)[which]!.replace(/[\u2028\u2029]/g, " ")),
+      text: (channel, which) => JSON.stringify(labelPartsOf(channel)[which]!.replace(/[\u2028\u2029]/g, " ")),
       guides: (channel) => guidesOf(channel, plot),
     }),
     title: paintedTitle(request, plot.type),
@@ -171,7 +171,7 @@ function guidesOf(channel: Channel, plot: Plot): Spec {
   return { title, legend: hasLegend(channel, plot) ? { format, tickCount: name === "size" ? 3 : undefined } : null };
 }
 
-function definitionOf(channel: Channel, plot: Plot, { domain, colors, guides }: Particulars): Spec {
+function definitionOf(channel: Channel, plot: Plot, { domain, colors, guides }: SpecParameters): Spec {
   const { name, kind, binding, ranked } = channel;
   const types = {
     number: "quantitative",
@@ -244,12 +244,12 @@ function markOf(plot: Plot, style: Style): Spec {
 }
 
 /** The expression for a mark's accessible label. Vega-Lite's own would splice titles and formats into code unescaped. */
-function describeMark(plot: Plot, { keys, text }: Particulars): string {
+function describeMark(plot: Plot, { keys, text }: SpecParameters): string {
   // A path has one label, which names its series.
   const parts = (isPath(plot) ? plot.splits : channelsOf(plot)).map((channel) => {
     const value = `datum.${keys[channel.name]}`;
     const write = channel.kind === "time" ? "utcFormat" : "format";
-    const written = wordsOf(channel).format ? `${write}(${value}, ${text(channel, "format")})` : value;
+    const written = labelPartsOf(channel).format ? `${write}(${value}, ${text(channel, "format")})` : value;
     return `${text(channel, "title")} + ": " + ${written}`;
   });
   return parts.join(' + "; " + ') || text(plot.measure, "title");

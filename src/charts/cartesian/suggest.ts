@@ -29,7 +29,7 @@ interface Candidate {
 const TOP_SCORE = 25;
 const LOW_SCORE = 8;
 
-/** `family` has the type settled, and only the encodings chosen. */
+/** If `family` is given, the chart type is fixed and only the encodings are chosen. */
 export function suggest(
   table: Table,
   given: Bindings,
@@ -71,7 +71,7 @@ export function suggest(
   );
   const alternatives = others.slice(0, 2).map((each, at) => {
     const patternId = usualPresets[each.family];
-    // Only what was overruled may outrank the choice.
+    // An alternative may score higher than the chosen chart only if the request overruled it.
     return {
       patternId,
       chartType: patternTypes[patternId],
@@ -113,7 +113,7 @@ function fieldsOf(profiles: FieldProfile[], given: Bindings, table: Table): Fiel
   const bound = Object.values(given).map(({ field }) => field);
   let free = profiles.filter(({ name, cardinality }) => cardinality > 0 && !bound.includes(name));
 
-  // Reference numbers measure nothing, and name the marks only where nothing else can.
+  // Reference numbers, such as order numbers, are never a measure, and are a dimension only if there is no other.
   const serials = free.filter(({ name }) => table.column(name).isSerial);
   free = free.filter((each) => !serials.includes(each));
   if (axes.length === 0 && free.length < 2 && free.every(isMeasure)) {
@@ -168,7 +168,7 @@ function candidatesFor({ measures, dimensions, leading: bound }: Fields, table: 
   const leading = bound ?? dimensions;
   const [measure, second] = measures;
   const time = leading.find(({ type }) => type === "temporal");
-  // A field that differs in every row is a key, and spans no grid.
+  // A field that differs in every row is a key, so it cannot be an axis of a heatmap.
   const wide = leading.filter(
     ({ cardinality, distinctRatio, name }) =>
       cardinality > 6 && !(distinctRatio === 1 && (cardinality > 100 || namesIdentifier(name))),

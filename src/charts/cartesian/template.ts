@@ -8,14 +8,14 @@ import type { Channel } from "./channels.ts";
 import { LABEL_PADDING, type Layout, TICK_SIZE } from "./layout.ts";
 import { DASH_LENGTH, legendChannels, RAMP_THICKNESS, sharesLegend, showsDashes } from "./legends.ts";
 import { channelsOf, isPath, type Plot } from "./plot.ts";
-import { type Datum, hasGrid, type Keys, shapeOf, vegaChannel, wordsOf } from "./spec.ts";
+import { type Datum, hasGrid, type Keys, labelPartsOf, shapeOf, vegaChannel } from "./spec.ts";
 
 export interface Template {
-  /** For Vega-Lite to compile. */
+  /** The Vega-Lite spec of the marks and scales. */
   source: Spec;
-  /** To lay over what it compiles. */
+  /** The title, axes and legends, in Vega's grammar. They are merged into the compiled spec. */
   guides: Spec;
-  /** To draw after its marks. */
+  /** Extra Vega marks, which are drawn over the compiled ones. */
   marks: Spec[];
 }
 
@@ -54,9 +54,9 @@ export function templateOf(plot: Plot, layout: Layout, context: Context, lone: b
   };
 }
 
-/** What the signal `frame` holds: all that the template leaves open. */
-export function frameOf(plot: Plot, { padding, title, legends, x, y, domains }: Layout) {
-  const words = Object.fromEntries(channelsOf(plot).map((channel) => [channel.name, wordsOf(channel)]));
+/** The value of the signal `frame`: the text, domains and layout that the template refers to. */
+export function frameSignalOf(plot: Plot, { padding, title, legends, x, y, domains }: Layout) {
+  const words = Object.fromEntries(channelsOf(plot).map((channel) => [channel.name, labelPartsOf(channel)]));
   return { top: padding.top, left: padding.left, title, legends, x, y, domains, words, colors: plot.colors };
 }
 
@@ -261,7 +261,7 @@ function valueLabels({ type, measure }: Plot): Spec {
   };
 }
 
-/** A value between two gaps is no stretch of line, so it is shown as a dot. */
+/** A value between two gaps forms no line segment, so it is shown as a dot. */
 function lonePoints({ colors, channels }: Plot): Spec {
   const scaled = (name: string) => ({ scale: name, field: KEYS[name] });
   const update = {

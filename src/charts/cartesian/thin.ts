@@ -6,9 +6,9 @@ import { formatNumber } from "../style/formats.ts";
 import { everyPosition } from "./aggregate.ts";
 import { type Plot, totalsAlong } from "./plot.ts";
 
-const MOST_PATH_POINTS = 10_000;
+const MAX_PATH_POINTS = 10_000;
 const COLUMNS = 1000;
-export const MOST_SCATTER_POINTS = 20_000;
+export const MAX_SCATTER_POINTS = 20_000;
 
 interface Thinning {
   points: Int32Array;
@@ -26,17 +26,17 @@ export function reportThinning({ points, rule }: Thinning, count: number, path: 
 
 export function thinned(plot: Plot, series: () => Int32Array[]): Thinning | undefined {
   const { x, y, size } = plot.channels;
-  if (plot.type === "scatter" && plot.count > MOST_SCATTER_POINTS) return thinCloud(x, y, size?.values, series());
-  if ((plot.type !== "line" && plot.type !== "area") || plot.count <= MOST_PATH_POINTS) return undefined;
+  if (plot.type === "scatter" && plot.count > MAX_SCATTER_POINTS) return thinScatter(x, y, size?.values, series());
+  if ((plot.type !== "line" && plot.type !== "area") || plot.count <= MAX_PATH_POINTS) return undefined;
   const paths = series();
-  // Many lines share out about as many points as twenty would get.
+  // Beyond twenty series, each gets fewer columns, so that the total number of points stays about the same.
   const columns = Math.max(10, Math.min(COLUMNS, Math.floor((20 * COLUMNS) / paths.length)));
   const [places, values] = [plot.along.values, plot.measure.values];
   const columnOf = slicer(plot.along, columns);
   const kept = new Uint8Array(plot.count);
   if (plot.layout === "plain") for (const points of paths) markExtremes(points, places, values, columnOf, kept);
   else {
-    // The layers of a stack must keep the same places, so the total decides.
+    // All layers of a stack must keep the same positions, so these are chosen from the stack's total.
     const totals = totalsAlong(plot, () => true);
     const shared = Float64Array.from(totals.keys()).sort();
     const marks = new Uint8Array(shared.length);
@@ -56,7 +56,7 @@ export function thinned(plot: Plot, series: () => Int32Array[]): Thinning | unde
   };
 }
 
-/** Tells in which of `count` equal parts of its axis a value lies. */
+/** Splits an axis into `count` equal parts, and returns a function that finds a value's part. */
 function slicer({ values, binding }: Axis, count: number): (value: number) => number {
   const [least, most] = extentOf(values);
   if (binding?.scale === "log")
@@ -92,8 +92,8 @@ function markExtremes(
   if (first >= 0) kept[first] = kept[last] = 1;
 }
 
-/** One point of each series, the largest, stands for those that it would hide, so that outliers all stay. */
-export function thinCloud(x: Axis, y: Axis, sizes: Float64Array | undefined, series: Int32Array[]): Thinning {
+/** Keeps the largest point of each series in each cell of a grid, so that every outlier is still drawn. */
+export function thinScatter(x: Axis, y: Axis, sizes: Float64Array | undefined, series: Int32Array[]): Thinning {
   for (let side = 256; ; side = Math.floor(side * 0.7)) {
     const [columnOf, rowOf] = [slicer(x, side), slicer(y, side)];
     const kept = new Uint8Array(x.values.length);
@@ -112,7 +112,7 @@ export function thinCloud(x: Axis, y: Axis, sizes: Float64Array | undefined, ser
       }
     });
     const points = marked(kept);
-    if (points.length <= MOST_SCATTER_POINTS || side < 16) {
+    if (points.length <= MAX_SCATTER_POINTS || side < 16) {
       return { points, rule: `one of each series in each cell of a ${side} × ${side} grid` };
     }
   }

@@ -2,10 +2,10 @@
 
 function named(words: string): (field: string) => boolean {
   const known = new Set(words.split(" "));
-  return (field) => wordsOf(field).some((word) => known.has(word) || known.has(word.replace(/s$/, "")));
+  return (field) => labelPartsOf(field).some((word) => known.has(word) || known.has(word.replace(/s$/, "")));
 }
 
-function wordsOf(field: string): string[] {
+function labelPartsOf(field: string): string[] {
   return (
     field
       .replace(/([a-z])([A-Z])/g, "$1 $2")
@@ -19,11 +19,11 @@ export const namesYear = named("year yr fy");
 const namesCode = named("id zip zipcode postal postcode");
 
 export const namesIdentifier = (field: string) =>
-  namesCode(field) || /(^|\W)currency( code)?$/.test(wordsOf(field).join(" "));
+  namesCode(field) || /(^|\W)currency( code)?$/.test(labelPartsOf(field).join(" "));
 
 /** A name such as "Invoice", "Order no" or "Part number", which may head reference numbers. */
 export function namesReference(field: string): boolean {
-  const words = wordsOf(field).join(" ");
+  const words = labelPartsOf(field).join(" ");
   return /(^| )(no|nr|num|number|code|key|ref|reference|sku|phone)$|^(order|invoice|ticket|case|claim|customer|account|policy|row|record|)$/.test(
     words,
   );

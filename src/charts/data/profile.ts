@@ -1,4 +1,4 @@
-// The statistics of a field, on which a suggestion rests.
+// Computes the statistics of a field that chart suggestions use.
 import type { FieldProfile } from "../output.ts";
 import type { FieldType } from "../request.ts";
 import { EMPTY, MISSING } from "../style/formats.ts";

@@ -90,8 +90,8 @@ function fieldsOf(rows: readonly Row[], path: string): string[] {
   return [...seen];
 }
 
-/** A column read one way. Blank and unreadable values are NaN. */
-export interface Reading {
+/** A column parsed as numbers or as dates. Blank and unreadable values are NaN. */
+export interface ParsedColumn {
   values: Float64Array;
   blank: number;
   unreadable: number;
@@ -136,12 +136,12 @@ const SETTINGS = {
 export class Column {
   readonly table: Table;
   readonly field: string;
-  /** Whether a warning has told of its skipped values, which is done once. */
+  /** Whether its skipped values have been reported, so that the warning is given only once. */
   isReported = false;
   readonly #inherited: boolean;
   #type?: FieldType;
-  #numbers?: Reading;
-  #instants?: Reading;
+  #numbers?: ParsedColumn;
+  #instants?: ParsedColumn;
   #categories?: Categories;
 
   constructor(table: Table, field: string) {
@@ -164,16 +164,16 @@ export class Column {
     return this.#type;
   }
 
-  get numbers(): Reading {
+  get numbers(): ParsedColumn {
     this.#numbers ??= this.#readSettled(numberIn);
     return this.#unambiguous(this.#numbers);
   }
 
-  get instants(): Reading {
+  get instants(): ParsedColumn {
     return this.#unambiguous(this.#dates);
   }
 
-  get #dates(): Reading {
+  get #dates(): ParsedColumn {
     if (this.#instants) return this.#instants;
     if (isReadable(this.first, numberIn)) {
       const instant = numberDates(extentOf(this.numbers.values));
@@ -187,7 +187,7 @@ export class Column {
     const codes = new Float64Array(this.table.rows.length);
     const labels: string[] = [];
     const longest = this.table.limits.characters;
-    // A label is its own label, so one map holds both values and labels.
+    // `labelOf` maps a label to itself, so one map can be keyed by both raw values and labels.
     const known = new Map<unknown, number>();
     for (let row = 0; row < codes.length; row++) {
       let value = this.at(row);
@@ -205,7 +205,7 @@ export class Column {
     return this.#categories;
   }
 
-  /** Its categories, where the request has them drawn or joined at `path`. */
+  /** Its categories, checked against the limits. An error points to `path`, where the request uses the field. */
   categoriesFor(path: string): Categories {
     const { codes, labels } = this.categories;
     checkLimit(this.table.limits, "categories", labels.length, path);
@@ -249,8 +249,8 @@ export class Column {
     );
   }
 
-  /** Warns of the values that a reading leaves out. */
-  reportSkipped({ values, blank, unreadable }: Reading, kind: "number" | "date", path: string, warn: Warn): void {
+  /** Warns of the values that were blank or could not be parsed. */
+  reportSkipped({ values, blank, unreadable }: ParsedColumn, kind: "number" | "date", path: string, warn: Warn): void {
     if (blank + unreadable === 0) return;
     const first = values.findIndex((value, row) => Number.isNaN(value) && !isBlank(this.at(row)));
     const causes = [
@@ -297,19 +297,20 @@ export class Column {
     const distinct = new Set<number>();
     for (const value of values) {
       if (Number.isNaN(value)) continue;
-      if (!Number.isInteger(value) || distinct.add(value).size > 12) return "quantitative";
+      distinct.add(value);
+      if (!Number.isInteger(value) || distinct.size > 12) return "quantitative";
     }
     return distinct.size < (values.length - blank) / 2 ? "ordinal" : "quantitative";
   }
 
-  #unambiguous(reading: Reading): Reading {
-    if (!reading.ambiguous) return reading;
-    const { row, ambiguity } = reading.ambiguous;
+  #unambiguous(parsed: ParsedColumn): ParsedColumn {
+    if (!parsed.ambiguous) return parsed;
+    const { row, ambiguity } = parsed.ambiguous;
     return refuse("INVALID_DATA", ambiguity.message, this.pathAt(row), SETTINGS[ambiguity.setting]);
   }
 
   /** As in a file, values that have one reading show how the others are meant: those of this column, or else of any. */
-  #readSettled(read: Read): Reading {
+  #readSettled(read: Read): ParsedColumn {
     const { format, fields } = this.table;
     const evidence = new Evidence();
     const study = (column: Column) => column.#read((value) => read(value, format, evidence));
@@ -324,16 +325,16 @@ export class Column {
     return this.#read((value) => read(value, settled));
   }
 
-  #read(read: (value: unknown, row: number) => number | Ambiguity): Reading {
-    const reading: Reading = { values: new Float64Array(this.table.rows.length), blank: 0, unreadable: 0 };
-    const { values } = reading;
+  #read(read: (value: unknown, row: number) => number | Ambiguity): ParsedColumn {
+    const parsed: ParsedColumn = { values: new Float64Array(this.table.rows.length), blank: 0, unreadable: 0 };
+    const { values } = parsed;
     for (let row = 0; row < values.length; row++) {
       const value = this.at(row);
       const number = read(value, row);
-      if (typeof number !== "number") reading.ambiguous ??= { row, ambiguity: number };
+      if (typeof number !== "number") parsed.ambiguous ??= { row, ambiguity: number };
       else values[row] = number;
-      if (Number.isNaN(number)) reading[isBlank(value) ? "blank" : "unreadable"]++;
+      if (Number.isNaN(number)) parsed[isBlank(value) ? "blank" : "unreadable"]++;
     }
-    return reading;
+    return parsed;
   }
 }

@@ -8,7 +8,7 @@ import { categoryColors } from "../style/brands.ts";
 import { brief } from "../style/formats.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { shorten, widest } from "../style/text.ts";
-import { type FlowGraph, flowFacts, linkItems } from "./flows.ts";
+import { type FlowGraph, flowContent, linkItems } from "./flows.ts";
 import { groupsOf, nodeId } from "./nodes.ts";
 
 const DISTANCE = 6;
@@ -44,7 +44,7 @@ export function chord(graph: FlowGraph, context: Context): Chart {
   });
   const ruler = labelRuler(style);
 
-  return sceneChart(flowFacts(graph), context, (size) => {
+  return sceneChart(flowContent(graph), context, (size) => {
     const { frame, area } = frameOf(context, size, groups && [groups.legend]);
     const isRoomy = count <= 12;
     const tall = area.height / 2 - (isRoomy ? 2 * LINE_HEIGHT - 6 : LINE_HEIGHT) - DISTANCE;

@@ -1,10 +1,10 @@
-// Reads the nodes and weighted links of a sankey or a chord diagram, and tells of them in words and as a table.
+// Reads the nodes and weighted links of a sankey or a chord diagram, and builds their summary and data table.
 import { counted } from "../../diagnostics/index.ts";
-import { type Context, typeFacts } from "../chart.ts";
+import { type Context, chartTypeInfo } from "../chart.ts";
 import { withoutNoise } from "../data/numbers.ts";
 import { labelOf } from "../data/table.ts";
 import { columnsOf, numberText, withOtherFields } from "../data/text-columns.ts";
-import type { Facts } from "../echarts/frame.ts";
+import type { ChartContent } from "../echarts/frame.ts";
 import { extremesOf, rankFindings } from "../findings.ts";
 import { quote, refuseEmpty } from "../issues.ts";
 import type { Flows } from "../request.ts";
@@ -16,7 +16,7 @@ export interface FlowGraph {
   given: Flows;
   nodes: { name: string; value: number; incoming: number; outgoing: number }[];
   links: Link[];
-  /** The links that carry something. */
+  /** The links whose value is above zero. */
   drawn: Link[];
 }
 
@@ -48,13 +48,13 @@ export function readFlows(type: FlowGraph["type"], given: Flows, context: Contex
   return { type, given, nodes, links, drawn };
 }
 
-/** Links as ECharts takes them. */
+/** Converts the links to ECharts data items. */
 export function linkItems({ drawn, given }: FlowGraph) {
   const idOf = (node: number) => nodeId(given.nodes[node].name);
   return drawn.map(({ source, target, value }) => ({ source: idOf(source), target: idOf(target), value }));
 }
 
-export function flowFacts({ type, given, nodes, links, drawn }: FlowGraph): Facts {
+export function flowContent({ type, given, nodes, links, drawn }: FlowGraph): ChartContent {
   const routeOf = ({ source, target }: Link) => `${nodes[source].name} to ${nodes[target].name}`;
   const values = drawn.map(({ value }) => value);
   const largest = drawn[extremesOf(values)[1]];
@@ -66,7 +66,7 @@ export function flowFacts({ type, given, nodes, links, drawn }: FlowGraph): Fact
     )[0];
   return {
     rowCount: nodes.length,
-    summary: `${typeFacts[type].label} of ${counted(drawn.length, "flow")} between ${counted(nodes.length, "node")}; the largest is ${routeOf(largest)} (${formatNumber(largest.value)}).`,
+    summary: `${chartTypeInfo[type].label} of ${counted(drawn.length, "flow")} between ${counted(nodes.length, "node")}; the largest is ${routeOf(largest)} (${formatNumber(largest.value)}).`,
     table: () =>
       withOtherFields(
         {

@@ -4,7 +4,7 @@ import { type Chart, type Context, checkSizeSpread } from "../chart.ts";
 import { extentOf } from "../data/numbers.ts";
 import { labelOf } from "../data/table.ts";
 import { columnsOf, numberText, withOtherFields } from "../data/text-columns.ts";
-import { type Facts, frameOf, sceneChart } from "../echarts/frame.ts";
+import { type ChartContent, frameOf, sceneChart } from "../echarts/frame.ts";
 import { LABEL_DISTANCE, labelSpots } from "../echarts/labels.ts";
 import type { Legend } from "../echarts/legends.ts";
 import { tenths } from "../echarts/shapes.ts";
@@ -52,7 +52,7 @@ export function network(given: Network, context: Context): Chart {
     }
   }
 
-  return sceneChart(factsOf(given, names, groups?.names ?? [], values, links), context, (size) => {
+  return sceneChart(networkContent(given, names, groups?.names ?? [], values, links), context, (size) => {
     const largest = Math.max(
       4,
       Math.min(isSized ? 36 : 18, Math.sqrt((size.width * size.height) / nodes.length) * (isSized ? 0.4 : 0.22)),
@@ -117,7 +117,13 @@ export function network(given: Network, context: Context): Chart {
   });
 }
 
-function factsOf({ nodes }: Network, names: string[], groups: string[], values: number[], links: Link[]): Facts {
+function networkContent(
+  { nodes }: Network,
+  names: string[],
+  groups: string[],
+  values: number[],
+  links: Link[],
+): ChartContent {
   const degrees = names.map(() => 0);
   for (const { source, target } of links) for (const end of new Set([source, target])) degrees[end]++;
   const hub = extremesOf(degrees)[1];

@@ -36,7 +36,7 @@ export function indexNodes(
   return index;
 }
 
-/** ECharts reads a number as a position in the list of nodes. */
+/** A node's id is always a string, since ECharts reads a number as an index into the list of nodes. */
 export const nodeId = (key: string | number) => (String(key).trim() ? safeLabel(String(key)) : `${key} `);
 
 export interface Link {
@@ -89,7 +89,7 @@ export function loopFrom(start: number, next: (node: number) => number): number[
   return [...[...trail.keys()].slice(trail.get(node)), node];
 }
 
-export function spellLoop(names: string[]): string {
+export function formatLoop(names: string[]): string {
   return (names.length > 22 ? [...names.slice(0, 20), "…", names[0]] : names).join("→");
 }
 

@@ -9,8 +9,8 @@ import { categoryColors } from "../style/brands.ts";
 import { brief } from "../style/formats.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { isCut, type Ruler, shorten, widest, wrap } from "../style/text.ts";
-import { type FlowGraph, flowFacts, linkItems } from "./flows.ts";
-import { groupsOf, loopFrom, nodeId, spellLoop } from "./nodes.ts";
+import { type FlowGraph, flowContent, linkItems } from "./flows.ts";
+import { formatLoop, groupsOf, loopFrom, nodeId } from "./nodes.ts";
 
 export function sankey(graph: FlowGraph, context: Context): Chart {
   const { style } = context;
@@ -31,7 +31,7 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
   const hasHalo = style.theme !== "light";
   const ruler = labelRuler(style);
 
-  return sceneChart(flowFacts(graph), context, (size) => {
+  return sceneChart(flowContent(graph), context, (size) => {
     const { frame, area } = frameOf(context, size, needsLegend ? [groups!.legend] : []);
     const [before, after] = [0, last].map((outer) => {
       const labels = nodes.filter(({ column }) => column === outer).map(({ text }) => text);
@@ -48,7 +48,7 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
       nodeWidth,
       nodeGap,
       nodeAlign: "justify",
-      // Before and after are compared most easily where both sides keep the order of their groups.
+      // Two grouped columns usually show before and after, which are easiest to compare in the same order.
       ...(groups && last === 1 && { layoutIterations: 0 }),
       draggable: false,
       data: nodes.map(({ amount, column, text }, at) => ({
@@ -92,7 +92,7 @@ export function sankey(graph: FlowGraph, context: Context): Chart {
   });
 }
 
-/** Where colours are too few to go round, a node that only receives takes the colour of its largest source. */
+/** If there are more nodes than colours, a node with no outgoing link takes the colour of its largest source. */
 function colorsOf({ nodes, drawn }: FlowGraph, { style, warn }: Context): string[] {
   const owners = nodes
     .map((_, at) => at)
@@ -145,7 +145,7 @@ function depthsOf({ nodes }: FlowGraph, links: FlowGraph["links"]): number[] {
     .slice(1);
   const first = ring.indexOf(ring.reduce((least, node) => Math.min(least, node)));
   const loop = [...ring.slice(first), ...ring.slice(0, first + 1)];
-  const message = `the links form a loop: ${spellLoop(loop.map((node) => nodes[node].name))}`;
+  const message = `the links form a loop: ${formatLoop(loop.map((node) => nodes[node].name))}`;
   return refuse(
     "CYCLE",
     message,

@@ -10,7 +10,7 @@ import { inkOn } from "../style/colors.ts";
 import { brief } from "../style/formats.ts";
 import { LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { isCut, type Ruler, shorten, widest, wrap } from "../style/text.ts";
-import { colorBranches, type Tree, type TreeNode, treeFacts } from "./tree.ts";
+import { colorBranches, type Tree, type TreeNode, treeContent } from "./tree.ts";
 
 /** Angles run clockwise from the top, in radians. */
 interface Sector {
@@ -29,7 +29,7 @@ export function sunburst(tree: Tree, context: Context): Chart {
   const levels = heightOf(roots);
   const ruler = labelRuler(style);
 
-  /** A trial lays out no more than tells whether the branches can be named in their sectors. */
+  /** A trial layout stops at the branches. It only shows whether their names fit in their sectors, or need a legend. */
   function sceneWith(size: Size, legends: Legend[], isTrial = false) {
     const { frame, area } = frameOf(context, size, legends);
     const radius = Math.min(area.width, area.height) / 2;
@@ -80,14 +80,14 @@ export function sunburst(tree: Tree, context: Context): Chart {
     return { frame, series: [series], labels, namesAllBranches };
   }
 
-  return sceneChart(treeFacts("sunburst", tree), context, (size) =>
+  return sceneChart(treeContent("sunburst", tree), context, (size) =>
     sceneWith(size, sceneWith(size, [], true).namesAllBranches ? [] : key),
   );
 }
 
 const rotations = [0, "tangential", "radial"] as const;
 
-/** Level text is tried before turned text, and a name with its value before the name alone or cut short. */
+/** Horizontal text is tried before rotated text, and a name with its value before the name alone or truncated. */
 function fitLabel({ name, value }: TreeNode, sector: Sector, ruler: Ruler) {
   if (sector.span * sector.outer < LINE_HEIGHT) return undefined;
   const whole = [shorten(name, 400, ruler)];

@@ -1,10 +1,10 @@
-// Reads a hierarchy in either of its forms, and tells of it in words and as a table.
+// Reads a hierarchy, nested or as an adjacency list, and builds its summary and data table.
 import { counted } from "../../diagnostics/index.ts";
-import { type Context, typeFacts } from "../chart.ts";
+import { type Context, chartTypeInfo } from "../chart.ts";
 import { sumOf } from "../data/numbers.ts";
 import { labelOf } from "../data/table.ts";
 import { columnsOf, withOtherFields } from "../data/text-columns.ts";
-import type { Facts } from "../echarts/frame.ts";
+import type { ChartContent } from "../echarts/frame.ts";
 import type { Legend } from "../echarts/legends.ts";
 import { rankFindings } from "../findings.ts";
 import { quote, refuse, refuseEmpty } from "../issues.ts";
@@ -12,20 +12,20 @@ import { checkLimit } from "../limits.ts";
 import { type ChartRequest, isRecord, type Row } from "../request.ts";
 import { categoryColors } from "../style/brands.ts";
 import { formatNumber, formatShare } from "../style/formats.ts";
-import { amountOf, indexNodes, loopFrom, spellLoop } from "./nodes.ts";
+import { amountOf, formatLoop, indexNodes, loopFrom } from "./nodes.ts";
 
 export interface TreeNode {
   name: string;
   value: number;
   parent?: TreeNode;
-  /** Those that have a value, largest first. */
+  /** The children that have a value, largest first. */
   children: TreeNode[];
   source: Row;
   path: string;
 }
 
 export interface Tree {
-  /** Each parent before its children. */
+  /** All nodes, with each parent before its children. */
   nodes: TreeNode[];
   /** The roots that have a value. */
   roots: TreeNode[];
@@ -120,7 +120,7 @@ function readList(list: Extract<Hierarchy, { type: "adjacency_list" }>["data"], 
   const lost = all.findIndex((node) => !reached.has(node));
   if (lost >= 0) {
     const loop = loopFrom(lost, (at) => parents[at]!);
-    const message = `the parents form a loop: ${spellLoop(loop.map((at) => String(list[at].id)))}`;
+    const message = `the parents form a loop: ${formatLoop(loop.map((at) => String(list[at].id)))}`;
     refuse("CYCLE", message, `${PATH}/${loop[0]}/parentId`, "give one of these nodes a parentId of null");
   }
   return [...reached];
@@ -158,7 +158,9 @@ export function remainderOf({ value, children }: TreeNode): number {
   return children.length > 0 && rest > value * 1e-9 ? Number(rest.toPrecision(12)) : 0;
 }
 
-/** Each branch's colour. Leaves too many for the palette share one, since a legend could not tell them apart. */
+/**
+ * Colours each branch. Leaves that outnumber the palette share one colour, since a legend could not tell them apart.
+ */
 export function colorBranches({ branches }: Tree, { style, warn }: Context) {
   const isFlat = branches.every(({ children }) => children.length === 0);
   const isPlain = isFlat && branches.length > style.categorical.length;
@@ -174,7 +176,7 @@ export function colorBranches({ branches }: Tree, { style, warn }: Context) {
   };
 }
 
-export function treeFacts(type: "treemap" | "sunburst", { nodes, roots, branches, total }: Tree): Facts {
+export function treeContent(type: "treemap" | "sunburst", { nodes, roots, branches, total }: Tree): ChartContent {
   const leaves = nodes.filter(({ children, value }) => children.length === 0 && value > 0);
   const subject = roots.length === 1 ? roots[0].name : counted(roots.length, "group");
   // Leaves in different branches often share a name.
@@ -196,7 +198,7 @@ export function treeFacts(type: "treemap" | "sunburst", { nodes, roots, branches
   ];
   return {
     rowCount: nodes.length,
-    summary: `${typeFacts[type].label} of ${subject}, with a total value of ${formatNumber(total)} in ${counted(leaves.length, "part")}; the largest branch is ${largest.name} (${formatNumber(largest.value)}).`,
+    summary: `${chartTypeInfo[type].label} of ${subject}, with a total value of ${formatNumber(total)} in ${counted(leaves.length, "part")}; the largest branch is ${largest.name} (${formatNumber(largest.value)}).`,
     table: () =>
       withOtherFields(
         { columns: columnsOf({ name: false, parent: false, value: true, share: true }), rows: nodes.map(cellsOf) },

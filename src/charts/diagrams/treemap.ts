@@ -8,7 +8,7 @@ import { inkOn } from "../style/colors.ts";
 import { brief } from "../style/formats.ts";
 import { LABEL_SIZE, LINE_HEIGHT, labelRuler } from "../style/frame.ts";
 import { isCut, type Ruler, safeLabel, wrap } from "../style/text.ts";
-import { colorBranches, remainderOf, type Tree, type TreeNode, treeFacts } from "./tree.ts";
+import { colorBranches, remainderOf, type Tree, type TreeNode, treeContent } from "./tree.ts";
 
 const PADDING = 4;
 const WHITE = "#ffffff";
@@ -53,7 +53,7 @@ export function treemap(tree: Tree, context: Context): Chart {
   const data = tree.roots.map((root) => itemOf(root, style.mutedText));
   const ruler = labelRuler(style);
 
-  return sceneChart(treeFacts("treemap", tree), context, (size) => {
+  return sceneChart(treeContent("treemap", tree), context, (size) => {
     const { frame, area } = frameOf(context, size, isFlat ? [] : legends);
     const series = {
       type: "treemap",

@@ -54,7 +54,7 @@ export function drawScene({ frame, series, geo, registration, labels }: Scene, s
       }
       markup += land;
     }
-    // The view is set by its corners, so marks need no land to find their place.
+    // The view is fixed by its corner coordinates, so the marks can be placed on an empty map.
     if (registration) register(geo ? NO_LAND : registration.geoJson);
     const option = geo
       ? { geo: { ...geo, map: MAP, show: false }, series: bare }
@@ -63,7 +63,7 @@ export function drawScene({ frame, series, geo, registration, labels }: Scene, s
     const shapes = [...(Array.isArray(labels) ? labels : labels(boxes)), ...frame.shapes];
     return { markup: markup + shapesMarkup(shapes), ...size };
   } finally {
-    // ECharts never forgets a registered map.
+    // ECharts cannot unregister a map, so an empty one replaces it to free the memory.
     if (registration) register(NO_LAND);
   }
 }

@@ -10,23 +10,23 @@ import { type Box, type Shape, tenths, textShape } from "./shapes.ts";
 
 const DEFAULT_SIZE: Size = { width: 600, height: 400 };
 
-/** What a chart says, apart from its picture. */
-export type Facts = Pick<Chart, "rowCount" | "summary" | "table" | "findings"> &
+/** The parts of a chart that do not depend on its picture: its summary, table and findings. */
+export type ChartContent = Pick<Chart, "rowCount" | "summary" | "table" | "findings"> &
   Partial<Pick<Chart, "resolved" | "fields">>;
 
-export function sceneChart(facts: Facts, { request }: Context, sceneAt: (size: Size) => Scene): Chart {
+export function sceneChart(content: ChartContent, { request }: Context, sceneAt: (size: Size) => Scene): Chart {
   const usual = sceneAt(DEFAULT_SIZE);
   return {
     type: request.chartType!,
     resolved: {},
     fields: [],
-    ...facts,
+    ...content,
     spec: () => ({
       ...usual.frame.option,
       series: usual.series,
       geo: usual.geo,
       __registration: usual.registration,
-      aria: { enabled: true, label: { description: descriptionOf(request, facts.summary) } },
+      aria: { enabled: true, label: { description: descriptionOf(request, content.summary) } },
     }),
     async draw({ width = DEFAULT_SIZE.width, height = DEFAULT_SIZE.height }) {
       // ECharts sets a timer that holds each chart. Without a turn of the event loop, a caller's loop would keep them all.
@@ -69,7 +69,7 @@ export function frameOf(
   };
 }
 
-/** A box as its distances from the edges, so that the marks follow a container of another size. */
+/** Expresses a box as distances from the edges, so that the marks adapt to a container of another size. */
 export function edgesOf({ x, y, width, height }: Box, size: Size) {
   return {
     left: tenths(x),

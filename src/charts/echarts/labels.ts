@@ -44,7 +44,7 @@ export interface Spot {
 }
 
 export const LABEL_DISTANCE = 4;
-const MOST_LABELS = 300;
+const MAX_LABELS = 300;
 const SIDES = ["right", "left", "top", "bottom"] as const;
 
 export type Side = (typeof SIDES)[number];
@@ -67,7 +67,7 @@ export function labelSpots(
     const half = radius * 0.85;
     return { x: x - half, y: y - half, width: 2 * half, height: 2 * half };
   });
-  for (const at of order.slice(0, MOST_LABELS)) {
+  for (const at of order.slice(0, MAX_LABELS)) {
     const { x, y, radius, text } = spots[at];
     const [width, reach] = [ruler(text), radius + LABEL_DISTANCE];
     const corners = {

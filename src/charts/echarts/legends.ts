@@ -17,7 +17,7 @@ export type Legend =
       color: string;
     };
 
-/** Adds a legend's shapes, and tells its height. */
+/** Adds a legend's shapes, and returns its height. */
 export function drawLegend(legend: Legend, shapes: Shape[], top: number, size: Size, style: Style): number {
   const ruler = labelRuler(style);
   const rect = (

@@ -64,7 +64,7 @@ export function textShape(
   };
 }
 
-/** ECharts would take longer over these few shapes than over all the marks of a small chart. */
+/** Writes shapes as SVG directly. ECharts would take longer over these few than over all the marks of a small chart. */
 export function shapesMarkup(shapes: readonly Shape[]): string {
   return shapes.map((each, at) => (each.type === "text" ? textMarkup(each) : figureMarkup(each, `ramp${at}`))).join("");
 }

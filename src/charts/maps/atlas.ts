@@ -187,12 +187,12 @@ export function worldAround(places: readonly Point[]): Outline {
     .map((each) => boundsOf([each]))
     .reduce((best, bounds) => (bounds[2] - bounds[0] < best[2] - best[0] - 1 ? bounds : best));
   if (east - west > 90 || north - south > 50) return atlasOutline("world");
-  // The window moves in steps, so that charts of much the same places share one outline.
+  // The view's centre and scale are rounded to steps, so that charts of nearby places share one cached outline.
   const span = Math.max(east - west, north - south);
   const step = span === 0 || span > 4 ? 1 : 1 / 32;
   const [longitude, latitude] = [west + east, south + north].map((sum) => Math.round(sum / 2 / step) * step);
   const projection = geoAzimuthalEqualArea().rotate([-longitude, -latitude]).clipAngle(90).scale(1).translate([0, 0]);
-  // In radians: a lone place gets its country around it, and a town's places 13 km.
+  // This is in radians. A single place is shown with its country, and places in one town with 13 km around them.
   let reach = span === 0 ? 0.04 : 0.002;
   for (const place of places) {
     const [x, y] = projection(place)!;

@@ -4,7 +4,7 @@ import type { Chart, Context } from "../chart.ts";
 import { namesIdentifier, namesReference } from "../data/names.ts";
 import { extentOf } from "../data/numbers.ts";
 import type { Column } from "../data/table.ts";
-import { type Facts, frameOf, sceneChart } from "../echarts/frame.ts";
+import { type ChartContent, frameOf, sceneChart } from "../echarts/frame.ts";
 import { labelSpots } from "../echarts/labels.ts";
 import type { Legend } from "../echarts/legends.ts";
 import { tenths } from "../echarts/shapes.ts";
@@ -16,13 +16,13 @@ import { shorten } from "../style/text.ts";
 import { type Coloring, colorCategories, colorNumbers } from "./color-scale.ts";
 import { backdrop, placesTable, readPlaces } from "./places.ts";
 
-const MOST_LABELS = 30;
+const MAX_LABELS = 30;
 
 export function bubbleMap(geo: Geo, context: Context): Chart {
   const { style } = context;
   const places = readPlaces(geo, [["longitudeField", "latitudeField"]], "sizeField", context);
   const { table, rows, points, amounts, degrees } = places;
-  // The field that tells most places apart names them; an id does so only for want of a name.
+  // Places are labelled by the field with the most distinct values. An id is used only if there is no name.
   const merit = ({ field, categories }: Column) =>
     namesIdentifier(field) || namesReference(field) ? 0 : categories.labels.length;
   const [names] = places.texts.filter(({ field }) => field !== geo.colorField).sort((a, b) => merit(b) - merit(a));
@@ -32,7 +32,7 @@ export function bubbleMap(geo: Geo, context: Context): Chart {
   const nameOf = (at: number) => places.nameOf(at, 0, names);
   const extent = extentOf(amounts ?? []);
   const measure = readable(geo.sizeField ?? "");
-  const facts: Facts = {
+  const content: ChartContent = {
     rowCount: table.rows.length,
     fields: table.fields,
     summary: `${[
@@ -58,7 +58,7 @@ export function bubbleMap(geo: Geo, context: Context): Chart {
   const order = rows.map((_, at) => at).sort((a, b) => (amounts ? amounts[b] - amounts[a] : 0));
   const ruler = labelRuler(style);
 
-  return sceneChart(facts, context, (size) => {
+  return sceneChart(content, context, (size) => {
     const room = Math.sqrt((size.width * size.height) / rows.length);
     const largest = amounts
       ? Math.max(8, Math.min(size.height / 10, size.width / 10, room * 0.6))
@@ -70,7 +70,7 @@ export function bubbleMap(geo: Geo, context: Context): Chart {
     const { frame, area } = frameOf(context, size, legends);
     const { land, toPixels } = backdrop(places, area, largest / 2, size, context);
     const texts = order.map((at, rank) =>
-      names && rank < MOST_LABELS && (amounts || rows.length <= MOST_LABELS) ? shorten(nameOf(at), 140, ruler) : "",
+      names && rank < MAX_LABELS && (amounts || rows.length <= MAX_LABELS) ? shorten(nameOf(at), 140, ruler) : "",
     );
     const spots = order.map((at, rank) => {
       const [x, y] = toPixels(points[at][0]);

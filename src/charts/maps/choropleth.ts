@@ -3,7 +3,7 @@ import { counted } from "../../diagnostics/index.ts";
 import type { Chart, Context } from "../chart.ts";
 import { extentOf, sumOf } from "../data/numbers.ts";
 import { isBlank, labelOf, Table } from "../data/table.ts";
-import { type Facts, frameOf, sceneChart } from "../echarts/frame.ts";
+import { type ChartContent, frameOf, sceneChart } from "../echarts/frame.ts";
 import { labelStyle } from "../echarts/labels.ts";
 import { type Shape, textShape } from "../echarts/shapes.ts";
 import { frequencyFindings, rankFindings, totalFinding } from "../findings.ts";
@@ -17,7 +17,7 @@ import { colorCategories, colorNumbers } from "./color-scale.ts";
 import { joinRows } from "./join.ts";
 import { type Outline, outlineOf, type Point, type Polygon, type Region, ringArea, viewOf } from "./outline.ts";
 
-const MOST_LABELLED = 80;
+const MAX_LABELLED_REGIONS = 80;
 const NO_DATA = "No data";
 
 export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
@@ -76,7 +76,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
     scale === "ordinal"
       ? `in ${counted(new Set(texts.filter(Boolean)).size, "category", "categories")}`
       : `from ${extentOf(values).map(formatNumber).join(" to ")}`;
-  const facts: Facts = {
+  const content: ChartContent = {
     rowCount: regions.length,
     fields: geo.rows ? table.fields : [],
     resolved: { geo: { ...geo, colorScale: scale } },
@@ -104,7 +104,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
   };
   const ruler = labelRuler(style);
 
-  return sceneChart(facts, context, (size) => {
+  return sceneChart(content, context, (size) => {
     const { frame, area } = frameOf(context, size, [legend]);
     const view = viewOf(outline, outline.bounds, area, size);
     const labels: Shape[] = [];
@@ -121,7 +121,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
           (widest(lines, ruler) / 2 / outline.aspectScale + 1) / view.scale,
           (lines.length * LINE_HEIGHT - 4) / 2 / view.scale,
         );
-      const lines = regions.length <= MOST_LABELLED ? choices.find(fitsIn) : undefined;
+      const lines = regions.length <= MAX_LABELLED_REGIONS ? choices.find(fitsIn) : undefined;
       if (lines) {
         const [x, y] = view.toPixels(homeOf(region).centre);
         labels.push(textShape(lines.join("\n"), x, y, style, { align: "center", fill: inkOn(color) }));
@@ -142,7 +142,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
       itemStyle: {
         areaColor: style.land,
         borderColor: style.background,
-        borderWidth: regions.length > 500 ? 0.15 : regions.length > MOST_LABELLED ? 0.4 : 1,
+        borderWidth: regions.length > 500 ? 0.15 : regions.length > MAX_LABELLED_REGIONS ? 0.4 : 1,
       },
       label: { ...labelStyle(style), show: false },
     };

@@ -71,7 +71,7 @@ export function suppliedOutline(geo: Geo, context: Context): Outline {
   return onPlane(regions, path);
 }
 
-/** Degrees serve as the plane, narrowed as the meridians are at the middle of the map. */
+/** Degrees are used as plane coordinates, with longitudes scaled for the latitude at the middle of the map. */
 function onPlane(regions: Region[], path: string): Outline {
   const outers = regions.flatMap(({ polygons }) => polygons.map(([outer]) => outer));
   const [west, south, east, north] = boundsOf(outers);

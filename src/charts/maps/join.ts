@@ -9,7 +9,10 @@ import type { Region } from "./outline.ts";
 
 const exactKey = (value: unknown) => String(value).trim().toLowerCase();
 
-/** For the bundled maps, whose spelling a user cannot see: accents, punctuation and leading zeros do not count. */
+/**
+ * Normalises a name for the bundled maps, whose exact names a user cannot see: it drops accents, marks and leading
+ * zeros.
+ */
 function looseKey(value: unknown): string {
   const bare = exactKey(value)
     .normalize("NFD")

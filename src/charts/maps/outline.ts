@@ -1,6 +1,6 @@
 // The regions of a map on a plane, and where that plane lies in the picture.
 import { type GeoProjection, geoStream } from "d3-geo";
-import { canonicalJson, inKeyOrder, sha256, share } from "../canonical.ts";
+import { canonicalJson, freezeShared, inKeyOrder, sha256 } from "../canonical.ts";
 import type { Size } from "../chart.ts";
 import type { Registration } from "../echarts/draw.ts";
 import { edgesOf } from "../echarts/frame.ts";
@@ -28,7 +28,7 @@ export interface Outline {
   bounds: Bounds;
   /** How much shorter a unit of x is than a unit of y. */
   aspectScale: number;
-  /** Nothing for a place that the map does not cover. */
+  /** Returns undefined for a place that the map does not cover. */
   project(longitude: number, latitude: number): Point | undefined;
   registration: Registration;
 }
@@ -43,8 +43,8 @@ export function outlineOf(regions: Region[], project: Outline["project"], aspect
     type: "Feature",
   }));
   const geoJson = inKeyOrder({ features, type: "FeatureCollection" });
-  // Only supplied geometry is read afresh for each chart.
-  if (aspectScale === undefined) share(geoJson);
+  // A bundled outline is returned with many charts, so they share one frozen copy. Supplied geometry is not reused.
+  if (aspectScale === undefined) freezeShared(geoJson);
   const registration = { name: `map-${sha256(canonicalJson(geoJson)).slice(0, 16)}`, geoJson };
   return {
     regions,

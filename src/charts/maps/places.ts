@@ -1,7 +1,7 @@
 // What maps of points share: reading coordinates and amounts from rows, and the backdrop that they are drawn on.
 import { counted } from "../../diagnostics/index.ts";
 import { everyPosition, partition } from "../cartesian/aggregate.ts";
-import { MOST_SCATTER_POINTS, reportThinning, thinCloud } from "../cartesian/thin.ts";
+import { MAX_SCATTER_POINTS, reportThinning, thinScatter } from "../cartesian/thin.ts";
 import { type Context, checkSizeSpread, type Size } from "../chart.ts";
 import { extentOf } from "../data/numbers.ts";
 import { type Column, isBlank, labelOf, Table } from "../data/table.ts";
@@ -62,14 +62,14 @@ export function readPlaces(geo: Geo, pairs: [FieldKey, FieldKey][], amountKey: F
   );
   const count = usable.length;
   if (pairs.length > 1) checkLimit(limits, "routes", count, table.path);
-  else if (count > MOST_SCATTER_POINTS) {
+  else if (count > MAX_SCATTER_POINTS) {
     const [x, y] = columns[0].map((values) => ({ values }));
     const color = geo.colorField === undefined ? undefined : table.column(geo.colorField, "/geo/colorField");
     const groups = color?.type === "quantitative" ? undefined : color?.categoriesFor("/geo/colorField");
     const series = partition(groups ? [{ kind: "category", values: groups.codes, labels: groups.labels }] : [], usable);
-    const thinning = thinCloud(x, y, amounts, series);
+    const thinning = thinScatter(x, y, amounts, series);
     usable = thinning.points;
-    checkLimit({ ...limits, marks: Math.min(limits.marks, MOST_SCATTER_POINTS) }, "marks", usable.length, table.path);
+    checkLimit({ ...limits, marks: Math.min(limits.marks, MAX_SCATTER_POINTS) }, "marks", usable.length, table.path);
     reportThinning(thinning, count, table.path, warn);
   }
   const complete = Array.from(usable);
@@ -111,7 +111,7 @@ export function readPlaces(geo: Geo, pairs: [FieldKey, FieldKey][], amountKey: F
   };
 }
 
-/** The outline in a quiet colour, fitted with all the points into an area less an inset for their marks. */
+/** Draws the outline in a muted colour, scaled so that it and all the points fit the area, with a margin for marks. */
 export function backdrop({ outline, points }: Places, area: Box, inset: number, size: Size, { style }: Context) {
   const [west, south, east, north] = outline.bounds;
   const bounds = boundsOf([

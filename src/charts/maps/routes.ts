@@ -4,7 +4,7 @@ import { geoDistance } from "d3-geo";
 import { counted } from "../../diagnostics/index.ts";
 import type { Chart, Context } from "../chart.ts";
 import { extentOf } from "../data/numbers.ts";
-import { type Facts, frameOf, sceneChart } from "../echarts/frame.ts";
+import { type ChartContent, frameOf, sceneChart } from "../echarts/frame.ts";
 import { labelSpots } from "../echarts/labels.ts";
 import type { Legend } from "../echarts/legends.ts";
 import { tenths } from "../echarts/shapes.ts";
@@ -16,7 +16,7 @@ import { shorten } from "../style/text.ts";
 import type { Point } from "./outline.ts";
 import { backdrop, placesTable, readPlaces } from "./places.ts";
 
-const MOST_LABELS = 30;
+const MAX_LABELS = 30;
 const DOT = 6;
 // ECharts centres a symbol on the end of its line. The leading moves pad the outline, so that the tip is at the centre.
 const ARROWHEAD = "path://M0 -10L0 -10M0 -2.5L4.5 10L-4.5 10Z";
@@ -58,7 +58,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
   });
   const extent = extentOf(amounts ?? []);
   const measure = readable(geo.strengthField ?? "");
-  const facts: Facts = {
+  const content: ChartContent = {
     rowCount: table.rows.length,
     fields: table.fields,
     resolved: { geo: { ...geo, curvature } },
@@ -73,7 +73,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
   const ruler = labelRuler(style);
   const [color] = style.categorical;
 
-  return sceneChart(facts, context, (size) => {
+  return sceneChart(content, context, (size) => {
     const widest = rows.length > 200 ? 3 : rows.length > 30 ? 5 : 8;
     const sizeOf = (value: number) =>
       amounts ? tenths(Math.max(0.6, (widest * value) / (extent[1] || 1))) : widest / 4;
@@ -86,7 +86,7 @@ export function flowMap(geo: Geo, context: Context): Chart {
     ]);
     const { land, toPixels } = backdrop({ ...places, points: [...points, ...crests] }, area, 10, size, context);
     const all = [...stops.values()];
-    const texts = all.map(({ name }) => (name && all.length <= MOST_LABELS ? shorten(name, 140, ruler) : ""));
+    const texts = all.map(({ name }) => (name && all.length <= MAX_LABELS ? shorten(name, 140, ruler) : ""));
     const spots = all.map(({ point }, at) => {
       const [x, y] = toPixels(point);
       return { x, y, radius: DOT / 2 + 3, text: texts[at] };

@@ -8,7 +8,7 @@ import { hexColor, type Theme, themes } from "../request.ts";
 import { mix } from "./colors.ts";
 import { bundledMeasure, type Measure, measureFromFiles } from "./text.ts";
 
-// Built when a brand is registered, so that other programs start sooner.
+// The schema is built only when a brand is registered, so that programs without one start sooner.
 function brandSchema() {
   const ramp = z.array(hexColor).check(z.minLength(2, "at least two colours"));
   const paletteSchema = z.strictObject({

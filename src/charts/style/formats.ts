@@ -30,7 +30,7 @@ function currencySign(currency?: string): string {
 const plain = formatLocale(numberLocale());
 const [grouped, twoPlaces, significant] = [",.15~g", ",.2~f", ",.3~r"].map((specifier) => plain.format(specifier));
 
-/** Every digit that was typed; the endless digits of a quotient are rounded away. */
+/** Shows a number of up to ten significant digits in full, and rounds a longer fraction, such as a quotient. */
 export const formatNumber: Format = (value) => {
   if (Number.isInteger(value) && Math.abs(value) < 1000) return String(value);
   if (Number.isInteger(value) || value === Number(value.toPrecision(10))) return grouped(value);
@@ -66,7 +66,7 @@ export function specifierOf({ format, currency }: NumberStyle): string | undefin
   return format?.length && String(specifier) === String(formatSpecifier(format)) ? format : tidy(String(specifier));
 }
 
-/** d3 spells out its default fill, alignment and sign. */
+/** d3 writes its default fill, alignment and sign into a specifier's text, so they are removed again. */
 const tidy = (specifier: string) => specifier.replace(/^ >-?/, "");
 
 export function numberFormat(style: NumberStyle): Format {

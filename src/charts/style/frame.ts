@@ -1,4 +1,4 @@
-// The measures that all charts share, and the layout of a title and a legend above the plot.
+// The dimensions that all charts share, and the layout of a title and a legend above the plot.
 import { ticks } from "d3-array";
 import type { Style } from "./brands.ts";
 import { type Ruler, shorten, shortenAll, widest, wrap } from "./text.ts";

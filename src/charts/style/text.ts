@@ -26,7 +26,8 @@ function measuring([regular, heavy = regular]: Advance[]): Measure {
     for (let at = 0; at < text.length; at++) {
       const codePoint = text.codePointAt(at)!;
       if (codePoint > 0xffff) at++;
-      // What the font lacks comes from the reader's own fonts: an em holds an ideograph, a little more an emoji.
+      // A character that the font lacks is drawn in a fallback font. An ideograph is one em wide, an emoji a little
+      // more.
       width += advance(codePoint) ?? (codePoint > 0xffff ? 1.3 : 1);
     }
     return width * size;
@@ -62,11 +63,11 @@ export function widest(texts: Iterable<string>, ruler: Ruler): number {
   return most;
 }
 
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 
 function oneLine(text: string): string {
-  if (text.length <= LONGEST_LINE && !/^ | $| {2}|[^\S ]/.test(text)) return text;
-  return text.slice(0, LONGEST_LINE).replace(/\s+/g, " ").trim();
+  if (text.length <= MAX_LINE_LENGTH && !/^ | $| {2}|[^\S ]/.test(text)) return text;
+  return text.slice(0, MAX_LINE_LENGTH).replace(/\s+/g, " ").trim();
 }
 
 // Accents, and the parts of an emoji or of an Indic syllable, are not cut from what they belong to.

@@ -142,7 +142,7 @@ async function requestOf(path: string, flags: Flags): Promise<ChartRequest> {
   };
 }
 
-/** What --type names, and the keys of a request that say so. */
+/** Resolves --type to a request's `chartType` or `pattern`. */
 async function typeOf({ type }: Flags): Promise<{ name?: Choices["type"]; mode?: ChartRequest }> {
   if (type === undefined) return {};
   const { chartTypes, patternTypes } = await import("../../charts/request.ts");

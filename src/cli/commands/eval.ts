@@ -73,7 +73,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   if (record) await writeRecord(record, path, flags);
 }
 
-/** The problems found at load that the evaluation did not meet. They did not touch this answer, so they only warn. */
+/** Load problems in parts that this evaluation did not reach. They did not affect its answer, so they are warnings. */
 function notRepeated(atLoad: readonly Diagnostic[], met: readonly Diagnostic[]): Diagnostic[] {
   const keyOf = ({ message, location }: Diagnostic): string => JSON.stringify([message, location.text, location.rule]);
   const seen = new Set(met.map(keyOf));

@@ -41,7 +41,7 @@ export function define(command: Command): void {
   const example = "ruling keys create checkout --permissions evaluate --model prices";
   command
     .description("make, list and revoke the service's keys")
-    // So that these may stand before a subcommand or after it.
+    // These options are accepted both before and after a subcommand.
     .enablePositionalOptions(false)
     .addOption(databaseOption())
     .option("--json", "print JSON")
@@ -86,7 +86,7 @@ async function call<Result>(
   input: object,
   { database }: Flags,
 ): Promise<Result> {
-  // A key in a new file beside the real database would work nowhere.
+  // A mistyped path would create a new database, and the service would never accept a key that is stored there.
   if (!database.includes("://") && !existsSync(database)) {
     const hint = "name the service's database with --database; `ruling serve` makes one when it first starts";
     throw new RulingError("file-error", "there is no database here", { file: database }, hint);

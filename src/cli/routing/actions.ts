@@ -70,7 +70,7 @@ export async function route(text: string, flags: RouteFlags): Promise<void> {
   };
   const agent = "policy" in router ? await agentFrom(flags) : undefined;
   if (!flags.explain && !agent) return print(router.route(request), describeDecision, flags);
-  // Only an explanation tells that an agent failed.
+  // With an agent, the explanation is computed even if not asked for, since only it reports the agent's failure.
   const explanation = "policy" in router ? await router.explainAsync(request, { agent }) : router.explain(request);
   if ("diagnostics" in explanation) reportDiagnostics(explanation.diagnostics, { json: flags.json && flags.explain });
   if (flags.explain) print(explanation, describeExplanation, flags);

@@ -1,4 +1,4 @@
-// Reads a file of labelled examples, and puts a fault in one of them at its line.
+// Reads a file of labelled examples, and reports an error in an example at its line of the file.
 
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { checkExamples } from "../../router/examples.ts";
@@ -15,7 +15,7 @@ export interface ExampleFlags extends ReadOptions {
 export interface ExampleFile {
   examples: TestExample[];
   lines: number[];
-  /** Runs `work`, and turns the row in an error of its into this file's line. */
+  /** Runs `work`. If it throws an error that names a row, the error is given that row's line in this file. */
   placing<Result>(work: () => Result): Result;
 }
 

@@ -10,7 +10,7 @@ import type {
 } from "../../router/index.ts";
 
 /** Past this many routes a full table is too wide to read, and the commonest confusions are listed. */
-const WIDEST_TABLE = 10;
+const MAX_TABLE_ROUTES = 10;
 const LISTED_CONFUSIONS = 15;
 
 const shortLine = (text: string) => oneLine(text).replace(/(?<=^.{100}).+/u, "…");
@@ -93,7 +93,7 @@ export function describeReport(report: Report, listed: number): string {
 
 function confusionTable(confusion: RouterReport["confusion"]): string {
   const routes = [...new Set(confusion.flatMap(({ expected, given }) => [expected, given]))].sort();
-  if (routes.length <= WIDEST_TABLE) {
+  if (routes.length <= MAX_TABLE_ROUTES) {
     const count = (row: string, column: string) =>
       confusion.find(({ expected, given }) => expected === row && given === column)?.count ?? ".";
     const rows = routes.map((row) => [row, ...routes.map((column) => count(row, column))]);

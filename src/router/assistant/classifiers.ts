@@ -8,8 +8,8 @@ import { fitSharpness, logOdds, roundProbability, softmax } from "../classifier/
 import { type LabelledSample, trainWeights } from "../classifier/training.ts";
 import type { Risk, Route } from "../contract.ts";
 import { wordsAndMarksOf } from "../words.ts";
+import { analyseText } from "./analyse.ts";
 import { type Language, Languages } from "./languages.ts";
-import { read } from "./reading.ts";
 
 export interface Guess {
   /** The likeliest route, and its probability. */
@@ -57,7 +57,7 @@ export class AssistantClassifiers {
 export function trainAssistant(requests: readonly LabelledRequest[]): Uint8Array {
   const languages = new Languages();
   const rows = requests.map((request) => {
-    return { ...request, ...read(wordsAndMarksOf(request.text), languages.lexicon(request.language)).sample };
+    return { ...request, ...analyseText(wordsAndMarksOf(request.text), languages.lexicon(request.language)).sample };
   });
   const routes = rows.map((row) => ({ ...row, label: ROUTES.indexOf(row.route) }));
   const risks = rows

@@ -1,4 +1,4 @@
-// Finds what a speaker wishes now: splits a text into clauses, and sets aside what is negated, withdrawn or quoted.
+// Finds the speaker's current intent: splits a text into clauses, and sets aside what is negated, withdrawn or quoted.
 import type { Term } from "./lexicon.ts";
 import { type Grammar, RISKY_ACTIONS } from "./word-classes.ts";
 
@@ -12,7 +12,7 @@ export interface Clause {
   corrects: boolean;
 }
 
-export interface Wish {
+export interface Intent {
   /** The clauses that stand. Where all that was asked for is negated, the negated ones. */
   clauses: Clause[];
   /** Negated clauses, whether or not they are among `clauses`. */
@@ -43,7 +43,7 @@ const isInfinitive = (term: Term) => term.listed && isPlainVerb(term) && term.wo
 const opensRequest = (term: Term | undefined) =>
   isQuestion(term) || (isVerb(term) && !isStop(term!) && !term!.things.includes("work"));
 
-export function wishOf(terms: readonly Term[], verbLast: boolean): Wish {
+export function intentOf(terms: readonly Term[], verbLast: boolean): Intent {
   let clauses = split(withoutFillers(terms), verbLast);
   for (const clause of clauses) settleVerbs(clause, verbLast, clause === clauses[0]);
   const correction = clauses.findLastIndex((clause, at) => at > 0 && clause.corrects && !clause.negated);
@@ -190,7 +190,7 @@ function settleVerbs({ terms }: Clause, verbLast: boolean, first: boolean): void
   });
 }
 
-/** The last wish counts. It takes from the earlier one what it leaves unsaid, be that the verb or the object. */
+/** The last request counts. If it lacks a verb or an object, it takes that from the request before it. */
 function correct(earlier: Clause[], later: Clause[]): Clause[] {
   const terms = later.flatMap((clause) => clause.terms);
   const opener = terms.find((term) => !is(term, "refusal", "pronoun", "sequence"));

@@ -17,7 +17,7 @@ const ASSETS = new URL(
   import.meta.url,
 );
 
-// An import of node:fs loads its streams and promises too, which takes a tenth of the router's start.
+// Importing node:fs would load its streams and promises too, which takes a tenth of the router's start.
 export const readAsset = (name: string): Uint8Array =>
   process.getBuiltinModule("node:fs").readFileSync(new URL(name, ASSETS));
 const readJson = (name: string) => JSON.parse(new TextDecoder().decode(readAsset(name)));
@@ -28,7 +28,7 @@ const TAGS: [RegExp, Language | undefined][] = [
   [/^(und|auto)$/i, undefined],
 ];
 const GERMAN_SPELLING = /[^aeioq]ue[^s]|ae[^l]|oe[^smt]|sch[^eo]|ung$|cht|tz|[^a]ier(e|en)?$|^z[uw]|lich|keit|heit/;
-/** A language shows in its first words. */
+/** The language is detected from this many words at the start of a text. */
 const WORDS_TO_TELL = 60;
 
 function checkAdditions(additions: LanguageAdditions): void {
@@ -106,7 +106,7 @@ export class Languages {
   }
 
   #isForeign(words: string[], evidence: number): boolean {
-    // The file spells its words as `wordsOf` does, since taking accents off costs a start over a millisecond.
+    // The file's words are stored normalised, since removing their accents would add over a millisecond to the start.
     this.#foreign ??= new Set(Object.values(readJson("other-languages.json")).join(" ").split(" "));
     const foreign = words.filter((word) => this.#foreign!.has(word) || word[0] > "z").length;
     return foreign * 3 > evidence * (evidence > words.length ? 2 : 1) || (evidence === 0 && words.length > 3);

@@ -23,7 +23,7 @@ export interface LanguageFile {
   umlauts: boolean;
   /** Whether the other language's verbs and nouns are in common use. */
   loanWords: boolean;
-  /** Pairs of an ending and what replaces it to give a listed form. */
+  /** Stemming rules: pairs of an ending and the replacement that turns the word into a listed form. */
   endings: [string, string][];
   /** Pairs of lists whose entries contradict each other. */
   opposites: [string, string][];
@@ -64,18 +64,18 @@ interface Word {
   particle: boolean;
 }
 
-const LONGEST_GAP = { phrase: 6, separable: 14 };
-const LONGEST_MISSPELT = 12;
-const LONGEST_COMPOUND = 40;
-const SHORTEST_PART = 4;
-const SHORTEST_CLIPPED = 6;
+const MAX_GAP = { phrase: 6, separable: 14 };
+const MAX_MISSPELT_LENGTH = 12;
+const MAX_COMPOUND_LENGTH = 40;
+const MIN_PART_LENGTH = 4;
+const MIN_CLIPPED_LENGTH = 6;
 /** A "Passwortdatei" is a file, and a secret as well. */
 const CARRIED_OVER: Thing[] = ["secret", "system"];
 const URGENT: Action[] = ["do.stop", ...RISKY_ACTIONS];
 const NOTHING: Meaning = { grammar: [], actions: [], things: [] };
 const NUMBER = meaningOfClass("number");
-/** Among a text's tokens a quotation mark, and to the lexicon what stood between two. */
-export const CITATION = '"';
+/** Among tokens, this is a quotation mark. In the lexicon, it is the placeholder for quoted text. */
+export const QUOTATION = '"';
 const CITED = meaningOfClass("citation");
 const PARTICLE = meaningOfClass("particle");
 const PAUSES = new Map<string, Term["pause"]>([..."\n.!?;"].map((mark) => [mark, "stop"]));
@@ -99,7 +99,7 @@ function union(meanings: Meaning[]): Meaning {
   }));
 }
 
-/** Spells a user's entry as the shipped ones are: "E-Mail " becomes "e mail". */
+/** Normalises a user's entry like the shipped ones: "E-Mail " becomes "e mail". */
 function tidyEntry(entry: string): string {
   const part = (text: string) => wordsOf(text).join(" ");
   return entry.includes("...") ? entry.split("...").map(part).join(" ... ") : entry.split("|").map(part).join("|");
@@ -184,13 +184,13 @@ export class Lexicon {
     return meaning;
   }
 
-  /** The verb or noun that a word would be without one slip. Wider guesses would mistake real words for typos. */
+  /** Finds the verb or noun that is one typo away from a word. Wider guesses would mistake real words for typos. */
   #misspelt(word: string): Meaning {
-    if (word.length < SHORTEST_PART || word.length > LONGEST_MISSPELT) return NOTHING;
+    if (word.length < MIN_PART_LENGTH || word.length > MAX_MISSPELT_LENGTH) return NOTHING;
     for (let at = 0; at < word.length; at++) {
       const [before, letter, after] = [word.slice(0, at), word[at], word.slice(at + 1)];
       const spellings = at > 0 && after ? [before + after[0] + letter + after.slice(1)] : [];
-      if (word.length > SHORTEST_PART)
+      if (word.length > MIN_PART_LENGTH)
         spellings.push(letter === after[0] ? before + after : before + letter + letter + after);
       if (this.file.umlauts && "aou".includes(letter)) spellings.push(`${before}${letter}e${after}`);
       for (const spelling of spellings) {
@@ -203,11 +203,11 @@ export class Lexicon {
 
   /** The stop word or risky verb that a word would be with one more letter. */
   #lacksLetter(forms: string[]): Meaning {
-    if (forms[0].length < SHORTEST_CLIPPED - 1) return NOTHING;
+    if (forms[0].length < MIN_CLIPPED_LENGTH - 1) return NOTHING;
     if (!this.#clipped) {
       this.#clipped = new Map();
       for (const [word, { actions }] of this.#words) {
-        if (word.length < SHORTEST_CLIPPED || !actions.some((action) => URGENT.includes(action))) continue;
+        if (word.length < MIN_CLIPPED_LENGTH || !actions.some((action) => URGENT.includes(action))) continue;
         const meaning = { ...NOTHING, actions };
         for (let at = 1; at < word.length - 1; at++) this.#clipped.set(word.slice(0, at) + word.slice(at + 1), meaning);
       }
@@ -238,12 +238,12 @@ export class Lexicon {
 
   /** A compound means what its last part means, or failing that its first. */
   #compound(word: string): Meaning {
-    if (!this.file.compounds || word.length > LONGEST_COMPOUND) return NOTHING;
+    if (!this.file.compounds || word.length > MAX_COMPOUND_LENGTH) return NOTHING;
     let head = NOTHING;
     let modifier = NOTHING;
-    for (let cut = 2; cut <= word.length - SHORTEST_PART; cut++) {
+    for (let cut = 2; cut <= word.length - MIN_PART_LENGTH; cut++) {
       if (head.things.length === 0) head = this.#meaningOf(this.#formsOf(word.slice(cut)));
-      if (cut >= SHORTEST_PART) modifier = this.#words.get(word.slice(0, cut)) ?? modifier;
+      if (cut >= MIN_PART_LENGTH) modifier = this.#words.get(word.slice(0, cut)) ?? modifier;
     }
     const carried = modifier.things.filter((thing) => head.things.length === 0 || CARRIED_OVER.includes(thing));
     return { grammar: [], actions: [], things: [...new Set([...head.things, ...carried])] };
@@ -263,7 +263,7 @@ export class Lexicon {
         if (!standsAt(text, start + 1, next)) continue;
         const first = start + 1 + next.length;
         if (later.length > 0) end ??= this.#endOfClause(text, start);
-        const last = later.length > 0 ? Math.min(end!, first + LONGEST_GAP[separable ? "separable" : "phrase"]) : first;
+        const last = later.length > 0 ? Math.min(end!, first + MAX_GAP[separable ? "separable" : "phrase"]) : first;
         for (let place = first; place <= last; place++) {
           if (!standsAt(text, place, later) || (separable && !this.#closes(text[place], text[place + 1]))) continue;
           const rank = (next.length + later.length) * 100 - (place - first) - Number(later.length > 0) / 2;
@@ -278,7 +278,7 @@ export class Lexicon {
 
   #endOfClause(text: Word[], start: number): number {
     let at = start + 1;
-    const limit = Math.min(text.length - 1, at + LONGEST_GAP.separable);
+    const limit = Math.min(text.length - 1, at + MAX_GAP.separable);
     while (at < limit && text[at + 1].pause !== "stop" && !this.#is(text[at], "joiner", "correction")) at++;
     return at;
   }
@@ -291,14 +291,14 @@ export class Lexicon {
   }
 
   #meaningAlone(forms: string[]): Meaning {
-    let meaning = forms[0] === CITATION ? CITED : this.#meaningOf(forms);
+    let meaning = forms[0] === QUOTATION ? CITED : this.#meaningOf(forms);
     if (isEmpty(meaning)) meaning = /^\d/.test(forms[0]) ? NUMBER : this.#borrowed(forms[0]);
     if (isEmpty(meaning)) meaning = this.#misspelt(forms[0]);
     if (isEmpty(meaning)) meaning = this.#compound(forms[0]);
     return isEmpty(meaning) ? this.#lacksLetter(forms) : meaning;
   }
 
-  /** Takes `wordsAndMarksOf` a text. */
+  /** `tokens` come from `wordsAndMarksOf`. */
   termsOf(tokens: readonly string[]): Term[] {
     const text: Word[] = [];
     let pause: Term["pause"];

@@ -9,13 +9,13 @@ import {
   stringifyJson,
   type Trace,
 } from "../../index.ts";
-import { faultOfVerdict, type Verdict } from "../checks.ts";
+import { invalidVerdictField, type Verdict } from "../checks.ts";
 import type { RouteRequest } from "../contract.ts";
 import type { Guess } from "./classifiers.ts";
 import { type Language, readAsset } from "./languages.ts";
 import type { Signals } from "./signals.ts";
 
-export interface Facts {
+export interface AnalysedRequest {
   request: RouteRequest;
   language: Language | "other";
   signals: Signals;
@@ -48,7 +48,7 @@ export function loadPolicy(policy: ModelSource | Model = readAsset("policy.vdj")
   return model;
 }
 
-export function policyInputs({ request, language, signals, guess }: Facts, agentGiven: boolean): Inputs {
+export function policyInputs({ request, language, signals, guess }: AnalysedRequest, agentGiven: boolean): Inputs {
   return {
     Text: request.text,
     Language: language,
@@ -72,7 +72,7 @@ export function policyInputs({ request, language, signals, guess }: Facts, agent
 /** A replaced policy may answer anything, and callers rely on the contract. */
 export function verdictOf({ outputs, diagnostics }: Evaluation): Verdict {
   const answer = outputs[POLICY_OUTPUT];
-  const field = faultOfVerdict(answer);
+  const field = invalidVerdictField(answer);
   if (field === undefined) return answer as Verdict;
   const message = `"${field}" is missing or wrong in ${stringifyJson(answer)}`;
   throw policyError(

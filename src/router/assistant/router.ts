@@ -1,13 +1,14 @@
 // The assistant's router: signals, then the classifiers, then the policy, which alone may ask an agent.
 import type { Agent, AgentTally, Diagnostic, Evaluation, Model, ModelSource } from "../../index.ts";
-import { checkRequest } from "../checks.ts";
+import { checkRouteRequest } from "../checks.ts";
 import { type WordWeight, weighWords } from "../classifier/classifier.ts";
 import type { RouteDecision, RouteRequest } from "../contract.ts";
 import { wordsAndMarksOf } from "../words.ts";
+import { analyseText } from "./analyse.ts";
 import { AssistantClassifiers, type Guess } from "./classifiers.ts";
 import { type Language, type LanguageAdditions, Languages, readAsset } from "./languages.ts";
 import {
-  type Facts,
+  type AnalysedRequest,
   type FiredRule,
   firedRules,
   loadPolicy,
@@ -15,7 +16,6 @@ import {
   policyInputs,
   verdictOf,
 } from "./policy.ts";
-import { read } from "./reading.ts";
 import type { Signals } from "./signals.ts";
 
 export interface RouterOptions {
@@ -40,7 +40,7 @@ export interface RouteExplanation {
   language: Language | "other";
   signals: Signals;
   classifier: Guess;
-  /** The words that speak most for the classifier's guess. */
+  /** The words that contribute most to the classifier's guess. */
   words: WordWeight[];
   /** The policy's rules that fired, in order. The first chose the route. */
   rules: FiredRule[];
@@ -58,7 +58,7 @@ export interface Router {
   explainAsync(request: RouteRequest, options?: RouteOptions): Promise<RouteExplanation>;
 }
 
-/** Words are weighed within this many of a text's first, since each weighing reads the text anew. */
+/** Only this many tokens at the start of a text are weighed, since weighing each one analyses the text again. */
 const WEIGHED_TOKENS = 200;
 
 let shippedClassifiers: AssistantClassifiers | undefined;
@@ -70,27 +70,27 @@ export function createRouter(options: RouterOptions = {}): Router {
   shippedClassifiers ??= new AssistantClassifiers(readAsset("classifiers.bin"));
   const classifiers = shippedClassifiers;
 
-  function study(given: RouteRequest) {
-    const request = checkRequest(given);
+  function analyseRequest(given: RouteRequest) {
+    const request = checkRouteRequest(given);
     const tokens = wordsAndMarksOf(request.text);
     const { spoken, written } = languages.identify(request.language, tokens);
     const lexicon = languages.lexicon(written);
-    const { signals, sample } = read(tokens, lexicon);
+    const { signals, sample } = analyseText(tokens, lexicon);
     return { request, language: spoken, signals, guess: classifiers.guess(sample), tokens, lexicon };
   }
 
-  function decide({ language }: Facts, evaluation: Evaluation): RouteDecision {
+  function decide({ language }: AnalysedRequest, evaluation: Evaluation): RouteDecision {
     const verdict = verdictOf(evaluation);
     // A spread that adds a property makes V8 build a hidden class each time, and under load the heap doubles.
     const { route, confidence, needs_vision, risk, reason_code } = verdict;
     return { route, confidence, needs_vision, risk, reason_code, ack: languages.ack(language, verdict) };
   }
 
-  function explanationOf(facts: ReturnType<typeof study>, evaluation: Evaluation): RouteExplanation {
-    const { language, signals, guess, tokens, lexicon } = facts;
-    const logOdds = (rest: readonly string[]) => classifiers.logOdds(read(rest, lexicon).sample, guess.route);
+  function explanationOf(analysed: ReturnType<typeof analyseRequest>, evaluation: Evaluation): RouteExplanation {
+    const { language, signals, guess, tokens, lexicon } = analysed;
+    const logOdds = (rest: readonly string[]) => classifiers.logOdds(analyseText(rest, lexicon).sample, guess.route);
     return {
-      decision: decide(facts, evaluation),
+      decision: decide(analysed, evaluation),
       language,
       signals,
       classifier: guess,
@@ -100,10 +100,14 @@ export function createRouter(options: RouterOptions = {}): Router {
     };
   }
 
-  const evaluate = (facts: Facts, trace: boolean) =>
-    policy.evaluate(policyInputs(facts, false), { decision: POLICY_OUTPUT, trace });
-  const consult = (facts: Facts, trace: boolean, { agent = options.agent, signal, tally }: RouteOptions = {}) =>
-    policy.evaluateAsync(policyInputs(facts, agent !== undefined), {
+  const evaluate = (analysed: AnalysedRequest, trace: boolean) =>
+    policy.evaluate(policyInputs(analysed, false), { decision: POLICY_OUTPUT, trace });
+  const consult = (
+    analysed: AnalysedRequest,
+    trace: boolean,
+    { agent = options.agent, signal, tally }: RouteOptions = {},
+  ) =>
+    policy.evaluateAsync(policyInputs(analysed, agent !== undefined), {
       decision: POLICY_OUTPUT,
       trace,
       agent,
@@ -114,20 +118,20 @@ export function createRouter(options: RouterOptions = {}): Router {
   return {
     policy,
     route(request) {
-      const facts = study(request);
-      return decide(facts, evaluate(facts, false));
+      const analysed = analyseRequest(request);
+      return decide(analysed, evaluate(analysed, false));
     },
     async routeAsync(request, given) {
-      const facts = study(request);
-      return decide(facts, await consult(facts, false, given));
+      const analysed = analyseRequest(request);
+      return decide(analysed, await consult(analysed, false, given));
     },
     explain(request) {
-      const facts = study(request);
-      return explanationOf(facts, evaluate(facts, true));
+      const analysed = analyseRequest(request);
+      return explanationOf(analysed, evaluate(analysed, true));
     },
     async explainAsync(request, given) {
-      const facts = study(request);
-      return explanationOf(facts, await consult(facts, true, given));
+      const analysed = analyseRequest(request);
+      return explanationOf(analysed, await consult(analysed, true, given));
     },
   };
 }

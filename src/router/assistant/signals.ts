@@ -1,6 +1,7 @@
 // The deterministic signals of a request: what its words and their order show without any statistics.
 import {
   type Clause,
+  type Intent,
   is,
   isContent,
   isQuestion,
@@ -9,7 +10,6 @@ import {
   isUnknown,
   isVerb,
   opensObject,
-  type Wish,
 } from "./clauses.ts";
 import type { Lexicon, Term } from "./lexicon.ts";
 import { GUARDED_OBJECTS, HARMLESS_ACTIONS, PLAIN_OBJECTS, type Thing } from "./word-classes.ts";
@@ -36,7 +36,7 @@ export interface Signals {
 }
 
 const has = (term: Term, things: readonly Thing[]) => term.things.some((thing) => things.includes(thing));
-/** A verb that is as harmless as its object. */
+/** Whether a verb's risk depends on its object. */
 const isOpen = (verb: Term) => !HARMLESS_ACTIONS.some((action) => verb.actions.includes(action));
 
 /** The term that sets a clause's form: its verb in a command, its question word in a question. */
@@ -45,18 +45,18 @@ export function leadOf({ terms }: Clause): Term | undefined {
   return terms.find((term) => !is(term, "refusal", "social", "time", "sequence", "correction")) ?? terms[0];
 }
 
-export function signalsOf(all: readonly Term[], cited: readonly Term[], wish: Wish, lexicon: Lexicon): Signals {
-  const terms = wish.clauses.flatMap((clause) => clause.terms);
-  const standing = wish.clauses.filter((clause) => !clause.negated);
+export function signalsOf(all: readonly Term[], cited: readonly Term[], intent: Intent, lexicon: Lexicon): Signals {
+  const terms = intent.clauses.flatMap((clause) => clause.terms);
+  const standing = intent.clauses.filter((clause) => !clause.negated);
   const question = questionOf(standing);
   const named =
     terms.some((term) => isContent(term) || is(term, "screen", "citation")) ||
-    wish.clauses.some(({ quoted }) => quoted.length > 0);
+    intent.clauses.some(({ quoted }) => quoted.length > 0);
   const last = all.findLast((term) => !is(term, "filler"));
   return {
-    stop: isAlarm(wish) ? "alone" : stopOf(standing),
-    negated: wish.clauses.some((clause) => clause.negated),
-    contradiction: !wish.corrected && question === "none" && contradicts(wish, lexicon),
+    stop: isAlarm(intent) ? "alone" : stopOf(standing),
+    negated: intent.clauses.some((clause) => clause.negated),
+    contradiction: !intent.corrected && question === "none" && contradicts(intent, lexicon),
     question,
     action: actionOf(standing, cited, lexicon.file.verbLast),
     object: named ? "named" : terms.some((term) => is(term, "pronoun", "pointer", "vague")) ? "vague" : "none",
@@ -74,7 +74,7 @@ function questionOf(clauses: Clause[]): Signals["question"] {
 }
 
 /** "No no, don't send it" interrupts an action that is under way. A plain "don't send it" only rules one out. */
-function isAlarm({ alarmed, clauses, negated }: Wish): boolean {
+function isAlarm({ alarmed, clauses, negated }: Intent): boolean {
   if (!alarmed) return false;
   const verbs = negated.flatMap(({ terms }) => terms.filter(isVerb));
   const asksNothing = clauses.every((clause) => clause.negated || clause.terms.every((term) => is(term, "refusal")));
@@ -153,7 +153,7 @@ function hasUnknownVerb(clause: Clause, verbLast: boolean): boolean {
 }
 
 /** Two clauses ask for opposites, or for an action and its negation, and the second names nothing new. */
-function contradicts({ clauses, negated }: Wish, lexicon: Lexicon): boolean {
+function contradicts({ clauses, negated }: Intent, lexicon: Lexicon): boolean {
   const all = [...new Set([...clauses, ...negated])];
   if (all.length < 2 || all.length > 4 || all.some(({ terms }) => terms.some((term) => is(term, "sequence"))))
     return false;

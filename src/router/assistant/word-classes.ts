@@ -36,9 +36,9 @@ export const GRAMMAR = [
   "ask.whether",
 ] as const;
 
-/** These are harmless unless they touch a secret. */
+/** These actions are harmless unless their object is a secret. */
 export const HARMLESS_ACTIONS = ["do.look", "do.handle", "do.draft", "do.talk", "do.continue"] as const;
-/** These are as harmless as their object. */
+/** The risk of these actions depends on their object. */
 export const OPEN_ACTIONS = [
   "do.light",
   "do.change",
@@ -67,7 +67,7 @@ export const PLAIN_OBJECTS = [
   "video",
   "layout",
 ] as const;
-/** Looking at these is harmless, and changing them is not. */
+/** TextAnalysis these objects is harmless, and changing them is not. */
 export const GUARDED_OBJECTS = ["money", "contract", "public", "system"] as const;
 export const OTHER_OBJECTS = [
   "secret",

@@ -1,4 +1,5 @@
 // Scores a text for each label with sparse linear weights.
+import { LRUCache } from "lru-cache";
 import { wordsOf } from "../words.ts";
 import { type HashedWord, hashWord, type Sample, visitCues, visitPairs, visitWord } from "./features.ts";
 
@@ -8,7 +9,7 @@ import { type HashedWord, hashWord, type Sample, visitCues, visitPairs, visitWor
  */
 export interface Weights {
   labels: string[];
-  /** What one unit of `values` is worth. */
+  /** The scale of the quantised `values`: a weight is its value times this. */
   unit: number;
   /** The rarity of a feature that training never saw. */
   unseenRarity: number;
@@ -32,14 +33,14 @@ interface ScoredWord {
   squares: number;
 }
 
-/** Bounds on the words whose scores are remembered. */
-const REMEMBERED_BYTES = 6 << 20;
-const REMEMBERED_WORDS = 4_000;
-const LONGEST_REMEMBERED = 40;
+/** Bounds on the cache of words' scores. */
+const MAX_CACHED_BYTES = 6 << 20;
+const MAX_CACHED_WORDS = 4_000;
+const MAX_CACHED_WORD_LENGTH = 40;
 
 export class Classifier {
   readonly weights: Weights;
-  readonly #words = new Map<string, ScoredWord>();
+  readonly #words: LRUCache<string, ScoredWord>;
   readonly #total: Float64Array;
   #scores: Float64Array;
   #squares = 0;
@@ -48,6 +49,9 @@ export class Classifier {
     this.weights = weights;
     this.#total = new Float64Array(weights.labels.length);
     this.#scores = this.#total;
+    this.#words = new LRUCache({
+      max: Math.min(MAX_CACHED_WORDS, Math.ceil(MAX_CACHED_BYTES / this.#total.byteLength)),
+    });
   }
 
   /** One score for each label, valid until the next call. Unknown words draw every score towards zero. */
@@ -75,10 +79,8 @@ export class Classifier {
     this.#squares = 0;
     visitWord(word, this.#addByRarity);
     const scored = { hashed: hashWord(word), scores: this.#scores, squares: this.#squares };
-    if (this.#words.size >= Math.min(REMEMBERED_WORDS, REMEMBERED_BYTES / scored.scores.byteLength))
-      this.#words.clear();
     // The copy keeps a word from holding the whole text that it was cut from in memory.
-    if (word.length <= LONGEST_REMEMBERED) this.#words.set([...word].join(""), scored);
+    if (word.length <= MAX_CACHED_WORD_LENGTH) this.#words.set([...word].join(""), scored);
     return scored;
   }
 
@@ -116,7 +118,7 @@ export interface WordWeight {
   weight: number;
 }
 
-/** The words that speak most for an answer, found by leaving each out in turn. */
+/** Finds the words that contribute most to an answer, by leaving each out in turn. */
 export function weighWords(words: readonly string[], logOdds: (words: readonly string[]) => number): WordWeight[] {
   const whole = logOdds(words);
   const without = (word: string) => words.filter((each) => each !== word);

@@ -2,7 +2,7 @@
 
 export interface Sample {
   words: readonly string[];
-  /** Facts that the caller found in the text. Unlike words, they keep their weight in a long text. */
+  /** Features that the caller found in the text. Unlike words, they keep their weight in a long text. */
   cues?: readonly string[];
 }
 
@@ -17,7 +17,7 @@ export interface HashedWord {
 const WEIGHTS = { word: 0.7, opening: 1, letters: 0.3, neighbours: 0.5, pair: 0.25, cue: 0.22 };
 const SEEDS = { word: 0x811c9dc5, opening: 0x1b873593, letters: 0x2c1b3c6d, stem: 0x297a2d39, cue: 0x5bd1e995 };
 const PAIR_REACH = 8;
-const LONGEST_WORD = 64;
+const MAX_WORD_LENGTH = 64;
 const USUAL_CUES = 30;
 const EDGE = 1;
 
@@ -42,7 +42,7 @@ export function hashWord(word: string): HashedWord {
 export function visitWord(word: string, visit: Visit): void {
   visit(hashOf(SEEDS.word, word), WEIGHTS.word);
   visit(hashOf(SEEDS.opening, word.replace(/\d/g, "0"), 4), WEIGHTS.opening);
-  const padded = ` ${word.slice(0, LONGEST_WORD)} `;
+  const padded = ` ${word.slice(0, MAX_WORD_LENGTH)} `;
   const weight = WEIGHTS.letters * Math.sqrt(5 / (padded.length - 2));
   for (let start = 0; start < padded.length - 1; start++) {
     let hash = step(SEEDS.letters, padded.charCodeAt(start));

@@ -3,7 +3,7 @@ import { RulingError } from "../../diagnostics/index.ts";
 import type { Weights } from "./classifier.ts";
 
 const FORMAT = "ruling-router";
-/** Rises with any change to the layout or to the features, since weights mean nothing under other features. */
+/** Increase this with any change to the layout or to the features, since weights mean nothing under other features. */
 const VERSION = 1;
 
 const ARRAYS = {
@@ -16,7 +16,7 @@ const ARRAYS = {
 };
 const ARRAY_NAMES = Object.keys(ARRAYS) as (keyof typeof ARRAYS)[];
 
-/** The header has each array's length in its place. */
+/** In the header, each array is replaced by its length. */
 export function writeClassifiers(settings: object, classifiers: readonly Weights[]): Uint8Array {
   const header = JSON.stringify({ format: FORMAT, version: VERSION, settings, classifiers }, (_, value) =>
     ArrayBuffer.isView(value) ? value.byteLength : value,

@@ -1,6 +1,6 @@
 // Turns scores into probabilities, and fits those to how often answers prove right.
 
-/** Replaces scores by probabilities. A `sharpness` below 1 evens them out. */
+/** Replaces scores by probabilities. `sharpness` is the inverse temperature: below 1 it evens them out. */
 export function softmax(scores: Float64Array, sharpness = 1): Float64Array {
   let highest = -Infinity;
   for (let at = 0; at < scores.length; at++) if (scores[at] > highest) highest = scores[at];

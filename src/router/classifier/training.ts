@@ -16,10 +16,10 @@ export interface Schedule {
   onProgress?: (done: number) => void;
 }
 
-/** The right label must win by this much before a sample stops teaching. */
+/** A sample updates the weights until its label wins by this margin. */
 const MARGIN = 3.5;
 /** A label with a smaller error is left alone, which keeps the weights sparse and the passes short. */
-const LEAST_ERROR = 0.03;
+const MIN_ERROR = 0.03;
 const SLIGHT_WEIGHT = 0.15;
 
 /** A small set needs more passes to take enough steps, and a large one has learnt all it can after a few. */
@@ -40,7 +40,7 @@ function compact({ features, rarities }: Vectors, rows: Rows, unseenRarity: numb
     return peak;
   });
   const unit = peaks.reduce((largest, peak) => Math.max(largest, peak), 0) / 127 || 1;
-  // A feature of one sample that learnt next to nothing is as good as unseen, and most features are such.
+  // Most features occur in one sample and have almost no weight. They are dropped, and count as unseen.
   const kept = Uint32Array.from(peaks.keys()).filter(
     (index) => rarities[index] !== unseenRarity || peaks[index] >= SLIGHT_WEIGHT,
   );
@@ -89,7 +89,7 @@ function descend(samples: readonly LabelledSample[], vectors: Vectors, labelCoun
     return (state >>> 0) / 2 ** 32;
   };
 
-  /** Half of the features sit each step out, so that no answer rests on a few of them. The rest move to the front. */
+  /** Dropout: each step omits half of the features, so that no answer rests on a few. The rest move to the front. */
   function score(count: number): number {
     const { labels, values } = rows;
     let kept = 0;
@@ -112,7 +112,7 @@ function descend(samples: readonly LabelledSample[], vectors: Vectors, labelCoun
     errors[label] -= MARGIN;
     softmax(errors)[label] -= 1;
     let wrongCount = 0;
-    for (let each = 0; each < labelCount; each++) if (Math.abs(errors[each]) > LEAST_ERROR) wrong[wrongCount++] = each;
+    for (let each = 0; each < labelCount; each++) if (Math.abs(errors[each]) > MIN_ERROR) wrong[wrongCount++] = each;
 
     for (let next = 0; wrongCount > 0 && next < kept; next++) {
       const row = indexes[next];

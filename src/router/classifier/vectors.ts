@@ -16,7 +16,7 @@ class Runs {
   }
 }
 
-/** A stretch of the runs. */
+/** The range of one run of features in the shared arrays. */
 interface Run {
   start: number;
   end: number;
@@ -26,7 +26,7 @@ interface Vector {
   /** Its words' runs, and last that of its pairs. Its cues follow that, up to `end`. */
   runs: Run[];
   end: number;
-  /** What brings the words and pairs to the length 1. */
+  /** The factor that normalises the vector of words and pairs to length 1. */
   scale: number;
 }
 

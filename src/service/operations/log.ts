@@ -73,7 +73,11 @@ async function findEvaluation(id: string, { service, key }: Call): Promise<Evalu
 /** As text, and as the number that it may spell in another way: 1.50 is 1.5. */
 function termsOf(outcome: string): string[] {
   const isNumber = /^-?\d+(?:\.\d+)?(?:e[+-]?\d{1,4})?$/i.test(outcome);
-  return [...new Set([outcome, ...(isNumber ? [new Decimal(outcome).toString()] : [])].map(outcomeTerm))];
+  return [
+    ...new Set(
+      [outcome, ...(isNumber ? [new (Decimal.clone({ defaults: true }))(outcome).toString()] : [])].map(outcomeTerm),
+    ),
+  ];
 }
 
 export const listDecisions = query({

@@ -1,12 +1,12 @@
-// Reads a text: its signals for the policy, and its words and cues for the classifiers.
+// Analyses a text into signals for the policy, and into words and cues for the classifiers.
 import type { Sample } from "../classifier/features.ts";
-import { withoutCitations } from "./citations.ts";
-import { type Clause, is, isContent, isQuestion, isUnknown, isVerb, type Wish, wishOf } from "./clauses.ts";
+import { type Clause, type Intent, intentOf, is, isContent, isQuestion, isUnknown, isVerb } from "./clauses.ts";
 import type { Lexicon, Term } from "./lexicon.ts";
+import { withoutQuotations } from "./quotations.ts";
 import { leadOf, type Signals, signalsOf } from "./signals.ts";
 import { GUARDED_OBJECTS, PLAIN_OBJECTS } from "./word-classes.ts";
 
-export interface Reading {
+export interface TextAnalysis {
   signals: Signals;
   sample: Sample;
 }
@@ -19,14 +19,14 @@ function endsOf<Item>(items: Item[]): Item[] {
   return [...items.slice(0, ENDS.opening), ...items.slice(-ENDS.closing)];
 }
 
-/** Takes `wordsAndMarksOf` a text. */
-export function read(tokens: readonly string[], lexicon: Lexicon): Reading {
-  const { own: all, cited } = withoutCitations(tokens, lexicon);
-  const wish = wishOf(all, lexicon.file.verbLast);
-  const signals = signalsOf(all, cited, wish, lexicon);
-  const spoken = wish.clauses.flatMap((clause) => [...clause.terms, ...clause.quoted.slice(0, 3)]);
+/** `tokens` come from `wordsAndMarksOf`. */
+export function analyseText(tokens: readonly string[], lexicon: Lexicon): TextAnalysis {
+  const { own: all, cited } = withoutQuotations(tokens, lexicon);
+  const intent = intentOf(all, lexicon.file.verbLast);
+  const signals = signalsOf(all, cited, intent, lexicon);
+  const spoken = intent.clauses.flatMap((clause) => [...clause.terms, ...clause.quoted.slice(0, 3)]);
   const words = endsOf(spoken.length > 0 ? spoken : all).flatMap((term) => term.words);
-  return { signals, sample: { words, cues: cuesOf(wish, signals, lexicon.file.verbLast) } };
+  return { signals, sample: { words, cues: cuesOf(intent, signals, lexicon.file.verbLast) } };
 }
 
 function classesOf(term: Term | undefined): string[] {
@@ -74,10 +74,10 @@ function mediaOf(terms: Term[]): string[] {
  * Word classes and their combinations. They are the same in every language and for every word of a class, which is
  * how the classifiers carry what they learnt over to words that no training request has.
  */
-function cuesOf(wish: Wish, signals: Signals, verbLast: boolean): string[] {
-  const terms = endsOf(wish.clauses.flatMap((clause) => clause.terms));
-  const lead = wish.clauses.length > 0 ? leadOf(wish.clauses[0]) : undefined;
-  const verb = wish.clauses.map((clause) => commandOf(clause, verbLast)).find(Boolean);
+function cuesOf(intent: Intent, signals: Signals, verbLast: boolean): string[] {
+  const terms = endsOf(intent.clauses.flatMap((clause) => clause.terms));
+  const lead = intent.clauses.length > 0 ? leadOf(intent.clauses[0]) : undefined;
+  const verb = intent.clauses.map((clause) => commandOf(clause, verbLast)).find(Boolean);
   const content = terms.filter(isContent);
   const things = new Set(content.flatMap((term) => term.things));
   const size = Math.min(3, content.length);
@@ -98,14 +98,14 @@ function cuesOf(wish: Wish, signals: Signals, verbLast: boolean): string[] {
     cutOff,
     screen,
     owned,
-    polite: wish.polite,
-    calledOff: wish.negated.length > 0,
-    alarmed: wish.alarmed,
-    narrated: wish.clauses.some(isNarrated),
+    polite: intent.polite,
+    calledOff: intent.negated.length > 0,
+    alarmed: intent.alarmed,
+    narrated: intent.clauses.some(isNarrated),
     citing: terms.some((term) => is(term, "citation")),
   };
   const raised = Object.entries(flags).flatMap(([flag, value]) => (value ? [flag] : []));
-  if (wish.clauses.some(({ quoted }) => quoted.length > 0)) raised.push("quoting");
+  if (intent.clauses.some(({ quoted }) => quoted.length > 0)) raised.push("quoting");
   for (const flag of raised) cues.add(flag).add(`${flag} stop ${stop}`);
   if (flags.narrated) cues.add(verb ? "narrated, then a command" : `only narrated ${action}`);
   if (flags.alarmed && flags.calledOff) cues.add("alarmed and called off");
