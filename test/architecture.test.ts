@@ -58,13 +58,7 @@ const recursiveWalks = [
 ];
 
 // These circles are no recursive walks, and are to be removed.
-const knownCircles = [
-  /^engine\//,
-  /^feel\/compile\/(?:pending|run)\.ts$/,
-  /^analysis\/terms\//,
-  /^charts\/cartesian\//,
-  /^router\/(?:checks|contract)\.ts$/,
-];
+const knownCircles = [/^engine\//, /^feel\/compile\/(?:pending|run)\.ts$/, /^analysis\/terms\//];
 
 test("no files import each other in a circle, not even for types", () => {
   const imports = new Map(files.map((file) => [file, importsOf(file)]));

@@ -1,14 +1,8 @@
-// The contract's limits, and checks against them. They use no schema library, whose load would slow the router's start.
-
+// Checks requests and decisions against the contract, with no schema library: loading one would slow the start.
 import { didYouMean, RulingError } from "../diagnostics/index.ts";
 import { isRecord } from "../feel/host/json.ts";
+import { LENGTHS, REASON_CODE, RISKS, ROUTES } from "./constraints.ts";
 import type { RouteDecision, RouteRequest } from "./contract.ts";
-
-export const ROUTES = ["dialogue", "hermes", "video", "image", "cancel", "clarify"] as const;
-export const RISKS = ["low", "medium", "high"] as const;
-export const REASON_CODE = /^[a-z][a-z0-9_]*$/;
-/** The minimum and maximum length of each string. */
-export const LENGTHS = { text: [1, 32_000], language: [2, 24], reason_code: [1, 80], ack: [1, 240] } as const;
 
 /** Counts code points, as JSON Schema does. */
 export function fits(value: unknown, field: keyof typeof LENGTHS): value is string {

@@ -1,6 +1,6 @@
 // The request and the decision of the OMNI Route Contract v1, as types and as schemas for the service.
 import * as z from "zod/mini";
-import { LENGTHS, REASON_CODE, RISKS, ROUTES } from "./checks.ts";
+import { LENGTHS, REASON_CODE, RISKS, ROUTES } from "./constraints.ts";
 
 const described = <Schema extends z.ZodMiniType>(schema: Schema, description: string) =>
   schema.check(z.describe(description));

@@ -1,7 +1,7 @@
 // Groups rows by the values of some channels, and reduces the others within each group.
 import { extentOf, present, quantile, sumOf, withoutNoise } from "../data/numbers.ts";
 import type { Binding } from "../request.ts";
-import type { Channel } from "./channels.ts";
+import type { Channel } from "./model.ts";
 
 interface Groups {
   /** For each of the rows, its group. Groups are numbered as they are first met. */

@@ -8,8 +8,8 @@ import type { Table } from "../data/table.ts";
 import { quote, quoteSome, refuse } from "../issues.ts";
 import type { FieldProfile } from "../output.ts";
 import type { Binding, Bindings, CartesianType, ChannelName, PatternId } from "../request.ts";
-import type { Plan } from "./channels.ts";
 import { foldMeasures } from "./fold.ts";
+import type { Plan } from "./model.ts";
 
 export type Family = CartesianType | "histogram" | "counts";
 

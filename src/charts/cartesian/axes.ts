@@ -1,8 +1,7 @@
 // Fits the labels of an axis to its length: wrapped, turned, shortened or thinned out, but never overlapping.
 import { LINE_HEIGHT } from "../style/frame.ts";
 import { isCut, type Ruler, safeLabel, shortenAll, widest, wrap } from "../style/text.ts";
-import type { Channel } from "./channels.ts";
-import type { Plot } from "./plot.ts";
+import type { Channel, Plot } from "./model.ts";
 import { type Domain, everyNth, positionIn, ticksOf } from "./scales.ts";
 import { barPadding } from "./spec.ts";
 

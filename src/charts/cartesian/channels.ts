@@ -3,7 +3,7 @@ import type { Context } from "../chart.ts";
 import { type TimeUnit, truncated, unitOf } from "../data/dates.ts";
 import { namesIdentifier, namesMeasure, namesYear } from "../data/names.ts";
 import { extentOf, withoutNoise } from "../data/numbers.ts";
-import type { Column, Table } from "../data/table.ts";
+import type { Column } from "../data/table.ts";
 import { quote, refuse } from "../issues.ts";
 import {
   type Binding,
@@ -17,7 +17,6 @@ import {
 } from "../request.ts";
 import {
   EMPTY,
-  type Format,
   isNumberFormat,
   MISSING,
   numberFormat,
@@ -26,14 +25,7 @@ import {
   timeSpecifiers,
 } from "../style/formats.ts";
 import { categorised, discretise } from "./discrete.ts";
-
-/** The chart type and bindings to draw, as the request gave them or as a suggestion chose them. */
-export interface Plan {
-  type: CartesianType;
-  preset?: PatternId;
-  bindings: Bindings;
-  table: Table;
-}
+import type { Channel, Channels, Plan } from "./model.ts";
 
 /** The presets that a chart type and encodings cannot express. */
 const ownPresets: (PatternId | undefined)[] = [
@@ -48,28 +40,6 @@ export function modeOf({ type, preset }: Plan): Pick<ChartRequest, "chartType" |
   const isPattern = ownPresets.includes(preset);
   return { chartType: isPattern ? undefined : type, pattern: isPattern ? `pattern:viz:${preset!}` : undefined };
 }
-
-export interface Channel {
-  name: ChannelName;
-  binding: Binding;
-  title: string;
-  kind: "number" | "time" | "category";
-  /** One for each row and, once plotted, for each point. A category is the position of its label. NaN is no value. */
-  values: Float64Array;
-  labels: string[];
-  /** Whether the categories stand for numbers or dates, and so have their order already. */
-  ranked?: boolean;
-  format: Format;
-  /** A note that is added to the title to explain the values, such as their unit. */
-  note?: "%" | "UTC";
-  /** Whether a total of its values means anything. */
-  isAdditive?: boolean;
-  unit?: TimeUnit;
-  /** The width of a histogram's bins, whose lower bounds are the values. */
-  binWidth?: number;
-}
-
-export type Channels = Partial<Record<ChannelName, Channel>> & Record<"x" | "y", Channel>;
 
 const unused: Record<CartesianType, ChannelName[]> = {
   bar: ["size", "shape"],

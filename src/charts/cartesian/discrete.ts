@@ -6,7 +6,7 @@ import { extentOf, present, withoutNoise } from "../data/numbers.ts";
 import { quote } from "../issues.ts";
 import { checkLimit } from "../limits.ts";
 import { type Format, formatNumber, timeFormat, timeSpecifiers } from "../style/formats.ts";
-import type { Channel, Plan } from "./channels.ts";
+import type { Channel, Plan } from "./model.ts";
 
 const MAX_CELLS_PER_SIDE = 60;
 

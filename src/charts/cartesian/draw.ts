@@ -4,7 +4,7 @@ import type { Spec } from "../output.ts";
 import { contentOf } from "../svg.ts";
 import { compileTemplate } from "./compile.ts";
 import type { Layout } from "./layout.ts";
-import type { Plot } from "./plot.ts";
+import type { Plot } from "./model.ts";
 import { dataOf } from "./spec.ts";
 import { frameSignalOf, KEYS, loneData, templateOf } from "./template.ts";
 import { loadVega, measureWith } from "./vega.ts";

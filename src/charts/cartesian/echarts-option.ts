@@ -5,8 +5,8 @@ import type { Spec } from "../output.ts";
 import { timeSpecifiers } from "../style/formats.ts";
 import { LABEL_SIZE, MARGIN, TITLE_SIZE } from "../style/frame.ts";
 import { safeLabel } from "../style/text.ts";
-import type { Channel } from "./channels.ts";
-import { isStacked, type Plot, seriesOf, totalsAlong } from "./plot.ts";
+import { type Channel, isStacked, type Plot, totalsAlong } from "./model.ts";
+import { seriesOf } from "./plot.ts";
 import { type Domain, diameterOf } from "./scales.ts";
 import { type Domains, hasGrid } from "./spec.ts";
 

@@ -3,12 +3,13 @@ import { type Chart, type Context, paintedTitle, type Size } from "../chart.ts";
 import type { Table } from "../data/table.ts";
 import { refuse } from "../issues.ts";
 import { type Bindings, type CartesianType, type ChartRequest, type PatternId, patternTypes } from "../request.ts";
-import { modeOf, type Plan, pathOf } from "./channels.ts";
+import { modeOf, pathOf } from "./channels.ts";
 import { draw, prepare, vegaSpecOf } from "./draw.ts";
 import { echartsOption } from "./echarts-option.ts";
 import { layoutOf } from "./layout.ts";
+import { channelsOf, type Plan, type Plot } from "./model.ts";
 import { findingsOf, summaryOf, tableOf } from "./narrative.ts";
-import { channelsOf, type Plot, plotOf } from "./plot.ts";
+import { plotOf } from "./plot.ts";
 import { DASHES, domainsOf, SYMBOLS, vegaLiteSpec } from "./spec.ts";
 import { suggest } from "./suggest.ts";
 

@@ -8,7 +8,8 @@ import { LABEL_SIZE, LINE_HEIGHT, labelRuler, layoutTitle, MARGIN } from "../sty
 import { shorten, widest } from "../style/text.ts";
 import { type AxisLabels, horizontalAxisLabels, stepOf, verticalAxisLabels } from "./axes.ts";
 import { type LegendLayout, layoutLegends } from "./legends.ts";
-import { isStacked, type Plot, seriesOf } from "./plot.ts";
+import { isStacked, type Plot } from "./model.ts";
+import { seriesOf } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
 import { barPadding, type Domains } from "./spec.ts";
 

@@ -5,8 +5,8 @@ import type { Style } from "../style/brands.ts";
 import { briefFormat } from "../style/formats.ts";
 import { LEGEND, LINE_HEIGHT, layoutLegend, legendTitle, MARGIN, sampleValues } from "../style/frame.ts";
 import { safeLabel } from "../style/text.ts";
-import type { Channel } from "./channels.ts";
-import { channelsOf, isDiverging, type Plot } from "./plot.ts";
+import { type Channel, channelsOf, type Plot } from "./model.ts";
+import { isDiverging } from "./plot.ts";
 import { colorDomain, diameterOf, sizeDomain } from "./scales.ts";
 import { hasLegend } from "./spec.ts";
 

@@ -5,8 +5,8 @@ import { correlation, correlationWords, extentOf, withoutNoise } from "../data/n
 import { withOtherFields } from "../data/text-columns.ts";
 import { extremesOf, frequencyFindings, rankFindings, totalFinding } from "../findings.ts";
 import { formatShare, MISSING } from "../style/formats.ts";
-import type { Channel } from "./channels.ts";
-import { channelsOf, isPath, isStacked, type Plot, seriesOf, totalsAlong } from "./plot.ts";
+import { type Channel, channelsOf, isPath, isStacked, type Plot, totalsAlong } from "./model.ts";
+import { seriesOf } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
 
 const MAX_SERIES_DESCRIBED = 6;

@@ -6,30 +6,10 @@ import { quote, refuse, refuseEmpty } from "../issues.ts";
 import { checkLimit } from "../limits.ts";
 import { categoryColors } from "../style/brands.ts";
 import { everyPosition, groupBy, partition, pick, reduce, sortByGroup } from "./aggregate.ts";
-import { aggregateByDefault, type Channel, type Channels, type Plan, pathOf, resolveChannels } from "./channels.ts";
+import { aggregateByDefault, pathOf, resolveChannels } from "./channels.ts";
+import { type Channel, channelsOf, isPath, type Plan, type Plot } from "./model.ts";
 import { orderCategories } from "./sort.ts";
 import { reportThinning, thinned } from "./thin.ts";
-
-export interface Plot extends Plan {
-  channels: Channels;
-  /** The channel that carries the measure, and the axis along which it is laid out. */
-  measure: Channel;
-  along: Channel;
-  /** The channels that tell one series from another. */
-  splits: Channel[];
-  count: number;
-  /** For each point its row, unless points stand for several rows. */
-  rows?: Int32Array;
-  layout: "plain" | "stacked" | "shares" | "grouped";
-  /** The colours of the categories, or the stops of the ramp. */
-  colors: string[];
-  /** How many points there were before thinning. */
-  thinnedFrom?: number;
-}
-
-export const channelsOf = (plot: Plot): Channel[] => Object.values(plot.channels);
-export const isPath = ({ type }: Plan) => type === "line" || type === "area";
-export const isStacked = ({ layout }: Plot) => layout === "stacked" || layout === "shares";
 
 export function plotOf(plan: Plan, context: Context): Plot {
   const { channels, measure } = resolveChannels(plan, context);
@@ -183,15 +163,6 @@ function sortPoints(plot: Plot): void {
 
 /** The points of each series, in order. */
 export const seriesOf = ({ splits, count }: Plot) => partition(splits, everyPosition(count));
-
-/** For each place along the axis, the total of its values: of all, or of those that `counts` picks. */
-export function totalsAlong({ along, measure }: Plot, counts = (value: number) => !Number.isNaN(value)) {
-  const totals = new Map<number, number>();
-  measure.values.forEach((value, at) => {
-    if (counts(value)) totals.set(along.values[at], (totals.get(along.values[at]) ?? 0) + (value || 0));
-  });
-  return totals;
-}
 
 /** A running total holds its level where a series has no row, so that the stack does not fall to zero there. */
 function accumulate(plot: Plot, { limits }: Context): void {

@@ -5,8 +5,8 @@ import { DAY } from "../../rows/values/instants.ts";
 import { intervals, type TimeUnit, unitOf } from "../data/dates.ts";
 import { extentOf, withoutNoise } from "../data/numbers.ts";
 import { tickLabels, timeFormat, timeSpecifiers } from "../style/formats.ts";
-import type { Channel } from "./channels.ts";
-import { isDiverging, isStacked, type Plot, totalsAlong } from "./plot.ts";
+import { type Channel, isStacked, type Plot, totalsAlong } from "./model.ts";
+import { isDiverging } from "./plot.ts";
 
 export type Domain = [number, number];
 

@@ -1,7 +1,7 @@
 // Puts the categories of a channel in the order that its binding, or else the chart type, asks for.
 import { ascendingOrder } from "../data/order.ts";
-import { type Channel, pathOf } from "./channels.ts";
-import type { Plot } from "./plot.ts";
+import { pathOf } from "./channels.ts";
+import type { Channel, Plot } from "./model.ts";
 
 /** `rowCodes` holds the channel's category for each row of the table, before aggregation. */
 export function orderCategories(channel: Channel, rowCodes: Float64Array, plot: Plot): void {

@@ -8,8 +8,8 @@ import type { Style } from "../style/brands.ts";
 import { numberLocale, specifierOf, timeSpecifiers } from "../style/formats.ts";
 import { LABEL_SIZE, MARGIN, TITLE_SIZE } from "../style/frame.ts";
 import { safeLabel } from "../style/text.ts";
-import type { Channel } from "./channels.ts";
-import { channelsOf, isPath, isStacked, type Plot, seriesOf, totalsAlong } from "./plot.ts";
+import { type Channel, channelsOf, isPath, isStacked, type Plot, totalsAlong } from "./model.ts";
+import { seriesOf } from "./plot.ts";
 import { axisDomain, colorDomain, type Domain, SYMBOL_AREAS, sizeDomain } from "./scales.ts";
 
 export type Datum = Record<string, string | number | null | string[]>;

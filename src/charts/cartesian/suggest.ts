@@ -16,7 +16,8 @@ import {
   patternTypes,
 } from "../request.ts";
 import { assign, type Family, type Fields } from "./assign.ts";
-import { type Plan, pathOf } from "./channels.ts";
+import { pathOf } from "./channels.ts";
+import type { Plan } from "./model.ts";
 
 type Intent = NonNullable<ChartRequest["intent"]>;
 

@@ -4,10 +4,9 @@ import type { Context } from "../chart.ts";
 import type { Spec } from "../output.ts";
 import type { Style } from "../style/brands.ts";
 import { LABEL_SIZE, LEGEND, LINE_HEIGHT, MARGIN, TITLE_LINE_HEIGHT, TITLE_SIZE } from "../style/frame.ts";
-import type { Channel } from "./channels.ts";
 import { LABEL_PADDING, type Layout, TICK_SIZE } from "./layout.ts";
 import { DASH_LENGTH, legendChannels, RAMP_THICKNESS, sharesLegend, showsDashes } from "./legends.ts";
-import { channelsOf, isPath, type Plot } from "./plot.ts";
+import { type Channel, channelsOf, isPath, type Plot } from "./model.ts";
 import { type Datum, hasGrid, type Keys, labelPartsOf, shapeOf, vegaChannel } from "./spec.ts";
 
 export interface Template {

@@ -4,7 +4,7 @@ import { extentOf } from "../data/numbers.ts";
 import type { Warn } from "../issues.ts";
 import { formatNumber } from "../style/formats.ts";
 import { everyPosition } from "./aggregate.ts";
-import { type Plot, totalsAlong } from "./plot.ts";
+import { type Plot, totalsAlong } from "./model.ts";
 
 const MAX_PATH_POINTS = 10_000;
 const COLUMNS = 1000;

@@ -5,7 +5,7 @@ import { text as readStream } from "node:stream/consumers";
 import { counted, RulingError } from "../../diagnostics/index.ts";
 import { loadModelFile, readBytes } from "../../node.ts";
 import { readAsset } from "../../router/assistant/languages.ts";
-import { ROUTES } from "../../router/checks.ts";
+import { ROUTES } from "../../router/constraints.ts";
 import {
   createRouter,
   loadRouter,

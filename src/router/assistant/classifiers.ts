@@ -1,11 +1,11 @@
 // The assistant's two classifiers, one for the route and one for an action's risk: their training and their answers.
 
-import { ROUTES } from "../checks.ts";
 import { Classifier } from "../classifier/classifier.ts";
 import type { Sample } from "../classifier/features.ts";
 import { readClassifiers, writeClassifiers } from "../classifier/file.ts";
 import { fitSharpness, logOdds, roundProbability, softmax } from "../classifier/probability.ts";
 import { type LabelledSample, trainWeights } from "../classifier/training.ts";
+import { ROUTES } from "../constraints.ts";
 import type { Risk, Route } from "../contract.ts";
 import { wordsAndMarksOf } from "../words.ts";
 import { analyseText } from "./analyse.ts";
