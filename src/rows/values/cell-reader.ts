@@ -1,4 +1,5 @@
 // Converts a cell of data to a value of a type, by the format of its file.
+import { LRUCache } from "lru-cache";
 import { Fault } from "../../feel/values/fault.ts";
 import { type Cell, cellText, exactNumber, isDecimal, isErrorValue } from "../cell.ts";
 import { detach } from "../text.ts";
@@ -34,16 +35,15 @@ export function cellReader(kind: ScalarKind, format: ValueFormat, evidence?: Evi
   }
 
   // Dates and dressed numbers cost microseconds to read, and a column repeats them.
-  const known = new Map<string, Cell | Fault>();
+  // With `max` in place of `maxSize`, the cache would allocate all its slots for every column.
+  const known = new LRUCache<string, NonNullable<Cell> | Fault>({ maxSize: MAX_CACHED, sizeCalculation: () => 1 });
   const recall: CellReader = (cell) => {
     if (typeof cell !== "string" || cell.length > 40) return read(cell);
-    let value = known.get(cell);
-    if (value === undefined) {
-      if (known.size === MAX_CACHED) known.clear();
-      const own = detach(cell);
-      value = read(own);
-      known.set(own, value);
-    }
+    const cached = known.get(cell);
+    if (cached !== undefined) return cached;
+    const own = detach(cell);
+    const value = read(own);
+    if (value !== null) known.set(own, value);
     return value;
   };
   if (kind === "boolean") return (cell) => (cell === "true" ? true : cell === "false" ? false : recall(cell));
