@@ -62,12 +62,19 @@ export function seeded(seed) {
 
 export const geometricMean = (values) => Math.exp(values.reduce((sum, x) => sum + Math.log(x), 0) / values.length);
 
-export const figure = (value) => Number(value.toPrecision(3)).toLocaleString("en", { maximumFractionDigits: 6 });
+export const figure = (value, digits = 3) =>
+  Number(value.toPrecision(digits)).toLocaleString("en", { maximumFractionDigits: 6 });
 
-/** A ratio, marked where it misses its target. */
-export function ratio(value, { atLeast = 0, atMost = Infinity } = {}) {
-  return `${figure(value)}×${value < atLeast || value > atMost ? " (missed)" : ""}`;
+/** A number that knows whether it misses its target, and says so when it is printed. */
+export function checked(value, { atLeast = 0, atMost = Infinity, unit = "" } = {}) {
+  const missed = value < atLeast || value > atMost;
+  return { unit, missed, valueOf: () => value, toString: () => `${figure(value)}${unit}${missed ? " (missed)" : ""}` };
 }
+
+export const ratio = (value, target) => checked(value, { ...target, unit: "×" });
+
+/** The target for ten times the size. It leaves room for the processor's caches, which large inputs outgrow. */
+export const LINEAR = { atMost: 15 };
 
 export function printTable(title, rows) {
   const columns = Object.keys(rows[0]);

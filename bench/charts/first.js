@@ -6,6 +6,6 @@ let svg;
 if (side !== "plain") ({ svg } = await (await import("../../dist/charts.js")).renderChart(request));
 else {
   const { plainECharts, plainVegaLite } = await import("./plain.js");
-  svg = await (spec ? (await plainVegaLite())(spec) : (await plainECharts())(option));
+  svg = await (spec ? plainVegaLite() : plainECharts()).fresh({ spec, option });
 }
 if (!svg.startsWith("<svg")) throw new Error("no picture was drawn");

@@ -4,6 +4,7 @@ import { Decimal as Base } from "decimal.js";
 const Decimal = Base.clone({ precision: 34, rounding: Base.ROUND_HALF_EVEN });
 const contingency = { HIGH: "0.6", DECLINE: "0.6", MEDIUM: "0.7", LOW: "0.8", "VERY LOW": "0.8" };
 for (const category of Object.keys(contingency)) contingency[category] = new Decimal(contingency[category]);
+const [ONE, MONTHS, STANDARD_FEE, SPECIAL_FEE] = [1, 12, 20, 25].map((value) => new Decimal(value));
 const employment = { UNEMPLOYED: 15, EMPLOYED: 45, "SELF-EMPLOYED": 36, STUDENT: 18 };
 
 // Scores and ages are whole numbers, which a careful programmer would leave as they are. Only money is a Decimal.
@@ -24,12 +25,9 @@ function postBureauRisk(existing, score, credit) {
 }
 
 function installment({ ProductType, Amount, Rate, Term }) {
-  const rate = new Decimal(Rate);
-  const repayment = rate
-    .times(Amount)
-    .div(12)
-    .div(Decimal.sub(1, rate.div(12).plus(1).pow(-Term)));
-  return repayment.plus(ProductType === "STANDARD LOAN" ? 20 : 25);
+  const rate = new Decimal(Rate).div(MONTHS);
+  const repayment = rate.times(Amount).div(ONE.minus(rate.plus(ONE).pow(-Term)));
+  return repayment.plus(ProductType === "STANDARD LOAN" ? STANDARD_FEE : SPECIAL_FEE);
 }
 
 export function lend({ ApplicantData: applicant, RequestedProduct, BureauData: bureau }) {

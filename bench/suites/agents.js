@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { sharedAgent } from "../../dist/agents.js";
 import { AgentTally, loadModel, replay } from "../../dist/index.js";
 import { loadModelFile } from "../../dist/node.js";
-import { printTable, race, ratio, seeded } from "../measure.js";
+import { LINEAR, printTable, race, ratio, seeded } from "../measure.js";
+import { column, list, report, show } from "../report.js";
 
 const refunds = await loadModelFile(new URL("../../examples/refunds/refunds.dmn", import.meta.url));
 const random = seeded(4);
@@ -133,7 +134,7 @@ for (const [shape, build] of Object.entries(shapes)) {
   scaling.push({
     questions: shape,
     ...Object.fromEntries(Object.entries(times).map(([size, time]) => [`µs each of ${size}`, time / size])),
-    "1,000 against 100 (linear is 10×)": ratio(times[1000] / times[100], { atMost: 20 }),
+    "1,000 against 100 (linear is 10×)": ratio(times[1000] / times[100], LINEAR),
   });
 }
 printTable("Many questions in one evaluation, with an agent that answers at once", scaling);
@@ -145,11 +146,27 @@ for (const inputs of requests) {
   const eager = await refunds.evaluateAsync(inputs, { agent, tally: everything, decision: ["Claim", "Outcome"] });
   assert.equal(lazy.outputs.Outcome, eager.outputs.Outcome);
 }
+const avoided = `${(100 * (1 - onDemand.calls / everything.calls)).toFixed(1)}%`;
 printTable("Calls on the refunds example", [
   {
     requests: requests.length.toLocaleString("en"),
     "asking everything": everything.calls.toLocaleString("en"),
     "on demand": onDemand.calls.toLocaleString("en"),
-    avoided: `${(100 * (1 - onDemand.calls / everything.calls)).toFixed(1)}%`,
+    avoided,
   },
+]);
+
+const costs = column(overhead, "ratio (target 2×)");
+const recordCost = overhead[0]["with a record, µs"] - overhead[0]["evaluateAsync, µs"];
+const each = (row) => `${list([100, 1000, 10_000].map((size) => row[`µs each of ${size}`]))} µs`;
+const growths = column(scaling, "1,000 against 100 (linear is 10×)");
+report([
+  [
+    "`evaluateAsync`",
+    `${show(costs[0])} on one table, ${show(costs[1])} on the refunds example; a record adds ${show(recordCost)} µs`,
+    costs,
+  ],
+  ["The time a question", `${each(scaling[0])} from a loop; ${each(scaling[1])} from a box each`, growths.slice(0, 2)],
+  ["The same where", `${each(scaling[2])} from a loop; ${each(scaling[3])} as decisions`, growths.slice(2)],
+  ["Calls avoided", avoided],
 ]);

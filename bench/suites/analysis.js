@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { checkModel, diffModels } from "../../dist/analysis.js";
 import { loadModel } from "../../dist/index.js";
 import { pairwise, partition, scattered, shuffled, sourceOf } from "../analysis/tables.js";
-import { figure, printTable, race, ratio, runNode, seeded } from "../measure.js";
+import { checked, printTable, race, ratio, runNode, seeded } from "../measure.js";
+import { column, list, report, span } from "../report.js";
 
 const inMilliseconds = async (contenders, size) =>
   Object.fromEntries(
@@ -67,17 +68,41 @@ for (const columns of [5, 12]) {
 printTable("Check and diff", tables);
 printTable("Overlaps, with an example run for each", overlaps);
 
-printTable(
-  "Tables that explode: 10,000 rules of 12 columns, at the default budget",
-  ["check", "diff"].map((work) => {
-    const { seconds, megabytes, unproved } = JSON.parse(
-      runNode([join(import.meta.dirname, "../analysis/explode.js"), work]),
-    );
-    return {
-      work,
-      seconds,
-      "peak memory": `${figure(megabytes)} MB${megabytes > 500 ? " (missed)" : ""}`,
-      says: unproved.map(({ message }) => message).join("; "),
-    };
-  }),
-);
+const explosions = ["check", "diff"].map((work) => {
+  const { seconds, megabytes, unproved } = JSON.parse(
+    runNode([join(import.meta.dirname, "../analysis/explode.js"), work]),
+  );
+  return {
+    work,
+    seconds,
+    "peak memory": checked(megabytes, { atMost: 500, unit: " MB" }),
+    says: unproved.map(({ message }) => message).join("; "),
+  };
+});
+printTable("Tables that explode: 10,000 rules of 12 columns, at the default budget", explosions);
+
+const where = (rows, wanted, name) =>
+  column(
+    rows.filter((row) => Object.entries(wanted).every(([key, value]) => row[key] === value)),
+    name,
+  );
+const leads = (rules) => where(overlaps, { rules }, "faster");
+const usual = (name) => where(tables, { rules: 1000, columns: 5 }, name);
+const large = (table, name) => where(tables, { rules: 10_000, table }, name);
+const edits = (rules) => `${span(where(tables, { rules }, "diff of one edit, ms"))} ms`;
+const peaks = column(explosions, "peak memory");
+report([
+  [
+    "Overlaps",
+    `${list(leads(10_000))}; ${span(leads(1000))} at 1,000 rules, and ${span(leads(100))} at 100`,
+    leads(10_000),
+  ],
+  ["Checking 1,000", `${list(usual("check ÷ load"))}; ${list(usual("check, ms"))} ms`, usual("check ÷ load")],
+  [
+    "Checking 10,000",
+    `${span(large("UNIQUE", "check, ms"))} ms under UNIQUE; ${span(large("FIRST", "check, ms"))} ms under FIRST`,
+  ],
+  ["The diff", `${edits(1000)}; ${edits(10_000)}`],
+  ["Proving", `${list(large("UNIQUE", "diff to shuffled FIRST, ms"))} ms`],
+  ["A table that explodes", `${list(column(explosions, "seconds"))} s; ${list(peaks)}`, peaks],
+]);

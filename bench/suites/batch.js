@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readRecords, writeRows as writeRecords } from "../../dist/batch.js";
-import { figure, printTable, quick, ratio, runNode, seeded } from "../measure.js";
+import { checked, printTable, quick, ratio, runNode, seeded } from "../measure.js";
+import { column, list, report, show, span } from "../report.js";
 import { generateTable } from "../tables/generate.js";
 
 const MILLION = 1_000_000;
@@ -40,7 +41,7 @@ function timed(args) {
 const batch = (rows, ...flags) =>
   timed([cli, "batch", file("model.vdj"), file(rows), "--out", file("out.csv"), ...flags]);
 const fastest = (runs) => runs.reduce((best, run) => (run.seconds < best.seconds ? run : best));
-const memory = ({ megabytes }) => `${figure(megabytes)}${megabytes < 300 ? "" : " (missed)"}`;
+const memory = ({ megabytes }) => checked(megabytes, { atMost: 300 });
 
 try {
   const results = [];
@@ -92,10 +93,19 @@ try {
   }
   printTable("200,000 rows, read and written in each format", times);
 
+  const [leads, costs, peaks] = ["to Zen", "to read and write", "peak MB"].map((name) => column(results, name));
+  const stated = [
+    ["The whole command", `${list(leads)}; ${list(column(results, "Ruling, s"))} s`, leads],
+    ["Beside only reading", list(costs), costs],
+    ["200,000 rows", list(column(times.slice(1), "of CSV"))],
+  ];
   if (!quick) {
     const long = batch("ten-million.csv");
     printTable("Ten million rows", [{ "Ruling, s": long.seconds, "peak MB": memory(long) }]);
+    const text = `${span(peaks)} MB and ${show(memory(long))} MB; ten million take ${show(long.seconds)} s`;
+    stated.push(["Peak memory", text, [...peaks, memory(long)]]);
   }
+  report(stated);
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readModel, writeDmn } from "../../dist/formats.js";
 import { loadModel } from "../../dist/index.js";
 import { printTable, race, ratio } from "../measure.js";
+import { column, report, span } from "../report.js";
 import { generateTable } from "../tables/generate.js";
 
 function toJuel(cell) {
@@ -51,3 +52,20 @@ for (const [size, hitPolicy] of [
   }
 }
 printTable("A table in Camunda's dialects, as multiples of its time as standard DMN", rows);
+
+const over = (work, ...names) =>
+  span(
+    names.flatMap((name) =>
+      column(
+        rows.filter((row) => row.work === work),
+        name,
+      ),
+    ),
+  );
+const camunda = ["Camunda 7", "Camunda 8"];
+report([
+  [
+    "A table of",
+    `${over("evaluate", ...camunda, "JUEL")} to evaluate; ${over("load", ...camunda)} to load, and ${over("load", "JUEL")} for JUEL`,
+  ],
+]);

@@ -4,7 +4,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { compileFeel, loadModel } from "../../dist/index.js";
 import { lend } from "../engine/lending.js";
-import { printTable, race, ratio, runNode, seeded } from "../measure.js";
+import { checked, LINEAR, printTable, race, ratio, runNode, seeded } from "../measure.js";
+import { column, list, report, show } from "../report.js";
 import { generateTable } from "../tables/generate.js";
 
 const root = join(import.meta.dirname, "../..");
@@ -12,6 +13,7 @@ const random = seeded(3);
 const whole = (from, below) => from + Math.floor(random() * (below - from));
 const pick = (...values) => values[whole(0, values.length)];
 
+const results = [];
 const lending = join(root, "../shared/tck/compliance-level-3/0004-lending/0004-lending.dmn");
 if (existsSync(lending)) {
   const model = loadModel(readFileSync(lending));
@@ -37,11 +39,13 @@ if (existsSync(lending)) {
     ruling: (call) => model.evaluate(applications[call & 255]),
     byHand: (call) => lend(applications[call & 255]),
   });
+  const speed = ratio(times.byHand / times.ruling, { atLeast: 1 });
+  results.push(["The conformance suite's lending", `${show(speed)}; ${show(times.ruling)} µs`, speed]);
   printTable("The lending model of the conformance suite", [
     {
       "Ruling, µs": times.ruling,
       "by hand on decimal.js, µs": times.byHand,
-      speed: ratio(times.byHand / times.ruling, { atLeast: 1 }),
+      speed,
     },
   ]);
 } else console.log("\nThe lending model is left out: it needs the conformance suite in ../shared.");
@@ -94,7 +98,7 @@ async function table(size) {
   };
 }
 
-async function list(size) {
+async function sumOfList(size) {
   const items = Array.from({ length: size }, () => ({ cents: whole(1, 100_000), qty: whole(1, 10) }));
   const expression = compileFeel("sum(for line in items[qty > 3] return line.cents * line.qty)");
   assert.equal(
@@ -107,13 +111,32 @@ async function list(size) {
 const [small, large, few, many] = [
   await table(10_000),
   await table(100_000),
-  await list(100_000),
-  await list(1_000_000),
+  await sumOfList(100_000),
+  await sumOfList(1_000_000),
 ];
-const growth = (work, from, to) => ({ work, "a tenth of it": from, "all of it": to, growth: ratio(to / from) });
-printTable("Ten times the size", [
+const growth = (work, from, to) => ({ work, "a tenth of it": from, "all of it": to, growth: ratio(to / from, LINEAR) });
+const growths = [
   growth("loading 100,000 rules, ms", small.load / 1000, large.load / 1000),
   growth("one evaluation of 100,000 rules, µs", small.evaluate, large.evaluate),
   growth("memory held by 100,000 rules, MB", small.held, large.held),
   growth("filtering and summing 1,000,000 items, ms", few / 1000, many / 1000),
+];
+printTable("Ten times the size", growths);
+
+const [loading, evaluating, , summing] = column(growths, "growth");
+const held = checked(large.held, { atMost: 300, unit: " MB" });
+report([
+  ...results,
+  [
+    "`ruling eval`",
+    `${list(column(starts, "time"))}; ${list(column(starts, "`ruling eval`, ms"))} ms`,
+    column(starts, "time"),
+  ],
+  [
+    "From 10,000",
+    `${show(loading)} (${show(large.load / 1e6)} s) and ${show(evaluating)} (${show(large.evaluate)} µs)`,
+    [loading, evaluating],
+  ],
+  ["Memory held", show(held), held],
+  ["From 100,000", `${show(summing)}; ${show(many / 1e6)} s`, summing],
 ]);

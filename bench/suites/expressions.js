@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { evaluate as feelin } from "feelin";
 import { compileFeel, evaluateFeel } from "../../dist/index.js";
-import { fastestOf, geometricMean, printTable, race, ratio, seeded } from "../measure.js";
+import { fastestOf, geometricMean, LINEAR, printTable, race, ratio, seeded } from "../measure.js";
+import { column, list, report, show, span } from "../report.js";
 import { compileZen, zen, zenWays } from "../tables/zen.js";
 
 const random = seeded(7);
@@ -238,7 +239,23 @@ for (const [name, feel, answer] of loops) {
     loop: name,
     "10,000 items, ms": times.few / 1000,
     "100,000 items, ms": times.many / 1000,
-    growth: ratio(times.many / times.few),
+    growth: ratio(times.many / times.few, LINEAR),
   });
 }
 printTable("Loops that read a whole list at each turn", loopRows);
+
+const mean = rows.at(-1);
+const least = [ratios.zen, ratios.feelin].map((each) => ratio(Math.min(...each), { atLeast: 2 }));
+const exact = handRows.filter(({ expression }) => /34 digits|20 lines/.test(expression));
+const rounded = handRows.filter((row) => !exact.includes(row));
+const beside = (format, each) =>
+  `${format(column(each, "to hand-written"))}; ${format(column(each, "evaluating, µs"))} µs`;
+const growths = column(loopRows, "growth");
+report([
+  ["Geometric mean, beside Zen", show(mean["to Zen"]), mean["to Zen"]],
+  ["Geometric mean, beside feelin", show(mean["to feelin"]), mean["to feelin"]],
+  ["The least lead", `${show(least[0])} over Zen, and ${show(least[1])} over feelin`, least],
+  ["Rounded formulas", beside(span, rounded)],
+  ["The same for a quotient", beside(list, exact)],
+  ["Loops", `${span(growths)}; ${span(column(loopRows, "100,000 items, ms"))} ms`, growths],
+]);

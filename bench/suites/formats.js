@@ -3,7 +3,8 @@ import { deepStrictEqual } from "node:assert";
 import { DmnModdle } from "dmn-moddle";
 import { readModel, readSpreadsheet, writeDmn, writeSpreadsheet, writeVdj } from "../../dist/formats.js";
 import { loadModel } from "../../dist/index.js";
-import { printTable, race, ratio, seeded } from "../measure.js";
+import { LINEAR, printTable, race, ratio, seeded } from "../measure.js";
+import { column, report, show, span } from "../report.js";
 
 const random = seeded(3);
 const below = (limit) => Math.floor(random() * limit);
@@ -143,6 +144,7 @@ async function timesOf(vdj) {
   return race(works, { rounds: 2 });
 }
 
+const growths = [];
 for (const [title, usual, large] of [
   ["100 and 1,000 tables of 5 rules", vdjOf(100, 5), vdjOf(1000, 5)],
   ["A table of 100 and of 1,000 columns", wideVdj(100), wideVdj(1000)],
@@ -152,7 +154,18 @@ for (const [title, usual, large] of [
     work,
     "usual, ms": first[work] / 1000,
     "ten times, ms": second[work] / 1000,
-    growth: ratio(second[work] / first[work]),
+    growth: ratio(second[work] / first[work], LINEAR),
   }));
   printTable(title, rows);
+  growths.push(...column(rows, "growth"));
 }
+
+const leads = column(xmlRows, "times as fast");
+const inAndOut = (row) =>
+  `${show(row["read VDJ, ms"])} ms (${show(row["of JSON.parse"])} the time of \`JSON.parse\`), ${show(row["write VDJ, ms"])} ms, ${show(row["write XML, ms"])} ms`;
+report([
+  ["Reading DMN XML", `${span(leads)}; ${show(xmlRows.at(-1)["Ruling, ms"])} ms for 10,000 rules`, leads],
+  ["10,000 rules", inAndOut(growthRows[0])],
+  ["100,000 rules", `${inAndOut(growthRows[1])}; ${show(growthRows[1]["its model, MB"])} MB once read`],
+  ["Ten times", `${span(growths)} the time`, growths],
+]);

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { featuresAt } from "../interfaces/features.js";
 import { transportsOf } from "../interfaces/transports.js";
-import { figure, printTable } from "../measure.js";
+import { figure, printTable, quick } from "../measure.js";
 
 const KEY = "the-key-of-the-benchmark";
 const ruling = join(import.meta.dirname, "../../dist/ruling.cjs");
@@ -29,7 +29,11 @@ const transports = transportsOf(JSON.parse(ready).url, KEY);
 /** The least milliseconds of some rounds, and the last result. `prepare` gives the work of a round, and is not timed. */
 async function best(prepare) {
   let [time, result] = [Infinity, undefined];
-  for (let round = 0, since = performance.now(); round < 3 || performance.now() - since < 400; round++) {
+  for (
+    let round = 0, since = performance.now();
+    quick ? round < 1 : round < 3 || performance.now() - since < 400;
+    round++
+  ) {
     const work = await prepare();
     const start = performance.now();
     result = await work();

@@ -1,36 +1,47 @@
 // The intent router: a trained one beside NLP.js on CLINC150, and the assistant's accuracy, start, growth and memory.
 import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { StemmerEn } from "@nlpjs/lang-en-min";
+import { NeuralNetwork } from "@nlpjs/neural";
 import { createRouter, loadRouter, testRouter, trainRouter } from "../../dist/router.js";
 import { readRequests } from "../../training/router/requests.js";
-import { figure, printTable, race, ratio, runNode } from "../measure.js";
+import { checked, figure, LINEAR, printTable, quick, race, ratio, runNode } from "../measure.js";
+import { column, list, report, show } from "../report.js";
 
-const require = createRequire(import.meta.url);
+const results = [];
 const shared = new URL("../../../shared/router/", import.meta.url);
 const readRows = (name) => readFileSync(new URL(name, shared), "utf8").trim().split("\n").map(JSON.parse);
-const percent = ({ count, of }) => `${((100 * count) / of).toFixed(1)}% (${count} of ${of})`;
+const percentage = ({ count, of }) => `${((100 * count) / of).toFixed(1)}%`;
+const percent = (part) => `${percentage(part)} (${part.count} of ${part.of})`;
 const share = (rows, hit) => ({ count: rows.filter(hit).length, of: rows.length });
 
+/** Gives the result and its seconds of processor time, since work this long cannot take turns with its peer. */
 async function seconds(work) {
-  const start = performance.now();
+  const start = process.cpuUsage();
   const result = await work();
-  return [result, (performance.now() - start) / 1000];
+  const { user, system } = process.cpuUsage(start);
+  return [result, (user + system) / 1e6];
 }
 
-async function trainNlp(rows) {
-  const container = await require("@nlpjs/core").containerBootstrap();
-  container.use(require("@nlpjs/nlp").Nlp);
-  container.use(require("@nlpjs/lang-en-min").LangEn);
-  const nlp = container.get("nlp");
-  nlp.settings.autoSave = false;
-  nlp.addLanguage("en");
-  for (const { text, route } of rows) nlp.addDocument("en", text, route === "oos" ? "None" : route);
-  // NLP.js prints a line for each pass.
-  const { log } = console;
-  console.log = () => {};
-  await nlp.train();
-  console.log = log;
-  return nlp;
+/**
+ * NLP.js's network on its stemmer, as its own classifier joins them. This is nearly twice as fast as `Nlp.process` or
+ * `Nlp.classify`, which pass each text through several pipelines.
+ */
+function trainNlp(rows) {
+  const stemmer = new StemmerEn();
+  const features = (text) => {
+    const stems = {};
+    for (const stem of stemmer.tokenizeAndStem(text, true)) stems[stem] = 1;
+    return stems;
+  };
+  const network = new NeuralNetwork();
+  network.train(rows.map(({ text, route }) => ({ input: features(text), output: { [route]: 1 } })));
+  function classify(text) {
+    const scores = network.run(features(text));
+    const best = { route: "oos", score: 0 };
+    for (const route in scores) if (scores[route] > best.score) Object.assign(best, { route, score: scores[route] });
+    return best;
+  }
+  return { network, classify };
 }
 
 async function clinc() {
@@ -40,24 +51,26 @@ async function clinc() {
   const saved = trained.save();
   const router = loadRouter(saved);
 
-  const peerRight = new Set();
-  for (const row of validation) {
-    const { intent } = await nlp.process("en", row.text);
-    if ((intent === "None" ? "oos" : intent) === row.route) peerRight.add(row);
-  }
+  // NLP.js too gets the threshold that suits this split best.
+  const guesses = validation.map((row) => ({ row, ...nlp.classify(row.text) }));
+  const rightAt = (threshold) =>
+    new Set(
+      column(
+        guesses.filter(({ row, route, score }) => (score < threshold ? "oos" : route) === row.route),
+        "row",
+      ),
+    );
+  const [peerRight] = Array.from({ length: 100 }, (_, step) => rightAt(step / 100)).sort((a, b) => b.size - a.size);
   const peerShare = (outside) =>
     share(
       validation.filter(({ route }) => (route === "oos") === outside),
       (row) => peerRight.has(row),
     );
-  // NLP.js remembers whole utterances, so each call gets a text of its own, as real requests are.
-  const counts = { own: 0, peer: 0 };
-  const textFor = (call) =>
-    `${validation[(call * 37) % validation.length].text}${" ".repeat(Math.floor(call / validation.length))}`;
+  const textFor = (call) => validation[(call * 37) % validation.length].text;
   const time = await race(
     {
-      own: () => router.route({ text: textFor(counts.own++) }),
-      peer: async () => nlp.process("en", textFor(counts.peer++)),
+      own: (call) => router.route({ text: textFor(call) }),
+      peer: (call) => nlp.classify(textFor(call)),
     },
     { milliseconds: 200 },
   );
@@ -68,26 +81,40 @@ async function clinc() {
     "out-of-scope recall": percent(outOfScope),
     ...more,
   });
+  const tuned = testRouter(router, validation);
+  const crossValidated = testRouter(trainRouter(train, { fallback: "oos" }), validation);
+  const peer = { inScope: peerShare(false), outOfScope: peerShare(true) };
+  const [speed, training] = [
+    ratio(time.peer / time.own, { atLeast: 4 }),
+    ratio(peerSeconds / ownSeconds, { atLeast: 5 }),
+  ];
+  const size = checked(saved.length / 1e6, { atMost: 5, unit: " MB" });
+  const scores = ({ inScope, outOfScope }) => `${percentage(inScope)} and ${percentage(outOfScope)}`;
+  results.push(
+    [
+      "Accuracy in scope",
+      `${scores(tuned)}; ${scores(crossValidated)} with the threshold set by cross-validation. NLP.js 4: ${scores(peer)}`,
+    ],
+    ["Requests a second", `${show(speed)}; ${show(1e6 / time.own)}`, speed],
+    ["Training", `${show(training)}; ${show(ownSeconds)} s`, training],
+    ["The saved router", show(size), size],
+  );
   printTable("CLINC150: trained on its training split, scored on its validation split", [
-    row("Ruling, threshold set on this split", testRouter(router, validation), {
+    row("Ruling, threshold set on this split", tuned, {
       "requests a second": 1e6 / time.own,
       "training, s": ownSeconds,
       "saved, MB": saved.length / 1e6,
     }),
-    row("Ruling, threshold by cross-validation", testRouter(trainRouter(train, { fallback: "oos" }), validation)),
-    row(
-      "NLP.js",
-      { inScope: peerShare(false), outOfScope: peerShare(true) },
-      {
-        "requests a second": 1e6 / time.peer,
-        "training, s": peerSeconds,
-        "saved, MB": nlp.export(true).length / 1e6,
-      },
-    ),
+    row("Ruling, threshold by cross-validation", crossValidated),
+    row("NLP.js", peer, {
+      "requests a second": 1e6 / time.peer,
+      "training, s": peerSeconds,
+      "saved, MB": JSON.stringify(nlp.network).length / 1e6,
+    }),
     {
       router: "Ruling's lead",
-      "requests a second": ratio(time.peer / time.own, { atLeast: 4 }),
-      "training, s": ratio(peerSeconds / ownSeconds, { atLeast: 5 }),
+      "requests a second": speed,
+      "training, s": training,
     },
   ]);
 }
@@ -95,14 +122,14 @@ async function clinc() {
 function accuracy(sets) {
   const router = createRouter();
   const rows = Object.entries(sets).map(([set, requests]) => {
-    const report = testRouter(router, requests);
+    const tested = testRouter(router, requests);
     const given =
       (route) =>
       ({ text, language }) =>
         router.route({ text, language }).route === route;
     return {
       set,
-      "right routes": percent(report.right),
+      "right routes": percent(tested.right),
       "others sent to hermes": percent(
         share(
           requests.filter(({ route }) => route !== "hermes"),
@@ -115,9 +142,9 @@ function accuracy(sets) {
           given("cancel"),
         ),
       ),
-      "high passed as less": percent(report.highPassedAsLess),
-      "medium called high": percent(report.mediumCalledHigh),
-      "calibration error": report.calibrationError,
+      "high passed as less": percent(tested.highPassedAsLess),
+      "medium called high": percent(tested.mediumCalledHigh),
+      "calibration error": tested.calibrationError,
     };
   });
   printTable("The assistant's router with no agent, on model-labelled requests that it did not learn", rows);
@@ -156,18 +183,27 @@ async function cost() {
   );
   const peak = (work) => Number(runNode(script(`${work}; console.log(process.resourceUsage().maxRSS * 1024 / 1e6)`)));
   const texts = JSON.stringify(requests.map(({ text }) => text));
-  printTable("The assistant's router: a fresh process", [
-    {
-      "empty Node, ms": start.empty / 1000,
-      "first answer, ms": start.ready / 1000,
-      ratio: ratio(start.ready / start.empty, { atMost: 4 }),
-      "peak MB when ready": peak(""),
-      "after 32,000 characters": peak(`router.route({ text: ${JSON.stringify(prose.slice(0, 32_000))} })`),
-      "after 23,000 requests": peak(
-        `const texts = ${texts}; for (let n = 0; n < 23000; n++) router.route({ text: texts[n % texts.length] })`,
-      ),
-    },
-  ]);
+  const fresh = {
+    "empty Node, ms": start.empty / 1000,
+    "first answer, ms": start.ready / 1000,
+    ratio: ratio(start.ready / start.empty, { atMost: 4 }),
+    "peak MB when ready": peak(""),
+    "after 32,000 characters": peak(`router.route({ text: ${JSON.stringify(prose.slice(0, 32_000))} })`),
+    "after 23,000 requests": peak(
+      `const texts = ${texts}; for (let n = 0; n < 23000; n++) router.route({ text: texts[n % texts.length] })`,
+    ),
+  };
+  printTable("The assistant's router: a fresh process", [fresh]);
+
+  const byLength = lengths.map((length) => times[length] / 1000);
+  const growths = [1, 2].map((index) => ratio(byLength[index] / byLength[index - 1], LINEAR));
+  const peaks = [fresh["after 32,000 characters"], fresh["after 23,000 requests"]];
+  const memory = checked(Math.max(...peaks), { atMost: 100, unit: " MB" });
+  results.push(
+    ["A new process", `${show(fresh.ratio)} through the library; ${show(fresh["first answer, ms"])} ms`, fresh.ratio],
+    ["A usual request", `${show(times.usual)} µs; ${list(byLength)} ms`, growths],
+    ["Peak memory", show(memory), memory],
+  );
 }
 
 await cost();
@@ -177,5 +213,6 @@ accuracy({
   hard: readRequests("hard"),
   ...(hasShared && { development: readRows("assistant-dev.jsonl") }),
 });
-if (hasShared) await clinc();
-else console.log("\nCLINC150 is skipped: there is no folder shared/router beside the project.");
+if (hasShared && !quick) await clinc();
+if (!hasShared) console.log("\nCLINC150 is skipped: there is no folder shared/router beside the project.");
+report(results);

@@ -11,20 +11,22 @@ import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
-import { figure, printTable, race, ratio } from "../measure.js";
+import { checked, figure, printTable, quick, race, ratio } from "../measure.js";
+import { column, list, report, show, span } from "../report.js";
 import { load, post } from "../service/load.js";
 import { generateTable } from "../tables/generate.js";
 
 const root = join(import.meta.dirname, "../..");
 const postgres = process.env.RULING_TEST_POSTGRES;
 if (!postgres && existsSync("/usr/lib/postgresql")) {
-  const again = spawnSync("bash", ["-ec", 'source .ci/postgres; "$@"', "-", process.execPath, import.meta.filename], {
+  const again = spawnSync("bash", ["-ec", 'source .ci/postgres; "$@"', "-", ...process.argv], {
     cwd: root,
     stdio: "inherit",
   });
   process.exit(again.status);
 }
 
+const stated = [];
 const KEY = "the-key-of-the-benchmark";
 const authorization = `Bearer ${KEY}`;
 const folder = mkdtempSync(join(tmpdir(), "ruling-bench-"));
@@ -121,7 +123,7 @@ const transports = {
 /** They take turns, and each keeps its best round. The first round warms up. */
 async function contest(targets, rounds) {
   const results = {};
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = 0; round <= (quick ? 1 : rounds); round++) {
     for (const [name, target] of Object.entries(targets)) {
       const result = await load(target, { seconds: 1 });
       if (round > 0 && !(results[name]?.rate > result.rate)) results[name] = result;
@@ -188,6 +190,24 @@ async function throughput() {
     };
   });
   printTable(`A 1,000-rule table, 64 callers; the disk syncs 4 kB in ${figure(syncMilliseconds())} ms`, rows);
+
+  const rest = rows.find(({ route }) => route === "REST, SQLite");
+  const beside = (name, rate) => [`${show(rest[name])} its ${show(rate)} requests a second`, rest[name]];
+  stated.push(
+    ["REST on SQLite, beside a route", ...beside("to Zen", zenRate)],
+    ["REST on SQLite, beside an empty", ...beside("to the empty route", results["empty route"].rate)],
+  );
+  for (const kind of Object.keys(databases))
+    for (const transport of ["REST", "BEST", "MCP 2026"]) {
+      const { rate, p50, p99 } = results[`${transport}, ${kind}`];
+      const name = `${transport.split(" ")[0]} on ${kind}`;
+      stated.push([
+        `${name}${name === "REST on SQLite" ? ":" : ""}`,
+        `${show(rate)}; ${show(p50)} ms; ${show(p99)} ms`,
+      ]);
+    }
+  if (admin)
+    stated.push(["One caller", `${list(Object.keys(databases).map((kind) => results[`REST, ${kind}`].alone))} ms`]);
 }
 
 async function largeLog() {
@@ -221,17 +241,27 @@ async function largeLog() {
   }
   printTable("The first page of a log search, on SQLite", rows);
 
-  const megabytes = Number(await large.stop());
+  const megabytes = checked(Number(await large.stop()), { atMost: 300 });
   const start = performance.now();
   assert.equal((await small.call("/v1/models/prices/backtest", '{"version":1}')).compared, 100_000);
   const seconds = (performance.now() - start) / 1000;
   printTable("Large work, on SQLite", [
     {
       "a million REST calls, a second": rate,
-      "peak memory after them, MB": `${figure(megabytes)}${megabytes < 300 ? "" : " (missed)"}`,
+      "peak memory after them, MB": megabytes,
       "a backtest, records a second": 100_000 / seconds,
     },
   ]);
+  const growths = column(rows, "ratio");
+  stated.push(
+    ["Peak memory", `${show(megabytes)} MB`, megabytes],
+    [
+      "The first page",
+      `${span(growths)}; at most ${show(Math.max(...column(rows, "1,000,000 records, ms")))} ms`,
+      growths,
+    ],
+    ["A backtest", show(100_000 / seconds)],
+  );
   await small.stop();
 }
 
@@ -263,7 +293,7 @@ async function batches() {
     const row = { rows: count, MB: data.length / 2 ** 20 };
     for (const [transport, [call, resultOf]] of Object.entries(ways)) {
       const rounds = [];
-      for (let round = 0; round < (count < 100_000 ? 5 : 2); round++) {
+      for (let round = 0; round < (quick ? 1 : count < 100_000 ? 5 : 2); round++) {
         const start = performance.now();
         let [took, wait] = [undefined, 0];
         const reply = call(data).finally(() => (took = performance.now() - start));
@@ -281,8 +311,11 @@ async function batches() {
     rows.push(row);
   }
   printTable("A batch on SQLite, and the longest that another caller waits meanwhile", rows);
+  const largest = (name) => span(Object.keys(ways).map((transport) => rows.at(-1)[`${transport}, ${name}`]));
+  stated.push(["A batch of", `${largest("rows a second")}; ${largest("another's wait, ms")} ms`]);
   await stop();
 }
 
-const parts = { throughput, batches, largeLog };
+const parts = { throughput, batches, ...(!quick && { largeLog }) };
 for (const [name, run] of Object.entries(parts)) if ((process.env.PART ?? name) === name) await run();
+report(stated);

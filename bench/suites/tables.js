@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { writeDmn } from "../../dist/formats.js";
 import { loadModel } from "../../dist/index.js";
 import { fastestOf, printTable, race, ratio } from "../measure.js";
+import { column, list, report, span } from "../report.js";
 import { generateTable, priceFromZen } from "../tables/generate.js";
 import { compileZen, zen, zenWays } from "../tables/zen.js";
 
@@ -85,3 +86,29 @@ for (const hitPolicy of ["FIRST", "UNIQUE"]) {
   });
 }
 printTable("Loading 10,000 rules from text, to the first answer", loads);
+
+const of = (size, name) =>
+  column(
+    rows.filter(({ rules }) => rules === size),
+    name,
+  );
+const spans = (sizes, name) => [
+  sizes.map((size) => span(of(size, name))).join("; "),
+  sizes.flatMap((size) => of(size, name)),
+];
+report([
+  ...["10", "100", "1,000", "10,000"].map((size) => [
+    `${size} rules |`,
+    `${list(of(size, "to Zen"))}; ${list(of(size, "Ruling, µs"))} µs`,
+    of(size, "to Zen"),
+  ]),
+  ["10 rules whose columns", list(of("10", "that, to Zen")), of("10", "that, to Zen")],
+  ["The same with 100", ...spans(["100", "1,000", "10,000"], "that, to Zen")],
+  ["1,000 and 10,000 rules", ...spans(["1,000", "10,000"], "to the chain")],
+  [
+    "Loading",
+    `${list(column(loads, "to the faster"))}; ${list(column(loads, "from VDJ, ms"))} ms`,
+    column(loads, "to the faster"),
+  ],
+  ["The same from XML", `${list(column(loads, "from XML, ms"))} ms`],
+]);

@@ -2,7 +2,8 @@
 import { chromium } from "playwright-core";
 import { loadModel } from "../../dist/index.js";
 import { createServer } from "../../dist/server.js";
-import { figure, printTable } from "../measure.js";
+import { checked, figure, printTable, quick } from "../measure.js";
+import { column, list, report, show } from "../report.js";
 import { generateTable } from "../tables/generate.js";
 import { findChromium } from "../workbench/chromium.js";
 import { quantile, tours, typeNumbers } from "../workbench/features.js";
@@ -22,7 +23,7 @@ if (!executablePath) {
 
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 
-const within = (value, limit) => `${figure(value)}${value > limit ? " (missed)" : ""}`;
+const within = (value, atMost) => checked(value, { atMost });
 
 async function withService(work) {
   const server = await createServer({ database: ":memory:", adminKey: KEY, logLevel: "silent" });
@@ -88,11 +89,12 @@ async function timeScrolling(page, size) {
 async function timeTargets(url, address) {
   const sizes = [100, 1000, 10_000];
   const models = await Promise.all(sizes.map((size) => deploy(url, size)));
-  printTable("Workbench: what a view loads", [
+  const views = [
     await weigh("the first view (at most 250)", address("/"), "tbody tr", 250),
     await weigh("a table in the compact view", address("/models/t1000/logic/price"), ".rule-grid input"),
     await weigh("the graph in dmn-js", address("/models/t100"), ".djs-shape"),
-  ]);
+  ];
+  printTable("Workbench: what a view loads", views);
 
   const rows = [];
   for (const [at, size] of sizes.entries()) {
@@ -112,6 +114,28 @@ async function timeTargets(url, address) {
     await page.close();
   }
   printTable(`Workbench: tables (two frames are ${figure(2 * FRAME)} ms)`, rows);
+
+  const [first, compact, graph] = column(views, "kB, gzipped, with fonts");
+  const [, usual, long] = rows;
+  const delays = (row) => [row["keystroke to answer, median ms"], row["95th percentile"]];
+  const frame = long["a frame while scrolling, median ms"];
+  report([
+    [
+      "The first view",
+      `${show(first)} kB; a table in the compact view ${show(compact)} kB, and the graph ${show(graph)} kB`,
+      first,
+    ],
+    [
+      "A keystroke",
+      `median and 95th percentile ${list(delays(usual))} ms; ${list(delays(long))} ms at 10,000 rules`,
+      delays(usual),
+    ],
+    [
+      "A table of 10,000",
+      `opens in ${show(long["opens, ms"] / 1000)} s; a median frame of ${show(frame)} ms`,
+      within(frame, 2 * FRAME),
+    ],
+  ]);
 }
 
 /** By feature: the time until its result is painted, and the part of that in which the page waited for the service. */
@@ -126,8 +150,7 @@ async function timeFeatures(url, address, size) {
   return times;
 }
 
-try {
-  await withService(timeTargets);
+async function timeEachFeature() {
   const small = await withService((url, address) => timeFeatures(url, address, SIZES.small));
   const large = await withService((url, address) => timeFeatures(url, address, SIZES.large));
   printTable(
@@ -144,6 +167,11 @@ try {
       "large: in the service": large.get(feature).service,
     })),
   );
+}
+
+try {
+  await withService(timeTargets);
+  if (!quick) await timeEachFeature();
 } finally {
   await browser.close();
 }
