@@ -2,6 +2,7 @@
 // Starts the `ruling` command. It is built as CommonJS, like quick.ts.
 //
 // Compiling the engine takes longer than starting Node, so the short-lived commands run from cached code.
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, extname, join } from "node:path";
 import { compileCached } from "../charts/code-cache.ts";
@@ -13,13 +14,23 @@ const use = command === "eval" ? command + (/^\.\w{1,4}$/.exec(extname(subject))
 const nodeRequire = createRequire(__filename);
 const modules = new Map<string, { exports: object }>();
 
-/** As `require`, but the bundle's files and decimal.js, which every command needs, are compiled from the cache. */
+/** The file of a module that is worth caching: a part of the bundle, or decimal.js, which every command needs. */
+function cachedFileOf(id: string): string | undefined {
+  if (id.startsWith("./")) return join(__dirname, id);
+  if (id !== "decimal.js") return undefined;
+  // `require.resolve` would load Node's resolver for `exports`, which takes longer than decimal.js itself.
+  return nodeRequire.resolve
+    .paths(id)
+    ?.map((folder) => join(folder, id, "decimal.js"))
+    .find(existsSync);
+}
+
 function requireCached(id: string): unknown {
   // Node applies source maps only to the files that it loads itself.
-  if (process.sourceMapsEnabled || !(id.startsWith("./") || id === "decimal.js")) return nodeRequire(id);
+  const file = process.sourceMapsEnabled ? undefined : cachedFileOf(id);
+  if (!file) return nodeRequire(id);
   let module = modules.get(id);
   if (!module) {
-    const file = id.startsWith("./") ? join(__dirname, id) : nodeRequire.resolve(id);
     const { run, save } = compileCached(file, join(__dirname, `${use}-${basename(id, extname(id))}`));
     if (save && !process.argv.includes("--help")) process.once("exit", (code) => code < 2 && save());
     module = { exports: {} };
