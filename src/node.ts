@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "./diagnostics/index.ts";
 import { readDefinitions } from "./disk/files.ts";
 import type { Untyped } from "./engine/model.ts";
+import type { CellReading } from "./formats/spreadsheet/cell-readings.ts";
 import { type LoadOptions, loadModel, type Model, type ModelTypes } from "./index.ts";
 import type { Definitions } from "./model/index.ts";
 
@@ -15,6 +16,8 @@ export interface FileOptions extends Omit<LoadOptions, "file" | "diagnostics"> {
   encoding?: string;
   /** The name of a spreadsheet's table that would otherwise be named after its file. */
   tableName?: string;
+  /** Receives each cell of a spreadsheet's rules, with the FEEL that it was read as. */
+  cells?: CellReading[];
 }
 
 /** A model and its imports as plain data, which `loadModel(definitions, rest)` compiles, also in another thread. */

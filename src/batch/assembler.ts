@@ -79,7 +79,7 @@ function lineCopier(
   };
 }
 
-/** From JSON to JSON, a record keeps its own text: the order of its keys, and the format of its numbers. */
+/** From JSON to JSON, a record keeps its own text: the order of its keys, and the digits of its numbers. */
 function recordCopier(texts: string[], { block, copied, columns, job }: Parts): Assembler {
   const write = recordWriter(columns.slice(copied.length), job.style.format);
   let output = "";

@@ -99,7 +99,7 @@ export async function backtestRows(
   input: RowInput,
   options: BacktestRun & MatchOptions & ReadOptions = {},
 ): Promise<BacktestSummary> {
-  const { source, match } = await openModelRows(old, input, { ...options, also: next });
+  const { source, match, warnings } = await openModelRows(old, input, { ...options, also: next });
   const counter = new Counter(options);
   const binders = [rowReader(old, match), rowReader(next, match)];
   const now = options.clock?.() ?? new Date();
@@ -137,7 +137,8 @@ export async function backtestRows(
   } finally {
     await source.close();
   }
-  return counter.result();
+  const summary = counter.result();
+  return { ...summary, diagnostics: [...summary.diagnostics, ...warnings()] };
 }
 
 /** The texts of the records in a file: one a line in JSON Lines, or else the whole file. */

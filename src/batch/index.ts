@@ -19,7 +19,7 @@ export { type Records, readRecords } from "../rows/records.ts";
 export { writeRows } from "../rows/sink.ts";
 export type { MatchOptions, ReadOptions, RowFormat, RowInput, RowOutput };
 
-export interface BatchOptions extends MatchOptions, AskingOptions, Omit<ReadOptions, "isExpected"> {
+export interface BatchOptions extends MatchOptions, AskingOptions, Omit<ReadOptions, "isExpected" | "onTotals"> {
   /** By default, what the output's extension says; for a stream, the input's format. */
   format?: RowFormat;
   /** How to load a model that is given by its path. */
@@ -71,13 +71,17 @@ export async function runBatch(
   if (files && target === (await realpath(files.file)))
     throw new RulingError("usage", "the output would replace the model");
 
-  const { source, match } = await openModelRows(loaded, rows, options);
+  const { source, match, warnings } = await openModelRows(loaded, rows, options);
   try {
     const losesParts = source.layout.format === "xlsx" || source.layout.headerLine > 1;
-    if (losesParts && target !== undefined && target === (await realpath(source.location.file ?? "").catch(() => {}))) {
+    const replacesRows =
+      target !== undefined && target === (await realpath(source.location.file ?? "").catch(() => {}));
+    const refuseLoss = () => {
+      if (!replacesRows || !(losesParts || warnings().length > 0)) return;
       const message = "the output would replace the file of rows, and lose what it holds beside them";
       throw new RulingError("usage", message, source.location, "write to another file");
-    }
+    };
+    refuseLoss();
     const style = styleOf(output, options, source, match.valueFormat.decimal ?? match.valueFormat.presumedDecimal);
     const copied = await copiedColumns(source, style);
     const now = options.clock?.() ?? new Date();
@@ -106,6 +110,7 @@ export async function runBatch(
     async function* encoded() {
       for await (const { encoded, tally } of results) {
         options.signal?.throwIfAborted();
+        refuseLoss();
         addTally(total, tally);
         options.onProgress?.({ rows: total.rows, failed: total.failed, share: source.progress() });
         yield encoded;
@@ -121,7 +126,7 @@ export async function runBatch(
     return {
       rows: total.rows,
       failed: total.failed,
-      diagnostics: [...loadProblems(loaded, total), ...rowProblems(source, total)],
+      diagnostics: [...loadProblems(loaded, total), ...rowProblems(source, total), ...warnings()],
       ...(calls && { agent: calls }),
       ...(options.counts && { counts: { output: processor.outputs[0]?.name, outcomes, step, hits } }),
     };

@@ -1,9 +1,9 @@
-// Opens a file of rows for a model: finds the header by the model's inputs, checks the columns, and settles the format.
-import { didYouMean, RulingError } from "../diagnostics/index.ts";
+// Opens a file of rows for a model: finds the header by the model's inputs, checks the columns, and settles how it writes numbers and dates.
+import { type Diagnostic, diagnostic, didYouMean, RulingError } from "../diagnostics/index.ts";
 import { type Inputs, type Model, parseJson, type Selection, stringifyJson } from "../index.ts";
 import type { RowBlock } from "../rows/blocks.ts";
 import { type CellRecord, foldName } from "../rows/cell.ts";
-import { openRows, type ReadOptions, type RowInput, type RowSource } from "../rows/source.ts";
+import { openRows, placeOfRow, type ReadOptions, type RowInput, type RowSource } from "../rows/source.ts";
 import type { ScalarKind } from "../rows/values/cell-reader.ts";
 import { Evidence, type ValueFormat } from "../rows/values/format.ts";
 import { type Binding, type BoundRows, bindColumns, missingColumns } from "./bind.ts";
@@ -37,6 +37,8 @@ export interface ModelRows {
   source: RowSource;
   /** For `rowReader`, with this model or with another version of it. */
   match: Match;
+  /** On the rows that have been left out so far. */
+  warnings(): (Diagnostic & { count: number })[];
 }
 
 /** `also` is another version of the model, which will read the same rows. */
@@ -66,7 +68,8 @@ export async function openModelRows(
   }
 
   const isExpected = (name: string) => renamed.has(foldName(name)) || pathOf(name.trim(), shape) !== undefined;
-  const source = await openRows(input, { ...options, isExpected });
+  const totals: number[] = [];
+  const source = await openRows(input, { ...options, isExpected, onTotals: (line) => totals.push(line) });
   try {
     match.typed = source.layout.header.length === 0;
     match.valueFormat = source.valueFormat;
@@ -76,7 +79,12 @@ export async function openModelRows(
       await gatherEvidence(source, binding, evidence);
     }
     match.valueFormat = evidence.settle(source.valueFormat);
-    return { source, match };
+    const warnings = () => {
+      const message = "the row holds totals, so it is not evaluated and not in the output";
+      const warning = diagnostic("warning", "totals-skipped", message, placeOfRow(source, totals[0]));
+      return totals.length > 0 ? [{ ...warning, count: totals.length }] : [];
+    };
+    return { source, match, warnings };
   } catch (error) {
     await source.close();
     if (error instanceof RulingError) Object.assign(error.location, source.location);

@@ -25,9 +25,11 @@ export async function readChartRows(
 ): Promise<ChartRows> {
   const isNamed = (column: string) => named.some((name) => foldName(name) === foldName(column));
   const isExpected = named.length > 0 ? isNamed : undefined;
-  const { columns, records, percentages } = await readRecords(input, {
+  const totals: number[] = [];
+  const { columns, records, percentages, sheets } = await readRecords(input, {
     ...options,
     isExpected,
+    onTotals: (line) => totals.push(line),
     infer: true,
     limits: defaultChartLimits,
   });
@@ -36,14 +38,13 @@ export async function readChartRows(
     throw new RulingError("usage", "there are no rows to draw", place, "give a header and at least one row");
   }
   const notes: string[] = [];
+  if (sheets.length > 1 && !isExpected) notes.push(`the sheet "${sheets[0]}" is drawn; choose another with --sheet`);
+  if (totals.length > 0)
+    notes.push(`totals are not drawn: ${totals.length > 1 ? `${totals.length} rows, from ` : ""}row ${totals[0]}`);
   // A number with more digits than a double, and nested JSON, go on as text.
   for (const record of records) {
     for (const column of columns)
       if (typeof record[column] === "object" && record[column] !== null) record[column] = cellText(record[column]);
-  }
-  if (isTotal(records, columns)) {
-    records.pop();
-    notes.push("the last row holds totals, and is not drawn");
   }
   for (const column of columns.filter((name) => holdsDayNumbers(records, name))) {
     for (const record of records)
@@ -59,18 +60,6 @@ export async function readChartRows(
   const fieldFor = (name: string) =>
     columns.includes(name) ? name : (columns.find((column) => foldName(column) === foldName(name)) ?? name);
   return { columns, rows: records, notes, fieldFor };
-}
-
-/** Whether the last row is labelled as a total, and does add up a column. Drawn, it would count everything twice. */
-function isTotal(records: Row[], columns: string[]): boolean {
-  const last = records[records.length - 1];
-  if (records.length < 3 || !columns.some((column) => /^((grand )?totals?|sum):?$/i.test(String(last[column]))))
-    return false;
-  return columns.some((column) => {
-    const total = last[column];
-    const sum = records.slice(0, -1).reduce((sofar, record) => sofar + (Number(record[column]) || 0), 0);
-    return typeof total === "number" && Math.abs(sum - total) <= Math.abs(total) * 1e-3;
-  });
 }
 
 /** A spreadsheet that exports dates without their format writes days since 1900; these span 1954 to 2119. */

@@ -30,7 +30,7 @@ export async function readDefinitions(
   options: ReadOptions & { tableName?: string },
 ): Promise<Definitions> {
   const bytes = await readBytes(file, resolveLimits(options.limits));
-  if (isSpreadsheetPath(file) || isWorkbook(bytes))
+  if (isSpreadsheetPath(file) || isWorkbook(bytes) || /\.xls$/i.test(file))
     return (await import("../formats/spreadsheet/read.ts")).readSpreadsheet(bytes, { ...options, file });
   return readModel(bytes, { ...options, file });
 }

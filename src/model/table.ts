@@ -25,6 +25,8 @@ export interface DecisionTable extends Boxed {
     sheet?: string;
     rows: number[];
     columns: string[];
+    /** In their place, the cells of each rule, where rules are not rows. */
+    cells?: string[][];
     /** Whether nothing in the sheet names the table, so that its name came from the file. */
     isUnnamed?: boolean;
   };

@@ -14,7 +14,10 @@ export interface RowLayout {
 }
 
 /** Whole lines of text, the items of a JSON array, or the rows of a sheet. */
-export type Chunk = { text: string; line: number } | { items: string[]; lines: number[] } | Grid;
+export type Chunk = ({ text: string; line: number } | { items: string[]; lines: number[] } | Grid) & {
+  /** The positions, among its rows, of those that are no data. */
+  skip?: number[];
+};
 
 export interface RowBlock extends Grid {
   /** The header; for JSON, the keys of this block's records. */
@@ -27,6 +30,22 @@ const MAX_DEPTH = 100;
 const MAX_KEYS = 16_384;
 
 export function parseChunk(chunk: Chunk, layout: RowLayout): RowBlock {
+  const block = parseAll(chunk, layout);
+  if (!chunk.skip) return block;
+  const skipped = new Set(chunk.skip);
+  const kept = block.rows.flatMap((_, at) => (skipped.has(at) ? [] : [at]));
+  const only = <Item>(items: Item[]) => kept.map((at) => items[at]);
+  const faults = new Map(kept.flatMap((from, at) => (block.faults?.has(from) ? [[at, block.faults.get(from)!]] : [])));
+  return {
+    ...block,
+    rows: only(block.rows),
+    lines: only(block.lines),
+    texts: block.texts && only(block.texts),
+    faults,
+  };
+}
+
+function parseAll(chunk: Chunk, layout: RowLayout): RowBlock {
   if ("items" in chunk) return parseRecords(chunk.items, chunk.lines);
   if ("rows" in chunk) return underHeader(chunk, layout);
   if (layout.csv) return underHeader(parseCsv(chunk.text, layout.csv, chunk.line), layout);

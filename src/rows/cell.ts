@@ -1,5 +1,6 @@
 // The values that cells and records hold, and the rows that readers of CSV and workbooks give.
 import { Decimal } from "decimal.js";
+import { Fault } from "../feel/values/fault.ts";
 
 /** A number is a `Decimal` only where a double would lose digits. A date is ISO text. */
 export type Cell = string | number | boolean | null | Decimal | Cell[] | CellRecord;
@@ -44,6 +45,9 @@ export function cellJson(cell: Cell): string {
   const fields = Object.entries(cell).map(([name, value]) => `${JSON.stringify(name)}:${cellJson(value)}`);
   return `{${fields.join(",")}}`;
 }
+
+/** Stands for the value of a formula that was saved before it was calculated. */
+export const UNCALCULATED = "#UNCALCULATED";
 
 /** What a spreadsheet shows where a formula failed, or was saved before it was calculated. */
 export function isErrorValue(text: string): boolean {
@@ -99,4 +103,10 @@ export function exactNumber(plain: string): number | Decimal {
   if (String(double) === plain) return double;
   const decimal = new DefaultDecimal(plain);
   return decimal.eq(double) ? double : decimal;
+}
+
+export function spreadsheetError(text: string): Fault {
+  if (text !== UNCALCULATED) return new Fault("invalid-cell", `the cell holds the spreadsheet error ${text}`);
+  const hint = "open the workbook in a spreadsheet program and save it again";
+  return new Fault("invalid-cell", "the cell holds a formula that was never calculated", hint);
 }

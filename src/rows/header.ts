@@ -22,7 +22,7 @@ export function findHeader(rows: Row[], isExpected?: (name: string) => boolean):
   const header = top.findIndex((row, index) => {
     if (!full.includes(filled[index]) || cellText(row[filled[index][0]]).trim().endsWith(":")) return false;
     // A first column of row numbers often has no name.
-    return used.every((column) => !isBlank(row[column]) || (column === 0 && used.length > 2));
+    return used.every((column) => !isBlank(row[column]) || (column === Math.min(...used) && used.length > 2));
   });
   return Math.max(0, header === -1 ? filled.indexOf(full[0]) : header);
 }

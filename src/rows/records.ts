@@ -1,7 +1,15 @@
 // Reads a whole file of rows as records, with the types that their columns show.
 import { type Location, RulingError } from "../diagnostics/index.ts";
 import { Fault } from "../feel/values/fault.ts";
-import { type Cell, type CellRecord, distinctNames, isBlank, type Row } from "./cell.ts";
+import {
+  type Cell,
+  type CellRecord,
+  distinctNames,
+  isBlank,
+  type Row,
+  spreadsheetError,
+  UNCALCULATED,
+} from "./cell.ts";
 import { openRows, placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
 import { cellReader, type ScalarKind } from "./values/cell-reader.ts";
 import { Evidence, type ValueFormat } from "./values/format.ts";
@@ -12,8 +20,10 @@ export interface Records {
   records: CellRecord[];
   /** Each record's line in the file, or row in the sheet. */
   lines: number[];
-  /** The columns whose numbers were typed with "%". */
+  /** The columns whose numbers were typed with "%", or are shown with it in a workbook. */
   percentages: string[];
+  /** In a workbook, the sheet that was read, and the others that have rows. */
+  sheets: string[];
 }
 
 export interface RecordOptions extends ReadOptions {
@@ -45,6 +55,11 @@ export async function readRecords(input: RowInput, options: RecordOptions = {}):
         if (block.columns[position] === "" && block.rows.every((row) => isBlank(row[position]))) continue;
         const column = cells.get(name) ?? [];
         for (const [index, row] of block.rows.entries()) column[first + index] = row[position];
+        const uncalculated = column.indexOf(UNCALCULATED, first);
+        if (uncalculated !== -1) {
+          const { code, message, hint } = spreadsheetError(UNCALCULATED);
+          throw new RulingError(code, message, place(uncalculated, name), hint);
+        }
         cells.set(name, column);
       }
       for (const [noun, number] of [
@@ -60,8 +75,11 @@ export async function readRecords(input: RowInput, options: RecordOptions = {}):
     await source.close();
   }
   const isPercentage = (cell: Cell | undefined) => typeof cell === "string" && /\d\s*%\)?\s*$/.test(cell);
+  const shown = new Set(distinctNames(source.columns).filter((_, at) => source.showsPercentages(at)));
   const percentages = [...cells].flatMap(([name, column]) =>
-    column.some(isPercentage) && column.every((cell) => isPercentage(cell) || !isValue(cell)) ? name : [],
+    shown.has(name) || (column.some(isPercentage) && column.every((cell) => isPercentage(cell) || !isValue(cell)))
+      ? name
+      : [],
   );
   // JSON says by its own quotes what is a number.
   if (options.infer) inferColumns(cells, source.valueFormat, source.layout.header.length > 0, place);
@@ -73,7 +91,13 @@ export async function readRecords(input: RowInput, options: RecordOptions = {}):
     for (const [name, column] of named) record[name] = column[row] ?? null;
     return record;
   });
-  return { columns: [...cells.keys()], records, lines, percentages };
+  return {
+    columns: [...cells.keys()],
+    records,
+    lines,
+    percentages,
+    sheets: [source.location.sheet ?? [], source.otherSheets].flat(),
+  };
 }
 
 function inferColumns(

@@ -7,11 +7,13 @@ import { type Chunk, parseChunk, type RowBlock, type RowLayout } from "./blocks.
 import { cellText, foldName, type Grid, isBlank } from "./cell.ts";
 import { arrayChunks, lineChunks } from "./chunks.ts";
 import { findCsvLayout, parseCsv } from "./csv/read.ts";
-import { formatOfPath, isWorkbook } from "./file-types.ts";
+import { formatOfPath, isWorkbook, refuseOtherFormats } from "./file-types.ts";
 import { findHeader } from "./header.ts";
 import { textDecoder } from "./text.ts";
+import { withoutTotals } from "./totals.ts";
 import { presumedDecimal, type ValueFormat } from "./values/format.ts";
 import { downFiller } from "./xlsx/merged.ts";
+import type { Percentages } from "./xlsx/parts.ts";
 
 /** A path, "-" for standard input, or a stream of bytes. */
 export type RowInput = string | AsyncIterable<Uint8Array>;
@@ -25,6 +27,8 @@ export interface ReadOptions extends Omit<ValueFormat, "presumedDecimal"> {
   headerRow?: number;
   /** Tells the column names that the caller looks for, which helps to find the header and the sheet. */
   isExpected?: (name: string) => boolean;
+  /** Where it is given, rows of totals are left out, and it is told the line of each. */
+  onTotals?: (line: number) => void;
 }
 
 export interface RowSource {
@@ -33,10 +37,14 @@ export interface RowSource {
   layout: RowLayout;
   /** The header; for JSON, the keys of the first records. */
   columns: string[];
-  /** The options' format, with what the separator suggests. */
+  /** What the options say of numbers and dates, with what the separator suggests. */
   valueFormat: ValueFormat;
   /** Whether the file has a byte-order mark and Windows line ends, so that an output can do as it does. */
   textStyle: { bom: boolean; crlf: boolean };
+  /** The other sheets that have rows, where none was asked for. */
+  otherSheets: string[];
+  /** Whether a workbook shows as percentages all the numbers that have been read in a column. */
+  showsPercentages(column: number): boolean;
   /** The first rows. */
   sample: RowBlock[];
   /** Every row, once. Use either this or `blocks`. */
@@ -60,6 +68,8 @@ export function placeOfRow({ location }: Pick<RowSource, "location">, line: numb
 /** What differs between text and workbooks. */
 interface Opened extends Pick<RowSource, "layout" | "textStyle" | "progress"> {
   sheet?: string;
+  otherSheets?: string[];
+  percentages?: Percentages;
   chunks: Peeked<Chunk>;
 }
 
@@ -79,7 +89,17 @@ export async function openRows(input: RowInput, options: ReadOptions = {}): Prom
       : await openText(bytes, options, file, size);
     const { layout, chunks } = opened;
     const sample = chunks.head.map((chunk) => parseChunk(chunk, layout));
-    const { decimal, dateOrder, yearsFrom } = options;
+    const { decimal, dateOrder, yearsFrom, onTotals } = options;
+    async function* lookAhead() {
+      if (size === undefined || chunks.ended) return yield* sample;
+      const again = await openRows(input, { ...options, onTotals: undefined });
+      try {
+        yield* again.blocks();
+      } finally {
+        await again.close();
+      }
+    }
+    const dataChunks = () => (onTotals ? withoutTotals(chunks.all(), layout, lookAhead, onTotals) : chunks.all());
     return {
       location: opened.sheet === undefined ? { file } : { file, sheet: opened.sheet },
       layout,
@@ -88,19 +108,13 @@ export async function openRows(input: RowInput, options: ReadOptions = {}): Prom
       textStyle: opened.textStyle,
       sample,
       progress: opened.progress,
-      chunks: chunks.all,
+      otherSheets: opened.otherSheets ?? [],
+      showsPercentages: (column) => (opened.percentages?.get(column) ?? Infinity) <= layout.headerLine,
+      chunks: dataChunks,
       async *blocks() {
-        for await (const chunk of chunks.all()) yield parseChunk(chunk, layout);
+        for await (const chunk of dataChunks()) yield parseChunk(chunk, layout);
       },
-      async *lookAhead() {
-        if (size === undefined || chunks.ended) return yield* sample;
-        const again = await openRows(input, options);
-        try {
-          yield* again.blocks();
-        } finally {
-          await again.close();
-        }
-      },
+      lookAhead,
       async close() {
         await chunks.close();
         await bytes.close();
@@ -119,6 +133,7 @@ async function openText(
   size?: number,
 ): Promise<Opened> {
   const first = Buffer.concat(bytes.head);
+  refuseOtherFormats(first, file);
   const decoder = () => textDecoder({ encoding: options.encoding, file }, "--encoding");
   const start = decoder()(first, true);
   let read = 0;
@@ -157,17 +172,17 @@ async function openText(
 async function openSheet(bytes: Peeked<Uint8Array>, options: ReadOptions, file?: string): Promise<Opened> {
   const { openWorkbook } = await import("./xlsx/read.ts");
   const sheets = await openWorkbook(await buffer(bytes.all()), file);
-  const names = sheets.map(({ name }) => name);
   const { sheet: wanted, isExpected } = options;
   let candidates = sheets.filter(({ hidden }) => !hidden);
   if (wanted !== undefined) {
     const sheet = sheets.find(({ name }) => foldName(name) === foldName(wanted)) ?? sheets[Number(wanted) - 1];
+    const names = sheets.map(({ name }) => name);
     const hint = didYouMean(wanted, names) ?? `its sheets are ${names.map((name) => `"${name}"`).join(", ")}`;
     if (!sheet) throw new RulingError("usage", `the workbook has no sheet "${wanted}"`, { file }, hint);
     candidates = [sheet];
   }
 
-  const found: (Opened & { matches: number })[] = [];
+  const found: (Opened & { matches: number; hasData: boolean })[] = [];
   for (const sheet of candidates) {
     let progress = 0;
     async function* grids() {
@@ -183,19 +198,32 @@ async function openSheet(bytes: Peeked<Uint8Array>, options: ReadOptions, file?:
     const top = { rows: chunks.head.flatMap(({ rows }) => rows), lines: chunks.head.flatMap(({ lines }) => lines) };
     const layout = { format: "xlsx" as const, ...headerOf(top, options, { file, sheet: sheet.name }) };
     const matches = isExpected ? layout.header.filter(isExpected).length : 0;
+    const hasData = layout.header.length > 0 && top.lines.at(-1)! > layout.headerLine;
+    const { name, percentages } = sheet;
     const textStyle = { bom: false, crlf: false };
-    found.push({ sheet: sheet.name, layout, chunks, textStyle, progress: () => progress, matches });
-    if (!isExpected) break;
+    found.push({ sheet: name, layout, chunks, textStyle, percentages, progress: () => progress, matches, hasData });
   }
-  const [best, ...others] = found.sort((a, b) => b.matches - a.matches);
+  // Where nothing is looked for, a cover or a page of notes gives way to a table.
+  const isTable = ({ hasData, layout }: (typeof found)[number]) =>
+    Number(hasData) + Number(hasData && layout.header.length > 1);
+  const [best, ...others] = found.sort((a, b) => b.matches - a.matches || isTable(b) - isTable(a));
   if (!best) throw new RulingError("unreadable-data", "the workbook has no rows", { file });
   for (const { chunks } of others) await chunks.close();
-  if (best.matches > 0 && others[0]?.matches === best.matches) {
-    await best.chunks.close();
-    const message = `the sheets "${best.sheet}" and "${others[0].sheet}" both have the columns that are needed`;
-    throw new RulingError("usage", message, { file }, "choose one with --sheet");
-  }
-  return best;
+  const names = new Set(best.layout.header.filter(Boolean).map(foldName));
+  const rival = others.find(({ matches, hasData, layout }) =>
+    best.matches > 0
+      ? matches === best.matches
+      : hasData && layout.header.filter((name) => names.has(foldName(name))).length > names.size / 2,
+  );
+  if (!rival) return { ...best, otherSheets: others.flatMap(({ hasData, sheet }) => (hasData ? sheet! : [])) };
+  await best.chunks.close();
+  const alike = best.matches > 0 ? "both have the columns that are needed" : "have like columns";
+  throw new RulingError(
+    "usage",
+    `the sheets "${best.sheet}" and "${rival.sheet}" ${alike}`,
+    { file },
+    "choose one with --sheet",
+  );
 }
 
 function headerOf({ rows, lines }: Grid, { headerRow, isExpected }: ReadOptions, location: RowSource["location"]) {

@@ -12,6 +12,7 @@ import { loadModel } from "../../src/index.ts";
 import type { Definitions } from "../../src/model/index.ts";
 import { loadModelFile } from "../../src/node.ts";
 import { hasShared, root, ruling, scratch, shared } from "../support.ts";
+import { rulesOf } from "./support.ts";
 
 const formats = ["csv", "xlsx"] as const;
 const exported = (model: Definitions, format: "csv" | "xlsx") => writeSpreadsheet(model, { format });
@@ -36,7 +37,7 @@ const modelWith = (rules: string[][], inputType = "", outputType = "") => {
 test("a table that came from a sheet goes back as a sheet and nothing more", async () => {
   const model = await readSpreadsheet('Tier,Weight,out: Rate\n"gold, silver",≥ 5,15%\n,,0');
   expect(await asText(model)).toBe(
-    "Decision,Rate,,\nHit policy,First,,\nRole,Input,Input,Output\nType,string,number,number\nRule,Tier,Weight,Rate\n" +
+    "Decision,Rate,,\nHit policy,First,,\nRuling format,2,,\nRole,Input,Input,Output\nType,string,number,number\nRule,Tier,Weight,Rate\n" +
       '1,"gold, silver",>= 5,0.15\n2,-,-,0\n',
   );
 });
@@ -95,6 +96,12 @@ test.each(formats)("cells that look like something else keep their meaning in %s
     "a*b",
     "e\u0301",
     "a or b",
+    "not gold",
+    "Mon-Fri",
+    "gold and any",
+    "other",
+    "is empty",
+    "Tier-1",
     "'=x",
   ];
   const strings = words.map((word) => JSON.stringify(word));
@@ -161,7 +168,7 @@ test.each(formats)("%s keeps annotations that have no header, and names what it 
 test("a workbook has a frozen header and no formula", async () => {
   const entries = await new ZipReader(new Uint8ArrayReader(await exported(risky, "xlsx"))).getEntries();
   const xml = await entries.find(({ filename }) => filename.endsWith("sheet1.xml")).getData(new TextWriter());
-  expect(xml).toContain('<pane ySplit="6" topLeftCell="A7" activePane="bottomLeft" state="frozen"/>');
+  expect(xml).toContain('<pane ySplit="7" topLeftCell="A8" activePane="bottomLeft" state="frozen"/>');
   expect(xml).not.toContain("<f>");
   expect(await asText(risky)).not.toMatch(/(?:^|,)"?[-=+@][^,\n]/m);
 });
@@ -226,4 +233,30 @@ describe.skipIf(!hasShared).each(formats)("after a round trip through %s", (form
     expect(cases.length).toBeGreaterThan(30);
     console.log(`${format}: ${changed.length} models, ${cases.length} cases`);
   }, 60_000);
+});
+
+test.each(formats)(
+  "a %s file that 0.1 exported reads as it did, and says where today's grammar differs",
+  async (format) => {
+    const diagnostics = [];
+    const model = await readSpreadsheet(readFileSync(join(root, `test/fixtures/0.1/offers.${format}`)), {
+      diagnostics,
+    });
+    expect(rulesOf(model.decisions[0].logic)).toEqual([
+      '"not gold" => "Limit - Rebate"',
+      '"DE or AT", "Mon-Fri" => "a"',
+      '"all" => Limit-1',
+      '"max 5" => 1.5',
+      "[20..10] => 1",
+      "Limit > 5 => 2",
+    ]);
+    expect(diagnostics.map(({ location }) => location.cell)).toEqual(["B7", "C7", "B8", "B9", "B10", "B11", "B12"]);
+    const again = await readSpreadsheet(await exported(model, format));
+    expect(rulesOf(again.decisions[0].logic)).toEqual(rulesOf(model.decisions[0].logic));
+  },
+);
+
+test("an analyst's edit of an export is read by today's grammar", async () => {
+  const edited = (await asText(modelWith([['"gold"', "1"]], "string"))).replace("1,gold", "1,DE or AT");
+  expect(answer(await readSpreadsheet(edited), { Tier: "AT" })).toEqual({ Offers: [1] });
 });

@@ -320,7 +320,8 @@ export class Column {
       for (const field of fields) if (this.table.column(field).#isMostly(read)) study(this.table.column(field));
     }
     // A request is JSON, whose decimal mark is the point, so "1,200" is over a thousand unless a value shows otherwise.
-    if (evidence.decimals.size === 0) evidence.decimals.add(".");
+    if (evidence.decimals.size === 0 && !String(first.ambiguous && this.at(first.ambiguous.row)).includes("."))
+      evidence.decimals.add(".");
     const settled = evidence.settle(format);
     return this.#read((value) => read(value, settled));
   }

@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { loadModelFile } from "../../node.ts";
 import { ALL, type AnalysisFlags, addBudgetOption } from "../analysis-options.ts";
+import { formatCellReadings } from "../cell-readings.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 
@@ -10,6 +11,7 @@ export function define(command: Command): void {
     .description("find gaps, overlaps, useless rules and other faults, each with an input that shows it")
     .argument("<model>", "a DMN, VDJ or spreadsheet file")
     .option("--all", "list every finding, not the first few of each kind")
+    .option("--cells", "first show each cell of a spreadsheet beside the FEEL that it was read as")
     .option("--strict", "exit with 1 also where something is not proved")
     .option("--json", "print { findings, notes, unproved, proved } as JSON");
   addModelOptions(addBudgetOption(command))
@@ -17,14 +19,16 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(path: string, flags: ModelFlags & AnalysisFlags): Promise<void> {
+async function run(path: string, flags: ModelFlags & AnalysisFlags & { cells?: boolean }): Promise<void> {
   const { checkModel, formatCheck } = await import("../../analysis/index.ts");
   const most = flags.all ? ALL : undefined;
-  const result = checkModel(await loadModelFile(path, modelOptions(flags)), {
+  const cells = flags.cells ? [] : undefined;
+  const result = checkModel(await loadModelFile(path, { ...modelOptions(flags), cells }), {
     budget: flags.budget,
     maxFindings: most,
   });
-  if (flags.json) printJson(result);
+  if (cells && !flags.json) console.log(formatCellReadings(cells));
+  if (flags.json) printJson({ ...result, cells });
   else console.log(formatCheck(result, { most: most && Number.POSITIVE_INFINITY }));
   if (result.findings.length > 0 || (flags.strict && !result.proved)) process.exitCode = 1;
 }

@@ -9,6 +9,7 @@ export const dataCodes = {
   "missing-column": "No column holds an input that the model reads.",
   "duplicate-column": "Two columns have the same name.",
   "unclear-table": "A sheet does not say enough to be read as a decision table. The hint says what to add.",
+  "totals-skipped": "A row of totals in a file of rows was left out.",
   "sheet-skipped": "A sheet of a workbook was not read.",
   "not-exportable": "A model, or a part of it, has no place in the spreadsheet that was asked for.",
 };

@@ -124,5 +124,5 @@ export function placeOfCell(table: DecisionTable, rule: number, column: number):
 
 export function moveToRule(place: Location, { origin }: DecisionTable, rule: number, column: number): void {
   place.rule = rule + 1;
-  if (origin) place.cell = origin.columns[column] + origin.rows[rule];
+  if (origin) place.cell = origin.cells?.[rule][column] ?? origin.columns[column] + origin.rows[rule];
 }

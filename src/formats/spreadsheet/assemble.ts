@@ -1,25 +1,37 @@
 // Joins the tables of a file into one model: names the decisions, and finds the inputs and what requires what.
-import type { Definitions } from "../../model/index.ts";
-import { foldName } from "../../rows/cell.ts";
+import type { Diagnostic } from "../../diagnostics/index.ts";
+import type { DecisionTable, Definitions } from "../../model/index.ts";
+import { cellText, foldName } from "../../rows/cell.ts";
 import type { DecimalMark } from "../../rows/values/format.ts";
 import { type TableOwner, tableOf, tableOwners, withTable } from "./carried.ts";
 import { ModelIndex } from "./model-index.ts";
 import type { Names } from "./names.ts";
-import { type SheetColumn, type SheetTable, unclear } from "./parts.ts";
+import { CONDITIONAL, type Placed, type SheetColumn, type SheetTable, unclear } from "./parts.ts";
 import { readTable } from "./read-table.ts";
 import { typeNamed } from "./vocabulary.ts";
 
 const PATH = /^\p{L}[\p{L}\p{N}_ ]*(?:\.\p{L}[\p{L}\p{N}_ ]*)+$/u;
-/** A header is a name, however odd, unless it multiplies or calls a function. */
-const COMPUTED = /\s\*\s|^[a-z][a-z ]*[a-z]\(.*\)|^`.*`$/;
+const MARKED_FEEL = /^feel:\s*/;
+/** A header is a name, however odd, unless it multiplies, calls a function or chooses. */
+const isComputed = (header: string) =>
+  /\s\*\s|^[a-z][a-z ]*[a-z]\(.*\)|^`.*`$/.test(header) || CONDITIONAL.test(header) || MARKED_FEEL.test(header);
 const DEFAULT_SHEET = /^(?:sheet|tabelle|feuil|hoja|foglio|blad|planilha|table) ?\d*$/i;
 
 const headers = (table: SheetTable, role: string) => table.columns.filter((column) => column.role === role);
 
+interface AssembleOptions {
+  /** The file's name, without its extension. */
+  name: string;
+  tableName?: string;
+  presumedDecimal: DecimalMark;
+  diagnostics?: Diagnostic[];
+  onTable?(sheet: SheetTable, table: DecisionTable, decision: string): void;
+}
+
 export function assemble(
   tables: SheetTable[],
   carried: Definitions | undefined,
-  options: { name: string; tableName?: string; presumedDecimal: DecimalMark },
+  options: AssembleOptions,
 ): Definitions {
   const empty = { imports: [], itemDefinitions: [], inputData: [], decisions: [], knowledgeModels: [] };
   const model: Definitions = carried ?? { name: options.name, ...empty, decisionServices: [], knowledgeSources: [] };
@@ -35,12 +47,20 @@ export function assemble(
 
   const listed = tables.flatMap(otherInputs);
   const plain = tables.flatMap((table, at) => (exported.has(names[at]) ? [] : headers(table, "input")));
-  const heads = plain.map(({ header }) => header.text).filter((text) => !COMPUTED.test(text));
+  const texts = plain.map(({ header }) => header.text);
+  const heads = texts.filter((text) => !isComputed(text));
   const offered = new Set([
     ...heads.map((text) => (PATH.test(text) ? text.split(".")[0] : text)),
     ...listed.map(([name]) => name),
   ]);
   for (const name of offered) index.names.add(name);
+  // The names in a computed header are inputs, which cells may use too.
+  for (const text of texts.filter(isComputed)) {
+    for (const name of index.names.inspect(text.replace(MARKED_FEEL, "")).unknown) {
+      offered.add(name);
+      index.names.add(name);
+    }
+  }
   for (const [name, typeRef] of listed) index.addInput([name], typeRef);
   const resultOf = resultFinder(tables, names, index.names);
 
@@ -49,15 +69,25 @@ export function assemble(
     const old = exported.has(names[at]) ? tableOf(owner) : undefined;
     const scope = index.namesIn(owner);
     const oldHeaders = new Set(old?.inputs.map(({ expression }) => expression.text.trim()));
-    const expressionOf = ({ header: { text } }: SheetColumn) => {
-      if (oldHeaders.has(text) || PATH.test(text)) return text;
+    const isFeel = (text: string) => {
+      if (PATH.test(text) || MARKED_FEEL.test(text) || CONDITIONAL.test(text)) return true;
       const { error, unknown } = scope.inspect(text);
-      const isFeel = !error && (COMPUTED.test(text) || (unknown.length === 0 && !scope.has(text)));
-      return resultOf(text, at) ?? (isFeel ? text : scope.escape(text));
+      return !error && (isComputed(text) || (unknown.length === 0 && !scope.has(text)));
+    };
+    const expressionOf = ({ header }: SheetColumn) => {
+      const { text } = header;
+      if (oldHeaders.has(text) || PATH.test(text)) return text;
+      if (MARKED_FEEL.test(text) || CONDITIONAL.test(text)) return checkedFeel(header, scope);
+      return resultOf(header, at)?.expression ?? (isFeel(text) ? text : scope.escape(text));
+    };
+    const resultsFor = ({ header }: SheetColumn) => {
+      const result = oldHeaders.has(header.text) ? undefined : resultOf(header, at);
+      return result ? tables[result.table].rows.map((row) => cellText(row[result.column])) : [];
     };
     const kindOf = index.kindOf.bind(index);
-    const context = { ...options, name: owner.name, names: scope, carried: old, kindOf, expressionOf };
+    const context = { ...options, name: owner.name, names: scope, carried: old, kindOf, expressionOf, resultsFor };
     const { table, uses } = readTable(sheet, context);
+    options.onTable?.(sheet, table, owner.name);
     if (ownNames[at] === undefined) table.origin!.isUnnamed = true;
     Object.assign(owner, withTable(owner, table));
 
@@ -67,7 +97,7 @@ export function assemble(
       const { text: expression, typeRef } = table.inputs[position].expression;
       if (oldHeaders.has(text)) continue;
       checkHeader(column, sheet);
-      const isName = expression === scope.escape(text);
+      const isName = !isFeel(text) && expression === scope.escape(text);
       const found = isName ? { uses: [text], unknown: [] } : scope.inspect(expression);
       for (const name of [...found.uses, ...found.unknown]) {
         const path = PATH.test(text) ? text.split(".").map((part) => part.trim()) : [name];
@@ -91,10 +121,10 @@ function namesInSheets(tables: SheetTable[]): (string | undefined)[] {
   });
   const givers = new Map<string | undefined, number>();
   for (const output of soleOutputs) givers.set(output, (givers.get(output) ?? 0) + 1);
-  return tables.map(({ settings, location: { sheet } }, at) => {
+  return tables.map(({ settings, title, isDrawn, location: { sheet } }, at) => {
     const output = givers.get(soleOutputs[at]) === 1 ? soleOutputs[at] : undefined;
     const isNamed = sheet !== undefined && (tables.length > 1 || !DEFAULT_SHEET.test(sheet));
-    return settings.Decision?.text ?? output ?? (isNamed ? sheet : undefined);
+    return settings.Decision?.text ?? output ?? (isDrawn ? title?.text : undefined) ?? (isNamed ? sheet : undefined);
   });
 }
 
@@ -133,13 +163,22 @@ function checkWhole(
 function checkHeader(column: SheetColumn, sheet: SheetTable): void {
   const { text, location } = column.header;
   if (sheet.full || (/\p{L}/u.test(text) && !/^[<>≤≥"[]/.test(text))) return;
-  throw unclear(`"${text}" is no name for an input`, location, "add a header row that names every column");
+  const hint =
+    'add a header row that names every column; in a cross table, name both inputs in the corner, as in "Weight \\ Zone"';
+  throw unclear(`"${text}" is no name for an input`, location, hint);
+}
+
+function checkedFeel({ text, location }: Placed, scope: Names): string {
+  const feel = text.replace(MARKED_FEEL, "");
+  const { error } = scope.inspect(feel);
+  if (error) throw unclear(error.message, { ...location, text: feel, start: error.start, end: error.end });
+  return feel;
 }
 
 /** From `Other inputs | Distance: number, Coupon`. */
-function otherInputs({ settings }: SheetTable): [name: string, typeRef: string | undefined][] {
+function otherInputs({ settings, otherInputs = [] }: SheetTable): [name: string, typeRef: string | undefined][] {
   const setting = settings["Other inputs"];
-  return (setting?.text.split(/[,;]/) ?? [])
+  return [...(setting?.text.split(/[,;]/) ?? []), ...otherInputs]
     .filter((item) => item.trim())
     .map((item) => {
       const [name, type] = item.split(":").map((part) => part.trim());
@@ -148,17 +187,30 @@ function otherInputs({ settings }: SheetTable): [name: string, typeRef: string |
     });
 }
 
-/** Gives the expression for another table's result that a header stands for: the name of the table, or of an output. */
+interface Result {
+  table: number;
+  column: number;
+  expression: string;
+}
+
+/** Gives the result of another table that a header stands for: by the name of the table, or of an output. */
 function resultFinder(tables: SheetTable[], names: string[], scope: Names) {
-  const results = new Map<string, { table: number; expression: string }[]>();
+  const results = new Map<string, Result[]>();
   for (const [table, sheet] of tables.entries()) {
-    const add = (name: string, expression: string) =>
-      (results.get(foldName(name)) ?? results.set(foldName(name), []).get(foldName(name))!).push({ table, expression });
-    const outputs = headers(sheet, "output").map(({ header }) => header.text);
+    const outputs = headers(sheet, "output");
     const decision = scope.escape(names[table]);
-    for (const name of outputs) add(name, outputs.length > 1 ? `${decision}.${scope.escape(name)}` : decision);
-    if (outputs.length === 1) add(names[table], decision);
+    for (const { header, index: column } of outputs) {
+      const expression = outputs.length > 1 ? `${decision}.${scope.escape(header.text)}` : decision;
+      for (const name of new Set([header.text, ...(outputs.length > 1 ? [] : [names[table]])].map(foldName))) {
+        results.set(name, [...(results.get(name) ?? []), { table, column, expression }]);
+      }
+    }
   }
-  return (header: string, self: number) =>
-    results.get(foldName(header))?.findLast(({ table }) => table !== self)?.expression;
+  return ({ text, location }: Placed, self: number): Result | undefined => {
+    const found = results.get(foldName(text))?.filter(({ table }) => table !== self) ?? [];
+    const byTable = found.find(({ table }) => names[table] === text);
+    if (byTable || found.length < 2) return byTable ?? found[0];
+    const message = `"${text}" is an output of the table "${names[found[0].table]}", and also of "${names[found[1].table]}"`;
+    throw unclear(message, location, `write ${found[0].expression} or ${found[1].expression}`);
+  };
 }

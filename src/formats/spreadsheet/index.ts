@@ -1,5 +1,6 @@
 // Decision tables in workbooks and CSV files, to and from a model.
-export { isSpreadsheetPath } from "../../rows/file-types.ts";
+export { isSpreadsheetPath, isWorkbook } from "../../rows/file-types.ts";
+export type { CellReading } from "./cell-readings.ts";
 export { tableNamedAfterFile } from "./origin.ts";
 export { readSpreadsheet, type SpreadsheetOptions } from "./read.ts";
 export { type SpreadsheetWriteOptions, writeSpreadsheet } from "./write.ts";

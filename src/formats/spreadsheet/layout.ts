@@ -1,11 +1,11 @@
 // Finds a decision table's parts in the rows of a sheet: its settings, its header, its columns and its rules.
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import { cellText, foldName, type Grid, isBlank, type Row } from "../../rows/cell.ts";
+import { cellText, foldName, type Grid, isBlank } from "../../rows/cell.ts";
 import { findHeader } from "../../rows/header.ts";
 import type { Merge } from "../../rows/xlsx/merged.ts";
+import { isAllowedValuesRow, markByDoubleLines, takeRuleLabels } from "./layouts/dmn.ts";
 import {
   type Draft,
-  type Placed,
   placeOf,
   type SheetColumn,
   type SheetRows,
@@ -14,88 +14,62 @@ import {
   type Trait,
   unclear,
 } from "./parts.ts";
-import { assignRoles } from "./roles.ts";
-import { readHitPolicy, readRole, SETTINGS, type Setting, typeNamed } from "./vocabulary.ts";
-
-const HEAD_ROWS = 50;
-const RULE_NUMBERS = /^(?:#|no\.?|nr\.?|rule(?:#|no\.?|nr\.?|number)?)?$/;
-const NOTES = /^(?:notes?|comments?|remarks?|annotations?|description|rule(?:name|id))$/;
-const MARKED = /^(?:(\p{L}+)\s*:|(if|when|then)\s|(=>|->|→|⇒))\s*(\S.*)$|^(.*\S)\s*\((in|input|out|output)\)$/isu;
-const TYPED = /^(.*\S)\s*(?::\s*([\p{L} ]+)|\(([\p{L} ]+)\))$/su;
-
-const filledCells = (row: Row) =>
-  row.flatMap((cell, index) => (isBlank(cell) ? [] : [{ index, text: cellText(cell).trim() }]));
-
-/** A row such as `Hit policy | First`, or one cell with `Hit policy: First`. */
-function readSetting(row: Row): { setting: Setting; text: string; index: number } | undefined {
-  const cells = filledCells(row);
-  if (cells.length === 0 || cells.length > 2) return undefined;
-  const [, label, rest] = /^([^:]*):?(.*)$/s.exec(cells[0].text)!;
-  const setting = SETTINGS.find((each) => foldName(each) === foldName(label));
-  const value = cells[1] ?? { text: rest.trim(), index: cells[0].index };
-  return setting && value.text && !(rest && cells[1]) ? { setting, ...value } : undefined;
-}
-
-/** Several tables may stand under one another, each opening with its Decision and Hit policy rows. */
-export function splitTables(sheet: SheetRows): SheetRows[] {
-  const opens = (index: number, setting: Setting) =>
-    sheet.rows[index]?.some((cell) => typeof cell === "string" && /^\s*(?:decision|hit)/i.test(cell)) &&
-    readSetting(sheet.rows[index])?.setting === setting;
-  const starts = sheet.rows.flatMap((_, index) =>
-    opens(index, "Decision") && opens(index + 1, "Hit policy") ? [index] : [],
-  );
-  starts[0] = 0;
-  return starts.map((start, at) => {
-    const [rows, lines] = [sheet.rows.slice(start, starts[at + 1]), sheet.lines.slice(start, starts[at + 1])];
-    return { ...sheet, rows, lines };
-  });
-}
+import { assignRoles, readMarks } from "./roles.ts";
+import { cellAt, filledCells, isComment, MAX_HEAD_ROWS, readSetting } from "./settings.ts";
+import { readRole, typeNamed } from "./vocabulary.ts";
 
 /** `undefined` where the rows are no table: they have fewer than two columns, or nothing under the header. */
 export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTable | undefined {
   const head = readHead(sheet);
-  if (head.header === undefined) return undefined;
-  const { settings, traitRows, roleRow, full } = head;
-  const headerRow = sheet.rows[head.header];
-  const below = sheet.rows.flatMap((row, index) => {
-    const isComment = /^(?:# |\/\/)/.test(cellText(row.find((cell) => !isBlank(cell))));
-    return index > head.header! && !head.taken.has(index) && !isComment ? [index] : [];
-  });
+  const { settings, traitRows, roleRow, full, header } = head;
+  if (header === undefined) return undefined;
+  const headerRow = sheet.rows[header];
+  const below = rowsBelow(sheet, header).filter((index) => !head.taken.has(index));
   const rows = below.map((index) => sheet.rows[index]);
   const lines = below.map((index) => sheet.lines[index]);
   const stated = full || Object.keys(settings).length > 0;
   if (!stated && (rows.length === 0 || filledCells(headerRow).length < 2)) return undefined;
 
-  const placed = (row: number, column: number): Placed => ({
-    text: cellText(sheet.rows[row][column]).trim(),
-    location: placeOf(sheet, column, sheet.lines[row]),
-  });
   const used = new Set<number>();
   for (const row of [headerRow, ...(full ? [sheet.rows[roleRow!]] : []), ...rows])
     for (let index = 0; index < row.length; index++) if (!used.has(index) && !isBlank(row[index])) used.add(index);
-  const drafts: Draft[] = [];
   const marks = roleRow === undefined ? [] : filledCells(sheet.rows[roleRow]);
-  for (const [position, index] of [...used].sort((a, b) => a - b).entries()) {
-    const draft: Draft = { index, header: placed(head.header, index), traits: {} };
-    for (const [trait, row] of traitRows) {
-      const cell = placed(row, index);
-      if (cell.text) draft.traits[trait] = cell;
-    }
-    // A role reaches to the right until the next one, as it does when its cells are merged.
-    const mark = marks.findLast((each) => each.index <= index);
-    draft.role = readRole(mark?.text ?? "");
-    if (!full) readMarks(draft, mark?.index !== index);
-    if (position === 0 && !draft.role && (full || isRuleNumbers(draft, rows, settings))) continue;
-    if (!draft.header.text && !(full && mark?.index === index)) {
-      const hint = `name the column, say "Notes"${sheet.ragged ? ", or put quotes around a cell that holds the separator" : ""}`;
-      const line = lines[rows.findIndex((row) => !isBlank(row[index]))];
-      throw unclear("the cell stands in a column with no name", placeOf(sheet, index, line), hint);
-    }
-    drafts.push(draft);
+  const drafts = [...used]
+    .sort((a, b) => a - b)
+    .map((index) => {
+      const draft: Draft = { index, header: cellAt(sheet, header, index), traits: {} };
+      for (const [trait, row] of traitRows) {
+        const cell = cellAt(sheet, row, index);
+        if (cell.text) draft.traits[trait] = cell;
+      }
+      // A role reaches to the right until the next one, as it does when its cells are merged.
+      const mark = marks.findLast((each) => each.index <= index);
+      draft.role = readRole(mark?.text ?? "");
+      if (!full) readMarks(draft, mark?.index !== index);
+      return draft;
+    });
+  const labels = full ? drafts.shift() : takeRuleLabels(drafts, rows, settings);
+  for (const { header, index } of drafts) {
+    if (header.text || (full && marks.some((mark) => mark.index === index))) continue;
+    const line = lines[rows.findIndex((row) => !isBlank(row[index]))];
+    const hint =
+      index === drafts[0].index
+        ? 'name the column; for a cross table, write both inputs in the corner, as in "Weight \\ Zone"'
+        : `name the column, say "Notes"${sheet.ragged ? ", or put quotes around a cell that holds the separator" : ""}`;
+    throw unclear("the cell stands in a column with no name", placeOf(sheet, index, line), hint);
   }
+  const isDrawn = !full && labels !== undefined && markByDoubleLines(drafts, sheet, sheet.lines[header]);
 
-  const columns = assignRoles(drafts, rows, sheet, diagnostics);
-  const last = columns.findLast(({ role }) => role === "output")?.index ?? 0;
+  if (!full && isAllowedValuesRow(drafts, rows, labels)) {
+    for (const draft of drafts) {
+      const cell = cellAt(sheet, below[0], draft.index);
+      if (!/^[-–]?$/.test(cell.text)) draft.traits.Allowed = cell;
+    }
+    rows.shift();
+    lines.shift();
+  }
+  const columns = assignRoles(drafts, { ...sheet, rows, lines, settings }, diagnostics);
+  const last = columns.findLast(({ role }) => role !== "note" && role !== "id" && role !== "description")?.index ?? 0;
   const short = sheet.ragged ? rows.findIndex(({ length }) => length <= last) : -1;
   if (short !== -1) {
     const hint = 'give every rule a cell in each column; to make the row a comment, start it with "# "';
@@ -104,14 +78,38 @@ export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTab
   fillMerged({ rows, lines }, columns, sheet.merged);
   const kept = rows.flatMap((row, index) => (columns.some((each) => !isBlank(row[each.index])) ? [index] : []));
   const ruleRows = { rows: kept.map((index) => rows[index]), lines: kept.map((index) => lines[index]) };
-  return { location: sheet.location, settings, columns, full, ...ruleRows };
+  return { location: sheet.location, addressOf: sheet.addressOf, settings, columns, full, isDrawn, ...ruleRows };
+}
+
+/** The positions of the rows under the header, without comments and without the header where a new page repeats it. */
+function rowsBelow(sheet: SheetRows, header: number): number[] {
+  const { rows, lines } = sheet;
+  const names = filledCells(rows[header]);
+  const below: number[] = [];
+  for (let index = header + 1; index < rows.length; index++) {
+    const repeats = ({ index: column, text }: (typeof names)[number]) => cellText(rows[index][column]).trim() === text;
+    const isAfterGap = lines[index] > lines[index - 1] + 1;
+    if (isComment(rows[index]) || (isAfterGap && names.every(repeats))) continue;
+    const isHeader = (name: string) => names.some(({ text }) => text === name);
+    const cells = isAfterGap ? filledCells(rows[index]) : [];
+    if (cells.length > 1 && isHeader(cells[0].text) && cells.every(({ text }) => /^\p{L}[\p{L} :]+$/u.test(text))) {
+      const hint = 'open each table with a row "Decision" and a row "Hit policy", or give it a sheet of its own';
+      throw unclear(
+        "the row looks like the header of another table",
+        placeOf(sheet, cells[0].index, lines[index]),
+        hint,
+      );
+    }
+    below.push(index);
+  }
+  return below;
 }
 
 function readHead(sheet: SheetRows) {
   const settings: SheetTable["settings"] = {};
   const traitRows = new Map<Trait, number>();
   const taken = new Set<number>();
-  const top = sheet.rows.slice(0, HEAD_ROWS);
+  const top = sheet.rows.slice(0, MAX_HEAD_ROWS);
   let roleRow: number | undefined;
   let full = false;
   for (const [index, row] of top.entries()) {
@@ -144,7 +142,7 @@ function readHead(sheet: SheetRows) {
   const others = top.flatMap((_, index) => (taken.has(index) ? [] : [index]));
   const header: number | undefined = others[findHeader(others.map((index) => top[index]))];
   // Further down, a row such as "Decision | approve" is a rule.
-  const firstRule = others.find((index) => index > header) ?? HEAD_ROWS;
+  const firstRule = others.find((index) => index > header) ?? MAX_HEAD_ROWS;
   for (const index of taken) {
     if (index < firstRule) continue;
     const hint = "move it above the header or, if it is a rule, put its first cell in quotes";
@@ -155,29 +153,6 @@ function readHead(sheet: SheetRows) {
     );
   }
   return { settings, traitRows, taken, roleRow, full, header };
-}
-
-/** A header may carry its own role and type: `out: Price`, `Weight: number`. */
-function readMarks(draft: Draft, mayBeNote: boolean): void {
-  const { header } = draft;
-  const marked = MARKED.exec(header.text);
-  const role = marked && (marked[3] ? "output" : readRole(marked[1] ?? marked[2] ?? marked[6]));
-  // In "Result: number", the first word is the name.
-  if (role && !typeNamed(marked[4] ?? "")) [draft.role, header.text] = [role, marked[4] ?? marked[5]];
-  else if (mayBeNote && NOTES.test(foldName(header.text))) draft.role = "note";
-  const typed = TYPED.exec(header.text);
-  const type = typed && typeNamed(typed[2] ?? typed[3]);
-  if (type) [header.text, draft.traits.Type] = [typed[1], { text: type, location: header.location }];
-}
-
-/** A first column of rule numbers may have the hit policy's letter for a name, as DMN draws it. */
-function isRuleNumbers({ header, index }: Draft, rows: Row[], settings: SheetTable["settings"]): boolean {
-  const counts = rows.every((row, at) => cellText(row[index]).trim() === String(at + 1));
-  if (header.text === "") return rows.every((row) => /^\s*\d*\s*$/.test(cellText(row[index])));
-  if (RULE_NUMBERS.test(foldName(header.text))) return true;
-  if (!counts || /^(?:a|priority)$/i.test(header.text) || !readHitPolicy(header.text)) return false;
-  settings["Hit policy"] ??= header;
-  return true;
 }
 
 /** In a table's rules, a range also counts for the columns to its right that have the same role. */

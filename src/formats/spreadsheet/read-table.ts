@@ -1,12 +1,14 @@
 // Builds a decision table from the parts that were found in a sheet.
-import { didYouMean } from "../../diagnostics/index.ts";
+import { type Diagnostic, diagnostic, didYouMean } from "../../diagnostics/index.ts";
 import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, type Rule } from "../../model/index.ts";
 import { type Cell, cellText, columnLetters, foldName } from "../../rows/cell.ts";
 import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { type DateOrder, type DecimalMark, Evidence, type ValueFormat } from "../../rows/values/format.ts";
+import { inferKind } from "./cells/column-kind.ts";
+import { Neighbours } from "./cells/neighbours.ts";
+import { type CellColumn, type ReadCell, readCell, tryCell } from "./cells/read-cell.ts";
 import type { Names } from "./names.ts";
 import { placeOf, type SheetColumn, type SheetTable, unclear } from "./parts.ts";
-import { type CellColumn, inferKind, type ReadCell, readCell } from "./table-cells.ts";
 import { readHitPolicy, typeNamed } from "./vocabulary.ts";
 
 export interface TableContext {
@@ -19,15 +21,21 @@ export interface TableContext {
   kindOf(typeRef: string | undefined, expression?: string): ScalarKind;
   /** The FEEL expression that an input's header stands for. */
   expressionOf(column: SheetColumn): string;
+  /** The results of the other table that an input's header names. */
+  resultsFor?(column: SheetColumn): string[];
+  /** Receives the warnings on cells. */
+  diagnostics?: Diagnostic[];
 }
 
 /** `uses` holds the names in the cells' formulas. */
 export function readTable(sheet: SheetTable, context: TableContext): { table: DecisionTable; uses: Set<string> } {
   const { carried } = context;
+  const { addressOf } = sheet;
   const ofRole = (role: string) => sheet.columns.filter((column) => column.role === role);
   const [inputs, outputs, notes] = [ofRole("input"), ofRole("output"), ofRole("note")];
   const uses = new Set<string>();
-  const readers = columnReaders(sheet, [...inputs, ...outputs], context, uses);
+  const evaluated = [...inputs, ...outputs];
+  const readers = columnReaders(sheet, evaluated, context, uses);
   const [inputReaders, outputReaders] = [readers.slice(0, inputs.length), readers.slice(inputs.length)];
 
   const [ids, descriptions] = [ofRole("id")[0], ofRole("description")[0]];
@@ -90,7 +98,8 @@ export function readTable(sheet: SheetTable, context: TableContext): { table: De
     origin: {
       sheet: sheet.location.sheet,
       rows: sheet.lines,
-      columns: [...inputs, ...outputs].map(({ index }) => columnLetters(index)),
+      columns: evaluated.map(({ index }) => columnLetters(index)),
+      cells: addressOf && sheet.lines.map((line) => evaluated.map(({ index }) => addressOf(index, line))),
     },
   };
   return { table, uses };
@@ -99,47 +108,45 @@ export function readTable(sheet: SheetTable, context: TableContext): { table: De
 function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: TableContext, uses: Set<string>) {
   const given = valueFormatOf(sheet, context.presumedDecimal);
   const evidence = new Evidence();
+  const textInputs = new Set<string>();
+  const shared = { names: context.names, open: context.carried !== undefined, valueFormat: given, textInputs };
   const drafts = columns.map((column) => {
     const isInput = column.role === "input";
-    const stated = column.traits.Type?.text;
+    const header = column.header.text;
+    const { Type, Allowed } = column.traits;
+    const stated = Type?.text;
     const cells = [...new Set(sheet.rows.map((row) => row[column.index]))];
-    // Nobody writes a thousand to three decimal places, so 1,000 shows that commas group the digits.
-    if (given.presumedDecimal === "." && cells.some((cell) => /\d,000\b/.test(cellText(cell))))
-      evidence.decimals.add(".");
     const isAny = stated !== undefined && foldName(stated) === "any";
     const declared = stated && !isAny ? (context.carried ? stated : (typeNamed(stated) ?? stated)) : undefined;
-    const known = context.kindOf(declared, isInput ? column.header.text : undefined);
+    const known = context.kindOf(declared, isInput ? header : undefined);
     if (declared && known === "any" && !context.carried && declared !== "context") {
       const hint = "the types are text, number, integer, boolean, date, time, date and time, duration and Any";
-      throw unclear(`"${stated}" is not a type`, column.traits.Type!.location, hint);
+      throw unclear(`"${stated}" is not a type`, Type!.location, hint);
     }
-    const draft = {
-      kind: known,
-      isInput,
-      names: context.names,
-      open: context.carried !== undefined,
-      valueFormat: given,
-    };
+    const listed = [Allowed?.text ?? [], isInput ? (context.resultsFor?.(column) ?? []) : []].flat();
+    const neighbours = new Neighbours(() => cells.map(cellText), listed);
+    const draft = { ...shared, kind: known, isInput, header, neighbours, isTypeStated: known !== "any" };
     const kind = stated === undefined && known === "any" ? inferKind(cells, draft) : known;
-    const studied = { ...draft, kind, evidence };
-    for (const cell of kind === "string" ? [] : cells) {
-      // Once a decimal point has been seen, only a comma or a date can show anything new.
-      const marks = evidence.decimals.has(".") ? /\d[,/-]\d|\d\.\d+\.\d/ : /\d[.,/-]\d/;
-      if (typeof cell === "string" && marks.test(cell)) attempt(cell, studied);
-    }
+    if (isInput && kind === "string") textInputs.add(header);
+    if (kind !== "string") study(cells, { ...draft, kind }, evidence);
     return { ...draft, kind, column, declared, isAny };
   });
   const valueFormat = evidence.settle(given);
+  const isFormat1 = hasFormat1(sheet, columns);
 
   return drafts.map(({ column, declared, isAny, ...draft }) => {
-    const settled: CellColumn = { ...draft, valueFormat };
+    const settled: CellColumn = { ...draft, valueFormat, isFormat1 };
     const known = new Map<Cell | undefined, ReadCell>();
     const read = (cell: Cell | undefined, line: number): ReadCell => {
       let found = known.get(cell);
       if (!found) {
-        found = readCell(cell, settled, () => ({ ...placeOf(sheet, column.index, line), column: column.header.text }));
+        const place = () => ({ ...placeOf(sheet, column.index, line), column: column.header.text });
+        found = readCell(cell, settled, place);
         known.set(cell, found);
         for (const name of found.uses ?? []) uses.add(name);
+        const { warning } = found;
+        if (warning)
+          context.diagnostics?.push(diagnostic("warning", "ambiguous-cell", warning.message, place(), warning.hint));
       }
       return found;
     };
@@ -151,17 +158,36 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
       return typeNamed(cells.some(({ feel }) => /"-?P[\dYM]+"/.test(feel)) ? "year month duration" : "duration");
     };
     const { Allowed, Default } = column.traits;
-    const values = Allowed && readCell(Allowed.text, { ...settled, isInput: true }, () => Allowed.location).feel;
+    const values =
+      Allowed &&
+      readCell(Allowed.text, { ...settled, isInput: true, isAllowedValues: true }, () => Allowed.location).feel;
     const fallback = Default && readCell(Default.text, settled, () => Default.location).feel;
     return { at: column.index, read, typeRef, values, fallback };
   });
 }
 
-/** Reads a cell for what it shows of the sheet's format. Its faults are reported when it is read in its place. */
-function attempt(cell: Cell | undefined, column: CellColumn): void {
-  try {
-    readCell(cell, column);
-  } catch {}
+/** Reads cells for what they show of the sheet's numbers and dates. Faults are reported when each is read in its place. */
+function study(cells: (Cell | undefined)[], column: CellColumn, evidence: Evidence): void {
+  const studied = { ...column, evidence };
+  const hasPoint = column.valueFormat.presumedDecimal === ".";
+  for (const cell of cells) {
+    if (typeof cell !== "string") continue;
+    // Nobody writes a thousand to three decimal places, so 1,000 shows what groups the digits, and so does 1.000 €.
+    if (hasPoint && /\d,000\b/.test(cell)) evidence.decimals.add(".");
+    if (hasPoint ? /\d\.000\s?€/.test(cell) : /[1-9]\d*\.000\b/.test(cell)) evidence.decimals.add(",");
+    // Once a decimal point has been seen, only a comma or a date can show anything new.
+    if ((evidence.decimals.has(".") ? /\d[,/-]\d|\d\.\d+\.\d/ : /\d[.,/-]\d/).test(cell)) tryCell(cell, studied);
+  }
+}
+
+/** Version 0.1 wrote no number for its format. It is told by its rows, and by FEEL's name for every column's type. */
+function hasFormat1({ full, settings }: SheetTable, columns: SheetColumn[]): boolean {
+  const stated = settings["Ruling format"];
+  if (stated && !/^[12]$/.test(stated.text))
+    throw unclear("this file was exported by a newer Ruling", stated.location, "upgrade Ruling");
+  if (stated) return stated.text === "1";
+  const isTyped = columns.every(({ traits }) => traits.Type && (traits.Type.text !== "text" || settings["Part of"]));
+  return full && isTyped && settings.Decision !== undefined && settings["Hit policy"] !== undefined;
 }
 
 function valueFormatOf({ settings }: SheetTable, presumedDecimal: DecimalMark): ValueFormat {

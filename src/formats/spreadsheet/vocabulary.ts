@@ -3,7 +3,15 @@ import { aggregations, type DecisionTable } from "../../model/index.ts";
 import { foldName } from "../../rows/cell.ts";
 import { parseHitPolicy } from "../shape.ts";
 
-export const SETTINGS = ["Decision", "Hit policy", "Part of", "Other inputs", "Decimal mark", "Date order"] as const;
+export const SETTINGS = [
+  "Decision",
+  "Hit policy",
+  "Part of",
+  "Other inputs",
+  "Decimal mark",
+  "Date order",
+  "Ruling format",
+] as const;
 export type Setting = (typeof SETTINGS)[number];
 
 /** The names of sheets that hold no table, and are not read. */

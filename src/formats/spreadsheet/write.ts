@@ -6,10 +6,11 @@ import { formatCsv } from "../../rows/csv/write.ts";
 import type { SheetContent, Style } from "../../rows/xlsx/write.ts";
 import { Dropped } from "../dropped.ts";
 import { carriedRows, type TableOwner, tableOf, tableOwners } from "./carried.ts";
+import { sameFeel } from "./cells/read-cell.ts";
+import { cellWriter } from "./cells/write-cell.ts";
 import { ModelIndex } from "./model-index.ts";
 import { TRAITS, type Trait } from "./parts.ts";
 import { readSheets } from "./read.ts";
-import { type CellColumn, readCell, sameFeel } from "./table-cells.ts";
 import { SHEET_OF_NOTES } from "./vocabulary.ts";
 
 export interface SpreadsheetWriteOptions {
@@ -128,7 +129,15 @@ function tableSheet(owner: TableOwner, index: ModelIndex): TableSheet {
   const writer = (typeRef: string | undefined, expression?: string) => {
     const kind = index.kindOf(typeRef === "Any" ? undefined : typeRef, expression);
     return (isInput: boolean) =>
-      cellWriter({ kind, isInput, names, open: false, valueFormat: { presumedDecimal: "." } });
+      cellWriter({
+        kind,
+        isInput,
+        header: expression,
+        isTypeStated: kind !== "any",
+        names,
+        open: false,
+        valueFormat: { presumedDecimal: "." },
+      });
   };
   // A rule may have more annotations than its table has headers for them.
   const notes = rules.reduce(
@@ -169,6 +178,7 @@ function tableSheet(owner: TableOwner, index: ModelIndex): TableSheet {
   const settings: Row[] = [
     ["Decision", owner.name],
     ["Hit policy", policy[0] + policy.slice(1).toLowerCase()],
+    ["Ruling format", "2"],
   ];
   return {
     name: owner.name,
@@ -180,40 +190,6 @@ function tableSheet(owner: TableOwner, index: ModelIndex): TableSheet {
     ],
     rules: rules.map((_, at) => [at + 1, ...columns.map(({ cells }) => cells[at])]),
   };
-}
-
-/** Writes the friendliest format of a cell that reads back as the same FEEL, from a workbook and from CSV. */
-function cellWriter(column: CellColumn): (feel: string, details?: CellDetails) => Cell {
-  const known = new Map<string, Cell>();
-  const readsBack = (cell: Cell, feel: string) => {
-    try {
-      const read = readCell(cellText(cell), column);
-      // A sheet has one decimal mark, and a cell that only a decimal comma explains would change it for all.
-      return !read.language && sameFeel(read.feel, feel) && !/\d,\d/.test(read.as === "value" ? cellText(cell) : "");
-    } catch {
-      return false;
-    }
-  };
-  return (source, details) => {
-    const feel = source.trim();
-    const language = details?.expressionLanguage;
-    if (feel === "" || (feel === "-" && column.isInput && !language)) return column.isInput ? "-" : "";
-    if (language)
-      return `${/^(?:juel|javascript|groovy)$/.test(language) ? language : `language(${language})`}: ${feel}`;
-    if (!known.has(feel)) known.set(feel, notations(feel).find((cell) => readsBack(cell, feel)) ?? `feel: ${feel}`);
-    return known.get(feel)!;
-  };
-}
-
-function notations(feel: string): Cell[] {
-  if (feel === "true" || feel === "false") return [feel === "true"];
-  if (/^-?\d{1,9}(?:\.\d{1,6})?$/.test(feel)) return [Number(feel), feel];
-  const date = /^date\("([\d-]+)"\)$/.exec(feel)?.[1];
-  if (date) return [date, feel];
-  const bare = feel.replace(/"([^"\\]*)"\s*/g, "$1").replace(/,\s*/g, ", ");
-  // A spreadsheet that opens CSV would turn 007 or 1-2 into a number or a date.
-  const isWords = /^"\p{L}/u.test(feel) && !/,\s*"\P{L}/u.test(feel);
-  return [...(isWords ? [bare] : []), feel, feel.replace(/,(?=\d)/g, ", ")];
 }
 
 /** Compares what the sheet shows. The rest of each table comes back from the carried model. */

@@ -1,7 +1,7 @@
-// Converts a cell of data to a value of a type, by the format of its file.
+// Converts a cell of data to a value of a type, by the way its file writes numbers and dates.
 import { LRUCache } from "lru-cache";
 import { Fault } from "../../feel/values/fault.ts";
-import { type Cell, cellText, exactNumber, isDecimal, isErrorValue } from "../cell.ts";
+import { type Cell, cellText, exactNumber, isDecimal, isErrorValue, spreadsheetError } from "../cell.ts";
 import { detach } from "../text.ts";
 import { type Moment, momentAs, readDuration, readMoment } from "./dates.ts";
 import { Ambiguity, type Evidence, readBoolean, type ValueFormat } from "./format.ts";
@@ -100,12 +100,6 @@ function fromValue(cell: Cell, kind: ScalarKind): Cell | undefined {
   if (kind === "any" || (kind === "number" && isNumber)) return cell;
   if (kind === "string") return isNumber || typeof cell === "boolean" ? cellText(cell) : undefined;
   return kind === "boolean" ? readBoolean(cellText(cell)) : undefined;
-}
-
-function spreadsheetError(text: string): Fault {
-  if (text !== "#UNCALCULATED") return new Fault("invalid-cell", `the cell holds the spreadsheet error ${text}`);
-  const hint = "open the workbook in a spreadsheet program and save it again";
-  return new Fault("invalid-cell", "the cell holds a formula that was never calculated", hint);
 }
 
 function notOfKind(cell: Cell, kind: ScalarKind): Fault {

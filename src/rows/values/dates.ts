@@ -14,6 +14,7 @@ export const MONTHS = "january february march april may june july august septemb
 );
 const TIME =
   /(?:^|T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?|@[\w/+-]+)?$/i;
+const WHOLE_HOUR = /(?<=^| )\d\d?(?= ?[ap]\.?m\.?$)/i;
 const NUMERIC = /^(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})$/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const DAY_THEN_NAME = /^(?<day>\d{1,2})(?:st|nd|rd|th|\.)?[- /]?(?<month>[a-z]{3,9})\.?,?[- /]?(?<year>\d{4}|\d\d)$/i;
@@ -23,7 +24,7 @@ const ORDER_NAMES = { dmy: "day first", mdy: "month first", ymd: "year first" };
 /** `undefined` where the text is neither a date nor a time. */
 export function readMoment(cell: string, format: ValueFormat, evidence?: Evidence): Moment | Ambiguity | undefined {
   if (cell.length > MAX_LENGTH) return undefined;
-  const text = cell.trim().replace(/\s+/g, " ");
+  const text = cell.trim().replace(/\s+/g, " ").replace(WHOLE_HOUR, "$&:00");
   const clock = TIME.exec(text);
   const time = clock ? isoTime(clock) : "";
   if (time === undefined) return undefined;

@@ -55,8 +55,12 @@ export function presumedDecimal(separator: string | undefined): DecimalMark {
 }
 
 const TRUTHS = new Map([
-  ...["true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero", "waar", "vero"].map((word) => [word, true] as const),
-  ...["false", "no", "n", "f", "0", "falsch", "faux", "falso", "onwaar"].map((word) => [word, false] as const),
+  ...["true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero", "waar", "vero", "✓", "✔"].map(
+    (word) => [word, true] as const,
+  ),
+  ...["false", "no", "n", "f", "0", "falsch", "faux", "falso", "onwaar", "✗", "✘"].map(
+    (word) => [word, false] as const,
+  ),
 ]);
 
 /** A cell of a column that is known to be boolean. Excel saves TRUE and FALSE in its own language. */

@@ -31,7 +31,9 @@ export function readNumber(text: string, format: ValueFormat, evidence?: Evidenc
   const sign = before + between + after + (bracketed ? "-" : "");
   if (sign.length > 1) return undefined;
 
-  const magnitude = chooseReading(digits, text.trim(), format, evidence);
+  // Money seldom has three decimal places, so nothing is presumed of 1.000 €.
+  const settled = /\p{Sc}/u.test(plain) ? { decimal: format.decimal } : format;
+  const magnitude = chooseReading(digits, text.trim(), settled, evidence);
   if (typeof magnitude !== "string") return magnitude;
   const digitsOnly = shifted(magnitude, Number(exponent) - (unit === "%" ? 2 : 0));
   return sign === "-" && digitsOnly !== "0" ? `-${digitsOnly}` : digitsOnly;

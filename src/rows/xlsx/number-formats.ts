@@ -1,8 +1,10 @@
 // What a workbook's number formats mean: a stored number may be a date, a time, a duration or a code such as 01234.
 import { type Cell, exactNumber } from "../cell.ts";
 
-/** A number is the count of digits that the format pads to. */
-export type NumberFormat = "number" | "date" | "time" | "date and time" | "duration" | number;
+export type NumberFormat = "number" | "percent" | "date" | "time" | "date and time" | "duration" | CodeFormat;
+
+/** Shows a whole number as a code with zeros in front, such as 01067 or 01234-5678. */
+type CodeFormat = (digits: string) => string;
 
 export const MAX_COLUMNS = 16_384;
 
@@ -14,28 +16,50 @@ const LAST_DAY = 2_958_465;
 /** Formats below 164 are built in and have no code in the file (ECMA-376, part 1, 18.8.30). */
 export function numberFormat(id: number, code: string | undefined): NumberFormat {
   if (code === undefined) {
+    if (id === 9 || id === 10) return "percent";
     if (id === 22) return "date and time";
     if (id === 46) return "duration";
     if ([18, 19, 20, 21, 32, 33, 45, 47].includes(id)) return "time";
     return (id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? "date" : "number";
   }
-  if (/^00+$/.test(code)) return code.length;
+  const asCode = codeFormat(code);
+  if (asCode) return asCode;
   if (/\[(?:h+|m+|s+)\]/i.test(code)) return "duration";
   const letters = code.replace(/"[^"]*"|\[[^\]]*\]|[\\_*].|general|am\/pm/gi, "");
+  if (letters.includes("%")) return "percent";
   if (/[hs]/i.test(letters)) return /[dy]/i.test(letters) ? "date and time" : "time";
   return /[dmy]/i.test(letters) ? "date" : "number";
+}
+
+function codeFormat(code: string): CodeFormat | undefined {
+  // Excel's own formats for postcodes choose by size: [<=99999]00000;00000\-0000.
+  const [, limit, small, large] = /^\[<=(\d+)\]([^;[]+);([^;[]+)$/.exec(code) ?? [];
+  const [below, above] = limit ? [codeFormat(small), codeFormat(large)] : [];
+  if (below && above) return (digits) => (Number(digits) <= Number(limit) ? below : above)(digits);
+
+  const section = code.replace(/^\[\$-[\w-]+\]|;@$/g, "");
+  if (!/^(?:0|"[^"]*"|\\.|[-() ])+$/.test(section)) return undefined;
+  const tokens = section.match(/"[^"]*"|\\?./g)!;
+  const count = tokens.filter((token) => token === "0").length;
+  // A unit after the digits, a currency before them, and spaces between thousands all belong to amounts.
+  if (count < 2 || tokens.at(-1) !== "0" || /\p{Sc}|^0(?:\\?[ .']000)+$/u.test(section)) return undefined;
+  return (digits) => {
+    const padded = digits.padStart(count, "0");
+    const places = [padded.slice(0, padded.length - count + 1), ...padded.slice(padded.length - count + 1)];
+    return tokens.map((token) => (token === "0" ? places.shift() : token.replace(/^\\|^"|"$/g, ""))).join("");
+  };
 }
 
 export function readStoredNumber(text: string, format: NumberFormat, epoch: 1900 | 1904, calculated: boolean): Cell {
   const value = Number(text);
   if (!Number.isFinite(value)) return text;
-  if (typeof format === "number" && /^\d+$/.test(text)) return text.padStart(format, "0");
+  if (typeof format === "function" && /^\d+$/.test(text)) return format(text);
   if (format === "duration") {
     const seconds = Math.round(Math.abs(value) * DAY) / 1000;
     const rest = Number((seconds % 60).toFixed(3));
     return `${value < 0 ? "-" : ""}PT${Math.floor(seconds / 3600)}H${Math.floor(seconds / 60) % 60}M${rest}S`;
   }
-  if (format === "number" || typeof format === "number" || Math.abs(value) > LAST_DAY) {
+  if (format === "number" || format === "percent" || typeof format === "function" || Math.abs(value) > LAST_DAY) {
     if (text.length <= 15) return value;
     // A spreadsheet shows fifteen digits. What a formula leaves beyond them is the noise of binary arithmetic.
     if (calculated && !Number.isInteger(value)) return Number(value.toPrecision(15));

@@ -1,17 +1,29 @@
 // Reads the sheets of an .xlsx workbook a few rows at a time, within limits on how far it may inflate.
 import { type FileEntry, Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
-import { SaxesParser } from "saxes";
 import { RulingError } from "../../diagnostics/index.ts";
-import { type Cell, type Grid, isBlank, type Row } from "../cell.ts";
+import type { Grid } from "../cell.ts";
+import { type CellMarks, cornerOf } from "./marks.ts";
 import type { Merge } from "./merged.ts";
-import { MAX_COLUMNS, type NumberFormat, numberFormat, readStoredNumber } from "./number-formats.ts";
+import {
+  type Book,
+  isOn,
+  type Percentages,
+  sheetVisitor,
+  stringsVisitor,
+  stylesVisitor,
+  unescapeText,
+  type Visitor,
+  xmlParser,
+} from "./parts.ts";
 
 export interface Sheet {
   name: string;
   hidden: boolean;
-  /** `progress` is the share of the sheet that has been read. */
-  read(): AsyncGenerator<Grid & { progress: number }>;
+  /** `progress` is the share of the sheet that has been read. What it shows beside its values is added to `marks`. */
+  read(marks?: CellMarks): AsyncGenerator<Grid & { progress: number }>;
   merged(): Promise<Merge[]>;
+  /** Grows as the sheet is read. */
+  percentages: Percentages;
 }
 
 const MB = 2 ** 20;
@@ -21,20 +33,19 @@ const ALWAYS_ALLOWED = 16 * MB;
 const MAX_SHEET_SIZE = 4096 * MB;
 /** Shared strings and styles are held in memory. */
 const MAX_PART_SIZE = 256 * MB;
+const OTHER_ARCHIVES = [
+  ["content.xml", "an OpenDocument file, such as .ods"],
+  ["xl/workbook.bin", "a binary .xlsb workbook"],
+  ["index/document.iwa", "a Numbers document"],
+  ["word/document.xml", "a Word document"],
+];
 const MERGED = /<(?:[\w.-]+:)?mergeCell\s[^<>]*?ref\s*=\s*["']([a-z]{1,3}\d+):([a-z]{1,3}\d+)/gi;
-
-type Attributes = Record<string, string | undefined>;
-interface Visitor {
-  open?(name: string, attributes: Attributes): void;
-  close?(name: string, text: string): void;
-}
 
 export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sheet[]> {
   const damaged = (cause: unknown) => {
     if (cause instanceof RulingError) return cause;
     const message = `the file is not a readable .xlsx workbook: ${cause instanceof Error ? cause.message : cause}`;
-    const hint = "an .xls, .ods or password-protected workbook must first be saved as a plain .xlsx";
-    return new RulingError("unreadable-data", message, { file }, hint);
+    return new RulingError("unreadable-data", message, { file }, "open it in a spreadsheet program, and save it again");
   };
   const parts = new Map<string, FileEntry>();
 
@@ -104,10 +115,17 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
     return found;
   }
 
+  if (bytes[0] === 0xd0)
+    throw otherFormat(
+      isEncrypted(bytes) ? "a workbook with a password" : "an .xls workbook, of Excel 2003 or earlier",
+      file,
+    );
   const entries = await new ZipReader(new Uint8ArrayReader(bytes)).getEntries().catch((error) => {
     throw damaged(error);
   });
   for (const entry of entries) if (!entry.directory) parts.set(entry.filename.toLowerCase(), entry);
+  const [, other] = OTHER_ARCHIVES.find(([part]) => parts.has(part)) ?? [];
+  if (other) throw otherFormat(other, file);
   const allowed = Math.max(ALWAYS_ALLOWED, bytes.length * MAX_RATIO);
   if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > allowed) {
     throw tooLarge(`the workbook inflates to more than ${MAX_RATIO} times its size`, file);
@@ -116,26 +134,29 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
   const main = (await relationships("")).find(({ type }) => type === "officeDocument")?.path ?? "xl/workbook.xml";
   const related = await relationships(main);
   const pathOf = (wanted: string) => related.find(({ type }) => type === wanted)?.path;
-  const book: Book = { strings: [], formats: [], epoch: 1900 };
+  const book: Book = { strings: [], struckStrings: new Set(), styles: [], epoch: 1900, needsCalculation: false };
   const sheets: Sheet[] = [];
   const paths = new Map(related.filter(({ type }) => type === "worksheet").map(({ id, path }) => [id, path]));
   const unread = new Set(paths.values());
-  await visit(pathOf("sharedStrings"), stringsVisitor(book.strings));
-  await visit(pathOf("styles"), stylesVisitor(book.formats));
+  await visit(pathOf("sharedStrings"), stringsVisitor(book));
+  await visit(pathOf("styles"), stylesVisitor(book));
   await visit(main, {
     open(element, attributes) {
-      if (element === "workbookPr" && /^(?:1|true)$/.test(attributes.date1904 ?? "")) book.epoch = 1904;
+      if (element === "workbookPr" && isOn(attributes.date1904)) book.epoch = 1904;
+      if (element === "calcPr") book.needsCalculation = isOn(attributes.fullCalcOnLoad);
       if (element !== "sheet") return;
       const id = Object.entries(attributes).find(([name]) => name.endsWith(":id"))?.[1];
       const path = paths.get(id);
       if (path === undefined || !unread.delete(path)) return;
+      const percentages: Percentages = new Map();
       sheets.push({
+        percentages,
         name: unescapeText(attributes.name ?? ""),
         hidden: (attributes.state ?? "visible") !== "visible",
         merged: () => mergedIn(path),
-        async *read() {
+        async *read(marks) {
           const found: Grid = { rows: [], lines: [] };
-          for await (const progress of scan(path, sheetVisitor(book, found), MAX_SHEET_SIZE))
+          for await (const progress of scan(path, sheetVisitor(book, found, percentages, marks), MAX_SHEET_SIZE))
             yield { rows: found.rows.splice(0), lines: found.lines.splice(0), progress };
         },
       });
@@ -145,128 +166,18 @@ export async function openWorkbook(bytes: Uint8Array, file?: string): Promise<Sh
   return sheets;
 }
 
+/** A password wraps the archive in the old format's container, in a stream of this name (MS-OFFCRYPTO 2.3.4.4). */
+const isEncrypted = (bytes: Uint8Array) => new TextDecoder("utf-16le").decode(bytes).includes("EncryptedPackage");
+
+function otherFormat(name: string, file: string | undefined): RulingError {
+  return new RulingError(
+    "unreadable-data",
+    `the file is ${name}`,
+    { file },
+    "save its tables as a plain .xlsx, or as CSV",
+  );
+}
+
 function tooLarge(message: string, file: string | undefined): RulingError {
   return new RulingError("limit-exceeded", message, { file }, "save the rows as CSV, which has no such limit");
-}
-
-/** Names reach the visitor without their prefixes, which differ from one program to the next. */
-function xmlParser({ open, close }: Visitor): SaxesParser {
-  const parser = new SaxesParser();
-  const local = (name: string) => name.slice(name.indexOf(":") + 1);
-  let text = "";
-  const addText = (more: string) => {
-    text += more;
-  };
-  parser.on("opentag", ({ name, attributes }) => {
-    text = "";
-    open?.(local(name), attributes as Attributes);
-  });
-  parser.on("text", addText);
-  parser.on("cdata", addText);
-  parser.on("closetag", ({ name }) => close?.(local(name), text));
-  return parser;
-}
-
-interface Book {
-  strings: string[];
-  /** By the index of a cell's style. */
-  formats: NumberFormat[];
-  epoch: 1900 | 1904;
-}
-
-/** Joins the runs of a rich text, without the phonetic hints that Japanese text carries. */
-function richText() {
-  let text = "";
-  let beforeRun = "";
-  return {
-    close(name: string, run: string) {
-      if (name === "t") [beforeRun, text] = [text, text + run];
-      else if (name === "rPh") text = beforeRun;
-    },
-    take() {
-      const whole = unescapeText(text);
-      text = "";
-      return whole;
-    },
-  };
-}
-
-function unescapeText(text: string): string {
-  if (!text.includes("_x")) return text;
-  return text.replace(/_x([\da-f]{4})_/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
-}
-
-function stringsVisitor(strings: string[]): Visitor {
-  const rich = richText();
-  return { close: (name, text) => (name === "si" ? strings.push(rich.take()) : rich.close(name, text)) };
-}
-
-function stylesVisitor(formats: NumberFormat[]): Visitor {
-  const codes = new Map<string | undefined, string | undefined>();
-  let section = "";
-  return {
-    open(name, { numFmtId, formatCode }) {
-      if (["numFmts", "cellStyleXfs", "cellXfs", "dxfs"].includes(name)) section = name;
-      if (name === "numFmt" && section === "numFmts") codes.set(numFmtId, formatCode);
-      if (name === "xf" && section === "cellXfs") formats.push(numberFormat(Number(numFmtId), codes.get(numFmtId)));
-    },
-  };
-}
-
-function sheetVisitor(book: Book, found: Grid): Visitor {
-  const rich = richText();
-  let row: Row = [];
-  let line = 0;
-  let column = -1;
-  let cell: Attributes = {};
-  let stored: string | undefined;
-  let calculated = false;
-
-  function value(): Cell {
-    if (cell.t === "inlineStr") return rich.take();
-    if (cell.t === "str" && stored !== undefined) return unescapeText(stored);
-    if (!stored) return calculated ? "#UNCALCULATED" : "";
-    if (cell.t === "s") return book.strings[Number(stored)] ?? "#REF!";
-    if (cell.t === "b") return stored === "1" || stored === "true";
-    if (cell.t === "e") return stored;
-    const format = book.formats[Number(cell.s ?? 0)] ?? "number";
-    if (cell.t === "d") return stored.replace(format === "date" ? /(?:T00:00:00(?:\.0+)?)?Z?$/ : /Z$/, "");
-    return readStoredNumber(stored, format, book.epoch, calculated);
-  }
-
-  return {
-    open(name, attributes) {
-      if (name === "c") {
-        column = attributes.r ? columnOf(attributes.r) : column + 1;
-        if (column >= MAX_COLUMNS) throw new Error(`a sheet has more than ${MAX_COLUMNS} columns`);
-        cell = attributes;
-        stored = undefined;
-        calculated = false;
-      } else if (name === "row") {
-        line = attributes.r ? Number(attributes.r) : line + 1;
-        column = -1;
-        row = [];
-      }
-    },
-    close(name, text) {
-      if (name === "v") stored = text;
-      else if (name === "c") {
-        const read = value();
-        if (read !== "") row[column] = read;
-      } else if (name === "f") calculated = true;
-      else if (name !== "row") rich.close(name, text);
-      else if (!row.every(isBlank)) {
-        found.rows.push(row);
-        found.lines.push(line);
-      }
-    },
-  };
-}
-
-const cornerOf = (reference: string) => ({ column: columnOf(reference), row: Number(reference.replace(/\D/g, "")) });
-
-function columnOf(reference: string): number {
-  let column = 0;
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++) column = column * 26 + (reference.charCodeAt(at) & 31);
-  return column - 1;
 }

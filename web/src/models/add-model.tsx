@@ -10,6 +10,7 @@ import { Cancel, Dialog } from "../shell/dialog.tsx";
 import { notify } from "../shell/notices.tsx";
 import { Loading, Note } from "../shell/states.tsx";
 import { counted, sentence } from "../shell/words.ts";
+import { CellReadings } from "./cell-readings.tsx";
 import { type ReadFile, readFile, starterModel } from "./files.ts";
 
 const SHOWN_WARNINGS = 3;
@@ -113,7 +114,7 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
   );
 }
 
-function Contents({ definitions: { name, decisions }, diagnostics }: ReadFile) {
+function Contents({ definitions: { name, decisions }, diagnostics, cells }: ReadFile) {
   const rules = decisions.reduce(
     (sum, { logic }) => sum + (logic?.kind === "decisionTable" ? logic.rules.length : 0),
     0,
@@ -130,6 +131,7 @@ function Contents({ definitions: { name, decisions }, diagnostics }: ReadFile) {
           {warnings.length > SHOWN_WARNINGS && ` And ${warnings.length - SHOWN_WARNINGS} more.`}
         </Note>
       )}
+      {cells && <CellReadings cells={cells} />}
     </>
   );
 }

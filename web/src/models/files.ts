@@ -1,8 +1,10 @@
 // Models to and from the files on the user's machine.
 import type { Diagnostic } from "ruling";
 import {
+  type CellReading,
   type Definitions,
   isSpreadsheetPath,
+  isWorkbook,
   readModel,
   readSpreadsheet,
   sourceText,
@@ -20,15 +22,18 @@ export interface ReadFile {
   source: string;
   definitions: Definitions;
   diagnostics: Diagnostic[];
+  /** For a spreadsheet, each cell of its rules. */
+  cells?: CellReading[];
 }
 
 export async function readFile(file: File, encoding?: string): Promise<ReadFile> {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const diagnostics: Diagnostic[] = [];
   const options = { file: file.name, encoding, diagnostics };
-  if (isSpreadsheetPath(file.name)) {
-    const definitions = await readSpreadsheet(bytes, options);
-    return { source: writeDmn(definitions), definitions, diagnostics };
+  if (isSpreadsheetPath(file.name) || isWorkbook(bytes)) {
+    const cells: CellReading[] = [];
+    const definitions = await readSpreadsheet(bytes, { ...options, cells });
+    return { source: writeDmn(definitions), definitions, diagnostics, cells };
   }
   // The text is stored letter for letter, with any part that the reader cannot take in.
   const source = sourceText(bytes, options);

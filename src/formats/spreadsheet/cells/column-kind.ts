@@ -1,0 +1,55 @@
+// Finds the type of a column that states none, from the cells that are read when any type is allowed.
+import { type Cell, cellText } from "../../../rows/cell.ts";
+import type { ScalarKind } from "../../../rows/values/cell-reader.ts";
+import { Ambiguity } from "../../../rows/values/format.ts";
+import { isCode } from "../../../rows/values/numbers.ts";
+import { calendarTest } from "./calendar-names.ts";
+import { emptinessTest } from "./conditions.ts";
+import { CATCH_ALL, type CellColumn, tryCell } from "./read-cell.ts";
+import { TwoReadings } from "./values.ts";
+import { isBand } from "./words.ts";
+
+const YES_OR_NO = /^(?:yes|no|y|n)(?:(?:, ?| or )(?:yes|no|y|n))?$/i;
+
+export function inferKind(cells: (Cell | undefined)[], column: CellColumn): ScalarKind {
+  const { isInput } = column;
+  const counts = new Map<ScalarKind, number>();
+  let words: string[] = [];
+  const anyKind: CellColumn = { ...column, kind: "any" };
+  const used = new Set<string>();
+  let ordered = false;
+  for (const cell of cells) {
+    const text = cellText(cell).trim();
+    const read = tryCell(cell, anyKind);
+    let kind: ScalarKind = "any";
+    if (read instanceof Ambiguity) kind = read.setting === "decimal" ? "number" : "date";
+    else if (read instanceof TwoReadings) {
+      if (/\p{L}|\*/u.test(text) && !column.names.has(text.split(/[-/]/)[0])) words.push(text);
+    } else if ("as" in read) {
+      if (read.as === "words" && (!column.names.has(text) || YES_OR_NO.test(text))) words.push(text);
+      if (read.as === "value") kind = read.kind;
+      for (const name of read.uses ?? []) used.add(name);
+      ordered ||= read.ordered === true;
+    }
+    if (kind !== "any") counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
+  if (counts.has("date and time")) counts.delete("date");
+  const [commonest, count] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? ["any" as const, 0];
+  // These words have a meaning in a column of any type, and so say nothing of it.
+  const isNeutral = (word: string) =>
+    CATCH_ALL.test(word) ||
+    emptinessTest(word, false) ||
+    (commonest.startsWith("date") && word.split(/, ?/).every(calendarTest));
+  const telling = isInput ? words.filter((word) => !isNeutral(word)) : words;
+  const isYesOrNo = telling.length > 0 && telling.every((word) => YES_OR_NO.test(word));
+  if (isInput && isYesOrNo && (count === 0 || commonest === "boolean")) return "boolean";
+  if (count > 0) words = telling;
+  // Beside "Price * 0.9" and no text, "Price" is that input and no word.
+  if (!isInput && count + words.length === 0 && cells.some((cell) => used.has(cellText(cell).trim()))) return "number";
+  if (words.length === 0) return counts.size > 1 && (!isInput || counts.has("string")) ? "any" : commonest;
+  if (isInput && words.filter(isBand).length > words.length / 2) return count > 0 ? commonest : "number";
+  const hasCodes = words.some((word) => isCode(word) || /^\d+\*/.test(word));
+  // A few words among numbers are more likely slips than text, and are reported as such.
+  if (ordered || (count > words.length && !hasCodes)) return counts.has("string") ? "any" : commonest;
+  return isInput || count === 0 || hasCodes ? "string" : "any";
+}

@@ -1,0 +1,129 @@
+// Decides what each cell of a table is: a typed value, FEEL, or bare text. Writers ask it too, to be sure.
+import { type Location, RulingError } from "../../../diagnostics/index.ts";
+import { type Cell, cellText, foldName, isErrorValue, spreadsheetError } from "../../../rows/cell.ts";
+import { Ambiguity } from "../../../rows/values/format.ts";
+import type { Names } from "../names.ts";
+import { readTests } from "./conditions.ts";
+import { readFormat1 } from "./format-1.ts";
+import { BadCell, readFormula } from "./formulas.ts";
+import { quote, readValue, TwoReadings, type Typed, type TypedColumn } from "./values.ts";
+import { readWords } from "./words.ts";
+
+export interface CellColumn extends TypedColumn {
+  isInput: boolean;
+  /** The names that a formula may use. */
+  names: Names;
+  /** Whether a formula may also use names that only the rest of the model can tell. */
+  open: boolean;
+  /** Whether the sheet or the model gives the column's type, so that its cells did not decide it. */
+  isTypeStated?: boolean;
+  /** The headers of the table's columns of text, which arithmetic cannot use. */
+  textInputs?: ReadonlySet<string>;
+  /** Whether the table has the layout that version 0.1 exported. */
+  isFormat1?: boolean;
+}
+
+export interface ReadCell extends Typed {
+  /** How it was read. */
+  as: "blank" | "value" | "formula" | "words";
+  language?: string;
+  uses?: string[];
+  warning?: { message: string; hint: string };
+}
+
+const ANYTHING = /^(?:|[-–—*]|any|otherwise|else|all others?)$/i;
+const ANYTHING_IN_WORDS =
+  /^(?:(?:any|every)thing(?: else)?|any (?:other|value)|all (?:else|values)|(?:don['’]t|do not) care|--+)$/i;
+/** Among numbers and dates these can only mean anything, but among text they are also common values. */
+export const CATCH_ALL = /^(?:all|others?|default|rest)$/i;
+const LANGUAGE = /^(?:(feel|juel|javascript|groovy):|language\((\S+)\):)\s*(.*)$/s;
+const SETTINGS = {
+  decimal: 'add a row above the header with "Decimal mark" and "point" or "comma"',
+  dateOrder: 'add a row above the header with "Date order" and "dmy" or "mdy", or write dates as 2026-03-31',
+  yearsFrom: "write the year with four digits",
+};
+
+/** Throws a `RulingError` at `place` where the cell cannot be read. */
+export function readCell(cell: Cell | undefined, column: CellColumn, place: () => Location = () => ({})): ReadCell {
+  const read = tryCell(cell, column);
+  if (read instanceof Ambiguity) throw new RulingError("ambiguous-cell", read.message, place(), SETTINGS[read.setting]);
+  if (read instanceof TwoReadings) throw new RulingError("ambiguous-cell", read.message, place(), read.hint);
+  if (read instanceof BadCell)
+    throw new RulingError("invalid-cell", read.message, { ...place(), ...read.span }, read.hint);
+  return read;
+}
+
+/** The cell's reading, or why it has none. */
+export function tryCell(cell: Cell | undefined, column: CellColumn): ReadCell | Ambiguity | TwoReadings | BadCell {
+  const { isInput } = column;
+  const text = cellText(cell).trim();
+  if (isInput ? ANYTHING.test(text) : /^[-–—]?$/.test(text)) return blank(column);
+  if (isErrorValue(text)) {
+    const { message, hint } = spreadsheetError(text);
+    return new BadCell(message, hint);
+  }
+  const marked = LANGUAGE.exec(text);
+  if (marked) {
+    const language = marked[2] ?? (marked[1] === "feel" ? undefined : marked[1]);
+    const uses = language || column.open ? [] : column.names.inspect(marked[3], isInput).uses;
+    return { as: "formula", feel: marked[3], kind: "any", language, uses };
+  }
+
+  let read: ReturnType<typeof tryCell>;
+  try {
+    // A cell that is stored as a number has a decimal point, whatever the text around it has.
+    read = readText(text, typeof cell === "string" ? column : { ...column, valueFormat: { decimal: "." } });
+  } catch (error) {
+    if (!(error instanceof Ambiguity || error instanceof TwoReadings || error instanceof BadCell)) throw error;
+    read = error;
+  }
+  const today = "as" in read ? read : undefined;
+  const exported = column.isFormat1 && typeof cell === "string" ? readFormat1(text, column, today) : undefined;
+  if (!exported || (today && sameFeel(today.feel, exported.feel))) return read;
+  const message = `"${text}" is read as ${exported.as === "words" ? "text" : "plain FEEL"}, as Ruling 0.1 exported it`;
+  const hint = 'to read the table by today\'s grammar, add a row above "Role" with "Ruling format" and 2';
+  return { ...exported, warning: { message, hint } };
+}
+
+const blank = ({ isInput }: CellColumn): ReadCell => ({ as: "blank", feel: isInput ? "-" : "", kind: "any" });
+
+function readText(text: string, column: CellColumn): ReadCell {
+  const { kind, isInput } = column;
+  const takesWords = kind === "string" || kind === "any";
+  const mayCatchAll = isInput && !column.isAllowedValues && !column.neighbours?.isDeclared(text);
+  if (mayCatchAll && (matchesAnything(text, column) || (!takesWords && CATCH_ALL.test(text)))) return blank(column);
+  const typed = isInput ? readTests(text, column) : readValue(text, column);
+  if (typed) return { ...typed, as: "value", feel: sameFeel(typed.feel, text) ? text : typed.feel };
+
+  const formula = readFormula(text, column);
+  if (formula) return formula;
+  if (!takesWords) {
+    const wasRange = kind === "number" && /^\d{4}-\d\d-\d\d$/.test(text);
+    const hint = wasRange
+      ? "a spreadsheet turns a range such as 10-20 into a date: write 10..20"
+      : 'move any unit to the header or, if the column holds text, write ": text" after its name; in an output, put text in quotes';
+    throw new BadCell(`"${text}" is not a ${kind}${isInput ? ", or a test of one" : ""}`, hint);
+  }
+  if (!isInput) return { as: "words", feel: quote(text.normalize()), kind: "string" };
+  if (mayCatchAll && /^all$/i.test(text)) throw new TwoReadings(text, ["any value", "-"], ["that text", quote(text)]);
+  const words: ReadCell = { as: "words", feel: readWords(text, column), kind: "string" };
+  if (mayCatchAll && (CATCH_ALL.test(text) || /^(?:blank|empty)$/i.test(text))) {
+    const hint = `write ${CATCH_ALL.test(text) ? "- to match any value" : '"is empty", without quotes, to match no value'}, or ${quote(text)} with its quotes for the text`;
+    words.warning = { message: `"${text}" is read as that text`, hint };
+  }
+  return words;
+}
+
+/** Also "any country" and "all other countries", under the header Country. */
+function matchesAnything(text: string, { header = "" }: CellColumn): boolean {
+  const noun = /^(?:any|all|every) (?:other )?(.+)/i.exec(text)?.[1];
+  const singular = (word: string) => foldName(word).replace(/(?:ies|y|e?s|e)$/, "");
+  return ANYTHING_IN_WORDS.test(text) || (noun !== undefined && singular(noun) === singular(header));
+}
+
+/** Whether two texts of FEEL differ only in spaces beside marks, and in zeros that end a fraction. */
+export function sameFeel(a: string, b: string): boolean {
+  const tight = (text: string) =>
+    text.trim().replace(/("(?:[^"\\]|\\.)*")|\s*([,[\]()<>=]|\.\.)\s*|(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)/g, "$1$2$3");
+  return a === b || tight(a) === tight(b);
+}
