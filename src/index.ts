@@ -1,18 +1,18 @@
 // The `ruling` entry: joins the readers to the engine. It uses no Node API.
+
+import { LRUCache } from "lru-cache";
 import { type Diagnostic, RulingError } from "./diagnostics/index.ts";
 import { chooseDialect, type Dialect, type DialectName } from "./dialects/index.ts";
 import { CompiledModel, type Model, type ModelTypes, type Untyped } from "./engine/model.ts";
-import type { Document, Linker } from "./engine/units.ts";
+import { type CompiledFeel, compileExpression, type FeelResult, type ValueOptions } from "./engine/standalone.ts";
 import { extendLibrary, type Library } from "./feel/builtins/builtin.ts";
 import { type HostFunction, hostFunction } from "./feel/builtins/host.ts";
-import { checkInputs } from "./feel/compile/inputs.ts";
-import type { Inputs } from "./feel/compile/run.ts";
-import { type CompiledFeel, compileExpression, type FeelResult, type ValueOptions } from "./feel/expression.ts";
+import { checkInputs, type Inputs } from "./feel/host/inputs.ts";
 import { unusualKeys } from "./feel/host/keys.ts";
 import { type Limits, resolveLimits } from "./feel/limits.ts";
-import type { KnownNames } from "./feel/syntax/vocabulary.ts";
 import { type ModelSource, readModel } from "./formats/read.ts";
 import { importFinder } from "./formats/supplied.ts";
+import type { Document, Linker } from "./resolve/index.ts";
 
 export { type Agent, AgentError, type AgentReply, type AgentRequest, AgentTally, type Usage } from "./agents/agent.ts";
 export type { Attempt } from "./agents/ask.ts";
@@ -26,21 +26,21 @@ export {
   type Severity,
 } from "./diagnostics/index.ts";
 export type { DialectName } from "./dialects/index.ts";
-export type { EvaluationRecord, QuestionRecord } from "./engine/agents/record.ts";
+export type { AsyncOptions, EvaluateOptions, Evaluation } from "./engine/evaluate.ts";
+export type { Model, ModelTypes, Variable } from "./engine/model.ts";
+export type { EvaluationRecord, QuestionRecord } from "./engine/records/record.ts";
 export {
   type Difference as ReplayDifference,
   type Replay,
   type ReplayOptions,
   replay,
-} from "./engine/agents/replay.ts";
-export type { AgentTrace, NotAsked } from "./engine/agents/trace.ts";
-export { explain } from "./engine/explain.ts";
-export type { AsyncOptions, EvaluateOptions, Evaluation, Model, ModelTypes, Variable } from "./engine/model.ts";
-export type { Selection } from "./engine/request.ts";
-export type { DecisionTrace, RuleTrace, TableTrace, Trace } from "./engine/trace.ts";
+} from "./engine/records/replay.ts";
+export type { CompiledFeel, FeelResult, ValueOptions } from "./engine/standalone.ts";
+export type { AgentTrace, NotAsked } from "./engine/trace/agents.ts";
+export { explain } from "./engine/trace/explain.ts";
+export type { DecisionTrace, RuleTrace, TableTrace, Trace } from "./engine/trace/trace.ts";
 export type { HostFunction } from "./feel/builtins/host.ts";
-export type { Inputs } from "./feel/compile/run.ts";
-export type { CompiledFeel, FeelResult, ValueOptions } from "./feel/expression.ts";
+export type { Inputs } from "./feel/host/inputs.ts";
 export { parseJson, stringifyJson } from "./feel/host/json.ts";
 export type { HostValue } from "./feel/host/write.ts";
 export { defaultLimits, type Limits } from "./feel/limits.ts";
@@ -48,6 +48,7 @@ export { Decimal } from "./feel/values/number.ts";
 export type { FeelType } from "./feel/values/type.ts";
 export type { ModelSource } from "./formats/read.ts";
 export type { Definitions } from "./model/index.ts";
+export type { Selection } from "./resolve/index.ts";
 
 export interface LanguageOptions {
   /** Overrides what the model's own markers choose. */
@@ -110,18 +111,12 @@ export function compileFeel(expression: string, options: CompileOptions = {}): C
 function compileWithFields(expression: string, options: CompileOptions, fields: readonly string[]): CompiledFeel {
   if (typeof expression !== "string") throw new RulingError("usage", "an expression must be a string");
   const dialect = chooseDialect(options.dialect);
-  const language = {
-    library: libraryOf(dialect, options.functions),
-    parse: (text: string, known: KnownNames) => dialect.parseExpression(text, { language: "feel", known }),
-    toleratesMissing: dialect.readsUndeclared,
-    toleratesBadCalls: dialect.toleratesBadCalls,
-  };
-  return compileExpression(expression, language, options.names ?? [], resolveLimits(options.limits), fields);
+  const language = { dialect, library: libraryOf(dialect, options.functions), names: options.names ?? [], fields };
+  return compileExpression(expression, language, resolveLimits(options.limits));
 }
 
-const CACHED_EXPRESSIONS = 500;
-const LONGEST_CACHED = 2000;
-const compiled = new Map<string, { variant: string; expression: CompiledFeel }>();
+const MAX_CACHED_LENGTH = 2000;
+const compiled = new LRUCache<string, { variant: string; expression: CompiledFeel }>({ max: 500 });
 
 /** Evaluates one expression. The keys of `inputs` are its names, whatever they hold. */
 export function evaluateFeel(
@@ -135,11 +130,10 @@ export function evaluateFeel(
   const names = [...keys.filter((key) => key in given), ...(options.names ?? [])];
   const isPlain = keys.length + names.length === 0;
   const variant = isPlain ? (options.dialect ?? "") : JSON.stringify([options.dialect, names, keys]);
-  const isCacheable = !options.functions && !options.limits && expression?.length + variant.length <= LONGEST_CACHED;
+  const isCacheable = !options.functions && !options.limits && expression?.length + variant.length <= MAX_CACHED_LENGTH;
   let entry = isCacheable ? compiled.get(expression) : undefined;
   if (entry?.variant !== variant) {
     entry = { variant, expression: compileWithFields(expression, { ...options, names }, keys) };
-    if (compiled.size >= CACHED_EXPRESSIONS) compiled.clear();
     if (isCacheable) compiled.set(expression, entry);
   }
   return entry.expression.evaluate(given, options);

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { root } from "./support.ts";
 
 // What each part may import, beside itself and `diagnostics`. docs/architecture.md draws the same.
-const engine = ["engine", "dialects", "agents", "formats", "rows", "model", "feel"];
+const engine = ["engine", "resolve", "dialects", "agents", "formats", "rows", "model", "feel"];
 const library = ["index.ts", "node.ts", ...engine];
 const allowed = {
   cli: ["service", "store", "batch", "charts", "router", "bridges", "analysis", ...library],
@@ -20,7 +20,8 @@ const allowed = {
   "node.ts": ["disk", ...library],
   disk: ["formats", "rows", "model", "feel"],
   "index.ts": engine,
-  engine: ["agents", "dialects", "model", "feel"],
+  engine: ["agents", "resolve", "dialects", "model", "feel"],
+  resolve: ["dialects", "model", "feel"],
   agents: ["model", "feel"],
   dialects: ["model", "feel"],
   formats: ["rows", "model", "feel"],
@@ -55,10 +56,9 @@ const recursiveWalks = [
   // A list holds values, and a boxed expression holds boxed expressions.
   /^feel\/values\//,
   /^model\/(?:agent|expression|table)\.ts$/,
+  // The term of an expression is made from the terms of its parts.
+  /^analysis\/terms\//,
 ];
-
-// These circles are no recursive walks, and are to be removed.
-const knownCircles = [/^engine\//, /^feel\/compile\/(?:pending|run)\.ts$/, /^analysis\/terms\//];
 
 test("no files import each other in a circle, not even for types", () => {
   const imports = new Map(files.map((file) => [file, importsOf(file)]));
@@ -71,8 +71,7 @@ test("no files import each other in a circle, not even for types", () => {
   );
   const circleOf = (file) => [...reachable.get(file)].filter((other) => reachable.get(other)?.has(file)).sort();
   const circles = new Set(files.map((file) => circleOf(file).join(" ").replaceAll("\\", "/")).filter(Boolean));
-  const isAllowed = (circle) =>
-    [...recursiveWalks, ...knownCircles].some((walk) => circle.split(" ").every((file) => walk.test(file)));
+  const isAllowed = (circle) => recursiveWalks.some((walk) => circle.split(" ").every((file) => walk.test(file)));
   expect([...circles].filter((circle) => !isAllowed(circle))).toEqual([]);
 });
 

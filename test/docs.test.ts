@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { diagnosticCodes } from "../src/diagnostics/index.ts";
-import { formatValue } from "../src/engine/explain.ts";
+import { formatValue } from "../src/engine/trace/explain.ts";
 import { topics } from "../src/feel/builtins/library.ts";
 import { defaultLimits, evaluateFeel } from "../src/index.ts";
 import { root } from "./support.ts";

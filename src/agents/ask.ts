@@ -55,7 +55,7 @@ export interface Asking {
 
 const FIRST_PAUSE = 250;
 const QUOTED_ANSWER = 2000;
-const LONGEST_MESSAGE = 500;
+const MAX_MESSAGE = 500;
 
 export const nextAttempt = ({ attempts }: Question): number => (attempts.at(-1)?.attempt ?? -1) + 1;
 
@@ -126,7 +126,7 @@ async function ask(question: Question, { agent, tally }: Asking, deadline: Deadl
     if (failure?.options.kind === "unasked") return leaveUnasked(question, failure.message, tally);
     if (failure) {
       const { usage, reused } = failure.options;
-      result = { error: failure.message.slice(0, LONGEST_MESSAGE), ...costOf(usage, reused) };
+      result = { error: failure.message.slice(0, MAX_MESSAGE), ...costOf(usage, reused) };
     }
     const latency = Math.round((performance.now() - start) * 10) / 10;
     const attempt: Attempt = { attempt: number, ...(feedback && { feedback }), ...result, latency };

@@ -1,6 +1,6 @@
 // The time that one question has left. It ends by itself, whether or not the agent heeds the signal.
 
-const LONGEST_TIMER = 2 ** 31 - 1;
+const MAX_TIMER = 2 ** 31 - 1;
 
 export class Deadline {
   private readonly controller = new AbortController();
@@ -12,7 +12,7 @@ export class Deadline {
   constructor(milliseconds: number) {
     this.end = performance.now() + milliseconds;
     const expire = (): void => this.abort(new DOMException("the deadline has passed", "TimeoutError"));
-    this.timer = setTimeout(expire, Math.min(milliseconds, LONGEST_TIMER));
+    this.timer = setTimeout(expire, Math.min(milliseconds, MAX_TIMER));
   }
 
   get signal(): AbortSignal {

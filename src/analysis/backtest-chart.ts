@@ -15,7 +15,7 @@ export interface SankeyRequest {
 
 type Flow = [source: string, target: string, count: number];
 
-const MOST_ANSWERS = 12;
+const MAX_ANSWERS = 12;
 const PIXELS_A_NODE = 34;
 
 const label = (value: HostValue): string =>
@@ -28,7 +28,7 @@ function flowsOf({ transitions, numbers, partial, changed }: OutputChanges, comp
     return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => name);
   };
   const [olds, news] = [totals("before"), totals("after")];
-  if (numbers && (partial || olds.length > MOST_ANSWERS)) {
+  if (numbers && (partial || olds.length > MAX_ANSWERS)) {
     // Amounts are too many to name, so only the way in which they moved is drawn.
     const { raised, lowered } = numbers;
     const moves = {
@@ -40,7 +40,7 @@ function flowsOf({ transitions, numbers, partial, changed }: OutputChanges, comp
     return Object.entries(moves).map(([move, count]) => ["all rows", `now ${move}`, count]);
   }
   const named = (value: HostValue, known: string[]): string =>
-    known.indexOf(label(value)) < MOST_ANSWERS ? label(value) : "another answer";
+    known.indexOf(label(value)) < MAX_ANSWERS ? label(value) : "another answer";
   const flows = transitions.map(
     ({ before, after, count }): Flow => [`was ${named(before, olds)}`, `now ${named(after, news)}`, count],
   );
@@ -52,7 +52,7 @@ function flowsOf({ transitions, numbers, partial, changed }: OutputChanges, comp
 export function backtestChart({ outputs, compared }: BacktestResult, name?: string): SankeyRequest | undefined {
   const isNamed = ({ transitions, partial }: OutputChanges): boolean =>
     !partial &&
-    transitions.length <= MOST_ANSWERS ** 2 &&
+    transitions.length <= MAX_ANSWERS ** 2 &&
     transitions.some((each) => typeof each.before !== "number" && !sameAnswer(each.before, each.after));
   const [output] = outputs
     .filter(({ path }) => name === undefined || path.join(".") === name)

@@ -66,7 +66,7 @@ export interface BacktestOptions {
 }
 
 /** For the answers that change, and again for those that stay. */
-const MOST_TRANSITIONS = 500;
+const MAX_TRANSITIONS = 500;
 const DEEPEST_ENTRY = 3;
 
 const sum = (a: FeelNumber, b: FeelNumber): FeelNumber => orKeep(add(a, b), a);
@@ -136,7 +136,7 @@ class OutputTally {
 
   private count(before: HostValue, after: HostValue, count: number, changed: boolean): void {
     const kind = changed ? "changed" : "same";
-    const hasRoom = this.kept[kind] < MOST_TRANSITIONS;
+    const hasRoom = this.kept[kind] < MAX_TRANSITIONS;
     const [from, to] = [this.keyOf(before, hasRoom), this.keyOf(after, hasRoom)];
     const known = this.counts.get(from)?.get(to);
     if (known) known.count += count;

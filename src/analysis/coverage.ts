@@ -1,8 +1,7 @@
 // Which rules a model's tests make fire.
 import { counted, formatLocation, grouped, type Location, oneLine } from "../diagnostics/index.ts";
-import type { CompiledModel } from "../engine/model.ts";
-import type { Trace } from "../engine/trace.ts";
-import { allBoxes } from "../model/walk.ts";
+import type { CompiledModel, Trace } from "../engine/index.ts";
+import { partsOfKind } from "../resolve/index.ts";
 import { translate } from "./terms/translation.ts";
 import { indented } from "./words.ts";
 
@@ -42,13 +41,11 @@ export class Coverage {
 
   /** Imported models are left to their own tests. */
   result(): ModelCoverage {
-    const { nodes, root } = this.model.linked.graph;
+    const { nodes, root } = this.model.resolved;
     const uses = new Map(translate(this.model).tables.map((use) => [use.table.source, use]));
     const tables = nodes.flatMap((node) =>
-      allBoxes(node.unit === root && "logic" in node.element ? node.element.logic : undefined).flatMap(
-        (box): TableCoverage | [] => {
-          if (box.kind !== "decisionTable") return [];
-          const { location } = this.model.linked.tables.get(box) ?? node;
+      partsOfKind(node.unit === root ? node.logic : undefined, "table").map(
+        ({ source: box, location }): TableCoverage => {
           const table = uses.get(box)?.table;
           const fired = new Set<number>();
           const isRanked = table?.hitPolicy === "PRIORITY" && table.results.firstDecides;

@@ -1,7 +1,9 @@
 // One set of inputs that a model answers in earnest, for a first call and as the ground of generated tests.
-import type { CompiledModel } from "../engine/model.ts";
-import type { Selection } from "../engine/request.ts";
+
+import type { CompiledModel } from "../engine/index.ts";
 import type { HostValue } from "../feel/host/write.ts";
+import type { Selection } from "../resolve/index.ts";
+import { inputsOf } from "../resolve/index.ts";
 import { budgeted, unmetered, withShare } from "./budget.ts";
 import { Assignment, usualFor } from "./search/assignment.ts";
 import { Region } from "./search/region.ts";
@@ -12,7 +14,7 @@ import type { Terms } from "./terms/terms.ts";
 import { translate } from "./terms/translation.ts";
 
 const STEPS = 60_000_000;
-const MOST_TABLES = 20;
+const MAX_TABLES = 20;
 const TRIED_RULES = 3;
 
 /**
@@ -35,7 +37,7 @@ export function typicalValues(
   budgeted({ budget: STEPS }, () => {
     ask(outputs.map((term) => [term, NOT_NULL]));
     const lookups = unmetered(() => [...coneOf(outputs)].filter((term) => term.kind === "lookup"));
-    for (const lookup of lookups.slice(0, MOST_TABLES)) {
+    for (const lookup of lookups.slice(0, MAX_TABLES)) {
       const { table } = lookup;
       const tested = table.order.map(
         (rule) => table.grid.dimensions.filter(({ cells, all }) => cells[rule] !== all).length,
@@ -54,18 +56,18 @@ export function typicalValues(
 export function exampleFor(model: CompiledModel, selection: Selection): Record<string, HostValue> {
   const translation = translate(model);
   const { terms } = translation;
-  const request = model.request(selection);
+  const request = model.program.request(selection);
   const outputs = request.outputs.map(({ node }) => translation.termOf(node));
   const read = variablesIn([
     ...outputs,
-    ...request
-      .inputs()
-      .map((node) => (node.undeclared ? translation.undeclared(node.name, true) : translation.termOf(node))),
+    ...inputsOf(request).map((node) =>
+      node.isDeclared ? translation.termOf(node) : translation.undeclared(node, true),
+    ),
   ]);
-  const inputsOf = (values: Assignment): Record<string, HostValue> => unmetered(() => values.example(read).inputs);
+  const inputsFor = (values: Assignment): Record<string, HostValue> => unmetered(() => values.example(read).inputs);
   const isSound = (values: Assignment): boolean =>
     model
-      .evaluate(inputsOf(values), selection)
+      .evaluate(inputsFor(values), selection)
       .diagnostics.every(({ code }) => code === "agent-needed" || code === "ambiguous-dialect");
-  return inputsOf(typicalValues(terms, outputs, isSound));
+  return inputsFor(typicalValues(terms, outputs, isSound));
 }

@@ -1,13 +1,12 @@
 // Makes test cases that fire each reachable rule, and that lie on both sides of each of its bounds.
 import type { Location } from "../diagnostics/index.ts";
 import { oneLine } from "../diagnostics/index.ts";
-import { closureOf, type GraphNode } from "../engine/graph.ts";
-import type { CompiledModel } from "../engine/model.ts";
-import type { TableRun } from "../engine/trace.ts";
+import type { CompiledModel, TableRun } from "../engine/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
 import { type HostValue, setEntry, toHost } from "../feel/host/write.ts";
 import { toLiteral } from "../feel/values/print.ts";
 import type { Value } from "../feel/values/value.ts";
+import { bottomUp, closureOf, type GraphNode } from "../resolve/index.ts";
 import { sameAnswer } from "./answers.ts";
 import { type BudgetOptions, budgeted, DEFAULT_BUDGET, withShare } from "./budget.ts";
 import { typicalValues } from "./example.ts";
@@ -44,7 +43,7 @@ export interface GeneratedTests {
   unfired: { location: Location; rule: number; reason: "unreachable" | "not-found" }[];
 }
 
-const MOST_PARTS = 8;
+const MAX_PARTS = 8;
 const STEPS_A_RULE = 400_000;
 
 class Generator {
@@ -64,11 +63,10 @@ class Generator {
   constructor(translation: Translation, mayVary: boolean) {
     this.translation = translation;
     this.mayVary = mayVary;
-    this.finals = translation.model.request({}).outputs.map(({ node }) => node);
+    this.finals = translation.model.program.request({}).outputs.map(({ node }) => node);
     for (const top of this.finals) for (const node of closureOf([top])) if (node !== top) addTo(this.above, node, top);
-    const { graph, heights } = translation.model.linked;
     this.tainted = new Set(translation.broken.keys());
-    for (const node of graph.nodes.toSorted((a, b) => heights[a.slot] - heights[b.slot]))
+    for (const node of bottomUp(translation.model.resolved.nodes))
       if (node.requires.some((each) => this.tainted.has(each))) this.tainted.add(node);
     this.typical = typicalValues(
       translation.terms,
@@ -92,7 +90,7 @@ class Generator {
       ...variablesIn(table?.parts ?? []),
     ]);
     const own = probe(model, entry, given, terms.now);
-    if (table && !own.tables.some((run) => run.table === table.source && run.values && shows(run))) return false;
+    if (table && !own.tables.some((run) => run.table.source === table.source && run.values && shows(run))) return false;
     const key = stringifyJson(given);
     const added = this.cases.get(key) ?? { name, inputs: given.inputs, expect: {} };
     for (const node of [entry, ...below]) {
@@ -134,7 +132,7 @@ class Generator {
     const { translation } = this;
     const seen = new Set<Term>();
     for (const entry of translation.reads.keys()) {
-      if (entry.kind !== "decision" || entry.unit !== translation.model.linked.graph.root) continue;
+      if (entry.kind !== "decision" || entry.unit !== translation.model.resolved.root) continue;
       const cover = (guards: readonly Condition[], name: string) =>
         withShare(0.05, () => this.find({ guards }, [], (each) => this.add({ entry }, each, name, () => true)));
       const visit = (term: Term, guards: readonly Condition[]): void => {
@@ -201,7 +199,7 @@ class Generator {
             );
             if (typeof solution === "object") found = { assignment: solution, part: part.slice() };
             else if (solution === "unknown") outcome = "not-found";
-            return !!found || (solution === "unknown" && ++tries >= MOST_PARTS);
+            return !!found || (solution === "unknown" && ++tries >= MAX_PARTS);
           },
         },
       );
@@ -258,7 +256,7 @@ export function generate(model: CompiledModel, options: BudgetOptions): Generate
   const cone = coneOf([...translation.reads.keys()].map((node) => translation.termOf(node)));
   const varies = mayVary(cone);
   const generator = new Generator(translation, varies);
-  const homes = translation.tables.filter(({ isCall, node }) => !isCall && node.unit === model.linked.graph.root);
+  const homes = translation.tables.filter(({ isCall, node }) => !isCall && node.unit === model.resolved.root);
   const unfired: GeneratedTests["unfired"] = [];
   let left = homes.reduce((sum, { table }) => sum + table.order.length, 0);
   budgeted({ budget: options.budget ?? DEFAULT_BUDGET + STEPS_A_RULE * left }, () => {

@@ -1,13 +1,14 @@
 // One set of real inputs, followed through a model's terms.
 
 import type { Location } from "../diagnostics/index.ts";
-import type { GraphNode } from "../engine/graph.ts";
-import { checkInputs } from "../feel/compile/inputs.ts";
+import { checkInputs, findByKeys } from "../feel/host/inputs.ts";
 import { fromHost, Reader } from "../feel/host/read.ts";
 import { type HostValue, toHost } from "../feel/host/write.ts";
 import { Context } from "../feel/values/context.ts";
 import { Fault } from "../feel/values/fault.ts";
 import type { Value } from "../feel/values/value.ts";
+import type { GraphNode } from "../resolve/index.ts";
+import { spellingsOf } from "../resolve/index.ts";
 import { entryOf } from "./answers.ts";
 import type { Given } from "./probe.ts";
 import { Assignment } from "./search/assignment.ts";
@@ -27,10 +28,10 @@ export interface TableMatch {
 
 /** What the model makes of the inputs and answers. */
 export function assignmentOf({ model, terms, assumptions }: Translation, given: Given): Assignment {
-  const { linked } = model;
+  const { resolved } = model;
   const inputs = checkInputs(given.inputs);
   const nodes = new Map(
-    linked.graph.nodes.filter(({ kind }) => kind === "input").map((node): [string, GraphNode] => [node.name, node]),
+    resolved.nodes.filter(({ kind }) => kind === "input").map((node): [string, GraphNode] => [node.name, node]),
   );
   const assignment: Assignment = new Assignment(terms, (variable: Variable): Value => {
     const { parent, role, name, type } = variable;
@@ -43,7 +44,7 @@ export function assignmentOf({ model, terms, assumptions }: Translation, given: 
       const raw =
         role === "answer"
           ? entryOf(given.answers ?? {}, name)
-          : (entryOf(inputs, name) ?? (node && linked.findUnderOtherName(node, inputs)));
+          : (entryOf(inputs, name) ?? (node && findByKeys(inputs, spellingsOf(resolved, node))));
       value = fromHost(raw, name, new Reader(type));
     }
     return value instanceof Fault ? null : (assumptions.made.get(variable)?.read?.(value) ?? value);

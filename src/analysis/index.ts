@@ -1,5 +1,5 @@
 // The `ruling/analysis` entry: proofs about models, and what a change will do. It uses no Node API, and calls no agent.
-import { CompiledModel } from "../engine/model.ts";
+import { CompiledModel } from "../engine/index.ts";
 import {
   type HostValue,
   type Inputs,

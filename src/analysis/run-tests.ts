@@ -2,9 +2,8 @@
 
 import { scriptedAgent } from "../agents/scripted.ts";
 import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
-import type { AgentOptions } from "../engine/agents/consult.ts";
-import { consult } from "../engine/agents/evaluate.ts";
-import type { CompiledModel, EvaluateOptions } from "../engine/model.ts";
+import type { AgentOptions, CompiledModel, EvaluateOptions } from "../engine/index.ts";
+import { consult } from "../engine/index.ts";
 import { readTemporal } from "../feel/host/read.ts";
 import { toHost } from "../feel/host/write.ts";
 import { Context } from "../feel/values/context.ts";
@@ -68,22 +67,26 @@ async function evaluateCase(
 ): Promise<{ actual: Value[]; diagnostics: Diagnostic[] }> {
   const common = { ...agents, ...(script && { agent: scriptedAgent(script) }), clock: now && (() => now) };
   const answer = async (options: EvaluateOptions) => {
-    const result = await consult(model, inputs, { ...common, ...options, trace: coverage !== undefined }, (value) => {
-      toHost(value);
-      return value;
-    });
+    const result = await consult(
+      model.program,
+      inputs,
+      { ...common, ...options, trace: coverage !== undefined },
+      (value) => {
+        toHost(value);
+        return value;
+      },
+    );
     coverage?.add(result.trace!);
     return result;
   };
   const names = expected.map(([name]) => name);
-  const isService = (name: string): boolean =>
-    model.linked.graph.find(model.linked.graph.root, name)?.kind === "service";
+  const isService = (name: string): boolean => model.resolved.elements.get(name)?.kind === "service";
   const decisions = names.filter((name) => !isService(name));
   const main = await answer(service === undefined ? { decision: decisions } : { service });
   const { diagnostics } = main;
   const valueNamed = async (name: string): Promise<Value> => {
     if (!isService(name)) {
-      const { node } = model.request({ decision: name }).outputs[0];
+      const { node } = model.program.request({ decision: name }).outputs[0];
       const key = [node.name, node.element.id].find((each) => Object.hasOwn(main.outputs, each));
       if (key === undefined)
         throw new RulingError("unknown-decision", `${JSON.stringify(name)} is no output of the service`);
@@ -104,7 +107,7 @@ function withFullNames(testCase: TestCase, model: CompiledModel): TestCase {
   const { inputs, qualifiedInputs = [], expected, expectedNamespaces = [] } = testCase;
   const fullName = (name: string, namespace: string | undefined): string => {
     if (!namespace) return name;
-    const unit = model.linked.graph.units.find(({ definitions }) => definitions.namespace === namespace);
+    const unit = model.resolved.units.find(({ definitions }) => definitions.namespace === namespace);
     if (unit) return [...unit.path, name].join(".");
     const message = `${JSON.stringify(name)} is given in the namespace ${namespace}, which no model here has`;
     throw new RulingError("invalid-test-file", message);

@@ -1,6 +1,6 @@
 // The phrases that reports share.
 import { cut, listed, oneLine } from "../diagnostics/index.ts";
-import { formatValue } from "../engine/explain.ts";
+import { formatValue } from "../engine/index.ts";
 import type { HostValue } from "../feel/host/write.ts";
 
 /** That something passes unary tests. */

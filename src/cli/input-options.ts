@@ -1,7 +1,8 @@
 // The flags that give an evaluation its inputs and its clock.
 import type { Command } from "commander";
 import { RulingError } from "../diagnostics/index.ts";
-import type { Clock, Inputs } from "../feel/compile/run.ts";
+import type { Clock } from "../feel/effects.ts";
+import type { Inputs } from "../feel/host/inputs.ts";
 import { parseJson } from "../feel/host/json.ts";
 import { parseDate } from "../feel/values/temporal-text.ts";
 import { sourceText } from "../formats/source.ts";

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { didYouMean, RulingError } from "../diagnostics/index.ts";
-import { fieldsOf } from "../engine/agents/taint.ts";
-import type { EvaluationRecord, FeelType, Inputs, Model } from "../index.ts";
+import { type CompiledModel, fitsModel } from "../engine/index.ts";
+import type { EvaluationRecord, Inputs, Model } from "../index.ts";
 import type { InputFlags } from "./input-options.ts";
 import type { ModelFlags } from "./model-options.ts";
 
@@ -29,13 +29,6 @@ function givenPaths(value: unknown): string[] {
   return Object.entries(value).flatMap(([key, entry]) => [key, ...givenPaths(entry).map((rest) => `${key}.${rest}`)]);
 }
 
-function isDeclared(path: string, variables: readonly { name: string; type: FeelType }[] = []): boolean {
-  return variables.some(({ name, type }) => {
-    const rest = fieldsOf(path, name);
-    return rest && (rest.length === 0 || isDeclared(rest.join("."), (type.item ?? type).fields));
-  });
-}
-
 /** Refuses, before any call is paid for, a record that cannot be written and a redaction that would hide nothing. */
 export function checkRecordFlags(model: Model, file: string, inputs: Inputs, flags: RecordFlags & InputFlags): void {
   const { record, redact = [], input } = flags;
@@ -44,7 +37,7 @@ export function checkRecordFlags(model: Model, file: string, inputs: Inputs, fla
   if (record !== undefined && !existsSync(dirname(record)))
     throw new RulingError("file-error", "there is no such folder", { file: dirname(record) });
   const given = redact.length > 0 ? givenPaths(inputs) : [];
-  const unknown = redact.find((path) => !given.includes(path) && !isDeclared(path, model.describe().inputs));
+  const unknown = redact.find((path) => !given.includes(path) && !fitsModel((model as CompiledModel).resolved, path));
   if (unknown === undefined) return;
   const hint = didYouMean(unknown, given) ?? `the inputs hold ${given.slice(0, 30).join(", ") || "nothing"}`;
   throw new RulingError("usage", `there is no input ${JSON.stringify(unknown)} to redact`, {}, hint);

@@ -2,7 +2,7 @@
 import { formatWhyNot, type WhyNot, whyNot } from "../analysis/index.ts";
 import { RulingError } from "../diagnostics/index.ts";
 import type { CompiledModel } from "../engine/model.ts";
-import type { Clock } from "../feel/compile/run.ts";
+import type { Clock } from "../feel/effects.ts";
 import { evaluateFeel, type Inputs, type Model, parseJson, type Trace } from "../index.ts";
 
 export interface Question {
@@ -22,7 +22,7 @@ function valueIn(text: string): unknown {
 
 /** Reads `Decision=VALUE` or `Decision.entry=VALUE`. A name may itself hold a dot or an equals sign. */
 export function questionIn(text: string, model: Model): Question {
-  const { nodes } = (model as CompiledModel).linked.graph;
+  const { nodes } = (model as CompiledModel).resolved;
   const names = new Set(nodes.flatMap(({ kind, name, element }) => (kind === "decision" ? [name, element.id] : [])));
   const splits = [...text.matchAll(/=/g)].map(({ index }) => [
     text.slice(0, index).trim(),

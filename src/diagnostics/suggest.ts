@@ -1,6 +1,6 @@
 // Finds the name that a misspelt one most likely meant.
 
-const LONGEST_COMPARED = 100;
+const MAX_COMPARED = 100;
 
 /** Seeking a near name takes time for each candidate, so it stops once there are more problems than anyone reads. */
 export const isWorthSeeking = (problems: { length: number }): boolean => problems.length < 100;
@@ -13,7 +13,7 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
 
 /** Letter case, spaces, dashes and underscores cost nothing; one slip is allowed in four letters, three at most. */
 export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
-  if (name.length > LONGEST_COMPARED) return undefined;
+  if (name.length > MAX_COMPARED) return undefined;
   const wanted = fold(name);
   let least = Math.min(3, Math.floor((wanted.length + 1) / 4)) + 1;
   let nearest: string | undefined;

@@ -1,19 +1,16 @@
 // What a dialect may change: the model, the built-ins, the reading of texts, names and types. The engine knows nothing more.
 import type { Diagnostic } from "../diagnostics/index.ts";
 import type { Library } from "../feel/builtins/builtin.ts";
-import type { Code, Run } from "../feel/compile/run.ts";
-import type { Site } from "../feel/compile/site.ts";
 import type { Node, UnaryTestsNode } from "../feel/syntax/tree.ts";
 import type { KnownNames } from "../feel/syntax/vocabulary.ts";
 import type { Fault } from "../feel/values/fault.ts";
-import type { coerce } from "../feel/values/type.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Decision, DecisionTable, Definitions, InputClause } from "../model/index.ts";
 
 export type DialectName = "standard" | "camunda" | "camunda7";
 
 /** Where a piece of text stands. Equal texts in one column and language are parsed once. */
-export interface Reading {
+export interface TextPlace {
   /** The expression's own language, or else the model's. */
   language: string | undefined;
   known: KnownNames;
@@ -26,8 +23,12 @@ export interface Binding {
   name: string;
   /** Whether decisions that require it only through others see it too. */
   indirect?: boolean;
-  /** Absent where the name is the whole result. `hidden` reads what the name would mean otherwise, or null. */
-  read?(result: Code, hidden: Code, site: Site): Code;
+  /** The part of the result; absent for the whole. Where it gives undefined, the name keeps the meaning that it had. */
+  pick?(result: Value): Value | Fault | undefined;
+  /** Whether it counts only where the name would otherwise be null, and the caller gave no such variable. */
+  isLastResort?: boolean;
+  /** A warning for where the caller gives a variable of this name with another value. */
+  conflict?: Fault;
 }
 
 /** Takes the place of the check against a declared type and its allowed values. */
@@ -37,16 +38,18 @@ export interface Conversion {
   convert(value: Value, subject: string): Value | Fault;
 }
 
-/** Gives a table's result from the rules that match, in order. Under FIRST there is at most one. */
-export type Resolve = (run: Run, hits: readonly number[]) => Value;
-
-export interface TableHabits {
+/** How an engine's tables differ from the standard's. In these engines a broken hit policy ends the whole evaluation. */
+export interface TableQuirks {
   inputs: readonly Conversion[];
   outputs: readonly Conversion[];
   /** How the result of a rule differs from the standard's, if it does. */
   reshape?(rule: number): ((result: Value) => Value) | undefined;
-  /** The hit policy, made from the standard's. It is not asked where one rule matches under FIRST or UNIQUE. */
-  resolver(standard: (site: Site) => Resolve, site: Site): Resolve;
+  /** Whether a rule counts as if it had not matched. */
+  ignores?(rule: number): boolean;
+  /** The result where some rules match, from their number and the standard's result. */
+  onHits?(count: number, standard: () => Value | Fault): Value | Fault;
+  /** The result where no rule matches, from the standard's. */
+  onNoHit(standard: Value): Value | Fault;
 }
 
 export interface Dialect {
@@ -61,12 +64,12 @@ export interface Dialect {
   toleratesBadCalls?: boolean;
   /** By default a decision goes by its name and by its variable's. */
   bindings?(decision: Decision): Binding[];
-  /** Takes the place of FEEL's conversion of a computed value to its declared type. */
-  coerce?: typeof coerce;
+  /** Whether a computed value that does not fit its declared type is kept, with a warning. */
+  keepsMistyped?: boolean;
   conversionOf?(decision: Decision): Conversion;
-  habitsOf?(table: DecisionTable): TableHabits;
+  quirksOf?(table: DecisionTable): TableQuirks;
   /** The model that the engine runs. The given one is left as it is. */
   transform(definitions: Definitions, diagnostics: Diagnostic[]): Definitions;
-  parseExpression(text: string, reading: Reading): Node;
-  parseUnaryTests(text: string, reading: Reading): UnaryTestsNode;
+  parseExpression(text: string, place: TextPlace): Node;
+  parseUnaryTests(text: string, place: TextPlace): UnaryTestsNode;
 }

@@ -7,24 +7,23 @@ import { isNumber } from "../feel/values/number.ts";
 import { quote } from "../feel/values/print.ts";
 import { kindBits } from "../feel/values/value.ts";
 import type { Decision, DecisionTable } from "../model/index.ts";
-import type { Binding, Conversion, Dialect, Reading, TableHabits } from "./dialect.ts";
+import type { Binding, Conversion, Dialect, TableQuirks, TextPlace } from "./dialect.ts";
 import { conversionTo, javaTypes, unconverted } from "./java-types.ts";
 import { testsOf } from "./juel/cells.ts";
 import { juelOperators } from "./juel/operators.ts";
 import { isWrapped, parseJuel } from "./juel/parser.ts";
-import { givesList, isBlank, outputBindings, rowHabits, withoutDefaults } from "./rows.ts";
+import { givesList, isBlank, outputBindings, rowQuirks, withoutDefaults } from "./rows.ts";
 import { isAnything, parseListedValues } from "./standard.ts";
 import { subjectAt, substitute } from "./syntax.ts";
-import { withVariables } from "./variables.ts";
 
 /** Stands for the column's expression, which Flowable writes before a cell such as `> 5` or `.contains('x')`. */
 const COLUMN = "$column";
 
 const javaName = (typeRef: string | undefined): string | undefined => (typeRef === "number" ? "double" : typeRef);
 
-function parseCell(text: string, reading: Reading): UnaryTestsNode {
-  const { column } = reading;
-  if (!column) return parseListedValues(text, reading);
+function parseCell(text: string, place: TextPlace): UnaryTestsNode {
+  const { column } = place;
+  if (!column) return parseListedValues(text, place);
   if (isAnything(text)) return { negated: false, tests: [] };
   const prefix = isWrapped(text) ? "" : /^\s*(?:[=!]=|[<>]|\.\D)/.test(text) ? `${COLUMN} ` : `${COLUMN} == `;
   return testsOf(substitute(parseJuel(text, prefix), COLUMN, subjectAt), javaName(column.expression.typeRef));
@@ -47,11 +46,11 @@ function inputConversion(typeRef: string | undefined): Conversion {
   };
 }
 
-function habitsOf(table: DecisionTable): TableHabits {
+function quirksOf(table: DecisionTable): TableQuirks {
   return {
     inputs: table.inputs.map(({ expression }) => inputConversion(expression.typeRef)),
     outputs: table.outputs.map(({ typeRef }) => (typeRef === "date" ? unconverted : conversionTo(javaName(typeRef)))),
-    ...rowHabits(table, { omitsBlanks: true, noHit: () => (givesList(table) ? [] : null) }),
+    ...rowQuirks(table, { omitsBlanks: true, noHit: () => (givesList(table) ? [] : null) }),
   };
 }
 
@@ -60,11 +59,7 @@ function bindings({ logic, name: decision }: Decision): Binding[] {
   if (!givesList(logic)) return outputBindings(logic);
   return outputBindings(logic).map(({ name }) => {
     const message = `Ruling does not run Flowable's reading of ${quote(name)} from the several rows of ${quote(decision)}`;
-    return {
-      name,
-      indirect: true,
-      read: (_result, _hidden, site) => (run) => site.fail(run, new FatalFault("unsupported-logic", message)),
-    };
+    return { name, indirect: true, pick: () => new FatalFault("unsupported-logic", message) };
   });
 }
 
@@ -107,10 +102,10 @@ export function flowable(): Dialect {
     readsUndeclared: true,
     trustsInputs: true,
     bindings,
-    habitsOf,
+    quirksOf,
     transform(definitions, diagnostics) {
       const decisions = definitions.decisions.map((decision) => transformDecision(decision, diagnostics));
-      return withVariables({ ...definitions, decisions }, bindings);
+      return { ...definitions, decisions };
     },
     parseExpression: (text) => parseJuel(text),
     parseUnaryTests: parseCell,

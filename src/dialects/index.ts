@@ -8,7 +8,7 @@ import { kie, trisotech } from "./kie.ts";
 import { signavio } from "./signavio.ts";
 import { standard } from "./standard.ts";
 
-export type { Binding, Conversion, Dialect, DialectName, Reading, Resolve, TableHabits } from "./dialect.ts";
+export type { Binding, Conversion, Dialect, DialectName, TableQuirks } from "./dialect.ts";
 
 /** Each tool by the namespaces that it writes, or its name as the exporter. Operaton and CIB seven are forks of Camunda 7. */
 const markers: [RegExp, (model: Definitions) => Dialect][] = [

@@ -7,7 +7,7 @@ import type { Decision, DecisionTable, Expression, KnowledgeModel } from "../mod
 import { allBoxes } from "../model/walk.ts";
 import type { Dialect } from "./dialect.ts";
 import { hasDefaults } from "./rows.ts";
-import { coerceLeniently, standard } from "./standard.ts";
+import { standard } from "./standard.ts";
 
 const aggregates = ["all", "any", "count", "max", "mean", "median", "min", "mode", "stddev", "sum"];
 
@@ -55,7 +55,7 @@ export function kie(): Dialect {
   return {
     ...trisotech(),
     name: "kie",
-    coerce: coerceLeniently,
+    keepsMistyped: true,
     transform: (model) => ({
       ...model,
       decisions: model.decisions.map(countingDistinct),

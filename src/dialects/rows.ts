@@ -1,15 +1,13 @@
 // Tables as Camunda 7 and Flowable see them: a result is rows of named outputs, and each name becomes a variable.
 import { type Diagnostic, diagnostic } from "../diagnostics/index.ts";
-import type { Run } from "../feel/compile/run.ts";
-import { Site } from "../feel/compile/site.ts";
 import { spendOnList } from "../feel/limits.ts";
 import { Context, Shape } from "../feel/values/context.ts";
-import { FatalFault, type Fault } from "../feel/values/fault.ts";
+import { Fault } from "../feel/values/fault.ts";
 import { isNumber } from "../feel/values/number.ts";
 import { describe } from "../feel/values/print.ts";
 import { isList, type Value } from "../feel/values/value.ts";
 import type { Decision, DecisionTable } from "../model/index.ts";
-import type { Binding, Resolve, TableHabits } from "./dialect.ts";
+import type { Binding, TableQuirks } from "./dialect.ts";
 
 export const isBlank = (text: string | undefined): boolean => !text?.trim();
 
@@ -48,39 +46,29 @@ export function keeping(isKept: (column: number) => boolean): (result: Value) =>
   };
 }
 
-/** Where a hit policy is broken, these engines fail the whole evaluation. */
-class FatalSite extends Site {
-  override fail(run: Run, { code, message, hint }: Fault): null {
-    return super.fail(run, new FatalFault(code, message, hint));
-  }
-}
-
 /** These engines aggregate the numbers of one output. COUNT counts the rules, whatever they give. */
-function ofNumbers({ aggregation, outputs }: DecisionTable, resolve: Resolve, site: Site): Resolve {
-  if (aggregation === "COUNT") return (_, hits) => hits.length;
-  if (outputs.length > 1) {
-    const fault = new FatalFault("invalid-table", `${aggregation} needs one output, but there are ${outputs.length}`);
-    return (run) => site.fail(run, fault);
-  }
-  return (run, hits) => {
-    const result = resolve(run, hits);
-    return isNumber(result)
-      ? result
-      : site.fail(run, new FatalFault("type-mismatch", `${aggregation} needs numbers, but got ${describe(result)}`));
+function ofNumbers({ aggregation, outputs }: DecisionTable): TableQuirks["onHits"] {
+  return (count, standard) => {
+    if (aggregation === "COUNT") return count;
+    if (outputs.length > 1)
+      return new Fault("invalid-table", `${aggregation} needs one output, but there are ${outputs.length}`);
+    const result = standard();
+    if (result instanceof Fault || isNumber(result)) return result;
+    return new Fault("type-mismatch", `${aggregation} needs numbers, but got ${describe(result)}`);
   };
 }
 
-export interface RowHabits {
+export interface RowQuirks {
   /** Whether an empty output cell is left out of its rule's result, and is not null in it. */
   omitsBlanks: boolean;
   /** The result where no rule matches, from the standard's. */
   noHit(standard: Value): Value | Fault;
 }
 
-export function rowHabits(
+export function rowQuirks(
   table: DecisionTable,
-  { omitsBlanks, noHit }: RowHabits,
-): Pick<TableHabits, "reshape" | "resolver"> {
+  { omitsBlanks, noHit }: RowQuirks,
+): Omit<TableQuirks, "inputs" | "outputs"> {
   const { hitPolicy, aggregation, outputs, rules } = table;
   const omits = omitsBlanks && rules.some(({ then }) => then.some(isBlank));
   // Ranks find the outputs by position.
@@ -92,15 +80,12 @@ export function rowHabits(
     return then.some(isBlank) ? keeping((column) => !isBlank(then[column])) : undefined;
   }
 
-  function resolver(standard: (site: Site) => Resolve, site: Site): Resolve {
-    const plain = standard(new FatalSite(site.location));
-    const resolve = hitPolicy === "COLLECT" && aggregation ? ofNumbers(table, plain, site) : plain;
-    return (run, matched) => {
-      const hits = skipsRules ? matched.filter((rule) => !isBlank(rules[rule].then[0])) : matched;
-      return hits.length > 0 ? resolve(run, hits) : site.check(run, noHit(plain(run, hits)));
-    };
-  }
-  return { resolver, reshape: omits && outputs.length > 1 && !isRanked ? reshape : undefined };
+  return {
+    reshape: omits && outputs.length > 1 && !isRanked ? reshape : undefined,
+    ignores: skipsRules ? (rule) => isBlank(rules[rule].then[0]) : undefined,
+    onHits: hitPolicy === "COLLECT" && aggregation ? ofNumbers(table) : undefined,
+    onNoHit: noHit,
+  };
 }
 
 /** An output's value in a table's result; undefined where no rule gave one. */
@@ -119,13 +104,5 @@ function pickOf(table: DecisionTable, name: string): (result: Value) => Value | 
 
 /** Each output under its name. Where no rule gave it a value, the name keeps the meaning that it had. */
 export function outputBindings(table: DecisionTable): Binding[] {
-  return table.outputs.flatMap(({ name }): Binding[] => {
-    if (!name) return [];
-    const pick = pickOf(table, name);
-    const read: Binding["read"] = (result, hidden) => (run) => {
-      const value = pick(result(run));
-      return value === undefined ? hidden(run) : value;
-    };
-    return [{ name, indirect: true, read }];
-  });
+  return table.outputs.flatMap(({ name }) => (name ? { name, indirect: true, pick: pickOf(table, name) } : []));
 }

@@ -2,10 +2,7 @@
 import { standardLibrary } from "../feel/builtins/library.ts";
 import { parseExpression, parseUnaryTests } from "../feel/syntax/parser.ts";
 import { findNode, type Node, type UnaryTestsNode } from "../feel/syntax/tree.ts";
-import { Doubt, Fault } from "../feel/values/fault.ts";
-import { coerce, type FeelType } from "../feel/values/type.ts";
-import type { Value } from "../feel/values/value.ts";
-import type { Dialect, Reading } from "./dialect.ts";
+import type { Dialect, TextPlace } from "./dialect.ts";
 import { literal } from "./syntax.ts";
 
 export function isFeel(language: string | undefined): boolean {
@@ -21,22 +18,10 @@ function foreign(text: string, language: string | undefined): Node {
 }
 
 /** A column's list of values, for engines that never parse it: a bare word is a string, and a list with a fault is none. */
-export function parseListedValues(text: string, { known }: Reading): UnaryTestsNode {
+export function parseListedValues(text: string, { known }: TextPlace): UnaryTestsNode {
   const { negated, tests } = parseUnaryTests(text, known);
   if (tests.some((test) => findNode(test, ({ kind }) => kind === "invalid"))) return { negated: false, tests: [] };
   return { negated, tests: tests.map((test) => (test.kind === "name" ? literal(test.name, test) : test)) };
-}
-
-/** For engines that check no computed value against its declared type, or that type's allowed values. */
-export function coerceLeniently(value: Value, type: FeelType, subject: string): Value | Fault {
-  const result = coerce(value, type, subject);
-  if (!(result instanceof Fault)) return result;
-  return new Doubt(
-    value,
-    result.code,
-    result.message,
-    "the engine that this model is for does not check it, so the value is kept",
-  );
 }
 
 export const standard: Dialect = {

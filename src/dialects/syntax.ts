@@ -10,9 +10,11 @@ export const subjectAt = ({ start, end }: Span): Node => ({ kind: "name", name: 
 export const isSubject = (node: Node): boolean => node.kind === "name" && node.name === "?";
 
 /** A built-in that only rewritten trees call. No FEEL name starts with `<`, so it hides none of the user's. */
-export function operation(name: string, run: Declaration["run"], arity = run.length): Builtin {
-  const parameters = Object.fromEntries(Array.from({ length: arity }, (_, index) => [`operand ${index + 1}`, "Any"]));
-  return builtin({ name: `<${name}>`, parameters, returns: "Any", run });
+export function operation(name: string, run: Declaration["run"], expects?: Declaration["expects"]): Builtin {
+  const parameters = Object.fromEntries(
+    Array.from({ length: run.length }, (_, index) => [`operand ${index + 1}`, "Any"]),
+  );
+  return builtin({ name: `<${name}>`, parameters, returns: "Any", expects, run });
 }
 
 export function applied(name: string, args: Node[], { start, end }: Span): Node {
@@ -53,9 +55,7 @@ export function mapChildren(node: Node, map: (child: Node) => Node): Node {
       return { ...node, value: map(node.value), tests: node.tests.map(map) };
     case "instance of":
       return { ...node, value: map(node.value) };
-    case "if":
-      return { ...node, condition: map(node.condition), then: map(node.then), else: map(node.else) };
-    case "cases": {
+    case "if": {
       const cases = node.cases.map(({ condition, then }) => ({ condition: map(condition), then: map(then) }));
       return { ...node, cases, else: map(node.else) };
     }

@@ -26,16 +26,3 @@ export function someText(logic: Expression | undefined, test: TextTest): boolean
 export function someTextOf({ decisions, knowledgeModels }: Definitions, test: TextTest): boolean {
   return [...decisions, ...knowledgeModels].some(({ logic }) => someText(logic, test));
 }
-
-/** Tells whether any text of the model holds some characters. The texts are gathered once, when first asked for. */
-export function mentionsIn(model: Definitions): (characters: string) => boolean {
-  let joined: string | undefined;
-  return (characters) => {
-    if (joined === undefined) {
-      const texts = new Set<string>();
-      someTextOf(model, (text) => !texts.add(text));
-      joined = [...texts].join("\0");
-    }
-    return joined.includes(characters);
-  };
-}

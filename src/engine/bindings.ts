@@ -1,57 +1,40 @@
-// The names under which a dialect shows required decisions to the logic that requires them.
-import type { Binding } from "../dialects/index.ts";
-import type { GraphNode, NodeOf } from "./graph.ts";
+// Reads a name that a dialect binds to the results of required decisions.
+import { fromHost } from "../feel/host/read.ts";
+import { equal } from "../feel/values/compare.ts";
+import { Fault } from "../feel/values/fault.ts";
+import type { Value } from "../feel/values/value.ts";
+import type { ExprOf, GraphNode } from "../resolve/index.ts";
+import type { Code, Run } from "./expressions/run.ts";
+import type { Site } from "./expressions/site.ts";
 
-export interface Bound {
-  node: NodeOf<"decision">;
-  binding: Binding;
+function isSame(value: Value, raw: unknown): boolean {
+  const given = fromHost(raw, "the variable");
+  return !(given instanceof Fault) && equal(value, given) === true;
 }
 
-/** The decisions of its own model below a node, each after those that it requires. No recursion: a graph may be very deep. */
-function decisionsBelow(top: GraphNode): NodeOf<"decision">[] {
-  const order: NodeOf<"decision">[] = [];
-  const seen = new Set([top]);
-  const path = [{ node: top, next: 0 }];
-  while (path.length > 0) {
-    const step = path.at(-1)!;
-    const required = step.node.requires[step.next++];
-    if (!required) {
-      path.pop();
-      if (step.node !== top) order.push(step.node as NodeOf<"decision">);
-    } else if (required.kind === "decision" && required.unit === top.unit && !seen.has(required)) {
-      seen.add(required);
-      path.push({ node: required, next: 0 });
-    }
-  }
-  return order;
-}
+/** `given` reads the caller's variable of the name, or null. */
+export function compileBinding(
+  { bound, input }: ExprOf<"binding">,
+  readerOf: (node: GraphNode) => Code,
+  given: Code,
+  site: Site,
+): Code {
+  const { name } = input;
+  // The earlier bindings are seldom read and may be thousands, so each gets its reader when it is.
+  const readers: Code[] = [];
 
-export class Bindings {
-  private readonly byNode = new Map<GraphNode, Binding[]>();
-  private readonly byName = new Map<string, Bound[]>();
-
-  constructor(nodes: readonly GraphNode[]) {
-    for (const node of nodes) {
-      if (node.kind !== "decision" || !node.unit.dialect.bindings) continue;
-      this.byNode.set(node, node.unit.dialect.bindings(node.element));
-      for (const binding of this.byNode.get(node)!) {
-        if (!this.byName.has(binding.name)) this.byName.set(binding.name, []);
-        this.byName.get(binding.name)!.push({ node, binding });
-      }
-    }
+  function valueAt(run: Run, last: number): Value {
+    if (last < 0) return given(run);
+    const { node, binding } = bound[last];
+    const { pick, isLastResort, conflict } = binding;
+    const hidden = isLastResort ? valueAt(run, last - 1) : undefined;
+    if (isLastResort && (hidden !== null || Object.hasOwn(run.inputs, name))) return hidden!;
+    readers[last] ??= readerOf(node);
+    const result = readers[last](run);
+    const picked = pick ? pick(result) : result;
+    const value = picked !== undefined ? site.check(run, picked) : isLastResort ? null : valueAt(run, last - 1);
+    if (conflict && Object.hasOwn(run.inputs, name) && !isSame(value, run.inputs[name])) site.warn(run, () => conflict);
+    return value;
   }
-
-  /** The names of the decisions that a node requires directly. */
-  namesIn({ requires }: GraphNode): string[] {
-    return requires.flatMap((node) => this.byNode.get(node) ?? []).map(({ name }) => name);
-  }
-
-  /** What a name means to a node's logic. A later binding hides an earlier one. */
-  of(top: GraphNode, name: string): Bound[] {
-    const isDirect = ({ node }: Bound): boolean => node.unit === top.unit && top.requires.includes(node);
-    const candidates = (this.byName.get(name) ?? []).filter((each) => each.binding.indirect || isDirect(each));
-    if (candidates.length === 0 || (candidates.length === 1 && isDirect(candidates[0]))) return candidates;
-    const places = new Map(decisionsBelow(top).map((node, place) => [node, place]));
-    return candidates.filter(({ node }) => places.has(node)).sort((a, b) => places.get(a.node)! - places.get(b.node)!);
-  }
+  return (run) => valueAt(run, bound.length - 1);
 }

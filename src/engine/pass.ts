@@ -1,28 +1,24 @@
 // One synchronous pass over the outputs of a request, under the model's limits.
-import { cutShort, Pending } from "../feel/compile/pending.ts";
-import { current, type Run } from "../feel/compile/run.ts";
+import { type Effects, evaluating } from "../feel/effects.ts";
 import { type Exactness, setEntry } from "../feel/host/write.ts";
-import { asLimitError, type Limits, meter, metered } from "../feel/limits.ts";
+import { asLimitError, type Limits, meter } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import { outputWaits } from "./agents/session.ts";
+import { cutShort } from "./expressions/pending.ts";
+import { Pending, type Run } from "./expressions/run.ts";
 import type { Request } from "./request.ts";
 
 export type Convert<Output> = (value: Value, exact: Exactness) => Output;
 
 export function runPass<Output>(
   limits: Limits,
+  effects: Effects,
   request: Request,
   run: Run,
   exact: Exactness,
   convert: Convert<Output>,
 ): Record<string, Output> {
-  const outer = current.run;
-  current.run = run;
-  try {
-    return metered(limits, () => outputsOf(request, run, exact, convert));
-  } finally {
-    current.run = outer;
-  }
+  return evaluating(limits, effects, () => outputsOf(request, run, exact, convert));
 }
 
 function outputsOf<Output>(
@@ -46,7 +42,7 @@ function outputsOf<Output>(
         const { diagnostic } = asLimitError(error);
         run.diagnostics.push({
           ...diagnostic,
-          location: { ...node.location, decision: run.decision ?? node.name, ...diagnostic.location },
+          location: { ...node.location, decision: (run.decision ?? node).name, ...diagnostic.location },
         });
       }
       // The other decisions go on with what is left, or with a small budget that shrinks with each failure.

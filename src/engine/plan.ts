@@ -1,110 +1,108 @@
-// A model compiled to closures. Each input and decision is computed when it is first needed, and once.
-import { type Diagnostic, hasErrors } from "../diagnostics/index.ts";
-import { attempt, type Pending } from "../feel/compile/pending.ts";
-import type { Code, Run } from "../feel/compile/run.ts";
-import { type Compiled, computed, Scope } from "../feel/compile/scope.ts";
-import { Fault } from "../feel/values/fault.ts";
-import { quote } from "../feel/values/print.ts";
+// A resolved model compiled to closures. Each input and decision is computed when it is first needed, and once.
+import type { Diagnostic } from "../diagnostics/index.ts";
+import { findByKeys } from "../feel/host/inputs.ts";
 import type { Value } from "../feel/values/value.ts";
+import {
+  bottomUp,
+  type GraphNode,
+  isGiven,
+  namesOf,
+  type Reference,
+  type ResolvedModel,
+  spellingsOf,
+} from "../resolve/index.ts";
 import { awaited, decide } from "./agents/session.ts";
-import { compileDefinition } from "./boxed.ts";
-import { environmentOf } from "./environment.ts";
-import type { GraphNode } from "./graph.ts";
-import type { LinkedModel } from "./linked.ts";
-import { Logic } from "./logic.ts";
-import { compileService } from "./service.ts";
-import type { Direct } from "./table/direct.ts";
-import { tracerOf } from "./trace.ts";
+import { compileBinding } from "./bindings.ts";
+import { compileWhole } from "./expressions/compile.ts";
+import { attempt } from "./expressions/pending.ts";
+import type { Code, Pending, Run } from "./expressions/run.ts";
+import type { Scope } from "./expressions/scope.ts";
+import { Input } from "./inputs.ts";
+import { serviceOf } from "./service.ts";
+import { tracerOf } from "./trace/tracer.ts";
 
 /** Below a decision with a longer chain of requirements than this, on-demand calls could outgrow the call stack. */
-const DEEPEST_ON_DEMAND = 200;
+const MAX_HEIGHT_ON_DEMAND = 200;
 
 export class Plan {
-  readonly linked: LinkedModel;
-  readonly tracing: boolean;
+  readonly model: ResolvedModel;
+  private readonly tracing: boolean;
   /** By slot, what computes a node's value. */
   private readonly bodies: Code[] = [];
   private readonly readers: Code[] = [];
-  /** The decisions that have a short way. */
-  readonly direct = new Map<GraphNode, Direct>();
+  private readonly inputs: Input[] = [];
+  private inputNames: Set<string> | undefined;
 
-  constructor(linked: LinkedModel, tracing: boolean, diagnostics: Diagnostic[]) {
-    this.linked = linked;
+  /** `diagnostics` receives the limits that compiling meets. */
+  constructor(model: ResolvedModel, tracing: boolean, diagnostics: Diagnostic[]) {
+    this.model = model;
     this.tracing = tracing;
-    for (const node of linked.graph.nodes) {
-      if (node.kind === "input") continue;
-      const scope = new Scope(environmentOf(node, this, diagnostics), node.location);
-      const logic = new Logic(this, node);
-      const before = diagnostics.length;
-      const code = scope.entry(() => this.compileNode(node, logic, scope));
-      if (logic.direct && !hasErrors(diagnostics.slice(before))) this.direct.set(node, logic.direct);
-      this.bodies[node.slot] =
-        tracing && node.kind === "decision" ? (run) => tracerOf(run).decision(node, code, run) : code;
-    }
+    for (const node of model.nodes) if (node.logic) this.bodies[node.slot] = this.compileNode(node, diagnostics);
   }
 
-  private compileNode(node: Exclude<GraphNode, { kind: "input" }>, logic: Logic, scope: Scope): Compiled {
-    const { typeRef } = node.element.variable ?? {};
-    if (node.faults.length > 0) return node.faults.map((fault) => scope.broken(fault))[0];
-    if (node.kind === "service") return compileService(node, logic, scope);
-    const definition = node.element.logic;
-    if (!definition) return this.missingLogic(node, scope);
-    if (definition.kind === "functionDefinition")
-      return compileDefinition(definition, logic, scope, node.element.name, typeRef);
-    return logic.typed(
-      logic.compile(definition, scope),
-      logic.type(typeRef, scope),
-      `the decision ${quote(node.name)}`,
-      scope,
-      node.kind === "decision" ? node.unit.dialect.conversionOf?.(node.element) : undefined,
-    );
+  private compileNode(node: GraphNode, diagnostics: Diagnostic[]): Code {
+    const { model } = this;
+    const tracing = this.tracing && node.kind !== "service";
+    const read = (reference: Reference, scope: Scope): Code => this.read(reference, scope, tracing);
+    const environment = { suspends: model.hasAgents, tracing, read, node };
+    const logic = compileWhole(node.logic!, node.errors, environment, diagnostics);
+    if (node.errors.length === 0 && node.kind === "service") return serviceOf(node, logic, model.nodes.length);
+    const code = node.errors.length === 0 && isGiven(node) ? this.input(node).code(logic) : logic;
+    return tracing && node.kind === "decision" ? (run) => tracerOf(run).decision(node, code, run) : code;
   }
 
-  /** A decision with no logic is made outside the model, so the caller may give its value as an input. */
-  private missingLogic(node: GraphNode, scope: Scope): Compiled {
-    const fault = new Fault(
-      "missing-logic",
-      `${quote(node.name)} has no logic`,
-      node.kind === "decision" ? "add its logic, or give its value as an input" : undefined,
-    );
-    const site = scope.site();
-    scope.environment.diagnostics.push(site.describe(fault, "warning"));
-    const absent: Code = (run) => site.fail(run, fault);
-    return computed(node.kind === "decision" ? this.linked.input(node).code(absent) : absent);
+  private read(reference: Reference, scope: Scope, tracing: boolean): Code {
+    const readerOf = (node: GraphNode): Code => {
+      const code = this.reader(node);
+      if (!tracing || node.kind === "knowledgeModel" || node.kind === "service") return code;
+      return (run) => tracerOf(run).read(node, code(run));
+    };
+    if (reference.kind === "node") return readerOf(reference.node);
+    if (reference.kind === "given") return this.input(reference.node).code(scope.compile(reference.otherwise).code);
+    const given = this.input(reference.input).code(() => null);
+    return compileBinding(reference, readerOf, given, scope.site(reference));
   }
 
   /** Gives a node's value, computing it if this evaluation has not yet. */
   reader(node: GraphNode): Code {
-    this.readers[node.slot] ??= node.kind === "input" ? this.inputCode(node) : this.onDemand(node);
+    this.readers[node.slot] ??= node.kind === "input" ? this.fromCaller(node) : this.onDemand(node);
     return this.readers[node.slot];
   }
 
-  /** `otherwise` runs in place of reporting that the caller gave no such input. */
-  inputCode(node: GraphNode, otherwise?: Code): Code {
-    const input = this.linked.input(node);
-    if (otherwise) return input.code(otherwise);
-    return input.code((run) => {
-      const raw = this.linked.findUnderOtherName(node, run.inputs);
-      if (raw !== undefined) return input.accept(run, raw);
-      if (node.element.variable?.optional) return null;
-      return input.missing(
-        run,
-        (name) => this.linked.isInputName(name),
-        this.linked.graph.root.dialect.readsUndeclared,
+  private input(node: GraphNode): Input {
+    this.inputs[node.slot] ??= new Input(node);
+    return this.inputs[node.slot];
+  }
+
+  /** Reads a node's value from the caller: that of an input, or of a decision that a service is given. */
+  fromCaller(node: GraphNode): Code {
+    const { model } = this;
+    const input = this.input(node);
+    const isKnown = (name: string): boolean => {
+      this.inputNames ??= new Set(
+        model.nodes.flatMap((each) => (each.kind === "input" ? [each.name, ...namesOf(each)] : [])),
       );
+      return this.inputNames.has(name);
+    };
+    let spellings: string[][] | undefined;
+    return input.code((run) => {
+      spellings ??= spellingsOf(model, node);
+      const raw = findByKeys(run.inputs, spellings);
+      if (raw !== undefined) return input.accept(run, raw);
+      return node.element.variable?.optional ? null : input.missing(run, isKnown, model.root.dialect.readsUndeclared);
     });
   }
 
   private onDemand(node: GraphNode): Code {
     const { bodies } = this;
-    const { slot, name } = node;
+    const { slot } = node;
     const isDecision = node.kind === "decision";
-    const isDeep = this.linked.heights[slot] > DEEPEST_ON_DEMAND;
-    const { hasAgents } = this.linked.graph;
+    const isDeep = node.height > MAX_HEIGHT_ON_DEMAND && node.errors.length === 0;
+    const { hasAgents } = this.model;
     const compute = (run: Run): Value | Pending => {
       if (isDeep) this.computeBelow(node, run);
       const outer = run.decision;
-      if (isDecision) run.decision = name;
+      if (isDecision) run.decision = node;
       const value = hasAgents ? decide(run, bodies[slot], slot) : bodies[slot](run);
       run.decision = outer;
       run.globals[slot] = value;
@@ -119,12 +117,10 @@ export class Plan {
 
   /** Computes the deep decisions below a node from the bottom up, whether or not they turn out to be needed. */
   private computeBelow(top: GraphNode, run: Run): void {
-    const { heights } = this.linked;
-    const isOpen = ({ slot, faults }: GraphNode): boolean =>
-      heights[slot] > DEEPEST_ON_DEMAND && run.globals[slot] === undefined && faults.length === 0;
-    const open = new Set(top.faults.length > 0 ? [] : top.requires.filter(isOpen));
+    const isOpen = ({ slot, height, errors }: GraphNode): boolean =>
+      height > MAX_HEIGHT_ON_DEMAND && run.globals[slot] === undefined && errors.length === 0;
+    const open = new Set(top.requires.filter(isOpen));
     for (const node of open) for (const required of node.requires) if (isOpen(required)) open.add(required);
-    const below = [...open].filter(({ slot }) => heights[slot] < heights[top.slot]);
-    for (const node of below.sort((a, b) => heights[a.slot] - heights[b.slot])) attempt(this.reader(node), run);
+    for (const node of bottomUp(open)) if (node.height < top.height) attempt(this.reader(node), run);
   }
 }

@@ -1,4 +1,4 @@
-// Bounds on the work of one evaluation. The engine is synchronous, so one meter serves whichever evaluation is running.
+// Bounds on the work of one evaluation.
 import { RulingError } from "../diagnostics/index.ts";
 
 export interface Limits {
@@ -30,9 +30,9 @@ const units: Record<keyof Limits, string> = {
   fileSize: "bytes in a file",
 };
 
-export function resolveLimits(chosen?: Partial<Limits>): Limits {
-  if (chosen === undefined) return defaultLimits;
-  const limits = { ...defaultLimits };
+export function resolveLimits(chosen?: Partial<Limits>, base = defaultLimits): Limits {
+  if (chosen === undefined) return base;
+  const limits = { ...base };
   for (const [name, value] of Object.entries(chosen)) {
     if (value === undefined) continue;
     if (!Object.hasOwn(limits, name) || !(value > 0)) {
@@ -44,24 +44,38 @@ export function resolveLimits(chosen?: Partial<Limits>): Limits {
   return limits;
 }
 
-export const meter = { limits: defaultLimits, steps: Number.POSITIVE_INFINITY, depth: 0 };
+/** The limits, lowered to the chosen ones. None can be raised this way. */
+export function tightened(base: Limits, chosen: Partial<Limits> | undefined): Limits {
+  if (chosen === undefined) return base;
+  const limits = resolveLimits(chosen, base);
+  for (const name in chosen)
+    limits[name as keyof Limits] = Math.min(limits[name as keyof Limits], base[name as keyof Limits]);
+  return limits;
+}
 
-/** Does the work under a fresh budget. A host function may start an evaluation of its own, so the outer one is kept. */
+/** What is left of the budget of one evaluation. */
+interface Meter {
+  readonly limits: Limits;
+  steps: number;
+  depth: number;
+}
+
+/** That of the evaluation which is running. Every operation on values pays it, and is given nothing but values. */
+export let meter: Meter = { limits: defaultLimits, steps: Number.POSITIVE_INFINITY, depth: 0 };
+
+/** Does the work under a meter of its own. Only the depth carries over, since the call stack is shared. */
 export function metered<First, Second, Result>(
   limits: Limits,
   work: (first: First, second: Second) => Result,
   first?: First,
   second?: Second,
 ): Result {
-  const { limits: outer, steps, depth } = meter;
-  meter.limits = limits;
-  meter.steps = limits.steps;
+  const outer = meter;
+  meter = { limits, steps: limits.steps, depth: outer.depth };
   try {
     return work(first as First, second as Second);
   } finally {
-    meter.limits = outer;
-    meter.steps = steps;
-    meter.depth = depth;
+    meter = outer;
   }
 }
 

@@ -1,7 +1,9 @@
 // Models in Camunda 7, in Camunda 8, and in files that name neither.
+
 import { describe, expect, test } from "vitest";
 import { readModel, writeDmn, writeVdj } from "../../src/formats/index.ts";
 import { explain, loadModel } from "../../src/index.ts";
+import { partsOfKind } from "../../src/resolve/index.ts";
 import { answer, answerOf, decision, literal, load, table, xml } from "./models.ts";
 
 const BOTH = "ambiguous-dialect";
@@ -187,8 +189,8 @@ describe("a table", () => {
             cells.map((cell) => [cell, "1"]),
           ),
         ),
-      ).linked.tables.values();
-      expect(inputs[0].unindexed.size).toBe(0);
+      ).resolved.nodes.flatMap(({ logic }) => partsOfKind(logic, "table"));
+      expect(inputs[0].formulas.size).toBe(0);
     }
   });
 });
@@ -321,9 +323,9 @@ describe("a model", () => {
     );
     expect(answer(model, { guests: 1, sum: 1, day: "2026-01-05", product: "!" })).toEqual(["2026-01-05!"]);
     expect(model.describe().inputs.map(({ name, type }) => `${name}: ${type.name}`)).toEqual([
-      "day: date",
       "guests: number",
       "sum: number",
+      "day: date",
       "product: Any",
     ]);
     expect(model.definitions.inputData).toHaveLength(2);

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { generateTests } from "../../src/analysis/index.ts";
 import { evaluateFeel, loadModel } from "../../src/index.ts";
+import { partsOfKind } from "../../src/resolve/index.ts";
 import { answer, answerOf, decision, literal, load, table, xml } from "./models.ts";
 
 const wrap = (text: string) => `\${${text}}`;
@@ -99,8 +100,8 @@ describe("an input cell", () => {
         ),
       ),
     );
-    const [{ inputs }] = model.linked.tables.values();
-    expect(inputs[0].unindexed.size).toBe(0);
+    const [{ inputs }] = model.resolved.nodes.flatMap(({ logic }) => partsOfKind(logic, "table"));
+    expect(inputs[0].formulas.size).toBe(0);
   });
 
   test("matches just where its condition is true as an expression", () => {

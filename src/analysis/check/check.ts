@@ -1,6 +1,6 @@
 // Checks a model without data: every table for gaps, overlaps and useless rules, and the whole for faults and loose ends.
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import type { CompiledModel } from "../../engine/model.ts";
+import type { CompiledModel } from "../../engine/index.ts";
 import { allBoxes } from "../../model/walk.ts";
 import { type BudgetOptions, budgeted, unmetered, withShare } from "../budget.ts";
 import type { TableUse } from "../terms/table-logic.ts";
@@ -63,7 +63,7 @@ export function check(model: CompiledModel, options: CheckOptions): CheckResult 
 
   budgeted(options, () => checkTables({ translation, result, most }, kinds));
   const read = new Set(translation.tables.map(({ table }) => table.source));
-  for (const node of model.linked.graph.nodes) {
+  for (const node of model.resolved.nodes) {
     const logic = node.kind === "decision" || node.kind === "knowledgeModel" ? node.element.logic : undefined;
     if (!allBoxes(logic).some((box) => box.kind === "decisionTable" && !read.has(box))) continue;
     const isBroken = translation.broken.has(node);

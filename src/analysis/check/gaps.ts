@@ -10,8 +10,8 @@ import { type Condition, coneOf, type Term, variablesIn } from "../terms/term.ts
 import { whereInWords } from "../words.ts";
 import type { TableCheck } from "./table-check.ts";
 
-const MOST_NOTES = 3;
-const MOST_DOUBTS = 3;
+const MAX_NOTES = 3;
+const MAX_DOUBTS = 3;
 
 const uncovered = (visit: (box: Box) => boolean): Goal => ({ first: true, skips: (_, covered) => covered, visit });
 
@@ -82,7 +82,7 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
   const { table, expected } = check;
   if (table.results.fallback) return;
   const isNote = !table.picksOne;
-  const most = isNote ? MOST_NOTES : check.checking.most;
+  const most = isNote ? MAX_NOTES : check.checking.most;
   const taken = new Taken(expected.length);
   const { dimensions } = table.grid;
   let found = 0;
@@ -114,7 +114,7 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
     const words = where.length > 0 ? `where ${whereInWords(where)}` : "any input";
     if (seen.size === seen.add(words).size) return true;
     if (shown === "unknown" || isCalledUnseen) {
-      if (!isNote && doubts++ < MOST_DOUBTS)
+      if (!isNote && doubts++ < MAX_DOUBTS)
         check.leaveOpen(
           "gap",
           "beyond-proof",
@@ -154,7 +154,7 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
           // A rule that says "-" matches null too.
           const isAny = (at: number): boolean => isReal && at !== nullAt && relation(box[at], domain[at]) === COVERS;
           taken.add(box.map((spans, at) => (isAny(at) ? dimensions[at].all : spans)));
-          if (isCut || doubts > 4 * MOST_DOUBTS) return true;
+          if (isCut || doubts > 4 * MAX_DOUBTS) return true;
         }
         return false;
       }),

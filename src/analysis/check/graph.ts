@@ -1,16 +1,17 @@
 // Checks the requirements graph: what nothing reads, and agent decisions whose failure nothing catches.
-import type { GraphNode } from "../../engine/graph.ts";
+
 import { quote } from "../../feel/values/print.ts";
+import type { GraphNode } from "../../resolve/index.ts";
 import { testedForNull } from "../search/solve.ts";
 import { coneOf } from "../terms/term.ts";
 import type { Translation } from "../terms/translation.ts";
 import { type Finding, ownerOf } from "./findings.ts";
 
 export function findUnused({ model, reads }: Translation): Finding[] {
-  const { nodes, root } = model.linked.graph;
+  const { nodes, root } = model.resolved;
   // In Camunda's editors, input data and its arrows are only a drawing.
   const isDrawing = (node: GraphNode): boolean =>
-    node.kind === "input" && (node.undeclared || node.unit.dialect.readsUndeclared);
+    node.kind === "input" && (!node.isDeclared || node.unit.dialect.readsUndeclared);
   const uses = (node: GraphNode): Iterable<GraphNode> =>
     node.kind === "service" ? [] : (reads.get(node) ?? node.requires);
   const used = new Set(nodes.flatMap((node) => [...uses(node)]));

@@ -8,7 +8,7 @@ import type { Condition } from "../terms/term.ts";
 import { rulesInWords, whereInWords } from "../words.ts";
 import type { TableCheck } from "./table-check.ts";
 
-const MOST_DOUBTS = 30;
+const MAX_DOUBTS = 30;
 
 export function findOverlaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<string>): void {
   const { table } = check;
@@ -76,7 +76,7 @@ export function findOverlaps(check: TableCheck, isCalledUnseen: boolean, seen: S
       if (!suspects[reached]) continue;
       for (const other of grid.touching(grid.boxOf(reached), reached + 1)) {
         if (hitPolicy === "UNIQUE" || results.rules[other] !== results.rules[reached]) compare(reached, other);
-        if (found > most || doubted.length > MOST_DOUBTS) return true;
+        if (found > most || doubted.length > MAX_DOUBTS) return true;
       }
     }
     return false;

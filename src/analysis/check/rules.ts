@@ -18,8 +18,8 @@ import type { Draft, Shown, TableCheck } from "./table-check.ts";
 
 type Answer = "yes" | "no" | "unknown";
 
-const MOST_DOUBTS = 3;
-const MOST_TRIMMED = 24;
+const MAX_DOUBTS = 3;
+const MAX_TRIMMED = 24;
 const SHOWN_CHARACTERS = 120;
 
 export class RuleCheck {
@@ -101,7 +101,7 @@ export class RuleCheck {
         const found =
           isFree && conditions.length === 0 ? {} : check.find([...table.conditionsOf(part), ...conditions], () => ({}));
         isFound = typeof found === "object";
-        return isFound || (found === "unknown" && ++doubts >= MOST_DOUBTS);
+        return isFound || (found === "unknown" && ++doubts >= MAX_DOUBTS);
       },
     });
     return isFound ? "yes" : doubts > 0 ? "unknown" : "no";
@@ -224,7 +224,7 @@ export class RuleCheck {
     const alone = rules.find((rule) => box.every((spans, at) => relation(cells[at][rule], spans) === COVERS));
     if (alone !== undefined) return [alone];
     let kept = rules.slice();
-    for (const rule of rules.length <= MOST_TRIMMED ? rules.toReversed() : []) {
+    for (const rule of rules.length <= MAX_TRIMMED ? rules.toReversed() : []) {
       const fewer = kept.filter((other) => other !== rule);
       if (this.escapes(box, [...beside, ...fewer]) === "no") kept = fewer;
     }

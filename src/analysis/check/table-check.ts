@@ -1,6 +1,6 @@
 // What the checks of one table share: the values that can reach it, a way to find real inputs, and where to report.
 import type { DiagnosticCode } from "../../diagnostics/index.ts";
-import type { TableRun } from "../../engine/trace.ts";
+import type { TableRun } from "../../engine/index.ts";
 import { ANY_KIND } from "../../feel/values/value.ts";
 import { probe } from "../probe.ts";
 import type { Assignment } from "../search/assignment.ts";
@@ -134,11 +134,10 @@ export class TableCheck {
         ({ code, location }) =>
           code === "hit-policy" && ownerOf(location).decision === ownerOf(this.use.location).decision,
       );
-      const isOwn = (run: TableRun): boolean => run.table === this.table.source;
+      const isOwn = (run: TableRun): boolean => run.table === this.table.resolved;
       if (clashes && !tables.some(isOwn))
         tables.push({
-          table: this.table.source,
-          location: {},
+          table: this.table.resolved,
           values: [],
           hits: assignment.hitsIn(this.table),
           usedDefault: false,

@@ -1,8 +1,8 @@
 // Compares one decision of two models: by proof, and by trial where that gives out.
 import { counted, formatLocation, type Location } from "../../diagnostics/index.ts";
-import type { GraphNode } from "../../engine/graph.ts";
 import { toHost } from "../../feel/host/write.ts";
 import { quote } from "../../feel/values/print.ts";
+import type { GraphNode } from "../../resolve/index.ts";
 import { sameAnswer } from "../answers.ts";
 import { stepsLeft, unmetered, within, withShare } from "../budget.ts";
 import { type Probed, probe } from "../probe.ts";
@@ -34,7 +34,11 @@ const tableName = ({ decision, knowledgeModel, entry }: Location): string =>
 function rulesBehind(runs: readonly (Probed | undefined)[], decision: string): RuleChange[] {
   const tables = new Map<string, { change: RuleChange; results: string[] }>();
   for (const [side, run] of runs.entries()) {
-    for (const { location, hits, result } of run?.tables ?? []) {
+    for (const {
+      table: { location },
+      hits,
+      result,
+    } of run?.tables ?? []) {
       const key = formatLocation({ ...location, file: undefined });
       if (!tables.has(key)) tables.set(key, { change: { table: tableName(location) }, results: ["", ""] });
       const { change, results } = tables.get(key)!;

@@ -1,9 +1,8 @@
 // Compares what two models answer, on every input.
 import { RulingError } from "../../diagnostics/index.ts";
-import { closureOf, type GraphNode } from "../../engine/graph.ts";
-import type { CompiledModel } from "../../engine/model.ts";
-import { edgeOf } from "../../engine/service.ts";
+import type { CompiledModel } from "../../engine/index.ts";
 import { anyType } from "../../feel/values/type.ts";
+import { closureOf, type GraphNode } from "../../resolve/index.ts";
 import { type BudgetOptions, budgeted, withShare } from "../budget.ts";
 import { signatureOf } from "../terms/signatures.ts";
 import type { Translation } from "../terms/translation.ts";
@@ -18,12 +17,12 @@ export interface DiffOptions extends BudgetOptions {
   maxChanges?: number;
 }
 
-const MOST_UPSTREAM = 10;
+const MAX_UPSTREAM = 10;
 const SEARCH_STEPS = 200_000_000;
 
 function nodeNamed(model: CompiledModel, decision: string): GraphNode | undefined {
   try {
-    return model.request({ decision }).outputs[0].node;
+    return model.program.request({ decision }).outputs[0].node;
   } catch (error) {
     if (error instanceof RulingError) return undefined;
     throw error;
@@ -33,30 +32,27 @@ function nodeNamed(model: CompiledModel, decision: string): GraphNode | undefine
 /** By the name under which callers get each, the decisions to compare. */
 function pairsOf(models: readonly CompiledModel[], { decision }: DiffOptions): Map<string, Pair> {
   const shown = models.flatMap((model) => {
-    const { graph } = model.linked;
-    const services = graph.nodes.flatMap((node) =>
-      node.kind === "service" && node.unit === graph.root ? edgeOf(node, graph).outputs : [],
-    );
-    return [...model.request({}).outputs, ...services].map(({ name }) => name);
+    const { nodes, root } = model.resolved;
+    const services = nodes.flatMap((node) => (node.unit === root ? node.outputs : []));
+    return [...model.program.request({}).outputs, ...services].map(({ name }) => name);
   });
   const pairs = new Map<string, Pair>();
   for (const name of decision === undefined ? shown : [decision].flat()) {
     const nodes = models.map((model) => nodeNamed(model, name));
     if (nodes.some(Boolean)) pairs.set(name, nodes);
-    else if (decision !== undefined) models[1].request({ decision: name });
+    else if (decision !== undefined) models[1].program.request({ decision: name });
   }
   return pairs;
 }
 
 /** The old model's services, where a call may show what their output decisions do not. */
 function servicePairs(models: readonly CompiledModel[]): [string, Pair][] {
-  const [old, next] = models.map(({ linked }) => {
-    const { graph } = linked;
+  const [old, next] = models.map(({ resolved: graph }) => {
     const own = graph.nodes.filter((node) => node.kind === "service").filter(({ unit }) => unit === graph.root);
     return new Map(
       own.map((node) => {
-        const { parameters, outputs } = edgeOf(node, graph);
-        const isPlain = parameters.every(({ kind }) => kind === "input") && linked.typeOf(node) === anyType;
+        const { parameters, outputs } = node;
+        const isPlain = parameters.every(({ kind }) => kind === "input") && node.type === anyType;
         return [
           node.name,
           {
@@ -65,7 +61,7 @@ function servicePairs(models: readonly CompiledModel[]): [string, Pair][] {
               isPlain &&
               JSON.stringify([
                 outputs.map(({ name }) => name),
-                parameters.map((each) => [each.name, signatureOf(linked.typeOf(each))]),
+                parameters.map((each) => [each.name, signatureOf(each.type)]),
               ]),
           },
         ];
@@ -80,23 +76,22 @@ function servicePairs(models: readonly CompiledModel[]): [string, Pair][] {
 /** The decisions that the compared ones require and that are not the same in both models, from the bottom up. */
 function pairsBelow([old, next]: readonly Translation[], compared: ReadonlyMap<string, Pair>): [string, Pair][] {
   const tops = [...compared.values()].flatMap((nodes) => nodes[1] ?? []);
-  const { heights } = next.model.linked;
   const olds = new Map(
-    old.model.linked.graph.nodes.filter(({ kind }) => kind === "decision").map((node) => [node.name, node]),
+    old.model.resolved.nodes.filter(({ kind }) => kind === "decision").map((node) => [node.name, node]),
   );
   const differs = (node: GraphNode): boolean =>
     olds.has(node.name) && old.termOf(olds.get(node.name)!) !== next.termOf(node);
   return [...closureOf(tops)]
     .filter((node) => node.kind === "decision" && !tops.includes(node) && differs(node))
-    .sort((a, b) => heights[a.slot] - heights[b.slot])
-    .slice(0, 2 * MOST_UPSTREAM)
+    .sort((a, b) => a.height - b.height)
+    .slice(0, 2 * MAX_UPSTREAM)
     .map((node) => [node.name, [olds.get(node.name), node]]);
 }
 
 /** A knowledge model that nothing here calls is there for the models that import this one. */
 function uncalledChanges(sides: readonly Translation[]): DiffResult["unproved"] {
   const [old, next] = sides.map((side) => {
-    const { nodes, root } = side.model.linked.graph;
+    const { nodes, root } = side.model.resolved;
     const called = closureOf(nodes.filter(({ kind }) => kind === "decision"));
     const own = nodes.filter((node) => node.kind === "knowledgeModel" && node.unit === root);
     return new Map(own.map((node) => [node.name, { term: side.termOf(node), isCalled: called.has(node) }]));
@@ -140,7 +135,7 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
     }
     for (const [decision, nodes] of pairsBelow(sides, pairs)) {
       const comparison = new Comparison(decision, nodes, sides);
-      withShare(0.05, () => comparison.prove(MOST_UPSTREAM));
+      withShare(0.05, () => comparison.prove(MAX_UPSTREAM));
       result.upstream.push(...comparison.changes);
     }
   });

@@ -12,7 +12,7 @@ interface Part {
   throughout: boolean;
 }
 
-const MOST_DOUBTS = 40;
+const MAX_DOUBTS = 40;
 const PARTS_A_CHANGE = 20;
 
 export function nullsIn(value: HostValue): number {
@@ -51,7 +51,7 @@ export class Listing {
 
   /** True where the doubts are too many to go on. */
   doubt(bounds: Bounds): boolean {
-    return !this.covers(bounds) && this.doubted.push(bounds) > MOST_DOUBTS;
+    return !this.covers(bounds) && this.doubted.push(bounds) > MAX_DOUBTS;
   }
 
   /** Only parts with one key are merged. True where the list is full. */

@@ -1,10 +1,9 @@
 // The inputs of two models as one set of variables.
-import type { GraphNode } from "../../engine/graph.ts";
-import type { CompiledModel } from "../../engine/model.ts";
-import { edgeOf } from "../../engine/service.ts";
+
+import type { CompiledModel } from "../../engine/index.ts";
 import { anyType, defineType, type FeelType } from "../../feel/values/type.ts";
-import { ANY_KIND, kindBits } from "../../feel/values/value.ts";
-import { TEMPORAL_KINDS } from "../sets/value-set.ts";
+import { ANY_KIND, kindBits, TEMPORAL_KINDS } from "../../feel/values/value.ts";
+import { enforcedType, isGiven } from "../../resolve/index.ts";
 import { areAlike } from "../terms/assumptions.ts";
 import { signatureOf } from "../terms/signatures.ts";
 import { coneOf, pathOf, type Variable } from "../terms/term.ts";
@@ -22,13 +21,9 @@ function joinTypes(a: FeelType, b: FeelType, depth = 0): FeelType {
 }
 
 /** By name, the type of each value that a caller can give. */
-function givenTypes({ linked }: CompiledModel): Map<string, FeelType> {
-  const { graph } = linked;
-  const given = graph.nodes.flatMap((node): GraphNode[] => {
-    if (node.kind === "service") return edgeOf(node, graph).parameters;
-    return node.kind === "input" || (node.kind === "decision" && !node.element.logic) ? [node] : [];
-  });
-  return new Map(given.map((node) => [node.name, linked.input(node).type]));
+function givenTypes({ resolved }: CompiledModel): Map<string, FeelType> {
+  const given = resolved.nodes.filter((node) => isGiven(node) || node.isServiceInput);
+  return new Map(given.map((node) => [node.name, enforcedType(node)]));
 }
 
 /** How reading changes a value beyond its kind: text may be a date, a list may be made of one item, and a missing field is filled in. */

@@ -18,10 +18,10 @@ export interface Example {
   answers?: Record<string, HostValue>;
 }
 
-const MOST_PARTS = 500;
+const MAX_PARTS = 500;
 
 /** A value of a type, with its fields as far as there is room, and one item in each list. */
-export function sampleOfType(type: FeelType, depth = 0, room = MOST_PARTS): Value {
+export function sampleOfType(type: FeelType, depth = 0, room = MAX_PARTS): Value {
   const { fields = [], item, kinds } = type;
   const isList = !!item && kinds === kindBits.list;
   if (depth > 4 || (room < 1 && fields.length > 0)) return null;
@@ -53,7 +53,7 @@ export function usualFor(variable: Variable, set: ValueSet): Value {
   if (variable.spelt !== undefined && set.has(variable.spelt)) return variable.spelt;
   if (!type.simple && type.kinds >= kindBits.list && type.kinds !== ANY_KIND) {
     // The fields that have variables of their own are given their values by those.
-    const sample = sampleOfType(type, 0, variable.fields.size > 0 || variable.parent?.parent ? 1 : MOST_PARTS);
+    const sample = sampleOfType(type, 0, variable.fields.size > 0 || variable.parent?.parent ? 1 : MAX_PARTS);
     if (set.has(sample)) return sample;
   }
   const kinds = variable.fields.size > 0 ? kindBits.context : likely;

@@ -7,7 +7,7 @@ import type { Terms } from "../terms/terms.ts";
 import { Assignment, usualFor } from "./assignment.ts";
 import { candidatesFor, scalarsIn } from "./repair.ts";
 
-const MOST_HINTS = 60;
+const MAX_HINTS = 60;
 
 /** An endless, seeded series. Each starts from one rule of each table, so that rules with many cells are met too. */
 export function* alongBoundaries(terms: Terms, roots: readonly Term[]): Generator<Assignment> {
@@ -26,7 +26,7 @@ export function* alongBoundaries(terms: Terms, roots: readonly Term[]): Generato
       );
     if (term.kind === "lookup")
       return term.table.subjects.flatMap(({ classes }) =>
-        classes.axes.flatMap(({ bounds }) => bounds.slice(0, MOST_HINTS)),
+        classes.axes.flatMap(({ bounds }) => bounds.slice(0, MAX_HINTS)),
       );
     return term.kind === "constant" ? scalarsIn(term.value) : [];
   });
@@ -34,7 +34,7 @@ export function* alongBoundaries(terms: Terms, roots: readonly Term[]): Generato
   const pools = new Map<Variable, Value[]>();
   const poolOf = (variable: Variable): Value[] => {
     if (!pools.has(variable)) {
-      const some = hints.length > MOST_HINTS ? Array.from({ length: MOST_HINTS }, () => pick(hints)) : hints;
+      const some = hints.length > MAX_HINTS ? Array.from({ length: MAX_HINTS }, () => pick(hints)) : hints;
       const all = candidatesFor(variable, terms.possible(variable), some, usualFor(variable, terms.possible(variable)));
       pools.set(variable, all);
     }

@@ -13,10 +13,10 @@ import type { Terms } from "../terms/terms.ts";
 import { Assignment } from "./assignment.ts";
 import type { Next, Region } from "./region.ts";
 
-const MOST_CLASSES = 200;
+const MAX_CLASSES = 200;
 /** Of the combinations, times the terms whose values each keeps. */
-const MOST_VALUES = 1_000_000;
-const MOST_CASES = 20_000;
+const MAX_VALUES = 1_000_000;
+const MAX_CASES = 20_000;
 const EMPTY = new Context(new Shape([]), []);
 
 /** One class of each variable, by its position, and what the terms come to there. */
@@ -32,7 +32,7 @@ function setsOf(table: TableLogic): (ValueSet[] | undefined)[] {
   if (!setsOfTables.has(table)) {
     spend(40 * table.order.length * table.subjects.length);
     const sets = table.subjects.map(({ term, classes, cells }) => {
-      if (term.kind !== "variable" || classes.count > 2 * MOST_CLASSES) return undefined;
+      if (term.kind !== "variable" || classes.count > 2 * MAX_CLASSES) return undefined;
       return [...new Map(cells.map((spans) => [spans.join(), spans])).values()].map((spans) =>
         valuesIn(classes, spans),
       );
@@ -58,7 +58,7 @@ function testsIn(cone: ReadonlySet<Term>, terms: Terms): Map<Variable, ValueSet[
         tested ||
         terms
           .possible(part)
-          .points(MOST_CLASSES)
+          .points(MAX_CLASSES)
           ?.map((value) => ValueSet.of([value]));
       if (!sets) return undefined;
       for (const set of sets) addTo(tests, part, set);
@@ -132,11 +132,11 @@ function take(terms: Terms, roots: readonly Term[], known: Map<string, Census | 
     let parts = [terms.possible(variable)];
     for (const set of new Map(tests.get(variable)!.map((each) => [each.key, each])).values()) {
       parts = parts.flatMap((part) => [part.and(set), part.minus(set)]).filter((part) => !part.isEmpty);
-      if (parts.length > MOST_CLASSES) return undefined;
+      if (parts.length > MAX_CLASSES) return undefined;
     }
     classes.push(parts.filter((part) => sampleOf(part, variable.whole) !== undefined));
     count *= classes.at(-1)!.length;
-    if (count > MOST_CASES || count * cone.size > MOST_VALUES) return undefined;
+    if (count > MAX_CASES || count * cone.size > MAX_VALUES) return undefined;
   }
   const key = JSON.stringify(variables.map(({ id }, at) => [id, classes[at].map((set) => set.key).sort()]));
   if (!known.has(key)) known.set(key, new Census(terms, variables, classes));

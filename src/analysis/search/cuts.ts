@@ -1,5 +1,5 @@
 // Cuts a set of rules in two, where the fewest of them lie on both sides.
-import type { Spans } from "../../engine/table/classes.ts";
+import type { Spans } from "../../engine/index.ts";
 import { spend } from "../../feel/limits.ts";
 import { APART, COVERS, intersect, relation, unite, without } from "../sets/spans.ts";
 import type { Box, Cells } from "./grid.ts";
@@ -82,7 +82,7 @@ export function balancedCut(cells: Cells, box: Box, rules: readonly number[]): [
 }
 
 /** Up to the first number, comparing all pairs beats a cut; up to the second, it beats giving up. */
-const [FEW_FOR_PAIRS, MOST_FOR_PAIRS] = [40, 512];
+const [FEW_FOR_PAIRS, MAX_FOR_PAIRS] = [40, 512];
 
 /** For each rule and dimension, where its cell starts and ends, in one array so that they lie together in memory. */
 function extentsOf(cells: Cells, count: number): Int32Array {
@@ -142,7 +142,7 @@ export function mayOverlap(cells: Cells, start: Box, count: number): Uint8Array 
     const sizes = sides.map(([, own]) => own.length);
     if (part && sizes[0] + sizes[1] <= 1.2 * rules.length && Math.max(...sizes) <= 0.97 * rules.length)
       parts.push(...sides);
-    else if (rules.length <= MOST_FOR_PAIRS) markPairs(cells, extents, rules, marks);
+    else if (rules.length <= MAX_FOR_PAIRS) markPairs(cells, extents, rules, marks);
     else for (const rule of rules) marks[rule] = 1;
   }
   return marks;

@@ -1,5 +1,5 @@
 // Splits a box until the same rules match throughout each part, and leaves out the parts that cannot matter.
-import type { Spans } from "../../engine/table/classes.ts";
+import type { Spans } from "../../engine/index.ts";
 import { spend } from "../../feel/limits.ts";
 import { APART, COVERS, intersect, relation, without } from "../sets/spans.ts";
 import { balancedCut } from "./cuts.ts";

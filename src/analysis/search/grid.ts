@@ -1,5 +1,5 @@
 // A table as boxes in a grid. Each dimension counts the engine's classes, less those that no value can be in.
-import type { Classes, Spans } from "../../engine/table/classes.ts";
+import type { Classes, Spans } from "../../engine/index.ts";
 import { spend } from "../../feel/limits.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { classesMeeting, valuesIn } from "../sets/classes.ts";
@@ -14,7 +14,7 @@ export type Cells = readonly (readonly Spans[])[];
 
 const TRIED_BLOCKS = 6;
 const TURNS = 8;
-const MOST_BLOCKS = 128;
+const MAX_BLOCKS = 128;
 const WORDS_A_LEVEL = 1 << 17;
 
 function bitsIn(word: number): number {
@@ -52,7 +52,7 @@ export class Dimension {
     this.all = this.kept.length > 0 ? [0, this.kept.length] : [];
     this.cells = cells.map((spans) => this.placesOfClasses(spans));
     this.words = Math.ceil(cells.length / 32);
-    const blocks = Math.max(4, Math.min(MOST_BLOCKS, WORDS_A_LEVEL / this.words));
+    const blocks = Math.max(4, Math.min(MAX_BLOCKS, WORDS_A_LEVEL / this.words));
     this.shift = Math.max(0, Math.ceil(Math.log2(this.kept.length / blocks)));
   }
 

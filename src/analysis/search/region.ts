@@ -15,7 +15,7 @@ import type { Box } from "./grid.ts";
 /** Goes on within a region. True ends the whole search. */
 export type Next = () => boolean;
 
-const MOST_VALUES = 128;
+const MAX_VALUES = 128;
 const FEW_RULES = 40;
 
 const indexes = new WeakMap<Lookup, { constant: Map<string, number[]>; computed: number[] }>();
@@ -226,7 +226,7 @@ export class Region {
       if (part.kind === "variable") variable ??= part;
       areFew &&=
         part.kind === "variable"
-          ? !!this.valuesOf(part).points(MOST_VALUES)
+          ? !!this.valuesOf(part).points(MAX_VALUES)
           : part.kind === "constant" || part.operator.pure;
     }
     return areFew ? variable : undefined;
@@ -236,7 +236,7 @@ export class Region {
     const reduced = this.reduced(operation);
     if (reduced !== operation) return this.assume(operation, reduced, next);
     const fewOf = (term: Term): Value[] | undefined =>
-      term.kind === "constant" ? undefined : this.valuesOf(term).points(MOST_VALUES);
+      term.kind === "constant" ? undefined : this.valuesOf(term).points(MAX_VALUES);
     // Trying an argument's values, and not its rules, lets a sum of many tables be solved from the top down.
     const direct = operation.args.findLast((arg) => arg.kind !== "variable" && fewOf(arg));
     const pivot = direct ?? this.pivotOf(operation)!;

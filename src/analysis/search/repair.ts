@@ -34,7 +34,7 @@ const FAR_TEMPORALS = [
 ]
   .flatMap((text) => (/^\d{4}/.test(text) ? [text, `${text}T00:00:00`, `${text}T00:00:00Z`] : text))
   .map((text) => parseTemporal(text)!);
-const MOST_HINTS = 40;
+const MAX_HINTS = 40;
 const HALVINGS = 60;
 const ROUNDS = 12;
 
@@ -180,7 +180,7 @@ export function repair(
     ];
     // A change that mends this condition and breaks another is taken only where none does better.
     const moved = [failing.length - 1, failing.length + 1].some((most) =>
-      variables.some((variable) => improve(variable, condition, hints.slice(0, MOST_HINTS), most) !== undefined),
+      variables.some((variable) => improve(variable, condition, hints.slice(0, MAX_HINTS), most) !== undefined),
     );
     if (moved) continue;
     if (variables.length < 2 || round >= 3) return false;

@@ -24,7 +24,7 @@ const STEPS_AT_FIRST = 400_000;
 const STEPS_A_CENSUS = 200_000_000;
 const STEPS_A_SOLUTION = 30_000_000;
 const STEPS_A_REPAIR = 5_000_000;
-const MOST_ATTEMPTS = 6;
+const MAX_ATTEMPTS = 6;
 
 export function solve<Found extends object>(
   outer: Region,
@@ -55,7 +55,7 @@ export function solve<Found extends object>(
       failed.push(
         ...asked.filter(([term, set]) => term.kind === "operation" && !set.has(assignment.valueOf(term))).slice(0, 1),
       );
-    return found !== undefined || ++attempts >= MOST_ATTEMPTS;
+    return found !== undefined || ++attempts >= MAX_ATTEMPTS;
   }
 
   /** Gives whether the search came to its end within the steps. */

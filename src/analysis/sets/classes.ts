@@ -1,9 +1,11 @@
 // Translates between sets of values and the classes that the engine cuts a column into.
-import type { Axis } from "../../engine/table/axis.ts";
-import { Classes, type ConstantCell, NULL_CLASS, OTHER_CLASS, type Spans } from "../../engine/table/classes.ts";
+
+import type { Axis } from "../../engine/index.ts";
+import { Classes, NULL_CLASS, OTHER_CLASS, type Spans } from "../../engine/index.ts";
 import { Range } from "../../feel/values/range.ts";
 import type { FeelType } from "../../feel/values/type.ts";
 import { kindBits, type Value } from "../../feel/values/value.ts";
+import type { ConstantCell } from "../../resolve/index.ts";
 import { usualOf } from "./samples.ts";
 import { includes, intersect, joined, runsOf, without } from "./spans.ts";
 import { type Cut, familiesOf, hasOrder, isPoint, NULL, singles, ValueSet } from "./value-set.ts";

@@ -1,5 +1,5 @@
 // Runs of classes as sets: the algebra that the search through a table runs on.
-import type { Spans } from "../../engine/table/classes.ts";
+import type { Spans } from "../../engine/index.ts";
 
 export const APART = 0;
 const PARTLY = 1;

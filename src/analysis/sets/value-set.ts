@@ -271,6 +271,5 @@ export const [TRUE, FALSE, NULL] = ["true", "false", "null"].map((family) => Val
 export const NOT_NULL: ValueSet = new ValueSet(new Map([["null", BLANK]]), true);
 
 export const TIME_KINDS = kindBits.time | kindBits["date and time"];
-export const TEMPORAL_KINDS = kindBits.list - kindBits.date;
 export const orNull = (kinds: number): ValueSet => ValueSet.ofKinds(kinds | kindBits.null);
 export const nameOfKind = (kind: number): string => Object.entries(kindBits).find(([, bit]) => bit === kind)![0];

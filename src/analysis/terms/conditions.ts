@@ -1,29 +1,22 @@
 // Turns comparisons, logic and conditions into choices, so that proofs can look into them.
-import type { ConstantCell } from "../../engine/table/classes.ts";
-import { constantTests } from "../../engine/table/constants.ts";
-import { compileUnaryTests } from "../../feel/compile/compile.ts";
-import { computed } from "../../feel/compile/scope.ts";
-import type { Node, NodeOf, UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import { type Comparison, Range } from "../../feel/values/range.ts";
 import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { type ConstantCell, type Expr, type ExprOf, pointsAndRanges, type UnaryTests } from "../../resolve/index.ts";
 import { passing } from "../sets/classes.ts";
 import { FALSE, familyKey, NOTHING, NULL, TIME_KINDS, TRUE, ValueSet } from "../sets/value-set.ts";
-import { applied, literal, NOWHERE, namesSubject, suggest, termOfNode } from "./expressions.ts";
-import { argument, BOOLEANS, giving, ordering, relating } from "./operators.ts";
+import { applied, termOfExpr } from "./expressions.ts";
+import { BOOLEANS, giving, ordering, relating } from "./operators.ts";
 import type { Place } from "./place.ts";
-import { treeKey } from "./signatures.ts";
 import { type Arm, byLabel, type Condition, labelOf, type Term } from "./term.ts";
 
 const NOT_TRUE = TRUE.not();
-const MOST_NESTED = 500;
+const MAX_NESTED = 500;
 const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
 
 /** True, false or null, as constant tests have it. */
 export function tested(subject: Term, cell: ConstantCell, place: Place): Term {
   const { terms } = place;
   const [yes, no] = [cell, { ...cell, negated: !cell.negated }].map(passing);
-  const kinds = cell.tests.reduce<number>((all, test) => all | kindBit(test instanceof Range ? test.bound : test), 0);
-  suggest(subject, kinds, cell.tests);
   return terms.choice(
     subject,
     [
@@ -35,12 +28,11 @@ export function tested(subject: Term, cell: ConstantCell, place: Place): Term {
 }
 
 /** The points and ranges of tests that are constant, also by way of constant entries and decisions. */
-export function constantsAmong(tests: readonly Node[], place: Place): Value[] | undefined {
-  if (tests.some(namesSubject)) return undefined;
-  const values = tests.map((test) => termOfNode(test, place));
+export function constantsAmong(tests: readonly Expr[], place: Place): Value[] | undefined {
+  const values = tests.map((test) => termOfExpr(test, place));
   if (!values.every((term) => term.kind === "constant")) return undefined;
   // A list passes what one of its items passes, but is false where they would be null.
-  return constantTests({ negated: false, tests: values.map(({ value }) => literal(value)) }, place.scope);
+  return pointsAndRanges(values, ({ value }) => value);
 }
 
 /** The times that an operator can compare with this one, although a unary test cannot. */
@@ -48,9 +40,15 @@ export const relatedTo = (value: Value): ValueSet =>
   ValueSet.ofKinds(kindBit(value) & TIME_KINDS).minus(ValueSet.ofFamilies([familyKey(value)]));
 
 /** `source` is a comparison, or a unary test. */
-export function comparison(operator: Comparison, left: Term, right: Term, place: Place, source: Node): Term {
+export function comparison(operator: Comparison, left: Term, right: Term, place: Place, source: Expr): Term {
   const { terms } = place;
-  const rebuild = ([a, b]: Node[]): Node => ({ ...NOWHERE, kind: "comparison", operator, left: a, right: b });
+  const rebuild = ([a, b]: Expr[]): Expr => ({
+    location: source.location,
+    kind: "comparison",
+    operator,
+    left: a,
+    right: b,
+  });
   const fallback = applied(source, [left, right], place, rebuild, giving(BOOLEANS));
   const isEquality = operator === "=" || operator === "!=";
   const mayBeTimes =
@@ -68,12 +66,10 @@ export function comparison(operator: Comparison, left: Term, right: Term, place:
   const [subject, other, facing] =
     left.kind === "constant" ? [right, left, mirrored[operator]] : [left, right, operator];
   if (other.kind === "constant") {
-    const tests = constantTests({ negated: false, tests: [literal(Range.of(facing, other.value))] }, place.scope);
+    const tests = pointsAndRanges([Range.of(facing, other.value)], (test) => test);
     const decided = tests ? tested(subject, { negated: false, tests }, place) : fallback;
     return relates ? terms.choice(subject, [{ set: relatedTo(other.value), term: byOrder() }], decided) : decided;
   }
-  suggest(left, terms.kindOf(right));
-  suggest(right, terms.kindOf(left));
   const kinds = [left, right].map((term) => terms.kindOf(term) || (term.kind === "variable" ? term.likely : 0));
   const hasOrder = (kind: number): boolean =>
     kind > kindBits.boolean && kind < kindBits.list && !(kind & kindBits.boolean);
@@ -94,7 +90,6 @@ export function junction(decisive: boolean, operands: readonly Term[], place: Pl
       otherwise,
     );
   return operands.reduceRight((rest, operand) => {
-    suggest(operand, kindBits.boolean);
     return pick(operand, rest, pick(rest, terms.null, terms.null));
   }, terms.constant(!decisive));
 }
@@ -108,38 +103,37 @@ export function asCondition(term: Term): Condition {
 
 /** Choices within choices are followed on the call stack. Those on one subject in a row become one. */
 export const isTooDeep = (subjects: readonly Term[]): boolean =>
-  subjects.filter((subject, at) => subject !== subjects[at - 1]).length > MOST_NESTED;
+  subjects.filter((subject, at) => subject !== subjects[at - 1]).length > MAX_NESTED;
 
 /** An `if` with all of its `else if`s. Tests of one value in a row become one choice, however many they are. */
-export function chain(first: NodeOf<"if" | "cases">, place: Place): Term | undefined {
+export function chain(first: ExprOf<"if">, place: Place): Term | undefined {
   const runs: { subject: Term; arms: Arm[] }[] = [];
   let rest = place;
-  let node: Node = first;
-  for (; node.kind === "if" || node.kind === "cases"; node = node.else) {
-    for (const { condition, then } of node.kind === "if" ? [node] : node.cases) {
-      const test = termOfNode(condition, rest);
-      suggest(test, kindBits.boolean);
+  let node: Expr = first;
+  for (; node.kind === "if" && !node.isBoxed; node = node.otherwise) {
+    for (const { condition, then } of node.cases) {
+      const test = termOfExpr(condition, rest);
       const [subject, set] = asCondition(test);
       if (runs.at(-1)?.subject !== subject) runs.push({ subject, arms: [] });
-      runs.at(-1)!.arms.push({ set, term: termOfNode(then, rest.when([test, TRUE])) });
+      runs.at(-1)!.arms.push({ set, term: termOfExpr(then, rest.when([test, TRUE])) });
       rest = rest.when([test, NOT_TRUE]);
     }
   }
-  const last = termOfNode(node, rest);
+  const last = termOfExpr(node, rest);
   if (isTooDeep(runs.map(({ subject }) => subject))) return undefined;
   return runs.reduceRight((otherwise, { subject, arms }) => place.terms.choice(subject, arms, otherwise), last);
 }
 
 /** Whether a column's value passes a cell that the engine's index leaves to be tested. */
-export function termOfCell(cell: UnaryTestsNode, subject: Term, outer: Place): Term {
-  const place = outer.declare("?", subject);
-  const tests = cell.tests.map((test): Term => {
-    if (namesSubject(test)) return termOfNode(test, place);
+export function termOfCell(cell: UnaryTests, subject: Term, outer: Place): Term {
+  const place = outer.declare(cell.subject!, subject);
+  const tests = cell.tests.map(({ value: test, isCondition }): Term => {
+    if (isCondition) return termOfExpr(test, place);
     const constants = constantsAmong([test], place);
     if (constants) return tested(subject, { negated: false, tests: constants }, place);
-    if (test.kind === "bound") return comparison(test.operator, subject, termOfNode(test.operand, place), place, test);
+    if (test.kind === "bound") return comparison(test.operator, subject, termOfExpr(test.operand, place), place, test);
     const isSingle = (kind: number): boolean => kind > 0 && kind < kindBits.list;
-    const other = termOfNode(test, place);
+    const other = termOfExpr(test, place);
     if (isSingle(place.terms.kindOf(other))) return comparison("=", subject, other, place, test);
     if (test.kind === "range" && !cell.negated) {
       const ends = [
@@ -148,20 +142,18 @@ export function termOfCell(cell: UnaryTestsNode, subject: Term, outer: Place): T
       ] as const;
       return junction(
         false,
-        ends.map(([operator, end]) => comparison(operator, subject, termOfNode(end, place), place, test)),
+        ends.map(([operator, end]) => comparison(operator, subject, termOfExpr(end, place), place, test)),
         place,
       );
     }
-    const one = { negated: false, tests: [test] };
-    const { operator, args } = outer.capture(
-      `test ${treeKey(one)}`,
-      (scope) => {
-        const passes = compileUnaryTests(one, scope);
-        return computed((run) => passes(run, argument(0)(run)));
-      },
-      [subject],
-    );
-    return place.terms.operation({ ...operator, ...giving(BOOLEANS) }, args);
+    const { location } = test;
+    const passes = ([value, against]: Expr[]): Expr => ({
+      kind: "in",
+      value,
+      tests: { negated: false, subject: undefined, tests: [{ value: against, isCondition: false }] },
+      location,
+    });
+    return applied(test, [subject, other], place.with({ isCall: true }), passes, giving(BOOLEANS));
   });
   const any = junction(true, tests, place);
   return cell.negated ? tested(any, { negated: false, tests: [false] }, place) : any;

@@ -1,14 +1,16 @@
 // What a declared type, or a dialect's conversion, does to a term.
+
 import type { Conversion } from "../../dialects/index.ts";
 import { readTemporal } from "../../feel/host/read.ts";
-import { Doubt, FatalFault, Fault } from "../../feel/values/fault.ts";
+import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
 import { Range } from "../../feel/values/range.ts";
-import { coerce as coerceStrictly, type FeelType, findMismatch } from "../../feel/values/type.ts";
-import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { type FeelType, findMismatch } from "../../feel/values/type.ts";
+import { ANY_KIND, kindBit, kindBits, TEMPORAL_KINDS, type Value } from "../../feel/values/value.ts";
+import { applyCheck } from "../../resolve/index.ts";
 import { admittedBy, isPlainType, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, NULL, nameOfKind, orNull, TEMPORAL_KINDS, TRUE, ValueSet } from "../sets/value-set.ts";
+import { EVERYTHING, nameOfKind, orNull, TRUE, ValueSet } from "../sets/value-set.ts";
 import type { Assumptions } from "./assumptions.ts";
-import { applying, argument, BOOLEANS } from "./operators.ts";
+import { applying, BOOLEANS } from "./operators.ts";
 import { readsClock, signatureOf } from "./signatures.ts";
 import type { Condition, Term } from "./term.ts";
 import type { Terms } from "./terms.ts";
@@ -21,20 +23,22 @@ const MISFITS = ValueSet.ofKinds(kindBits.range);
 const acceptsAll = ({ kinds, simple }: FeelType): boolean => kinds === ANY_KIND && simple;
 
 const orElse = (result: Value | Fault, otherwise: Value): Value =>
-  result instanceof Doubt ? result.value : result instanceof Fault ? otherwise : result;
+  result instanceof Warning ? result.value : result instanceof Fault ? otherwise : result;
 
 export class Conversions {
   private readonly terms: Terms;
   private readonly assumptions: Assumptions;
-  private readonly coerce: typeof coerceStrictly;
   /** Whether a value that neither fits nor can be converted is passed on as it is. */
   private readonly isLenient: boolean;
 
-  constructor(terms: Terms, assumptions: Assumptions, coerce = coerceStrictly) {
+  constructor(terms: Terms, assumptions: Assumptions, isLenient = false) {
     this.terms = terms;
     this.assumptions = assumptions;
-    this.coerce = coerce;
-    this.isLenient = coerce !== coerceStrictly;
+    this.isLenient = isLenient;
+  }
+
+  private coerce(value: Value, type: FeelType, subject: string): Value | Fault {
+    return applyCheck({ type, subject, conversion: undefined, isLenient: this.isLenient }, value);
   }
 
   private keyOf(type: FeelType): string {
@@ -50,10 +54,6 @@ export class Conversions {
   conditions(term: Term, type: FeelType, depth = 0): Condition[] {
     const { terms } = this;
     if (acceptsAll(type) || (term.kind === "variable" && signatureOf(term.type) === signatureOf(type))) return [];
-    if (term.kind === "variable" && term.type.kinds === ANY_KIND)
-      term.likely |= type.kinds === ANY_KIND ? 0 : type.kinds;
-    if (term.kind === "variable" && isPlainType(type) && type.constraints.length > 0)
-      term.allowed = valuesOfType(type).or(term.allowed ?? NULL);
     if (this.isLenient) return [];
     if (isPlainType(type)) return terms.possible(term).isWithin(valuesOfType(type)) ? [] : [[term, valuesOfType(type)]];
     const keys = term.kind === "operation" ? term.operator.keys : undefined;
@@ -64,7 +64,7 @@ export class Conversions {
       const inner = parts.flatMap((field) => this.conditions(terms.fieldOf(term, field.name), field.type, depth + 1));
       return [[term, orNull(kindBits.context)], ...inner];
     }
-    const apply = applying((run) => !findMismatch(argument(0)(run), type), terms.now);
+    const apply = applying(([value]) => !findMismatch(value, type), terms.now);
     return [
       [
         terms.operation({ key: `fits ${this.keyOf(type)}`, pure: !readsClock(type), apply, range: () => BOOLEANS }, [
@@ -98,7 +98,7 @@ export class Conversions {
     range: ValueSet,
     { whole = false, pure = true } = {},
   ): Term {
-    const apply = applying((run) => convert(argument(0)(run)), this.terms.now);
+    const apply = applying(([value]) => convert(value), this.terms.now);
     const result = this.terms.operation({ key, pure, apply, range: () => range, whole: whole ? "always" : "closed" }, [
       term,
     ]);
@@ -110,11 +110,11 @@ export class Conversions {
   typed(term: Term, type: FeelType, subject: string, report: (fault: Fault) => void): Term {
     if (acceptsAll(type) || this.conforms(term, type)) return term;
     const key = `as ${this.keyOf(type)}`;
-    const { terms, coerce } = this;
+    const { terms } = this;
     const pure = !readsClock(type);
     return terms.map(term, key, (leaf) => {
       if (leaf.kind === "constant" && pure) {
-        const value = coerce(leaf.value, type, subject);
+        const value = this.coerce(leaf.value, type, subject);
         if (value instanceof Fault) report(value);
         return terms.constant(orElse(value, null));
       }
@@ -123,7 +123,7 @@ export class Conversions {
       if (kind && !(kind & (type.kinds | kindBits.list | kindBits.date)) && !(type.kinds & kindBits.list))
         report(new Fault("type-mismatch", `${subject} must be of type ${type.name}, but is a ${nameOfKind(kind)}`));
       if (pure && !this.mayConvert(leaf, type)) return terms.guarded(this.conditions(leaf, type), leaf);
-      return this.converted(leaf, key, (value) => orElse(coerce(value, type, subject), null), this.rangeOf(type), {
+      return this.converted(leaf, key, (value) => orElse(this.coerce(value, type, subject), null), this.rangeOf(type), {
         pure,
       });
     });
@@ -176,7 +176,7 @@ export class Conversions {
     // A conversion shows what it is by what it makes of a few values. One that it keeps with a doubt is not meant for it.
     const samples = [1, 0.5, 2 ** 40, true, "2026-01-15T12:00:00", "2026-01-15", "1"];
     const trials = samples.map((value) =>
-      attempt(value) instanceof Doubt && convert(value) === value ? null : convert(value),
+      attempt(value) instanceof Warning && convert(value) === value ? null : convert(value),
     );
     const kinds = trials.reduce<number>((all, value) => all | kindBit(value), conversion.plain) & ~kindBits.null;
     const whole = kinds === kindBits.number && trials[1] === null;
@@ -185,7 +185,6 @@ export class Conversions {
     const passes = (leaf: Term): boolean => {
       if (leaf.kind === "variable" && leaf.type.kinds === ANY_KIND && kinds !== 0 && this.assumptions.isOpenTo(leaf)) {
         this.assumptions.add(leaf, { kinds, whole, narrows: true, read: convert });
-        leaf.likely |= kinds;
         return true;
       }
       return terms.possible(leaf).isWithin(ValueSet.ofKinds(conversion.plain));

@@ -1,68 +1,56 @@
-// Resolves the names in one element's logic to terms, and remembers which of its requirements it read.
+// Gives the terms of what one element's logic reads from the model, and remembers which nodes those were.
 import type { Binding } from "../../dialects/index.ts";
-import { requiredByName } from "../../engine/environment.ts";
-import type { GraphNode } from "../../engine/graph.ts";
-import { Logic } from "../../engine/logic.ts";
-import { Site } from "../../feel/compile/site.ts";
-import { applying, argument, partHandedOn } from "./operators.ts";
+import { Fault, Warning } from "../../feel/values/fault.ts";
+import type { Value } from "../../feel/values/value.ts";
+import type { GraphNode, Reference } from "../../resolve/index.ts";
+import { partHandedOn } from "./operators.ts";
 import type { Term } from "./term.ts";
 import type { Translation } from "./translation.ts";
 
 export class Names {
   readonly translation: Translation;
-  readonly logic: Logic;
-  readonly read = new Set<GraphNode>();
-  private readonly node: GraphNode;
+  readonly node: GraphNode;
   readonly termOf: (node: GraphNode) => Term;
-  private readonly required: ReturnType<typeof requiredByName>;
   private impureCalls = 0;
 
   constructor(translation: Translation, node: GraphNode, termOf: (node: GraphNode) => Term) {
     this.translation = translation;
     this.node = node;
-    this.logic = new Logic(translation.model.plan, node);
-    this.required = requiredByName(node);
-    this.termOf = (required) => {
-      this.read.add(required);
-      return termOf(required);
-    };
+    this.termOf = termOf;
   }
 
-  resolve(name: string, member?: string): Term | undefined {
-    const { terms, model } = this.translation;
-    const bound = member === undefined ? model.linked.bindings.of(this.node, name) : [];
-    if (bound.length > 0)
-      return bound.reduce<Term>(
+  read(reference: Reference): Term {
+    const { translation } = this;
+    if (reference.kind === "binding")
+      return reference.bound.reduce<Term>(
         (hidden, { node, binding }) => this.bound(this.termOf(node), hidden, binding),
-        terms.null,
+        translation.terms.null,
       );
-    const members = this.required.imported.get(name);
-    const node = member === undefined ? this.required.visible.get(name) : members?.get(member);
-    if (node) return this.termOf(node);
-    return members && member === undefined
-      ? terms.record([...members.keys()], [...members.values()].map(this.termOf))
-      : undefined;
+    const { node } = reference;
+    return node.isDeclared ? this.termOf(node) : translation.undeclared(node, reference.kind === "given");
   }
 
   /** A dialect's view of a required decision, such as one of its outputs. */
-  private bound(result: Term, hidden: Term, { name, read }: Binding): Term {
-    if (!read) return result;
+  private bound(result: Term, hidden: Term, { name, pick, isLastResort }: Binding): Term {
+    if (!pick && !isLastResort) return result;
     const { terms } = this.translation;
     const key = `binding ${name} ${hidden.id}`;
-    const apply = applying(read(argument(0), argument(1), new Site({})), terms.now);
+    function apply([value, earlier]: readonly Value[]): Value | undefined {
+      const picked = isLastResort && earlier !== null ? earlier : pick ? pick(value) : value;
+      return picked instanceof Warning
+        ? picked.value
+        : picked instanceof Fault
+          ? undefined
+          : picked === undefined
+            ? earlier
+            : picked;
+    }
     const term = terms.map(result, key, (leaf) => {
-      const operator = { key, pure: true, apply };
       const handedOn = hidden === terms.null ? partHandedOn((value) => apply([value, null]), leaf) : undefined;
-      return handedOn ?? terms.operation(operator, [leaf, hidden]);
+      return handedOn ?? terms.operation({ key, pure: true, apply }, [leaf, hidden]);
     });
     if (term.kind !== "constant") term.label ??= name;
     return term;
-  }
-
-  /** `isUnlikely` says that the name more likely means a built-in, or a field of the items in a filter. */
-  undeclared(name: string, isUnlikely: boolean): Term {
-    const declared = this.translation.model.linked.graph.named(name).find(({ kind }) => kind === "input");
-    return declared && !declared.undeclared ? this.termOf(declared) : this.translation.undeclared(name, isUnlikely);
   }
 
   nextImpureCall(): string {

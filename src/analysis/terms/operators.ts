@@ -1,13 +1,14 @@
 // Operators: the engine's own compiled code, run on given values, and what is known of their results without running it.
-import { type Code, current, Run, Session } from "../../feel/compile/run.ts";
+import type { Diagnostic } from "../../diagnostics/index.ts";
+import type { Operation } from "../../engine/index.ts";
+import { Effects, evaluating } from "../../feel/effects.ts";
 import { asLimitError, meter, spend } from "../../feel/limits.ts";
 import type { Arithmetic } from "../../feel/syntax/tree.ts";
 import { compare, relate } from "../../feel/values/compare.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
 import { add, type FeelNumber, isNumber, multiply, subtract } from "../../feel/values/number.ts";
 import { Range } from "../../feel/values/range.ts";
-import { builtinTypes } from "../../feel/values/type.ts";
-import { kindBits, type Value } from "../../feel/values/value.ts";
+import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
 import { EVERYTHING, NULL, orNull, ValueSet } from "../sets/value-set.ts";
 import type { Operator, Term } from "./term.ts";
 import { spellingOf } from "./terms.ts";
@@ -18,36 +19,32 @@ export const BOOLEANS = orNull(kindBits.boolean);
 const NUMBERS = orNull(kindBits.number);
 const COUNTS = ValueSet.ofInterval("number", { from: { value: 0, after: false } }).or(NULL);
 
-/** Runs code that reads its arguments from the run's globals. */
-export function applying(code: Code, now: Date): Operator["apply"] {
+/** Runs an operation under a budget of its own, and charges what it took to the proof. */
+export function applying(
+  operation: (...args: Parameters<Operation>) => Value | undefined,
+  now: Date,
+): Operator["apply"] {
   return (args, faults) => {
-    const run = new Run({}, 0, new Session(() => now));
-    run.globals.push(...args);
-    const { steps, depth } = meter;
-    const outer = current.run;
-    meter.steps = STEPS_A_CALL;
-    current.run = run;
+    const diagnostics: Diagnostic[] = [];
+    let used = 0;
     try {
-      return code(run);
+      return evaluating({ ...meter.limits, steps: STEPS_A_CALL }, new Effects(() => now), () => {
+        try {
+          return operation(args, diagnostics);
+        } finally {
+          used = STEPS_A_CALL - Math.max(0, meter.steps);
+        }
+      });
     } catch (error) {
       // An agent decision within the code throws its question.
       if (error instanceof Error) asLimitError(error);
       return undefined;
     } finally {
-      const used = STEPS_A_CALL - Math.max(0, meter.steps);
-      faults?.push(...run.diagnostics.filter(({ severity }) => severity === "error"));
-      current.run = outer;
-      meter.depth = depth;
-      meter.steps = steps;
+      faults?.push(...diagnostics.filter(({ severity }) => severity === "error"));
       spend(100 + used);
     }
   };
 }
-
-export const argument =
-  (position: number): Code =>
-  (run) =>
-    run.globals[position] as Value;
 
 /** The term, or the entry of it, that a function gives back untouched. It is shown by passing markers through. */
 export function partHandedOn(change: (value: Value) => Value | undefined, term: Term): Term | undefined {
@@ -111,11 +108,10 @@ export function arithmeticTraits(operator: Arithmetic): Traits {
 
 export const giving = (set: ValueSet): Traits => ({ range: () => set });
 
-/** A built-in gives what its signatures declare. */
-export function builtinTraits(name: string, returns: readonly string[], args: number): Traits {
+/** `kinds` are those that its signatures declare. */
+export function builtinTraits(name: string, kinds: number, args: number): Traits {
   if (name === "count" || name === "string length") return { range: () => COUNTS, whole: "always" };
-  const types = returns.flatMap((text) => text.replace(/<.*>/, "").split(" | ")).map((text) => builtinTypes.get(text));
-  const set = types.includes(undefined) ? EVERYTHING : orNull(types.reduce((kinds, type) => kinds | type!.kinds, 0));
+  const set = kinds === ANY_KIND ? EVERYTHING : orNull(kinds);
   return { range: () => set, whole: (name === "floor" || name === "ceiling") && args === 1 ? "always" : undefined };
 }
 

@@ -1,21 +1,17 @@
 // One run of a decision table: the terms that its cells test, its rules as boxes over them, and its results.
 import type { Location } from "../../diagnostics/index.ts";
-import type { GraphNode } from "../../engine/graph.ts";
-import { columnName, placeOfCell } from "../../engine/table/cells.ts";
-import type { Classes, Spans } from "../../engine/table/classes.ts";
-import { InputColumn } from "../../engine/table/inputs.ts";
-import { spansByRule } from "../../engine/table/rule-index.ts";
-import { ANY_KIND, kindBits } from "../../feel/values/value.ts";
+import { type Classes, indexed, type Spans, spansByRule } from "../../engine/index.ts";
+import { Range } from "../../feel/values/range.ts";
+import { kindBits } from "../../feel/values/value.ts";
 import type { DecisionTable, HitPolicy } from "../../model/index.ts";
+import { allParts, type GraphNode, type InputColumn, isNull, type Table, valuesOfTests } from "../../resolve/index.ts";
 import { unmetered } from "../budget.ts";
 import { mayOverlap } from "../search/cuts.ts";
 import { type Box, type Cells, Dimension, Grid } from "../search/grid.ts";
 import { admittedBy, classesFor, classesMeeting, valuesIn, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, FALSE, kindOfFamily, NULL, TRUE, type ValueSet } from "../sets/value-set.ts";
-import { opaqueBox, termOfText } from "./boxes.ts";
+import { EVERYTHING, FALSE, NULL, TRUE, type ValueSet } from "../sets/value-set.ts";
 import { asCondition, termOfCell } from "./conditions.ts";
-import { suggest } from "./expressions.ts";
-import { isWhole } from "./inputs.ts";
+import { termOfExpr } from "./expressions.ts";
 import type { Place } from "./place.ts";
 import { CLASH, TableResults } from "./table-results.ts";
 import { type Condition, nameTerm, type Term } from "./term.ts";
@@ -54,11 +50,12 @@ export interface TableUse {
 }
 
 /** Past this, the grid of a table's distinct conditions would be too large to keep. */
-const MOST_SUBJECTS = 256;
+const MAX_SUBJECTS = 256;
 /** Each call of a function has its own copy of a table, so a large one counts as many calls. */
 const CELLS_A_CALL = 250;
 
 export class TableLogic {
+  readonly resolved: Table;
   readonly source: DecisionTable;
   readonly hitPolicy: HitPolicy;
   readonly subjects: readonly Subject[];
@@ -71,14 +68,16 @@ export class TableLogic {
   private built: { grid: Grid; cells: Cells; places: Int32Array } | undefined;
   private spelt: number[][] | undefined;
 
-  constructor(source: DecisionTable, subjects: readonly Subject[], results: TableResults, place: Place) {
+  constructor(resolved: Table, subjects: readonly Subject[], results: TableResults, place: Place) {
     const { terms } = place;
+    const { source, hitPolicy, location } = resolved;
+    this.resolved = resolved;
     this.source = source;
-    this.hitPolicy = source.hitPolicy ?? "UNIQUE";
+    this.hitPolicy = hitPolicy;
     this.subjects = subjects;
     this.results = results;
     this.terms = terms;
-    this.location = place.scope.location;
+    this.location = location;
     const computed = [...new Set([...results.rules, results.fallback ?? terms.null])].filter(
       ({ kind }) => kind !== "constant",
     );
@@ -178,8 +177,10 @@ export class TableLogic {
   }
 }
 
-const namesNull = (text: string): boolean =>
-  text.includes("null") && /\bnull\b/.test(text.replace(/"(?:\\.|[^"\\])*"/g, ""));
+function testsNull({ cells, formulas }: InputColumn): boolean {
+  const isNamed = cells.some(({ tests }) => tests.some((test) => (test instanceof Range ? test.bound : test) === null));
+  return isNamed || [...formulas.values()].flatMap(valuesOfTests).some((test) => allParts(test).some(isNull));
+}
 
 /** Cuts a term's values into classes by the sets that rules ask of it. A rule that asks nothing lets all pass. */
 function cutBy(sets: readonly (ValueSet | undefined)[]): Pick<Subject, "classes" | "cells"> {
@@ -188,35 +189,29 @@ function cutBy(sets: readonly (ValueSet | undefined)[]): Pick<Subject, "classes"
   return { classes, cells: sets.map((set) => (set ? classesMeeting(classes, set) : all)) };
 }
 
-export function termOfTable(table: DecisionTable, place: Place): Term {
-  const { terms, logic, translation } = place;
-  const habits = logic.node.unit.dialect.habitsOf?.(table);
-  const parsed = logic.parsedTable(table, place.intercepting());
+export function termOfTable(resolved: Table, place: Place): Term {
+  const { terms, translation } = place;
+  const { source: table, location } = resolved;
   const rules = table.rules.length;
   if (place.isCall) translation.inlined += (rules * (table.inputs.length + 1)) / CELLS_A_CALL;
   const conditions: Condition[] = [];
   const others: Subject[] = [];
   let isTooWide = false;
 
-  const columns = table.inputs.map(({ expression }, column): Subject => {
-    const name = columnName(table, column);
-    const at = place.at({ column: name });
-    const { type, conversion } = new InputColumn(table, column, logic, place.intercepting(), habits?.inputs[column]);
-    const given = termOfText(expression.text, expression.expressionLanguage, at);
+  const columns = resolved.inputs.map((input, column): Subject => {
+    const { name, check, formulas, cellOfRule } = input;
+    const { type, conversion } = check;
+    const given = termOfExpr(input.value, place);
     const { term, conditions: own } = conversion
-      ? { term: at.converted(given, conversion), conditions: [] }
-      : at.conversions.column(given, type);
+      ? { term: place.converted(given, conversion), conditions: [] }
+      : place.conversions(check).column(given, type);
     conditions.push(...own);
     if (table.inputs[column].label?.trim()) nameTerm(term, name);
-    if (
-      !conversion &&
-      given.kind !== "constant" &&
-      given.kind !== "lookup" &&
-      !(type.kinds & ~kindBits.string & ~kindBits.number & ~kindBits.boolean)
-    )
-      at.typed(given, type, `the column ${JSON.stringify(name)}`);
-    const index = parsed.index.columns[column];
-    const whole = !terms.comparing && isWhole(logic.node.unit, expression.typeRef);
+    const isScalar = !(type.kinds & ~kindBits.string & ~kindBits.number & ~kindBits.boolean);
+    if (!conversion && given.kind !== "constant" && given.kind !== "lookup" && isScalar)
+      place.typed(given, check, input);
+    const index = indexed(resolved).index.columns[column];
+    const whole = !terms.comparing && type.isWhole === true;
     const subject: Subject = {
       term,
       name,
@@ -227,26 +222,22 @@ export function termOfTable(table: DecisionTable, place: Place): Term {
       enforced: own.find(([each]) => each === term)?.[1] ?? EVERYTHING,
       declared: term.kind === "variable" ? valuesOfType(type) : admittedBy(type),
       whole,
-      testsNull: table.rules.some(({ when }) => namesNull(when[column])),
+      testsNull: testsNull(input),
     };
-    const tested = subject.classes.axes.reduce((kinds, { family }) => kinds | kindOfFamily(family), 0);
-    const named = subject.classes.axes.find(({ family }) => family === "string")?.bounds;
-    suggest(term, type.kinds !== ANY_KIND && !(conversion && tested) ? type.kinds : tested, named);
-    if (term.kind === "variable" && type.constraints.length > 0)
-      term.allowed = term.allowed?.or(subject.declared) ?? subject.declared;
     if (term.kind === "variable" && whole) term.whole = true;
 
     const asked = new Map<Term, (ValueSet | undefined)[]>();
     const known = new Map<object, Condition>();
-    for (const [rule, node] of parsed.inputs[column].unindexed) {
-      if (isTooWide || others.length + asked.size > MOST_SUBJECTS + 1) break;
-      if (!known.has(node))
-        known.set(node, asCondition(termOfCell(node, term, place.at(placeOfCell(table, rule, column)))));
+    for (let rule = 0; formulas.size > 0 && rule < rules; rule++) {
+      const node = formulas.get(cellOfRule[rule]);
+      if (!node) continue;
+      if (isTooWide || others.length + asked.size > MAX_SUBJECTS + 1) break;
+      if (!known.has(node)) known.set(node, asCondition(termOfCell(node, term, place)));
       const [tested, set] = known.get(node)!;
       if (!asked.has(tested)) asked.set(tested, new Array(rules).fill(undefined));
       asked.get(tested)![rule] = set;
     }
-    isTooWide ||= others.length + asked.size - +asked.has(term) > MOST_SUBJECTS;
+    isTooWide ||= others.length + asked.size - +asked.has(term) > MAX_SUBJECTS;
     for (const [tested, sets] of isTooWide ? [] : asked) {
       if (tested === term) {
         const all = subject.cells.map(
@@ -267,17 +258,18 @@ export function termOfTable(table: DecisionTable, place: Place): Term {
     return subject;
   });
 
-  const results = new TableResults(table, parsed, habits, place.when(...conditions));
-  if (isTooWide) return opaqueBox(table, place);
-  const run = new TableLogic(table, [...columns, ...others], results, place);
+  const results = new TableResults(resolved, place.when(...conditions));
+  if (isTooWide) return place.opaque(resolved);
+  const run = new TableLogic(resolved, [...columns, ...others], results, place);
   const lookup = terms.lookup(run, "", (hits) => results.of(hits));
-  if (habits) place.when(...conditions).mayHalt(() => terms.lookup(run, "halts", (hits) => results.halts(hits)));
+  if (resolved.quirks)
+    place.when(...conditions).mayHalt(() => terms.lookup(run, "halts", (hits) => results.halts(hits)));
   const { guards, owner, isCall } = place;
   translation.tables.push({
     table: run,
-    node: logic.node,
+    node: place.node,
     entry: translation.translating!,
-    location: place.scope.location,
+    location,
     guards: [...guards, ...conditions],
     owner,
     isCall,

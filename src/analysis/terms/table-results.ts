@@ -1,16 +1,12 @@
 // What a table gives, as a term for each set of rules that match. The engine's own hit policies decide it.
-import type { Resolve, TableHabits } from "../../dialects/index.ts";
-import { columnName, type ParsedTable, placeOfCell } from "../../engine/table/cells.ts";
-import { hitPolicyOf } from "../../engine/table/hit-policy.ts";
-import { compareRanks, Outputs } from "../../engine/table/outputs.ts";
-import type { Run } from "../../feel/compile/run.ts";
-import { Site } from "../../feel/compile/site.ts";
-import { quote } from "../../feel/values/print.ts";
+import { compareRanks, indexed } from "../../engine/index.ts";
+import type { Shape } from "../../feel/values/context.ts";
+import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
+import type { FeelType } from "../../feel/values/type.ts";
 import type { Value } from "../../feel/values/value.ts";
-import type { DecisionTable } from "../../model/index.ts";
-import { termOfBox } from "./boxes.ts";
-import { termOfNode } from "./expressions.ts";
-import { applying, argument, BOOLEANS, partHandedOn } from "./operators.ts";
+import type { Table } from "../../resolve/index.ts";
+import { termOfExpr } from "./expressions.ts";
+import { applying, BOOLEANS, partHandedOn } from "./operators.ts";
 import type { Place } from "./place.ts";
 import { signatureOf } from "./signatures.ts";
 import type { Operator, Term } from "./term.ts";
@@ -30,81 +26,59 @@ export class TableResults {
   readonly picksOne: boolean;
   /** Shared by tables that make the same result from the same outputs. */
   readonly policy: string;
-  readonly outputs: Outputs;
+  readonly outputs: { shape: Shape | undefined; types: readonly FeelType[]; areConstant: boolean };
   /** Whether a dialect may tell a rule's empty output from null. */
   readonly isBlank: (rule: number) => boolean;
   private readonly mayHalt: boolean;
   private readonly terms: Terms;
-  private readonly resolve: Resolve;
+  private readonly table: Table;
   private readonly handsOn: boolean;
-  private hits: readonly number[] = [];
 
-  constructor(table: DecisionTable, parsed: ParsedTable, habits: TableHabits | undefined, place: Place) {
-    const { terms, logic } = place;
-    const { hitPolicy = "UNIQUE" } = table;
-    const outputs = new Outputs(table, parsed.outputs, logic, place.intercepting(), habits);
-    const first = table.inputs.length;
-    const typed = (term: Term, column: number, at: Place): Term =>
-      at.typed(
-        term,
-        outputs.types[column],
-        `the output ${quote(columnName(table, first + column))}`,
-        habits?.outputs[column],
-      );
-    const join = (parts: Term[]): Term => (outputs.shape ? terms.record(outputs.shape.keys, parts) : parts[0]);
+  constructor(table: Table, place: Place) {
+    const { terms } = place;
+    const { hitPolicy, aggregation, quirks, source } = table;
+    const { results } = indexed(table);
+    const { shape, constants } = results;
+    const types = table.outputs.map(({ check }) => check.type);
+    const join = (parts: Term[]): Term => (shape ? terms.record(shape.keys, parts) : parts[0]);
     const computed = (rule: number): Term => {
       const result = join(
-        parsed.outputs.map(({ values, expressions, cellOfRule }, column) => {
-          const at = place.at(placeOfCell(table, rule, first + column));
-          const node = expressions.get(cellOfRule[rule]);
-          // The engine has reported a constant that does not fit.
-          if (!node) return typed(terms.constant(values[cellOfRule[rule]]!), column, at.with({ isCall: true }));
-          return typed(termOfNode(node, at), column, at);
+        table.outputs.map(({ cells, formulas, cellOfRule }) => {
+          const formula = formulas.get(cellOfRule[rule]);
+          return formula ? termOfExpr(formula, place) : terms.constant(cells[cellOfRule[rule]]!);
         }),
       );
-      const reshape = habits?.reshape?.(rule);
+      const reshape = quirks?.reshape?.(rule);
       if (!reshape) return result;
-      const key = `reshape ${table.rules[rule].then.map((text) => !text.trim())}`;
+      const key = `reshape ${source.rules[rule].then.map((text) => !text.trim())}`;
       return terms.operation({ key, pure: true, apply: ([value]) => reshape(value) }, [result]);
     };
-    this.rules = table.rules.map((_, rule) => {
-      const value = outputs.constants[rule];
-      return value === undefined ? computed(rule) : terms.constant(value);
-    });
-    const defaultOf = (column: number): Term => {
-      const at = place.at({ column: columnName(table, first + column) });
-      return typed(termOfBox(table.outputs[column].defaultValue, at), column, at);
-    };
-    this.fallback = outputs.fallback && join(table.outputs.map((_, column) => defaultOf(column)));
+    this.rules = constants.map((value, rule) => (value === undefined ? computed(rule) : terms.constant(value)));
+    const defaults = table.outputs.map(({ defaultValue }) => defaultValue && termOfExpr(defaultValue, place));
+    this.fallback = defaults.some(Boolean) ? join(defaults.map((each) => each ?? terms.null)) : undefined;
 
-    const isRanked = hitPolicy === "PRIORITY" && outputs.areConstant;
-    const order = [...table.rules.keys()];
-    const rank = (rule: number): readonly number[] => outputs.rankOf(rule, outputs.constants[rule]!);
+    const areConstant = !constants.includes(undefined) && (this.fallback?.kind ?? "constant") === "constant";
+    const outputs = { shape, types, areConstant };
+    const isRanked = hitPolicy === "PRIORITY" && areConstant;
+    const order = [...constants.keys()];
+    const rank = (rule: number): readonly number[] => results.rankOf(rule, constants[rule]!);
     this.order = isRanked ? order.sort((a, b) => compareRanks(rank(a), rank(b))) : order;
     this.firstDecides = isRanked || hitPolicy === "FIRST";
     this.picksOne = hitPolicy !== "COLLECT" && !hitPolicy.endsWith("ORDER");
     this.handsOn = hitPolicy === "FIRST" || hitPolicy === "UNIQUE";
     const ranking = hitPolicy === "PRIORITY" || hitPolicy === "OUTPUT ORDER" ? outputs.types.map(signatureOf) : "";
-    const aggregation = hitPolicy === "COLLECT" && table.aggregation;
     this.policy = JSON.stringify([
       hitPolicy,
       aggregation,
       ranking,
       outputs.shape?.keys,
-      habits && [logic.node.unit.dialect.name, table.outputs.map(({ defaultValue }) => !defaultValue?.text.trim())],
+      quirks && [place.node.unit.dialect.name, defaults.map(Boolean)],
     ]);
-    this.isBlank = (rule) => !!habits && table.rules[rule].then.some((text) => !text.trim());
+    this.isBlank = (rule) => !!quirks && source.rules[rule].then.some((text) => !text.trim());
     this.mayHalt = hitPolicy === "UNIQUE" || hitPolicy === "ANY" || !!aggregation;
     this.outputs = outputs;
     this.terms = terms;
-
-    // The engine's hit policy, reading each rule's result from the arguments of an operation.
-    const given: Outputs = Object.assign(Object.create(outputs), {
-      of: (run: Run, rule: number) => argument(this.hits.indexOf(rule))(run),
-      fallback: outputs.fallback && argument(0),
-    });
-    const standard = (site: Site): Resolve => hitPolicyOf(table, given, site);
-    this.resolve = habits ? habits.resolver(standard, new Site({})) : standard(new Site({}));
+    this.table = table;
   }
 
   /** The hit policy as an operator, with the results that it is applied to. */
@@ -119,12 +93,17 @@ export class TableResults {
         : this.fallback
           ? [this.fallback]
           : [];
-    const code = (run: Run) => {
-      this.hits = rules;
-      return this.resolve(run, rules);
+    const outputs = {
+      of: (values: readonly Value[], rule: number): Value => values[rules.indexOf(rule)],
+      fallback: this.fallback && (([value]: readonly Value[]): Value => value),
+    };
+    const apply = (values: readonly Value[]): Value | undefined => {
+      const result = indexed(this.table).applyHitPolicy(rules, outputs, values);
+      if (!(result instanceof Fault)) return result;
+      return result instanceof FatalFault ? undefined : result instanceof Warning ? result.value : null;
     };
     const key = `${this.policy} ${rules.map((rule) => +(!isClash && this.isBlank(rule)))}`;
-    return { operator: { key, pure: true, apply: applying(code, terms.now) }, args };
+    return { operator: { key, pure: true, apply: applying(apply, terms.now) }, args };
   }
 
   /** True where a dialect ends the whole evaluation, as for a hit policy that is broken. */

@@ -1,9 +1,11 @@
 // What a model computes, as a graph of terms. Equal terms are one object, also across the two models of a comparison.
+
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import { spend } from "../../feel/limits.ts";
 import { toLiteral } from "../../feel/values/print.ts";
 import type { FeelType } from "../../feel/values/type.ts";
 import type { Value } from "../../feel/values/value.ts";
+import type { Usage } from "../../resolve/index.ts";
 import type { ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "./table-logic.ts";
 
@@ -34,6 +36,8 @@ export interface Variable extends Base {
   parent: Variable | undefined;
   type: FeelType;
   fields: Map<string, Variable>;
+  /** How each model uses it, from which the next four are filled. */
+  usages: Usage[];
   /** The kinds of value that its uses suggest. */
   likely: number;
   /** The values that its tests name, and the allowed values of the columns that read it. */

@@ -1,12 +1,14 @@
 // Makes terms, each once and as simple as it can be, and knows the values that each can take.
+
 import { spend } from "../../feel/limits.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
 import { FeelFunction } from "../../feel/values/function.ts";
 import { toLiteral } from "../../feel/values/print.ts";
 import { anyType, type FeelType } from "../../feel/values/type.ts";
 import { isList, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
-import { valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, NOT_NULL, ValueSet } from "../sets/value-set.ts";
+import type { Usage } from "../../resolve/index.ts";
+import { isPlainType, valuesOfType } from "../sets/classes.ts";
+import { EVERYTHING, NOT_NULL, NULL, ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "./table-logic.ts";
 import {
   type Arm,
@@ -21,7 +23,8 @@ import {
 
 /** A term's steps stand for the bytes that it keeps. */
 const TERM_STEPS = 2000;
-const MOST_COMBINATIONS = 1024;
+const MAX_COMBINATIONS = 1024;
+const MAX_NAMED = 100;
 const CONTEXTS = ValueSet.ofKinds(kindBits.context);
 
 /** Text that two values share when no caller could tell them apart. */
@@ -94,12 +97,27 @@ export class Terms {
         fields: new Map(),
         likely: 0,
         named: [],
+        usages: [],
       };
       variable.label = pathOf(variable).join(".");
       this.variables.set(full, variable);
       parent?.fields.set(name, variable);
+      for (const usage of parent?.usages ?? []) this.noteUsage(variable, usage.fields.get(name));
     }
     return this.variables.get(full)!;
+  }
+
+  /** Adds what a model's use of a variable says of it and of its fields. */
+  noteUsage(variable: Variable, usage: Usage | undefined): void {
+    if (!usage || variable.usages.includes(usage)) return;
+    variable.usages.push(usage);
+    variable.likely |= usage.kinds;
+    variable.named = [...variable.named, ...usage.texts].slice(0, MAX_NAMED);
+    variable.spelt ??= usage.example;
+    for (const type of usage.allowed)
+      if (isPlainType(type) && type !== variable.type)
+        variable.allowed = valuesOfType(type).or(variable.allowed ?? NULL);
+    for (const [name, field] of variable.fields) this.noteUsage(field, usage.fields.get(name));
   }
 
   fieldOf(parent: Variable, name: string): Variable {
@@ -241,7 +259,7 @@ export class Terms {
     let combinations: Value[][] = [[]];
     for (const arg of args) {
       const values =
-        arg.kind === "constant" ? [arg.value] : this.possible(arg).points(MOST_COMBINATIONS / combinations.length);
+        arg.kind === "constant" ? [arg.value] : this.possible(arg).points(MAX_COMBINATIONS / combinations.length);
       if (!values) return undefined;
       combinations = combinations.flatMap((before) => values.map((value) => [...before, value]));
     }

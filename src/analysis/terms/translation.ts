@@ -1,28 +1,33 @@
 // A whole model as terms: one for each input, decision, knowledge model and decision service.
 import { type Diagnostic, type DiagnosticCode, diagnostic, type Location } from "../../diagnostics/index.ts";
-import { resultType } from "../../engine/boxed.ts";
-import { environmentOf } from "../../engine/environment.ts";
-import { closureOf, type GraphNode, type NodeOf } from "../../engine/graph.ts";
-import type { CompiledModel } from "../../engine/model.ts";
-import { edgeOf } from "../../engine/service.ts";
-import { Run } from "../../feel/compile/run.ts";
-import { Scope } from "../../feel/compile/scope.ts";
-import { quote } from "../../feel/values/print.ts";
+import type { CompiledModel } from "../../engine/index.ts";
 import { anyType, type FeelType } from "../../feel/values/type.ts";
 import { ANY_KIND } from "../../feel/values/value.ts";
 import type { DecisionTable } from "../../model/index.ts";
+import {
+  bottomUp,
+  closureOf,
+  enforcedType,
+  type GraphNode,
+  isGiven,
+  readsOf,
+  type Source,
+  type Usage,
+  usageOf,
+} from "../../resolve/index.ts";
 import { unmetered } from "../budget.ts";
 import { addTo, groupBy } from "../groups.ts";
 import { TRUE } from "../sets/value-set.ts";
 import type { AgentUse } from "./agents.ts";
 import { Assumptions } from "./assumptions.ts";
-import { keyOfBox, termOfBox, termOfFunction } from "./boxes.ts";
 import { Conversions } from "./conversions.ts";
+import { termOfExpr } from "./expressions.ts";
 import { type Callable, callOf } from "./functions.ts";
 import { addFields } from "./inputs.ts";
 import { Names } from "./names.ts";
 import { applying } from "./operators.ts";
 import { Place } from "./place.ts";
+import { logicKey, signatureOf } from "./signatures.ts";
 import type { TableUse } from "./table-logic.ts";
 import { nameTerm, type Operator, type Term, type Variable, variablesIn } from "./term.ts";
 import { Terms } from "./terms.ts";
@@ -32,6 +37,15 @@ interface Frame {
   terms: Map<GraphNode, Term>;
   active: Set<GraphNode>;
   caller?: Place;
+}
+
+function keyOfNode({ name, type, logic, unit, parameters }: GraphNode): string {
+  const key =
+    logic &&
+    logicKey(logic, unit, (outer) =>
+      "kind" in outer ? (outer.kind === "binding" ? outer.input : outer.node).name : undefined,
+    );
+  return JSON.stringify([name, signatureOf(type), parameters.map((each) => each.name), key]);
 }
 
 export class Translation {
@@ -61,7 +75,7 @@ export class Translation {
   private readonly halts = new Map<GraphNode | undefined, (() => Term)[]>();
   private runs: Map<DecisionTable, TableUse[]> | undefined;
   private readonly variables = new Map<GraphNode, Variable[]>();
-  private readonly suspects: Set<string | undefined>;
+  private readonly usages: ReadonlyMap<Source, Usage>;
 
   /** `sharedTypes` gives, by name, a type that holds the values of an input in both models of a comparison. */
   constructor(
@@ -75,11 +89,8 @@ export class Translation {
     this.sharedTypes = sharedTypes;
     this.assumptions = new Assumptions(refuted);
     this.strictly = new Conversions(terms, this.assumptions);
-    const errors = model.diagnostics.filter(({ severity }) => severity === "error");
-    this.suspects = new Set(errors.flatMap(({ location }) => [location.decision, location.knowledgeModel]));
-    const { graph, heights } = model.linked;
-    // From the bottom up, since a graph may be deeper than the call stack.
-    const nodes = graph.nodes.filter((node) => !node.undeclared).sort((a, b) => heights[a.slot] - heights[b.slot]);
+    const nodes = bottomUp(model.resolved.nodes.filter(({ isDeclared }) => isDeclared));
+    this.usages = unmetered(() => usageOf(nodes));
     unmetered(() => {
       for (const node of nodes) this.termOf(node);
     });
@@ -110,17 +121,15 @@ export class Translation {
   resultOf(node: GraphNode): Term {
     const term = this.termOf(node);
     if (node.kind !== "service") return term;
-    const args = edgeOf(node, this.model.linked.graph).parameters.map((each) => this.input(each));
-    return callOf(term, args, undefined, this.placeOf(node, this.frame).with({ isCall: true }));
+    const args = node.parameters.map((each) => this.input(each));
+    return callOf(term, args, undefined, this.placeOf(node, this.frame).with({ isCall: true }), node);
   }
 
   /** The variables that an example for a node must give. Its logic may read an input that cannot change its result. */
   variablesOf(node: GraphNode): Variable[] {
     if (!this.variables.has(node)) {
       const inputs = [...this.readBy(node)].flatMap((each) =>
-        each.kind === "input"
-          ? this.termOf(each)
-          : each.requires.filter(({ undeclared }) => undeclared).map(({ name }) => this.undeclared(name, true)),
+        each.kind !== "input" ? [] : each.isDeclared ? this.termOf(each) : this.undeclared(each, true),
       );
       this.variables.set(node, variablesIn([this.resultOf(node), ...inputs]));
     }
@@ -137,14 +146,11 @@ export class Translation {
 
   /** The decisions' tables as they run where callers give the input decisions of services, which may then be anything. */
   tablesInServices(): TableUse[] {
-    const { graph } = this.model.linked;
-    const given = graph.nodes
-      .flatMap((node) => (node.kind === "service" ? edgeOf(node, graph).parameters : []))
-      .filter(({ kind }) => kind === "decision");
+    const given = this.model.resolved.nodes.filter(({ kind, isServiceInput }) => kind === "decision" && isServiceInput);
     if (given.length === 0) return [];
     // Where a dialect keeps a mistyped result, the decision itself may give what no caller could.
     const anyValueOf = (node: GraphNode): Term =>
-      node.unit.dialect.coerce ? this.terms.variable("parameter", node.name, anyType) : this.input(node);
+      node.unit.dialect.keepsMistyped ? this.terms.variable("parameter", node.name, anyType) : this.input(node);
     const terms = new Map(given.map((node) => [node, anyValueOf(node)]));
     const frame = { terms, active: new Set<GraphNode>(), caller: this.placeOf(given[0], this.frame) };
     const known = this.tables.length;
@@ -173,103 +179,76 @@ export class Translation {
 
   private placeOf(node: GraphNode, frame: Frame): Place {
     const names = new Names(this, node, (required) => this.termOf(required, frame));
-    const place = new Place(names, new Scope(environmentOf(node, this.model.plan, []), node.location));
+    const place = new Place(names);
     const { caller } = frame;
     return caller ? place.with({ guards: caller.guards, owner: caller.owner, isCall: true }) : place;
   }
 
   private translate(node: GraphNode, frame: Frame): Term {
-    const { terms } = this;
-    if (node.kind === "input" || (node.kind === "decision" && !node.element.logic)) return this.input(node);
+    if (isGiven(node)) return this.input(node);
     const place = this.placeOf(node, frame);
-    const logic = node.kind === "service" ? undefined : node.element.logic;
-    const hasErrors = (): boolean => place.capture("", (scope) => place.logic.compile(logic, scope)).errors.length > 0;
-    if (node.faults.length > 0 || (logic && this.suspects.has(node.name) && hasErrors())) {
+    const reads = new Set(readsOf(node.logic).map((read) => read.node));
+    if (node.errors.length > 0 && node.kind !== "service") {
       // Logic that cannot run is null, but nothing is proved from that: it is not what its authors mean.
-      const operator = { key: keyOfBox([node.name, logic, node.faults.length], place), pure: false, apply: () => null };
-      const term = terms.operation(operator, node.faults.length > 0 ? [] : node.requires.map(place.names.termOf));
+      const operator = { key: keyOfNode(node), pure: false, apply: () => null };
+      const term = this.terms.operation(
+        operator,
+        [...reads].map((each) => place.names.read({ kind: "node", node: each, location: node.location })),
+      );
       this.broken.set(node, term);
       return term;
     }
-    if (node.kind === "service") return this.service(node, place);
-    if (!frame.caller) this.reads.set(node, place.names.read);
-    const { typeRef } = node.element.variable ?? {};
-    if (logic?.kind === "functionDefinition") return termOfFunction(logic, place, node.element.name, typeRef);
-    const conversion = node.kind === "decision" ? node.unit.dialect.conversionOf?.(node.element) : undefined;
-    return place.typed(termOfBox(logic, place), place.type(typeRef), `the decision ${quote(node.name)}`, conversion);
+    if (node.kind === "service") return this.service(node);
+    if (!frame.caller) this.reads.set(node, reads);
+    return termOfExpr(node.logic!, place);
+  }
+
+  /** A variable, with what the model's use of it says. */
+  variable(role: Variable["role"], source: Source, name: string, type: FeelType, key?: string): Variable {
+    const variable = this.terms.variable(role, name, type, key);
+    this.terms.noteUsage(variable, this.usages.get(source));
+    return variable;
   }
 
   private input(node: GraphNode): Term {
-    const { terms, strictly } = this;
-    const { type } = this.model.linked.input(node);
-    const variable = terms.variable("input", node.name, this.sharedTypes.get(node.name) ?? type);
-    const declared = this.model.linked.typeOf(node).kinds;
-    if (declared !== ANY_KIND) variable.likely |= declared;
-    addFields(this, variable, type, node.unit, node.element.variable?.typeRef);
-    return terms.guarded(strictly.conditions(variable, type), variable);
+    const type = enforcedType(node);
+    const variable = this.variable("input", node, node.name, this.sharedTypes.get(node.name) ?? type);
+    if (node.type.kinds !== ANY_KIND) variable.likely |= node.type.kinds;
+    if (node.type.isWhole && !this.terms.comparing) variable.whole = true;
+    addFields(this, variable, type);
+    return this.terms.guarded(this.strictly.conditions(variable, type), variable);
   }
 
-  undeclared(name: string, isUnlikely: boolean): Term {
-    const variable = this.terms.variable("input", name, this.sharedTypes.get(name) ?? anyType);
+  /** `isUnlikely` says that the name more likely means a built-in, or a field of the items in a filter. */
+  undeclared(node: GraphNode, isUnlikely: boolean): Term {
+    const variable = this.variable("input", node, node.name, this.sharedTypes.get(node.name) ?? anyType);
     variable.unlikely = isUnlikely && variable.unlikely !== false;
     return variable;
   }
 
-  /** A function that is met within itself. It is known by all the logic that it can reach. */
+  /** A function that is met within itself, or a service. It is known by all the logic that it can reach. */
   private recursive(node: GraphNode): Term {
-    const keys = [...closureOf([node])].map((each) =>
-      keyOfBox(
-        [
-          each.name,
-          each.element.variable,
-          each.kind === "service" ? each.element : "logic" in each.element && each.element.logic,
-        ],
-        this.placeOf(each, this.frame),
-      ),
-    );
-    return this.terms.operation(this.valueOfNode(node, keys.join()), []);
+    const key = [...closureOf([node])].map(keyOfNode).join();
+    const apply = applying(() => this.model.program.valueOf(node), this.terms.now);
+    return this.terms.operation({ key, pure: false, apply }, []);
   }
 
-  private valueOfNode(node: GraphNode, key: string): Operator {
-    const { plan, linked } = this.model;
-    const apply = applying(
-      (run) => plan.reader(node)(new Run({}, linked.graph.nodes.length, run.session)),
-      this.terms.now,
-    );
-    return { key, pure: false, apply };
-  }
-
-  private service(node: NodeOf<"service">, place: Place): Term {
-    const { terms } = this;
-    const edge = edgeOf(node, this.model.linked.graph);
-    const parameters = edge.parameters.map((each) => ({
-      name: each.element.name,
-      type: this.model.linked.typeOf(each),
-    }));
+  private service(node: GraphNode): Term {
+    if (node.errors.length > 0) return this.terms.null;
+    const whole = this.recursive(node);
+    const parameters = node.parameters.map(({ element, type }) => ({ name: element.name, type }));
     const inline = (args: readonly Term[], caller: Place): Term => {
-      const given = new Map(edge.parameters.map((each, at) => [each, args[at]]));
-      const frame = { terms: given, active: new Set<GraphNode>([node]), caller };
-      const values = edge.outputs.map((each) => this.termOf(each, frame));
-      const whole =
-        values.length === 1
-          ? values[0]
-          : terms.record(
-              edge.outputs.map(({ element }) => element.name),
-              values,
-            );
-      return place
-        .with({ isCall: true })
-        .typed(whole, resultType(place.type(node.element.variable?.typeRef)), "the result");
+      const terms = new Map(node.parameters.map((each, at) => [each, args[at]]));
+      return termOfExpr(node.logic!, this.placeOf(node, { terms, active: new Set([node]), caller }));
     };
-    const whole = edge.outputs.length === 0 ? terms.null : this.recursive(node);
-    if (whole !== terms.null) this.callables.set(whole, { parameters, inline });
+    this.callables.set(whole, { parameters, inline });
     return whole;
   }
 
   report(code: DiagnosticCode, message: string, location: Location, hint?: string): void {
     const key = JSON.stringify([message, location]);
-    if (this.reported.size < this.reported.add(key).size)
-      this.problems.push(diagnostic("warning", code, message, location, hint));
+    if (!this.reported.has(key)) this.problems.push(diagnostic("warning", code, message, location, hint));
+    this.reported.add(key);
   }
 
   /** A number for each distinct object. */

@@ -1,11 +1,12 @@
 // JSON Schemas of a model's inputs and outputs: from declared types and, where there are none, from how values are used.
-import type { GraphNode } from "../../engine/graph.ts";
-import type { CompiledModel } from "../../engine/model.ts";
-import type { Selection } from "../../engine/request.ts";
+
+import type { CompiledModel } from "../../engine/index.ts";
 import { type HostValue, toHost } from "../../feel/host/write.ts";
 import { Context } from "../../feel/values/context.ts";
 import { anyType, builtinTypes, type FeelType } from "../../feel/values/type.ts";
 import { ANY_KIND, isList, kindBit, kindBits } from "../../feel/values/value.ts";
+import type { GraphNode, Selection } from "../../resolve/index.ts";
+import { inputsOf } from "../../resolve/index.ts";
 import { unmetered } from "../budget.ts";
 import { addTo } from "../groups.ts";
 import { testedForNull } from "../search/solve.ts";
@@ -46,8 +47,8 @@ type Property = [name: string, schema: JsonSchema, required: boolean];
 
 const DIALECT = "https://json-schema.org/draft/2020-12/schema";
 const DEEPEST = 8;
-const MOST_SPELT = 1000;
-const MOST_EXAMPLES = 20;
+const MAX_SPELT = 1000;
+const MAX_EXAMPLES = 20;
 
 // JSON Schema's formats for times need an offset, and that for durations has no sign or fraction, so these are described.
 const ofKind: Record<number, JsonSchema> = {
@@ -148,7 +149,7 @@ class Writer {
   withExamples(schema: JsonSchema, { named }: Variable): JsonSchema {
     const examples = [...new Set(named.filter((value) => typeof value === "string"))];
     return schema.type === "string" && !schema.enum && examples.length > 0
-      ? { ...schema, examples: examples.slice(0, MOST_EXAMPLES) }
+      ? { ...schema, examples: examples.slice(0, MAX_EXAMPLES) }
       : schema;
   }
 
@@ -168,7 +169,7 @@ class Writer {
         : ofScalarType(type, variable?.whole);
     }
     // A type needs a name where it holds itself, or where writing it out each time would grow without bound.
-    const isRepeat = this.written.has(fields) && this.spelt > MOST_SPELT;
+    const isRepeat = this.written.has(fields) && this.spelt > MAX_SPELT;
     const isKnown = this.definitions.has(fields);
     if ((this.open.has(fields) || isRepeat) && !isKnown)
       this.definitions.set(fields, {
@@ -295,8 +296,8 @@ function described(schema: JsonSchema, { element }: GraphNode): JsonSchema {
 
 /** With `withOthers`, the outputs also hold the decisions that were not selected, as optional. */
 export function schemasOf(model: CompiledModel, selection: Selection, withOthers = false): ModelSchemas {
-  const { linked, definitions } = model;
-  const request = model.request(selection);
+  const { resolved, definitions } = model;
+  const request = model.program.request(selection);
   const translation = translate(model);
   const { terms } = translation;
   return unmetered(() => {
@@ -305,15 +306,15 @@ export function schemasOf(model: CompiledModel, selection: Selection, withOthers
       [],
     );
     const [inputs, outputs] = [new Writer(terms, optional), new Writer(terms)];
-    const given = new Map(request.inputs().map((node) => [node.name, node]));
+    const given = new Map(inputsOf(request).map((node) => [node.name, node]));
     const taken = [...given].map(([name, node]): Property => {
       const variable = terms.variable("input", name, anyType);
-      const schema = described(inputs.withExamples(inputs.ofType(linked.typeOf(node), variable), variable), node);
+      const schema = described(inputs.withExamples(inputs.ofType(node.type, variable), variable), node);
       const isOptional = optional.has(variable) || !!node.element.variable?.optional;
       return [name, isOptional ? orNull(schema) : schema, !isOptional];
     });
     const resultOf = (node: GraphNode): JsonSchema => {
-      const type = linked.typeOf(node);
+      const type = node.type;
       const isEnforced = !node.unit.dialect.conversionOf && node.kind === "decision" && !type.signature;
       const found = outputs.ofTerms([translation.termOf(node)]);
       const isDeclared =
@@ -323,7 +324,7 @@ export function schemasOf(model: CompiledModel, selection: Selection, withOthers
     const answers = new Map(
       request.outputs.map(({ name, node }): [string, Property] => [name, [name, resultOf(node), true]]),
     );
-    for (const node of withOthers ? linked.graph.nodes : [])
+    for (const node of withOthers ? resolved.nodes : [])
       if (node.kind === "decision" && !answers.has(node.name))
         answers.set(node.name, [node.name, resultOf(node), false]);
     return {

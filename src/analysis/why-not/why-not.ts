@@ -1,10 +1,10 @@
 // Answers why a decision did not give a value, and looks for the least change of inputs with which it would.
 
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
-import type { GraphNode } from "../../engine/graph.ts";
-import type { CompiledModel } from "../../engine/model.ts";
-import { checkInputs } from "../../feel/compile/inputs.ts";
-import type { Clock, Inputs } from "../../feel/compile/run.ts";
+import type { CompiledModel } from "../../engine/index.ts";
+import type { Clock } from "../../feel/effects.ts";
+import type { Inputs } from "../../feel/host/inputs.ts";
+import { checkInputs } from "../../feel/host/inputs.ts";
 import { isRecord } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { type HostValue, setEntry, toHost } from "../../feel/host/write.ts";
@@ -13,6 +13,7 @@ import { Fault } from "../../feel/values/fault.ts";
 import { Decimal128, isNumber } from "../../feel/values/number.ts";
 import { parseTemporal } from "../../feel/values/temporal-text.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import type { GraphNode } from "../../resolve/index.ts";
 import { entryOf, sameAnswer } from "../answers.ts";
 import { type BudgetOptions, budgeted, unmetered, withShare } from "../budget.ts";
 import { assignmentOf } from "../given.ts";
@@ -60,8 +61,8 @@ export interface WhyNot {
   hint?: string;
 }
 
-const MOST_SINGLES = 30;
-const MOST_TIGHTENED = 4;
+const MAX_SINGLES = 30;
+const MAX_TIGHTENED = 4;
 const TIGHTENINGS = 12;
 const HOLDERS = ValueSet.ofKinds(kindBits.list | kindBits.context);
 
@@ -236,9 +237,9 @@ class Suggester {
     const tryWith = (free: readonly Variable[], conditions: readonly Condition[]): void => {
       const first = withShare(0.2, () => this.attempt(free, conditions));
       const few = first && unmetered(() => this.fewest(first));
-      if (few) found.push((few.values.size <= MOST_TIGHTENED && withShare(0.2, () => this.tightened(few))) || few);
+      if (few) found.push((few.values.size <= MAX_TIGHTENED && withShare(0.2, () => this.tightened(few))) || few);
     };
-    for (const variable of this.variables.slice(0, MOST_SINGLES)) tryWith([variable], []);
+    for (const variable of this.variables.slice(0, MAX_SINGLES)) tryWith([variable], []);
     if (found.length === 0)
       for (const conditions of [...ways.map((way) => way.conditions), []]) tryWith(this.variables, conditions);
     return found.sort((a, b) => a.cost - b.cost)[0]?.suggestion;
@@ -246,7 +247,7 @@ class Suggester {
 }
 
 export function explainMiss(model: CompiledModel, inputs: Inputs, options: WhyNotOptions): WhyNot {
-  const { outputs } = model.request({ decision: options.decision });
+  const { outputs } = model.program.request({ decision: options.decision });
   if (outputs.length !== 1)
     throw new RulingError(
       "usage",
@@ -276,7 +277,7 @@ export function explainMiss(model: CompiledModel, inputs: Inputs, options: WhyNo
     const isImpossible =
       !suggestion &&
       // A dialect that ends the evaluation gives null, whatever the logic says.
-      !(wanted === null && node.unit.dialect.habitsOf) &&
+      !(wanted === null && node.unit.dialect.quirksOf) &&
       withShare(1, () => solve(new Region(terms), [[goal, TRUE]], { accept: () => ({}) })) === "impossible";
     const texts =
       isImpossible && typeof wanted === "string" ? unmetered(() => terms.possible(term).points()) : undefined;

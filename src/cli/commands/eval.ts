@@ -1,7 +1,7 @@
 // `ruling eval`: evaluates a model on one set of inputs.
 import { type Command, Option } from "commander";
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import { explain, formatValue } from "../../engine/explain.ts";
+import { explain, formatValue } from "../../engine/trace/explain.ts";
 import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";

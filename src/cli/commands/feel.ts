@@ -1,6 +1,6 @@
 // `ruling feel`: evaluates one expression, or each line typed at a prompt.
 import type { Command } from "commander";
-import { formatValue } from "../../engine/explain.ts";
+import { formatValue } from "../../engine/trace/explain.ts";
 import { evaluateFeel, type Inputs } from "../../index.ts";
 import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
 import { addLanguageOptions, type ModelFlags, modelOptions } from "../model-options.ts";

@@ -2,13 +2,11 @@
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import type { Decision, DecisionTable, Definitions } from "../../model/index.ts";
 import type { Dialect } from "../dialect.ts";
-import { coerceLeniently, isFeel } from "../standard.ts";
-import { mentionsIn } from "../texts.ts";
-import { withVariables } from "../variables.ts";
+import { isFeel } from "../standard.ts";
 import { bindingsOf } from "./bindings.ts";
 import { camundaLibrary } from "./library.ts";
-import { isLegacy, noteIndexes, readersOf } from "./reading.ts";
-import { habitsOf, transformTable } from "./tables.ts";
+import { isLegacy, noteIndexes, pathsIn, readersOf } from "./reading.ts";
+import { quirksOf, transformTable } from "./tables.ts";
 import { resultConversion, typeName, withCheckedParameters } from "./types.ts";
 import { originOf } from "./version.ts";
 
@@ -17,8 +15,8 @@ export function camunda(version: 7 | 8 | undefined, model?: Definitions): Dialec
   const legacy = version !== 8 && model !== undefined && isLegacy(model);
   const origin = version || !model ? { version, stated: true } : originOf(model, legacy);
   const library = camundaLibrary();
-  const mentions = mentionsIn(model!);
-  const bindings = (decision: Decision) => bindingsOf(decision, origin, mentions);
+  const readers = readersOf({ origin, legacy, library, inModel: model !== undefined });
+  const readsPath = pathsIn(model!, readers, library);
   /** A transformed table's types describe its values, and those that were written decide the conversions. */
   const written = new Map<object, DecisionTable>();
 
@@ -40,15 +38,15 @@ export function camunda(version: 7 | 8 | undefined, model?: Definitions): Dialec
     readsUndeclared: true,
     trustsInputs: true,
     toleratesBadCalls: true,
-    bindings,
-    coerce: coerceLeniently,
+    bindings: (decision) => bindingsOf(decision, origin, readsPath),
+    keepsMistyped: true,
     conversionOf: (decision) => resultConversion(decision, origin),
-    habitsOf: (table) => habitsOf(written.get(table) ?? table, origin),
+    quirksOf: (table) => quirksOf(written.get(table) ?? table, origin),
     transform(definitions, diagnostics) {
       const decisions = definitions.decisions.map((decision) => transformDecision(decision, diagnostics));
       const knowledgeModels = definitions.knowledgeModels.map(withCheckedParameters);
-      return withVariables({ ...definitions, decisions, knowledgeModels }, bindings);
+      return { ...definitions, decisions, knowledgeModels };
     },
-    ...readersOf({ origin, legacy, library, inModel: model !== undefined }),
+    ...readers,
   };
 }

@@ -1,16 +1,18 @@
 // Reads a text as Camunda does. Until 7.12 most texts were JUEL by default, so an old file may hold it with no mark.
+
 import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
 import type { Library } from "../../feel/builtins/builtin.ts";
-import { baseVocabulary } from "../../feel/expression.ts";
+import { baseVocabulary } from "../../feel/builtins/vocabulary.ts";
 import { findNode, type Node, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import type { Decision, Definitions, InputClause } from "../../model/index.ts";
-import type { Dialect, Reading } from "../dialect.ts";
+import type { Dialect, TextPlace } from "../dialect.ts";
 import { numberOf } from "../java-types.ts";
 import { testsOf } from "../juel/cells.ts";
 import { isWrapped, parseJuel } from "../juel/parser.ts";
 import { isAnything, isFeel, parseListedValues, standard } from "../standard.ts";
 import { literal, operationOf, subjectAt, substitute } from "../syntax.ts";
 import { someText, someTextOf } from "../texts.ts";
+import type { ReadsPath } from "./bindings.ts";
 import { allowRepeatedKeys, matchingWhenTrue } from "./feel.ts";
 import { typeName } from "./types.ts";
 import { attributeOf, type Origin } from "./version.ts";
@@ -72,7 +74,7 @@ function needsFeel(node: Node, library: Library): boolean {
   return operation.name === "+" && operation.args.some(isWord);
 }
 
-export interface ReadingHabits {
+export interface ParserOptions {
   origin: Origin;
   /** Whether JUEL is the default for everything but input cells. */
   legacy: boolean;
@@ -86,25 +88,25 @@ export function readersOf({
   legacy,
   library,
   inModel,
-}: ReadingHabits): Pick<Dialect, "parseExpression" | "parseUnaryTests"> {
+}: ParserOptions): Pick<Dialect, "parseExpression" | "parseUnaryTests"> {
   const knowsJuel = origin.version !== 8;
   const isMarkedJuel = (text: string, language: string | undefined): boolean =>
     isJuel(language) || (isFeel(language) && isWrapped(text));
   const builtins = { variables: baseVocabulary(library), fields: baseVocabulary(library) };
   /** Camunda reads `a-b` as a difference, whatever variables there are. */
-  const withBackticks = (reading: Reading): Reading => (origin.stated ? { ...reading, known: builtins } : reading);
+  const withBackticks = (place: TextPlace): TextPlace => (origin.stated ? { ...place, known: builtins } : place);
 
-  function parseExpression(text: string, reading: Reading): Node {
-    const { language } = reading;
+  function parseExpression(text: string, place: TextPlace): Node {
+    const { language } = place;
     if (isMarkedJuel(text, language)) return knowsJuel ? parseJuel(text) : refused(text);
     // A model's default is FEEL's address, and only the word marks one expression as FEEL.
     const isMarkedFeel = /^feel/i.test(language ?? "");
     const juel = legacy && knowsJuel && isFeel(language) && !isMarkedFeel ? parseJuel(text) : undefined;
     if (juel && !isSyntaxError(juel) && !findNode(juel, (node) => needsFeel(node, library))) return juel;
     // An invocation names its knowledge model as it is, with no backticks.
-    const callee = inModel && isMarkedFeel ? standard.parseExpression(text, reading) : undefined;
+    const callee = inModel && isMarkedFeel ? standard.parseExpression(text, place) : undefined;
     if (callee?.kind === "name") return callee;
-    const node = standard.parseExpression(text, withBackticks(reading));
+    const node = standard.parseExpression(text, withBackticks(place));
     return text.includes("{") ? allowRepeatedKeys(node) : node;
   }
 
@@ -113,18 +115,18 @@ export function readersOf({
     return testsOf(withInputVariable(parseJuel(text), column, origin), type);
   }
 
-  function parseUnaryTests(text: string, reading: Reading): UnaryTestsNode {
-    const { language, column } = reading;
-    if (!column) return parseListedValues(text, reading);
+  function parseUnaryTests(text: string, place: TextPlace): UnaryTestsNode {
+    const { language, column } = place;
+    if (!column) return parseListedValues(text, place);
     if (isAnything(text)) return { negated: false, tests: [] };
     if (isMarkedJuel(text, language))
       return knowsJuel ? juelCell(text, column) : { negated: false, tests: [refused(text)] };
-    let parsed = standard.parseUnaryTests(text, withBackticks(reading));
+    let parsed = standard.parseUnaryTests(text, withBackticks(place));
     if (knowsJuel && parsed.tests.some(isSyntaxError)) {
       // Camunda 7's first FEEL engine handed its cells to JUEL, and so took single quotes.
       const requoted = standard.parseUnaryTests(
         text.replace(SINGLY_QUOTED, (all, inner) => (inner === undefined ? all : `"${inner}"`)),
-        reading,
+        place,
       );
       if (!requoted.tests.some(isSyntaxError)) parsed = requoted;
       else if (isUnmarkedJuel(text)) return juelCell(text, column);
@@ -141,4 +143,26 @@ export function readersOf({
   }
 
   return { parseExpression, parseUnaryTests };
+}
+
+/** The model's texts are parsed for this only when it is first asked, which few models need. */
+export function pathsIn(model: Definitions, readers: ReturnType<typeof readersOf>, library: Library): ReadsPath {
+  const known = { variables: baseVocabulary(library), fields: baseVocabulary(library) };
+  let paths: Set<string> | undefined;
+  const note = (node: Node): boolean => {
+    if (node.kind === "path" && node.base.kind === "name") paths!.add(`${node.base.name}.${node.name}`);
+    return false;
+  };
+  return (name, entry) => {
+    if (!paths) {
+      paths = new Set();
+      someTextOf(model, (text, language, isTest) => {
+        const roots = isTest
+          ? standard.parseUnaryTests(text, { language, known }).tests
+          : [readers.parseExpression(text, { language, known })];
+        return roots.some((root) => findNode(root, note));
+      });
+    }
+    return paths.has(`${name}.${entry}`);
+  };
 }

@@ -3,8 +3,8 @@ import type { Diagnostic } from "../../diagnostics/index.ts";
 import type { Context } from "../../feel/values/context.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { Decision, DecisionTable, Expression } from "../../model/index.ts";
-import type { TableHabits } from "../dialect.ts";
-import { givesList, hasDefaults, isBlank, keeping, type RowHabits, rowHabits, withoutDefaults } from "../rows.ts";
+import type { TableQuirks } from "../dialect.ts";
+import { givesList, hasDefaults, isBlank, keeping, type RowQuirks, rowQuirks, withoutDefaults } from "../rows.ts";
 import { inputConversion, outputConversion, testedType, typeName } from "./types.ts";
 import { ambiguityAt, ambiguous, type Origin } from "./version.ts";
 
@@ -29,7 +29,7 @@ function noHitDifference(table: DecisionTable): string | undefined {
   return givesList(table) ? `${lead} Camunda 8 gives null, as here, and Camunda 7 an empty list` : undefined;
 }
 
-function noHitOf(table: DecisionTable, { version }: Origin): RowHabits["noHit"] {
+function noHitOf(table: DecisionTable, { version }: Origin): RowQuirks["noHit"] {
   const empty = isCount(table) ? 0 : givesList(table) ? [] : null;
   if (version === 7) return () => empty;
   const in8 = defaultsOf(table);
@@ -39,11 +39,11 @@ function noHitOf(table: DecisionTable, { version }: Origin): RowHabits["noHit"] 
   return (standard) => ambiguous(counts ? 0 : in8(standard), difference);
 }
 
-export function habitsOf(table: DecisionTable, origin: Origin): TableHabits {
+export function quirksOf(table: DecisionTable, origin: Origin): TableQuirks {
   return {
     inputs: table.inputs.map((_, column) => inputConversion(table, column, origin)),
     outputs: table.outputs.map(({ typeRef }) => outputConversion(typeRef, origin)),
-    ...rowHabits(table, { omitsBlanks: origin.version !== 8, noHit: noHitOf(table, origin) }),
+    ...rowQuirks(table, { omitsBlanks: origin.version !== 8, noHit: noHitOf(table, origin) }),
   };
 }
 

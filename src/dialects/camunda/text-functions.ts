@@ -2,13 +2,14 @@
 
 import { RulingError } from "../../diagnostics/index.ts";
 import { type Builtin, builtin } from "../../feel/builtins/builtin.ts";
-import { programOf } from "../../feel/builtins/patterns.ts";
+import { withPattern } from "../../feel/builtins/patterns.ts";
 import { joinStrings } from "../../feel/builtins/strings.ts";
 import { parseJson } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { spend, spendOnList, spendOnString } from "../../feel/limits.ts";
+import type { Program } from "../../feel/regex/program.ts";
 import { Search } from "../../feel/regex/search.ts";
-import { Fault, invalid } from "../../feel/values/fault.ts";
+import { type Fault, invalid } from "../../feel/values/fault.ts";
 import { isNumber } from "../../feel/values/number.ts";
 import { toLiteral, toText } from "../../feel/values/print.ts";
 import { DayTimeDuration, FeelDateTime, YearMonthDuration } from "../../feel/values/temporal.ts";
@@ -66,9 +67,7 @@ function fromBase64(text: string): string | Fault {
   }
 }
 
-function extract(text: string, pattern: string): string[] | Fault {
-  const program = programOf(pattern, "", "java");
-  if (program instanceof Fault) return program;
+function extract(text: string, program: Program): string[] {
   const found: string[] = [];
   for (const search = new Search(program, text); search.find(); spend(32)) found.push(search.group(0));
   spendOnList(found.length);
@@ -95,7 +94,7 @@ export function textFunctions(): Builtin[] {
       name: "extract",
       parameters: { string: "string", pattern: "string" },
       returns: "list<string>",
-      run: extract,
+      ...withPattern("java", extract),
     }),
     builtin({ name: "trim", parameters: { string: "string" }, returns: "string", run: trimmed }),
     builtin({

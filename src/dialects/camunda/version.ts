@@ -1,6 +1,6 @@
 // Tells which version of Camunda a model was made for.
 import { type Diagnostic, diagnostic, type Location } from "../../diagnostics/index.ts";
-import { Doubt } from "../../feel/values/fault.ts";
+import { Warning } from "../../feel/values/fault.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { Definitions, Element } from "../../model/index.ts";
 import { isWrapped } from "../juel/parser.ts";
@@ -17,8 +17,8 @@ export interface Origin {
 const HINT = 'set the dialect to "camunda7" or "camunda" (Camunda 8), with the option `dialect` or --dialect';
 
 /** The value to go on with, and a warning that the other version has another. */
-export function ambiguous(value: Value, difference: string): Doubt {
-  return new Doubt(value, "ambiguous-dialect", `the file names no Camunda version, and ${difference}`, HINT);
+export function ambiguous(value: Value, difference: string): Warning {
+  return new Warning(value, "ambiguous-dialect", `the file names no Camunda version, and ${difference}`, HINT);
 }
 
 export function ambiguityAt(location: Location, difference: string): Diagnostic {

@@ -99,9 +99,9 @@ export function hasMethod(name: string, count: number): boolean {
 }
 
 /** Whether only strings have the method. */
-export function isStringMethod(name: string, count: number): boolean {
-  const key = `${name}/${count}`;
-  return key in ofStrings && !(key in ofLists || key in ofMaps);
+export function isStringMethod(name: string): boolean {
+  const has = (methods: object): boolean => Object.keys(methods).some((key) => key.startsWith(`${name}/`));
+  return has(ofStrings) && !has(ofLists) && !has(ofMaps);
 }
 
 function resultOf(self: Value, key: string, args: List): Value | Fault | undefined {

@@ -6,12 +6,14 @@ import { Context } from "../../feel/values/context.ts";
 import { FatalFault, Fault } from "../../feel/values/fault.ts";
 import * as numbers from "../../feel/values/number.ts";
 import { describe } from "../../feel/values/print.ts";
-import { isList, type List, type Value } from "../../feel/values/value.ts";
+import { isList, kindBits, type List, type Value } from "../../feel/values/value.ts";
 import { operation } from "../syntax.ts";
 import { asBoolean, asNumber, asString, unfit } from "./coercion.ts";
-import { callMethod } from "./methods.ts";
+import { callMethod, isStringMethod } from "./methods.ts";
 
 type Outcome = Value | Fault;
+
+const likeEachOther: Builtin["expects"] = ([left, right]) => [right.kind, left.kind];
 
 function withBoth<Operand>(
   coerce: (value: Value) => Operand | Fault,
@@ -31,28 +33,40 @@ function coercionOf(a: Value, b: Value): (value: Value) => Outcome {
 }
 
 function equality(name: string, wanted: boolean): Builtin {
-  return operation(name, (a: Value, b: Value) => {
-    if (a === null || b === null) return (a === b) === wanted;
-    return withBoth(coercionOf(a, b), a, b, (left, right) => (equal(left, right) === true) === wanted);
-  });
+  return operation(
+    name,
+    (a: Value, b: Value) => {
+      if (a === null || b === null) return (a === b) === wanted;
+      return withBoth(coercionOf(a, b), a, b, (left, right) => (equal(left, right) === true) === wanted);
+    },
+    likeEachOther,
+  );
 }
 
 function ordering(name: string, holds: (order: number) => boolean): Builtin {
-  return operation(name, (a: Value, b: Value) => {
-    if (a === null || b === null) return a === b && holds(0);
-    return withBoth(coercionOf(a, b), a, b, (left, right) => {
-      const order = compare(left, right);
-      return Number.isNaN(order) ? unfit(a, `something to compare with ${describe(b)}`) : holds(order);
-    });
-  });
+  return operation(
+    name,
+    (a: Value, b: Value) => {
+      if (a === null || b === null) return a === b && holds(0);
+      return withBoth(coercionOf(a, b), a, b, (left, right) => {
+        const order = compare(left, right);
+        return Number.isNaN(order) ? unfit(a, `something to compare with ${describe(b)}`) : holds(order);
+      });
+    },
+    likeEachOther,
+  );
 }
 
 function arithmetic(name: string, run: (a: numbers.FeelNumber, b: numbers.FeelNumber) => Outcome): Builtin {
-  return operation(name, (a: Value, b: Value) => {
-    const result = a === null && b === null ? 0 : withBoth(asNumber, a, b, run);
-    // A null would count as zero in the next operator.
-    return result instanceof Fault ? new FatalFault(result.code, result.message) : result;
-  });
+  return operation(
+    name,
+    (a: Value, b: Value) => {
+      const result = a === null && b === null ? 0 : withBoth(asNumber, a, b, run);
+      // A null would count as zero in the next operator.
+      return result instanceof Fault ? new FatalFault(result.code, result.message) : result;
+    },
+    () => [kindBits.number, kindBits.number],
+  );
 }
 
 /** Java's remainder has the sign of the dividend. */
@@ -91,18 +105,22 @@ export function juelOperators(): Builtin[] {
     arithmetic("*", numbers.multiply),
     arithmetic("/", numbers.divide),
     arithmetic("%", remainder),
-    operation("boolean", asBoolean),
-    operation("!", (value: Value) => {
-      const truth = asBoolean(value);
-      return truth instanceof Fault ? truth : !truth;
-    }),
+    operation("boolean", asBoolean, () => [kindBits.boolean]),
+    operation(
+      "!",
+      (value: Value) => {
+        const truth = asBoolean(value);
+        return truth instanceof Fault ? truth : !truth;
+      },
+      () => [kindBits.boolean],
+    ),
     operation("empty", (value: Value) => {
       const items = value instanceof Context ? value.values : value;
       return items === null || items === "" || (isList(items) && items.length === 0);
     }),
     operation("[]", member),
     operation("join", join),
-    operation("method", callMethod),
+    operation("method", callMethod, ([, name]) => [isStringMethod(String(name.value)) ? kindBits.string : 0]),
     // It reads the column's value only so that the cell counts as a condition.
     operation("holds", (_column: Value, outcome: Value) => outcome === true),
   ];

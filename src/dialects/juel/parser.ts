@@ -156,8 +156,7 @@ class Parser {
       this.expect(":");
       node = {
         kind: "if",
-        condition: applied("boolean", [node], node),
-        then,
+        cases: [{ condition: applied("boolean", [node], node), then }],
         else: this.expression(),
         ...this.span(start),
       };

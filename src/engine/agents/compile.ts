@@ -1,10 +1,6 @@
 // Compiles an agent decision: bind, find the question, take its first acceptable answer, or else fail by the policy.
 import { type Attempt, nextAttempt } from "../../agents/ask.ts";
-import { compileFunction } from "../../feel/compile/functions.ts";
-import { Pending } from "../../feel/compile/pending.ts";
-import type { Run } from "../../feel/compile/run.ts";
-import { type Compiled, computed, type Scope } from "../../feel/compile/scope.ts";
-import { compileRecord } from "../../feel/compile/structures.ts";
+import { specOfType } from "../../agents/output-type.ts";
 import { type HostValue, toHost } from "../../feel/host/write.ts";
 import { Shape } from "../../feel/values/context.ts";
 import { Fault } from "../../feel/values/fault.ts";
@@ -12,14 +8,15 @@ import type { FeelFunction } from "../../feel/values/function.ts";
 import { quote } from "../../feel/values/print.ts";
 import { anyType } from "../../feel/values/type.ts";
 import type { Value } from "../../feel/values/value.ts";
-import type { AgentDecision } from "../../model/index.ts";
-import type { Logic } from "../logic.ts";
-import { tracerOf } from "../trace.ts";
-import { loadBox, typedAnswer } from "./box.ts";
+import type { AgentExpr } from "../../resolve/index.ts";
+import { type Compiled, computed } from "../expressions/compiled.ts";
+import { Pending, type Run } from "../expressions/run.ts";
+import type { Scope } from "../expressions/scope.ts";
+import { compileRecord } from "../expressions/structures.ts";
+import { tracerOf } from "../trace/tracer.ts";
+import { type AgentBox, typedAnswer } from "./box.ts";
 import { type BoxQuestion, NO_AGENT } from "./inquiry.ts";
 import { awaited, InquirySession } from "./session.ts";
-
-const VALIDATOR_PARAMETERS = [{ name: "value", type: anyType, optional: false }];
 
 function failureOf({ attempts, unasked }: BoxQuestion): string {
   const last = attempts.at(-1);
@@ -27,18 +24,25 @@ function failureOf({ attempts, unasked }: BoxQuestion): string {
   return `${last.error ?? last.problem}${attempts.length > 1 ? `, after ${attempts.length} attempts` : ""}`;
 }
 
-export function compileAgent(definition: AgentDecision, logic: Logic, scope: Scope): Compiled {
-  const box = loadBox(definition, logic, scope);
-  const { bindings, policy: { onFailure = "error" } = {} } = definition;
-  const values = bindings.map(({ feel }) => logic.compileText(feel, scope));
+export function compileAgent(expr: AgentExpr, scope: Scope): Compiled {
+  const { source, bindings, types } = expr;
+  const { onFailure = "error", maxRetries = 0 } = source.policy ?? {};
+  const { node, tracing } = scope.environment;
+  const box: AgentBox = {
+    ...expr,
+    node: node!,
+    outputType: specOfType(types[0] ?? anyType),
+    maxRetries: Math.max(0, maxRetries),
+    fallback: expr.fallback?.kind === "node" ? expr.fallback.node.name : undefined,
+  };
+  const values = scope.compileAll(bindings.map(({ value }) => value));
   const bind = compileRecord(new Shape(bindings.map(({ name }) => name)), values, scope).code;
-  const check = definition.validator?.trim();
-  const site = scope.site();
+  const check = source.validator?.trim();
+  const site = scope.site(expr);
   // As a function, the validator keeps the values around it, and so can run again as soon as an answer comes.
-  const validator =
-    check && compileFunction(VALIDATOR_PARAMETERS, (inner) => logic.compileText(check, inner), scope, site);
-  const fallback = box.fallback && logic.plan.reader(box.fallback);
-  const promptScope = scope.inner({ text: definition.promptTemplate });
+  const validator = expr.validator && scope.compile(expr.validator);
+  const fallback = expr.fallback && scope.compile(expr.fallback).code;
+  const prompt = { ...expr.location, text: source.promptTemplate };
   const missingEntry = new Fault("missing-entry", "the prompt prints an entry that its context lacks, as <no value>");
   const unopened = new Pending(box);
   scope.frame.weight += 400;
@@ -62,11 +66,11 @@ export function compileAgent(definition: AgentDecision, logic: Logic, scope: Sco
     const cause = failureOf(question);
     const hint = cause === NO_AGENT ? "pass `agent` to evaluateAsync, or --agent to the command" : undefined;
     const fault = box.fallback
-      ? new Fault("agent-fallback", `${cause}, so ${quote(box.fallback.name)} stands in`, hint)
+      ? new Fault("agent-fallback", `${cause}, so ${quote(box.fallback)} stands in`, hint)
       : new Fault(onFailure === "null" ? "agent-null" : "agent-failed", `${cause}, so the answer is null`, hint);
-    run.report(question, () => site.describe(fault, onFailure === "error" ? "error" : "warning", run.decision));
+    run.report(question, () => site.describe(fault, onFailure === "error" ? "error" : "warning"));
     const result = fallback ? fallback(run) : null;
-    if (logic.tracing) tracerOf(run).agent({ question, outcome: onFailure, failure: cause, result });
+    if (tracing) tracerOf(run).agent({ question, outcome: onFailure, failure: cause, result });
     return result;
   }
 
@@ -77,13 +81,13 @@ export function compileAgent(definition: AgentDecision, logic: Logic, scope: Sco
     const question = session.inquiry.questionOf(box, inputs, run.decision);
     if (question.missing)
       run.report(missingEntry, () =>
-        promptScope.site(question.missing).describe(missingEntry, "warning", run.decision),
+        scope.site({ location: prompt, ...question.missing }).describe(missingEntry, "warning"),
       );
     const judge = judgeIn(run);
     for (const attempt of question.attempts) {
       const result = attempt.error === undefined && attempt.attempt <= box.maxRetries ? judge(attempt) : undefined;
       if (result === undefined || result instanceof Fault) continue;
-      if (logic.tracing) tracerOf(run).agent({ question, outcome: "answered", result });
+      if (tracing) tracerOf(run).agent({ question, outcome: "answered", result });
       return result;
     }
     if (question.closed || nextAttempt(question) > box.maxRetries) return fail(run, question);

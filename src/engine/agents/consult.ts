@@ -2,13 +2,12 @@
 import type { Agent, AgentTally } from "../../agents/agent.ts";
 import { askAll, leaveUnasked } from "../../agents/ask.ts";
 import { RulingError } from "../../diagnostics/index.ts";
-import { Pending } from "../../feel/compile/pending.ts";
-import { type Clock, type Inputs, type Recording, Run } from "../../feel/compile/run.ts";
+import { type Clock, Effects, type Recording } from "../../feel/effects.ts";
+import type { Inputs } from "../../feel/host/inputs.ts";
 import type { Exactness } from "../../feel/host/write.ts";
 import type { Limits } from "../../feel/limits.ts";
-import type { AgentDecision } from "../../model/index.ts";
-import { agentDecisionsIn } from "../../model/walk.ts";
-import { closureOf, type Graph } from "../graph.ts";
+import { inputsOf, nodesOf, partsOfKind, type ResolvedModel } from "../../resolve/index.ts";
+import { Pending, Run } from "../expressions/run.ts";
 import { type Convert, runPass } from "../pass.ts";
 import type { Request } from "../request.ts";
 import type { AgentBox } from "./box.ts";
@@ -39,7 +38,7 @@ export interface Past {
 }
 
 export interface Job<Output> {
-  graph: Graph;
+  model: ResolvedModel;
   limits: Limits;
   request: Request;
   inputs: Inputs;
@@ -48,30 +47,24 @@ export interface Job<Output> {
   past?: Past;
 }
 
-const reachable = new WeakMap<Request, AgentDecision[]>();
+const reachable = new WeakMap<Request, number>();
 
-/** The agent decisions that asking everything would ask. */
-function agentsBelow(request: Request): AgentDecision[] {
+/** How many agent decisions asking everything would ask. */
+function agentsBelow(request: Request): number {
   if (!reachable.has(request)) {
-    const given = request.inputs();
-    const nodes = [
-      ...closureOf(
-        request.outputs.map(({ node }) => node),
-        given,
-      ),
-    ].filter((node) => !given.includes(node));
-    reachable.set(
-      request,
-      nodes.flatMap(({ element }) => ("logic" in element ? agentDecisionsIn(element.logic) : [])),
-    );
+    const given = inputsOf(request);
+    const nodes = [...nodesOf(request)].filter((node) => !given.includes(node));
+    reachable.set(request, nodes.flatMap(({ logic }) => partsOfKind(logic, "agent")).length);
   }
   return reachable.get(request)!;
 }
 
 export class Consultation<Output> {
+  readonly effects: Effects;
   readonly inquiry: Inquiry;
   run: Run;
   outputs: Record<string, Output> = {};
+  private readonly journal: Map<string, Recording>;
   private readonly job: Job<Output>;
   /** Whether the run has been through no pass yet. */
   private isFresh = true;
@@ -85,9 +78,14 @@ export class Consultation<Output> {
     if (!(concurrency >= 1 && maxQuestions >= 0))
       throw new RulingError("usage", "concurrency must be a number from 1, and maxQuestions one from 0");
     this.job = job;
-    this.inquiry = new Inquiry(job.graph, job.limits, maxQuestions);
-    const session = new InquirySession(this.inquiry, job.past?.journal ?? new Map(), clock);
-    this.run = new Run(job.inputs, job.graph.nodes.length, session);
+    this.journal = job.past?.journal ?? new Map();
+    this.effects = new Effects(clock, this.journal);
+    this.inquiry = new Inquiry(this.effects, job.limits, maxQuestions);
+    this.run = this.newRun();
+  }
+
+  private newRun(): Run {
+    return new Run(this.job.inputs, this.job.model.nodes.length, new InquirySession(this.inquiry));
   }
 
   get session(): InquirySession {
@@ -96,9 +94,8 @@ export class Consultation<Output> {
 
   /** How many agent decisions the rules did without. */
   get skipped(): number {
-    if (!this.job.graph.hasAgents) return 0;
-    const { length } = agentsBelow(this.job.request);
-    return Math.max(0, length - this.inquiry.opened.size);
+    if (!this.job.model.hasAgents) return 0;
+    return Math.max(0, agentsBelow(this.job.request) - this.inquiry.opened.size);
   }
 
   /** Runs to the end. It gives a promise only where an agent must be waited for. */
@@ -116,12 +113,12 @@ export class Consultation<Output> {
   /** Runs until the outputs are complete, or it has questions for the agent. */
   private advance(): BoxQuestion[] | undefined {
     for (;;) {
-      const { run, session, isFresh } = this;
+      const { run, isFresh } = this;
       this.waits = (isFresh ? undefined : this.resume()) ?? this.pass();
       if (this.waits) {
         const questions = this.take(this.waits);
         if (questions.length > 0) return questions;
-      } else if (isFresh || !(this.job.options.trace || run.diagnostics.length > 0 || session.journal!.size > 0))
+      } else if (isFresh || !(this.job.options.trace || run.diagnostics.length > 0 || this.journal.size > 0))
         return undefined;
       // A pass that waits also runs code that the answers then rule out. A last, fresh one leaves no sign of that.
       else this.restart();
@@ -132,9 +129,9 @@ export class Consultation<Output> {
   private pass(): Waits | undefined {
     const { limits, request, options, convert } = this.job;
     const { run, session } = this;
-    if (session.journal!.size > 0) for (const recording of session.journal!.values()) recording.used = 0;
+    if (this.journal.size > 0) for (const recording of this.journal.values()) recording.used = 0;
     this.isFresh = false;
-    this.outputs = runPass(limits, request, run, options.exact, convert);
+    this.outputs = runPass(limits, this.effects, request, run, options.exact, convert);
     if (session.outputsWaiting.length === 0) return undefined;
     const pending = new Pending(session.outputsWaiting.splice(0));
     return session.parts?.passed(pending) ?? pending.questions();
@@ -145,8 +142,8 @@ export class Consultation<Output> {
     const { run, session } = this;
     const { parts } = session;
     // The journal gives an impure call's results in their order, so with any in it each decision runs from its start.
-    const isPure = (): boolean => session.journal!.size === 0;
-    const isDue = parts && this.inquiry.apart(run, () => parts.resume(this.waits!.keys(), isPure));
+    const isPure = (): boolean => this.journal.size === 0;
+    const isDue = parts && this.inquiry.apart(() => parts.resume(this.waits!.keys(), isPure));
     if (isDue !== undefined && isPure()) return isDue ? undefined : parts!.needed();
     for (const [slot, value] of run.globals.entries()) if (value instanceof Pending) run.globals[slot] = undefined;
     session.parts = isPure() ? new Parts() : undefined;
@@ -154,12 +151,7 @@ export class Consultation<Output> {
   }
 
   private restart(): void {
-    const { run, session } = this;
-    this.run = new Run(
-      run.inputs,
-      run.globals.length,
-      new InquirySession(this.inquiry, session.journal!, () => session.date),
-    );
+    this.run = this.newRun();
     this.isFresh = true;
   }
 
@@ -182,7 +174,9 @@ export class Consultation<Output> {
       if (last && last.problem === undefined) continue;
       isStale = false;
       question.need ??= need;
-      if (needed.size < needed.add(question).size && past?.answer(question)) {
+      const isNew = !needed.has(question);
+      needed.add(question);
+      if (isNew && past?.answer(question)) {
         if (options.tally) options.tally.reused++;
       } else if (options.agent) questions.push(question);
       else leaveUnasked(question, past?.reasonFor(question) ?? NO_AGENT, options.tally);

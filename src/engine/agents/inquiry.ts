@@ -1,20 +1,23 @@
 // The questions of one evaluation, which outlive its passes.
+
 import type { Attempt, Question } from "../../agents/ask.ts";
-import { renderTemplate } from "../../agents/template/render.ts";
-import { type Span, TemplateError } from "../../agents/template/tokens.ts";
 import { RulingError } from "../../diagnostics/index.ts";
-import { type Need, Pending } from "../../feel/compile/pending.ts";
-import { current, type Run } from "../../feel/compile/run.ts";
+import { renderTemplate } from "../../dialects/go-template/render.ts";
+import { type Span, TemplateError } from "../../dialects/go-template/tokens.ts";
+import { type Effects, evaluating } from "../../feel/effects.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
 import type { HostValue } from "../../feel/host/write.ts";
-import { asLimitError, type Limits, metered } from "../../feel/limits.ts";
-import type { Graph } from "../graph.ts";
+import { asLimitError, type Limits } from "../../feel/limits.ts";
+import type { GraphNode } from "../../resolve/index.ts";
+import { type Need, Pending, type Run } from "../expressions/run.ts";
 import type { AgentBox } from "./box.ts";
 
 export const NO_AGENT = "there is no agent to ask";
 
 export interface BoxQuestion extends Question {
   box: AgentBox;
+  /** The decision whose evaluation asks it. */
+  asker: GraphNode;
   /** The rule that first could not be decided without it. */
   need?: Need;
   /** Where the prompt printed an entry that its context lacks. */
@@ -26,19 +29,19 @@ export class Inquiry {
   readonly opened = new Map<AgentBox, Map<string, BoxQuestion>>();
   /** The questions that were needed, in order. */
   readonly needed = new Set<BoxQuestion>();
-  private readonly graph: Graph;
+  private readonly effects: Effects;
   private readonly limits: Limits;
   private readonly maxQuestions: number;
   private count = 0;
 
-  constructor(graph: Graph, limits: Limits, maxQuestions: number) {
-    this.graph = graph;
+  constructor(effects: Effects, limits: Limits, maxQuestions: number) {
+    this.effects = effects;
     this.limits = limits;
     this.maxQuestions = maxQuestions;
   }
 
   /** Equal bindings in one box are one question, however often a loop or a later pass meets them. */
-  questionOf(box: AgentBox, inputs: Record<string, HostValue>, decision = box.node.name): BoxQuestion {
+  questionOf(box: AgentBox, inputs: Record<string, HostValue>, asker = box.node): BoxQuestion {
     const questions = this.opened.get(box)!;
     const key = stringifyJson(inputs);
     const known = questions.get(key);
@@ -47,14 +50,14 @@ export class Inquiry {
       const message = `stopped at the limit of ${this.maxQuestions.toLocaleString("en")} questions for an agent`;
       throw new RulingError("limit-exceeded", message, {}, "if this many are meant, raise maxQuestions");
     }
-    const { node, definition, outputType, maxRetries, maxLatency } = box;
-    const asker = decision === node.name ? node : this.graph.find(node.unit, decision);
-    const { sessionHint } = definition.policy ?? {};
+    const { source, outputType, maxRetries, maxLatency } = box;
+    const { sessionHint } = source.policy ?? {};
     const question: BoxQuestion = {
       box,
+      asker,
       request: {
-        decision,
-        decisionId: asker?.element.id ?? decision,
+        decision: asker.name,
+        decisionId: asker.element.id,
         prompt: "",
         inputs,
         outputType,
@@ -86,22 +89,18 @@ export class Inquiry {
     const { decision } = run;
     return (attempt) => {
       run.decision = decision;
-      this.apart(run, () => judge(attempt));
+      this.apart(() => judge(attempt));
       run.decision = undefined;
     };
   }
 
   /** Runs a part of the model outside any pass. Undefined where it waits or is stopped, which is for a pass to report. */
-  apart<Result>(run: Run, work: () => Result): Result | undefined {
-    const outer = current.run;
-    current.run = run;
+  apart<Result>(work: () => Result): Result | undefined {
     try {
-      return metered(this.limits, work);
+      return evaluating(this.limits, this.effects, work);
     } catch (error) {
       if (!(error instanceof Pending)) asLimitError(error);
       return undefined;
-    } finally {
-      current.run = outer;
     }
   }
 }

@@ -1,8 +1,9 @@
 // Keeps track of the decisions and loops that wait, so that an answer runs only those again which it concerns.
 // A chain of questions, each made from the answer before, then costs one step for each, and not one pass.
-import { attempt, type Need, Pending } from "../../feel/compile/pending.ts";
-import type { Code, Run } from "../../feel/compile/run.ts";
+
 import type { Value } from "../../feel/values/value.ts";
+import { attempt } from "../expressions/pending.ts";
+import { type Code, type Need, Pending, type Run } from "../expressions/run.ts";
 
 /** Questions, unopened boxes and other parts, each with the nearest rule that waits for it. */
 export type Waits = Map<object, Need | undefined>;
@@ -92,8 +93,10 @@ export class Parts {
     for (const stack: [object, Need | undefined][] = [spine.at(-1)!]; stack.length > 0; ) {
       const [next, outer] = stack.pop()!;
       if (!(next instanceof Part)) needed.set(next, needed.get(next) ?? outer);
-      else if (seen.size < seen.add(next).size)
+      else if (!seen.has(next)) {
+        seen.add(next);
         for (const [each, need = outer] of [...next.waits].reverse()) stack.push([each, need]);
+      }
     }
     return needed;
   }

@@ -1,8 +1,8 @@
 // How the running code waits for an agent: what it notes in the session, for the next round to go on from.
 import { diagnostic } from "../../diagnostics/index.ts";
-import { attempt, Pending } from "../../feel/compile/pending.ts";
-import { type Clock, type Code, type Recording, type Run, Session } from "../../feel/compile/run.ts";
 import type { Value } from "../../feel/values/value.ts";
+import { attempt } from "../expressions/pending.ts";
+import { type Code, Pending, type Run, Session } from "../expressions/run.ts";
 import type { AgentBox } from "./box.ts";
 import type { Inquiry } from "./inquiry.ts";
 import type { Parts } from "./parts.ts";
@@ -14,10 +14,9 @@ export class InquirySession extends Session {
   /** Unset in a first pass, after which most evaluations are done. */
   parts: Parts | undefined;
 
-  constructor(inquiry: Inquiry, journal: Map<string, Recording>, clock: Clock | undefined) {
-    super(clock);
+  constructor(inquiry: Inquiry) {
+    super();
     this.inquiry = inquiry;
-    this.journal = journal;
   }
 
   part(run: Run, code: Code, rest: Code, slot?: number): Value | Pending {

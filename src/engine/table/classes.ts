@@ -1,20 +1,16 @@
 // Cuts a column's values into classes by its constant tests, and says which classes each cell matches.
+
 import { familyOf } from "../../feel/values/compare.ts";
 import { Range } from "../../feel/values/range.ts";
 import { FeelDate } from "../../feel/values/temporal.ts";
 import type { Value } from "../../feel/values/value.ts";
+import type { ConstantCell } from "../../resolve/index.ts";
 import { Axis } from "./axis.ts";
 import type { Doubles } from "./doubles.ts";
 
 export const NULL_CLASS = 0;
 /** The values of every family that no test of the column names. */
 export const OTHER_CLASS = 1;
-
-/** A cell whose tests are constant. With no tests it is `-`. */
-export interface ConstantCell {
-  negated: boolean;
-  tests: readonly Value[];
-}
 
 /** Runs of classes, as pairs of a first class and one past the last, in rising order and never touching. */
 export type Spans = number[];

@@ -3,7 +3,8 @@
 // A bitset for every class would take memory that grows with the square of the table. So a column keeps as many as its
 // budget allows, and between them the list of rules whose bit flips from one class to the next.
 import { spendOnList } from "../../feel/limits.ts";
-import { Classes, type ConstantCell, type Spans } from "./classes.ts";
+import type { InputColumn } from "../../resolve/index.ts";
+import { Classes, type Spans } from "./classes.ts";
 
 /** The 32-bit words that one column may spend on bitsets, unless its flips take more. */
 const WORDS_A_COLUMN = 1 << 17;
@@ -12,12 +13,7 @@ const UNFILLED = new Int32Array(0);
 
 export const SEVERAL = -2;
 
-export interface ColumnCells {
-  /** Each distinct cell. One that is not constant stands here as `-`, and is tested after the look-up. */
-  cells: readonly ConstantCell[];
-  /** For each rule, the position of its cell among `cells`. */
-  cellOfRule: Int32Array;
-}
+type ColumnCells = Pick<InputColumn, "cells" | "cellOfRule">;
 
 export class ColumnIndex {
   declare readonly classes: Classes;

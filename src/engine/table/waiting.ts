@@ -1,18 +1,18 @@
 // Decides a table while some of its columns wait for an agent, asking only for those that can still change the result.
-import { attempt, Pending } from "../../feel/compile/pending.ts";
-import type { Run } from "../../feel/compile/run.ts";
+
 import { spend } from "../../feel/limits.ts";
 import { compare, equal } from "../../feel/values/compare.ts";
 import type { Value } from "../../feel/values/value.ts";
-import type { Aggregation, HitPolicy } from "../../model/index.ts";
-import type { InputCells } from "./cells.ts";
+import type { Table } from "../../resolve/index.ts";
+import { attempt } from "../expressions/pending.ts";
+import { Pending, type Run } from "../expressions/run.ts";
 import type { CellTest } from "./inputs.ts";
-import { compareRanks, type Outputs } from "./outputs.ts";
+import type { Outputs } from "./outputs.ts";
+import { compareRanks, type Results } from "./results.ts";
 
 export interface WaitingTable {
-  hitPolicy: HitPolicy;
-  aggregation: Aggregation | undefined;
-  inputs: readonly InputCells[];
+  table: Table;
+  results: Results;
   unindexed: readonly (CellTest[] | undefined)[] | undefined;
   outputs: Outputs;
 }
@@ -25,18 +25,20 @@ interface Candidate {
 }
 
 function candidateOf(
-  { inputs, unindexed }: WaitingTable,
+  { table, unindexed }: WaitingTable,
   run: Run,
   values: readonly (Value | Pending)[],
   rule: number,
 ): Candidate | undefined {
   spend(20 + 2 * values.length);
+  const isTested = ({ cells, formulas, cellOfRule }: Table["inputs"][number]): boolean =>
+    cells[cellOfRule[rule]].tests.length > 0 || formulas.has(cellOfRule[rule]);
   const waits = values.filter(
-    (value, column): value is Pending => value instanceof Pending && inputs[column].tested[rule] === 1,
+    (value, column): value is Pending => value instanceof Pending && isTested(table.inputs[column]),
   );
   for (const { column, test } of unindexed?.[rule] ?? []) {
     const value = values[column];
-    const passed = value instanceof Pending || attempt((inner) => test(inner, value), run);
+    const passed = value instanceof Pending || attempt((inner) => test(inner, rule, value), run);
     if (passed instanceof Pending) waits.push(passed);
     else if (passed !== true) return undefined;
   }
@@ -44,12 +46,15 @@ function candidateOf(
 }
 
 /** Of the candidates that wait, those whose answers are needed now. */
-function needed({ hitPolicy, aggregation, outputs }: WaitingTable, candidates: readonly Candidate[]): Candidate[] {
+function needed(
+  { table: { hitPolicy, aggregation }, results }: WaitingTable,
+  candidates: readonly Candidate[],
+): Candidate[] {
   const waiting = candidates.filter(({ waits }) => waits.length > 0);
-  const resultOf = ({ rule }: Candidate): Value | undefined => outputs.constants[rule];
+  const resultOf = ({ rule }: Candidate): Value | undefined => results.constants[rule];
   if (waiting.length === 0 || candidates.some((candidate) => resultOf(candidate) === undefined)) return waiting;
   if (hitPolicy === "PRIORITY") {
-    const rank = (candidate: Candidate): readonly number[] => outputs.rankOf(candidate.rule, resultOf(candidate)!);
+    const rank = (candidate: Candidate): readonly number[] => results.rankOf(candidate.rule, resultOf(candidate)!);
     const best = candidates.reduce((a, b) => (compareRanks(rank(b), rank(a)) < 0 ? b : a));
     const settled = candidates.some((each) => each.waits.length === 0 && equal(resultOf(each)!, resultOf(best)!));
     const rivals = candidates.some(
@@ -76,18 +81,19 @@ export function hitsWhileWaiting(
   values: readonly (Value | Pending)[],
   standing: readonly number[],
 ): number[] {
+  const { hitPolicy } = table.table;
   const candidates: Candidate[] = [];
   for (const rule of standing) {
     const candidate = candidateOf(table, run, values, rule);
     if (candidate) candidates.push(candidate);
-    if (candidate && table.hitPolicy === "FIRST") break;
+    if (candidate && hitPolicy === "FIRST") break;
   }
   const hits = candidates.filter(({ waits }) => waits.length === 0).map(({ rule }) => rule);
   const waits: (Value | Pending)[] = needed(table, candidates).map(
-    (candidate) => new Pending(candidate.waits, { decision: run.decision, rule: candidate.rule + 1 }),
+    (candidate) => new Pending(candidate.waits, { decision: run.decision?.name, rule: candidate.rule + 1 }),
   );
   // Past FIRST and UNIQUE, the outputs of every certain hit are needed too.
-  if (table.hitPolicy !== "FIRST" && table.hitPolicy !== "UNIQUE") {
+  if (hitPolicy !== "FIRST" && hitPolicy !== "UNIQUE") {
     for (const rule of hits) waits.push(attempt((inner) => table.outputs.of(inner, rule), run));
   }
   const pending = waits.filter((each) => each instanceof Pending);

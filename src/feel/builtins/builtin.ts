@@ -22,6 +22,12 @@ export interface Declaration {
   rounding?: Rounding;
   /** Set on a function of one number that can be estimated. */
   operation?: Operation;
+  /** For one that takes anything: the kinds that its arguments are meant to have, from what is known of them. */
+  expects?: (args: readonly { kind: number; value: Value | undefined }[]) => readonly number[];
+  /** Set on one that is meant for a first argument that may be null. */
+  testsForNull?: boolean;
+  /** Gives a faster body for one call, from those of its arguments that are constant. The others are undefined. */
+  prepare?: (constants: readonly (Value | undefined)[]) => Declaration["run"] | undefined;
   /** Shown in the reference, with the result that it gives. */
   example?: string;
   run: (...args: never[]) => Value | Fault;
@@ -45,20 +51,21 @@ export interface Builtin extends Signature, Omit<Declaration, "parameters" | "ru
 /** Built-ins by name. Each name has one or more signatures, which are tried in order. */
 export type Library = ReadonlyMap<string, readonly Builtin[]>;
 
-function typeOf(text: string): FeelType {
+/** The type that a declaration spells. */
+export function declaredType(text: string): FeelType {
   const item = /^list<(.*)>$/.exec(text)?.[1];
-  if (item) return listType(typeOf(item));
+  if (item) return listType(declaredType(item));
   return (
     builtinTypes.get(text) ??
     defineType(
       text,
-      text.split(" | ").reduce((kinds, each) => kinds | typeOf(each).kinds, 0),
+      text.split(" | ").reduce((kinds, each) => kinds | declaredType(each).kinds, 0),
     )
   );
 }
 
 function parameter(name: string, text: string): BuiltinParameter {
-  const type = typeOf(text.replace(/\?$/, ""));
+  const type = declaredType(text.replace(/\?$/, ""));
   const nullable = (type.kinds & kindBits.null) !== 0;
   return { name, text, type, optional: text.endsWith("?"), nullable, passes: type.simple ? type.kinds : 0 };
 }
@@ -71,6 +78,9 @@ export function builtin({
   effect,
   rounding,
   operation,
+  expects,
+  testsForNull,
+  prepare,
   example,
   run,
 }: Declaration): Builtin {
@@ -87,6 +97,9 @@ export function builtin({
     effect,
     rounding,
     operation,
+    expects,
+    testsForNull,
+    prepare,
     example,
     run: run as Builtin["run"],
   };

@@ -1,14 +1,20 @@
 // Built-in functions that take a regular expression.
+
+import { LRUCache } from "lru-cache";
 import { checkStringLength, spend, spendOnList, spendOnString } from "../limits.ts";
 import { type Flavour, PatternError } from "../regex/parse.ts";
 import { compileProgram, type Program } from "../regex/program.ts";
 import { Search } from "../regex/search.ts";
 import { Fault, invalid } from "../values/fault.ts";
 import { toLiteral } from "../values/print.ts";
-import { type Builtin, builtin } from "./builtin.ts";
+import type { Value } from "../values/value.ts";
+import { type Builtin, builtin, type Declaration } from "./builtin.ts";
 
-const CACHED_PATTERNS = 256;
-const programs = new Map<string, { flags: string; flavour: Flavour; program: Program | Fault }>();
+/** For patterns that are computed. It is bounded by their characters, since a program grows with those. */
+const programs = new LRUCache<string, { flags: string; flavour: Flavour; program: Program | Fault }>({
+  maxSize: 500_000,
+  sizeCalculation: (_, pattern) => 50 + pattern.length,
+});
 
 /** The compiled pattern, or what is wrong with it. */
 export function programOf(pattern: string, flags: string, flavour: Flavour): Program | Fault {
@@ -25,7 +31,6 @@ export function programOf(pattern: string, flags: string, flavour: Flavour): Pro
     if (!(error instanceof PatternError)) throw error;
     program = new Fault("invalid-pattern", `the pattern ${toLiteral(pattern, 60)} cannot be used: ${error.message}`);
   }
-  if (programs.size >= CACHED_PATTERNS) programs.clear();
   programs.set(pattern, { flags, flavour, program });
   return program;
 }
@@ -86,45 +91,54 @@ function split(text: string, program: Program): string[] {
   return pieces;
 }
 
+/** The body of a built-in whose second argument is a pattern. A constant pattern is compiled once, at load. */
+export function withPattern<Rest extends unknown[]>(
+  flavour: Flavour,
+  body: (text: string, program: Program, ...rest: Rest) => Value | Fault,
+  flagsAt = Number.POSITIVE_INFINITY,
+): Pick<Declaration, "run" | "prepare"> {
+  return {
+    run(text: string, pattern: string, ...rest: unknown[]) {
+      const program = programOf(pattern, (rest[flagsAt - 2] as string | null) ?? "", flavour);
+      return program instanceof Fault ? program : body(text, program, ...(rest as Rest));
+    },
+    prepare(constants) {
+      const [pattern, flags] = [constants[1], flagsAt < constants.length ? constants[flagsAt] : ""];
+      const program = typeof pattern === "string" && typeof flags === "string" && programOf(pattern, flags, flavour);
+      if (!program || program instanceof Fault) return undefined;
+      return (text: string, _: string, ...rest: unknown[]) => body(text, program, ...(rest as Rest));
+    },
+  };
+}
+
 export function patternFunctions(flavour: Flavour): Builtin[] {
+  function replacing(input: string, program: Program, replacement: string, flags?: string | null): string | Fault {
+    if (flavour === "xpath" && matchesNothing(program))
+      return new Fault("invalid-pattern", "the pattern matches the empty string", EMPTY_HINT);
+    const parts = flags?.includes("q") ? [replacement] : replacementParts(replacement, program.groups);
+    return parts instanceof Fault ? parts : replace(input, program, parts);
+  }
   return [
     builtin({
       name: "matches",
       parameters: { input: "string", pattern: "string", flags: "string | null?" },
       returns: "boolean",
       example: String.raw`matches("ab-1234", "^[A-Z]{2}-\d+$", "i")`,
-      run: (input: string, pattern: string, flags?: string | null) => {
-        const program = programOf(pattern, flags ?? "", flavour);
-        return program instanceof Fault ? program : new Search(program, input).find();
-      },
+      ...withPattern(flavour, (input, program) => new Search(program, input).find(), 2),
     }),
     builtin({
       name: "replace",
       parameters: { input: "string", pattern: "string", replacement: "string", flags: "string | null?" },
       returns: "string",
       example: String.raw`replace("Lovelace, Ada", "(\w+), (\w+)", "$2 $1")`,
-      run: (input: string, pattern: string, replacement: string, flags?: string | null) => {
-        const program = programOf(pattern, flags ?? "", flavour);
-        if (program instanceof Fault) return program;
-        if (flavour === "xpath" && matchesNothing(program))
-          return new Fault(
-            "invalid-pattern",
-            `the pattern ${toLiteral(pattern, 60)} matches the empty string`,
-            EMPTY_HINT,
-          );
-        const parts = flags?.includes("q") ? [replacement] : replacementParts(replacement, program.groups);
-        return parts instanceof Fault ? parts : replace(input, program, parts);
-      },
+      ...withPattern(flavour, replacing, 3),
     }),
     builtin({
       name: "split",
       parameters: { string: "string", delimiter: "string" },
       returns: "list<string>",
       example: 'split("a; b;c", "; ?")',
-      run: (text: string, delimiter: string) => {
-        const program = programOf(delimiter, "", flavour);
-        return program instanceof Fault ? program : split(text, program);
-      },
+      ...withPattern(flavour, split),
     }),
   ];
 }

@@ -16,7 +16,7 @@ export const REFERENCE = 6;
 export const AHEAD = 7;
 export const MATCH = 8;
 
-const LONGEST_PROGRAM = 20_000;
+const MAX_PROGRAM = 20_000;
 
 /** Tests one code point. JavaScript's own engine knows Unicode, and a single class cannot backtrack. */
 export class CharacterClass {
@@ -81,8 +81,7 @@ export function compileProgram(text: string, givenFlags: string, flavour: Flavou
   let splits = 0;
 
   function put(op: number, first = 0, second = 0): Instruction {
-    if (instructions.length >= LONGEST_PROGRAM)
-      throw new PatternError(`it passes the limit of ${LONGEST_PROGRAM} parts`);
+    if (instructions.length >= MAX_PROGRAM) throw new PatternError(`it passes the limit of ${MAX_PROGRAM} parts`);
     instructions.push({ op, first, second, split: op === SPLIT ? splits++ : 0, set: undefined, assertion: undefined });
     return instructions.at(-1)!;
   }

@@ -20,8 +20,6 @@ const POWER = 6;
 const INSTANCE = 7;
 const OPERAND = 8;
 
-const LONGEST_NESTED_CHAIN = 300;
-
 const comparisons: readonly Comparison[] = ["<=", ">=", "!=", "<", ">", "="];
 const loops = ["for", "some", "every"] as const;
 const misspeltComparisons = ["==", "<>", "=>", "=<", "<<", ">>"];
@@ -403,19 +401,16 @@ class Parser extends TypeParser {
   }
 
   private conditional(): Node {
-    const cases: { condition: Node; then: Node; start: number }[] = [];
+    const cases: { condition: Node; then: Node }[] = [];
+    const start = this.at;
     do {
-      const start = this.at;
       this.take("if");
       const condition = this.expression();
       this.expect("then");
-      cases.push({ condition, then: this.expression(), start });
+      cases.push({ condition, then: this.expression() });
       this.expect("else");
     } while (this.seesWord("if") && !this.matchKnown(true, this.inFilter));
-    const last = this.expression();
-    const end = this.last;
-    if (cases.length > LONGEST_NESTED_CHAIN) return { kind: "cases", cases, else: last, start: cases[0].start, end };
-    return cases.reduceRight<Node>((rest, each) => ({ kind: "if", ...each, else: rest, end }), last);
+    return { kind: "if", cases, else: this.expression(), start, end: this.last };
   }
 
   private iterator(): Iterator {

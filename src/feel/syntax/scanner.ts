@@ -1,7 +1,7 @@
 // Reads the smallest parts of FEEL from text: symbols, words, names, numbers and strings.
 
 import type { DiagnosticCode } from "../../diagnostics/index.ts";
-import { habitAt } from "./habits.ts";
+import { hintAt } from "./hints.ts";
 import type { Span } from "./tree.ts";
 import type { NameMatch } from "./vocabulary.ts";
 import { isDigit, isNameStart, isSpace, separators, wordEnd } from "./words.ts";
@@ -91,7 +91,7 @@ export class Scanner {
     if (this.done) this.fail(`expected ${wanted}, but the text ends`, { start: this.last, end: this.last });
     const end = Math.max(this.at + 1, wordEnd(this.text, this.at));
     const from = this.sees("=") && this.text[this.at - 1] === "=" ? this.at - 1 : this.at;
-    const hint = habitAt(this.text.slice(from, from + 10));
+    const hint = hintAt(this.text.slice(from, from + 10));
     this.fail(
       `expected ${wanted}, but found ${JSON.stringify(this.text.slice(this.at, end))}`,
       { start: this.at, end },

@@ -26,9 +26,8 @@ export type Node = Span &
     | { kind: "between"; value: Node; low: Node; high: Node }
     | { kind: "in"; value: Node; tests: Node[] }
     | { kind: "instance of"; value: Node; type: TypeNode }
-    | { kind: "if"; condition: Node; then: Node; else: Node }
-    /** A run of `else if` that is too long to nest. */
-    | { kind: "cases"; cases: { condition: Node; then: Node }[]; else: Node }
+    /** An `if` with its `else if`s. */
+    | { kind: "if"; cases: { condition: Node; then: Node }[]; else: Node }
     | { kind: "for" | "some" | "every"; iterators: Iterator[]; body: Node }
     | { kind: "path"; base: Node; name: string }
     | { kind: "filter"; base: Node; condition: Node }
@@ -94,8 +93,6 @@ export function childrenOf(node: Node): Node[] {
     case "instance of":
       return [node.value];
     case "if":
-      return [node.condition, node.then, node.else];
-    case "cases":
       return [...node.cases.flatMap(({ condition, then }) => [condition, then]), node.else];
     case "for":
     case "some":

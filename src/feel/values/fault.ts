@@ -18,7 +18,7 @@ export class Fault {
 export class FatalFault extends Fault {}
 
 /** A fault that is only a warning, and leaves a value to go on with. */
-export class Doubt extends Fault {
+export class Warning extends Fault {
   readonly value: Value;
 
   constructor(value: Value, code: DiagnosticCode, message: string, hint?: string) {

@@ -1,5 +1,6 @@
 // Functions as values.
-import type { Fault } from "./fault.ts";
+import { didYouMean } from "../../diagnostics/index.ts";
+import { Fault } from "./fault.ts";
 import type { FeelType } from "./type.ts";
 import { kindBits, type Value } from "./value.ts";
 
@@ -49,4 +50,34 @@ export function takes({ parameters }: Signature, count: number): boolean {
   return (
     count === parameters.length || (count < parameters.length && parameters.slice(count).every((each) => each.optional))
   );
+}
+
+export function wrongArguments(
+  name: string,
+  signatures: readonly Signature[],
+  count: number,
+  names?: readonly string[],
+): Fault {
+  const known = signatures.flatMap(({ parameters }) => parameters.map((parameter) => parameter.name));
+  const forms = signatures.map(
+    ({ parameters }) => `(${parameters.map((each) => each.name + (each.optional ? "?" : "")).join(", ")})`,
+  );
+  const takes = `it takes ${[...new Set(forms)].join(" or ")}`;
+  const unknown = names?.find((each) => !known.includes(each));
+  if (unknown !== undefined) {
+    return new Fault(
+      "wrong-arguments",
+      `${name}() has no parameter ${JSON.stringify(unknown)}`,
+      didYouMean(unknown, known) ?? takes,
+    );
+  }
+  const given = names ? `the arguments (${names.join(", ")})` : `${count} argument${count === 1 ? "" : "s"}`;
+  return new Fault("wrong-arguments", `${name}() cannot be called with ${given}`, takes);
+}
+
+/** For each parameter, the position of its argument among the names, or -1. Undefined where a name is unknown or repeated. */
+export function argumentOrder({ parameters }: Signature, names: readonly string[]): number[] | undefined {
+  const positions = new Map(names.map((name, position) => [name, position]));
+  const order = parameters.map(({ name }) => positions.get(name) ?? -1);
+  return order.filter((position) => position >= 0).length === names.length ? order : undefined;
 }

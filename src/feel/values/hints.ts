@@ -1,4 +1,6 @@
 // The way out of the usual mistakes with values.
+import { Fault } from "./fault.ts";
+import { describe } from "./print.ts";
 import { isList, kindBit, kindBits, type Value } from "./value.ts";
 
 const { number, string, date, time, list } = kindBits;
@@ -31,4 +33,8 @@ export function propertyHint(holder: Value, name: string): string | undefined {
   const kind = kindBit(holder);
   if (kind === string && /^(?:year|month|day|weekday|hour|minute)$/.test(name)) return READ_STRING;
   return kind === days && /^(?:years|months)$/.test(name) ? COUNT_MONTHS : undefined;
+}
+
+export function notBoolean(subject: string, value: Value, hint?: string): Fault {
+  return new Fault("type-mismatch", `${subject} must be true or false, but is ${describe(value)}`, hint);
 }

@@ -9,7 +9,7 @@ import { DayTimeDuration, FeelDate, FeelDateTime, FeelTime, YearMonthDuration } 
 import { isList, type List, type Value } from "./value.ts";
 
 /** V8 hashes a longer string by its length alone. */
-const LONGEST_KEY = 16_000;
+const MAX_KEY = 16_000;
 const DIGITS_OF_A_DOUBLE = 17;
 
 /** A Decimal that a double spells, as that double. */
@@ -34,7 +34,7 @@ export class Identities {
   find(item: Value, adding = false): number {
     spend(typeof item === "string" ? 30 + (item.length >> 4) : 30);
     const value = simplest(item);
-    const isPlain = typeof value === "string" ? value.length <= LONGEST_KEY : typeof value !== "object";
+    const isPlain = typeof value === "string" ? value.length <= MAX_KEY : typeof value !== "object";
     const seen = isPlain ? this.plain : this.hashed;
     const key = isPlain ? value : this.placeOf(value);
     const known = seen.get(key);

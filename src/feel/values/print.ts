@@ -8,7 +8,7 @@ import type { Temporal } from "./temporal.ts";
 import { formatTemporal } from "./temporal-text.ts";
 import { isList, kindOf, type Value } from "./value.ts";
 
-const LONGEST_PLAIN_KEY = 1000;
+const MAX_PLAIN_KEY = 1000;
 const PLAIN_KEY = /^[\p{L}_][\p{L}\d_]*(?: [\p{L}\d_]+)*$/u;
 
 function temporalLiteral(value: Temporal): string {
@@ -43,7 +43,7 @@ function print(root: Value, temporal: (value: Temporal) => string, room: number)
       for (let index = 0; index < items.length && text.length <= room; index++) {
         if (index > 0) put(", ");
         const key = keys?.[index].slice(0, room + 1);
-        if (key !== undefined) put(`${key.length <= LONGEST_PLAIN_KEY && PLAIN_KEY.test(key) ? key : quote(key)}: `);
+        if (key !== undefined) put(`${key.length <= MAX_PLAIN_KEY && PLAIN_KEY.test(key) ? key : quote(key)}: `);
         write(items[index], depth + 1);
       }
       put(keys ? "}" : "]");

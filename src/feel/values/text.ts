@@ -2,7 +2,7 @@
 import { checkStringLength, spend } from "../limits.ts";
 
 /** V8 searches in linear time for a string up to about this length. */
-const LONGEST_SOUGHT = 200;
+const MAX_SOUGHT = 200;
 
 /** Pays for one pass over the text. */
 export function scanned(text: string): string {
@@ -19,10 +19,10 @@ export function made(text: string): string {
 
 /** As `indexOf`. It pays for the way that it goes, and for each try of a long string that nearly matches everywhere. */
 export function positionIn(text: string, sought: string, from = 0): number {
-  const head = sought.length > LONGEST_SOUGHT ? sought.slice(0, LONGEST_SOUGHT) : sought;
+  const head = sought.length > MAX_SOUGHT ? sought.slice(0, MAX_SOUGHT) : sought;
   let at = text.indexOf(head, from);
   for (; head !== sought && at >= 0; at = text.indexOf(head, at + 1)) {
-    spend(2 * LONGEST_SOUGHT + sought.length);
+    spend(2 * MAX_SOUGHT + sought.length);
     if (text.startsWith(sought, at)) break;
   }
   spend((at < 0 ? text.length : at) - from + head.length);

@@ -15,6 +15,8 @@ export interface Constraint {
   /** The values and ranges that the tests name, where all are constant; with `negated`, those that they forbid. */
   values: readonly Value[] | undefined;
   negated: boolean;
+  /** Whether it calls `today()` or another function whose result may change. */
+  readsClock?: boolean;
   allows: (value: Value) => boolean;
 }
 
@@ -30,12 +32,20 @@ export interface FeelType {
   constraints: readonly Constraint[];
   /** Whether the kind alone decides. */
   simple: boolean;
+  /** Set on `integer` and its kin. They take any number, but say that whole ones are meant. */
+  isWhole?: boolean;
 }
 
 export function defineType(name: string, kinds: number, parts: Partial<FeelType> = {}): FeelType {
-  const { item, fields, signature, constraints = [] } = parts;
+  const { item, fields, signature, constraints = [], isWhole } = parts;
   const simple = !item && !fields && !signature && constraints.length === 0;
-  return { name, kinds, item, fields, signature, constraints, simple };
+  return { name, kinds, item, fields, signature, constraints, simple, isWhole };
+}
+
+export function constrained(type: FeelType, constraint: Constraint | undefined): FeelType {
+  return constraint
+    ? defineType(type.name, type.kinds, { ...type, constraints: [...type.constraints, constraint] })
+    : type;
 }
 
 /** The kinds of value that have the type with no conversion and no further check. */
@@ -88,8 +98,8 @@ export function failedConstraint(value: Value, { constraints }: FeelType): Const
   return undefined;
 }
 
-/** `instance of` asks for the structure alone, and passes `constrained` as false. */
-export function findMismatch(value: Value, type: FeelType, constrained = true, depth = 0): Mismatch | undefined {
+/** `instance of` asks for the structure alone, and passes `withConstraints` as false. */
+export function findMismatch(value: Value, type: FeelType, withConstraints = true, depth = 0): Mismatch | undefined {
   if (value === null) return undefined;
   if ((kindBit(value) & type.kinds) === 0) return { value, type, path: "" };
   if (type.simple) return undefined;
@@ -98,7 +108,7 @@ export function findMismatch(value: Value, type: FeelType, constrained = true, d
   if (item && isList(value)) {
     spend(2 * value.length + 4);
     for (let index = 0; index < value.length; index++) {
-      const inner = findMismatch(value[index], item, constrained, depth + 1);
+      const inner = findMismatch(value[index], item, withConstraints, depth + 1);
       if (inner) return { ...inner, path: `[${index + 1}]${inner.path}` };
     }
   } else if (fields && value instanceof Context) {
@@ -108,15 +118,15 @@ export function findMismatch(value: Value, type: FeelType, constrained = true, d
       const { name, type: fieldType } = fields[index];
       const field = keys[index] === name ? value.values[index] : value.get(name);
       if (field === undefined) return { value, type, path: "", missingField: name };
-      const inner = findMismatch(field, fieldType, constrained, depth + 1);
+      const inner = findMismatch(field, fieldType, withConstraints, depth + 1);
       if (inner) return { ...inner, path: `.${name}${inner.path}` };
     }
   } else if (item && value instanceof Range) {
-    if (findMismatch(value.bound, item, constrained, depth + 1)) return { value, type, path: "" };
+    if (findMismatch(value.bound, item, withConstraints, depth + 1)) return { value, type, path: "" };
   } else if (signature && value instanceof FeelFunction && !fitsSignature(value, signature.parameters)) {
     return { value, type, path: "" };
   }
-  const constraint = constrained ? failedConstraint(value, type) : undefined;
+  const constraint = withConstraints ? failedConstraint(value, type) : undefined;
   return constraint && { value, type, path: "", constraint };
 }
 

@@ -27,6 +27,8 @@ export const kindBits = {
 
 export type Kind = keyof typeof kindBits;
 export const ANY_KIND = 8191;
+/** Dates, times and durations. */
+export const TEMPORAL_KINDS = kindBits.list - kindBits.date;
 
 const kinds = Object.keys(kindBits) as Kind[];
 

@@ -1,11 +1,12 @@
 // The offsets of named time zones, from `Intl`, which is slow and so is asked once for each day.
+import { LRUCache } from "lru-cache";
 import { spend } from "../limits.ts";
 import { DAYS_IN_400_YEARS, epochDayOf, floorModulo, SECONDS_A_DAY } from "./calendar.ts";
 
 interface ZoneRules {
   format: Intl.DateTimeFormat;
   /** The offset at each midnight, UTC. */
-  offsets: Map<number, number>;
+  offsets: LRUCache<number, number>;
 }
 
 const CACHED_DAYS = 50_000;
@@ -20,7 +21,7 @@ function rulesOf(zone: string): ZoneRules | undefined {
     spend(30 * INTL_STEPS);
     try {
       const format = new Intl.DateTimeFormat("en", { timeZone: zone, timeZoneName: "longOffset" });
-      zones.set(key, { format, offsets: new Map() });
+      zones.set(key, { format, offsets: new LRUCache({ maxSize: CACHED_DAYS, sizeCalculation: () => 1 }) });
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
     }
@@ -43,7 +44,6 @@ function askOffset({ format }: ZoneRules, epochSecond: number): number {
 function midnightOffset(rules: ZoneRules, day: number): number {
   let offset = rules.offsets.get(day);
   if (offset === undefined) {
-    if (rules.offsets.size >= CACHED_DAYS) rules.offsets.clear();
     offset = askOffset(rules, day * SECONDS_A_DAY);
     rules.offsets.set(day, offset);
   }

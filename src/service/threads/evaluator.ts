@@ -1,7 +1,7 @@
 // Chooses the thread for an evaluation. It first runs under a small budget of steps on the main thread, or on the resident
 // thread if its version is large. One that needs more starts again on a worker, where it delays no other caller.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { AsyncOptions } from "../../engine/model.ts";
+import type { AsyncOptions } from "../../index.ts";
 import { type Agent, type AgentReply, type Inputs, stringifyJson } from "../../index.ts";
 import { type Answered, answered, type Origin, recordMeter } from "../log/records.ts";
 import { type Bundle, shareable, sizeOf } from "../models/bundle.ts";

@@ -1,4 +1,5 @@
 // Checks, examples, comparisons and backtests.
+
 import { mapEntries, unpack } from "../../../agents/pack.ts";
 import {
   Backtest,
@@ -9,9 +10,7 @@ import {
   exampleInputs,
   mergeBacktests,
 } from "../../../analysis/index.ts";
-import { REDACTED } from "../../../engine/agents/redact.ts";
-import { Taint } from "../../../engine/agents/taint.ts";
-import type { CompiledModel } from "../../../engine/model.ts";
+import { isReadByRules, REDACTED } from "../../../engine/index.ts";
 import { parseJson, RulingError, replay } from "../../../index.ts";
 import type { Logged } from "../../../store/log.ts";
 import { readRecord, type StoredRecord } from "../../log/records.ts";
@@ -26,22 +25,6 @@ export const example = (bundle: Bundle) => exampleInputs(modelOf(bundle));
 
 export function diff({ base, candidate, decision }: { base: Bundle; candidate: Bundle; decision?: string }) {
   return diffModels(modelOf(base), modelOf(candidate), { decision });
-}
-
-/** Whether no logic reads these inputs but that of agent decisions, whose answers are in the record. */
-function doesWithout({ linked: { graph } }: CompiledModel, redacted: readonly string[]): boolean {
-  const taint = new Taint(graph, redacted);
-  return graph.nodes.every((node) => {
-    const logic = "logic" in node.element ? node.element.logic : undefined;
-    const own = logic?.kind === "agentDecision" ? [logic.validator] : [logic];
-    let reads = false;
-    // With no requirements, only the node's own texts count.
-    JSON.stringify(own, (_, part) => {
-      reads ||= typeof part === "string" && taint.reaches({ ...node, requires: [] }, part);
-      return part;
-    });
-    return !reads;
-  });
 }
 
 const joined = (parts: LogBacktest[]): LogBacktest => ({
@@ -60,7 +43,7 @@ export async function backtest(task: { bundle: Bundle; rows: Logged[]; earlier: 
   function isWholeEnough({ redacted: paths, outputs, questions = [] }: StoredRecord): boolean {
     if (!paths) return true;
     const key = JSON.stringify(paths);
-    if (!harmless.has(key)) harmless.set(key, doesWithout(model, paths));
+    if (!harmless.has(key)) harmless.set(key, !isReadByRules(model.resolved, paths));
     const answers = questions.flatMap(({ attempts }) => attempts.map(({ answer }) => answer));
     return harmless.get(key)! && !JSON.stringify([outputs, answers]).includes(REDACTED);
   }

@@ -1,6 +1,6 @@
 // Evaluations that are too heavy for the main thread, or whose versions are too large for it, and replays.
 import type { MessagePort } from "node:worker_threads";
-import type { AsyncOptions } from "../../../engine/model.ts";
+import type { AsyncOptions } from "../../../index.ts";
 import { type Inputs, parseJson, type Replay, replay } from "../../../index.ts";
 import { type Answered, answered, type Origin, readRecord, recordMeter } from "../../log/records.ts";
 import type { Bundle } from "../../models/bundle.ts";

@@ -1,6 +1,6 @@
 // Reads a model that is being deployed, and says what it takes and gives.
 import { jsonSchemas } from "../../../analysis/index.ts";
-import { importsModel } from "../../../engine/units.ts";
+import { importsModel } from "../../../model/imports.ts";
 import type { GraphElement } from "../../../model/index.ts";
 import type { Bundle, Description } from "../../models/bundle.ts";
 import { modelOf } from "./models.ts";

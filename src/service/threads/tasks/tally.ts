@@ -2,7 +2,7 @@
 
 import { unpack } from "../../../agents/pack.ts";
 import { countRules, emptyTally, increment } from "../../../batch/tally.ts";
-import { formatValue } from "../../../engine/explain.ts";
+import { formatValue } from "../../../engine/trace/explain.ts";
 import { isRecord } from "../../../feel/host/json.ts";
 import { Decimal, type HostValue, replay, type Trace } from "../../../index.ts";
 import { timeOf } from "../../../store/ids.ts";

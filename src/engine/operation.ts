@@ -1,0 +1,58 @@
+// Runs a part of a model on its own, on values that stand for whatever it reads from outside itself.
+import type { Diagnostic } from "../diagnostics/index.ts";
+import { spend } from "../feel/limits.ts";
+import type { Value } from "../feel/values/value.ts";
+import type { Evaluator, Expr, GraphNode, Local, Reference, UnaryTests } from "../resolve/index.ts";
+import { scopeIn } from "./expressions/compile.ts";
+import { type Code, Run } from "./expressions/run.ts";
+import type { Scope } from "./expressions/scope.ts";
+import { compileTests } from "./expressions/unary-tests.ts";
+
+/** Throws at a limit, and where it meets an agent decision. `diagnostics` receives what it reports. */
+export type Operation = (args: readonly Value[], diagnostics?: Diagnostic[]) => Value;
+
+/** Gives the position of the argument that stands for a reference, or for a local that is declared further out. */
+export type PositionOf = (outer: Reference | Local) => number;
+
+function scopeOver(positionOf: PositionOf, node?: GraphNode): Scope {
+  function argument(outer: Reference | Local): Code {
+    const position = positionOf(outer);
+    return (run) => run.globals[position] as Value;
+  }
+  function read(reference: Reference, scope: Scope): Code {
+    const code = argument(reference);
+    if (reference.kind !== "given") return code;
+    const otherwise = scope.compile(reference.otherwise).code;
+    return (run) => code(run) ?? otherwise(run);
+  }
+  return scopeIn({ suspends: false, tracing: false, node, read, readFree: argument });
+}
+
+/** `node` is the element that holds the expression. */
+export function compileOperation(expr: Expr, node: GraphNode, positionOf: PositionOf): Operation {
+  const scope = scopeOver(positionOf, node);
+  const code = scope.entry(scope.compile(expr).code);
+  return (args, diagnostics) => {
+    const run = new Run({}, 0, undefined, diagnostics);
+    run.globals.push(...args);
+    return code(run);
+  };
+}
+
+function readsNothing(): never {
+  throw new TypeError("a constant reads a variable");
+}
+
+function predicate(tests: UnaryTests): (value: Value) => boolean {
+  const scope = scopeOver(readsNothing);
+  const test = compileTests(tests, scope, true);
+  const { size, weight } = scope.frame;
+  return (value) => {
+    spend(weight + 4 * tests.tests.length + 40);
+    const run = new Run({}, 0);
+    run.locals = new Array(size);
+    return test(run, value) === true;
+  };
+}
+
+export const evaluator: Evaluator = { constant: (expr) => scopeOver(readsNothing).compile(expr).constant, predicate };

@@ -1,0 +1,55 @@
+// Runs a model on given inputs and given answers, and keeps FEEL's own values. It never calls an agent.
+import { pack } from "../agents/pack.ts";
+import type { Diagnostic } from "../diagnostics/index.ts";
+import type { Inputs } from "../feel/host/inputs.ts";
+import { toHost } from "../feel/host/write.ts";
+import { meter } from "../feel/limits.ts";
+import type { Value } from "../feel/values/value.ts";
+import type { Selection } from "../resolve/index.ts";
+import { Consultation } from "./agents/consult.ts";
+import type { Program } from "./program.ts";
+import { type DecisionRun, tracerOf } from "./trace/tracer.ts";
+
+export interface Trial {
+  outputs: Record<string, Value>;
+  decisions: readonly DecisionRun[];
+  diagnostics: Diagnostic[];
+  /** What it took of its own budget. */
+  steps: number;
+}
+
+/** `answers` go by the name of each agent decision. One with no answer, or null, fails by its policy. */
+export function runTrial(program: Program, selection: Selection, inputs: Inputs, answers: Inputs, now: Date): Trial {
+  const { model, limits } = program;
+  let left = 0;
+  const consultation = new Consultation({
+    model,
+    limits,
+    request: program.request({ ...selection, trace: true }),
+    inputs,
+    options: { clock: () => now, trace: true },
+    // A value too large for a caller to get is refused here too.
+    convert(value) {
+      toHost(value);
+      left = meter.steps;
+      return value;
+    },
+    past: {
+      journal: new Map(),
+      reasonFor: () => "no answer was given",
+      answer(question) {
+        const { name } = question.box.node;
+        const answer = Object.hasOwn(answers, name) ? answers[name] : null;
+        if (answer === null) return false;
+        question.attempts.push({ attempt: 0, answer: pack(answer), latency: 0 });
+        return true;
+      },
+    },
+  });
+  consultation.finish();
+  const { run, outputs } = consultation;
+  const { diagnostics } = run;
+  const isCut = diagnostics.some(({ code }) => code === "limit-exceeded");
+  const steps = (left > 0 || isCut) && Number.isFinite(limits.steps) ? limits.steps - left : 0;
+  return { outputs, decisions: tracerOf(run).decisions, diagnostics, steps };
+}

@@ -1,0 +1,59 @@
+// What one evaluation takes from the outside world: the time, and the results of impure calls.
+import { RulingError } from "../diagnostics/index.ts";
+import { type Limits, metered } from "./limits.ts";
+import type { Fault } from "./values/fault.ts";
+import { type FeelDateTime, fromJsDate } from "./values/temporal.ts";
+import type { Value } from "./values/value.ts";
+
+export type Clock = () => Date;
+
+/** The results of one impure call, in the order in which it was made. */
+export interface Recording {
+  results: (Value | Fault)[];
+  /** How many of them this pass has used. */
+  used: number;
+}
+
+export class Effects {
+  /** Impure calls by place and arguments, where they must give the same results in a later pass or a replay. */
+  declare readonly journal: Map<string, Recording> | undefined;
+  /** How many impure calls were made. A value whose computation made one may not be kept. */
+  declare calls: number;
+  declare private readonly clock: Clock | undefined;
+  declare private reading: Date | undefined;
+
+  constructor(clock?: Clock, journal?: Map<string, Recording>) {
+    this.journal = journal;
+    this.calls = 0;
+    this.clock = clock;
+    this.reading = undefined;
+  }
+
+  /** The evaluation's time. The clock is read once. */
+  get date(): Date {
+    this.reading ??= this.clock ? this.clock() : new Date();
+    if (!(this.reading instanceof Date) || Number.isNaN(this.reading.getTime()))
+      throw new RulingError("usage", "the clock must return a Date");
+    return this.reading;
+  }
+
+  get now(): FeelDateTime {
+    return fromJsDate(this.date);
+  }
+}
+
+let running: Effects | undefined;
+
+/** Those of the evaluation that is running. Types and built-ins need them, and are given nothing but values. */
+export const currentEffects = (): Effects => running ?? new Effects();
+
+/** Does a part of an evaluation under a fresh budget. A getter or a host function may start another within it. */
+export function evaluating<Result>(limits: Limits, effects: Effects, work: () => Result): Result {
+  const outer = running;
+  running = effects;
+  try {
+    return metered(limits, work);
+  } finally {
+    running = outer;
+  }
+}
