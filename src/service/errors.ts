@@ -32,9 +32,11 @@ export const statuses = {
   VERSION_CONFLICT: 409,
   NOTHING_TO_ROLL_BACK: 409,
   COMMAND_ID_CONFLICT: 409,
+  SECRET_ALREADY_SHOWN: 409,
   PAYLOAD_TOO_LARGE: 413,
   UNSUPPORTED_MEDIA_TYPE: 415,
   LIMIT_EXCEEDED: 422,
+  IDEMPOTENCY_KEY_REUSED: 422,
   RATE_LIMITED: 429,
   HEADERS_TOO_LARGE: 431,
   INTERNAL_ERROR: 500,
@@ -78,6 +80,10 @@ export function tooLarge(limit: number): ServiceError {
   const message = `the body is past the limit of ${limit.toLocaleString("en")} bytes`;
   return new ServiceError("PAYLOAD_TOO_LARGE", message, { limit, limit_bytes: limit });
 }
+
+/** Ends work that nobody waits for any more. */
+export const callerGone = (): ServiceError =>
+  new ServiceError("REQUEST_TIMEOUT", "the caller has gone, so the work was dropped");
 
 const FROM_ENGINE: Partial<Record<RulingError["code"], ErrorCode>> = {
   "invalid-json": "INVALID_JSON",

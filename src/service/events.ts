@@ -10,7 +10,7 @@ const version = { model, version: hash, number: z.int() };
 export const eventTypes = {
   ModelDeployed: z
     .object({ ...version, errors: z.int(), by: author })
-    .describe("A version was stored, or an existing one became the latest again."),
+    .describe("A version was stored, or one that the model has already was sent again."),
   VersionActivated: z
     .object({ ...version, previous: hash.nullable(), rollback: z.boolean(), by: author })
     .describe("A version became the one that answers."),
@@ -35,6 +35,7 @@ export const eventTypes = {
   RowsStored: z.object({ ref: z.string(), rows: z.int() }).describe("Rows were stored for later charts."),
   KeyCreated: z.object({ id: z.string(), name: z.string(), by: author }).describe("A key was made."),
   KeyRevoked: z.object({ id: z.string(), name: z.string(), by: author }).describe("A key was revoked."),
+  PolicyChanged: z.object({ secondApprover: z.boolean(), by: author }).describe("The rule for approvals was changed."),
   CommandFailed: z
     .object({ id: z.string(), code: z.string(), message: z.string() })
     .describe("A command that was accepted could not be carried out."),

@@ -1,19 +1,25 @@
 // The entry `ruling/server`: the decision service, with its REST, BEST and MCP transports on one port.
+
 import type { FastifyInstance } from "fastify";
 import { RulingError } from "../index.ts";
 import { increment } from "../store/database.ts";
+import { setFlag } from "../store/flags.ts";
 import { listKeys } from "../store/keys.ts";
 import type { Db } from "../store/tables.ts";
-import { createKey, type KeyRequest, keyOf } from "./access/keyring.ts";
+import { needsSecondApprover } from "./access/approval.ts";
+import { createKey, type KeyRequest, keyOf, operator } from "./access/keyring.ts";
 import { PERMISSIONS } from "./access/permissions.ts";
 import { validate } from "./operations/admit.ts";
 import { catalogue } from "./operations/catalogue.ts";
+import { perform } from "./operations/commit.ts";
 import { type KeyInfo, keyRequest, showStored } from "./operations/keys.ts";
+import { setPolicy } from "./operations/policy.ts";
 import { Service } from "./service.ts";
 import type { ServiceOptions } from "./settings.ts";
 import { addBest } from "./transports/best/routes.ts";
 import { asRulingError } from "./transports/command-line.ts";
-import { type DeployedFile, deployFiles, type FileSettings, watchFiles } from "./transports/files/deploy.ts";
+import type { DeployedFile, FileSettings } from "./transports/files/deploy.ts";
+import { ModelFiles } from "./transports/files/files.ts";
 import { addBasics, createApp, drainer, type HttpOptions } from "./transports/http/app.ts";
 import { listen } from "./transports/http/listen.ts";
 import { addMcp } from "./transports/mcp/route.ts";
@@ -66,27 +72,31 @@ async function ensureAdminKey(service: Service): Promise<string | undefined> {
   });
 }
 
+/** Leaving out the option ends no rule, since that would let any one replica end it for all. */
+async function storeFlags(service: Service): Promise<void> {
+  await setFlag(service.database.writer, "served", true);
+  if (service.options.secondApprover && !(await needsSecondApprover(service.database.reader)))
+    await perform(setPolicy, { secondApprover: true }, { service, key: operator("command line") });
+}
+
 export async function createServer(options: ServerOptions = {}): Promise<RulingServer> {
   checkOptions(options);
   const app = createApp(options);
   const service = await Service.open(options, catalogue, app.log);
+  await storeFlags(service).catch((cause) => service.close().then(() => refuse(cause)));
   await addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
   addMcp(app, service, options);
   addWorkbench(app, options);
   const drain = drainer(app, options);
-  const watches: (() => Promise<void>)[] = [];
+  const files = new ModelFiles(service, "activate");
   let closing: Promise<void> | undefined;
 
   return {
     app,
     listen: ({ port = 8080, host = "127.0.0.1" } = {}) => listen(app, port, host, options),
-    async deployFiles(paths, { watch, ...settings } = {}) {
-      const deployed = await deployFiles(service, paths, settings);
-      if (watch) watches.push(watchFiles(service, paths, deployed, settings));
-      return deployed;
-    },
+    deployFiles: (paths, settings = {}) => files.deploy(paths, settings),
     async createKey(request) {
       const checked = validate(keyRequest, request, "INVALID_DATA");
       const { row, secret } = await service.transact((transaction) => createKey(transaction, checked)).catch(refuse);
@@ -94,7 +104,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
     },
     ensureAdminKey: async () => (options.adminKey ? undefined : ensureAdminKey(service).catch(refuse)),
     close() {
-      closing ??= Promise.all([drain(), ...watches.map((stop) => stop())]).then(() => service.close());
+      closing ??= Promise.all([drain(), files.close()]).then(() => service.close());
       return closing;
     },
   };

@@ -62,7 +62,7 @@ export interface ServiceOptions {
   redact?: readonly string[];
   /** Evaluations, commands and events are deleted after this many days. By default nothing is. */
   retainDays?: number;
-  /** If true, a version goes live only by another key than the one that deployed it. */
+  /** Turns on the rule that a version goes live only by another key than the one that deployed it. The database keeps it. */
   secondApprover?: boolean;
   /** For models that are deployed from now on, whatever their own markers say. */
   dialect?: DialectName;

@@ -17,6 +17,19 @@ export function readJob(db: Db, id: string): Promise<JobRow | undefined> {
   return db.selectFrom("jobs").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
+/** The id of the job that a command started, while the job is kept. */
+export async function findJob(db: Db, key: string, command: string): Promise<string | undefined> {
+  return (
+    await db
+      .selectFrom("jobs")
+      .select("id")
+      .where("key_id", "=", key)
+      .where("command", "=", command)
+      .orderBy("id", "desc")
+      .executeTakeFirst()
+  )?.id;
+}
+
 export function readPart(db: Db, { job, part }: PartId): Promise<PartRow | undefined> {
   return db.selectFrom("parts").selectAll().where("job", "=", job).where("part", "=", part).executeTakeFirst();
 }

@@ -13,6 +13,8 @@ export interface Span {
 
 export type Logged = Pick<EvaluationRow, "id" | "version" | "record">;
 
+export type StoredEvaluation = EvaluationRow & { trial: string | null };
+
 export type Ids<Row> = SelectQueryBuilder<Tables, "evaluations" | "outcomes" | "new_outcomes", Row>;
 
 export function newestIn<Row>(query: Ids<Row>, { from, before }: Span): Ids<Row> {
@@ -25,8 +27,18 @@ export function idsOf(db: Db, model: string | undefined, span: Span): Ids<{ id: 
   return newestIn(model === undefined ? all : all.where("model", "=", model), span);
 }
 
-export function readEvaluation(db: Db, id: string): Promise<EvaluationRow | undefined> {
-  return db.selectFrom("evaluations").selectAll().where("id", "=", id).executeTakeFirst();
+const trialOf = (db: Db) =>
+  db.selectFrom("trials").select("id").where("trials.id", "=", sql.ref<string>("evaluations.id"));
+
+/** A column that is null unless the evaluation is a trial. */
+export const trialColumn = (db: Db) => trialOf(db).$castTo<{ id: string | null }>().as("trial");
+
+/** The ids of a model's real calls, which are what backtests and charts read. */
+const callsOf = (db: Db, model: string, span: Span): Ids<{ id: string }> =>
+  idsOf(db, model, span).where(({ not, exists }) => not(exists(trialOf(db))));
+
+export function readEvaluation(db: Db, id: string): Promise<StoredEvaluation | undefined> {
+  return db.selectFrom("evaluations").selectAll().select(trialColumn(db)).where("id", "=", id).executeTakeFirst();
 }
 
 /** The records with these ids, newest first, as far as one read goes. */
@@ -38,7 +50,7 @@ export function recordsAt(db: Db, ids: Ids<{ id: string }>) {
   return db.selectFrom("evaluations").where("id", "in", fitting).orderBy("id", "desc");
 }
 
-/** Cuts a model's records into spans of `size`, newest first, up to `limit` records. */
+/** Cuts a model's real calls into spans of `size`, newest first, up to `limit` records. */
 export async function splitLog(
   db: Db,
   model: string,
@@ -50,7 +62,7 @@ export async function splitLog(
   let rest = whole;
   for (let left = limit; left > 0; left -= size) {
     const offset = Math.min(size, left) - 1;
-    const [last, next] = await idsOf(db, model, rest).offset(offset).limit(2).execute();
+    const [last, next] = await callsOf(db, model, rest).offset(offset).limit(2).execute();
     spans.push(next ? { from: last.id, before: rest.before } : rest);
     if (!next) return { spans, more: false };
     rest = { from: whole.from, before: last.id };
@@ -61,7 +73,7 @@ export async function splitLog(
 /** Newest first, in pieces of at most `size` records that fit in memory. */
 export async function* readSpan(db: Db, model: string, span: Span, size: number): AsyncGenerator<Logged[]> {
   for (let { before } = span; ; ) {
-    const ids = idsOf(db, model, { from: span.from, before }).limit(size);
+    const ids = callsOf(db, model, { from: span.from, before }).limit(size);
     const rows = await recordsAt(db, ids).select(["id", "version", "record"]).execute();
     if (rows.length === 0) return;
     before = rows.at(-1)!.id;
@@ -71,7 +83,7 @@ export async function* readSpan(db: Db, model: string, span: Span, size: number)
 
 /** The oldest and the newest id of a model's records, if it has any. */
 export async function edgesOf(db: Db, model: string, span: Span): Promise<[string, string] | undefined> {
-  const newest = await idsOf(db, model, span).limit(1).executeTakeFirst();
-  const oldest = await idsOf(db, model, span).clearOrderBy().orderBy("id").limit(1).executeTakeFirst();
+  const newest = await callsOf(db, model, span).limit(1).executeTakeFirst();
+  const oldest = await callsOf(db, model, span).clearOrderBy().orderBy("id").limit(1).executeTakeFirst();
   return oldest && newest && [oldest.id, newest.id];
 }

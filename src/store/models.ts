@@ -1,6 +1,6 @@
 // Models, their immutable versions, and the history of their activations.
 import { stamp } from "./database.ts";
-import type { ActivationRow, Db, ModelRow, Stamped, VersionRow } from "./tables.ts";
+import type { ActivationRow, Db, Stamped, VersionRow } from "./tables.ts";
 
 const SUMMARY = [
   "model",
@@ -69,7 +69,7 @@ export function readVersion(db: Db, model: string, number: number): Promise<Vers
     .executeTakeFirstOrThrow();
 }
 
-/** Gives the version the next number. The caller holds the lock on models. */
+/** Gives the version the next number, and makes it the latest. The caller holds the lock on models. */
 export async function insertVersion(db: Db, version: Omit<VersionRow, "number">): Promise<VersionRow> {
   const { last } = await db
     .selectFrom("versions")
@@ -78,15 +78,20 @@ export async function insertVersion(db: Db, version: Omit<VersionRow, "number">)
     .executeTakeFirstOrThrow();
   const row = { ...version, number: (last ?? 0) + 1 };
   await db.insertInto("versions").values(row).execute();
+  const change = { latest: row.number, changed: stamp(db, "models") };
+  await db
+    .insertInto("models")
+    .values({ id: row.model, active: null, from_file: null, ...change })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(change))
+    .execute();
   return row;
 }
 
-export async function saveModel(db: Db, id: string, state: Pick<ModelRow, "latest" | "from_file">): Promise<void> {
-  const change = { ...state, changed: stamp(db, "models") };
+export async function setFileVersion(db: Db, id: string, number: number): Promise<void> {
   await db
-    .insertInto("models")
-    .values({ id, active: null, ...change })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet(change))
+    .updateTable("models")
+    .set({ from_file: number, changed: stamp(db, "models") })
+    .where("id", "=", id)
     .execute();
 }
 

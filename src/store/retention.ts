@@ -12,6 +12,14 @@ export async function deleteExpired({ writer }: Database): Promise<void> {
   await writer.deleteFrom("handles").where("expires", "<", Date.now()).execute();
   await writer.deleteFrom("keys").where("expires", "<", yesterday).execute();
   await writer.deleteFrom("jobs").where("id", "<", firstIdAt(yesterday)).where("status", "!=", "pending").execute();
+  await writer
+    .deleteFrom("commands")
+    .where("owns", "is", null)
+    .where("correlation", "=", "")
+    .where("accepted", "<", firstIdAt(yesterday))
+    .where("status", "!=", "pending")
+    .execute();
+  await writer.deleteFrom("held_files").where("expires", "<", Date.now()).execute();
   await writer.deleteFrom("leases").where("job", "not in", writer.selectFrom("parts").select("job")).execute();
 }
 
@@ -25,6 +33,8 @@ export async function deleteBefore({ writer: db }: Database, time: number, signa
   // The index goes first, so that an interrupted run leaves the evaluations by which the next knows to go on.
   if (await evaluations.executeTakeFirst()) await deleteOutcomes(db, before, signal);
   await repeat(db.deleteFrom("evaluations").where("id", "in", evaluations));
+  const trials = db.selectFrom("trials").select("id").where("id", "<", before).limit(STEP);
+  await repeat(db.deleteFrom("trials").where("id", "in", trials));
   const events = db.selectFrom("events").select("seq").where("time", "<", time).limit(STEP);
   await repeat(db.deleteFrom("events").where("seq", "in", events));
 

@@ -1,7 +1,7 @@
 // Searches the decision log. A search walks an index from its newest entry, so a page costs the same in a log of any size.
 import { type Expression, type SqlBool, sql } from "kysely";
-import { type Ids, idsOf, newestIn, recordsAt, type Span } from "./log.ts";
-import type { Db, EvaluationRow } from "./tables.ts";
+import { type Ids, idsOf, newestIn, recordsAt, type Span, type StoredEvaluation, trialColumn } from "./log.ts";
+import type { Db } from "./tables.ts";
 
 export interface Search extends Span {
   /** Absent for all models. */
@@ -75,7 +75,7 @@ async function byOutcome(db: Db, search: Search, value: string): Promise<IndexRa
 export async function searchLog(
   db: Db,
   search: Search,
-): Promise<{ rows: (EvaluationRow & { hash: string })[]; more: boolean }> {
+): Promise<{ rows: (StoredEvaluation & { hash: string })[]; more: boolean }> {
   const { outcome, limit } = search;
   let found: string[] = [];
   async function gather(ranges: IndexRange[]): Promise<void> {
@@ -102,7 +102,7 @@ export async function searchLog(
       join.onRef("versions.model", "=", "evaluations.model").onRef("number", "=", "version"),
     )
     .selectAll("evaluations")
-    .select("hash")
+    .select(["hash", trialColumn(db)])
     .execute();
   return { rows, more: rows.length > 0 && rows.at(-1)!.id !== found.at(-1) };
 }

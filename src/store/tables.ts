@@ -2,6 +2,8 @@
 import type { Generated, Kysely, Selectable } from "kysely";
 
 export type Counter = "models" | "keys" | "events" | "probe" | "erased";
+/** `served` tells that a service has run on the database, and not only `ruling mcp`. */
+export type Flag = "second-approver" | "served";
 export type Status = "pending" | "succeeded" | "failed";
 
 export interface Tables {
@@ -13,8 +15,13 @@ export interface Tables {
   models: ModelRow & Stamped;
   versions: VersionRow;
   activations: ActivationRow;
+  held_files: HeldFileRow;
+  /** A flag is set while its row exists. */
+  flags: { name: Flag };
   keys: KeyRow & Stamped;
   evaluations: EvaluationRow;
+  /** The evaluations that were no real calls. Kept apart, so that passing over them reads no record. */
+  trials: Pick<EvaluationRow, "id">;
   outcomes: OutcomeRow;
   /** Outcomes on their way into the index, in the order of their arrival. */
   new_outcomes: OutcomeRow;
@@ -38,9 +45,9 @@ export interface ModelRow {
   id: string;
   /** The number of the version that answers. */
   active: number | null;
-  /** The number of the version that was deployed last. */
+  /** The highest number among its versions. */
   latest: number;
-  /** The number of the version that was last deployed from a file. */
+  /** The number of the version that last went live from a file. */
   from_file: number | null;
 }
 
@@ -76,6 +83,14 @@ export interface ActivationRow {
   key_name: string;
 }
 
+/** The version that a running replica has as its file. The replica renews the row until it stops. */
+export interface HeldFileRow {
+  replica: string;
+  model: string;
+  version: number;
+  expires: number;
+}
+
 export interface KeyRow {
   id: string;
   hash: string;
@@ -107,6 +122,7 @@ export interface OutcomeRow {
 export interface CommandRow {
   key_id: string;
   id: string;
+  /** Empty for a REST call with an idempotency key. */
   correlation: string;
   /** The correlation again, on the command that first used it. Being unique, it gives each correlation one owner. */
   owns: string | null;

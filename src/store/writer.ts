@@ -8,6 +8,7 @@ import type { CommandRow, Db, EvaluationRow, EventRow, HandleRow, OutcomeRow, Ta
 export interface Entry {
   commands?: CommandRow[];
   evaluations?: EvaluationRow[];
+  trials?: Tables["trials"][];
   outcomes?: OutcomeRow[];
   handles?: HandleRow[];
   events?: EventRow[];
@@ -19,7 +20,7 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-const TABLES = ["commands", "evaluations", "outcomes", "handles", "events"] as const;
+const TABLES = ["commands", "evaluations", "trials", "outcomes", "handles", "events"] as const;
 /** A commit starts at the end of a turn of the event loop, or once this many wait, so that the disk works while the rest are read. */
 const EARLY_GROUP = 24;
 const MAX_GROUP_SIZE = 2000;

@@ -43,6 +43,8 @@ const calls = (
   "list-keys": [["administer"], {}],
   "create-key": [["administer"], { name: "new", permissions: ["evaluate"] }],
   "revoke-key": [["administer"], { id: made.key }],
+  "read-policy": [[], {}],
+  "set-policy": [["administer"], { secondApprover: false }],
 });
 
 function overRest(client: Client, { route }, input) {

@@ -4,6 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { root, scratch } from "../support.ts";
 import { onEachDatabase, sharedService } from "./harness.ts";
@@ -168,6 +169,69 @@ describe("over HTTP", () => {
     // A parameter that is not known leaves the call to the SDK.
     const [plain, bySdk] = [await call({}), await call({ other: true })];
     expect([plain[0], plain]).toEqual([status, bySdk]);
+  });
+
+  test("whatever its _meta and its headers, a call is answered as the SDK answers it", async () => {
+    const values = fc.constantFrom(
+      null,
+      1,
+      1.5,
+      "debug",
+      "2026-07-28",
+      "2025-11-25",
+      [],
+      {},
+      { name: "a", version: "1" },
+      { taskId: "a" },
+      { sampling: 1 },
+    );
+    const reserved = [
+      "protocolVersion",
+      "clientCapabilities",
+      "clientInfo",
+      "logLevel",
+      "related-task",
+      "subscriptionId",
+    ];
+    const keys = fc.constantFrom(
+      "progressToken",
+      "traceparent",
+      "other",
+      ...reserved.map((name) => `io.modelcontextprotocol/${name}`),
+    );
+    const changes = fc.constantFrom(
+      {},
+      {},
+      { "mcp-protocol-version": "2025-03-26" },
+      { "mcp-protocol-version": "2027-01-01" },
+      { "mcp-protocol-version": "" },
+      { "mcp-method": "ping" },
+      { "mcp-name": "" },
+      { "mcp-session-id": "a" },
+      { accept: "application/json;q=0, text/event-stream" },
+      { accept: "application/json-seq, text/event-streams" },
+      { "content-type": "application/json; charset=latin1" },
+    );
+    const property = fc.asyncProperty(
+      fc.boolean(),
+      fc.dictionary(keys, values, { maxKeys: 2 }),
+      changes,
+      async (isNewest, extra, change) => {
+        const headers = { accept, ...(isNewest && newest("describe-key")), ...change };
+        async function call(more: object) {
+          const params = { name: "describe-key", _meta: { ...(isNewest && meta), ...extra }, ...more };
+          const reply = await api.send(
+            "POST",
+            "/mcp",
+            { jsonrpc: "2.0", id: 1, method: "tools/call", params },
+            headers,
+          );
+          return [reply.status, reply.body ?? JSON.parse(/^data: (.*)$/m.exec(reply.text)![1])];
+        }
+        expect(await call({})).toEqual(await call({ other: true }));
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 400 });
   });
 
   test("an input under both of its spellings is refused", async () => {

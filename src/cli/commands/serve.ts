@@ -1,6 +1,6 @@
 // `ruling serve`: runs the decision service until it is told to stop.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Diagnostic, formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { LogLevel, ServerOptions } from "../../service/index.ts";
 import { greeting, trial, workbenchLink } from "../greeting.ts";
 import { examples } from "../output.ts";
@@ -41,7 +41,7 @@ export function define(command: Command): void {
     .option("--tls-key <file>", "its private key")
     .option("--behind-proxy", "a proxy in front provides TLS; believe its X-Forwarded headers")
     .option("--public-url <url>", "the address that callers use, where their requests name another")
-    .option("--second-approver", "a version goes live only by another key than the one that deployed it")
+    .option("--second-approver", "from now on, a version goes live only by another key than the one that deployed it")
     .addOption(new Option("--log-level <level>", "debug adds a line for each request").choices(levels).default("info"))
     .option("--json", "when ready, print { url, models, adminKey? } as one line of JSON");
   addServiceOptions(command)
@@ -101,7 +101,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   try {
     const models = await server.deployFiles(paths, { ...fileSettings(flags), watch: flags.watch });
     for (const { diagnostics } of models)
-      for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each as Diagnostic));
+      for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each));
     const stopped = stopSignal();
     const url = await server.listen(flags);
     // Last of all, so that no failure to start can lose the one sight of it.

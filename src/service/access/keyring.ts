@@ -28,6 +28,9 @@ export interface KeyRequest {
 /** Whoever runs the program: with the admin key, with files to deploy, or over standard input. */
 export const operator = (id: string): Key => ({ id, name: id, permissions: PERMISSIONS, models: null, expires: null });
 
+/** The id under which `ruling mcp` acts. It stands for no person, so it approves nothing. */
+export const MCP_KEY = "mcp";
+
 /** A secret holds 256 random bits, so a fast hash is as safe as a slow one. */
 const hashOf = (secret: string): string => hash("sha256", secret, "base64url");
 

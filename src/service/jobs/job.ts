@@ -5,7 +5,7 @@ import type { ServiceEvent } from "../events.ts";
 import type { Replica } from "../replica.ts";
 
 /** A result, with the records that must be on disk before anyone sees it. */
-export interface Done<Output> extends Pick<Entry, "evaluations" | "outcomes" | "handles"> {
+export interface Done<Output> extends Pick<Entry, "evaluations" | "trials" | "outcomes" | "handles"> {
   result: Output;
   publish?: ServiceEvent[];
 }

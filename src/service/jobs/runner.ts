@@ -17,7 +17,7 @@ import {
 } from "../../store/jobs.ts";
 import { FINISHED, LEASE_MILLISECONDS, leaseParts, setLeases } from "../../store/leases.ts";
 import type { JobRow } from "../../store/tables.ts";
-import { asServiceError, type ErrorBody, ServiceError } from "../errors.ts";
+import { asServiceError, callerGone, type ErrorBody, ServiceError } from "../errors.ts";
 import { eventRows, type ServiceEvent } from "../events.ts";
 import type { Replica } from "../replica.ts";
 import { pastLimit } from "../settings.ts";
@@ -87,7 +87,7 @@ export class Jobs {
       model: plan.model,
       key_id: key,
       command: receipt?.id ?? null,
-      correlation: receipt?.correlation ?? null,
+      correlation: receipt?.correlation || null,
       spec: stringifyJson(plan.spec),
       parts: plan.parts.length,
       status: "pending",
@@ -104,26 +104,24 @@ export class Jobs {
     return job.id;
   }
 
-  async result(id: string): Promise<unknown> {
-    return parseJson(await this.text(id));
-  }
-
-  /** Waits for the job's end, and gives its result as JSON. A job that failed throws its error. */
-  async text(id: string): Promise<string> {
+  /** Waits for the job's end, and gives its result as JSON. A job that failed throws, and one whose caller goes is ended. */
+  async result(id: string, isGone?: () => boolean): Promise<string> {
     for (;;) {
       if (this.closed) throw new ServiceError("BUSY", `the service is stopping; the job ${id} goes on`, { job: id });
       const next = once(this.service.signals, "tick");
-      const { status, result } = (await readJob(this.service.database.reader, id).catch((cause) => {
+      const job = (await readJob(this.service.database.reader, id).catch((cause) => {
         // A caller who sent it again would have it done twice.
         throw new ServiceError(this.service.report(cause).code, `the database failed; the job ${id} goes on`, {
           job: id,
         });
       }))!;
+      const { status, result } = job;
       if (status === "succeeded") return result!;
       if (status === "failed") {
         const { code, message, details } = parseJson(result!) as ErrorBody;
         throw new ServiceError(code, message, details);
       }
+      if (isGone?.()) await this.end(job, "failed", { result: callerGone().body });
       await next;
     }
   }
@@ -196,8 +194,8 @@ export class Jobs {
       if (error.status === 503) throw error;
       service.report(error);
       const { code, message } = error;
-      const publish: ServiceEvent[] = job.command
-        ? [{ type: "CommandFailed", data: { id: job.command, code, message } }]
+      const publish: ServiceEvent[] = job.correlation
+        ? [{ type: "CommandFailed", data: { id: job.command!, code, message } }]
         : [];
       await this.end(job, "failed", { result: error.body, publish });
     }

@@ -1,21 +1,11 @@
 // Fixes each import of a model to one stored version, so that the importer's answers never change under it.
-import { parse } from "node:path";
 import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
 import type { Import } from "../../model/index.ts";
 import type { ModelState } from "../../store/models.ts";
-import type { Call } from "../operations/operation.ts";
+import type { Key } from "../access/keyring.ts";
 import type { Bundle } from "./bundle.ts";
-import type { Version } from "./registry.ts";
-
-/** The id that a file's name gives its model. */
-export function idOfFile(path: string): string {
-  const { name } = parse(path.replaceAll("\\", "/"));
-  const id = name
-    .normalize()
-    .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
-    .replace(/^[^\p{L}\p{N}_]+|-+$/gu, "");
-  return [...id].slice(0, 100).join("") || "model";
-}
+import { idOfFile } from "./names.ts";
+import type { Registry, Version } from "./registry.ts";
 
 function candidatesFor({ namespace, locationUri = "" }: Import, models: ModelState[]): ModelState[] {
   const inNamespace = models.filter(({ active, latest }) => (active ?? latest).namespace === namespace);
@@ -31,7 +21,8 @@ function candidatesFor({ namespace, locationUri = "" }: Import, models: ModelSta
 export async function pinImports(
   importer: string,
   wanted: readonly Import[],
-  { service: { models }, key }: Call,
+  models: Registry,
+  key: Key,
   files: ReadonlyMap<string, number> | undefined,
 ): Promise<{ imports: Bundle["imports"]; conflicts: Diagnostic[] }> {
   await models.refresh();

@@ -3,7 +3,14 @@ import { LRUCache } from "lru-cache";
 import { type Diagnostic, didYouMean } from "../../diagnostics/index.ts";
 import { type DialectName, parseJson } from "../../index.ts";
 import type { Database } from "../../store/database.ts";
-import { findVersions, type ModelState, readModels, readVersion, type VersionSummary } from "../../store/models.ts";
+import {
+  everActive,
+  findVersions,
+  type ModelState,
+  readModels,
+  readVersion,
+  type VersionSummary,
+} from "../../store/models.ts";
 import type { Db } from "../../store/tables.ts";
 import { type Key, mayUse } from "../access/keyring.ts";
 import { ServiceError, withHint } from "../errors.ts";
@@ -50,6 +57,8 @@ export class Registry {
   private isInvalidated = false;
   private readonly versions: LRUCache<string, Version, { model: string; number: number }>;
   private readonly names = new LRUCache<string, number>({ max: 1000 });
+  /** The versions that are known to have been active, which stays true. */
+  private readonly released = new WeakSet<Version>();
 
   constructor({ reader }: Database) {
     this.db = reader;
@@ -106,6 +115,13 @@ export class Registry {
 
   numbered(model: string, number: number): Promise<Version> {
     return this.versions.forceFetch(`${model}/${number}`, { context: { model, number } });
+  }
+
+  /** Whether the version has never been active. */
+  async isDraft(version: Version): Promise<boolean> {
+    const { model, number } = version.summary;
+    if (!this.released.has(version) && (await everActive(this.db, model)).has(number)) this.released.add(version);
+    return !this.released.has(version);
   }
 
   private async resolve(id: string, name: VersionName | undefined, key: Key): Promise<Version> {

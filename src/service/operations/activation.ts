@@ -3,7 +3,6 @@
 import * as z from "zod";
 import { increment } from "../../store/database.ts";
 import {
-  everActive,
   insertActivation,
   listActivations,
   type ModelState,
@@ -12,6 +11,7 @@ import {
   type VersionSummary,
 } from "../../store/models.ts";
 import type { ActivationRow, Db } from "../../store/tables.ts";
+import { requireApprover } from "../access/approval.ts";
 import type { Key } from "../access/keyring.ts";
 import { OWNERS } from "../access/permissions.ts";
 import { ServiceError } from "../errors.ts";
@@ -20,7 +20,7 @@ import type { Done } from "../jobs/job.ts";
 import { findVersion, type VersionName } from "../models/registry.ts";
 import { author, expectedVersion, hash, isoTime, label, modelId, pageSize, time, versionName } from "../schemas.ts";
 import { authorOf } from "./keys.ts";
-import { type Call, command, type Impact, query } from "./operation.ts";
+import { command, type Impact, query } from "./operation.ts";
 
 const impact: Impact = {
   categories: ["compliance"],
@@ -101,12 +101,6 @@ export async function activate(
   return { result: { ...summary, changed: true }, publish };
 }
 
-async function requireSecondKey(transaction: Db, { service, key }: Call, version: VersionSummary): Promise<void> {
-  if (!service.options.secondApprover || version.key_id !== key.id) return;
-  if ((await everActive(transaction, version.model)).has(version.number)) return;
-  throw new ServiceError("FORBIDDEN", "this key deployed the version, so another key must activate it");
-}
-
 export const activateVersion = command({
   name: "activate-version",
   description: "Makes a stored version the one that answers. Every replica follows within a second.",
@@ -123,7 +117,7 @@ export const activateVersion = command({
         const { active } = (await lockModel(transaction, model))!;
         const next = await findVersion(transaction, model, version);
         requireCurrent("active", expectedActive, active);
-        await requireSecondKey(transaction, call, next);
+        await requireApprover(transaction, call.key, next);
         return activate(transaction, call.key, active, next, { note });
       },
     };

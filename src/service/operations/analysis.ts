@@ -4,9 +4,11 @@ import * as z from "zod";
 import type { BacktestResult, Change, CheckResult, DiffResult, SankeyRequest } from "../../analysis/index.ts";
 import { stringifyJson } from "../../index.ts";
 import { readSpan, type Span } from "../../store/log.ts";
+import { operator } from "../access/keyring.ts";
 import { OWNERS } from "../access/permissions.ts";
 import type { JobContext } from "../jobs/job.ts";
 import { PART_ROWS, partsOfLog } from "../jobs/parts.ts";
+import type { Bundle } from "../models/bundle.ts";
 import { anyObject, hash, label, modelId, period, versionName } from "../schemas.ts";
 import type { LogBacktest } from "../threads/tasks/analysis.ts";
 import { anyVersion, someVersion } from "./models.ts";
@@ -31,7 +33,7 @@ export const checkVersion = query({
   }),
   async read(input, call) {
     const { bundle } = await anyVersion(input, call);
-    return { version: bundle.hash, ...(await call.service.workers.run(LANE, "check", bundle)) };
+    return { version: bundle.hash, ...(await call.service.workers.run(LANE, "check", bundle, call)) };
   },
 });
 
@@ -55,40 +57,49 @@ export const diffVersions = query({
     unproved: list<DiffResult["unproved"]>("Decisions that may differ beyond the changes."),
     decisions: z.array(z.string()).describe("Those that were compared."),
   }),
-  async read(input, { service: { models, workers }, key }) {
+  async read(input, { service: { models, workers }, key, isGone }) {
     const { bundle: base } = await models.version(input.model, input.base, key);
     const { bundle: candidate } = await models.version(input.model, input.candidate, key);
-    const result = await workers.run(LANE, "diff", { base, candidate, decision: input.decision });
+    const result = await workers.run(LANE, "diff", { base, candidate, decision: input.decision }, { isGone });
     return { base: base.hash, candidate: candidate.hash, ...result };
   },
 });
 
 interface BacktestSpec {
+  base: number;
   number: number;
   more: boolean;
 }
 
+/** A job that release 0.1 stored names no base, and so gets the active version. */
+const bundlesOf = ({ service, model, spec, key }: JobContext<BacktestSpec>): Promise<Bundle[]> =>
+  Promise.all(
+    [spec.base, spec.number].map(async (name) => (await service.models.version(model, name, operator(key))).bundle),
+  );
+
 export const runBacktest = command({
   name: "run-backtest",
   description:
-    "Runs a version over the decision log, and counts the answers that would change. It uses the recorded clock and agent answers, and logs nothing.",
+    "Runs a version and the active one over the decision log, and counts the calls that they answer differently. It uses the recorded clock and agent answers, leaves out trials, and logs nothing.",
   needs: ["read-log"],
   route: { method: "POST", path: "/v1/models/{id}/backtest", id: "model" },
   input: z.strictObject({
     model: modelId,
     version: versionName,
+    base: versionName.optional().describe("The version to compare with. By default the active one."),
     ...period,
     limit: z.int().min(1).max(1e9).optional().describe("Uses only this many of the newest evaluations."),
   }),
   output: z.object({
     version: hash,
+    base: hash,
     compared: z.int(),
     changed: z.int().describe("Those among the compared in which any answer changed."),
     unanswered: z
       .int()
-      .describe("Left out, since the version asks an agent something that the record does not answer."),
-    unreadable: z.int().describe("Left out, since the version lacks the decision or service that was asked for."),
-    redacted: z.int().describe("Left out, since the version needs what was redacted."),
+      .describe("Left out, since either version asks an agent something that the record does not answer."),
+    unreadable: z.int().describe("Left out, since either version lacks the decision or service that was asked for."),
+    redacted: z.int().describe("Left out, since either version needs what was redacted."),
     more: z.boolean().describe("Whether the limit left older evaluations out."),
     outputs: list<BacktestResult["outputs"]>(
       "For each output, how often each answer became each other, and by how much numbers moved.",
@@ -99,24 +110,27 @@ export const runBacktest = command({
   produces: ["BacktestCompleted"],
   async run(input, { service, key }) {
     const { model, number } = (await service.models.version(input.model, input.version, key)).summary;
+    const base = (await service.models.version(model, input.base, key)).summary.number;
     const { spans, more } = await partsOfLog(service, model, input, input.limit);
-    return { plan: { model, spec: { number, more }, parts: spans } };
+    return { plan: { model, spec: { base, number, more }, parts: spans } };
   },
   job: {
-    async part(span: Span, { service, model, spec }: JobContext<BacktestSpec>) {
-      const { bundle } = await service.models.numbered(model, spec.number);
+    async part(span: Span, context: JobContext<BacktestSpec>) {
+      const [base, candidate] = await bundlesOf(context);
+      const { service, model } = context;
       let results: LogBacktest[] = [];
       for await (const rows of readSpan(service.database.reader, model, span, PART_ROWS)) {
-        const task = { bundle, rows, earlier: stringifyJson(results) };
+        const task = { base, candidate, rows, earlier: stringifyJson(results) };
         results = [await service.workers.run(`${model} (jobs)`, "backtest", task)];
       }
       return { result: results };
     },
-    async finish(parts, { service, model, spec }) {
-      const { hash: version } = (await service.models.numbered(model, spec.number)).summary;
+    async finish(parts, context) {
+      const { service, model, spec } = context;
+      const [{ hash: base }, { hash: version }] = await bundlesOf(context);
       const whole = await service.workers.run(`${model} (jobs)`, "merge", stringifyJson(parts.flat()));
       const data = { model, version, evaluations: whole.compared, changed: whole.changed };
-      return { result: { ...whole, version, more: spec.more }, publish: [{ type: "BacktestCompleted", data }] };
+      return { result: { ...whole, version, base, more: spec.more }, publish: [{ type: "BacktestCompleted", data }] };
     },
   },
 });

@@ -11,6 +11,7 @@ import { getDecision, listDecisions, replayDecision } from "./log.ts";
 import { chartOutcomes } from "./log-charts.ts";
 import { describeModel, downloadSource, listModels, listModelVersions, readModelVersion } from "./models.ts";
 import type { Operation } from "./operation.ts";
+import { readPolicy, setPolicy } from "./policy.ts";
 import { getJob, getResult } from "./results.ts";
 import { routeRequest } from "./router.ts";
 
@@ -44,6 +45,8 @@ const declared = [
   listAllKeys,
   createNewKey,
   revokeOneKey,
+  readPolicy,
+  setPolicy,
 ] as const;
 
 export const catalogue: readonly Operation[] = declared;

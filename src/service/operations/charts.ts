@@ -15,7 +15,7 @@ import type { Replica } from "../replica.ts";
 import { anyObject, label, time } from "../schemas.ts";
 import { REFERENCE_MILLISECONDS } from "../settings.ts";
 import type { Drawn } from "../threads/tasks/charts.ts";
-import { command, query } from "./operation.ts";
+import { type Call, command, query } from "./operation.ts";
 
 export const LANE = "(charts)";
 const CHART_PERMISSIONS = ["evaluate", "read-log"] as const;
@@ -24,10 +24,10 @@ export const chartOutput = anyObject<ChartOutput>(
 );
 
 /** In base 64. */
-export async function pngOf(service: Replica, { svg }: ChartSuccess): Promise<string> {
+export async function pngOf(call: Call, { svg }: ChartSuccess): Promise<string> {
   // Loaded by a worker alone, the addon is unloaded when that worker ends, and the threads that ran its code then crash.
   await import("@resvg/resvg-js");
-  return service.workers.run(LANE, "png", svg!);
+  return call.service.workers.run(LANE, "png", svg!, call);
 }
 
 async function referentOf(service: Replica, ref: unknown, key: string): Promise<Referent | "expired" | undefined> {
@@ -43,9 +43,13 @@ export async function draw(
   service: Replica,
   key: string,
   request: Record<string, unknown>,
+  isGone?: () => boolean,
 ): Promise<Done<ChartOutput>> {
   const dataset = await referentOf(service, request.datasetRef, key);
-  return doneOf(await service.workers.run(LANE, "chart", { request: stringifyJson(request), dataset }), key);
+  return doneOf(
+    await service.workers.run(LANE, "chart", { request: stringifyJson(request), dataset }, { isGone }),
+    key,
+  );
 }
 
 function doneOf({ output, handles }: Drawn, key: string): Done<ChartOutput> {
@@ -67,12 +71,13 @@ export const renderChart = command({
   input: anyObject("A chart request.", requestSchema),
   output: chartOutput,
   produces: ["ChartRendered"],
-  run(request, { service, key, wantsPicture }) {
+  run(request, { service, key, wantsPicture, isGone }) {
     const { output = {} } = request;
     return draw(
       service,
       key.id,
       wantsPicture && isRecord(output) ? { ...request, output: { ...output, svg: true } } : request,
+      isGone,
     );
   },
   picture: (output: ChartOutput) => output,
@@ -104,9 +109,12 @@ export const chartTable = command({
     chart: chartOutput,
   }),
   produces: ["ChartRendered"],
-  async run({ name, theme, width, height, ...choices }, { service, key }): Promise<Done<{ chart: ChartOutput }>> {
+  async run(
+    { name, theme, width, height, ...choices },
+    { service, key, isGone },
+  ): Promise<Done<{ chart: ChartOutput }>> {
     const look = { name, theme, output: { svg: true, width, height } };
-    const { drawn, ...read } = await service.workers.run(LANE, "table", { ...choices, look });
+    const { drawn, ...read } = await service.workers.run(LANE, "table", { ...choices, look }, { isGone });
     const done = doneOf(drawn, key.id);
     return { ...done, result: { ...read, chart: done.result } };
   },
@@ -123,8 +131,8 @@ export const storeRows = command({
   output: z.object({ ref: z.string(), createdAt: time, expiresAt: time }),
   produces: ["RowsStored"],
   created: () => true,
-  async run({ rows }, { service, key }) {
-    const { output, handles } = await service.workers.run(LANE, "rows", stringifyJson(rows));
+  async run({ rows }, { service, key, isGone }) {
+    const { output, handles } = await service.workers.run(LANE, "rows", stringifyJson(rows), { isGone });
     if (output.status === "error")
       throw new ServiceError("INVALID_DATA", withHint(output.errors[0].message, output.errors[0].hint), {
         errors: output.errors,

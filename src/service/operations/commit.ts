@@ -1,6 +1,7 @@
 // Makes a command's effect durable. Its records, its events and its own receipt are stored in one transaction.
 
-import { stringifyJson } from "../../index.ts";
+import { parseJson, stringifyJson } from "../../index.ts";
+import type { Db } from "../../store/tables.ts";
 import type { Entry } from "../../store/writer.ts";
 import { eventRows } from "../events.ts";
 import type { Done, Receipt } from "../jobs/job.ts";
@@ -9,16 +10,34 @@ import { type Call, type Effect, isCommand, type Operation } from "./operation.t
 
 export type Outcome = { result: unknown } | { job: string };
 
-function entryOf(done: Done<unknown>, { key }: Call, receipt: Receipt | undefined): Entry {
+function entryOf(done: Done<unknown>, { key }: Call, receipt?: Receipt, operation?: Operation): Entry {
   if (!done.publish && !receipt) return done;
-  const { evaluations, outcomes, handles, publish = [], result } = done;
+  const { evaluations, trials, outcomes, handles, publish = [], result } = done;
+  const kept = operation?.secret ? { id: (result as { id: string }).id } : result;
   return {
-    commands: receipt && [{ ...receipt, status: "succeeded", result: stringifyJson(result) }],
+    commands: receipt && [{ ...receipt, status: "succeeded", result: stringifyJson(kept) }],
     evaluations,
+    trials,
     outcomes,
     handles,
-    events: eventRows(publish, key.id, receipt?.correlation ?? null),
+    events: eventRows(publish, key.id, receipt?.correlation || null),
   };
+}
+
+/** Runs `work` in one transaction with the rows that it leaves, and then logs its events. */
+export async function transact<Result>(
+  call: Call,
+  work: (transaction: Db) => Promise<Done<Result>>,
+  rowsOf = (done: Done<Result>): Entry => entryOf(done, call),
+): Promise<Done<Result>> {
+  const { service } = call;
+  const done = await service.transact(async (transaction) => {
+    const done = await work(transaction);
+    await service.writer.appendWithin(transaction, rowsOf(done));
+    return done;
+  });
+  for (const { type, data } of done.publish ?? []) service.log.info(data, type);
+  return done;
 }
 
 export async function commit(
@@ -29,17 +48,9 @@ export async function commit(
 ): Promise<Outcome> {
   const { service } = call;
   if ("plan" in effect) return { job: await service.jobs.submit(operation.name, effect.plan, call.key.id, receipt) };
-  if ("transact" in effect) {
-    const done = await service.transact(async (transaction) => {
-      const done = await effect.transact(transaction);
-      await service.writer.appendWithin(transaction, entryOf(done, call, receipt));
-      return done;
-    });
-    for (const { type, data } of done.publish ?? []) service.log.info(data, type);
-    return done;
-  }
+  if ("transact" in effect) return transact(call, effect.transact, (done) => entryOf(done, call, receipt, operation));
   if (receipt || effect.evaluations || effect.handles || effect.publish)
-    await service.writer.append(entryOf(effect, call, receipt));
+    await service.writer.append(entryOf(effect, call, receipt, operation));
   if (effect.evaluations) service.metrics.evaluations.inc(effect.evaluations.length);
   return effect;
 }
@@ -51,12 +62,12 @@ export async function start(operation: Operation, input: unknown, call: Call): P
 }
 
 /** Waits for a job. Its result is parsed only where a transport must look into it for a chart. */
-export async function resultOf(outcome: Outcome, operation: Operation, { service: { jobs } }: Call): Promise<unknown> {
+export async function resultOf(outcome: Outcome, operation: Operation, { service, isGone }: Call): Promise<unknown> {
   if (!("job" in outcome)) return outcome.result;
-  return operation.picture ? jobs.result(outcome.job) : new JsonText(await jobs.text(outcome.job));
+  const text = await service.jobs.result(outcome.job, isGone);
+  return operation.picture ? parseJson(text) : new JsonText(text);
 }
 
 export async function perform(operation: Operation, input: unknown, call: Call): Promise<unknown> {
-  const outcome = await start(operation, input, call);
-  return "job" in outcome ? call.service.jobs.result(outcome.job) : outcome.result;
+  return resultOf(await start(operation, input, call), operation, call);
 }

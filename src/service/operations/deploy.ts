@@ -1,8 +1,10 @@
 // Stores a model's source as an immutable version, named by its content.
+
 import { hash as digest } from "node:crypto";
 import * as z from "zod";
 import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
-import { findVersions, insertVersion, saveModel } from "../../store/models.ts";
+import { findVersions, insertVersion } from "../../store/models.ts";
+import { needsSecondApprover } from "../access/approval.ts";
 import { asServiceError } from "../errors.ts";
 import type { ServiceEvent } from "../events.ts";
 import type { Bundle } from "../models/bundle.ts";
@@ -26,7 +28,7 @@ interface Deployment {
 const deployed = versionInfo.extend({
   model: z.string(),
   active: z.boolean(),
-  created: z.boolean().describe("False if the model had this very version already."),
+  created: z.boolean().describe("False if the model had this very version already, in which case nothing changed."),
   imports: z.array(pin),
   diagnostics,
 });
@@ -49,16 +51,16 @@ function bundleOf(source: string, imports: Bundle["imports"], dialect: DialectNa
   return { hash: digest("sha256", source + context), source, imports, dialect };
 }
 
-async function inspect({ model, source, dialect, files }: Deployment, call: Call) {
+export async function inspect({ model, source, dialect, files }: Deployment, call: Call) {
   const { workers, options } = call.service;
   const run = (bundle: Bundle) =>
     workers
-      .run("(deployments)", "inspect", bundle)
+      .run("(deployments)", "inspect", bundle, call)
       .catch((error) => Promise.reject(asServiceError(error, "INVALID_MODEL")));
   let bundle = bundleOf(asUtf8(source), [], dialect ?? options.dialect);
   const alone = await run(bundle);
   if (alone.wanted.length === 0) return { ...alone, bundle };
-  const { imports, conflicts } = await pinImports(model, alone.wanted, call, files);
+  const { imports, conflicts } = await pinImports(model, alone.wanted, call.service.models, call.key, files);
   bundle = bundleOf(bundle.source, imports, bundle.dialect);
   const linked = imports.length > 0 ? await run(bundle) : alone;
   const hinted = linked.diagnostics.map(
@@ -68,14 +70,11 @@ async function inspect({ model, source, dialect, files }: Deployment, call: Call
   return { ...linked, bundle, diagnostics: [...conflicts, ...hinted] };
 }
 
-/**
- * A file goes live whenever its content is not what it was the last time. An unchanged file changes nothing, so that a
- * restart does not undo what people have activated since.
- */
+/** A file is only stored here. Whether it goes live is decided once all the files are known. */
 async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deployed>> {
   const { model, expectedLatest } = deployment;
   const isFile = deployment.files !== undefined;
-  const { key, service } = call;
+  const { key } = call;
   const { bundle, name, namespace, description, diagnostics } = await inspect(deployment, call);
   const imports = bundle.imports.map(showPin);
   return {
@@ -104,19 +103,15 @@ async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deploy
       const { number, errors } = version;
       const publish: ServiceEvent[] = [];
       let isActive = state?.active?.number === number;
-      if (!isFile || state?.fromFile !== number) {
-        // A file with errors is passed over, so that mending it back to what it was is no change either.
-        const from_file = isFile && errors === 0 ? number : (state?.fromFile ?? null);
-        await saveModel(transaction, model, { latest: number, from_file });
+      if (!isFile || !existing)
         publish.push({
           type: "ModelDeployed",
           data: { model, version: bundle.hash, number, errors, by: authorOf(key) },
         });
-        const isFirst = !state && key.permissions.includes("activate") && !service.options.secondApprover;
-        if ((isFile || isFirst) && errors === 0) {
-          publish.push(...((await activate(transaction, key, state?.active, version)).publish ?? []));
-          isActive = true;
-        }
+      const isFirst = !state && !isFile && errors === 0 && key.permissions.includes("activate");
+      if (isFirst && !(await needsSecondApprover(transaction))) {
+        publish.push(...(await activate(transaction, key, undefined, version)).publish!);
+        isActive = true;
       }
       const result = { model, ...showVersion(version), active: isActive, created: !existing, imports, diagnostics };
       return { result: result as Deployed, publish };

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { hasErrors } from "../../diagnostics/index.ts";
 import { type Evaluation, type Inputs, stringifyJson, type Trace } from "../../index.ts";
+import { OWNERS } from "../access/permissions.ts";
 import { ServiceError } from "../errors.ts";
 import type { ServiceEvent } from "../events.ts";
 import type { Done, JobContext } from "../jobs/job.ts";
@@ -13,7 +14,7 @@ import type { Version } from "../models/registry.ts";
 import type { Replica } from "../replica.ts";
 import { anyObject, diagnostics, hash, label, modelId, values, versionName } from "../schemas.ts";
 import type { EvaluationRequest } from "../threads/evaluator.ts";
-import { command } from "./operation.ts";
+import { type Call, command } from "./operation.ts";
 
 const MAX_BATCH_ROWS = 100_000;
 /** Few, since a part that is lost is run again, and calls to an agent cost money. */
@@ -21,12 +22,18 @@ const AGENT_PART_ROWS = 24;
 
 const selection = {
   model: modelId,
-  version: versionName.optional().describe("A version's number or hash. By default the active one."),
+  version: versionName
+    .optional()
+    .describe("A version's number or hash. By default the active one. A draft needs a key that may read the model."),
   decision: z
     .union([label(1000), z.array(label(1000)).min(1).max(1000)], "expected a name or a list of names")
     .optional()
     .describe("A decision's name or id, or a list of them. By default, the decisions that no other requires."),
   service: label(1000).optional().describe("A decision service's name or id."),
+  trial: z
+    .boolean()
+    .optional()
+    .describe("Marks the call in the log, and keeps it out of backtests and charts. Every call of a draft is a trial."),
 };
 
 export const trace = z.array(
@@ -45,16 +52,39 @@ interface Answer extends Pick<Evaluation, "outputs" | "diagnostics" | "trace"> {
   decisionId?: string;
 }
 
-type EvaluationSpec = EvaluationRequest & { number: number; needsAgent: boolean };
+type EvaluationSpec = EvaluationRequest & { number: number; needsAgent: boolean; isTrial: boolean };
+
+/** Whether the call is a trial. A key that may only evaluate is an application's, which must run approved rules, on the record. */
+async function admitTrial(
+  { service, key }: Call,
+  version: Version,
+  asked: { version?: unknown; trial?: boolean },
+): Promise<boolean> {
+  const isDraft = asked.version !== undefined && (await service.models.isDraft(version));
+  if (!isDraft && !asked.trial) return false;
+  if (OWNERS.some((each) => key.permissions.includes(each))) return true;
+  const { model, number } = version.summary;
+  const what = isDraft ? `version ${number} of "${model}" has never been active, so running it` : "a trial";
+  throw new ServiceError("FORBIDDEN", `${what} also needs the permission ${OWNERS.join(" or ")}`, { needs: OWNERS });
+}
 
 /** Any process on the database may take a part, also one with other flags, so a job carries those that it depends on. */
 function specOf(
   service: Replica,
   version: Version,
   { decision, service: name, trace }: EvaluationRequest,
+  isTrial: boolean,
 ): EvaluationSpec {
   const needsAgent = service.evaluator.waitsForAgent(version);
-  return { decision, service: name, trace, redact: service.options.redact, number: version.summary.number, needsAgent };
+  return {
+    decision,
+    service: name,
+    trace,
+    redact: service.options.redact,
+    number: version.summary.number,
+    needsAgent,
+    isTrial,
+  };
 }
 
 async function versionFor({ service, model, spec }: JobContext<EvaluationSpec>): Promise<Version> {
@@ -63,10 +93,15 @@ async function versionFor({ service, model, spec }: JobContext<EvaluationSpec>):
   return service.models.numbered(model, spec.number);
 }
 
-function doneOf({ outputs, diagnostics, trace, row, outcomes }: Answered, version: string, isCommand: boolean) {
+function doneOf(
+  { outputs, diagnostics, trace, row, outcomes }: Answered,
+  version: string,
+  isCommand: boolean,
+  isTrial: boolean,
+) {
   const result: Answer = { id: row.id, version, outputs, diagnostics };
   if (trace) result.trace = trace;
-  const done: Done<Answer> = { result, evaluations: [row], outcomes };
+  const done: Done<Answer> = { result, evaluations: [row], outcomes, trials: isTrial ? [{ id: row.id }] : undefined };
   if (!isCommand) return done;
   result.decisionId = row.id;
   const data = { model: row.model, version, decisionId: row.id, failed: hasErrors(diagnostics) };
@@ -91,13 +126,17 @@ export const evaluateDecision = command({
     decisionId: z.string().optional().describe("The id again, in the result of a BEST command."),
   }),
   produces: ["DecisionEvaluated"],
-  async run(input, { service, key, correlation }) {
+  async run(input, call) {
+    const { service, key, correlation, isGone } = call;
     const version = await service.models.version(input.model, input.version, key);
+    const isTrial = await admitTrial(call, version, input);
     const isCommand = correlation !== undefined;
-    if (!isCommand || !service.evaluator.waitsForAgent(version))
-      return doneOf(await service.evaluator.one(version, input, input.inputs, key.id), version.summary.hash, isCommand);
+    if (!isCommand || !service.evaluator.waitsForAgent(version)) {
+      const answer = await service.evaluator.one(version, input, input.inputs, { key: key.id, isGone });
+      return doneOf(answer, version.summary.hash, isCommand, isTrial);
+    }
     // The command is stored before any agent is asked, so that a retry on another replica pays for no second call.
-    const spec = specOf(service, version, input);
+    const spec = specOf(service, version, input, isTrial);
     return { plan: { model: input.model, spec, parts: [input.inputs] } };
   },
   job: {
@@ -105,20 +144,25 @@ export const evaluateDecision = command({
     async part(inputs: Inputs, context: JobContext<EvaluationSpec>) {
       const { service, key, spec } = context;
       const version = await versionFor(context);
-      const answer = await service.evaluator.one(version, spec, inputs, key);
-      const { result, publish, ...rows } = doneOf(answer, version.summary.hash, true);
+      const answer = await service.evaluator.one(version, spec, inputs, { key });
+      const { result, publish, ...rows } = doneOf(answer, version.summary.hash, true, spec.isTrial);
       return { ...rows, result: { result, publish } };
     },
     finish: async ([done]: Done<Answer>[]) => done,
   },
 });
 
-async function answerMany(rows: Inputs[], context: JobContext<EvaluationSpec>): Promise<Done<Answer[]>> {
+async function answerMany(
+  rows: Inputs[],
+  context: JobContext<EvaluationSpec>,
+  isGone?: () => boolean,
+): Promise<Done<Answer[]>> {
   const { service, key, spec } = context;
-  const answers = await service.evaluator.many(await versionFor(context), spec, rows, key);
+  const answers = await service.evaluator.many(await versionFor(context), spec, rows, { key, isGone });
   return {
     result: answers.map(({ row, outputs, diagnostics }) => ({ id: row.id, outputs, diagnostics })),
     evaluations: answers.map(({ row }) => row),
+    trials: spec.isTrial ? answers.map(({ row }) => ({ id: row.id })) : undefined,
     outcomes: answers.flatMap(({ outcomes }) => outcomes),
   };
 }
@@ -145,13 +189,15 @@ export const evaluateBatch = command({
     results: z.array(answer).describe("In the order of the inputs."),
   }),
   produces: ["BatchEvaluated"],
-  async run({ model, version: name, inputs, ...asked }, { service, key }) {
-    const version = await service.models.version(model, name, key);
-    const spec = specOf(service, version, asked);
+  async run(input, call) {
+    const { model, inputs } = input;
+    const { service, key } = call;
+    const version = await service.models.version(model, input.version, key);
+    const spec = specOf(service, version, input, await admitTrial(call, version, input));
     const waits = spec.needsAgent;
     const rows = waits ? AGENT_PART_ROWS : PART_ROWS;
     if (inputs.length > (waits ? 0 : rows)) return { plan: { model, spec, parts: inGroups(inputs, rows) } };
-    const done = await answerMany(inputs, { service, model, key: key.id, spec });
+    const done = await answerMany(inputs, { service, model, key: key.id, spec }, call.isGone);
     const summary = { version: version.summary.hash, failed: countFailed(done.result) };
     const publish: ServiceEvent[] = [
       { type: "BatchEvaluated", data: { model, ...summary, evaluations: inputs.length } },

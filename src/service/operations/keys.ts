@@ -64,6 +64,7 @@ export const createNewKey = command({
   needs: ["administer"],
   // BEST would store the secret as the command's result, and MCP would show it to a language model.
   only: "rest",
+  secret: true,
   route: { method: "POST", path: "/v1/keys" },
   input: keyRequest,
   output: storedKey.extend({ secret: z.string() }),

@@ -4,9 +4,8 @@ import { unpack } from "../../agents/pack.ts";
 import { hasErrors } from "../../diagnostics/index.ts";
 import { Decimal, explain, type Trace } from "../../index.ts";
 import { timeOf } from "../../store/ids.ts";
-import { readEvaluation } from "../../store/log.ts";
+import { readEvaluation, type StoredEvaluation } from "../../store/log.ts";
 import { searchLog } from "../../store/search.ts";
-import type { EvaluationRow } from "../../store/tables.ts";
 import { mayUse } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
 import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf, unpackEntries } from "../log/records.ts";
@@ -41,10 +40,14 @@ const entry = z.object({
   inputs: values("As they were given, but for those that are redacted."),
   outputs: values("By the name of each decision."),
   failed: z.boolean().describe("Whether an error is among its diagnostics."),
+  trial: z
+    .boolean()
+    .optional()
+    .describe("True for a trial or a call of a draft, which backtests and charts leave out."),
   redacted: z.array(z.string()).optional().describe("The inputs that were left out."),
 });
 
-function entryOf(row: EvaluationRow, record: StoredRecord, version: string): z.infer<typeof entry> {
+function entryOf(row: StoredEvaluation, record: StoredRecord, version: string): z.infer<typeof entry> {
   const { id, model, version: number, key_id: key } = row;
   const { decision, service, inputs, outputs, diagnostics = [], redacted } = record;
   return {
@@ -59,12 +62,13 @@ function entryOf(row: EvaluationRow, record: StoredRecord, version: string): z.i
     inputs: unpackEntries(inputs),
     outputs: unpackEntries(outputs),
     failed: hasErrors(diagnostics),
+    trial: row.trial === null ? undefined : true,
     redacted,
   };
 }
 
 /** An evaluation of a model that the key is not for looks the same as none. */
-async function findEvaluation(id: string, { service, key }: Call): Promise<EvaluationRow> {
+async function findEvaluation(id: string, { service, key }: Call): Promise<StoredEvaluation> {
   const row = await readEvaluation(service.database.reader, id.toLowerCase());
   if (row && mayUse(key, row.model)) return row;
   throw new ServiceError("EVALUATION_NOT_FOUND", "the log has no evaluation with this id", { decisionId: id });
@@ -155,7 +159,7 @@ export const getDecision = query({
     if (input.trace === false) return result;
     const { trace = [], differences } = kept
       ? { trace: unpack(kept) as Trace, differences: [] }
-      : await call.service.workers.run(row.model, "replay", { bundle, record: row.record });
+      : await call.service.workers.run(row.model, "replay", { bundle, record: row.record }, call);
     return { ...result, trace, explanation: explain(trace), ...(differences.length > 0 && { differences }) };
   },
 });
@@ -187,7 +191,7 @@ export const replayDecision = query({
     const { models, workers } = call.service;
     const { model, version, record } = await findEvaluation(input.decisionId, call);
     const { bundle } = await models.version(model, input.version ?? version, call.key);
-    const result = await workers.run(model, "replay", { bundle, record });
+    const result = await workers.run(model, "replay", { bundle, record }, call);
     const same = !result.differences.some(({ kind }) => kind === "output");
     return { version: bundle.hash, same, ...result, redacted: readRecord(record).redacted };
   },

@@ -16,6 +16,8 @@ export interface Call {
   correlation?: string;
   /** The caller wants a chart drawn, whatever the request says. */
   wantsPicture?: boolean;
+  /** Whether the caller has stopped waiting. Work that has not begun is then dropped. */
+  isGone?(): boolean;
 }
 
 /** What a command wants done. Nothing has changed until the service commits it, together with the command's own record. */
@@ -52,6 +54,8 @@ interface Declaration<Input, Output> {
   only?: "rest" | "best";
   /** Its body may be as large as the limit `largeBody`. */
   large?: boolean;
+  /** Its result holds a secret, so only the result's `id` is stored for retries. */
+  secret?: boolean;
   /** Whether the result is of something new, which REST answers with 201. */
   created?(result: Output): boolean;
   /** What REST sends in place of JSON. */
@@ -96,3 +100,6 @@ export const bodyLimitOf = ({ large }: Operation, limits: ServiceLimits): number
   large ? limits.largeBody : limits.body;
 
 export const summaryOf = ({ description }: Operation): string => description.replace(/(?<=\.) .*/s, "");
+
+export const pascalCase = (name: string): string =>
+  name.replace(/(?:^|-)(.)/g, (_, first: string) => first.toUpperCase());

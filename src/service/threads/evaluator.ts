@@ -25,6 +25,12 @@ export interface EvaluationRequest {
   redact?: readonly string[];
 }
 
+interface Requester {
+  /** The id of the key that asks. */
+  key: string;
+  isGone?(): boolean;
+}
+
 /** Keeps the agent's replies, so that none is paid for twice when an evaluation starts again. */
 function memoized(agent: Agent): Agent {
   const replies = new Map<string, AgentReply>();
@@ -57,17 +63,27 @@ export class Evaluator {
     return description.asksAgents && this.options.agent !== undefined;
   }
 
-  async one(version: Version, request: EvaluationRequest, inputs: Inputs, key: string): Promise<Answered> {
+  async one(
+    version: Version,
+    request: EvaluationRequest,
+    inputs: Inputs,
+    { key, isGone }: Requester,
+  ): Promise<Answered> {
     const origin = originOf(version, request, key);
     const options = this.optionsOf(version, request);
     const answer = await this.withinBudget(version, origin, options, inputs);
-    return answer ?? (await this.onWorker("evaluate", version, origin, options, [inputs]))[0];
+    return answer ?? (await this.onWorker("evaluate", version, origin, options, [inputs], isGone))[0];
   }
 
   /** In the order of the rows. */
-  async many(version: Version, request: EvaluationRequest, rows: readonly Inputs[], key: string): Promise<Answered[]> {
-    if (this.waitsForAgent(version)) return this.concurrently(version, request, rows, key);
-    const origin = originOf(version, request, key);
+  async many(
+    version: Version,
+    request: EvaluationRequest,
+    rows: readonly Inputs[],
+    requester: Requester,
+  ): Promise<Answered[]> {
+    if (this.waitsForAgent(version)) return this.concurrently(version, request, rows, requester);
+    const origin = originOf(version, request, requester.key);
     const options = this.optionsOf(version, request);
     const count = recordMeter(this.limits);
     const answers: Answered[] = [];
@@ -78,16 +94,23 @@ export class Evaluator {
       if (answers.push(count(answer)) % 4 === 0) await nextTurn();
     }
     if (answers.length === rows.length) return answers;
-    return answers.concat(await this.onWorker("evaluate", version, origin, options, rows.slice(answers.length)));
+    return answers.concat(
+      await this.onWorker("evaluate", version, origin, options, rows.slice(answers.length), requester.isGone),
+    );
   }
 
-  private async concurrently(version: Version, request: EvaluationRequest, rows: readonly Inputs[], key: string) {
+  private async concurrently(
+    version: Version,
+    request: EvaluationRequest,
+    rows: readonly Inputs[],
+    requester: Requester,
+  ) {
     const count = recordMeter(this.limits);
     const answers: Answered[] = [];
     let next = 0;
     const work = async (): Promise<void> => {
       for (let index = next++; index < rows.length; index = next++)
-        answers[index] = count(await this.one(version, request, rows[index], key));
+        answers[index] = count(await this.one(version, request, rows[index], requester));
     };
     // After a failure, no further row is paid for.
     await Promise.all(Array.from({ length: this.options.concurrency ?? 8 }, work)).finally(() => {
@@ -132,6 +155,7 @@ export class Evaluator {
     origin: Origin,
     { agent, ...options }: AsyncOptions,
     rows: readonly Inputs[],
+    isGone?: () => boolean,
   ): Promise<Answered[]> {
     if (isLarge(version) && !this.shared.has(version)) this.shared.set(version, shareable(version.bundle));
     const offer = agent && offerAgent(agent);
@@ -141,7 +165,10 @@ export class Evaluator {
     const ports = offer && [offer.port];
     try {
       if (name === "withinBudget") return await workers.runResident(name, task, ports);
-      return await workers.run(rows.length > 1 ? `${origin.model} (jobs)` : origin.model, name, task, ports);
+      return await workers.run(rows.length > 1 ? `${origin.model} (jobs)` : origin.model, name, task, {
+        ports,
+        isGone,
+      });
     } finally {
       offer?.close();
     }

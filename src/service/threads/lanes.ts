@@ -1,11 +1,11 @@
 // Shares threads among lanes of work, so that one busy lane, or two, leave room for any other.
-import { ServiceError } from "../errors.ts";
+import { callerGone, ServiceError } from "../errors.ts";
 
 const MAX_WAITING = 200;
 
 interface Lane {
   running: number;
-  waiting: (() => void)[];
+  waiting: { start(): void; drop(): void; isGone?(): boolean }[];
 }
 
 export class Lanes {
@@ -19,19 +19,20 @@ export class Lanes {
     this.free = threads;
   }
 
-  /** Waits for a thread, and gives the function that frees it. */
-  async enter(name: string): Promise<() => void> {
+  /** Waits for a thread, and gives the function that frees it. It throws if the caller goes in the meantime. */
+  async enter(name: string, isGone?: () => boolean): Promise<() => void> {
+    this.admit();
     const lane = this.lanes.get(name) ?? { running: 0, waiting: [] };
     if (lane.waiting.length >= MAX_WAITING)
       throw new ServiceError("BUSY", `${MAX_WAITING} heavy calls for ${name} are waiting already; try again shortly`);
     this.lanes.set(name, lane);
-    await new Promise<void>((resolve) => {
-      lane.waiting.push(resolve);
+    await new Promise<void>((start, reject) => {
+      lane.waiting.push({ start, drop: () => reject(callerGone()), isGone });
       this.admit();
     });
     return () => {
       this.free++;
-      if (--lane.running === 0 && lane.waiting.length === 0) this.lanes.delete(name);
+      lane.running--;
       this.admit();
     };
   }
@@ -39,11 +40,15 @@ export class Lanes {
   /** A lane takes at most half of the threads, and the last free one only if it has no other. */
   private admit(): void {
     for (const [name, lane] of this.lanes) {
-      if (this.free === 0) return;
-      if (lane.waiting.length === 0 || lane.running >= (this.free > 1 ? this.threads >> 1 : 1)) continue;
+      const gone = lane.waiting.filter(({ isGone }) => isGone?.());
+      for (const { drop } of gone) drop();
+      if (gone.length > 0) lane.waiting = lane.waiting.filter((each) => !gone.includes(each));
+      if (lane.running === 0 && lane.waiting.length === 0) this.lanes.delete(name);
+      if (this.free === 0 || lane.waiting.length === 0 || lane.running >= (this.free > 1 ? this.threads >> 1 : 1))
+        continue;
       this.free--;
       lane.running++;
-      lane.waiting.shift()!();
+      lane.waiting.shift()!.start();
       this.lanes.delete(name);
       this.lanes.set(name, lane);
     }

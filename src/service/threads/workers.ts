@@ -35,9 +35,9 @@ export class Workers {
     lane: string,
     name: Name,
     input: Input<Name>,
-    ports?: MessagePort[],
+    { ports, isGone }: { ports?: MessagePort[]; isGone?(): boolean } = {},
   ): Output<Name> {
-    const leave = await this.lanes.enter(lane);
+    const leave = await this.lanes.enter(lane, isGone);
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), Math.min(1000 * this.limits.own.seconds, MAX_TIMER_MILLISECONDS));
     try {

@@ -57,6 +57,7 @@ function Evaluation(evaluation: Explained) {
   return (
     <Page title="Evaluation" about={about} actions={actions}>
       <Problems diagnostics={diagnostics} />
+      {evaluation.trial && <Note tone="plain">This was a trial, so backtests and charts leave it out.</Note>}
       {redacted && <Note tone="plain">The log leaves out {redacted.join(", ")}.</Note>}
       {differences && (
         <Note tone="warn">The explanation is rebuilt from the record, and does not end in the recorded answer.</Note>

@@ -68,7 +68,7 @@ const Rows = ({ evaluations, namesModel }: { evaluations: Logged[]; namesModel: 
   <Table layout="fixed" verticalSpacing={7}>
     <Headings of={{ Time: 190, ...(namesModel ? { Model: 140 } : { Version: 84 }), Inputs: "auto", Answer: "30%" }} />
     <Table.Tbody>
-      {evaluations.map(({ id, time, model, number, inputs, outputs, failed }) => {
+      {evaluations.map(({ id, time, model, number, inputs, outputs, failed, trial }) => {
         const answers = Object.values(outputs);
         return (
           <Table.Tr key={id} className="linked-row">
@@ -80,7 +80,8 @@ const Rows = ({ evaluations, namesModel }: { evaluations: Logged[]; namesModel: 
             </Table.Td>
             <Table.Td className="clipped soft">{briefFields(inputs)}</Table.Td>
             <Table.Td className="clipped">
-              {failed && <Tag tone="bad">Error</Tag>} {brief(answers.length === 1 ? answers[0] : outputs)}
+              {trial && <Tag tone="plain">Trial</Tag>} {failed && <Tag tone="bad">Error</Tag>}{" "}
+              {brief(answers.length === 1 ? answers[0] : outputs)}
             </Table.Td>
           </Table.Tr>
         );

@@ -1,9 +1,11 @@
 // The dialog that stores a file, or a new model, under an id.
+
 import { Button, NativeSelect, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { RulingError } from "ruling";
 import { useLocation } from "wouter";
+import { idOfFile, idOfName } from "../../../src/service/models/names.ts";
 import { call, path } from "../service/client.ts";
 import { modelsQuery, refreshModels } from "../service/queries.ts";
 import { Cancel, Dialog } from "../shell/dialog.tsx";
@@ -26,23 +28,20 @@ const ENCODINGS = Object.entries({
   gb18030: "Chinese, simplified",
 }).map(([value, label]) => ({ value, label }));
 
-const idFrom = (name: string): string =>
-  name
-    .normalize()
-    .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
-    .replace(/^[^\p{L}\p{N}_]+|-+$/gu, "");
-
 export default function AddModel(props: { file?: File; model?: string; isLast: boolean; onClose(): void }) {
   const { file, onClose } = props;
   const [, navigate] = useLocation();
   const [name, setName] = useState("");
   const [typedId, setId] = useState(props.model);
-  const id = typedId ?? idFrom(file?.name.replace(/\.\w+$/, "") ?? name.toLowerCase());
+  const id = typedId ?? (file ? idOfFile(file.name) : idOfName(name.toLowerCase()));
   const existing = useQuery(modelsQuery).data?.find((each) => each.id === id);
   const [encoding, setEncoding] = useState("");
   const read = useQuery({
-    queryKey: ["file", useId(), encoding],
-    queryFn: () => readFile(file!, encoding || undefined),
+    queryKey: ["file", useId(), encoding, existing?.id],
+    queryFn: () =>
+      readFile(file!, encoding || undefined, async () =>
+        existing ? (await call<"describe-model">(path`/models/${existing.id}`)).decisions : [],
+      ),
     enabled: file !== undefined,
     staleTime: "static",
     gcTime: 0,

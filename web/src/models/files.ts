@@ -1,4 +1,5 @@
 // Models to and from the files on the user's machine.
+
 import type { Diagnostic } from "ruling";
 import {
   type CellReading,
@@ -12,6 +13,7 @@ import {
   writeSpreadsheet,
   writeVdj,
 } from "ruling/formats";
+import { inheritedTableName } from "../../../src/service/models/names.ts";
 import { saveFile } from "../shell/save-file.ts";
 
 export const formats = { dmn: "DMN XML", vdj: "VDJ (JSON)", xlsx: "Excel workbook", csv: "CSV" };
@@ -26,13 +28,20 @@ export interface ReadFile {
   cells?: CellReading[];
 }
 
-export async function readFile(file: File, encoding?: string): Promise<ReadFile> {
+/** `earlier` gives the decisions of the model of which the file becomes a new version. */
+export async function readFile(
+  file: File,
+  encoding: string | undefined,
+  earlier: () => Promise<{ name: string }[]>,
+): Promise<ReadFile> {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const diagnostics: Diagnostic[] = [];
   const options = { file: file.name, encoding, diagnostics };
   if (isSpreadsheetPath(file.name) || isWorkbook(bytes)) {
     const cells: CellReading[] = [];
-    const definitions = await readSpreadsheet(bytes, { ...options, cells });
+    const first = await readSpreadsheet(bytes, { ...options, cells });
+    const tableName = inheritedTableName(first, await earlier());
+    const definitions = tableName ? await readSpreadsheet(bytes, { ...options, tableName, diagnostics: [] }) : first;
     return { source: writeDmn(definitions), definitions, diagnostics, cells };
   }
   // The text is stored letter for letter, with any part that the reader cannot take in.

@@ -21,12 +21,12 @@ type Backtested = Replies["run-backtest"];
 
 const SHOWN_MOVES = 5;
 
-export const useBacktest = (model: string, version: number, limit: number | undefined) =>
+export const useBacktest = (model: string, base: number | undefined, version: number, limit: number | undefined) =>
   useQuery({
-    queryKey: ["backtest", model, version, limit],
+    queryKey: ["backtest", model, base, version, limit],
     queryFn: ({ signal }) =>
-      call<"run-backtest">(path`/models/${model}/backtest`, { body: { version, limit }, exact: true, signal }),
-    enabled: useMay("read-log"),
+      call<"run-backtest">(path`/models/${model}/backtest`, { body: { base, version, limit }, exact: true, signal }),
+    enabled: useMay("read-log") && base !== undefined,
     refetchOnWindowFocus: false,
     gcTime: 0,
   });
@@ -34,12 +34,12 @@ export const useBacktest = (model: string, version: number, limit: number | unde
 export function Backtest({ compared, changed, unanswered, unreadable, redacted, outputs, sankey }: Backtested) {
   const reasons = {
     "need an agent’s answer that the log lacks": unanswered,
-    "ask for something that this version lacks": unreadable,
+    "ask for something that one of the versions lacks": unreadable,
     "need inputs that the log leaves out": redacted,
   };
   const left = Object.entries(reasons).filter(([, number]) => number > 0);
   if (compared === 0 && left.length === 0)
-    return <Empty icon={ScrollText} title="The log has no calls of this model yet" />;
+    return <Empty icon={ScrollText} title="The log has no real calls of this model yet" />;
   return (
     <>
       {(changed === 0 || left.length > 0) && (

@@ -19,6 +19,7 @@ import { Backtest, Samples, useBacktest } from "./backtest.tsx";
 import { Changes, useDiff } from "./changes.tsx";
 
 const SHOWN_FINDINGS = 10;
+const NO_BASE = <p className="padded soft">No version is active, so there is nothing to compare with.</p>;
 const REACHES = [
   { value: "10000", label: "The newest 10,000 calls" },
   { value: "100000", label: "The newest 100,000 calls" },
@@ -45,7 +46,7 @@ function Review({ model, candidate, active }: { model: string; candidate: Versio
   const [move, setMove] = useState<Move>();
   const [reach, setReach] = useState(REACHES[0].value);
   const diff = useDiff(model, active?.number, number);
-  const backtest = useBacktest(model, number, Number(reach) || undefined);
+  const backtest = useBacktest(model, active?.number, number, Number(reach) || undefined);
   const check = useQuery({
     queryKey: ["check", model, number],
     queryFn: () => call<"check-model">(path`/models/${model}/versions/${number}/check`, { exact: true }),
@@ -106,14 +107,22 @@ function Review({ model, candidate, active }: { model: string; candidate: Versio
               )}
             </Loaded>
           ) : (
-            <p className="padded soft">No version is active, so there is nothing to compare with.</p>
+            NO_BASE
           )}
         </Card>
-        <Card title="Backtest" about="Calls from the log, run again on this version." actions={reachChoice}>
+        <Card
+          title="Backtest"
+          about="Calls from the log, run again on the active version and on this one."
+          actions={reachChoice}
+        >
           <Needs any={["read-log"]} to="run a backtest">
-            <Loaded query={backtest} doing="Running the log">
-              {(result) => <Backtest {...result} />}
-            </Loaded>
+            {active ? (
+              <Loaded query={backtest} doing="Running the log">
+                {(result) => <Backtest {...result} />}
+              </Loaded>
+            ) : (
+              NO_BASE
+            )}
           </Needs>
         </Card>
         {backtest.data?.samples[0] && <Samples model={model} version={number} samples={backtest.data.samples} />}

@@ -73,7 +73,7 @@ export function TrialProvider({ example, children }: { example: Values; children
   const { mutate, data, variables, isPending, error } = useMutation({
     mutationFn: (asked: { inputs: Values; model: Model }) =>
       call<"evaluate-decision">(path`/models/${id}/evaluate`, {
-        body: { inputs: asked.inputs, version: stored.version, trace: true },
+        body: { inputs: asked.inputs, version: stored.version, trace: true, trial: true },
         exact: true,
       }),
   });

@@ -36,16 +36,17 @@ export function Toolbar({ versions, onSaved }: { versions: Versions; onSaved(num
 
   const save = useMutation({
     async mutationFn(saved: Draft) {
-      const { number, version, errors } = await call<"deploy-model">(path`/models/${id}`, {
+      const { number, version, errors, created } = await call<"deploy-model">(path`/models/${id}`, {
         method: "PUT",
         query: { expectedLatest: expected.current, dialect: stored.dialect },
         body: sourceOf(saved),
       });
-      expected.current = version;
+      if (created) expected.current = version;
       const [next] = await Promise.all([queryClient.fetchQuery(sourceQuery(id, number)), refreshModels()]);
       noteSaved(next, saved);
       const format = next.format === stored.format ? "" : ` It is stored as ${next.format.toUpperCase()}.`;
-      if (errors > 0) notify(`Saved version ${number}, with ${counted(errors, "error")}.${format}`, "warn");
+      if (!created) notify(`The model has this already, as version ${number}.`);
+      else if (errors > 0) notify(`Saved version ${number}, with ${counted(errors, "error")}.${format}`, "warn");
       else notify(`Saved version ${number}.${format}`);
       return number;
     },

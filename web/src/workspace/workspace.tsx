@@ -45,8 +45,8 @@ async function exampleOf(model: string, version: number, mayReadLog: boolean): P
     call<"describe-model">(path`/models/${model}`, { query: { version }, exact: true }),
     mayReadLog ? call<"list-decisions">("/evaluations", { query: { model, limit: 10 }, exact: true }) : undefined,
   ]);
-  const fits = ({ failed, redacted, inputs }: Logged) =>
-    !failed && !redacted && Object.keys(inputs).sort().join() === Object.keys(example).sort().join();
+  const fits = ({ failed, trial, redacted, inputs }: Logged) =>
+    !failed && !trial && !redacted && Object.keys(inputs).sort().join() === Object.keys(example).sort().join();
   return log?.evaluations.find(fits)?.inputs ?? example;
 }
 

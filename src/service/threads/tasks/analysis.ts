@@ -1,6 +1,5 @@
 // Checks, examples, comparisons and backtests.
 
-import { mapEntries, unpack } from "../../../agents/pack.ts";
 import {
   Backtest,
   type BacktestResult,
@@ -13,7 +12,7 @@ import {
 import { isReadByRules, REDACTED } from "../../../engine/index.ts";
 import { parseJson, RulingError, replay } from "../../../index.ts";
 import type { Logged } from "../../../store/log.ts";
-import { readRecord, type StoredRecord } from "../../log/records.ts";
+import { readRecord, type StoredRecord, unpackEntries } from "../../log/records.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { modelOf } from "./models.ts";
 
@@ -33,9 +32,14 @@ const joined = (parts: LogBacktest[]): LogBacktest => ({
 });
 
 /** `earlier` is a list of results to add to, as JSON. */
-export async function backtest(task: { bundle: Bundle; rows: Logged[]; earlier: string }): Promise<LogBacktest> {
-  const { bundle, rows, earlier } = task;
-  const model = modelOf(bundle);
+export async function backtest(task: {
+  base: Bundle;
+  candidate: Bundle;
+  rows: Logged[];
+  earlier: string;
+}): Promise<LogBacktest> {
+  const { rows, earlier } = task;
+  const models = [modelOf(task.base), modelOf(task.candidate)];
   const tally = new Backtest();
   const harmless = new Map<string, boolean>();
   let redacted = 0;
@@ -43,7 +47,7 @@ export async function backtest(task: { bundle: Bundle; rows: Logged[]; earlier: 
   function isWholeEnough({ redacted: paths, outputs, questions = [] }: StoredRecord): boolean {
     if (!paths) return true;
     const key = JSON.stringify(paths);
-    if (!harmless.has(key)) harmless.set(key, !isReadByRules(model.resolved, paths));
+    if (!harmless.has(key)) harmless.set(key, !models.some(({ resolved }) => isReadByRules(resolved, paths)));
     const answers = questions.flatMap(({ attempts }) => attempts.map(({ answer }) => answer));
     return harmless.get(key)! && !JSON.stringify([outputs, answers]).includes(REDACTED);
   }
@@ -55,10 +59,12 @@ export async function backtest(task: { bundle: Bundle; rows: Logged[]; earlier: 
       continue;
     }
     try {
-      const { outputs: after, differences } = await replay(model, record, { exact: "auto" });
-      if (differences.some(({ kind }) => kind === "question")) tally.skip("unanswered");
-      else
-        tally.add({ id, inputs: mapEntries(record.inputs, unpack), before: mapEntries(record.outputs, unpack), after });
+      // The logged outputs are of whichever version was active then, so both sides are run.
+      const before = await replay(models[0], record, { exact: "auto" });
+      const after = await replay(models[1], record, { exact: "auto" });
+      if ([before, after].some(({ differences }) => differences.some(({ kind }) => kind === "question")))
+        tally.skip("unanswered");
+      else tally.add({ id, inputs: unpackEntries(record.inputs), before: before.outputs, after: after.outputs });
     } catch (error) {
       if (!(error instanceof RulingError)) throw error;
       tally.skip("unreadable");

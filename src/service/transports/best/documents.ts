@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import manifest from "../../../../package.json" with { type: "json" };
 import type { Key } from "../../access/keyring.ts";
 import { catalogue } from "../../operations/catalogue.ts";
-import { isAllowed, isCommand, type Operation } from "../../operations/operation.ts";
+import { isAllowed, isCommand, type Operation, pascalCase } from "../../operations/operation.ts";
 import { type JsonSchema, jsonSchemaOf } from "../../schemas.ts";
 import { type Recipe, recipesFor } from "./recipes.ts";
 
@@ -15,8 +15,6 @@ const offered = catalogue.filter(({ only = "best" }) => only === "best");
 export const commands = offered.filter(isCommand);
 export const queries = offered.filter((operation) => !isCommand(operation));
 
-export const pascalCase = (name: string): string =>
-  name.replace(/(?:^|-)(.)/g, (_, first: string) => first.toUpperCase());
 export const kebabCase = (type: string): string => type.replace(/(?<=.)[A-Z]/g, "-$&").toLowerCase();
 
 export const pathOf = (operation: Operation): string =>

@@ -67,9 +67,9 @@ export function addBest(root: FastifyInstance, service: Service, options: HttpOp
   root.addHook("preClose", async () => streams.close());
 
   async function routes(app: FastifyInstance): Promise<void> {
-    function get(path: string, read: (request: FastifyRequest) => unknown, type?: string): void {
+    function get(path: string, read: (request: FastifyRequest, reply: FastifyReply) => unknown, type?: string): void {
       app.get(path, async (request, reply) => {
-        sendJson(reply, await read(request), type);
+        sendJson(reply, await read(request, reply), type);
         return reply;
       });
     }
@@ -101,18 +101,24 @@ export function addBest(root: FastifyInstance, service: Service, options: HttpOp
         },
       },
       (request, reply) => {
-        inbox.accept(request.key, bytesOf(request, reply)).then(
-          (accepted) => sendJson(reply.code(service.database.durable ? 201 : 202), accepted),
-          (error) => reply.send(error),
-        );
+        inbox
+          .accept(request.key, bytesOf(request, reply), () => reply.raw.destroyed)
+          .then(
+            (accepted) => sendJson(reply.code(service.database.durable ? 201 : 202), accepted),
+            (error) => reply.send(error),
+          );
       },
     );
 
-    get("/queries/:schema", (request) => {
+    get("/queries/:schema", (request, reply) => {
       const { key, query } = request;
       const operation = named(queries, request);
       requirePermission(operation, key);
-      return perform(operation, admit(operation, key, fromQueryString(operation.input, query)), { service, key });
+      return perform(operation, admit(operation, key, fromQueryString(operation.input, query)), {
+        service,
+        key,
+        isGone: () => reply.raw.destroyed,
+      });
     });
 
     get("/events", (request) => eventPage(service, request.key, request.query, endpoint(request)));

@@ -1,19 +1,18 @@
-// Deploys model files under their names, each after the files that it imports, and again when they change.
-import { watch } from "node:fs";
+// Stores model files as versions under their names, each after the files that it imports.
+
 import { readdir, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { sourceText } from "../../../formats/source.ts";
-import { type Diagnostic, RulingError } from "../../../index.ts";
-import { type FileOptions, readBytes, readModelFile } from "../../../node.ts";
+import { RulingError } from "../../../index.ts";
+import { type FileOptions, type ModelFiles, readBytes, readModelFile } from "../../../node.ts";
 import { isSpreadsheetPath } from "../../../rows/file-types.ts";
+import { findVersions } from "../../../store/models.ts";
 import { operator } from "../../access/keyring.ts";
-import { asServiceError } from "../../errors.ts";
-import { idOfFile } from "../../models/imports.ts";
+import { idOfFile, inheritedTableName } from "../../models/names.ts";
 import { perform } from "../../operations/commit.ts";
-import { type Deployed, deployModel } from "../../operations/deploy.ts";
+import { type Deployed, deployModel, inspect } from "../../operations/deploy.ts";
 import { exampleOf } from "../../operations/models.ts";
 import type { Service } from "../../service.ts";
-import { singleFlight } from "../../single-flight.ts";
 import { asRulingError } from "../command-line.ts";
 
 export type FileSettings = Pick<FileOptions, "importRoot" | "encoding">;
@@ -25,12 +24,8 @@ export type DeployedFile = Deployed & {
   example(): Promise<Record<string, unknown>>;
 };
 
-/** An editor saves in several steps. */
-const SETTLE_MILLISECONDS = 100;
-const RETRY_MILLISECONDS = 1000;
-
 /** A folder stands for the DMN and VDJ files in it. Its other files may be data, so they count only when named. */
-async function filesAt(path: string): Promise<string[]> {
+export async function filesAt(path: string): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
   const names = (await readdir(path)).filter((name) => /^[^.].*\.(?:dmn|vdj)$/i.test(name)).sort();
   if (names.length > 0) return names.map((name) => join(path, name));
@@ -42,14 +37,17 @@ async function filesAt(path: string): Promise<string[]> {
   );
 }
 
-class Deployer {
+export class Deployer {
   readonly deployed = new Map<string, DeployedFile>();
-  /** By the id that it takes. */
-  readonly seen = new Map<string, string>();
+  /** The files by the ids that they take. */
+  private readonly seen = new Map<string, string>();
   private readonly service: Service;
   private readonly settings: FileOptions;
+  private readonly isReadOnly: boolean;
 
-  constructor(service: Service, settings: FileSettings) {
+  /** With `isReadOnly`, it refuses a file that would change the model. */
+  constructor(service: Service, settings: FileSettings, isReadOnly: boolean) {
+    this.isReadOnly = isReadOnly;
     this.service = service;
     this.settings = { ...settings, limits: service.engineLimits };
   }
@@ -67,7 +65,7 @@ class Deployer {
       );
     this.seen.set(model, file);
 
-    const { definitions, imports, diagnostics } = await readModelFile(file, this.settings);
+    const { definitions, imports, diagnostics } = await this.read(file, model);
     const files = new Map<string, number>();
     for (const path of Object.keys(imports).reverse()) {
       await this.add(path, true);
@@ -80,10 +78,19 @@ class Deployer {
       : sourceText(await readBytes(file), { file, encoding: this.settings.encoding });
     const { service } = this;
     const call = { service, key: operator("file") };
-    const result = (await perform(deployModel, { model, source, files }, call).catch((cause) =>
-      Promise.reject(asRulingError(cause, { file })),
-    )) as Deployed;
-    const located = (result.diagnostics as Diagnostic[]).map((each) => ({
+    const deployment = { model, source, files };
+    const refuse = (cause: unknown) => Promise.reject(asRulingError(cause, { file }));
+    if (this.isReadOnly) {
+      const { bundle } = await inspect(deployment, call).catch(refuse);
+      const [stored] = await findVersions(service.database.reader, model, bundle.hash);
+      const state = service.models.models.get(model);
+      if (!stored || ![state?.active?.number, state?.fromFile].includes(stored.number)) {
+        const hint = "leave the file out to use the models as they are, or give --allow-changes";
+        throw new RulingError("usage", `the file would change "${model}" in a service's database`, { file }, hint);
+      }
+    }
+    const result = (await perform(deployModel, deployment, call).catch(refuse)) as Deployed;
+    const located = result.diagnostics.map((each) => ({
       ...each,
       location: { file, ...each.location },
     }));
@@ -93,79 +100,17 @@ class Deployer {
       file,
       isImport,
       example,
-      diagnostics: [...(isSheet ? diagnostics : []), ...located] as never,
+      diagnostics: [...(isSheet ? diagnostics : []), ...located],
     });
   }
-}
 
-export async function deployFiles(
-  service: Service,
-  paths: readonly string[],
-  settings: FileSettings,
-): Promise<DeployedFile[]> {
-  const deployer = new Deployer(service, settings);
-  for (const path of paths) for (const file of await filesAt(path)) await deployer.add(file);
-  return [...deployer.deployed.values()];
-}
-
-/** Folders are watched, since editors replace a file when they save it. Gives the function that stops. */
-export function watchFiles(
-  service: Service,
-  paths: readonly string[],
-  deployed: readonly DeployedFile[],
-  settings: FileSettings,
-): () => Promise<void> {
-  const known = new Map(deployed.map(({ model, version }) => [model, version]));
-  const faults = new Map<string, string>();
-  let running = Promise.resolve();
-  let timer: NodeJS.Timeout | undefined;
-  let isStopped = false;
-
-  function reloadIn(milliseconds: number): void {
-    clearTimeout(timer);
-    if (isStopped) return;
-    timer = setTimeout(() => {
-      running = reload();
-    }, milliseconds);
+  private async read(file: string, model: string): Promise<ModelFiles> {
+    const read = await readModelFile(file, this.settings);
+    const { models } = this.service;
+    const state = models.models.get(model);
+    if (!state || !isSpreadsheetPath(file)) return read;
+    const { description } = await models.numbered(model, (state.active ?? state.latest).number);
+    const tableName = inheritedTableName(read.definitions, description.decisions);
+    return tableName === undefined ? read : readModelFile(file, { ...this.settings, tableName });
   }
-
-  function warn(file: string, cause: unknown): void {
-    const { message } = asServiceError(cause);
-    if (faults.get(file) !== message) service.log.warn({ file, cause: message }, "a file was not deployed");
-    faults.set(file, message);
-    // No further change to the file may come to set it off again.
-    if ((cause as RulingError).code === "database-unavailable") reloadIn(RETRY_MILLISECONDS);
-  }
-
-  const reload = singleFlight(async () => {
-    const deployer = new Deployer(service, settings);
-    for (const path of paths) {
-      for (const file of await filesAt(path).catch((error) => warn(path, error) ?? []))
-        await deployer.add(file).then(
-          () => faults.delete(file),
-          (error) => warn(file, error),
-        );
-    }
-    for (const { model, version, file, errors, diagnostics } of deployer.deployed.values()) {
-      if (errors > 0 && known.get(model) !== version)
-        service.log.warn({ file, diagnostics }, "a file has errors, so it was stored as a draft");
-      known.set(model, version);
-    }
-  });
-
-  const folders = new Set(deployed.map(({ file }) => resolve(dirname(file))));
-  const watchers = [...folders].map((folder) =>
-    watch(folder, (_event, name) => {
-      // The database may lie in the same folder, and changes with every evaluation.
-      if (name && !/\.(?:dmn|vdj)$/i.test(name) && !deployed.some(({ file }) => resolve(file) === join(folder, name)))
-        return;
-      reloadIn(SETTLE_MILLISECONDS);
-    }).on("error", (error) => warn(folder, error)),
-  );
-  return () => {
-    isStopped = true;
-    clearTimeout(timer);
-    for (const watcher of watchers) watcher.close();
-    return running;
-  };
 }

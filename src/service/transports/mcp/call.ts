@@ -2,19 +2,16 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { hasErrors } from "../../../diagnostics/index.ts";
 import { type Diagnostic, stringifyJson } from "../../../index.ts";
-import { type Key, mayUse } from "../../access/keyring.ts";
+import { mayUse } from "../../access/keyring.ts";
 import { jsonOf } from "../../jobs/json-text.ts";
 import { admit, refuseField, requirePermission, requireSize } from "../../operations/admit.ts";
 import { pngOf } from "../../operations/charts.ts";
-import { resultOf, start } from "../../operations/commit.ts";
+import { perform } from "../../operations/commit.ts";
 import { evaluateDecision } from "../../operations/evaluate.ts";
-import type { Operation } from "../../operations/operation.ts";
-import type { Service } from "../../service.ts";
+import type { Call, Operation } from "../../operations/operation.ts";
 import { aliasesOf, MODEL_PREFIX, operations, toolName } from "./tools.ts";
 
-export interface Caller {
-  service: Service;
-  key: Key;
+export interface Caller extends Call {
   /** The size of the request's body. */
   bytes: number;
 }
@@ -56,11 +53,11 @@ async function evaluationOf(caller: Caller, name: string, args: Record<string, u
 
 const textOf = (json: string): string => `{"type":"text","text":${JSON.stringify(json)}}`;
 
-async function membersOf(service: Service, operation: Operation, result: unknown): Promise<string> {
+async function membersOf(call: Call, operation: Operation, result: unknown): Promise<string> {
   const chart = operation.picture?.(result);
   let image = "";
   if (chart?.status === "ok") {
-    image = `{"type":"image","mimeType":"image/png","data":"${await pngOf(service, chart)}"},`;
+    image = `{"type":"image","mimeType":"image/png","data":"${await pngOf(call, chart)}"},`;
     // They would fill the reader's context, and can be read back by their references.
     for (const bulk of ["svg", "spec", "echartsSpec"] as const) delete chart[bulk];
   }
@@ -73,7 +70,7 @@ async function membersOf(service: Service, operation: Operation, result: unknown
 
 /** Gives the members of the result, without its braces. A refusal is a result too; only an unknown tool throws. */
 export async function callTool(caller: Caller, { name, arguments: args = {} }: ToolCall): Promise<string> {
-  const { service, key, bytes } = caller;
+  const { service, key, bytes, isGone } = caller;
   const isModel = name.startsWith(MODEL_PREFIX);
   const operation = isModel ? evaluateDecision : operations.get(name);
   if (!operation) throw noTool(name);
@@ -81,9 +78,8 @@ export async function callTool(caller: Caller, { name, arguments: args = {} }: T
     requirePermission(operation, key);
     requireSize(operation, bytes, service.limits);
     const input = admit(operation, key, isModel ? await evaluationOf(caller, name, args) : args);
-    const call = { service, key, wantsPicture: true };
-    const result = await resultOf(await start(operation, input, call), operation, call);
-    return await membersOf(service, operation, result);
+    const call = { service, key, isGone, wantsPicture: true };
+    return await membersOf(call, operation, await perform(operation, input, call));
   } catch (cause) {
     if (cause instanceof ProtocolError) throw cause;
     return `"content":[${textOf(stringifyJson({ error: service.report(cause).body }))}],"isError":true`;

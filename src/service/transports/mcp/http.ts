@@ -2,17 +2,15 @@
 
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import {
-  CLIENT_CAPABILITIES_META_KEY,
+  classifyInboundRequest,
   createMcpHandler,
   isJsonContentType,
-  PROTOCOL_VERSION_META_KEY,
   ProtocolError,
   SERVER_INFO_META_KEY,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import * as z from "zod";
-import { isRecord } from "../../../feel/host/json.ts";
 import { asServiceError } from "../../errors.ts";
 import { anyObject } from "../../schemas.ts";
 import type { Service } from "../../service.ts";
@@ -34,17 +32,27 @@ const plainCall = z.compile(
   }),
 );
 
-/** What the result's revision adds to it, or undefined unless the headers are just as that revision wants them. */
-function stampFor({ name, _meta: meta = {} }: z.infer<typeof plainCall>["params"], { headers }: FastifyRequest) {
-  const { accept = "", "mcp-protocol-version": revision } = headers;
+/** What the revision adds to the result, or undefined unless the SDK would accept the call as it stands. */
+function stampFor(body: z.infer<typeof plainCall>, { headers }: FastifyRequest): string | undefined {
+  const {
+    accept = "",
+    "mcp-protocol-version": revision,
+    "mcp-method": method,
+    "mcp-name": name,
+  } = headers as Record<string, string | undefined>;
   if (!accept.includes("application/json") || !accept.includes("text/event-stream")) return undefined;
   if (!isJsonContentType(headers["content-type"])) return undefined;
-  if (revision === REVISION) {
-    const isWhole = meta[PROTOCOL_VERSION_META_KEY] === REVISION && isRecord(meta[CLIENT_CAPABILITIES_META_KEY]);
-    return isWhole && headers["mcp-method"] === "tools/call" && headers["mcp-name"] === name ? STAMP : undefined;
-  }
-  const isEarlier = revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(revision as string);
-  return isEarlier && !(PROTOCOL_VERSION_META_KEY in meta) ? "" : undefined;
+  // Of a call that passed `plainCall`, only `_meta` can still be malformed.
+  const kind = body.params._meta
+    ? classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: revision, body }).kind
+    : "legacy";
+  if (kind === "modern")
+    return revision === REVISION && method === body.method && name === body.params.name && /^[\w-]+$/.test(name)
+      ? STAMP
+      : undefined;
+  return kind === "legacy" && (revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(revision))
+    ? ""
+    : undefined;
 }
 
 const bySdk = toNodeHandler(
@@ -59,7 +67,7 @@ const bySdk = toNodeHandler(
 export async function answer(service: Service, request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const { key } = request;
   const bytes = bytesOf(request, reply);
-  const caller = { service, key, bytes: bytes.length };
+  const caller = { service, key, bytes: bytes.length, isGone: () => reply.raw.destroyed };
   let body: unknown;
   try {
     if (request.method === "POST") body = await readJson(bytes, service.limits);
@@ -68,7 +76,7 @@ export async function answer(service: Service, request: FastifyRequest, reply: F
     return sendJson(reply.code(error.status), unreadable(error));
   }
   const { data: call } = plainCall.safeParse(body);
-  const stamp = call && stampFor(call.params, request);
+  const stamp = call && stampFor(call, request);
   if (!call || stamp === undefined) {
     const auth = { token: "", clientId: key.id, scopes: [], extra: { caller } };
     return bySdk(Object.assign(request.raw, { auth }), reply.hijack().raw, body);

@@ -40,7 +40,8 @@ export function mcpServer(caller: Caller, transport: "http" | "stdio"): Server {
   server.setRequestHandler(
     "tools/call",
     { params: toolCall },
-    async (call) => parse(`{${await callTool(caller, call)}}`) as CallToolResult,
+    async (call, { mcpReq: { signal } }) =>
+      parse(`{${await callTool({ ...caller, isGone: () => signal.aborted }, call)}}`) as CallToolResult,
   );
   return server;
 }

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { stringifyJson } from "../../../index.ts";
-import { operator } from "../../access/keyring.ts";
+import { type Key, MCP_KEY, operator } from "../../access/keyring.ts";
 import { CALLERS } from "../../access/permissions.ts";
 import { asServiceError, tooLarge } from "../../errors.ts";
 import type { Service } from "../../service.ts";
@@ -96,9 +96,9 @@ class ExactTransport implements Transport {
 }
 
 /** Resolves when the client has gone. */
-export async function serveOverStdio(service: Service): Promise<void> {
-  // With a shared database, a language model would otherwise be offered the revoking of a service's keys.
-  const key = { ...operator("mcp"), permissions: CALLERS };
+export async function serveOverStdio(service: Service, mayChange: boolean): Promise<void> {
+  // A language model is never offered the service's keys.
+  const key: Key = { ...operator(MCP_KEY), permissions: mayChange ? CALLERS : ["evaluate", "read-log"] };
   const transport = new ExactTransport();
   const connection = serveStdio(
     () => {

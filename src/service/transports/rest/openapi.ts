@@ -11,6 +11,12 @@ const RESPOND_ASYNC = {
   description: "With `respond-async`, work that is a job is answered at once, with 202.",
   schema: { type: "string" },
 };
+const IDEMPOTENCY_KEY = {
+  name: "Idempotency-Key",
+  in: "header",
+  description: "For a day, the same request with the same key gets the first result again, and has no second effect.",
+  schema: { type: "string", maxLength: 255 },
+};
 
 const json = (schema: JsonSchema) => ({ "application/json": { schema } });
 
@@ -65,7 +71,11 @@ function describe(operation: Operation, route: Route, schemas: Record<string, Js
     operationId: operation.name,
     summary: summaryOf(operation),
     description: `${operation.description} ${permissionNote(operation)}`,
-    parameters: [...fields.filter((field) => field.in !== "body"), ...(hasJobs ? [RESPOND_ASYNC] : [])],
+    parameters: [
+      ...fields.filter((field) => field.in !== "body"),
+      ...(isCommand(operation) ? [IDEMPOTENCY_KEY] : []),
+      ...(hasJobs ? [RESPOND_ASYNC] : []),
+    ],
     ...(body && { requestBody: { required: inBody.some(({ required }) => required), content: body } }),
     responses: {
       200: { description: "The result.", content },

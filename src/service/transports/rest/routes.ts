@@ -9,12 +9,13 @@ import { admit, fromQueryString, refuseField } from "../../operations/admit.ts";
 import { catalogue } from "../../operations/catalogue.ts";
 import { pngOf } from "../../operations/charts.ts";
 import { resultOf, start } from "../../operations/commit.ts";
-import { bodyLimitOf, type Operation } from "../../operations/operation.ts";
+import { bodyLimitOf, isCommand, type Operation } from "../../operations/operation.ts";
 import type { Service } from "../../service.ts";
 import type { HttpOptions } from "../http/app.ts";
 import { bytesOf, send, sendJson } from "../http/body.ts";
 import { basePathOf, charsetOf, originOf } from "../http/headers.ts";
 import { readJson } from "../read-json.ts";
+import { IdempotentCalls } from "./idempotency.ts";
 import { openApi } from "./openapi.ts";
 
 function textOf(request: FastifyRequest, reply: FastifyReply): string {
@@ -59,6 +60,7 @@ async function answer(
   request: FastifyRequest,
   reply: FastifyReply,
   options: HttpOptions,
+  idempotent: IdempotentCalls,
 ): Promise<void> {
   const { key, headers } = request;
   const route = operation.route!;
@@ -75,14 +77,18 @@ async function answer(
   const form =
     operation.picture && new Negotiator(request).mediaType(["application/json", "image/png", "image/svg+xml"]);
   const image = form === "application/json" ? undefined : form;
-  const call = { service, key, wantsPicture: image !== undefined };
-  const outcome = await start(operation, input, call);
+  const call = { service, key, wantsPicture: image !== undefined, isGone: () => reply.raw.destroyed };
+  const retryKey = headers["idempotency-key"] as string | undefined;
+  const isKeyed = retryKey !== undefined && isCommand(operation);
+  const outcome = await (isKeyed ? idempotent.start(retryKey, operation, input, call) : start(operation, input, call));
+  if ("isReplay" in outcome) reply.header("idempotent-replayed", "true");
   if ("job" in outcome && /\brespond-async\b/i.test(String(headers.prefer))) {
     const location = `${basePathOf(options)}/v1/jobs/${outcome.job}`;
     reply.code(202).headers({ location, "preference-applied": "respond-async" });
     return sendJson(reply, { job: outcome.job });
   }
-  const result = await resultOf(outcome, operation, call);
+  // A job with an idempotency key goes on without its caller, whose retry will want the result.
+  const result = await resultOf(outcome, operation, isKeyed ? { service, key } : call);
 
   if (operation.download) {
     const { type, name, text } = operation.download(result);
@@ -91,12 +97,13 @@ async function answer(
   } else if (image) {
     const chart = operation.picture!(result);
     if (chart?.status !== "ok") return sendJson(reply.code(422), result);
-    const picture = image === "image/png" ? Buffer.from(await pngOf(service, chart), "base64") : chart.svg!;
+    const picture = image === "image/png" ? Buffer.from(await pngOf(call, chart), "base64") : chart.svg!;
     send(asFile(reply), image, picture);
   } else sendJson(operation.created?.(result) ? reply.code(201) : reply, result);
 }
 
 export function addRest(app: FastifyInstance, service: Service, options: HttpOptions): void {
+  const idempotent = new IdempotentCalls(service.database.reader);
   for (const operation of catalogue) {
     if (!operation.route) continue;
     app.route({
@@ -105,7 +112,7 @@ export function addRest(app: FastifyInstance, service: Service, options: HttpOpt
       bodyLimit: bodyLimitOf(operation, service.limits),
       config: { operation },
       handler(request, reply) {
-        answer(service, operation, request, reply, options).catch((error) => reply.send(error));
+        answer(service, operation, request, reply, options, idempotent).catch((error) => reply.send(error));
       },
     });
   }

@@ -1,0 +1,28 @@
+// The rule that a version goes live only by another key than those that deployed it and its imports.
+import { hasFlag } from "../../store/flags.ts";
+import { everActive, readVersion, type VersionSummary } from "../../store/models.ts";
+import type { Db } from "../../store/tables.ts";
+import { ServiceError } from "../errors.ts";
+import type { Pin } from "../models/bundle.ts";
+import { type Key, MCP_KEY } from "./keyring.ts";
+
+/** It is read from the database each time, so that every process obeys it from the moment when it is set. */
+export const needsSecondApprover = (db: Db): Promise<boolean> => hasFlag(db, "second-approver");
+
+export async function requireApprover(db: Db, key: Key, { model, number }: VersionSummary): Promise<void> {
+  if (!(await needsSecondApprover(db)) || (await everActive(db, model)).has(number)) return;
+  const version = await readVersion(db, model, number);
+  if (key.id === MCP_KEY)
+    throw new ServiceError(
+      "FORBIDDEN",
+      "a second approver is required, and `ruling mcp` has no key that tells who approves",
+    );
+  if (version.key_id === key.id)
+    throw new ServiceError("FORBIDDEN", "this key deployed the version, so another key must activate it");
+  for (const pin of JSON.parse(version.imports) as Pin[]) {
+    const { key_id: author } = await readVersion(db, pin.model, pin.number);
+    if (author !== key.id || (await everActive(db, pin.model)).has(pin.number)) continue;
+    const message = `the version imports version ${pin.number} of "${pin.model}", a draft that this key deployed, so another key must activate one of the two`;
+    throw new ServiceError("FORBIDDEN", message, { model: pin.model, version: pin.version });
+  }
+}

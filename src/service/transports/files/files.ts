@@ -1,0 +1,132 @@
+// The model files of a process: stored at its start and, when watched, each time that they are saved.
+import type { RulingError } from "../../../diagnostics/index.ts";
+import { needsSecondApprover } from "../../access/approval.ts";
+import { asServiceError } from "../../errors.ts";
+import type { Service } from "../../service.ts";
+import { singleFlight } from "../../single-flight.ts";
+import { asRulingError } from "../command-line.ts";
+import { type DeployedFile, Deployer, type FileSettings, filesAt } from "./deploy.ts";
+import { Rollout } from "./rollout.ts";
+import { CsvGuard, watchFolders } from "./watch.ts";
+
+const RETRY_MILLISECONDS = 1000;
+
+/** What a changed file may do: go live, go live unless a second approver is required, or nothing. */
+export type FileAuthority = "activate" | "propose" | "none";
+
+export class ModelFiles {
+  private readonly service: Service;
+  private readonly authority: FileAuthority;
+  private readonly rollout: Rollout;
+  private readonly watches: (() => Promise<void>)[] = [];
+
+  constructor(service: Service, authority: FileAuthority) {
+    this.service = service;
+    this.authority = authority;
+    this.rollout = new Rollout(service);
+  }
+
+  /** If any file cannot be read, none goes live. */
+  async deploy(
+    paths: readonly string[],
+    { watch, ...settings }: FileSettings & { watch?: boolean },
+  ): Promise<DeployedFile[]> {
+    const deployer = new Deployer(this.service, settings, this.authority === "none");
+    for (const path of paths) for (const file of await filesAt(path)) await deployer.add(file);
+    const deployed = await this.putLive([...deployer.deployed.values()]);
+    if (watch) await this.watch(paths, deployed, settings);
+    return deployed;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.watches.map((stop) => stop()));
+    await this.rollout.close();
+  }
+
+  private async putLive(files: DeployedFile[]): Promise<DeployedFile[]> {
+    const { authority, service } = this;
+    try {
+      // A file with errors is passed over, so that mending it back to what it was is no change either.
+      const sound = new Map(files.filter(({ errors }) => errors === 0).map(({ model, number }) => [model, number]));
+      if (
+        authority === "activate" ||
+        (authority === "propose" && !(await needsSecondApprover(service.database.reader)))
+      )
+        await this.rollout.offer(sound);
+    } catch (cause) {
+      throw asRulingError(cause);
+    }
+    return files.map((each) => ({
+      ...each,
+      active: service.models.models.get(each.model)?.active?.number === each.number,
+    }));
+  }
+
+  private async watch(
+    paths: readonly string[],
+    deployed: readonly DeployedFile[],
+    settings: FileSettings,
+  ): Promise<void> {
+    const { service } = this;
+    const known = new Map(deployed.map(({ model, version }) => [model, version]));
+    const faults = new Map<string, string>();
+    const guard = new CsvGuard();
+    let running = Promise.resolve();
+    let timer: NodeJS.Timeout | undefined;
+    let isStopped = false;
+
+    function reloadIn(milliseconds: number): void {
+      clearTimeout(timer);
+      if (isStopped) return;
+      timer = setTimeout(() => {
+        running = reload();
+      }, milliseconds);
+    }
+
+    function warn(file: string, cause: unknown): undefined {
+      const { message } = asServiceError(cause);
+      if (faults.get(file) !== message) service.log.warn({ file, cause: message }, "a file was not deployed");
+      faults.set(file, message);
+      // No further change to the file may come to set it off again.
+      if ((cause as RulingError).code === "database-unavailable") reloadIn(RETRY_MILLISECONDS);
+    }
+
+    /** What is stored and has not been offered yet, as after an outage. */
+    const unoffered = new Map<string, DeployedFile>();
+    const reload = singleFlight(async () => {
+      const deployer = new Deployer(service, settings, this.authority === "none");
+      for (const path of paths) {
+        for (const file of (await filesAt(path).catch((error) => warn(path, error))) ?? []) {
+          try {
+            const left = await guard.admit(file, () => deployer.add(file));
+            if (left > 0) reloadIn(left);
+            else faults.delete(file);
+          } catch (error) {
+            warn(file, error);
+          }
+        }
+      }
+      for (const [model, file] of deployer.deployed) unoffered.set(model, file);
+      const files = await this.putLive([...unoffered.values()]).catch((error) => warn(paths.join(), error));
+      if (files) unoffered.clear();
+      for (const { model, version, file, errors, diagnostics } of files ?? []) {
+        if (errors > 0 && known.get(model) !== version)
+          service.log.warn({ file, diagnostics }, "a file has errors, so it was stored as a draft");
+        known.set(model, version);
+      }
+    });
+
+    for (const { file } of deployed) await guard.remember(file);
+    const stop = watchFolders(
+      deployed.map(({ file }) => file),
+      reloadIn,
+      warn,
+    );
+    this.watches.push(() => {
+      isStopped = true;
+      clearTimeout(timer);
+      stop();
+      return running;
+    });
+  }
+}
