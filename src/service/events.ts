@@ -35,7 +35,9 @@ export const eventTypes = {
   RowsStored: z.object({ ref: z.string(), rows: z.int() }).describe("Rows were stored for later charts."),
   KeyCreated: z.object({ id: z.string(), name: z.string(), by: author }).describe("A key was made."),
   KeyRevoked: z.object({ id: z.string(), name: z.string(), by: author }).describe("A key was revoked."),
-  PolicyChanged: z.object({ secondApprover: z.boolean(), by: author }).describe("The rule for approvals was changed."),
+  PolicyChanged: z
+    .object({ secondApprover: z.boolean(), redact: z.array(z.string()), by: author })
+    .describe("The policy was changed."),
   CommandFailed: z
     .object({ id: z.string(), code: z.string(), message: z.string() })
     .describe("A command that was accepted could not be carried out."),

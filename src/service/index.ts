@@ -6,14 +6,13 @@ import { increment } from "../store/database.ts";
 import { setFlag } from "../store/flags.ts";
 import { listKeys } from "../store/keys.ts";
 import type { Db } from "../store/tables.ts";
-import { needsSecondApprover } from "./access/approval.ts";
 import { createKey, type KeyRequest, keyOf, operator } from "./access/keyring.ts";
 import { PERMISSIONS } from "./access/permissions.ts";
 import { validate } from "./operations/admit.ts";
 import { catalogue } from "./operations/catalogue.ts";
 import { perform } from "./operations/commit.ts";
 import { type KeyInfo, keyRequest, showStored } from "./operations/keys.ts";
-import { setPolicy } from "./operations/policy.ts";
+import { policyIn, setPolicy } from "./operations/policy.ts";
 import { Service } from "./service.ts";
 import type { ServiceOptions } from "./settings.ts";
 import { addBest } from "./transports/best/routes.ts";
@@ -72,18 +71,25 @@ async function ensureAdminKey(service: Service): Promise<string | undefined> {
   });
 }
 
-/** Leaving out the option ends no rule, since that would let any one replica end it for all. */
-async function storeFlags(service: Service): Promise<void> {
-  await setFlag(service.database.writer, "served", true);
-  if (service.options.secondApprover && !(await needsSecondApprover(service.database.reader)))
-    await perform(setPolicy, { secondApprover: true }, { service, key: operator("command line") });
+/** Options only add to the policy. Otherwise any one replica that lacks them would end it for all. */
+async function tightenPolicy(service: Service, { secondApprover, redact = [] }: ServerOptions): Promise<void> {
+  const stored = await policyIn(service.database.reader);
+  if ((!secondApprover || stored.secondApprover) && redact.every((path) => stored.redact.includes(path))) return;
+  const change = { secondApprover: secondApprover || undefined, redact, addsOnly: true };
+  await perform(setPolicy, change, { service, key: operator("command line") });
 }
 
 export async function createServer(options: ServerOptions = {}): Promise<RulingServer> {
   checkOptions(options);
   const app = createApp(options);
   const service = await Service.open(options, catalogue, app.log);
-  await storeFlags(service).catch((cause) => service.close().then(() => refuse(cause)));
+  try {
+    await setFlag(service.database.writer, "served", true);
+    await tightenPolicy(service, { secondApprover: options.secondApprover });
+  } catch (cause) {
+    await service.close();
+    throw asRulingError(cause);
+  }
   await addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
@@ -95,7 +101,10 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
 
   return {
     app,
-    listen: ({ port = 8080, host = "127.0.0.1" } = {}) => listen(app, port, host, options),
+    async listen({ port = 8080, host = "127.0.0.1" } = {}) {
+      await tightenPolicy(service, options).catch(refuse);
+      return listen(app, port, host, options);
+    },
     deployFiles: (paths, settings = {}) => files.deploy(paths, settings),
     async createKey(request) {
       const checked = validate(keyRequest, request, "INVALID_DATA");

@@ -1,8 +1,10 @@
 // One replica's state: its database, its caches of keys and models, and the polling that keeps them current.
+
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Limits } from "../index.ts";
 import { type Database, readCounters } from "../store/database.ts";
+import { readRedactions } from "../store/flags.ts";
 import type { Counter, Db } from "../store/tables.ts";
 import { Writer } from "../store/writer.ts";
 import { Keyring } from "./access/keyring.ts";
@@ -36,6 +38,8 @@ export class Replica {
   outage: ServiceError | undefined;
   /** False during an outage that stops reads too, when the cached keys and models may be out of date. */
   isCurrent = false;
+  /** What is kept out of the log, by this process's options or by the database's policy. Undefined if nothing is. */
+  redact: readonly string[] | undefined;
   /** Catches up with the database. It never fails: a fault shows as `outage`. */
   readonly sync = singleFlight(() => this.poll());
   protected readonly stopping = new AbortController();
@@ -50,12 +54,13 @@ export class Replica {
     this.limits = own;
     this.engineLimits = engine;
     this.log = log;
+    this.redact = options.redact;
     this.database = database;
     this.writer = new Writer(database, (seconds) => this.metrics.commits.observe(seconds));
     this.keys = new Keyring(database, options.adminKey);
     this.models = new Registry(database);
     this.workers = new Workers({ engine, own });
-    this.evaluator = new Evaluator(this.workers, options, { engine, own });
+    this.evaluator = new Evaluator(this.workers, options, { engine, own }, () => this.redact);
   }
 
   get isClosed(): boolean {
@@ -115,7 +120,11 @@ export class Replica {
         this.counters = {};
       }
       const changed = WATCHED.filter((name) => counters[name] !== this.counters[name]);
-      if (changed.includes("models")) await this.models.refresh();
+      if (changed.includes("models")) {
+        const paths = new Set([...(this.options.redact ?? []), ...(await readRedactions(this.database.reader))]);
+        this.redact = paths.size > 0 ? [...paths] : undefined;
+        await this.models.refresh();
+      }
       if (changed.includes("keys")) await this.keys.refresh();
       this.counters = counters;
       isCurrent = true;

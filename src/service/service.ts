@@ -26,7 +26,9 @@ export class Service extends Replica {
       if (!service.outage) service.jobs.pull();
     });
     service.every(POLL_MILLISECONDS, () => service.checkWrites());
-    service.every(SWEEP_MILLISECONDS, () => sweep(service.database, options, service.stopping.signal));
+    service.every(SWEEP_MILLISECONDS, () =>
+      sweep(service.database, { ...options, redact: service.redact }, service.stopping.signal),
+    );
     return service;
   }
 

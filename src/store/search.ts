@@ -3,6 +3,9 @@ import { type Expression, type SqlBool, sql } from "kysely";
 import { type Ids, idsOf, newestIn, recordsAt, type Span, type StoredEvaluation, trialColumn } from "./log.ts";
 import type { Db } from "./tables.ts";
 
+/** Marks a record whose values are not all in the index. Values are indexed in lower case, so none equals it. */
+export const MORE_OUTCOMES = "MORE";
+
 export interface Search extends Span {
   /** Absent for all models. */
   models?: readonly string[];
@@ -71,7 +74,7 @@ async function byOutcome(db: Db, search: Search, value: string): Promise<IndexRa
   }));
 }
 
-/** Newest first, each with the hash of its version. A page of large records is cut short. */
+/** Newest first, each with the hash of its version. A page of large records is cut short. It may hold records marked `MORE_OUTCOMES` that lack the outcome. */
 export async function searchLog(
   db: Db,
   search: Search,
@@ -89,12 +92,15 @@ export async function searchLog(
         .slice(0, limit + 1);
     }
   }
-  if (outcome) {
+  async function gatherOutcome(wanted: Search["outcome"] & object): Promise<void> {
+    const narrowed = { ...search, outcome: wanted };
     // In this order, an outcome that moves into the index meanwhile is not missed.
-    const waiting = db.selectFrom("new_outcomes").where("outcome", "in", outcome.values).where(isWanted(search));
+    const waiting = db.selectFrom("new_outcomes").where("outcome", "in", wanted.values).where(isWanted(narrowed));
     await gather([{ ids: newestIn(waiting.select("id").distinct(), search) }]);
-    for (const value of outcome.values) await gather(await byOutcome(db, search, value));
-  } else await gather(await byModel(db, search));
+    for (const value of wanted.values) await gather(await byOutcome(db, narrowed, value));
+  }
+  if (outcome) for (const wanted of [outcome, { values: [MORE_OUTCOMES] }]) await gatherOutcome(wanted);
+  else await gather(await byModel(db, search));
   const page = found.slice(0, limit);
   if (page.length === 0) return { rows: [], more: false };
   const rows = await recordsAt(db, db.selectFrom("evaluations").select("id").where("id", "in", page))

@@ -54,6 +54,19 @@ onEachDatabase((kind) => {
     expect((await activate(other, "a", 2)).status).toBe(200);
   });
 
+  test("a redaction holds for every process on the database, until an administrator ends it", async () => {
+    const database = await newDatabase(kind);
+    const other = await start(database);
+    await other.deploy("a", approval());
+    await (await start(database, { redact: ["Email"] })).server.close();
+    const inputs = { ...score, Email: "ada@example.com" };
+    const logged = async ({ id }) => (await other.get(`/v1/evaluations/${id}`)).inputs.Email;
+    expect(await logged(mcp(["--database", database], "evaluate_a", inputs))).toBe("[redacted]");
+    await expect.poll(async () => logged(await other.evaluate("a", inputs)), PATIENT).toBe("[redacted]");
+    expect(await other.post("/v1/policy", { redact: [] })).toEqual({ secondApprover: false, redact: [] });
+    expect(await logged(await other.evaluate("a", inputs))).toBe(inputs.Email);
+  });
+
   test("ruling mcp changes nothing in a service's database unless it is allowed to", async () => {
     const api = await start(await newDatabase(kind));
     for (const threshold of [700, 650]) await api.deploy("a", approval(threshold));

@@ -117,6 +117,17 @@ onEachDatabase((kind) => {
     expect((await api.post("/v1/models/fat/chart")).evaluations).toBe(7);
   });
 
+  test("a search finds a value however many others the answer has", async () => {
+    await api.deploy("wide", formula("{codes: for i in 1..x return i}"));
+    const ids: string[] = [];
+    for (const x of [500, 40, 40, 3]) ids.push((await api.evaluate("wide", { x })).id);
+    const found = async (query: string) =>
+      (await api.get(`/v1/evaluations?model=wide&${query}`)).evaluations.map(({ id }) => id);
+    expect(await found("outcome=499&limit=1")).toEqual([ids[0]]);
+    expect(await found("outcome=40&decision=Result.codes")).toEqual([ids[2], ids[1], ids[0]]);
+    expect([await found("outcome=501"), await found("outcome=40&decision=Result.other")]).toEqual([[], []]);
+  });
+
   test("a search over many models and outputs gives the newest of all, page by page", async () => {
     const own = await start(await newDatabase(kind));
     const models = ["a", "b", "c", "d", "e", "f"];

@@ -117,6 +117,11 @@ describe("over HTTP", () => {
     const { text } = await api.send("POST", "/mcp", EXACT.call, { accept });
     expect(text).toContain(`\\"Result\\":${EXACT.result}`);
     expect(text).toContain(`"Result":${EXACT.result}`);
+    const batch = (await api.send("POST", "/mcp", `[${EXACT.call}]`, { accept })).text;
+    expect([batch.includes(`\\"Result\\":${EXACT.result}`), batch.includes("structuredContent")]).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test.each([

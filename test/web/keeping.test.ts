@@ -35,6 +35,43 @@ inBrowser("keeping", () => {
     expect(JSON.parse(await sourceOf(id, 2)).decisions[0].logic.rules[0].then).toEqual(["3"]);
   });
 
+  test("unsaved work comes back with its tab, unless it was discarded", async () => {
+    await service.deploy("restored", fee("1"));
+    const page = await open(service, "/models/restored/logic/table");
+    const backups = () => page.evaluate("Object.keys(sessionStorage).filter((key) => key.includes('draft')).length");
+    page.on("dialog", (dialog) => dialog.accept());
+    await setResult(page, "42");
+    await eventually(backups).toBe(1);
+    await page.reload();
+    await save(page, 2);
+    expect(JSON.parse(await sourceOf("restored", 2)).decisions[0].logic.rules[0].then).toEqual(["42"]);
+    await setResult(page, "43");
+    await eventually(backups).toBe(1);
+    await press(page, "Versions");
+    await press(page, "Discard changes");
+    await eventually(backups).toBe(0);
+  });
+
+  test("a copy of a spreadsheet becomes a version under the name that callers read", async () => {
+    const table = (price: number) => Buffer.from(`F,Weight,Fee (output),Days (output)\n1,-,${price},2\n`);
+    const page = await open(service, "/models");
+    for (const [name, price, button] of [
+      ["fees.csv", 5, "Add model"],
+      ["fees (1).csv", 6, "Add version"],
+    ] as const) {
+      await page.goto(`${service.url}/models`);
+      await page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/csv", buffer: table(price) });
+      await page.getByRole("dialog").getByLabel("Id").fill("fees");
+      await press(page, button);
+      await page.waitForURL(/version=/);
+    }
+    expect((await service.evaluate("fees", { Weight: 1 }, { version: 2 })).outputs).toEqual({
+      fees: { Fee: 6, Days: 2 },
+    });
+    await page.goto(`${service.url}/log`);
+    await page.getByText("Trial", { exact: true }).waitFor();
+  });
+
   test("work outlasts a failed save, a revoked key and a key that may not see it", async () => {
     await service.deploy("lesser", fee("1"));
     const [owner, caller] = [await service.as(["deploy"]), await service.as(["evaluate"])];

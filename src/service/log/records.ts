@@ -1,9 +1,11 @@
 // An evaluation as the log keeps it: the engine's record, and the entries by which its outcomes are found.
+
 import { hash } from "node:crypto";
 import { type Json, type JsonObject, mapEntries, pack, tagOf, unpack } from "../../agents/pack.ts";
 import type { Evaluation, EvaluationRecord, HostValue } from "../../index.ts";
 import { firstIdAt, newId } from "../../store/ids.ts";
 import type { Span } from "../../store/log.ts";
+import { MORE_OUTCOMES } from "../../store/search.ts";
 import type { EvaluationRow, OutcomeRow } from "../../store/tables.ts";
 import { pastLimit, type ServiceLimits } from "../settings.ts";
 
@@ -26,17 +28,31 @@ export function termOf(text: string): string {
 export const outcomeTerm = (value: unknown): string =>
   typeof value === "number" ? `${value}` : termOf(String(value).toLowerCase());
 
-/** Adds the plain values within an output. A field of a decision's result has its own name, as `Offer.rate`. */
-function collect(value: Json, name: string, isField: boolean, of: EvaluationRow, found: OutcomeRow[]): void {
-  if (found.length === MAX_OUTCOMES) return;
-  if (Array.isArray(value))
-    for (const item of value.slice(0, 10 * MAX_OUTCOMES)) collect(item, name, isField, of, found);
-  else if (typeof value === "object" && value !== null && tagOf(value) !== "$number")
-    for (const key in value) collect(value[key], isField ? name : `${name}.${key}`, true, of, found);
-  else {
-    const row = { outcome: outcomeTerm(unpack(value)), model: of.model, name: termOf(name), id: of.id };
-    if (!found.some((each) => each.outcome === row.outcome && each.name === row.name)) found.push(row);
-  }
+/** Each plain value within an output, with its name. A field of a decision's result has its own name, as `Offer.rate`. */
+function visitValues(
+  value: Json,
+  name: string,
+  isField: boolean,
+  visit: (name: string, outcome: string) => boolean,
+): boolean {
+  if (Array.isArray(value)) return value.every((item) => visitValues(item, name, isField, visit));
+  if (typeof value !== "object" || value === null || tagOf(value) === "$number")
+    return visit(termOf(name), outcomeTerm(unpack(value)));
+  return Object.keys(value).every((key) => visitValues(value[key], isField ? name : `${name}.${key}`, true, visit));
+}
+
+/** False if `visit` stopped the walk, by returning false. */
+export const visitOutcomes = ({ outputs }: StoredRecord, visit: (name: string, outcome: string) => boolean): boolean =>
+  Object.keys(outputs).every((name) => visitValues(outputs[name], name, false, visit));
+
+/** A record with more values than the index takes gets a marker, by which a search knows to read it. */
+function outcomesOf(record: StoredRecord, { model, id }: EvaluationRow): OutcomeRow[] {
+  const rows: OutcomeRow[] = [];
+  const isWhole = visitOutcomes(record, (name, outcome) => {
+    if (rows.some((each) => each.outcome === outcome && each.name === name)) return true;
+    return rows.length < MAX_OUTCOMES && rows.push({ outcome, model, name, id }) > 0;
+  });
+  return isWhole ? rows : [...rows, { outcome: MORE_OUTCOMES, model, name: "", id }];
 }
 
 /** Which version answers which key, and whether the caller wants the trace. */
@@ -59,8 +75,7 @@ export function answered(evaluation: Evaluation, origin: Origin, limits: Service
   const text = JSON.stringify(stored);
   if (text.length > limits.record) throw pastLimit("the evaluation's record", "record", limits);
   const row = { id: newId(), model: origin.model, version: origin.number, key_id: origin.key, record: text };
-  const outcomes: OutcomeRow[] = [];
-  for (const name in stored.outputs) collect(stored.outputs[name], name, false, row, outcomes);
+  const outcomes = outcomesOf(stored, row);
   return { outputs, diagnostics, trace: origin.trace ? trace : undefined, row, outcomes };
 }
 

@@ -1,5 +1,7 @@
 // Fixes each import of a model to one stored version, so that the importer's answers never change under it.
+
 import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
+import { mayBeImport } from "../../model/imports.ts";
 import type { Import } from "../../model/index.ts";
 import type { ModelState } from "../../store/models.ts";
 import type { Key } from "../access/keyring.ts";
@@ -7,10 +9,14 @@ import type { Bundle } from "./bundle.ts";
 import { idOfFile } from "./names.ts";
 import type { Registry, Version } from "./registry.ts";
 
-function candidatesFor({ namespace, locationUri = "" }: Import, models: ModelState[]): ModelState[] {
+function candidatesFor(wanted: Import, models: ModelState[]): ModelState[] {
+  const { namespace, locationUri = "" } = wanted;
   const inNamespace = models.filter(({ active, latest }) => (active ?? latest).namespace === namespace);
   const id = locationUri && idOfFile(locationUri.replaceAll("%20", " "));
-  const named = (inNamespace.length > 0 ? inNamespace : models).filter((each) => each.id === id);
+  const named = (inNamespace.length > 0 ? inNamespace : models).filter(
+    ({ id: own, active, latest }) =>
+      own === id && mayBeImport(wanted, { namespace: (active ?? latest).namespace ?? undefined }),
+  );
   return named.length > 0 ? named : inNamespace;
 }
 

@@ -80,7 +80,7 @@ function specOf(
     decision,
     service: name,
     trace,
-    redact: service.options.redact,
+    redact: service.redact,
     number: version.summary.number,
     needsAgent,
     isTrial,

@@ -1,4 +1,5 @@
 // Operations that read the decision log.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { unpack } from "../../agents/pack.ts";
 import { hasErrors } from "../../diagnostics/index.ts";
@@ -8,7 +9,15 @@ import { readEvaluation, type StoredEvaluation } from "../../store/log.ts";
 import { searchLog } from "../../store/search.ts";
 import { mayUse } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
-import { outcomeTerm, readRecord, type StoredRecord, spanOf, termOf, unpackEntries } from "../log/records.ts";
+import {
+  outcomeTerm,
+  readRecord,
+  type StoredRecord,
+  spanOf,
+  termOf,
+  unpackEntries,
+  visitOutcomes,
+} from "../log/records.ts";
 import {
   anyObject,
   diagnostics,
@@ -84,6 +93,11 @@ function termsOf(outcome: string): string[] {
   ];
 }
 
+function hasOutcome(record: StoredRecord, { values, output }: { values: string[]; output?: string }): boolean {
+  const isIn = (name: string): boolean => output === undefined || name === output || name.startsWith(`${output}.`);
+  return !visitOutcomes(record, (name, outcome) => !(values.includes(outcome) && isIn(name)));
+}
+
 export const listDecisions = query({
   name: "list-decisions",
   description: "Searches the decision log by model, time and outcome, newest first.",
@@ -116,15 +130,27 @@ export const listDecisions = query({
     if (model !== undefined) await service.models.model(model, key);
     const { reader } = service.database;
     const { from, before } = spanOf(times);
-    const { rows, more } = await searchLog(reader, {
-      models: model === undefined ? (key.models ?? undefined) : [model],
-      from,
-      before: [before, after].sort()[0],
-      outcome: outcome === undefined ? undefined : { values: termsOf(outcome), output: decision && termOf(decision) },
-      limit,
-    });
-    const evaluations = rows.map((row) => entryOf(row, readRecord(row.record), row.hash));
-    return { evaluations, nextCursor: more ? rows.at(-1)?.id : undefined };
+    const wanted =
+      outcome === undefined ? undefined : { values: termsOf(outcome), output: decision && termOf(decision) };
+    const models = model === undefined ? (key.models ?? undefined) : [model];
+    const evaluations: z.infer<typeof entry>[] = [];
+    let cursor = after;
+    // A page on which nothing matched is passed over, for as long as the caller can be kept waiting.
+    for (const deadline = Date.now() + 1000; ; await nextTurn()) {
+      const { rows, more } = await searchLog(reader, {
+        models,
+        from,
+        before: [before, cursor].sort()[0],
+        outcome: wanted,
+        limit,
+      });
+      for (const row of rows) {
+        const record = readRecord(row.record);
+        if (!wanted || hasOutcome(record, wanted)) evaluations.push(entryOf(row, record, row.hash));
+      }
+      cursor = more ? rows.at(-1)!.id : undefined;
+      if (evaluations.length > 0 || !cursor || Date.now() > deadline) return { evaluations, nextCursor: cursor };
+    }
   },
 });
 

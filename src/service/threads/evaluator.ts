@@ -47,12 +47,19 @@ export class Evaluator {
   private readonly workers: Workers;
   private readonly options: ServiceOptions;
   private readonly limits: ServiceLimits;
+  private readonly redaction: () => readonly string[] | undefined;
   private readonly budgeted: BudgetedEvaluator;
   private readonly shared = new WeakMap<Version, Bundle<Uint8Array>>();
   /** The versions that were on the resident thread when it failed. */
   private readonly evicted = new WeakSet<Version>();
 
-  constructor(workers: Workers, options: ServiceOptions, limits: ThreadLimits) {
+  constructor(
+    workers: Workers,
+    options: ServiceOptions,
+    limits: ThreadLimits,
+    redaction: () => readonly string[] | undefined,
+  ) {
+    this.redaction = redaction;
     this.workers = workers;
     this.options = options;
     this.limits = limits.own;
@@ -120,7 +127,8 @@ export class Evaluator {
   }
 
   private optionsOf(version: Version, { decision, service, trace, redact: also }: EvaluationRequest): AsyncOptions {
-    const { redact: own, concurrency, agent } = this.options;
+    const { concurrency, agent } = this.options;
+    const own = this.redaction();
     const redact = also ? [...new Set([...also, ...(own ?? [])])] : own;
     return {
       decision,

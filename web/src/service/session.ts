@@ -36,7 +36,8 @@ export function signIn(key: string, isKept = false): void {
 }
 
 export function signOut(): void {
-  sessionStorage.removeItem(ITEM);
+  // Unsaved work goes with the key.
+  sessionStorage.clear();
   localStorage.removeItem(ITEM);
   // A fresh page holds nothing that this key has read.
   location.assign(document.baseURI);

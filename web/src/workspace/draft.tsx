@@ -1,7 +1,9 @@
 // The model that is being edited: its unsaved state, and the way back through its edits.
+
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
 import type { Definitions } from "ruling/formats";
 import type { VersionSource } from "../service/replies.ts";
+import { restoreDraft, useBackup } from "./backup.ts";
 import { type Draft, draftOf, withDefinitions, withText } from "./source.ts";
 
 interface History {
@@ -43,7 +45,10 @@ function advance(history: History, next: Draft, place = ""): History {
 
 export function DraftProvider({ id, version, children }: { id: string; version: VersionSource; children: ReactNode }) {
   const [saved, setSaved] = useState(() => ({ stored: version, draft: draftOf(version.source) }));
-  const [history, setHistory] = useState<History>({ past: [], draft: saved.draft, future: [] });
+  const [history, setHistory] = useState((): History => {
+    const restored = restoreDraft(id, version, saved.draft);
+    return { past: restored ? [saved.draft] : [], draft: restored ?? saved.draft, future: [] };
+  });
 
   useEffect(() => {
     const { draft } = history;
@@ -74,6 +79,8 @@ export function DraftProvider({ id, version, children }: { id: string; version: 
       },
     };
   }, [id, history, saved]);
+
+  useBackup(id, saved.stored, editing.isChanged ? history.draft : undefined);
 
   return <DraftContext value={editing}>{children}</DraftContext>;
 }

@@ -1,7 +1,7 @@
 // Stores model files as versions under their names, each after the files that it imports.
 
 import { readdir, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { sourceText } from "../../../formats/source.ts";
 import { RulingError } from "../../../index.ts";
 import { type FileOptions, type ModelFiles, readBytes, readModelFile } from "../../../node.ts";

@@ -2,7 +2,7 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import manifest from "../../../../package.json" with { type: "json" };
-import { parseJson } from "../../../index.ts";
+import { parseJson, stringifyJson } from "../../../index.ts";
 import type { ServiceError } from "../../errors.ts";
 import { anyObject } from "../../schemas.ts";
 import { type Caller, callTool } from "./call.ts";
@@ -35,8 +35,12 @@ export function mcpServer(caller: Caller, transport: "http" | "stdio"): Server {
       throw new ProtocolError(ProtocolErrorCode.InternalError, message, body);
     }
   });
-  // The SDK's HTTP transport would write a Decimal as a string.
-  const parse = transport === "stdio" ? parseJson : JSON.parse;
+  function parse(text: string): unknown {
+    const { structuredContent, ...rest } = parseJson(text) as CallToolResult;
+    // The SDK's HTTP transport would write a Decimal as a string, and a double would be another number.
+    const isWritable = transport === "stdio" || stringifyJson(structuredContent) === JSON.stringify(structuredContent);
+    return isWritable ? { ...rest, structuredContent } : rest;
+  }
   server.setRequestHandler(
     "tools/call",
     { params: toolCall },

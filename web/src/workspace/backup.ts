@@ -1,0 +1,34 @@
+// Keeps unsaved work in the tab's storage, which the browser brings back when it restores the tab after a crash.
+import { useEffect } from "react";
+import type { VersionSource } from "../service/replies.ts";
+import { type Draft, draftOf, sourceOf } from "./source.ts";
+
+const BACKUP_MILLISECONDS = 1000;
+
+const itemOf = (id: string, { version }: VersionSource): string => `ruling.draft/${id}/${version}`;
+
+/** The unsaved work on this version, if there is any. `saved` is the version as it is stored. */
+export function restoreDraft(id: string, stored: VersionSource, saved: Draft): Draft | undefined {
+  const text = sessionStorage.getItem(itemOf(id, stored));
+  return text === null ? undefined : draftOf(text, saved);
+}
+
+/** `draft` is undefined while nothing is changed. */
+export function useBackup(id: string, stored: VersionSource, draft: Draft | undefined): void {
+  const item = itemOf(id, stored);
+  useEffect(() => {
+    if (!draft) return sessionStorage.removeItem(item);
+    // An edit that leaves parts of the text behind is not kept until the user has agreed to it.
+    if (draft.dropped?.length) return;
+    const timer = setTimeout(() => {
+      // A model that is too large for the storage must not come back in an older state.
+      sessionStorage.removeItem(item);
+      try {
+        sessionStorage.setItem(item, sourceOf(draft));
+      } catch {}
+    }, BACKUP_MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, [item, draft]);
+  // Within the page, the user leaves a draft only by saving or discarding it.
+  useEffect(() => () => sessionStorage.removeItem(item), [item]);
+}
