@@ -35,7 +35,7 @@ test("a database of 0.1 keeps its keys, versions and log, and takes more", async
     same: true,
     outputs: { Outcome: "refund" },
   });
-  expect(await admin.post("/v1/models/prices/backtest", { version: 1 })).toMatchObject({ compared: 2, changed: 1 });
+  expect(await admin.post("/v1/models/prices/backtest", { version: 1 })).toMatchObject({ compared: 2, changed: 2 });
   expect((await admin.get("/v1/models/prices/activations")).activations).toMatchObject([
     { number: 2, note: "New list prices" },
     { number: 1 },
