@@ -9,6 +9,7 @@ export interface ServiceFlags extends ModelFlags, AgentFlags {
   database: string;
   watch?: boolean;
   redact?: string[];
+  logUnread?: boolean;
   retainDays?: number;
 }
 
@@ -33,6 +34,7 @@ export function addServiceOptions(command: Command): Command {
       "keep an input or field, such as Customer.email, out of the log; repeat for more",
       collect,
     )
+    .option("--log-unread", "log also the values of keys that a model neither declares nor reads")
     .option("--retain-days <days>", "delete evaluations after this many days (default: keep all)", days);
   addModelOptions(addAgentOptions(command));
   const limit = command.options.find(({ long }) => long === "--limit")!;
@@ -41,8 +43,8 @@ export function addServiceOptions(command: Command): Command {
 }
 
 export async function serviceOptions(flags: ServiceFlags): Promise<ServiceOptions> {
-  const { database, redact, retainDays, dialect, limit: limits } = flags;
-  return { database, redact, retainDays, dialect, limits, ...(await agentOptions(flags)) };
+  const { database, redact, logUnread, retainDays, dialect, limit: limits } = flags;
+  return { database, redact, logUnread, retainDays, dialect, limits, ...(await agentOptions(flags)) };
 }
 
 export function fileSettings({ importRoot, modelEncoding }: ServiceFlags): FileSettings {

@@ -3,26 +3,24 @@
 import type { FastifyInstance } from "fastify";
 import { RulingError } from "../index.ts";
 import { increment } from "../store/database.ts";
-import { setFlag } from "../store/flags.ts";
 import { listKeys } from "../store/keys.ts";
 import type { Db } from "../store/tables.ts";
-import { createKey, type KeyRequest, keyOf, operator } from "./access/keyring.ts";
+import { createKey, type KeyRequest, keyOf } from "./access/keyring.ts";
 import { PERMISSIONS } from "./access/permissions.ts";
 import { validate } from "./operations/admit.ts";
 import { catalogue } from "./operations/catalogue.ts";
-import { perform } from "./operations/commit.ts";
 import { type KeyInfo, keyRequest, showStored } from "./operations/keys.ts";
-import { policyIn, setPolicy } from "./operations/policy.ts";
 import { Service } from "./service.ts";
 import type { ServiceOptions } from "./settings.ts";
 import { addBest } from "./transports/best/routes.ts";
 import { asRulingError } from "./transports/command-line.ts";
-import type { DeployedFile, FileSettings } from "./transports/files/deploy.ts";
-import { ModelFiles } from "./transports/files/files.ts";
+import type { DeployedFile } from "./transports/files/deploy.ts";
+import { type DeployOptions, ModelFiles } from "./transports/files/files.ts";
 import { addBasics, createApp, drainer, type HttpOptions } from "./transports/http/app.ts";
 import { listen } from "./transports/http/listen.ts";
 import { addMcp } from "./transports/mcp/route.ts";
 import { addRest } from "./transports/rest/routes.ts";
+import { storeOptions } from "./transports/startup-policy.ts";
 import { addWorkbench } from "./transports/workbench.ts";
 
 export type { KeyRequest } from "./access/keyring.ts";
@@ -39,7 +37,7 @@ export interface RulingServer {
   /** Gives the address. The default is port 8080 on loopback; another host needs `tls` or `behindProxy`. */
   listen(address?: { port?: number; host?: string }): Promise<string>;
   /** Deploys files, or the DMN and VDJ files in folders, under their names. A changed file goes live. */
-  deployFiles(paths: readonly string[], options?: FileSettings & { watch?: boolean }): Promise<DeployedFile[]>;
+  deployFiles(paths: readonly string[], options?: DeployOptions): Promise<DeployedFile[]>;
   createKey(request: KeyRequest): Promise<KeyInfo & { secret: string }>;
   /** Makes a key with every permission and gives its secret, unless some lasting key may administer already. */
   ensureAdminKey(): Promise<string | undefined>;
@@ -71,25 +69,11 @@ async function ensureAdminKey(service: Service): Promise<string | undefined> {
   });
 }
 
-/** Options only add to the policy. Otherwise any one replica that lacks them would end it for all. */
-async function tightenPolicy(service: Service, { secondApprover, redact = [] }: ServerOptions): Promise<void> {
-  const stored = await policyIn(service.database.reader);
-  if ((!secondApprover || stored.secondApprover) && redact.every((path) => stored.redact.includes(path))) return;
-  const change = { secondApprover: secondApprover || undefined, redact, addsOnly: true };
-  await perform(setPolicy, change, { service, key: operator("command line") });
-}
-
 export async function createServer(options: ServerOptions = {}): Promise<RulingServer> {
   checkOptions(options);
   const app = createApp(options);
   const service = await Service.open(options, catalogue, app.log);
-  try {
-    await setFlag(service.database.writer, "served", true);
-    await tightenPolicy(service, { secondApprover: options.secondApprover });
-  } catch (cause) {
-    await service.close();
-    throw asRulingError(cause);
-  }
+  const checkPolicy = await storeOptions(service).catch((cause) => service.close().then(() => refuse(cause)));
   await addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
@@ -102,7 +86,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   return {
     app,
     async listen({ port = 8080, host = "127.0.0.1" } = {}) {
-      await tightenPolicy(service, options).catch(refuse);
+      await checkPolicy().catch(refuse);
       return listen(app, port, host, options);
     },
     deployFiles: (paths, settings = {}) => files.deploy(paths, settings),

@@ -60,6 +60,8 @@ export interface ServiceOptions {
   concurrency?: number;
   /** Inputs, or their fields such as `Customer.email`, to keep out of the log and out of traces. */
   redact?: readonly string[];
+  /** Logs also the values of the keys that a model neither declares nor reads. By default only their names are kept. */
+  logUnread?: boolean;
   /** Evaluations, commands and events are deleted after this many days. By default nothing is. */
   retainDays?: number;
   /** Turns on the rule that a version goes live only by another key than the one that deployed it. The database keeps it. */

@@ -87,6 +87,15 @@ export async function insertVersion(db: Db, version: Omit<VersionRow, "number">)
   return row;
 }
 
+export async function clearErrors(db: Db, { model, number }: VersionSummary): Promise<void> {
+  await db.updateTable("versions").set({ errors: 0 }).where("model", "=", model).where("number", "=", number).execute();
+  await db
+    .updateTable("models")
+    .set({ changed: stamp(db, "models") })
+    .where("id", "=", model)
+    .execute();
+}
+
 export async function setFileVersion(db: Db, id: string, number: number): Promise<void> {
   await db
     .updateTable("models")

@@ -234,3 +234,31 @@ test("a new version of a table with several outputs keeps its name", async () =>
   expect((await api.evaluate("Parcel-fees", { Weight: 1 })).outputs).toEqual({ "Parcel fees": { Fee: 6, Days: 2 } });
   expect(await history(api, "Parcel-fees")).toEqual([1, 2]);
 });
+
+const decision = (name: string, text: string, more = {}) => ({
+  name,
+  logic: { kind: "literalExpression", text },
+  ...more,
+});
+const knowledge = (more: object) => [
+  { id: "f", name: "f", encapsulated_logic: { kind: "functionDefinition", parameters: [], ...more } },
+];
+const [java, misspelt] = [
+  knowledge({ function_kind: "Java" }),
+  knowledge({ body: { kind: "literalExpression", text: "1 +" } }),
+];
+const [good, caller] = [decision("Good", "1"), decision("Caller", "f()", { required_knowledge: ["f"] })];
+
+test.each([
+  ["an empty decision service", { decisions: [good], decision_services: [{ name: "Whole model" }] }, true],
+  ["a Java function", { decisions: [good, caller], business_knowledge_models: java }, true],
+  ["a broken function that nothing calls", { decisions: [good], business_knowledge_models: misspelt }, true],
+  ["a broken function that is called", { decisions: [good, caller], business_knowledge_models: misspelt }, false],
+  ["nothing but a Java function", { decisions: [caller], business_knowledge_models: java }, false],
+  ["a broken decision", { decisions: [good, decision("Bad", "1 +")] }, false],
+])("with %s, a version goes live only if the rest can be trusted", async (_, parts, active) => {
+  const api = await start(":memory:");
+  const deployed = await api.deploy("a", { vdj: "1.0", id: "a", ...parts });
+  expect([deployed.active, deployed.diagnostics.some(({ severity }) => severity === "error")]).toEqual([active, true]);
+  if (active) expect((await api.evaluate("a", {})).outputs.Good).toBe(1);
+});

@@ -35,7 +35,7 @@ async function run(paths: string[], flags: ServiceFlags & { allowChanges?: boole
     const { allowChanges = false, watch } = flags;
     const isShared = await hasFlag(service.database.reader, "served");
     files = new ModelFiles(service, isShared && !allowChanges ? "none" : "propose");
-    const models = await files.deploy(paths, { ...fileSettings(flags), watch });
+    const models = await files.deploy(paths, { ...fileSettings(flags), watch, isComplete: true });
     for (const { diagnostics } of models)
       for (const each of diagnostics) if (each.severity === "error") console.error(formatDiagnostic(each));
     if (process.stdin.isTTY) console.error("This waits for an MCP client on standard input; Ctrl+C ends it.");

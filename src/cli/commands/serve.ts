@@ -99,7 +99,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   // On a terminal, the greeting tells what the first lines of the log would.
   if (process.stderr.isTTY && logLevel === "info") server.app.log.level = "warn";
   try {
-    const models = await server.deployFiles(paths, { ...fileSettings(flags), watch: flags.watch });
+    const models = await server.deployFiles(paths, { ...fileSettings(flags), watch: flags.watch, isComplete: true });
     for (const { diagnostics } of models)
       for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each));
     const stopped = stopSignal();

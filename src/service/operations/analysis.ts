@@ -99,7 +99,7 @@ export const runBacktest = command({
       .int()
       .describe("Left out, since either version asks an agent something that the record does not answer."),
     unreadable: z.int().describe("Left out, since either version lacks the decision or service that was asked for."),
-    redacted: z.int().describe("Left out, since either version needs what was redacted."),
+    redacted: z.int().describe("Left out, since either version needs a value that was redacted or not logged."),
     more: z.boolean().describe("Whether the limit left older evaluations out."),
     outputs: list<BacktestResult["outputs"]>(
       "For each output, how often each answer became each other, and by how much numbers moved.",

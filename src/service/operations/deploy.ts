@@ -3,10 +3,11 @@
 import { hash as digest } from "node:crypto";
 import * as z from "zod";
 import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
-import { findVersions, insertVersion } from "../../store/models.ts";
+import { clearErrors, findVersions, insertVersion } from "../../store/models.ts";
 import { needsSecondApprover } from "../access/approval.ts";
 import { asServiceError } from "../errors.ts";
 import type { ServiceEvent } from "../events.ts";
+import { requireRedactionsFit } from "../log/redaction.ts";
 import type { Bundle } from "../models/bundle.ts";
 import { pinImports } from "../models/imports.ts";
 import type { VersionName } from "../models/registry.ts";
@@ -67,7 +68,7 @@ export async function inspect({ model, source, dialect, files }: Deployment, cal
     (each): Diagnostic =>
       each.code === "missing-import" && !files ? { ...each, hint: "deploy it first, then this model again" } : each,
   );
-  return { ...linked, bundle, diagnostics: [...conflicts, ...hinted] };
+  return { ...linked, bundle, diagnostics: [...conflicts, ...hinted], blocking: linked.blocking + conflicts.length };
 }
 
 /** A file is only stored here. Whether it goes live is decided once all the files are known. */
@@ -75,15 +76,18 @@ async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deploy
   const { model, expectedLatest } = deployment;
   const isFile = deployment.files !== undefined;
   const { key } = call;
-  const { bundle, name, namespace, description, diagnostics } = await inspect(deployment, call);
+  const { bundle, name, namespace, description, diagnostics, blocking } = await inspect(deployment, call);
+  if (!isFile) await requireRedactionsFit(call.service, { arriving: bundle });
   const imports = bundle.imports.map(showPin);
   return {
     async transact(transaction) {
       const state = await lockModel(transaction, model);
       requireCurrent("latest", expectedLatest, state?.latest);
       const [existing] = await findVersions(transaction, model, bundle.hash);
+      // An earlier release may have counted errors that no longer keep a version from going live.
+      if (existing && existing.errors > 0 && blocking === 0) await clearErrors(transaction, existing);
       const version =
-        existing ??
+        (existing && { ...existing, errors: blocking && existing.errors }) ??
         (await insertVersion(transaction, {
           model,
           hash: bundle.hash,
@@ -91,7 +95,7 @@ async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deploy
           namespace,
           format: /^\s*</.test(bundle.source) ? "dmn" : "vdj",
           dialect: bundle.dialect ?? null,
-          errors: diagnostics.filter(({ severity }) => severity === "error").length,
+          errors: blocking,
           source: bundle.source,
           imports: JSON.stringify(imports),
           description: stringifyJson({ ...description, diagnostics }),

@@ -81,6 +81,7 @@ function specOf(
     service: name,
     trace,
     redact: service.redact,
+    logUnread: service.options.logUnread ?? false,
     number: version.summary.number,
     needsAgent,
     isTrial,

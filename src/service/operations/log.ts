@@ -46,7 +46,9 @@ const entry = z.object({
   key: z.string().describe("The id of the key that asked."),
   decision: z.union([z.string(), z.array(z.string())]).optional(),
   service: z.string().optional(),
-  inputs: values("As they were given, but for those that are redacted."),
+  inputs: values(
+    "As they were given, but for the values that are redacted, or that the version neither declares nor reads.",
+  ),
   outputs: values("By the name of each decision."),
   failed: z.boolean().describe("Whether an error is among its diagnostics."),
   trial: z
@@ -216,8 +218,13 @@ export const replayDecision = query({
   async read(input, call) {
     const { models, workers } = call.service;
     const { model, version, record } = await findEvaluation(input.decisionId, call);
-    const { bundle } = await models.version(model, input.version ?? version, call.key);
-    const result = await workers.run(model, "replay", { bundle, record }, call);
+    const { bundle, summary } = await models.version(model, input.version ?? version, call.key);
+    const result = await workers.run(
+      model,
+      "replay",
+      { bundle, record, isOtherVersion: summary.number !== version },
+      call,
+    );
     const same = !result.differences.some(({ kind }) => kind === "output");
     return { version: bundle.hash, same, ...result, redacted: readRecord(record).redacted };
   },

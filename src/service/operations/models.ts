@@ -16,7 +16,7 @@ export const versionInfo = z.object({
   number: z.int().describe("Counts the model's versions from 1."),
   name: z.string().describe("The name that the model gives itself."),
   format: z.enum(["dmn", "vdj"]),
-  errors: z.int().describe("Errors found at load. A version with any cannot be activated."),
+  errors: z.int().describe("Errors found at load that keep the version from being activated."),
   deployedAt: time,
   deployedBy: author,
 });

@@ -1,9 +1,11 @@
 // Operations on the policy: the rules that the database keeps for every process that uses it.
+
 import * as z from "zod";
 import { increment } from "../../store/database.ts";
 import { readRedactions, setFlag } from "../../store/flags.ts";
 import type { Db } from "../../store/tables.ts";
 import { needsSecondApprover } from "../access/approval.ts";
+import { requireRedactionsFit } from "../log/redaction.ts";
 import { label } from "../schemas.ts";
 import { authorOf } from "./keys.ts";
 import { command, query } from "./operation.ts";
@@ -42,17 +44,23 @@ export const setPolicy = command({
   input: policy.partial(),
   output: policy,
   produces: ["PolicyChanged"],
-  run: ({ secondApprover, redact, addsOnly }: Partial<Policy> & { addsOnly?: boolean }, { key }) => ({
-    async transact(transaction) {
-      // Replicas read the policy again when this counter moves.
-      await transaction.executeQuery(increment(transaction, "models"));
-      const before = await policyIn(transaction);
-      if (secondApprover !== undefined) await setFlag(transaction, "second-approver", secondApprover);
-      for (const path of redact ? [...(addsOnly ? [] : before.redact), ...redact] : [])
-        await setFlag(transaction, `redact:${path}`, redact!.includes(path));
-      const result = await policyIn(transaction);
-      const isChanged = JSON.stringify(result) !== JSON.stringify(before);
-      return { result, publish: isChanged ? [{ type: "PolicyChanged", data: { ...result, by: authorOf(key) } }] : [] };
-    },
-  }),
+  run: async ({ secondApprover, redact, addsOnly }: Partial<Policy> & { addsOnly?: boolean }, { service, key }) => {
+    await requireRedactionsFit(service, { paths: redact ?? [], isComplete: true });
+    return {
+      async transact(transaction) {
+        // Replicas read the policy again when this counter moves.
+        await transaction.executeQuery(increment(transaction, "models"));
+        const before = await policyIn(transaction);
+        if (secondApprover !== undefined) await setFlag(transaction, "second-approver", secondApprover);
+        for (const path of redact ? [...(addsOnly ? [] : before.redact), ...redact] : [])
+          await setFlag(transaction, `redact:${path}`, redact!.includes(path));
+        const result = await policyIn(transaction);
+        const isChanged = JSON.stringify(result) !== JSON.stringify(before);
+        return {
+          result,
+          publish: isChanged ? [{ type: "PolicyChanged", data: { ...result, by: authorOf(key) } }] : [],
+        };
+      },
+    };
+  },
 });

@@ -1,14 +1,34 @@
 // Evaluates under a budget of about a millisecond, so that many callers can share the thread.
-import type { AsyncOptions, Evaluation } from "../../index.ts";
-import { type Diagnostic, type Inputs, type Limits, RulingError } from "../../index.ts";
+import type { CompiledModel } from "../../engine/index.ts";
+import {
+  type AsyncOptions,
+  type Diagnostic,
+  type Evaluation,
+  type Inputs,
+  type Limits,
+  RulingError,
+} from "../../index.ts";
+import { dropUnread } from "../log/unread.ts";
 import type { Bundle } from "../models/bundle.ts";
 import { CompiledCache } from "../models/compiled.ts";
 
-const QUICK = { steps: 400_000 };
+const BUDGET = { steps: 400_000 };
 /** Compiling spends steps only on folding constants. */
 const COMPILING_STEPS = 8_000_000;
 
 const isLimit = ({ code }: Pick<Diagnostic, "code">): boolean => code === "limit-exceeded";
+
+export type LoggedOptions = AsyncOptions & { logUnread?: boolean };
+
+export async function evaluateForLog(
+  model: CompiledModel,
+  inputs: Inputs,
+  options: LoggedOptions,
+): Promise<Evaluation> {
+  const evaluation = await model.evaluateAsync(inputs, options);
+  if (!options.logUnread) dropUnread(model, evaluation);
+  return evaluation;
+}
 
 export class BudgetedEvaluator {
   private readonly compiled: CompiledCache;
@@ -21,12 +41,12 @@ export class BudgetedEvaluator {
   async evaluate(
     bundle: Bundle<string | Uint8Array>,
     inputs: Inputs,
-    options: AsyncOptions,
+    options: LoggedOptions,
   ): Promise<Evaluation | undefined> {
     try {
       const model = this.compiled.get(bundle);
       if (model.diagnostics.some(isLimit)) return undefined;
-      const evaluation = await model.evaluateAsync(inputs, { ...options, limits: QUICK });
+      const evaluation = await evaluateForLog(model, inputs, { ...options, limits: BUDGET });
       return evaluation.diagnostics.some(isLimit) ? undefined : evaluation;
     } catch (error) {
       if (error instanceof RulingError && isLimit(error)) return undefined;

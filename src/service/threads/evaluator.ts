@@ -1,14 +1,13 @@
 // Chooses the thread for an evaluation. It first runs under a small budget of steps on the main thread, or on the resident
 // thread if its version is large. One that needs more starts again on a worker, where it delays no other caller.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { AsyncOptions } from "../../index.ts";
 import { type Agent, type AgentReply, type Inputs, stringifyJson } from "../../index.ts";
 import { type Answered, answered, type Origin, recordMeter } from "../log/records.ts";
 import { type Bundle, shareable, sizeOf } from "../models/bundle.ts";
 import type { Version } from "../models/registry.ts";
 import type { ServiceLimits, ServiceOptions, ThreadLimits } from "../settings.ts";
 import { offerAgent } from "./agent-port.ts";
-import { BudgetedEvaluator } from "./budget.ts";
+import { BudgetedEvaluator, type LoggedOptions } from "./budget.ts";
 import type { Workers } from "./workers.ts";
 
 /** Characters that compile in some 30 ms, or about 2,000 rules. A larger version runs on the resident thread. */
@@ -23,6 +22,8 @@ export interface EvaluationRequest {
   trace?: boolean;
   /** Paths to redact in addition to those of this replica. */
   redact?: readonly string[];
+  /** In place of this replica's own setting. */
+  logUnread?: boolean;
 }
 
 interface Requester {
@@ -126,7 +127,10 @@ export class Evaluator {
     return answers;
   }
 
-  private optionsOf(version: Version, { decision, service, trace, redact: also }: EvaluationRequest): AsyncOptions {
+  private optionsOf(
+    version: Version,
+    { decision, service, trace, redact: also, logUnread }: EvaluationRequest,
+  ): LoggedOptions {
     const { concurrency, agent } = this.options;
     const own = this.redaction();
     const redact = also ? [...new Set([...also, ...(own ?? [])])] : own;
@@ -136,6 +140,7 @@ export class Evaluator {
       // A redacted record could not rebuild its trace.
       trace: trace === true || redact !== undefined,
       redact,
+      logUnread: logUnread ?? this.options.logUnread,
       record: true,
       exact: "auto",
       agent: this.waitsForAgent(version) ? memoized(agent!) : undefined,
@@ -144,7 +149,7 @@ export class Evaluator {
     };
   }
 
-  private async withinBudget(version: Version, origin: Origin, options: AsyncOptions, inputs: Inputs) {
+  private async withinBudget(version: Version, origin: Origin, options: LoggedOptions, inputs: Inputs) {
     if (!isLarge(version)) {
       const evaluation = await this.budgeted.evaluate(version.bundle, inputs, options);
       return evaluation && answered(evaluation, origin, this.limits);
@@ -161,7 +166,7 @@ export class Evaluator {
     name: "withinBudget" | "evaluate",
     version: Version,
     origin: Origin,
-    { agent, ...options }: AsyncOptions,
+    { agent, ...options }: LoggedOptions,
     rows: readonly Inputs[],
     isGone?: () => boolean,
   ): Promise<Answered[]> {

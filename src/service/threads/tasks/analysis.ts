@@ -13,6 +13,7 @@ import { isReadByRules, REDACTED } from "../../../engine/index.ts";
 import { parseJson, RulingError, replay } from "../../../index.ts";
 import type { Logged } from "../../../store/log.ts";
 import { readRecord, type StoredRecord, unpackEntries } from "../../log/records.ts";
+import { NOT_LOGGED, needsUnlogged } from "../../log/unread.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { modelOf } from "./models.ts";
 
@@ -54,7 +55,10 @@ export async function backtest(task: {
 
   for (const { id, record: text } of rows) {
     const record = readRecord(text);
-    if (!isWholeEnough(record)) {
+    if (
+      !isWholeEnough(record) ||
+      (text.includes(NOT_LOGGED) && models.some((model) => needsUnlogged(model, record.inputs)))
+    ) {
       redacted++;
       continue;
     }

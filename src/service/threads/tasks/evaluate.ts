@@ -1,17 +1,18 @@
 // Evaluations that are too heavy for the main thread, or whose versions are too large for it, and replays.
+
 import type { MessagePort } from "node:worker_threads";
-import type { AsyncOptions } from "../../../index.ts";
-import { type Inputs, parseJson, type Replay, replay } from "../../../index.ts";
+import { type Inputs, parseJson, type Replay, RulingError, replay } from "../../../index.ts";
 import { type Answered, answered, type Origin, readRecord, recordMeter } from "../../log/records.ts";
+import { needsUnlogged } from "../../log/unread.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { agentBehind } from "../agent-port.ts";
-import { BudgetedEvaluator } from "../budget.ts";
+import { BudgetedEvaluator, evaluateForLog, type LoggedOptions } from "../budget.ts";
 import { limits, modelOf } from "./models.ts";
 
 interface Task {
   bundle: Bundle<string | Uint8Array>;
   origin: Origin;
-  options: AsyncOptions;
+  options: LoggedOptions;
   /** A list of inputs, as JSON. */
   rows: string;
   port?: MessagePort;
@@ -34,14 +35,29 @@ async function answerRows(
 }
 
 export const evaluate = (task: Task) =>
-  answerRows(task, (bundle, inputs, options) => modelOf(bundle).evaluateAsync(inputs, options));
+  answerRows(task, (bundle, inputs, options) => evaluateForLog(modelOf(bundle), inputs, options));
 
 const resident = new BudgetedEvaluator(limits.engine);
 
 export const withinBudget = (task: Task) => answerRows(task, (...call) => resident.evaluate(...call));
 
 /** It asks no agent. That the model may be another is for the caller to know, and is no difference. */
-export async function replayRecord({ bundle, record }: { bundle: Bundle; record: string }): Promise<Replay> {
-  const result = await replay(modelOf(bundle), readRecord(record), { trace: true, exact: "auto" });
+export async function replayRecord(task: {
+  bundle: Bundle;
+  record: string;
+  isOtherVersion?: boolean;
+}): Promise<Replay> {
+  const { bundle, record, isOtherVersion } = task;
+  const [model, stored] = [modelOf(bundle), readRecord(record)];
+  if (isOtherVersion && needsUnlogged(model, stored.inputs)) {
+    const hint = "--log-unread keeps such values from then on";
+    throw new RulingError(
+      "usage",
+      "this version reads a key whose value was not logged, since the version that answered did not read it",
+      {},
+      hint,
+    );
+  }
+  const result = await replay(model, stored, { trace: true, exact: "auto" });
   return { ...result, differences: result.differences.filter(({ kind }) => kind !== "model") };
 }

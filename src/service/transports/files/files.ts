@@ -1,7 +1,9 @@
 // The model files of a process: stored at its start and, when watched, each time that they are saved.
+
 import type { RulingError } from "../../../diagnostics/index.ts";
 import { needsSecondApprover } from "../../access/approval.ts";
 import { asServiceError } from "../../errors.ts";
+import { requireRedactionsFit } from "../../log/redaction.ts";
 import type { Service } from "../../service.ts";
 import { singleFlight } from "../../single-flight.ts";
 import { asRulingError } from "../command-line.ts";
@@ -13,6 +15,12 @@ const RETRY_MILLISECONDS = 1000;
 
 /** What a changed file may do: go live, go live unless a second approver is required, or nothing. */
 export type FileAuthority = "activate" | "propose" | "none";
+
+export interface DeployOptions extends FileSettings {
+  watch?: boolean;
+  /** These are all the files of the start, so a path to redact that fits no model is refused before any of them goes live. */
+  isComplete?: boolean;
+}
 
 export class ModelFiles {
   private readonly service: Service;
@@ -27,13 +35,10 @@ export class ModelFiles {
   }
 
   /** If any file cannot be read, none goes live. */
-  async deploy(
-    paths: readonly string[],
-    { watch, ...settings }: FileSettings & { watch?: boolean },
-  ): Promise<DeployedFile[]> {
+  async deploy(paths: readonly string[], { watch, isComplete, ...settings }: DeployOptions): Promise<DeployedFile[]> {
     const deployer = new Deployer(this.service, settings, this.authority === "none");
     for (const path of paths) for (const file of await filesAt(path)) await deployer.add(file);
-    const deployed = await this.putLive([...deployer.deployed.values()]);
+    const deployed = await this.putLive([...deployer.deployed.values()], isComplete);
     if (watch) await this.watch(paths, deployed, settings);
     return deployed;
   }
@@ -43,9 +48,10 @@ export class ModelFiles {
     await this.rollout.close();
   }
 
-  private async putLive(files: DeployedFile[]): Promise<DeployedFile[]> {
+  private async putLive(files: DeployedFile[], isComplete = false): Promise<DeployedFile[]> {
     const { authority, service } = this;
     try {
+      await requireRedactionsFit(service, { isComplete: isComplete && service.models.models.size > 0 });
       // A file with errors is passed over, so that mending it back to what it was is no change either.
       const sound = new Map(files.filter(({ errors }) => errors === 0).map(({ model, number }) => [model, number]));
       if (
