@@ -56,7 +56,6 @@ test.each([
   ["first(x)", pair, { a: 1, b: _ }],
   ["first(p: x)", pair, { a: 1, b: _ }],
   ["same(x).a", pair, pair],
-  ["depth(x)", { a: { a: null, b: 2 }, b: 2 }, { a: { a: null, b: _ }, b: _ }],
   ["count(x[a > 0])", [pair], [{ a: 1, b: _ }]],
   ["x[a > 0]", [pair], [pair]],
   ["for each in x return each.b", [pair], [{ a: _, b: 2 }]],

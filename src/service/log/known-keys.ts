@@ -63,9 +63,9 @@ function useOfInputs(model: ResolvedModel): Use {
       case "builtin call":
         return expr.signatures.every(({ name }) => name === "count") ? [[expr.args[0], UNREAD]] : [];
       case "call": {
-        const called =
-          expr.callee.kind === "node" && expr.callee.node.kind === "knowledgeModel" && expr.callee.node.logic;
-        if (!called || called.kind !== "function") return [];
+        const { callee } = expr;
+        const called = callee.kind === "node" && callee.node.kind === "knowledgeModel" ? callee.node.logic : undefined;
+        if (called?.kind !== "function") return [];
         return expr.args.map((arg, at) => {
           const parameter = expr.names
             ? called.parameters.find(({ name }) => name === expr.names![at])
