@@ -114,6 +114,9 @@ inBrowser("editing", () => {
     await page.getByRole("alert").getByText("neither DMN XML nor VDJ").waitFor();
     await press(page, "Cancel");
     await drop("Fracht März.csv", csv);
+    await page.getByLabel("Show how each cell was read").check();
+    await page.getByRole("row", { name: "C8 Weight ≤ 2 <= 2" }).waitFor();
+    await expectAccessible(page);
     await press(page, "Add model");
     const rulesOf = ({ decisions }) => decisions[0].logic.rules.map(({ when, then }) => [when, then.map(Number)]);
     for (const format of ["DMN XML", "VDJ (JSON)", "Excel workbook", "CSV"]) {
