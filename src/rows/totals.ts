@@ -5,8 +5,9 @@ import { readNumber } from "./values/numbers.ts";
 
 const WORDS = "(?:sub-? ?)?totals?|sum|(?:zwischen|gesamt)?summe|gesamt";
 const LABEL = new RegExp(`^(?:\\S.{0,40} )?(?:${WORDS})(?: \\S.{0,40})?:?$`, "i");
-/** Much quicker than parsing, so that text with no such cell costs next to nothing. */
-const MENTION = new RegExp(`\\b(?:${WORDS})\\b`, "i");
+const WORD = new RegExp(`\\b(?:${WORDS})\\b`, "i");
+/** Much quicker than parsing. The first search skips through the text, which word boundaries would prevent. */
+const mentionsTotals = (text: string) => /total|sum|gesamt/i.test(text) && WORD.test(text);
 const MARKS = [".", ","] as const;
 
 /**
@@ -21,7 +22,7 @@ export async function* withoutTotals(
 ): AsyncGenerator<Chunk> {
   let held: { chunk: Chunk; block: RowBlock } | undefined;
   for await (const chunk of chunks) {
-    const mayHold = !("text" in chunk) || MENTION.test(chunk.text) || held !== undefined;
+    const mayHold = !("text" in chunk) || mentionsTotals(chunk.text) || held !== undefined;
     const block = mayHold ? parseChunk(chunk, layout) : undefined;
     if (held && block?.rows.length === 0) continue;
     if (held) yield held.chunk;
@@ -36,7 +37,11 @@ export async function* withoutTotals(
   if (!held) return;
   const { chunk, block } = held;
   const last = block.rows.length - 1;
-  if (!(await addsUp(block.columns, block.rows[last], allRows()))) return yield chunk;
+  const sums = columnSums(block.rows[last]);
+  // Each block of JSON has its keys in an order of its own.
+  for await (const { rows, columns } of allRows())
+    sums.add(rows, layout.header.length > 0 ? undefined : (at) => columns.indexOf(block.columns[at]));
+  if (!sums.isTotal()) return yield chunk;
   onTotals(block.lines[last]);
   yield { ...chunk, skip: [...(chunk.skip ?? []), last] };
 }
@@ -50,7 +55,7 @@ const isNumber = (cell: Cell | undefined) => MARKS.some((mark) => !Number.isNaN(
 
 function isLabelled(row: Row): boolean {
   const label = row.find((cell) => !isBlank(cell));
-  if (typeof label !== "string" || !MENTION.test(label) || !LABEL.test(label.trim())) return false;
+  if (typeof label !== "string" || !mentionsTotals(label) || !LABEL.test(label.trim())) return false;
   const others = row.filter((cell) => cell !== label && !isBlank(cell));
   return others.length > 0 && others.every(isNumber);
 }
@@ -66,18 +71,29 @@ function leavesOutText(row: Row, rows: Row[], at: number): boolean {
   );
 }
 
-async function addsUp(columns: string[], last: Row, blocks: AsyncIterable<RowBlock>): Promise<boolean> {
-  const totals = MARKS.flatMap((mark) =>
-    columns.map((name, at) => ({ name, mark, total: numberIn(last[at], mark), sum: 0 })),
+/** Adds up the columns of the rows that it is given, to see whether a row holds the total of any. */
+function columnSums(last: Row) {
+  const columns = MARKS.flatMap((mark) =>
+    Array.from(last, (cell, at) => ({ at, mark, total: numberIn(cell, mark), sum: 0 })),
   );
+  const totals = columns.filter(({ total }) => total);
   let count = 0;
-  for await (const block of blocks) {
-    const rows = block.rows.filter((row) => !isLabelled(row));
-    count += rows.length;
-    for (const each of totals.filter(({ total }) => !Number.isNaN(total))) {
-      const at = block.columns.indexOf(each.name);
-      for (const row of rows) each.sum += numberIn(row[at], each.mark) || 0;
-    }
-  }
-  return count > 1 && totals.some(({ total, sum }) => total !== 0 && Math.abs(sum - total) <= Math.abs(total) * 1e-3);
+  return {
+    add(rows: Row[], positionOf = (at: number) => at): void {
+      const data = rows.filter((row) => !isLabelled(row));
+      count += data.length;
+      for (const each of totals) {
+        const at = positionOf(each.at);
+        for (const row of data) each.sum += numberIn(row[at], each.mark) || 0;
+      }
+    },
+    isTotal: () => count > 1 && totals.some(({ total, sum }) => Math.abs(sum - total) <= Math.abs(total) * 1e-3),
+  };
+}
+
+export function endsWithTotals(rows: Row[]): boolean {
+  if (rows.length === 0 || !isLabelled(rows.at(-1)!)) return false;
+  const sums = columnSums(rows.at(-1)!);
+  sums.add(rows);
+  return sums.isTotal();
 }

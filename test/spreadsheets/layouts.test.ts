@@ -90,6 +90,8 @@ test.each([
     "look like data",
     "ruling batch",
   ],
+  ["Age from,Age to,Fee\n0,17,1\n18,,2", "ends of one range", "18-25"],
+  ["Tier,Fee\ngold,1\nred,2\nTotal,3", "holds totals", "delete"],
   ["Dear Sir\nThank you for your letter.", "no decision table", "header row"],
   ['{"vdj": "1.0"}', "XML or JSON", ".vdj"],
 ])("%j is named for what it is", async (text, message, hint) => {

@@ -4,7 +4,7 @@ import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, t
 import { type Cell, cellText, columnLetters, foldName } from "../../rows/cell.ts";
 import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { type DateOrder, type DecimalMark, Evidence, type ValueFormat } from "../../rows/values/format.ts";
-import { inferKind } from "./cells/column-kind.ts";
+import { DEPENDS_ON_FORMAT, inferKind } from "./cells/column-kind.ts";
 import { Neighbours } from "./cells/neighbours.ts";
 import { type CellColumn, type ReadCell, readCell, tryCell } from "./cells/read-cell.ts";
 import type { Names } from "./names.ts";
@@ -126,22 +126,24 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
     const listed = [Allowed?.text ?? [], isInput ? (context.resultsFor?.(column) ?? []) : []].flat();
     const neighbours = new Neighbours(() => cells.map(cellText), listed);
     const draft = { ...shared, kind: known, isInput, header, neighbours, isTypeStated: known !== "any" };
-    const kind = stated === undefined && known === "any" ? inferKind(cells, draft) : known;
+    const inferred = new Map<Cell | undefined, ReadCell>();
+    const kind = stated === undefined && known === "any" ? inferKind(cells, draft, inferred) : known;
     if (isInput && kind === "string") textInputs.add(header);
     if (kind !== "string") study(cells, { ...draft, kind }, evidence);
-    return { ...draft, kind, column, declared, isAny };
+    return { ...draft, kind, column, declared, isAny, inferred };
   });
   const valueFormat = evidence.settle(given);
   const isFormat1 = hasFormat1(sheet, columns);
 
-  return drafts.map(({ column, declared, isAny, ...draft }) => {
+  return drafts.map(({ column, declared, isAny, inferred, ...draft }) => {
     const settled: CellColumn = { ...draft, valueFormat, isFormat1 };
     const known = new Map<Cell | undefined, ReadCell>();
     const read = (cell: Cell | undefined, line: number): ReadCell => {
       let found = known.get(cell);
       if (!found) {
         const place = () => ({ ...placeOf(sheet, column.index, line), column: column.header.text });
-        found = readCell(cell, settled, place);
+        const earlier = inferred.get(cell);
+        found = earlier?.kind === draft.kind && earlier.kind !== "any" ? earlier : readCell(cell, settled, place);
         known.set(cell, found);
         for (const name of found.uses ?? []) uses.add(name);
         const { warning } = found;
@@ -176,7 +178,8 @@ function study(cells: (Cell | undefined)[], column: CellColumn, evidence: Eviden
     if (hasPoint && /\d,000\b/.test(cell)) evidence.decimals.add(".");
     if (hasPoint ? /\d\.000\s?€/.test(cell) : /[1-9]\d*\.000\b/.test(cell)) evidence.decimals.add(",");
     // Once a decimal point has been seen, only a comma or a date can show anything new.
-    if ((evidence.decimals.has(".") ? /\d[,/-]\d|\d\.\d+\.\d/ : /\d[.,/-]\d/).test(cell)) tryCell(cell, studied);
+    if ((evidence.decimals.has(".") ? /\d[,/]\d|\d([.-])\d+\1\d/ : DEPENDS_ON_FORMAT).test(cell))
+      tryCell(cell, studied);
   }
 }
 

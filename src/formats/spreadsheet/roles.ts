@@ -34,6 +34,7 @@ export function readMarks(draft: Draft, mayBeNote: boolean): void {
 }
 
 export function assignRoles(drafts: Draft[], rules: Rules, diagnostics: Diagnostic[]): SheetColumn[] {
+  refuseSplitRange(drafts, rules);
   const isMarked = drafts.some(({ role }) => role === "output");
   const outputs = isMarked ? markedOutputs(drafts, rules) : unmarkedOutputs(drafts, rules, diagnostics);
   const columns = drafts.map(
@@ -125,6 +126,27 @@ function unmarkedOutputs(drafts: Draft[], rules: Rules, diagnostics: Diagnostic[
     diagnostic("warning", "unclear-table", `${message}, and is read as an input`, header.location, hint),
   );
   return [output];
+}
+
+/** Read as two inputs, "Age from" and "Age to" would match only their own numbers. */
+function refuseSplitRange(drafts: Draft[], rules: Rules): void {
+  const open = drafts.slice(0, -1).filter(({ role }) => !role);
+  const firstOutput = drafts.find(({ role }) => role === "output")?.index ?? Infinity;
+  const stem = ({ header }: Draft, bound: RegExp) =>
+    bound.test(header.text) ? foldName(header.text.replace(bound, "")) : undefined;
+  for (const [at, high] of open.entries()) {
+    const name = at > 0 && high.index < firstOutput ? stem(open[at - 1], /\b(?:from|min(?:imum)?)\b\.?/i) : undefined;
+    if (name === undefined || name !== stem(high, /\b(?:to|until|max(?:imum)?)\b\.?/i)) continue;
+    const low = open[at - 1];
+    if (![low, high].every((draft) => textsOf(draft, rules).every((text) => /^[\d\s.,:/%\p{Sc}-]*$/u.test(text))))
+      continue;
+    const message = `"${low.header.text}" and "${high.header.text}" could be the ends of one range, or two inputs`;
+    throw unclear(
+      message,
+      low.header.location,
+      `join them in one column, as in 18-25 or [18..25), or write ${mark(low, "in")}`,
+    );
+  }
 }
 
 /** A column that is a note only by its name may be an input of that name. */

@@ -5,13 +5,21 @@ import { Ambiguity } from "../../../rows/values/format.ts";
 import { isCode } from "../../../rows/values/numbers.ts";
 import { calendarTest } from "./calendar-names.ts";
 import { emptinessTest } from "./conditions.ts";
-import { CATCH_ALL, type CellColumn, tryCell } from "./read-cell.ts";
+import { isBand } from "./near-conditions.ts";
+import { CATCH_ALL, type CellColumn, type ReadCell, tryCell } from "./read-cell.ts";
 import { TwoReadings } from "./values.ts";
-import { isBand } from "./words.ts";
 
 const YES_OR_NO = /^(?:yes|no|y|n)(?:(?:, ?| or )(?:yes|no|y|n))?$/i;
 
-export function inferKind(cells: (Cell | undefined)[], column: CellColumn): ScalarKind {
+/** The sheet's decimal mark and date order may change how these are read. */
+export const DEPENDS_ON_FORMAT = /\d[.,/]\d|\d-\d+-\d/;
+
+/** `readings` receives the cells that will be read in the same way if the column turns out to have their type. */
+export function inferKind(
+  cells: (Cell | undefined)[],
+  column: CellColumn,
+  readings: Map<Cell | undefined, ReadCell>,
+): ScalarKind {
   const { isInput } = column;
   const counts = new Map<ScalarKind, number>();
   let words: string[] = [];
@@ -29,6 +37,7 @@ export function inferKind(cells: (Cell | undefined)[], column: CellColumn): Scal
       if (read.as === "words" && (!column.names.has(text) || YES_OR_NO.test(text))) words.push(text);
       if (read.as === "value") kind = read.kind;
       for (const name of read.uses ?? []) used.add(name);
+      if (read.as === "words" || !DEPENDS_ON_FORMAT.test(text)) readings.set(cell, read);
       ordered ||= read.ordered === true;
     }
     if (kind !== "any") counts.set(kind, (counts.get(kind) ?? 0) + 1);

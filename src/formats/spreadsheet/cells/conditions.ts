@@ -6,9 +6,9 @@ import { readValue, TwoReadings, type Typed, type TypedColumn } from "./values.t
 
 const MAX_TEST_LENGTH = 200;
 const NEGATION =
-  /^(?:not ?\((.+)\)|(?:!=|<>|≠|!(?=\p{L}))(.+)|(?:is )?not (in\b ?[([{].+|in .+,.+|(?:one|any) of .+)|(?:is not|(?:is )?not equal to|none of|neither|(?:(?:all|any|anything|everything) )?(?:except(?: for)?|excluding|other than)|(?:all|any|anything|everything) but):? (.+))$/isu;
+  /^(?:not ?\((.+)\)|(?:!=|<>|≠|!(?=\p{L}))(.+)|(?:is )?not (?:in (?![([{])(.+,.+)|(in\b ?[([{].+|(?:one|any) of .+))|(?:is not|isn['’]t|(?:is )?not equal to|none of|neither|(?:(?:all|any|anything|everything) )?(?:except(?: for)?|excluding|other than)|(?:all|any|anything|everything) but):? (.+))$/isu;
 const MEMBERSHIP =
-  /^(?:(?:is )?(?:one of|any of|either):? |(?:is )?in ?(?=[([{])|is (?!not )|equals |equal to |==?)\s*/i;
+  /^(?:(?:is )?(?:one of|any of|either):? |(?:is )?in ?(?=[([{])|is (?!not )|equals |equal to |exactly |==?(?![<>]))\s*/i;
 const NO_VALUE = /^(?:\((?:blank|empty)\)|is (?:blank|empty|missing|null))$/i;
 const ANY_VALUE = /^(?:is )?(?:not |non-?)(?:blank|empty|missing|null)$/i;
 const SEPARATORS = [new RegExp(`,? n?or (?!(?:${UPWARD}|${DOWNWARD})(?:$|,)|equal)|,\\s+|[;\\n]|\\|\\|?`, "i"), /,/];
@@ -73,6 +73,13 @@ function readList(text: string, column: TypedColumn): Typed | undefined {
   return undefined;
 }
 
+const tidied = (text: string) =>
+  text
+    .replace(/[＜＞＝]/g, (sign) => sign.normalize("NFKC"))
+    .replace(/\s+/g, " ")
+    .replace(/([<>]) =/g, "$1=")
+    .replace(/,? \(?inclusive\)?$/i, "");
+
 /** A comma means "or", so `> 10, < 20` would hold for every number. */
 function refuseEverything(text: string, tests: Typed[]): void {
   const [low, high] = [">", "<"].map((sign) => tests.find(({ feel }) => feel[0] === sign)?.feel);
@@ -94,10 +101,10 @@ function isNumberList(text: string, { kind, valueFormat }: TypedColumn): boolean
 
 function readTest(text: string, column: TypedColumn): Typed | undefined {
   const { kind } = column;
-  const value = /^[<>≤≥[\]]/.test(text) ? undefined : readValue(text.replace(/^==?/, ""), column);
+  const value = /^[<>≤≥[\]]/.test(text) ? undefined : readValue(text.replace(/^==?(?![<>])/, ""), column);
   if (value) return value.day ? wholeDay(value) : value;
   if (text.length > MAX_TEST_LENGTH || kind === "string" || kind === "boolean") return undefined;
   const onCalendar = kind.startsWith("date") ? calendarTest(text) : undefined;
   if (onCalendar) return { feel: onCalendar, kind };
-  return kind === "time" || /[\d"]/.test(text) ? readRange(text.replace(/\s+/g, " "), column) : undefined;
+  return kind === "time" || /[\d"]/.test(text) ? readRange(tidied(text), column) : undefined;
 }

@@ -27,6 +27,9 @@ const ON_WORDS =
 /** Other tools leave out the first argument of these, which is the input. */
 const WITHOUT_INPUT =
   /\b(starts with|ends with|contains|matches)\((?=\s*"(?:[^"\\]|\\.)*"\s*\))|\b(odd|even)\((?=\))|\b(list contains)\((?=[^,]*\))/g;
+/** Longer text is prose. */
+const MAX_NEAR_FORMULA_LENGTH = 200;
+const AS_TEXT = "if it is text, put it in quotes";
 const CODE = /^[\p{L}\p{N}_]+(?:[-/.][\p{L}\p{N}_]+)+$/u;
 
 /** `undefined` where the cell is no formula, and may be bare text. */
@@ -48,13 +51,13 @@ export function readFormula(text: string, column: CellColumn): ReadCell | undefi
     return undefined;
   if (!error && column.open) return { as: "formula", feel: source, kind: "any", uses };
 
-  const asText = "if it is text, put it in quotes";
-  if (error) throw new BadCell(error.message, asText, { text: source, start: error.start, end: error.end });
-  const listed = `if it is an input, list it in a row "Other inputs" above the header; ${asText}`;
-  throw new BadCell(
-    `"${unknown[0]}" is not the name of a column or a table`,
-    didYouMean(unknown[0], names.all()) ?? listed,
-  );
+  if (error) throw new BadCell(error.message, AS_TEXT, { text: source, start: error.start, end: error.end });
+  throw unknownName(unknown[0], column);
+}
+
+function unknownName(name: string, { names }: CellColumn): BadCell {
+  const listed = `if it is an input, list it in a row "Other inputs" above the header; ${AS_TEXT}`;
+  return new BadCell(`"${name}" is not the name of a column or a table`, didYouMean(name, names.all()) ?? listed);
 }
 
 function asFeel(text: string, isInput: boolean): string {
@@ -78,8 +81,9 @@ function isCode(text: string, name: string, { kind, isInput, header, textInputs,
 /** FEEL compares an input with a cell's value, so a condition that does not use `?` would never match. */
 function asTest(source: string, { isCondition, uses }: Inspection, { kind, header = "", names }: CellColumn): string {
   if (kind === "string" && /^[<>]=?\s*-?[\d.]+$/.test(source)) {
-    throw new BadCell(`"${source}" compares numbers, and the column holds text`, "if it is text, put it in quotes");
+    throw new BadCell(`"${source}" compares numbers, and the column holds text`, AS_TEXT);
   }
+  if (source === "?") throw new TwoReadings(source, ["any value", "-"], ["that text", quote(source)]);
   if (!isCondition || kind === "boolean") return source;
   if (uses.includes(header)) return names.replace(source, header, "?");
   const hint =
@@ -89,18 +93,14 @@ function asTest(source: string, { isCondition, uses }: Inspection, { kind, heade
 
 /** An output such as `Price - Discount` with a name that is unknown, or `Weight x 2`, would be given as text. */
 function refuseNearFormula(text: string, { error, uses, unknown }: Inspection, column: CellColumn): void {
+  if (text.length > MAX_NEAR_FORMULA_LENGTH) return;
   const isNumeric = (name: string) => column.names.has(name.trim()) && !column.textInputs?.has(name.trim());
   const isSum = !error && /\s[-+/]\s/.test(text) && (uses.some(isNumeric) || /^\p{L}+ [+/] [\d.]+$/u.test(text));
   const factors = text.split(/\s[x÷]\s|\s*×\s*|% of /);
-  if (isSum) {
-    const input = didYouMean(unknown[0], column.names.all()) ?? `a row "Other inputs" that lists ${unknown[0]}`;
-    const message = `"${unknown[0]}" is not the name of a column or a table`;
-    throw new BadCell(
-      message,
-      `${input.startsWith("a row") ? `add ${input}` : input}; if it is text, put it in quotes`,
-    );
-  }
-  if ((factors.length > 1 && factors.some(isNumeric)) || /^(?:IF|MIN|MAX|SUM|ROUND|ABS)\(.*\)$/.test(text)) {
+  if (isSum) throw unknownName(unknown[0], column);
+  const addsShare = isNumeric(/^(.+?)\s*[-+]\s*[\d.,]+ ?%$/.exec(text)?.[1] ?? "");
+  const isExcel = /^(?:IF|MIN|MAX|SUM|ROUND|ABS)\(.*\)$|^I[Ff] .* (?:THEN|[Tt]hen) .* (?:ELSE|[Ee]lse) /.test(text);
+  if ((factors.length > 1 && factors.some(isNumeric)) || addsShare || isExcel) {
     throw new TwoReadings(text, ["a formula", "FEEL, such as max(Weight * 2, 5),"], ["that text", quote(text)]);
   }
 }

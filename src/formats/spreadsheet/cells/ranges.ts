@@ -48,9 +48,10 @@ const COMPARISONS = [
 
 const BRACKETED = /^([[(\]])(.+)([\])[])$/;
 const CHAINED = /^(.+?)(<=?|≤|>=?|≥)\s*[x?]\s*(<=?|≤|>=?|≥)(.+)$/i;
-const JOINT = / (?:up to|to|until|till|through|thru) |\.\.\.?|[-–—…~～]/gi;
+const JOINT = / (?:up to|to|until|till|through|thru) |\.\.\.?|[-–—…~～]|(?<=\d{4}-\d\d-\d\d)\//gi;
 const CONJUNCTION = / (?:and|but) |&&?|(?<=\d) ?(?=[<>≤≥])/gi;
 const NO_BOUND = /^[-+]?(?:∞|inf(?:inity)?|\*)$/i;
+export const CODE_HEADER = /zip|post ?(?:al ?)?code|plz|phone/i;
 /** Headers of numbers that start again after the last, so that 22-6 passes midnight. */
 const CYCLES: [RegExp, number][] = [
   [/\b(?:hour|time of day)\b|^time$/i, 24],
@@ -65,8 +66,15 @@ export function comparedWith(text: string): string | undefined {
 }
 
 export function readRange(text: string, column: TypedColumn): Typed | undefined {
+  if (column.kind === "any" && isDashedCode(text, column.header)) return undefined;
   const interval = bracketed(text, column) ?? readComparison(text, column) ?? joined(text, column);
   return interval && toTests(interval, text, column);
+}
+
+/** Such as the postcodes 01234-5678 and 4700-235. In a range of codes, both ends are equally long. */
+function isDashedCode(text: string, header = ""): boolean {
+  const [, left, right] = /^(\d+)-(\d+)$/.exec(text) ?? [];
+  return left?.length !== right?.length && (/^0\d/.test(left) || CODE_HEADER.test(header));
 }
 
 /** In a column of dates and times, a day stands for all of it. */
@@ -105,7 +113,7 @@ function bracketed(text: string, column: TypedColumn): Interval | undefined {
     }
     return {
       low: ends.low && { ...ends.low, included: opening === "[", bracket: opening },
-      high: ends.high && { ...ends.high, included: closing === "]", bracket: closing },
+      high: ends.high?.included ? { ...ends.high, included: closing === "]", bracket: closing } : ends.high,
     };
   }
   return undefined;
@@ -144,8 +152,11 @@ function between(leftText: string, rightText: string, column: TypedColumn): Inte
   const start = right.endsWith("%") && /\d$/.test(left) ? `${left}%` : left;
   const low = readEnd(start, true, column) ?? readComparison(start, column)?.low;
   if (!low && !NO_BOUND.test(left)) return undefined;
-  if (low?.value.kind === "time" && /^24:00(?::00)?$/.test(right)) return { low };
-  const high = readEnd(right, true, column) ?? readComparison(right, column)?.high;
+  // A shift that ends at 21:59 runs until the next begins, at 22:00.
+  const lastHour = low?.value.kind === "time" ? /^(\d\d?):59$/.exec(right)?.[1] : undefined;
+  const end = lastHour ? `${Number(lastHour) + 1}:00` : right;
+  if (low?.value.kind === "time" && /^24:00(?::00)?$/.test(end)) return { low };
+  const high = readEnd(end, !lastHour, column) ?? readComparison(end, column)?.high;
   return high || (low && NO_BOUND.test(right)) ? { low, high } : undefined;
 }
 

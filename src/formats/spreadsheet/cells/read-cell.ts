@@ -31,11 +31,17 @@ export interface ReadCell extends Typed {
   warning?: { message: string; hint: string };
 }
 
-const ANYTHING = /^(?:|[-–—*]|any|otherwise|else|all others?)$/i;
+export const ANYTHING = /^(?:|[-–—*]|any|otherwise|else|all others?)$/i;
 const ANYTHING_IN_WORDS =
-  /^(?:(?:any|every)thing(?: else)?|any (?:other|value)|all (?:else|values)|(?:don['’]t|do not) care|--+)$/i;
+  /^(?:(?:any|every)thing(?: else)?|any (?:other|value)|all (?:else|values)|(?:don['’]t|do not) care|--+|[(<](?:any|all)[)>])$/i;
 /** Among numbers and dates these can only mean anything, but among text they are also common values. */
 export const CATCH_ALL = /^(?:all|others?|default|rest)$/i;
+/** Text that is a value more often than not, with the way to write what else it may mean. */
+const DOUBTFUL_TEXTS: [RegExp, string][] = [
+  [CATCH_ALL, "- to match any value"],
+  [/^(?:blank|empty|null)$/i, "(blank) to match no value"],
+  [/^\p{Ll}+ (?:and|&|\+) \p{Ll}+$/u, "a comma between values that should each match"],
+];
 const LANGUAGE = /^(?:(feel|juel|javascript|groovy):|language\((\S+)\):)\s*(.*)$/s;
 const SETTINGS = {
   decimal: 'add a row above the header with "Decimal mark" and "point" or "comma"',
@@ -93,7 +99,13 @@ function readText(text: string, column: CellColumn): ReadCell {
   const mayCatchAll = isInput && !column.isAllowedValues && !column.neighbours?.isDeclared(text);
   if (mayCatchAll && (matchesAnything(text, column) || (!takesWords && CATCH_ALL.test(text)))) return blank(column);
   const typed = isInput ? readTests(text, column) : readValue(text, column);
-  if (typed) return { ...typed, as: "value", feel: sameFeel(typed.feel, text) ? text : typed.feel };
+  if (typed)
+    return {
+      as: "value",
+      feel: sameFeel(typed.feel, text) ? text : typed.feel,
+      kind: typed.kind,
+      ordered: typed.ordered,
+    };
 
   const formula = readFormula(text, column);
   if (formula) return formula;
@@ -106,12 +118,15 @@ function readText(text: string, column: CellColumn): ReadCell {
   }
   if (!isInput) return { as: "words", feel: quote(text.normalize()), kind: "string" };
   if (mayCatchAll && /^all$/i.test(text)) throw new TwoReadings(text, ["any value", "-"], ["that text", quote(text)]);
-  const words: ReadCell = { as: "words", feel: readWords(text, column), kind: "string" };
-  if (mayCatchAll && (CATCH_ALL.test(text) || /^(?:blank|empty)$/i.test(text))) {
-    const hint = `write ${CATCH_ALL.test(text) ? "- to match any value" : '"is empty", without quotes, to match no value'}, or ${quote(text)} with its quotes for the text`;
-    words.warning = { message: `"${text}" is read as that text`, hint };
-  }
-  return words;
+  const feel = readWords(text, column);
+  const written =
+    mayCatchAll && feel === quote(text) ? DOUBTFUL_TEXTS.find(([pattern]) => pattern.test(text))?.[1] : undefined;
+  if (!written) return { as: "words", feel, kind: "string" };
+  const warning = {
+    message: `"${text}" is read as that text`,
+    hint: `write ${written}, or ${feel} with its quotes for the text`,
+  };
+  return { as: "words", feel, kind: "string", warning };
 }
 
 /** Also "any country" and "all other countries", under the header Country. */

@@ -1,12 +1,14 @@
 // Finds the tables of a sheet, each in whichever layout it has.
 import type { Diagnostic } from "../../../diagnostics/index.ts";
 import { cellText, isBlank, type Row } from "../../../rows/cell.ts";
+import { endsWithTotals } from "../../../rows/totals.ts";
 import { findTable } from "../layout.ts";
 import { isName, placeOf, type SheetRows, type SheetTable, unclear } from "../parts.ts";
 import { filledCells, isComment, readPreamble, readSetting, titleOf } from "../settings.ts";
 import { readHitPolicy, type Setting } from "../vocabulary.ts";
+import { findAxes } from "./axes.ts";
 import { camundaTable } from "./camunda.ts";
-import { crossTable, isCrossTable } from "./cross-table.ts";
+import { crossTable } from "./cross-table.ts";
 import { RULE_LABEL } from "./dmn.ts";
 import { turned } from "./rules-as-columns.ts";
 
@@ -16,10 +18,16 @@ export function findTables(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTa
   const opened = splitAtSettings(sheet);
   const parts = opened.length > 1 ? opened : splitAtGaps(sheet);
   return parts.flatMap((part) => {
-    const table = camundaTable(part) ?? crossTable(part, diagnostics);
+    const special = camundaTable(part) ?? crossTable(part, diagnostics);
+    if (special) return special;
+    const table = findTable(joinOutputNames(turned(part) ?? part), diagnostics);
+    if (!table) return [];
+    if (!table.full && endsWithTotals(table.rows)) {
+      const hint = 'delete it or start it with "# "; if it is a rule, put its text in quotes';
+      throw unclear("the last row holds totals", placeOf(table, table.columns[0].index, table.lines.at(-1)!), hint);
+    }
     const title = titleOf(part, readPreamble(part).titles);
-    const ordinary = table ? undefined : findTable(joinOutputNames(turned(part) ?? part), diagnostics);
-    return table ?? (ordinary ? { ...ordinary, title, isDrawn: ordinary.isDrawn || parts.length > opened.length } : []);
+    return { ...table, title, isDrawn: table.isDrawn || parts.length > opened.length };
   });
 }
 
@@ -90,13 +98,14 @@ function blocksOf(sheet: SheetRows, cuts: number): SheetRows[] {
 }
 
 function isDrawn(block: SheetRows): boolean {
-  const { end } = readPreamble(block);
+  const preamble = readPreamble(block);
+  const { end } = preamble;
   const [corner, ...names] = filledCells(block.rows[end]);
   const [label] = filledCells(block.rows.at(-1));
   const hasCorner = label.index < corner.index || (corner.text.length <= 2 && readHitPolicy(corner.text) !== undefined);
   const hasLines = [corner, ...names].some(({ index }) => block.hasDoubleLine?.(index, block.lines[end], "right"));
   const isByRows = hasCorner && end < block.rows.length - 1 && (hasLines || RULE_LABEL.test(label.text));
-  return isByRows || isCrossTable(block) || turned(block) !== undefined;
+  return isByRows || findAxes(block, preamble) !== undefined || turned(block) !== undefined;
 }
 
 /** DMN puts one label over several outputs, and their names in a second row of the header. */

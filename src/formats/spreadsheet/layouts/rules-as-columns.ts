@@ -5,17 +5,20 @@ import { filledCells, isComment, readPreamble } from "../settings.ts";
 import { readHitPolicy, readRole } from "../vocabulary.ts";
 import { RULE_LABEL } from "./dmn.ts";
 
+/** A longer sheet has a row for each rule. */
+const MAX_CLAUSES = 1000;
 const SECTIONS: Record<string, string> = { input: "in: ", output: "out: ", note: "note: " };
 
 /** The same table with a row for each rule, if its first or its last row holds the labels of its rules. */
 export function turned(sheet: SheetRows): SheetRows | undefined {
   const { rows, lines } = sheet;
   const { end } = readPreamble(sheet);
-  if (rows.length - end < 2 || rows.length - end > 1000) return undefined;
+  if (rows.length - end < 2 || rows.length - end > MAX_CLAUSES) return undefined;
   const body = rows.flatMap((row, at) => (at >= end && !isComment(row) ? [at] : []));
   const left = Math.min(...body.map((at) => filledCells(rows[at])[0].index));
-  const labelRow = [body[0], body.at(-1)!].find((at) => holdsLabels(sheet, at, left, at === body[0]));
-  if (labelRow === undefined) return undefined;
+  const hasLabelsOnTop = opensWithLabels(rows[body[0]], left);
+  if (!hasLabelsOnTop && !endsWithLabels(sheet, body, left)) return undefined;
+  const labelRow = hasLabelsOnTop ? body[0] : body.at(-1)!;
 
   // A row that only says "Conditions" or "Actions" gives its role to the rows under it.
   const order = [labelRow];
@@ -26,14 +29,12 @@ export function turned(sheet: SheetRows): SheetRows | undefined {
     const name = cellText(rows[at][left]).trim();
     const role = filledCells(rows[at]).length === 1 ? readRole(name) : undefined;
     if (role) section = SECTIONS[role] ?? "";
-    else if (
-      !isName(name.replace(/^(?:=>|->|→|⇒)\s*/, "")) ||
-      (name.length < 2 && labelRow !== body[0] && !sheet.hasDoubleLine)
-    )
-      return undefined;
+    else if (!isName(name.replace(/^(?:=>|->|→|⇒)\s*/, ""))) return undefined;
     else names[order.push(at) - 1] = section + name;
   }
-  if (new Set(names).size < names.length) return undefined;
+  // Single letters down the first column are more likely grades than names.
+  const areLetters = !hasLabelsOnTop && !sheet.hasDoubleLine && names.slice(2).every(({ length }) => length === 1);
+  if (areLetters || new Set(names).size < names.length) return undefined;
 
   const width = Math.max(...order.map((at) => rows[at].length));
   const columns = Array.from({ length: width - left }, (_, at) => left + at).filter((column) =>
@@ -59,27 +60,29 @@ export function turned(sheet: SheetRows): SheetRows | undefined {
   };
 }
 
-function holdsLabels(sheet: SheetRows, at: number, left: number, isFirst: boolean): boolean {
-  const corner = cellText(sheet.rows[at][left]).trim();
-  const labels = filledCells(sheet.rows[at]).filter(({ index }) => index > left);
-  const counts = labels.every(
-    ({ text }, position) => RULE_LABEL.test(text) && Number(/\d+/.exec(text)![0]) === position + 1,
-  );
-  const isPolicy = corner.length <= 2 && readHitPolicy(corner) !== undefined;
-  const hasLines = sheet.lines.slice(0, -2).some((line) => sheet.hasDoubleLine?.(left, line, "below"));
-  const [first] = filledCells(sheet.rows[readPreamble(sheet).end]);
-  // A table with a row for each rule has only names in its first row.
-  const opensWithValues = filledCells(sheet.rows[readPreamble(sheet).end])
-    .slice(1)
-    .some(({ text }, position, all) => !isName(text) || all.findIndex((each) => each.text === text) < position);
-  if (labels.length < 2) return false;
-  if (isFirst)
-    return (
-      counts && (isPolicy || /^(?:rules?|conditions?)$/i.test(corner) || (corner === "" && /^r/i.test(labels[0].text)))
-    );
-  if (first.index !== left || (first.text.length <= 2 && readHitPolicy(first.text))) return false;
+const isPolicyLetter = (text: string) => text.length <= 2 && readHitPolicy(text) !== undefined;
+
+/** The cells of a row to the right of its corner, and whether they count the rules from 1. */
+function labelsIn(row: Row, left: number) {
+  const labels = filledCells(row).flatMap(({ index, text }) => (index > left ? text : []));
+  const counts = labels.every((text, at) => RULE_LABEL.test(text) && Number(/\d+/.exec(text)![0]) === at + 1);
+  return { corner: cellText(row[left]).trim(), labels, counts: counts && labels.length > 1 };
+}
+
+function opensWithLabels(row: Row, left: number): boolean {
+  const { corner, labels, counts } = labelsIn(row, left);
   return (
-    (isPolicy || (corner === "" && hasLines)) &&
-    (counts ? opensWithValues || hasLines || labels.length > 2 : hasLines && opensWithValues)
+    counts && (isPolicyLetter(corner) || /^(?:rules?|conditions?)$/i.test(corner) || (!corner && /^r/i.test(labels[0])))
   );
+}
+
+/** The last rule of an ordinary table may also be `F | 1 | 2`, so something else must show which way the rules run. */
+function endsWithLabels(sheet: SheetRows, body: number[], left: number): boolean {
+  const first = labelsIn(sheet.rows[body[0]], left);
+  const { corner, labels, counts } = labelsIn(sheet.rows[body.at(-1)!], left);
+  if (labels.length < 2 || !first.corner || isPolicyLetter(first.corner)) return false;
+  const hasLines = body.slice(0, -2).some((at) => sheet.hasDoubleLine?.(left, sheet.lines[at], "below"));
+  const isHeader = first.labels.every(isName) && new Set(first.labels).size === first.labels.length;
+  if (!isPolicyLetter(corner) && !(corner === "" && hasLines)) return false;
+  return counts ? !isHeader || hasLines || labels.length > 2 : !isHeader && hasLines;
 }
