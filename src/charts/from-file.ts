@@ -4,6 +4,7 @@ import { RulingError } from "../diagnostics/index.ts";
 import { cellText, foldName } from "../rows/cell.ts";
 import { readRecords } from "../rows/records.ts";
 import type { ReadOptions, RowInput } from "../rows/source.ts";
+import { readStoredNumber } from "../rows/xlsx/number-formats.ts";
 import { withoutNoise } from "./data/numbers.ts";
 import { defaultChartLimits } from "./limits.ts";
 import type { Row } from "./request.ts";
@@ -47,8 +48,7 @@ export async function readChartRows(
       if (typeof record[column] === "object" && record[column] !== null) record[column] = cellText(record[column]);
   }
   for (const column of columns.filter((name) => holdsDayNumbers(records, name))) {
-    for (const record of records)
-      record[column] &&= new Date(Math.round(((record[column] as number) - 25_569) * 86_400) * 1000).toISOString();
+    for (const record of records) record[column] &&= readStoredNumber(String(record[column]), "date", 1900, false);
     notes.push(`the numbers in "${column}" are read as a spreadsheet's dates`);
   }
   // With their sign, a chart averages them. As bare fractions it would add them up.
@@ -67,7 +67,7 @@ function holdsDayNumbers(records: Row[], column: string): boolean {
   const isDayNumber = (cell: unknown) =>
     cell === null || (typeof cell === "number" && cell >= 20_000 && cell <= 80_000);
   return (
-    /^date$|[\s_]date$/i.test(column) &&
+    /^da(?:te|y)$|[\s_]date$/i.test(column) &&
     !/to.date$/i.test(column) &&
     records.every((record) => isDayNumber(record[column]))
   );

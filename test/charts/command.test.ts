@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 
 import { renderChart } from "../../src/charts/index.ts";
 import { writeRows } from "../../src/rows/sink.ts";
+import { formatted, workbook } from "../rows/sheets.ts";
 import { ruling, scratch } from "../support.ts";
 import { draw, everyType } from "./support.ts";
 
@@ -30,14 +31,14 @@ test("rows draw the same from any kind of file", async () => {
     ["Texas", "Shop", 800],
   ];
   const records = lines.slice(1).map(([Region, Channel, Revenue]) => ({ Region, Channel, Revenue }));
-  const workbook = join(scratch(), "sales.xlsx");
-  await writeRows(workbook, lines[0] as string[], [lines.slice(1)]);
+  const path = join(scratch(), "sales.xlsx");
+  await writeRows(path, lines[0] as string[], [lines.slice(1)]);
   const files = {
     "sales.csv":
       "\ufeffOur sales\r\n\r\nRegion;Channel;Revenue\r\nTexas;Web;1.200,00\r\nOhio;Web;300,50\r\nTexas;Shop;800\r\n",
     "sales.json": JSON.stringify(records, null, 2),
     "sales.jsonl": records.map((record) => JSON.stringify(record)).join("\n"),
-    "sales.xlsx": readFileSync(workbook),
+    "sales.xlsx": readFileSync(path),
   };
   const { svg } = await draw({ name: "Sales", rows: records });
   for (const [name, content] of Object.entries(files)) expect(chart({ [name]: content }).stdout, name).toBe(svg);
@@ -131,4 +132,18 @@ test.each([
     if (meant) expect(stdout).toBe(expected);
     else expect(stderr).toContain(library.errors[0].message);
   }
+});
+
+test("a workbook's percent formats draw as their CSV does", async () => {
+  const rows = [
+    ["Region", "Uptake"],
+    ...[
+      ["North", 0.6],
+      ["North", 0.7],
+      ["South", 0.3],
+    ].map(([region, share]) => [region, formatted(share, "0%")]),
+  ];
+  const { stdout } = chart({ "a.xlsx": await workbook({ Data: { rows } }) });
+  expect(stdout).toContain("values from 30 to 65");
+  expect(stdout).toBe(chart({ "a.csv": "Region,Uptake\nNorth,60%\nNorth,70%\nSouth,30%" }).stdout);
 });

@@ -25,20 +25,19 @@ const usualLengths = {
   quarter: 91 * DAY,
 };
 
-/** The finest unit, no finer than `finest`, that cuts a span of time into at most `most` periods. */
-export function periodFor(span: number, most: number, finest: TimeUnit = "second"): keyof typeof usualLengths | "year" {
-  const least = +intervals[finest].offset(new Date(0)) * 0.9;
-  const found = Object.entries(usualLengths).find(([, length]) => length >= least && span / length <= most);
+/** The finest unit, no finer than `finest`, that cuts a span of time into at most `max` periods. */
+export function periodFor(span: number, max: number, finest: TimeUnit = "second"): keyof typeof usualLengths | "year" {
+  const min = +intervals[finest].offset(new Date(0)) * 0.9;
+  const found = Object.entries(usualLengths).find(([, length]) => length >= min && span / length <= max);
   return (found?.[0] as keyof typeof usualLengths | undefined) ?? "year";
 }
 
 /** How to read numbers as instants: by their range they are years, days as in 20240131, or seconds or ms since 1970. */
-export function numberDates([least, most]: readonly number[]): (value: number) => number {
-  if (least >= 1 && most <= 9999)
-    return (year) => Math.round(startOfDay(Math.floor(year), 1, 1) + (year % 1) * 365 * DAY);
-  if (least >= 10_000_101 && most <= 29_991_231)
+export function numberDates([min, max]: readonly number[]): (value: number) => number {
+  if (min >= 1 && max <= 9999) return (year) => Math.round(startOfDay(Math.floor(year), 1, 1) + (year % 1) * 365 * DAY);
+  if (min >= 10_000_101 && max <= 29_991_231)
     return (day) => startOfDay(Math.floor(day / 10_000), Math.floor(day / 100) % 100, Math.floor(day) % 100);
-  const unit = least >= 1e8 && most < 1e10 ? 1000 : 1;
+  const unit = min >= 1e8 && max < 1e10 ? 1000 : 1;
   return (value) => new Date(value * unit).getTime();
 }
 

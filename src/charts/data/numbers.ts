@@ -20,14 +20,14 @@ export function numberOf(value: unknown, { decimal = "." }: ValueFormat = {}): n
 
 /** The least and the greatest, passing over NaN. */
 export function extentOf(values: ArrayLike<number>): [number, number] {
-  let least = Infinity;
-  let most = -Infinity;
+  let min = Infinity;
+  let max = -Infinity;
   for (let at = 0; at < values.length; at++) {
     const value = values[at];
-    if (value < least) least = value;
-    if (value > most) most = value;
+    if (value < min) min = value;
+    if (value > max) max = value;
   }
-  return [least, most];
+  return [min, max];
 }
 
 /** The sum, passing over NaN, without the noise that adding binary fractions leaves (0.1 + 0.2 is 0.3). */

@@ -6,8 +6,8 @@ import { namesIdentifier, namesReference, namesYear } from "./names.ts";
 import { numberOf } from "./numbers.ts";
 import { isBlank, labelOf } from "./table.ts";
 
-const MOST_COLUMNS = 50;
-const MOST_CELLS = 500_000;
+const MAX_COLUMNS = 50;
+const MAX_CELLS = 500_000;
 
 /** `items` has the source of each row of the table. Their keys that are neither `known` nor columns yet are added. */
 export function withOtherFields(table: TextTable, items: readonly Row[], known: readonly string[] = []): TextTable {
@@ -15,7 +15,7 @@ export function withOtherFields(table: TextTable, items: readonly Row[], known: 
   const taken = new Set([...known, ...table.columns.map(({ field }) => field)]);
   const others = new Set<string>();
   for (const item of items) for (const key in item) if (!taken.has(key) && isScalar(item[key])) others.add(key);
-  const added = [...others].slice(0, Math.min(MOST_COLUMNS, MOST_CELLS / items.length)).map((field) => {
+  const added = [...others].slice(0, Math.min(MAX_COLUMNS, MAX_CELLS / items.length)).map((field) => {
     const cells = items.map((item) => (Object.hasOwn(item, field) && isScalar(item[field]) ? item[field] : null));
     const isCode = namesIdentifier(field) || namesReference(field) || (namesYear(field) && cells.every(isYear));
     const isNumeric =

@@ -60,7 +60,7 @@ export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTab
   }
   const isDrawn = !full && labels !== undefined && markByDoubleLines(drafts, sheet, sheet.lines[header]);
 
-  if (!full && isAllowedValuesRow(drafts, rows, labels)) {
+  if (!full && isAllowedValuesRow(drafts, rows, labels, settings)) {
     for (const draft of drafts) {
       const cell = cellAt(sheet, below[0], draft.index);
       if (!/^[-–]?$/.test(cell.text)) draft.traits.Allowed = cell;
@@ -89,7 +89,7 @@ function rowsBelow(sheet: SheetRows, header: number): number[] {
   for (let index = header + 1; index < rows.length; index++) {
     const repeats = ({ index: column, text }: (typeof names)[number]) => cellText(rows[index][column]).trim() === text;
     const isAfterGap = lines[index] > lines[index - 1] + 1;
-    if (isComment(rows[index]) || (isAfterGap && names.every(repeats))) continue;
+    if (isComment(rows[index]) || (names.length > 1 && names.every(repeats))) continue;
     const isHeader = (name: string) => names.some(({ text }) => text === name);
     const cells = isAfterGap ? filledCells(rows[index]) : [];
     if (cells.length > 1 && isHeader(cells[0].text) && cells.every(({ text }) => /^\p{L}[\p{L} :]+$/u.test(text))) {

@@ -104,9 +104,9 @@ function unmarkedOutputs(drafts: Draft[], rules: Rules, diagnostics: Diagnostic[
   // A column of plain values that no rule needs in order to differ from the others may be a second output.
   const isPlain = (draft: Draft) =>
     !draft.role && !holds(draft, (text) => isTest(text) || /^(?:|[-–*]|any|.*[,;] .*|.*\+)$/i.test(text));
-  const doubtful = inputs.at(-1);
+  const lastInput = inputs.at(-1);
   const count = rules.rows.length;
-  if (inputs.length < 2 || count < 2 || !isPlain(doubtful!) || variety(inputs.slice(0, -1), rules) < count)
+  if (inputs.length < 2 || count < 2 || !isPlain(lastInput!) || variety(inputs.slice(0, -1), rules) < count)
     return [output];
   if (
     inputs.length > 2 &&
@@ -118,10 +118,10 @@ function unmarkedOutputs(drafts: Draft[], rules: Rules, diagnostics: Diagnostic[
     const hint = `to run a model on them, give them to "ruling batch" after it; if they are rules, ${MARK_OUTPUTS}`;
     throw unclear("the rows look like data, and not like rules: no cell is a condition", rules.location, hint);
   }
-  const { header } = doubtful!;
-  const hint = `write ${mark(doubtful!, "out")} if it is an output, or ${mark(output, "out")} if only that is one; for a cross table, name both inputs in the corner, as in "${inputs[0].header.text} \\ Zone"`;
+  const { header } = lastInput!;
+  const hint = `write ${mark(lastInput!, "out")} if it is an output, or ${mark(output, "out")} if only that is one; for a cross table, name both inputs in the corner, as in "${inputs[0].header.text} \\ Zone"`;
   const message = `"${header.text}" could be an input or an output`;
-  if (!holds(doubtful!, (text) => /\p{L}/u.test(text))) throw unclear(message, header.location, hint);
+  if (!holds(lastInput!, (text) => /\p{L}/u.test(text))) throw unclear(message, header.location, hint);
   diagnostics.push(
     diagnostic("warning", "unclear-table", `${message}, and is read as an input`, header.location, hint),
   );

@@ -118,7 +118,9 @@ function Contents({ definitions: { name, decisions }, diagnostics, cells }: Read
     (sum, { logic }) => sum + (logic?.kind === "decisionTable" ? logic.rules.length : 0),
     0,
   );
-  const warnings = [...new Set(diagnostics.map(({ message }) => sentence(message)))];
+  const warnings = [
+    ...new Set(diagnostics.map(({ message, location: { cell } }) => (cell ? `${cell}: ` : "") + sentence(message))),
+  ];
   return (
     <>
       <p>

@@ -37,7 +37,7 @@ const ANYTHING_IN_WORDS =
 /** Among numbers and dates these can only mean anything, but among text they are also common values. */
 export const CATCH_ALL = /^(?:all|others?|default|rest)$/i;
 /** Text that is a value more often than not, with the way to write what else it may mean. */
-const DOUBTFUL_TEXTS: [RegExp, string][] = [
+const AMBIGUOUS_TEXTS: [RegExp, string][] = [
   [CATCH_ALL, "- to match any value"],
   [/^(?:blank|empty|null)$/i, "(blank) to match no value"],
   [/^\p{Ll}+ (?:and|&|\+) \p{Ll}+$/u, "a comma between values that should each match"],
@@ -120,7 +120,7 @@ function readText(text: string, column: CellColumn): ReadCell {
   if (mayCatchAll && /^all$/i.test(text)) throw new TwoReadings(text, ["any value", "-"], ["that text", quote(text)]);
   const feel = readWords(text, column);
   const written =
-    mayCatchAll && feel === quote(text) ? DOUBTFUL_TEXTS.find(([pattern]) => pattern.test(text))?.[1] : undefined;
+    mayCatchAll && feel === quote(text) ? AMBIGUOUS_TEXTS.find(([pattern]) => pattern.test(text))?.[1] : undefined;
   if (!written) return { as: "words", feel, kind: "string" };
   const warning = {
     message: `"${text}" is read as that text`,

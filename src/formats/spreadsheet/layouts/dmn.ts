@@ -43,31 +43,39 @@ export function takeRuleLabels(drafts: Draft[], rows: Row[], settings: SheetTabl
 function isCorner(corner: string, labels: string[], [first, ...others]: Draft[], counts: boolean): boolean {
   if (first.role || others.length === 0 || /^priority$/i.test(first.header.text)) return false;
   if (corner !== first.header.text || /^c[+#<>]$|^(?:unique|collect|rule|output)/i.test(corner)) return true;
-  if (others.every(({ header }) => header.text.length === 1)) return counts && corner !== "A";
-  const areLabels = labels.every((label) => RULE_LABEL.test(label) || (corner.length === 1 && !isTest(label)));
-  return (
-    areLabels &&
-    (others.length > 1 || counts) &&
-    !labels.includes("-") &&
-    (new Set(labels).size === labels.length || labels.every((label) => RULE_LABEL.test(label)))
-  );
+  // Beside another single letter, it is likely one of a series, such as A and B.
+  if (others[0].header.text.length === 1) return counts && corner !== "A";
+  const isLabel = (label: string) => RULE_LABEL.test(label) || (corner.length === 1 && label !== "-" && !isTest(label));
+  return labels.every(isLabel) && new Set(labels).size === labels.length && (others.length > 1 || counts);
 }
 
+const isList = (text: string) => /[,;]/.test(text) && !/^"[^"]*"$|^[\d\s.\p{Sc}]*,\d[^,]*$|\(.*,/u.test(text);
+const isOpen = (text: string) => /^[-–]?$/.test(text);
+const itemsOf = (text: string) => text.split(/[,;]/).map((item) => item.trim().replace(/^"|"$/g, ""));
+
 /** Whether the first row under the header lists each column's values, and is no rule. */
-export function isAllowedValuesRow(drafts: Draft[], rows: Row[], labels: Draft | undefined): boolean {
-  if (rows.length < 2) return false;
+export function isAllowedValuesRow(
+  drafts: Draft[],
+  rows: Row[],
+  labels: Draft | undefined,
+  settings: SheetTable["settings"],
+): boolean {
   const columns = drafts.filter(({ role }) => role !== "note");
-  const cells = columns.map((draft) => cellText(rows[0][draft.index]).trim());
-  const isList = (text: string) => /[,;]/.test(text) && !/^"[^"]*"$|^[\d\s.\p{Sc}]*,\d[^,]*$|\(.*,/u.test(text);
-  const last = columns.findLastIndex(({ role }) => role !== "input");
-  if (last === -1) return false;
-  const itemsOf = (text: string) => text.split(/[,;]/).map((item) => item.trim().replace(/^"|"$/g, ""));
-  const items = new Set(itemsOf(cells[last]));
-  const results = isList(cells[last]) ? textsOf(columns[last], rows.slice(1)) : [];
-  if (results.length > 0 && results.every((text) => items.has(text.replace(/^"|"$/g, "")))) return true;
+  const cells = rows.length > 1 ? columns.map(({ index }) => cellText(rows[0][index]).trim()) : [];
+  if (cells.length === 0 || !cells.every((text) => isOpen(text) || isList(text) || isTest(text))) return false;
   const [own, ...others] = labels ? textsOf(labels, rows) : [];
-  if (own !== "" || !others.every(Boolean)) return false;
-  return cells.every((text) => /^[-–]?$/.test(text) || isList(text) || isTest(text)) && !/^[-–]$/.test(cells[last]);
+  if (own || /^[-–]$/.test(cells.at(-1)!)) return false;
+  if (labels && others.every(Boolean)) return true;
+
+  // With no label to tell, it must hold every value under it. As a rule, it would then overlap all the others.
+  const covers = (at: number) => {
+    const items = new Set(itemsOf(cells[at]));
+    const below = textsOf(columns[at], rows.slice(1)).filter((text) => !isOpen(text));
+    return isList(cells[at]) && below.length > 0 && below.flatMap(itemsOf).every((item) => items.has(item));
+  };
+  const { hitPolicy } = readHitPolicy(settings["Hit policy"]?.text ?? "") ?? {};
+  if (hitPolicy === "COLLECT" || hitPolicy === "RULE ORDER") return false;
+  return covers(cells.length - 1) && cells.every((text, at) => isOpen(text) || covers(at));
 }
 
 /** Gives the columns the roles that double lines in the header show, and says whether there were any. */

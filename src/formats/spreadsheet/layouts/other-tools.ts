@@ -4,7 +4,7 @@ import { filledCells } from "../settings.ts";
 
 const ROWS_SEARCHED = 200;
 const OPEN_RULES =
-  /^(?:(?:DecisionTable\w*|BigTable\w*|Datatype|Glossary)\s+\w+|(?:Rules|Method)\s+[\w<>[\]]+\s+\w+\s*\(.*|Decision\s+\w+|Environment)$/s;
+  /^(?:(?:DecisionTable\w*|BigTable\w*|Datatype|Glossary)\s+\w+|(?:Rules|Method)\s+(?:void|int|long|double|boolean|[A-Z][\w<>[\]]*)\s+[a-z]\w*\s*\(.*|Decision\s+\w+|Environment)$/s;
 const OPEN_RULES_COLUMNS =
   /^(?:Condition\w*|Conclusion|Action\w*|If|Then|Message|C1|include|import\.\w+|(?:Decision )?Variable(?: Name)?)$/;
 
