@@ -4,9 +4,10 @@ import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, t
 import { type Cell, cellText, columnLetters, foldName } from "../../rows/cell.ts";
 import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { type DateOrder, type DecimalMark, Evidence, type ValueFormat } from "../../rows/values/format.ts";
+import type { CellColumn, ReadCell } from "./cells/column.ts";
 import { DEPENDS_ON_FORMAT, inferKind } from "./cells/column-kind.ts";
 import { Neighbours } from "./cells/neighbours.ts";
-import { type CellColumn, type ReadCell, readCell, tryCell } from "./cells/read-cell.ts";
+import { readCell, tryCell } from "./cells/read-cell.ts";
 import type { Names } from "./names.ts";
 import { placeOf, type SheetColumn, type SheetTable, unclear } from "./parts.ts";
 import { readHitPolicy, typeNamed } from "./vocabulary.ts";

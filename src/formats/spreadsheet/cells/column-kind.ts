@@ -4,9 +4,10 @@ import type { ScalarKind } from "../../../rows/values/cell-reader.ts";
 import { Ambiguity } from "../../../rows/values/format.ts";
 import { isCode } from "../../../rows/values/numbers.ts";
 import { calendarTest } from "./calendar-names.ts";
+import type { CellColumn, ReadCell } from "./column.ts";
 import { emptinessTest } from "./conditions.ts";
 import { isBand } from "./near-conditions.ts";
-import { CATCH_ALL, type CellColumn, type ReadCell, tryCell } from "./read-cell.ts";
+import { CATCH_ALL, tryCell } from "./read-cell.ts";
 import { TwoReadings } from "./values.ts";
 
 const YES_OR_NO = /^(?:yes|no|y|n)(?:(?:, ?| or )(?:yes|no|y|n))?$/i;

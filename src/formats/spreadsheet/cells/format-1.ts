@@ -1,5 +1,5 @@
 // Cells as version 0.1 exported them: FEEL, or bare text. Today's grammar reads some of each in another way.
-import type { CellColumn, ReadCell } from "./read-cell.ts";
+import type { CellColumn, ReadCell } from "./column.ts";
 import { quote } from "./values.ts";
 
 /** FEEL would take these as arithmetic or as lists, but they were ranges, dates and numbers then too. */

@@ -1,7 +1,7 @@
 // Tells FEEL from text in a cell, and refuses what is nearly FEEL.
 import { didYouMean, type Location } from "../../../diagnostics/index.ts";
 import type { Inspection } from "../names.ts";
-import type { CellColumn, ReadCell } from "./read-cell.ts";
+import type { CellColumn, ReadCell } from "./column.ts";
 import { quote, TwoReadings } from "./values.ts";
 
 /** Thrown for a cell that has no reading. */

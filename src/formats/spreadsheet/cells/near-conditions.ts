@@ -1,8 +1,8 @@
 // Refuses bare text that looks like a condition which the grammar does not have. As text it would never match.
 import { MONTHS, positionAmong, WEEKDAYS } from "../../../rows/values/dates.ts";
 import { namesInRange } from "./calendar-names.ts";
+import type { CellColumn } from "./column.ts";
 import { CODE_HEADER, comparedWith, DOWNWARD, UPWARD } from "./ranges.ts";
-import type { CellColumn } from "./read-cell.ts";
 import { quote, readQuoted, TwoReadings } from "./values.ts";
 
 /** A short code in capitals, such as DE or EUR. */

@@ -2,34 +2,12 @@
 import { type Location, RulingError } from "../../../diagnostics/index.ts";
 import { type Cell, cellText, foldName, isErrorValue, spreadsheetError } from "../../../rows/cell.ts";
 import { Ambiguity } from "../../../rows/values/format.ts";
-import type { Names } from "../names.ts";
+import type { CellColumn, ReadCell } from "./column.ts";
 import { readTests } from "./conditions.ts";
 import { readFormat1 } from "./format-1.ts";
 import { BadCell, readFormula } from "./formulas.ts";
-import { quote, readValue, TwoReadings, type Typed, type TypedColumn } from "./values.ts";
+import { quote, readValue, TwoReadings } from "./values.ts";
 import { readWords } from "./words.ts";
-
-export interface CellColumn extends TypedColumn {
-  isInput: boolean;
-  /** The names that a formula may use. */
-  names: Names;
-  /** Whether a formula may also use names that only the rest of the model can tell. */
-  open: boolean;
-  /** Whether the sheet or the model gives the column's type, so that its cells did not decide it. */
-  isTypeStated?: boolean;
-  /** The headers of the table's columns of text, which arithmetic cannot use. */
-  textInputs?: ReadonlySet<string>;
-  /** Whether the table has the layout that version 0.1 exported. */
-  isFormat1?: boolean;
-}
-
-export interface ReadCell extends Typed {
-  /** How it was read. */
-  as: "blank" | "value" | "formula" | "words";
-  language?: string;
-  uses?: string[];
-  warning?: { message: string; hint: string };
-}
 
 export const ANYTHING = /^(?:|[-–—*]|any|otherwise|else|all others?)$/i;
 const ANYTHING_IN_WORDS =

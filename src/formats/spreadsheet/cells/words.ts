@@ -1,8 +1,8 @@
 // The grammar of an input cell of bare text. What looks like a condition is read as one, or refused with both readings.
 import { namesInRange } from "./calendar-names.ts";
+import type { CellColumn } from "./column.ts";
 import { emptinessTest, members, negated } from "./conditions.ts";
 import { CODE, RANKED, refuseCondition, twoReadings } from "./near-conditions.ts";
-import type { CellColumn } from "./read-cell.ts";
 import { quote, readQuoted, TwoReadings } from "./values.ts";
 
 /** Common values that start with the word of an operator. */

@@ -1,7 +1,8 @@
 // Writes FEEL as a person would type it into a cell.
 import type { CellDetails } from "../../../model/index.ts";
 import { type Cell, cellText } from "../../../rows/cell.ts";
-import { type CellColumn, sameFeel, tryCell } from "./read-cell.ts";
+import type { CellColumn } from "./column.ts";
+import { sameFeel, tryCell } from "./read-cell.ts";
 
 /** Writes the friendliest notation of a cell that reads back as the same FEEL, from a workbook and from CSV. */
 export function cellWriter(column: CellColumn): (feel: string, details?: CellDetails) => Cell {
