@@ -8,6 +8,8 @@ export interface Location {
   file?: string;
   /** A line of the file, from 1. */
   line?: number;
+  /** The column of that line, from 1. */
+  character?: number;
   sheet?: string;
   /** A spreadsheet cell such as "B7". */
   cell?: string;

@@ -14,8 +14,12 @@ export function formatDiagnostic({ severity, code, message, location, hint }: Di
 }
 
 export function formatLocation(location: Location): string {
+  const { file, line, character } = location;
+  // Editors and terminals turn file:line:column into a link.
+  const link = file !== undefined && line !== undefined && character !== undefined && `${file}:${line}:${character}`;
   const parts: [string, string | number | undefined][] = [
-    ["line", location.line],
+    ["line", link ? undefined : line],
+    ["character", link ? undefined : character],
     ["sheet", location.sheet],
     ["row", location.row],
     ["decision", location.decision],
@@ -28,7 +32,7 @@ export function formatLocation(location: Location): string {
     ["column", location.column],
   ];
   const named = parts.map(([label, value]) => value !== undefined && `${label} ${JSON.stringify(value)}`);
-  return [location.file, ...named, location.cell && `cell ${location.cell}`].filter(Boolean).join(", ");
+  return [link || file, ...named, location.cell && `cell ${location.cell}`].filter(Boolean).join(", ");
 }
 
 /** The line of the text that holds the fault, cut to fit a terminal, with carets under the fault. */

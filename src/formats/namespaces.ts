@@ -47,3 +47,6 @@ export const isFeelNamespace = (namespace: string) => /\/\/www\.omg\.org\/spec\/
 
 export const isKieNamespace = (namespace: string) =>
   /drools\.org\/kie\/dmn\/1\.[2-9]|\/\/kie(?:group|\.apache)?\.org\/dmn\/extensions/.test(namespace);
+
+export const isFeel = (language: string | undefined) =>
+  !language || language.toLowerCase() === "feel" || isFeelNamespace(language);

@@ -1,6 +1,8 @@
 // A decision model as plain data: the requirements graph and its types, whatever format it was read from.
 import type { Element, InformationItem, XmlElement } from "./element.ts";
 import type { Expression, FunctionDefinition, UnaryTests } from "./expression.ts";
+import type { SourcePart } from "./positions.ts";
+import type { Example, Property } from "./tests.ts";
 
 export type DmnVersion = "1.1" | "1.2" | "1.3" | "1.4" | "1.5" | "1.6";
 
@@ -31,6 +33,11 @@ export interface Definitions extends Element {
   elementOrder?: string[];
   /** The DMNDI element, as it was read. */
   diagrams?: XmlElement;
+  /** Only Markdown has a place for these two. No answer depends on them. */
+  examples?: Example[];
+  properties?: Property[];
+  /** Where the parts of a Markdown model stand in its text. */
+  positions?: SourcePart;
 }
 
 export interface Import extends Element {

@@ -2,7 +2,7 @@
 import type { AgentDecision } from "./agent.ts";
 import type { Expression } from "./expression.ts";
 
-function boxesIn(expression: Expression): (Expression | undefined)[] {
+export function boxesIn(expression: Expression): (Expression | undefined)[] {
   switch (expression.kind) {
     case "context":
       return expression.entries.map(({ value }) => value);

@@ -1,7 +1,7 @@
 // The names that a table's formulas may use, and what FEEL's parser makes of a cell that may be one.
 import { standardLibrary } from "../../feel/builtins/library.ts";
 import { parseExpression, parseUnaryTests } from "../../feel/syntax/parser.ts";
-import { childrenOf, findNode, type Node, type NodeOf } from "../../feel/syntax/tree.ts";
+import { childrenOf, findNode, type Node, type NodeOf, type Span } from "../../feel/syntax/tree.ts";
 import { type KnownNames, Vocabulary } from "../../feel/syntax/vocabulary.ts";
 
 export interface Inspection {
@@ -11,6 +11,14 @@ export interface Inspection {
   unknown: string[];
   /** Whether a test is true or false by itself, without `?`. */
   isCondition: boolean;
+}
+
+/** A name, with the fields that are read from it. */
+export interface NameRead extends Span {
+  path: string[];
+  isCalled: boolean;
+  /** Within a filter, any name may be a field of the items. */
+  isInFilter: boolean;
 }
 
 const builtins = new Vocabulary(undefined, standardLibrary.keys());
@@ -43,25 +51,49 @@ export class Names {
     return [...(this.outer?.all() ?? []), ...this.own];
   }
 
-  inspect(text: string, asTests = false): Inspection {
-    const found: Inspection = { uses: [], unknown: [], isCondition: false };
-    // Within a filter, any name may be a field of the items.
-    const visit = (node: Node, bound: string[], inFilter: boolean): void => {
-      if (node.kind === "invalid") found.error ??= node;
-      if (node.kind === "name" && !bound.includes(node.name)) {
-        if (this.has(node.name)) found.uses.push(node.name);
-        else if (!inFilter) found.unknown.push(node.name);
+  static isBuiltIn(name: string): boolean {
+    return standardLibrary.has(name);
+  }
+
+  private parse(text: string, asTests: boolean): { error?: NodeOf<"invalid">; reads: NameRead[]; roots: Node[] } {
+    const roots = asTests ? parseUnaryTests(text, this.known).tests : [parseExpression(text, this.known)];
+    const found: ReturnType<Names["parse"]> = { reads: [], roots };
+    const visit = (node: Node, bound: readonly string[], isInFilter: boolean, isCalled = false): void => {
+      const path = pathOf(node);
+      if (path) {
+        if (!bound.includes(path[0])) found.reads.push({ path, start: node.start, end: node.end, isCalled, isInFilter });
+        return;
       }
-      const inner = [...bound, ...declaredBy(node)];
-      for (const child of childrenOf(node)) {
-        const isCallee = node.kind === "call" && child === node.callee;
-        if (isCallee && child.kind === "name" && standardLibrary.has(child.name)) continue;
-        visit(child, inner, inFilter || (node.kind === "filter" && child === node.condition));
+      if (node.kind === "invalid") found.error ??= node;
+      for (const [child, declared] of scopedChildren(node)) {
+        const isCondition = node.kind === "filter" && child === node.condition;
+        visit(child, [...bound, ...declared], isInFilter || isCondition, node.kind === "call" && child === node.callee);
       }
     };
-    const roots = asTests ? parseUnaryTests(text, this.known).tests : [parseExpression(text, this.known)];
     for (const root of roots) visit(root, asTests ? ["?"] : [], false);
-    found.isCondition = roots.some((root) => isBoolean(root) && !findNode(root, (node) => isNamed(node, "?")));
+    return found;
+  }
+
+  /** Each name that a text reads from outside itself; `undefined` where the text is no FEEL. */
+  reads(text: string, asTests = false): NameRead[] | undefined {
+    const { error, reads } = this.parse(text, asTests);
+    return error ? undefined : reads;
+  }
+
+  /** The steps of a text that is one name, or a path from one. */
+  pathOf(text: string): string[] | undefined {
+    return pathOf(parseExpression(text, this.known));
+  }
+
+  inspect(text: string, asTests = false): Inspection {
+    const { error, reads, roots } = this.parse(text, asTests);
+    const isCondition = roots.some((root) => isBoolean(root) && !findNode(root, (node) => isNamed(node, "?")));
+    const found: Inspection = { error, uses: [], unknown: [], isCondition };
+    for (const { path: [name], isCalled, isInFilter } of reads) {
+      if (isCalled && standardLibrary.has(name)) continue;
+      if (this.has(name)) found.uses.push(name);
+      else if (!isInFilter) found.unknown.push(name);
+    }
     return found;
   }
 
@@ -87,8 +119,23 @@ function isBoolean(node: Node): boolean {
   return ["comparison", "and", "or", "between", "in", "instance of", "some", "every"].includes(node.kind);
 }
 
-function declaredBy(node: Node): string[] {
-  if (node.kind === "context") return node.entries.map(({ key }) => key);
-  if (node.kind === "function") return node.parameters.map(({ name }) => name);
-  return "iterators" in node ? ["partial", ...node.iterators.map(({ name }) => name)] : [];
+function pathOf(node: Node): string[] | undefined {
+  if (node.kind !== "path") return node.kind === "name" ? [node.name] : undefined;
+  return pathOf(node.base)?.concat(node.name);
+}
+
+/** Each child, with the names that the node declares for it. */
+function scopedChildren(node: Node): [Node, string[]][] {
+  if (node.kind === "context") {
+    const keys = node.entries.map(({ key }) => key);
+    // A function may call itself.
+    return node.entries.map(({ value }, at) => [value, keys.slice(0, value.kind === "function" ? at + 1 : at)]);
+  }
+  if (node.kind === "function") return [[node.body, node.parameters.map(({ name }) => name)]];
+  if (!("iterators" in node)) return childrenOf(node).map((child) => [child, []]);
+  const names = node.iterators.map(({ name }) => name);
+  const domains = node.iterators.flatMap(({ domain, to }, at) =>
+    (to ? [domain, to] : [domain]).map((each): [Node, string[]] => [each, names.slice(0, at)]),
+  );
+  return [...domains, [node.body, ["partial", ...names]]];
 }

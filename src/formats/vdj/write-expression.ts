@@ -12,12 +12,9 @@ import type {
   UnknownLogic,
 } from "../../model/index.ts";
 import { carriedText, detailOf } from "../dmn/write-expression.ts";
-import { isFeelNamespace } from "../namespaces.ts";
+import { isFeel } from "../namespaces.ts";
 import { parseHitPolicy } from "../shape.ts";
 import { type Builder, type Json, spellingOf } from "./builder.ts";
-
-export const isFeel = (language: string | undefined) =>
-  !language || language.toLowerCase() === "feel" || isFeelNamespace(language);
 
 export function writeExpression(logic: Expression | undefined, to: Builder): Json | undefined {
   if (!logic) return undefined;

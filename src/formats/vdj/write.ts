@@ -10,12 +10,13 @@ import type {
   Reference,
   Requirements,
 } from "../../model/index.ts";
+import { isFeel } from "../namespaces.ts";
 import { defined } from "../shape.ts";
 import { childElements } from "../xml.ts";
 import { Builder, type Json, spellingOf } from "./builder.ts";
 import { jsonText } from "./json-text.ts";
 import { markersSource } from "./markers.ts";
-import { isFeel, languageIn, textOf, writeExpression, writeItem } from "./write-expression.ts";
+import { languageIn, textOf, writeExpression, writeItem } from "./write-expression.ts";
 import { isPolyglot, separateMarkers } from "./write-markers.ts";
 
 export interface VdjOptions {

@@ -1,0 +1,26 @@
+// The line `Dialect: …`, as the marks that each tool leaves on its own files. They also survive a conversion.
+import type { Definitions } from "../../model/index.ts";
+
+const MODELER = "http://camunda.org/schema/modeler/1.0";
+
+const camunda = (platform: string): Partial<Definitions> => ({
+  prefixes: { modeler: MODELER },
+  attributes: [{ name: "executionPlatform", namespace: MODELER, prefix: "modeler", value: platform }],
+});
+
+export const dialectMarks: ReadonlyMap<string, Partial<Definitions>> = new Map([
+  ["standard", {}],
+  ["camunda", camunda("Camunda Cloud")],
+  ["camunda7", camunda("Camunda Platform")],
+  ["kie", { prefixes: { kie: "http://www.drools.org/kie/dmn/1.2" } }],
+  ["trisotech", { prefixes: { triso: "http://www.trisotech.com/2015/triso/modeling" } }],
+  ["flowable", { prefixes: { flowable: "http://flowable.org/dmn" } }],
+  ["verdict", { sourceFormat: "vdj" }],
+]);
+
+/** Whether the model's engine takes any undeclared name from the caller, and knows a decision by its id or its outputs. */
+export function hasProcessVariables({ namespace = "", exporter = "", prefixes = {} }: Definitions): boolean {
+  return [namespace, exporter, ...Object.values(prefixes)].some((mark) =>
+    /\/\/(?:www\.)?(?:camunda|operaton|cibseven|flowable)\.org\/|^Camunda /.test(mark),
+  );
+}

@@ -1,0 +1,135 @@
+// Reads a Markdown table as a decision table, or as a relation.
+import type { DecisionTable, Relation } from "../../model/index.ts";
+import type { SourcePart } from "../../model/positions.ts";
+import { defined } from "../shape.ts";
+import { findTable } from "../spreadsheet/layout.ts";
+import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
+import { readTable } from "../spreadsheet/read-table.ts";
+import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
+import { codeIn, plainText, splitOutside, unpiped } from "./inline.ts";
+import { cellsOf, columnIndex, placed, readValues, withCellPositions } from "./read-cells.ts";
+import { declaredKind, type Scope } from "./scope.ts";
+import { checkRows, type Settings } from "./sections.ts";
+
+/** The heading of a context's result, and the header of an output that has no name. */
+export const RESULT = "(result)";
+export const FORMAT_SETTINGS = ["Decimal mark", "Date order"] as const;
+
+export const isMarkedOutput = (header: string): boolean => /^out(?:put)?\s*:/i.test(header);
+
+/** The scope with the section's own `Decimal mark` and `Date order`. */
+export function withFormats<Outer extends Pick<Scope, "formats">>(scope: Outer, settings: Settings): Outer {
+  const formats = { ...scope.formats };
+  for (const name of FORMAT_SETTINGS) {
+    const setting = settings.take(name);
+    if (setting) formats[name] = placed(setting);
+  }
+  return { ...scope, formats };
+}
+
+/** Finds the columns and their roles. A declared name before the outputs is an input, even if it is "Note" or "Rule". */
+export function findColumns(table: Table, name: string, scope: Pick<Scope, "names" | "diagnostics">): SheetTable {
+  checkRows(table);
+  const rows = table.rows.filter(({ cells }) => cells.some(Boolean));
+  const written = cellsOf(table.header);
+  const firstOutput = written.findIndex(isMarkedOutput);
+  const header = written.map((text, index) => (index < firstOutput && scope.names.has(text) ? `in: ${text}` : text));
+  const grid = {
+    rows: [["Decision", name || RESULT], header, ...rows.map(cellsOf)],
+    lines: [table.line - 1, table.line, ...rows.map(({ line }) => line)],
+  };
+  const found = withCellPositions([table.header, ...rows], scope.diagnostics, (warnings) =>
+    findTable({ ...grid, location: {}, merged: [] }, warnings),
+  );
+  if (!found) throw malformed("the table has no columns", table);
+  return found;
+}
+
+/** An output's name may stand in backticks. */
+export const outputName = ({ header }: SheetColumn): string => codeIn(header.text) ?? header.text;
+
+/** Adds the positions of the columns and the cells to `part`. */
+export function readDecisionTable(table: Table, part: SourcePart, settings: Settings, outer: Scope): DecisionTable {
+  const scope = withFormats(outer, settings);
+  const { names, types } = scope;
+  const sheet = findColumns(table, part.name!, scope);
+  const hitPolicy = settings.take("Hit policy");
+  if (hitPolicy && sheet.settings["Hit policy"]) throw malformed('"Hit policy" is set twice', hitPolicy);
+  Object.assign(sheet.settings, scope.formats, hitPolicy && { "Hit policy": placed(hitPolicy) });
+
+  const expressionOf = ({ header: { text } }: Pick<SheetColumn, "header">): string => {
+    if (names.has(text)) return names.escape(text);
+    const results = scope.outputs.get(text)?.filter(({ decision }) => decision !== part.name) ?? [];
+    if (results.length < 2) return results[0]?.expression ?? text.replace(/^feel:\s*/, "");
+    const hint = `write ${results.map(({ expression }) => expression).join(" or ")}`;
+    throw malformed(`"${text}" is an output of several tables`, table, hint);
+  };
+
+  const [inputs, outputs] = ["input", "output"].map((role) => sheet.columns.filter((each) => each.role === role));
+  const columns = [...inputs, ...outputs];
+  const statedTypes = columns.map((column) => {
+    const take = (name: string) =>
+      settings.take(name, outputName(column).replace(/^feel:\s*|`/g, "")) ??
+      (column.role === "output" && outputs.length === 1 && name !== "Type" ? settings.take(name) : undefined);
+    const [type, allowed, fallback] = [take("Type"), take("Allowed"), column.role === "output" && take("Default")];
+    if (allowed) column.traits.Allowed = placed(allowed);
+    if (fallback) column.traits.Default = placed(fallback);
+    if (!type) return undefined;
+    const typeRef = types.typeRef(type.value, type);
+    column.traits.Type = placed({ ...type, value: types.kindOf(typeRef) ?? "Any" });
+    return { typeRef };
+  });
+
+  const rows = [table.header, ...table.rows];
+  const { origin, ...read } = withCellPositions(rows, scope.diagnostics, (diagnostics) => {
+    const kindOf = (typeRef: string | undefined, text = "") =>
+      (typeRef ? types.kindOf(typeRef) : declaredKind(scope, expressionOf({ header: { text, location: {} } }))) ?? "any";
+    const context = { name: part.name!, names, presumedDecimal: "." as const, kindOf, expressionOf, diagnostics };
+    return readTable(sheet, context).table;
+  });
+  const logic: DecisionTable = defined({
+    ...read,
+    inputs: read.inputs.map(({ expression, label: _, ...rest }, at) =>
+      defined({ ...rest, expression: defined({ ...expression, ...statedTypes[at] }) }),
+    ),
+    outputs: read.outputs.map((output, at) => {
+      const name = outputName(outputs[at]);
+      return defined({ ...output, name: outputs[at].header.text === RESULT ? undefined : name, ...statedTypes[inputs.length + at] });
+    }),
+  });
+
+  const indexes = origin!.columns.map(columnIndex);
+  const headings = [...logic.inputs.map(({ expression }) => expression.text), ...logic.outputs.map(({ name }) => name)];
+  const byLine = new Map(rows.map((row) => [row.line, row]));
+  part.parts = headings.map((name, at) => ({ kind: "column", name, ...cellAt(table.header, indexes[at]) }));
+  part.rows = origin!.rows.map((line) => cellPositions(byLine.get(line)!, indexes));
+  return logic;
+}
+
+function cellPositions({ line, starts }: TableRow, indexes: number[]): number[] {
+  const positions: number[] = [];
+  for (const index of indexes) positions.push(line, starts[index]);
+  return positions;
+}
+
+/** Each header is a name, perhaps with a type, and each cell a value. */
+export function readRelation(table: Table, part: SourcePart, settings: Settings, scope: Scope): Relation {
+  checkRows(table);
+  const heads = table.header.cells.map((cell, index) => {
+    const [name, ...type] = splitOutside(unpiped(cell), ":");
+    const typeRef = scope.types.typeRef(type.join(": "), cellAt(table.header, index));
+    const kind = type.length > 0 ? (scope.types.kindOf(typeRef) ?? "any") : undefined;
+    return { index, name: plainText(name), typeRef, kind };
+  });
+  const indexes = heads.map(({ index }) => index);
+  part.parts = heads.map(({ name, index }) => ({ kind: "column", name, ...cellAt(table.header, index) }));
+  part.rows = table.rows.map((row) => cellPositions(row, indexes));
+  return {
+    kind: "relation",
+    columns: heads.map(({ name, typeRef }) => defined({ name, typeRef })),
+    rows: readValues(table.rows, heads, withFormats(scope, settings)).map((cells) => ({
+      kind: "list",
+      elements: cells.map((text) => ({ kind: "literalExpression", text })),
+    })),
+  };
+}

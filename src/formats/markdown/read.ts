@@ -1,0 +1,266 @@
+// Reads a model written in Markdown: its settings, its imports, and the elements of its graph.
+import { type Diagnostic, didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { decodedUri, namespaceOfFile } from "../../model/imports.ts";
+import type { Decision, DecisionService, Definitions, FunctionDefinition, Import, ItemDefinition, Reference } from "../../model/index.ts";
+import { positionOf, type SourcePart } from "../../model/positions.ts";
+import { foldName } from "../../rows/cell.ts";
+import { defined } from "../shape.ts";
+import { placeIn } from "../source.ts";
+import { Names } from "../spreadsheet/names.ts";
+import { withMarkers } from "../vdj/markers.ts";
+import { malformed, scanBlocks, type Table } from "./blocks.ts";
+import { dialectMarks, hasProcessVariables } from "./dialects.ts";
+import { namesIn, plainText } from "./inline.ts";
+import { type Declaration, declare, readLogic } from "./read-logic.ts";
+import { findColumns, outputName, withFormats } from "./read-table.ts";
+import { readExamples, readProperties } from "./read-tests.ts";
+import { Types } from "./read-types.ts";
+import { NameIndex, type Read } from "./requirements.ts";
+import { type Scope, within } from "./scope.ts";
+import { codeBlocksIn, holdsLogic, RESERVED, recordsOf, type Section, type Setting, Settings, sectionsOf, tablesIn, withSubsections } from "./sections.ts";
+
+/** Takes the error of one element, by its id, so that the reader goes on to the next. */
+export type OnError = (error: RulingError, id: string) => void;
+
+const rethrow: OnError = (error) => {
+  throw error;
+};
+
+/** Throws a `RulingError`, with the line and the character, at the first thing that it cannot be sure of. */
+export function readMarkdown(text: string, file: string | undefined, diagnostics: Diagnostic[], onError = rethrow): Definitions {
+  const warnings: Diagnostic[] = [];
+  try {
+    const model = readDocument(sectionsOf(scanBlocks(text)), file, warnings, onError);
+    for (const each of warnings) diagnostics.push({ ...each, location: { ...placeIn(file), ...each.location } });
+    return model;
+  } catch (error) {
+    if (!(error instanceof RulingError)) throw error;
+    throw new RulingError(error.code, error.message, { ...placeIn(file), ...error.location }, error.hint);
+  }
+}
+
+const reservedName = ({ heading }: Section) => RESERVED.find((name) => foldName(name) === foldName(heading.text.replace(/:$/, "")));
+
+function readDocument(root: Section, file: string | undefined, diagnostics: Diagnostic[], onError: OnError): Definitions {
+  const stray = root.children.find((section) => section.heading.level > 2 && holdsLogic(section));
+  const loose = stray?.heading ?? tablesIn(root)[0] ?? codeBlocksIn(root).find(({ language }) => language !== "dmn");
+  if (loose) throw malformed("this logic belongs to no decision", loose, 'put a heading such as "## Price" above it');
+  const sections = root.children.filter(({ heading }) => heading.level === 2);
+  if (sections.length === 0) {
+    const hint = 'each decision is a heading such as "## Price", with a table or a feel block under it';
+    throw new RulingError("not-a-model", "the Markdown holds no decision", { line: 1, character: 1 }, hint);
+  }
+  const reserved = (name: (typeof RESERVED)[number]) => sections.filter((section) => reservedName(section) === name);
+  const tablesOf = (name: (typeof RESERVED)[number]): Table[] =>
+    reserved(name).flatMap((section) => {
+      const all = withSubsections(section);
+      const wrong = all.flatMap(codeBlocksIn)[0] ?? all.flatMap(({ blocks }) => blocks).find((each) => each.kind === "prose" && /^\s*[-*+] /.test(each.text) && !holdsLogic(section));
+      if (wrong) throw malformed(`"## ${name}" holds a table whose first column is Name`, wrong, `a decision of this name is written ## \`${name}\``);
+      return all.flatMap(tablesIn);
+    });
+
+  const settings = new Settings(root);
+  const parts: SourcePart[] = [];
+  const positions = { line: root.heading.line, character: root.heading.character, parts };
+  const model = readHead(root, settings, file);
+  model.imports = readImports(tablesOf("Imports"), parts);
+  const cells = withFormats({ names: new Names(), diagnostics, formats: {} }, settings);
+  const description = settings.finish();
+  const types = new Types(model, parts, { types: tablesOf("Types"), inputs: tablesOf("Inputs") }, cells);
+
+  const declarations = sections.filter((section) => !reservedName(section)).map((section) => declare(section, types));
+  const scope = scopeOf(model, declarations, { ...cells, types, variables: [], outputs: new Map() });
+  const ids = new Set(model.inputData.map(({ id }) => id));
+  const services = declarations.flatMap((declared) => {
+    const id = declared.settings.text("Id") ?? declared.variable.name;
+    if (ids.has(id) || !declared.variable.name)
+      throw malformed(id ? `"${id}" is declared twice` : "the heading has no name", declared.part);
+    ids.add(id);
+    parts.push(declared.part);
+    return attempt(id, onError, () => addElement(model, declared, id, scope)) ?? [];
+  });
+
+  const [markers] = codeBlocksIn(root);
+  const marked = markers ? withMarkers(model, markers.text) : model;
+  addRequirements(marked, types, (error, id) => {
+    const { code, message, location, hint } = error;
+    onError(new RulingError(code, message, { ...location, ...positionOf(positions, location) }, hint), id);
+  });
+  for (const written of services) attempt(written.service.id, onError, () => completeService(written, marked));
+  const examples = reserved("Examples").flatMap((section) => readExamples(section, marked, scope));
+  const properties = reserved("Properties").flatMap(readProperties);
+  const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
+  return defined({ ...marked, description, examples: unlessEmpty(examples), properties: unlessEmpty(properties), positions });
+}
+
+function attempt<Result>(id: string, onError: OnError, read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof RulingError)) throw error;
+    return void onError(error, id);
+  }
+}
+
+function readHead({ heading }: Section, settings: Settings, file: string | undefined): Definitions {
+  const choose = <Choice extends string>(name: string, choices: Choice[]): Choice | undefined => {
+    const setting = settings.take(name);
+    const written = foldName(plainText(setting?.value ?? "")).replace("camunda8", "camunda");
+    const choice = choices.find((each) => foldName(each) === written);
+    if (setting && !choice) throw malformed(`"${name}" must be one of ${choices.join(", ")}`, setting);
+    return choice;
+  };
+  return defined({
+    id: settings.text("Id"),
+    name: plainText(heading.text) || (file?.replace(/^.*[\\/]|(?:\.dmn)?\.md$/gi, "") ?? "Model"),
+    namespace: settings.text("Namespace"),
+    version: settings.text("Version"),
+    conformanceLevel: choose("Conformance level", ["s-feel", "feel"]),
+    expressionLanguage: settings.text("Expression language"),
+    exporter: settings.text("Exporter"),
+    ...structuredCopy(dialectMarks.get(choose("Dialect", [...dialectMarks.keys()]) ?? "standard")),
+    imports: [],
+    itemDefinitions: [],
+    inputData: [],
+    decisions: [],
+    knowledgeModels: [],
+    decisionServices: [],
+    knowledgeSources: [],
+  });
+}
+
+/** A caller may change the model that it is given. */
+const structuredCopy = <Data>(data: Data): Data => JSON.parse(JSON.stringify(data));
+
+function readImports(tables: Table[], parts: SourcePart[]): Import[] {
+  const rows = tables.flatMap((table) => recordsOf(table, ["Name", "File", "Namespace", "Note"]));
+  return rows.map(({ Name, File, Namespace, Note }) => {
+    const name = plainText(Name.value);
+    const link = /^\[.*\]\(<?(.*?)>?\)$/.exec(File.value)?.[1];
+    const locationUri = (link ? decodedUri(link) : File.value.startsWith("`") ? plainText(File.value) : File.value.replace(/\\([_*])/g, "$1")) || undefined;
+    if (!locationUri && !Namespace.value) throw malformed(`the import "${name}" names no file`, Name);
+    if (parts.some((part) => part.name === name)) throw malformed(`"${name}" is declared twice`, Name);
+    parts.push({ kind: "import", name, line: File.line, character: File.character });
+    const namespace = plainText(Namespace.value) || namespaceOfFile(locationUri!);
+    return defined({ name, namespace, locationUri, description: plainText(Note.value) || undefined });
+  });
+}
+
+/** Every name of the model, and the outputs of its tables, which another table's header may name. */
+function scopeOf(model: Definitions, declarations: Declaration[], empty: Scope): Scope {
+  const inputs = model.inputData.flatMap(({ name, variable }) => [{ ...variable, name }, variable!]);
+  const outputs = new Map<string, { decision: string; expression: string }[]>();
+  const scope = { ...within(empty, [...model.imports, ...inputs, ...declarations.map(({ variable }) => variable)]), outputs };
+  const { names } = scope;
+  const addFields = ({ components = [] }: ItemDefinition): void => {
+    for (const each of components) names.addField(each.name);
+    components.forEach(addFields);
+  };
+  model.itemDefinitions.forEach(addFields);
+  for (const { section, variable, parameters } of declarations) {
+    for (const { heading } of withSubsections(section)) names.addField(plainText(heading.text));
+    const [table] = tablesIn(section);
+    if (!table || parameters) continue;
+    // The first rows show the columns. What is wrong with the table is reported when all of it is read.
+    const top = { ...table, rows: table.rows.slice(0, 5) };
+    const found = attempt("", () => {}, () => findColumns(top, variable.name, { names, diagnostics: [] }));
+    const own = found?.columns.filter(({ role }) => role === "output").map(outputName) ?? [];
+    for (const name of own) {
+      names.addField(name);
+      const path = hasProcessVariables(model) ? [name] : own.length > 1 ? [variable.name, name] : [variable.name];
+      const result = { decision: variable.name, expression: path.map((step) => names.escape(step)).join(".") };
+      if (!hasProcessVariables(model)) outputs.set(name, [...(outputs.get(name) ?? []), result]);
+      else names.add(name);
+    }
+  }
+  return scope;
+}
+
+interface WrittenService {
+  service: DecisionService;
+  outputs: Setting;
+  inputs?: Setting;
+}
+
+/** Gives a decision service, which can be completed only once the requirements are known. */
+function addElement(model: Definitions, declared: Declaration, id: string, scope: Scope): WrittenService | undefined {
+  const { section, settings, parameters, part } = declared;
+  const { name } = declared.variable;
+  const variable = { ...declared.variable, name: settings.text("Variable") ?? name };
+  const element = () => defined({ id, name, variable, description: settings.finish() });
+  const none = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
+  const isBare = !holdsLogic(section) && !parameters;
+  const outputs = isBare ? settings.take("Outputs") : undefined;
+  if (outputs) {
+    const inputs = settings.take("Inputs");
+    const service = { ...element(), outputDecisions: [], encapsulatedDecisions: [], inputDecisions: [], inputData: [] };
+    part.kind = "service";
+    model.decisionServices.push(service);
+    return { service, outputs, inputs };
+  }
+  part.kind = parameters ? "knowledgeModel" : "decision";
+  const givenBy = isBare ? settings.take("Given by") : undefined;
+  if (givenBy && !/^(?:the )?caller$/i.test(plainText(givenBy.value))) throw malformed('"Given by" takes only "caller"', givenBy);
+  const meant = RESERVED.find((each) => didYouMean(name, [each]));
+  try {
+    const logic = givenBy ? undefined : readLogic(declared, scope);
+    if (parameters) model.knowledgeModels.push({ ...element(), ...none, logic: logic as FunctionDefinition });
+    else model.decisions.push(defined({ ...element(), ...none, logic }));
+  } catch (error) {
+    if (!meant || !(error instanceof RulingError)) throw error;
+    throw new RulingError(error.code, error.message, error.location, `did you mean the heading "## ${meant}"?`);
+  }
+  return undefined;
+}
+
+function addRequirements(model: Definitions, types: Types, onError: OnError): void {
+  const index = new NameIndex(model);
+  // The engine reports unknown names itself, except where it would take them from the caller.
+  const isOpen = model.inputData.length === 0 || hasProcessVariables(model);
+  const listed = new Map([...types.ofInputs].map((item) => [item.name, item]));
+  const typeOfInput = new Map(model.inputData.map(({ name, variable }) => [name, listed.get(variable?.typeRef ?? "")]));
+  const unknownField = ({ path: [name, ...fields], location, isInFilter }: Read): RulingError | undefined => {
+    let item = isInFilter ? undefined : typeOfInput.get(name);
+    for (const field of fields) {
+      const known = item?.components?.map((each) => each.name);
+      if (known && !known.includes(field)) {
+        const hint = didYouMean(field, known) ?? 'declare it under "## Inputs"';
+        return new RulingError("unknown-name", `the input "${name}" has no field "${field}"`, location, hint);
+      }
+      item = item?.components?.find((each) => each.name === field);
+    }
+    return undefined;
+  };
+  for (const owner of [...model.decisions, ...model.knowledgeModels]) {
+    const reads = index.readsOf(owner);
+    Object.assign(owner, index.requirementsOf(owner, reads));
+    const [undeclared] = isOpen ? index.undeclared(reads) : [];
+    const error = undeclared ? index.unknownName(undeclared) : reads.map(unknownField).find(Boolean);
+    if (error) onError(error, owner.id);
+  }
+}
+
+/** With no `Inputs` line, a service takes all the inputs that its outputs need, in the order of their declaration. */
+function completeService({ service, outputs, inputs }: WrittenService, model: Definitions): void {
+  const { inputData, decisions } = model;
+  const named = <Element extends { id: string; name: string }>(setting: Setting, elements: Element[], what: string) =>
+    namesIn(setting.value).map((name) => {
+      const found = elements.find((each) => each.name === name) ?? elements.find(({ id }) => id === name);
+      if (found) return found;
+      throw malformed(`"${name}" is no ${what} of the model`, setting, didYouMean(name, elements.map((each) => each.name)));
+    });
+  const results = named(outputs, decisions, "decision");
+  const given = inputs && named(inputs, [...inputData, ...decisions], "input or decision");
+  const inside = new Set<Decision>(results);
+  for (const { requiredDecisions } of inside)
+    for (const each of decisions) if (!given?.includes(each) && requiredDecisions.some(({ target }) => target === each.id)) inside.add(each);
+  const isNeeded = ({ id }: { id: string }) => [...inside].some(({ requiredInputs }) => requiredInputs.some(({ target }) => target === id));
+  const references = (elements: { id: string }[]): Reference[] => elements.map(({ id }) => ({ target: id }));
+  const data = given?.filter((each) => inputData.includes(each));
+  if (data?.some((each, at) => each !== given![at]))
+    throw malformed("a service takes its input data first, and then its decisions", inputs!, "put them in that order");
+  service.outputDecisions = references(results);
+  service.encapsulatedDecisions = references([...inside].slice(results.length));
+  service.inputData = references(data ?? inputData.filter(isNeeded));
+  service.inputDecisions = references(given?.slice(data!.length) ?? []);
+}
