@@ -18,7 +18,12 @@ const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
 const bundled = [
   "@zip.js/zip.js",
   "commander",
+  "jsonc-parser",
   "lru-cache",
+  "string-width",
+  "strip-ansi",
+  "ansi-regex",
+  "get-east-asian-width",
   "saxes",
   "xmlchars",
   "zod",

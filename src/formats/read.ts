@@ -1,13 +1,14 @@
-// Reads a model from DMN XML or VDJ, whichever the source is.
+// Reads a model from DMN XML, VDJ or Markdown, whichever the source is.
 
 import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
 import { isRecord } from "../feel/host/json.ts";
 import type { Definitions } from "../model/index.ts";
 import { readDmn } from "./dmn/read.ts";
-import { isSource, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
+import { readMarkdown } from "./markdown/read.ts";
+import { isMarkdown, isSource, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
 import { readVdj } from "./vdj/read.ts";
 
-/** DMN XML or VDJ as text or bytes, a VDJ object, or a model that is already read. */
+/** DMN XML, VDJ or Markdown as text or bytes, a VDJ object, or a model that is already read. */
 export type ModelSource = Source | object;
 
 export interface ReadOptions extends SourceOptions {
@@ -28,12 +29,13 @@ export function readModel(source: ModelSource, options: ReadOptions = {}): Defin
   }
   const text = sourceText(source, options, "--model-encoding");
   const first = /\S/.exec(text)?.[0];
+  if (first && isMarkdown(text, file)) return readMarkdown(text, file, diagnostics);
   if (first === "<") return readDmn(text, file, diagnostics);
   if (first === "{" || first === "[") return readVdj(parseJson(text, file), file, diagnostics);
   if (!first) throw new RulingError("not-a-model", "the model is empty", placeIn(file));
-  const isPath = file === undefined && /^.{1,300}\.(dmn|xml|vdj|json|csv|xlsx)$/i.test(text);
-  const hint = isPath ? 'pass the file\'s content, or use loadModelFile from "ruling/node"' : undefined;
-  const message = `the model is neither DMN XML nor VDJ: it starts with ${JSON.stringify(first)}`;
+  const isPath = file === undefined && /^.{1,300}\.(dmn|xml|vdj|json|md|csv|xlsx)$/i.test(text);
+  const hint = isPath ? 'pass the file\'s content, or use loadModelFile from "ruling/node"' : /^.*[,;\t].*\n/.test(text) ? 'read a spreadsheet with readSpreadsheet from "ruling/formats"' : undefined;
+  const message = `the model is not DMN XML, VDJ or Markdown with headings: it starts with ${JSON.stringify(first)}`;
   throw new RulingError("not-a-model", message, placeIn(file), hint);
 }
 

@@ -45,3 +45,16 @@ function statedByXml(bytes: Uint8Array): string | undefined {
   if (start.startsWith("\xfe\xff\0<")) return "utf-16be";
   return /^\s*<\?xml\s[^>]*encoding\s*=\s*["'](?!utf-?(?:8|16))([\w.:-]+)/i.exec(start)?.[1];
 }
+
+export const isMarkdownPath = (path: string): boolean => /\.md$/i.test(path);
+
+/** Markdown has headings, and may open with a comment, as XML may. */
+export function isMarkdown(text: string, file = ""): boolean {
+  if (isMarkdownPath(file)) return true;
+  let start = text.search(/\S/);
+  while (text.startsWith("<!--", start) && text.includes("-->", start)) {
+    const end = text.indexOf("-->", start) + "-->".length;
+    start = end + Math.max(0, text.slice(end).search(/\S/));
+  }
+  return !"<{[".includes(text[start]) && /^ {0,3}##? |^===/m.test(text);
+}

@@ -7,8 +7,8 @@ import { malformed } from "./blocks.ts";
 import { codeIn, plainText } from "./inline.ts";
 import { readAgent } from "./read-agent.ts";
 import { RESULT, readDecisionTable, readRelation } from "./read-table.ts";
-import type { Types } from "./read-types.ts";
-import { type Scope, within } from "./scope.ts";
+import type { ReadScope, Types } from "./read-types.ts";
+import { declareIn, within } from "./scope.ts";
 import { codeBlocksIn, holdsLogic, type Section, Settings, tablesIn } from "./sections.ts";
 
 /** What a section declares, which must be known before any logic is read. */
@@ -37,7 +37,7 @@ export function declare(section: Section, types: Types): Declaration {
   };
 }
 
-export function readLogic(declared: Declaration, scope: Scope): Expression {
+export function readLogic(declared: Declaration, scope: ReadScope): Expression {
   const { settings, parameters } = declared;
   const type = settings.take("Logic type");
   const box = readBox(declared, parameters ? within(scope, parameters) : scope);
@@ -46,7 +46,7 @@ export function readLogic(declared: Declaration, scope: Scope): Expression {
   return defined<FunctionDefinition>({ kind: "functionDefinition", functionKind: settings.text("Function kind"), parameters, body });
 }
 
-function readBox({ section, settings, part }: Declaration, scope: Scope): Expression {
+function readBox({ section, settings, part }: Declaration, scope: ReadScope): Expression {
   const [tables, blocks] = [tablesIn(section), codeBlocksIn(section)];
   const inner = section.children.filter(holdsLogic);
   const [code] = blocks;
@@ -84,21 +84,15 @@ function readBox({ section, settings, part }: Declaration, scope: Scope): Expres
 }
 
 /** The entries of a context see those before them. The arguments of a call do not. */
-function readEntries(sections: Section[], part: SourcePart, outer: Scope, isContext: boolean): ContextEntry[] {
-  const scope = within(outer, []);
-  const variables = new Map<string, string | undefined>();
-  scope.variables = [...scope.variables, variables];
+function readEntries(sections: Section[], part: SourcePart, outer: ReadScope, isContext: boolean): ContextEntry[] {
+  const scope = within(outer);
   part.parts = [];
   return sections.map((section) => {
     const declared = declare(section, scope.types);
     const { variable, settings, parameters } = declared;
-    const show = () => {
-      scope.names.add(variable.name);
-      variables.set(variable.name, variable.typeRef);
-    };
-    if (isContext && parameters) show();
+    if (isContext && parameters) declareIn(scope, variable);
     const value = readLogic(declared, scope);
-    if (isContext && variable.name) show();
+    if (isContext && variable.name) declareIn(scope, variable);
     part.parts!.push(declared.part);
     const description = settings.finish();
     if (variable.name) return defined({ variable, value, description });

@@ -8,7 +8,8 @@ import { readTable } from "../spreadsheet/read-table.ts";
 import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
 import { codeIn, plainText, splitOutside, unpiped } from "./inline.ts";
 import { cellsOf, columnIndex, placed, readValues, withCellPositions } from "./read-cells.ts";
-import { declaredKind, type Scope } from "./scope.ts";
+import { declaredKind, kindOf } from "./scope.ts";
+import type { ReadScope } from "./read-types.ts";
 import { checkRows, type Settings } from "./sections.ts";
 
 /** The heading of a context's result, and the header of an output that has no name. */
@@ -18,7 +19,7 @@ export const FORMAT_SETTINGS = ["Decimal mark", "Date order"] as const;
 export const isMarkedOutput = (header: string): boolean => /^out(?:put)?\s*:/i.test(header);
 
 /** The scope with the section's own `Decimal mark` and `Date order`. */
-export function withFormats<Outer extends Pick<Scope, "formats">>(scope: Outer, settings: Settings): Outer {
+export function withFormats<Outer extends Pick<ReadScope, "formats">>(scope: Outer, settings: Settings): Outer {
   const formats = { ...scope.formats };
   for (const name of FORMAT_SETTINGS) {
     const setting = settings.take(name);
@@ -28,7 +29,7 @@ export function withFormats<Outer extends Pick<Scope, "formats">>(scope: Outer, 
 }
 
 /** Finds the columns and their roles. A declared name before the outputs is an input, even if it is "Note" or "Rule". */
-export function findColumns(table: Table, name: string, scope: Pick<Scope, "names" | "diagnostics">): SheetTable {
+export function findColumns(table: Table, name: string, scope: Pick<ReadScope, "names" | "diagnostics">): SheetTable {
   checkRows(table);
   const rows = table.rows.filter(({ cells }) => cells.some(Boolean));
   const written = cellsOf(table.header);
@@ -49,7 +50,7 @@ export function findColumns(table: Table, name: string, scope: Pick<Scope, "name
 export const outputName = ({ header }: SheetColumn): string => codeIn(header.text) ?? header.text;
 
 /** Adds the positions of the columns and the cells to `part`. */
-export function readDecisionTable(table: Table, part: SourcePart, settings: Settings, outer: Scope): DecisionTable {
+export function readDecisionTable(table: Table, part: SourcePart, settings: Settings, outer: ReadScope): DecisionTable {
   const scope = withFormats(outer, settings);
   const { names, types } = scope;
   const sheet = findColumns(table, part.name!, scope);
@@ -76,15 +77,15 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
     if (fallback) column.traits.Default = placed(fallback);
     if (!type) return undefined;
     const typeRef = types.typeRef(type.value, type);
-    column.traits.Type = placed({ ...type, value: types.kindOf(typeRef) ?? "Any" });
+    column.traits.Type = placed({ ...type, value: kindOf(scope.items, typeRef) ?? "Any" });
     return { typeRef };
   });
 
   const rows = [table.header, ...table.rows];
   const { origin, ...read } = withCellPositions(rows, scope.diagnostics, (diagnostics) => {
-    const kindOf = (typeRef: string | undefined, text = "") =>
-      (typeRef ? types.kindOf(typeRef) : declaredKind(scope, expressionOf({ header: { text, location: {} } }))) ?? "any";
-    const context = { name: part.name!, names, presumedDecimal: "." as const, kindOf, expressionOf, diagnostics };
+    const columnKind = (typeRef: string | undefined, text = "") =>
+      (typeRef ? kindOf(scope.items, typeRef) : declaredKind(scope, expressionOf({ header: { text, location: {} } }))) ?? "any";
+    const context = { name: part.name!, names, presumedDecimal: "." as const, kindOf: columnKind, expressionOf, diagnostics };
     return readTable(sheet, context).table;
   });
   const logic: DecisionTable = defined({
@@ -113,12 +114,12 @@ function cellPositions({ line, starts }: TableRow, indexes: number[]): number[] 
 }
 
 /** Each header is a name, perhaps with a type, and each cell a value. */
-export function readRelation(table: Table, part: SourcePart, settings: Settings, scope: Scope): Relation {
+export function readRelation(table: Table, part: SourcePart, settings: Settings, scope: ReadScope): Relation {
   checkRows(table);
   const heads = table.header.cells.map((cell, index) => {
     const [name, ...type] = splitOutside(unpiped(cell), ":");
     const typeRef = scope.types.typeRef(type.join(": "), cellAt(table.header, index));
-    const kind = type.length > 0 ? (scope.types.kindOf(typeRef) ?? "any") : undefined;
+    const kind = type.length > 0 ? (kindOf(scope.items, typeRef) ?? "any") : undefined;
     return { index, name: plainText(name), typeRef, kind };
   });
   const indexes = heads.map(({ index }) => index);

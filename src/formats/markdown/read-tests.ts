@@ -7,15 +7,16 @@ import { cellAt, malformed, type Table } from "./blocks.ts";
 import { codeIn, pathIn, plainText, unpiped } from "./inline.ts";
 import { cellsOf, readValues } from "./read-cells.ts";
 import { withFormats } from "./read-table.ts";
-import type { Scope } from "./scope.ts";
+import { kindOf } from "./scope.ts";
+import type { ReadScope } from "./read-types.ts";
 import { checkRows, codeBlocksIn, type Section, Settings, tablesIn, withSubsections } from "./sections.ts";
 
 type Role = "input" | "expected" | "agent" | "name" | "errors";
 
-export function readExamples(top: Section, model: Definitions, outer: Scope): Example[] {
+export function readExamples(top: Section, model: Definitions, outer: ReadScope): Example[] {
   const [code] = withSubsections(top).flatMap(codeBlocksIn);
   if (code) throw malformed("examples are the rows of a table", code);
-  const read = (section: Section, inherited: Scope, common: Pick<Example, "now" | "tolerance">): Example[] => {
+  const read = (section: Section, inherited: ReadScope, common: Pick<Example, "now" | "tolerance">): Example[] => {
     const settings = new Settings({ ...section, children: [] });
     const scope = withFormats(inherited, settings);
     const [now, tolerance] = [settings.take("Now"), settings.take("Tolerance")];
@@ -31,7 +32,7 @@ export function readExamples(top: Section, model: Definitions, outer: Scope): Ex
   return read(top, { ...outer, names: new Names() }, {});
 }
 
-function readRows(table: Table, model: Definitions, scope: Scope): Example[] {
+function readRows(table: Table, model: Definitions, scope: ReadScope): Example[] {
   checkRows(table);
   const columns = columnsOf(table, model, scope);
   const valued = columns.filter(({ role }) => role !== "name" && role !== "errors");
@@ -49,7 +50,7 @@ function readRows(table: Table, model: Definitions, scope: Scope): Example[] {
 }
 
 /** As in a decision table, the columns that follow an output are outputs too. */
-function columnsOf({ header }: Table, model: Definitions, { types }: Scope) {
+function columnsOf({ header }: Table, model: Definitions, scope: ReadScope) {
   const { inputData, decisions, decisionServices, imports } = model;
   const given = [...inputData, ...decisions.filter(({ logic }) => !logic)];
   let isPastInputs = false;
@@ -79,7 +80,7 @@ function columnsOf({ header }: Table, model: Definitions, { types }: Scope) {
     const logic = decisions.find((each) => each === element)?.logic;
     const outputs = logic?.kind === "decisionTable" && !/COLLECT|ORDER/.test(logic.hitPolicy ?? "") ? logic.outputs : [];
     const output = path.length === 1 && outputs.length === 1 ? outputs[0] : outputs.find(({ name }) => name === path[1]);
-    const kind = types.kindOf(element?.variable?.typeRef, path.slice(1)) ?? types.kindOf(output?.typeRef);
+    const kind = kindOf(scope.items, element?.variable?.typeRef, path.slice(1)) ?? kindOf(scope.items, output?.typeRef);
     return { index, role, name: whole, path, kind };
   });
   const keys = columns.map(({ role, path }) => `${role} ${path.join(".")}.`);

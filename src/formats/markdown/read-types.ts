@@ -3,17 +3,24 @@ import { didYouMean } from "../../diagnostics/index.ts";
 import { builtinTypes } from "../../feel/values/type.ts";
 import type { Definitions, InformationItem, ItemDefinition } from "../../model/index.ts";
 import type { Position, SourcePart } from "../../model/positions.ts";
-import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { defined } from "../shape.ts";
 import { typeNamed } from "../spreadsheet/vocabulary.ts";
 import { malformed, type Table } from "./blocks.ts";
 import { codeIn, pathIn, plainText, splitOutside } from "./inline.ts";
 import { type CellScope, readTests } from "./read-cells.ts";
+import { kindOf, type Scope } from "./scope.ts";
 import { recordsOf, type Setting } from "./sections.ts";
 
 const COLUMNS = ["Name", "Type", "Allowed", "Constraint", "Id", "Variable", "Note"] as const;
 type Row = Record<(typeof COLUMNS)[number], Setting>;
 type WrittenType = Pick<ItemDefinition, "typeRef" | "isCollection" | "functionItem" | "optional">;
+
+/** What the reading of any logic needs. */
+export interface ReadScope extends Scope, CellScope {
+  types: Types;
+  /** The expression for each output of the model's tables, by the output's name. */
+  outputs: ReadonlyMap<string, { decision: string; expression: string }[]>;
+}
 
 const OPTIONAL = /^optional\b,?|,\s*optional$|\(optional\)$|\?$/i;
 
@@ -22,7 +29,7 @@ export class Types {
   readonly ofInputs = new Set<ItemDefinition>();
   private readonly model: Definitions;
   private readonly parts: SourcePart[];
-  private readonly items = new Map<string, ItemDefinition>();
+  readonly items = new Map<string, ItemDefinition>();
   private readonly rows = new Map<ItemDefinition, Row>();
 
   /** Adds the types and the inputs to the model, and their positions to `parts`. */
@@ -33,7 +40,7 @@ export class Types {
     for (const { item, part } of types) this.add(item, part);
     for (const [item, row] of this.rows) this.fill(item, row);
     for (const [item, { Allowed, Constraint }] of this.rows) {
-      const kind = this.kindOf(item.typeRef);
+      const kind = kindOf(this.items, item.typeRef);
       const allowedValues = readTests(Allowed, item.name, kind, scope);
       const typeConstraint = readTests(Constraint, item.name, item.isCollection ? "any" : kind, scope);
       Object.assign(item, defined({ allowedValues, typeConstraint }));
@@ -139,28 +146,5 @@ export class Types {
       const typeRef = this.typeRef(type.replace(OPTIONAL, "").trim(), at);
       return defined({ name: plainText(name), typeRef, optional: OPTIONAL.test(type) || undefined });
     });
-  }
-
-  /** The definition that a type comes down to, past those that only rename or constrain another. */
-  resolve(type: Omit<ItemDefinition, "name">): Omit<ItemDefinition, "name"> {
-    const seen = new Set<object>();
-    let found = type;
-    while (!found.isCollection && !found.components && this.items.has(found.typeRef!) && !seen.has(found)) {
-      seen.add(found);
-      found = this.items.get(found.typeRef!)!;
-    }
-    return found;
-  }
-
-  /** The kind of the values of a type, or of one of its fields; `undefined` where the type does not tell. */
-  kindOf(typeRef: string | undefined, fields: readonly string[] = []): ScalarKind | undefined {
-    let type = this.resolve({ typeRef });
-    for (const field of fields) {
-      const component = type.isCollection ? undefined : type.components?.find(({ name }) => name === field);
-      type = this.resolve(component ?? {});
-    }
-    if (type.isCollection || type.components) return "any";
-    const name = /^(?:integer|int|long|double|float|decimal)$/.test(type.typeRef ?? "") ? "number" : typeNamed(type.typeRef ?? "");
-    return name?.endsWith("duration") ? "duration" : (name as ScalarKind | undefined);
   }
 }

@@ -14,9 +14,9 @@ import { namesIn, plainText } from "./inline.ts";
 import { type Declaration, declare, readLogic } from "./read-logic.ts";
 import { findColumns, outputName, withFormats } from "./read-table.ts";
 import { readExamples, readProperties } from "./read-tests.ts";
-import { Types } from "./read-types.ts";
+import { type ReadScope, Types } from "./read-types.ts";
 import { NameIndex, type Read } from "./requirements.ts";
-import { type Scope, within } from "./scope.ts";
+import { within } from "./scope.ts";
 import { codeBlocksIn, holdsLogic, RESERVED, recordsOf, type Section, type Setting, Settings, sectionsOf, tablesIn, withSubsections } from "./sections.ts";
 
 /** Takes the error of one element, by its id, so that the reader goes on to the next. */
@@ -69,7 +69,7 @@ function readDocument(root: Section, file: string | undefined, diagnostics: Diag
   const types = new Types(model, parts, { types: tablesOf("Types"), inputs: tablesOf("Inputs") }, cells);
 
   const declarations = sections.filter((section) => !reservedName(section)).map((section) => declare(section, types));
-  const scope = scopeOf(model, declarations, { ...cells, types, variables: [], outputs: new Map() });
+  const scope = scopeOf(model, declarations, { ...cells, types, items: types.items, variables: [], outputs: new Map() });
   const ids = new Set(model.inputData.map(({ id }) => id));
   const services = declarations.flatMap((declared) => {
     const id = declared.settings.text("Id") ?? declared.variable.name;
@@ -147,7 +147,7 @@ function readImports(tables: Table[], parts: SourcePart[]): Import[] {
 }
 
 /** Every name of the model, and the outputs of its tables, which another table's header may name. */
-function scopeOf(model: Definitions, declarations: Declaration[], empty: Scope): Scope {
+function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadScope): ReadScope {
   const inputs = model.inputData.flatMap(({ name, variable }) => [{ ...variable, name }, variable!]);
   const outputs = new Map<string, { decision: string; expression: string }[]>();
   const scope = { ...within(empty, [...model.imports, ...inputs, ...declarations.map(({ variable }) => variable)]), outputs };
@@ -183,7 +183,7 @@ interface WrittenService {
 }
 
 /** Gives a decision service, which can be completed only once the requirements are known. */
-function addElement(model: Definitions, declared: Declaration, id: string, scope: Scope): WrittenService | undefined {
+function addElement(model: Definitions, declared: Declaration, id: string, scope: ReadScope): WrittenService | undefined {
   const { section, settings, parameters, part } = declared;
   const { name } = declared.variable;
   const variable = { ...declared.variable, name: settings.text("Variable") ?? name };

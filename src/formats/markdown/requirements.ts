@@ -71,9 +71,8 @@ export class NameIndex {
         return [inner, new Set([...bound, ...added])];
       };
       const into = (name = "") => (name ? { ...at, entry: at.entry ? `${at.entry}.${name}` : name } : at);
-      switch (box?.kind) {
-        case undefined:
-          return;
+      if (!box) return;
+      switch (box.kind) {
         case "literalExpression":
           return text(box.text, box.expressionLanguage, {});
         case "decisionTable":
