@@ -13,6 +13,7 @@ import { type Limits, resolveLimits } from "./feel/limits.ts";
 import { type ModelSource, readModel } from "./formats/read.ts";
 import { importFinder } from "./formats/supplied.ts";
 import type { Document, Linker } from "./resolve/index.ts";
+import { positioned } from "./model/positions.ts";
 
 export { type Agent, AgentError, type AgentReply, type AgentRequest, AgentTally, type Usage } from "./agents/agent.ts";
 export type { Attempt } from "./agents/ask.ts";
@@ -81,7 +82,7 @@ function libraryOf({ library }: Dialect, functions: LanguageOptions["functions"]
     : library;
 }
 
-/** Reads and compiles DMN XML or VDJ. Throws a `RulingError` only where the source is no model at all. */
+/** Reads and compiles DMN XML, VDJ or Markdown. Throws a `RulingError` only where the source is no model at all. */
 export function loadModel<Types extends ModelTypes = Untyped>(
   source: ModelSource,
   options: LoadOptions = {},
@@ -100,7 +101,24 @@ export function loadModel<Types extends ModelTypes = Untyped>(
     dialectOf: (definitions) => chooseDialect(options.dialect, definitions),
     libraryOf: (dialect) => libraryOf(dialect, options.functions),
   };
-  return new CompiledModel(root, linker, limits, diagnostics) as Model as Model<Types>;
+  const model = new CompiledModel(root, linker, limits, diagnostics) as Model;
+  return withPositions(model, [root, ...supplied]) as Model<Types>;
+}
+
+/** A model in Markdown knows where its parts stand, so each of its diagnostics gets a line and a column. */
+function withPositions(model: Model, documents: Document[]): Model {
+  if (!documents.some(({ definitions }) => definitions.positions)) return model;
+  const place = (found: Diagnostic): Diagnostic => {
+    const root = documents.find(({ file }) => file === found.location.file)?.definitions.positions;
+    return root ? positioned(found, root) : found;
+  };
+  const placed = <Result extends { diagnostics: readonly Diagnostic[] }>(result: Result): Result =>
+    result.diagnostics.length > 0 ? Object.assign(result, { diagnostics: result.diagnostics.map(place) }) : result;
+  const [evaluate, evaluateAsync] = [model.evaluate.bind(model), model.evaluateAsync.bind(model)];
+  return Object.assign(placed(model), {
+    evaluate: (...args: Parameters<typeof evaluate>) => placed(evaluate(...args)),
+    evaluateAsync: (...args: Parameters<typeof evaluate>) => evaluateAsync(...args).then(placed),
+  });
 }
 
 /** Compiles an expression once, to evaluate it many times. */

@@ -9,7 +9,7 @@ import { root } from "./support.ts";
 const engine = ["engine", "resolve", "dialects", "agents", "formats", "rows", "model", "feel"];
 const library = ["index.ts", "node.ts", ...engine];
 const allowed = {
-  cli: ["service", "store", "batch", "charts", "router", "bridges", "analysis", ...library],
+  cli: ["disk", "service", "store", "batch", "charts", "router", "bridges", "analysis", ...library],
   service: ["store", "batch", "charts", "router", "bridges", "analysis", ...library],
   store: [],
   batch: ["charts", "analysis", ...library],

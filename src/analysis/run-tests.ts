@@ -102,6 +102,12 @@ async function evaluateCase(
   return { actual, diagnostics };
 }
 
+/** Each field of null is null. */
+function fieldOf(value: Value | undefined, [first, ...rest]: readonly string[]): Value | undefined {
+  if (first === undefined || value === null) return value;
+  return value instanceof Context ? fieldOf(value.get(first), rest) : undefined;
+}
+
 /** Puts the names of the imports that lead to a namespace before each name that is given with it. */
 function withFullNames(testCase: TestCase, model: CompiledModel): TestCase {
   const { inputs, qualifiedInputs = [], expected, expectedNamespaces = [] } = testCase;
@@ -137,11 +143,13 @@ export async function runCase(
     return { name, status: "failed", differences: [], missingErrors: [], diagnostics: [error.diagnostic] };
   }
   const { actual, diagnostics } = evaluation;
-  const differences = expected.flatMap(([decision, value], index) =>
-    isSame(value, actual[index], tolerance, format === "ruling")
-      ? []
-      : { decision, expected: toLiteral(value, SHOWN_CHARACTERS), actual: toLiteral(actual[index], SHOWN_CHARACTERS) },
-  );
+  const differences = expected.flatMap(([name, value], index) => {
+    const fields = testCase.expectedFields?.[index] ?? [];
+    const found = fieldOf(actual[index], fields);
+    if (found !== undefined && isSame(value, found, tolerance, format === "ruling")) return [];
+    const shown = found === undefined ? "no such field" : toLiteral(found, SHOWN_CHARACTERS);
+    return { decision: [name, ...fields].join("."), expected: toLiteral(value, SHOWN_CHARACTERS), actual: shown };
+  });
   const missingErrors = errors.filter((code) => !diagnostics.some((each) => each.code === code));
   const unexpected = diagnostics.filter(({ severity, code }) => severity === "error" && !errors.includes(code));
   const needsJava = unexpected.some(

@@ -27,7 +27,7 @@ const decimals: ScalarTag = {
 
 /** Tests that are there already may have been written or checked by hand, so only `--out` replaces them. */
 function freeName(model: string, format: "yaml" | "json"): string {
-  const names = [".test.", ".generated.test."].map((ending) => model.replace(/(?:\.\w+)?$/, ending + format));
+  const names = [".test.", ".generated.test."].map((ending) => model.replace(/(?:\.dmn\.md|\.\w+)?$/, ending + format));
   const free = names.find((name) => !existsSync(name));
   if (free) return free;
   throw new RulingError(

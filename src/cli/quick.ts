@@ -9,6 +9,7 @@ const commands: Record<(typeof quickCommands)[number], Loader> = {
   convert: () => import("./commands/convert.ts"),
   eval: () => evaluate,
   feel: () => feel,
+  fmt: () => import("./commands/fmt.ts"),
   replay: () => import("./commands/replay.ts"),
   route: () => import("./commands/route.ts"),
   test: () => import("./commands/test.ts"),

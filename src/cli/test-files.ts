@@ -1,14 +1,16 @@
 // Finds test files on disk, and the model that each one tests.
 import { existsSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { RulingError } from "../diagnostics/index.ts";
-import { sourceText } from "../formats/source.ts";
+import { filesIn, readBytes, readDefinitions } from "../disk/files.ts";
+import { exampleCases } from "../formats/tests/examples.ts";
+import { isMarkdownPath, sourceText } from "../formats/source.ts";
 import { readTckFile } from "../formats/tests/tck.ts";
 import type { TestFile } from "../formats/tests/test-file.ts";
 import { readYamlFile } from "../formats/tests/yaml.ts";
 import { parseXml } from "../formats/xml.ts";
-import { readBytes } from "../node.ts";
+import type { FileOptions } from "../node.ts";
 
 export interface FoundTests extends TestFile {
   file: string;
@@ -16,7 +18,7 @@ export interface FoundTests extends TestFile {
 }
 
 const OWN_FILE = /\.tests?\.(?:ya?ml|json)$/i;
-const MODEL_ENDINGS = [".dmn", ".vdj", ".xlsx", ".csv", ".xml", ".json"];
+const MODEL_ENDINGS = [".dmn", ".dmn.md", ".vdj", ".xlsx", ".csv", ".xml", ".json"];
 
 /** The cases in a file, or undefined for XML of another kind. */
 async function readTests(file: string): Promise<FoundTests | undefined> {
@@ -36,27 +38,24 @@ async function readTests(file: string): Promise<FoundTests | undefined> {
   );
 }
 
-async function candidatesIn(folder: string, isDeep: boolean): Promise<string[]> {
-  const found: string[] = [];
-  for (const entry of (await readdir(folder, { withFileTypes: true })).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
-    if (entry.isDirectory()) found.push(...(isDeep ? await candidatesIn(path, true) : []));
-    else if (OWN_FILE.test(path) || /\.xml$/i.test(path)) found.push(path);
-  }
-  return found;
+/** A Markdown model's own examples, or undefined where it has none. */
+async function readExamples(file: string, options: FileOptions): Promise<FoundTests | undefined> {
+  const cases = exampleCases(await readDefinitions(file, options), file);
+  return cases.length > 0 ? { file, model: file, format: "ruling", cases } : undefined;
 }
 
-/** A path is a test file, a folder to search at any depth, or a model whose test files lie beside it. */
-export async function* findTests(path: string): AsyncGenerator<FoundTests | RulingError> {
+/** A path is a test file, a folder to search at any depth, or a model, with its examples and the test files beside it. */
+export async function* findTests(path: string, options: FileOptions = {}): AsyncGenerator<FoundTests | RulingError> {
   if (!existsSync(path)) throw new RulingError("file-error", "there is no such file or folder", { file: path });
   const isFolder = (await stat(path)).isDirectory();
-  const own = isFolder || /\.(?:dmn|vdj|xlsx|csv)$/i.test(path) ? undefined : await readTests(path);
+  const own = isFolder || /\.(?:dmn|md|vdj|xlsx|csv)$/i.test(path) ? undefined : await readTests(path);
   if (own) return yield own;
   let count = 0;
-  for (const file of await candidatesIn(isFolder ? path : dirname(path), isFolder)) {
+  const files = await filesIn(isFolder ? path : dirname(path), isFolder);
+  const candidates = files.filter((file) => OWN_FILE.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)));
+  for (const file of !isFolder && isMarkdownPath(path) ? [path, ...candidates] : candidates) {
     // One unreadable file must not hide the results of the others.
-    const tests = await readTests(file).catch((error) =>
+    const tests = await (isMarkdownPath(file) ? readExamples(file, options) : readTests(file)).catch((error) =>
       error instanceof RulingError ? error : Promise.reject(error),
     );
     if (!tests || (!isFolder && !(tests instanceof RulingError) && resolve(tests.model) !== resolve(path))) continue;
@@ -68,6 +67,6 @@ export async function* findTests(path: string): AsyncGenerator<FoundTests | Ruli
       "usage",
       "no test files were found",
       { file: path },
-      "they are named *.test.yaml or *.test.json, or are TCK XML",
+      "they are named *.test.yaml or *.test.json, or are TCK XML; a Markdown model lists its own under \"## Examples\"",
     );
 }

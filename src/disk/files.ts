@@ -1,5 +1,6 @@
-// Reads one model's file from disk, in whichever format it is.
-import { readFile, stat } from "node:fs/promises";
+// Lists a folder's files, and reads a model's file in whichever format it is.
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { RulingError } from "../diagnostics/index.ts";
 import { resolveLimits } from "../feel/limits.ts";
 import { type ReadOptions, readModel } from "../formats/read.ts";
@@ -33,4 +34,16 @@ export async function readDefinitions(
   if (isSpreadsheetPath(file) || isWorkbook(bytes) || /\.xls$/i.test(file))
     return (await import("../formats/spreadsheet/read.ts")).readSpreadsheet(bytes, { ...options, file });
   return readModel(bytes, { ...options, file });
+}
+
+/** In the order of their names. Hidden files and folders, and `node_modules`, are passed over. */
+export async function filesIn(folder: string, isDeep: boolean): Promise<string[]> {
+  const found: string[][] = [];
+  for (const entry of (await readdir(folder, { withFileTypes: true })).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    if (!entry.isDirectory()) found.push([path]);
+    else if (isDeep) found.push(await filesIn(path, true));
+  }
+  return found.flat();
 }

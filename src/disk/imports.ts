@@ -1,11 +1,11 @@
 // Finds the files that a model imports: by their location, or else by their namespace.
-import { readdir, realpath } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { type Diagnostic, diagnostic, listed, RulingError } from "../diagnostics/index.ts";
 import type { ReadOptions } from "../formats/read.ts";
 import { importPaths, importsModel, mayBeImport, namesOnlyFile } from "../model/imports.ts";
 import type { Definitions, Import } from "../model/index.ts";
-import { readDefinitions } from "./files.ts";
+import { filesIn, readDefinitions } from "./files.ts";
 
 /** The files that can state a namespace. */
 const MODEL_FILE = /\.(?:dmn|xml|vdj|json|dmn\.md)$/i;
@@ -82,12 +82,15 @@ class ImportSearch {
   /** The different models in the import's namespace: those beside the importer, or else those within `importRoot`. */
   private async inNamespace(wanted: Import, importer: ModelFile): Promise<ModelFile[]> {
     const { importRoot } = this.options;
-    const beside = await this.matching(wanted, importer, await modelFilesIn(dirname(importer.file), false));
+    const filesWithin = (folder: string, isDeep: boolean) =>
+      filesIn(folder, isDeep).catch(({ message }) => Promise.reject(new RulingError("file-error", message, { file: folder })));
+    const beside = await this.matching(wanted, importer, await filesWithin(dirname(importer.file), false));
     if (beside.length > 0 || importRoot === undefined) return beside;
-    return this.matching(wanted, importer, await modelFilesIn(importRoot, true));
+    return this.matching(wanted, importer, await filesWithin(importRoot, true));
   }
 
-  private async matching(wanted: Import, importer: ModelFile, paths: string[]): Promise<ModelFile[]> {
+  private async matching(wanted: Import, importer: ModelFile, files: string[]): Promise<ModelFile[]> {
+    const paths = files.filter((file) => MODEL_FILE.test(file));
     const names = importPaths(wanted).map((path) => basename(path));
     // A file that has moved mostly keeps its name.
     for (const group of [paths.filter((path) => names.includes(basename(path))), paths]) {
@@ -116,7 +119,7 @@ class ImportSearch {
     const { importRoot = dirname(this.root.file), limits, encoding } = this.options;
     const real = await realpath(file).catch(() => undefined);
     if (real === undefined) return "absent";
-    const way = relative(await realpath(importRoot), real);
+    const way = relative(await realpath(importRoot).catch(() => importRoot), real);
     if (way.split(sep)[0] === ".." || isAbsolute(way)) return "outside";
     try {
       const diagnostics: Diagnostic[] = [];
@@ -126,16 +129,4 @@ class ImportSearch {
       throw error;
     }
   }
-}
-
-async function modelFilesIn(folder: string, isDeep: boolean): Promise<string[]> {
-  const found: string[][] = [];
-  // A folder that may not be read holds nothing that can be imported.
-  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
-    if (entry.isDirectory()) found.push(isDeep ? await modelFilesIn(path, true) : []);
-    else if (MODEL_FILE.test(path)) found.push([path]);
-  }
-  return found.flat().sort();
 }

@@ -1,6 +1,6 @@
 // Counts what a format has no place for, so that one warning names it all.
 import { counted, type Diagnostic, diagnostic } from "../diagnostics/index.ts";
-import type { CellDetails, Element, XmlAttribute, XmlElement } from "../model/index.ts";
+import type { CellDetails, Definitions, Element, XmlAttribute, XmlElement } from "../model/index.ts";
 import { isSpelling } from "./vdj/fields.ts";
 
 const qualified = ({ prefix, name }: XmlAttribute | XmlElement) => (prefix ? `${prefix}:${name}` : name);
@@ -30,9 +30,16 @@ export class Dropped {
     if (cell.typeRef) this.add("cell type");
   }
 
+  /** Only Markdown has a place for these. */
+  addTests({ examples = [], properties = [] }: Definitions): this {
+    for (const _ of examples) this.add("example");
+    for (const _ of properties) this.add("property");
+    return this;
+  }
+
   warnings(format: string): Diagnostic[] {
     const parts = Array.from(this.tallies, ([noun, { number, names }]) => {
-      return counted(number, noun) + (names.size > 0 ? ` (${[...names].join(", ")})` : "");
+      return counted(number, noun, noun.replace(/y$/, "ie") + "s") + (names.size > 0 ? ` (${[...names].join(", ")})` : "");
     });
     const message = `dropped what ${format} has no place for: ${parts.join("; ")}`;
     return parts.length > 0 ? [diagnostic("warning", "conversion-dropped", message)] : [];

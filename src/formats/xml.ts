@@ -11,6 +11,8 @@ const MAX_DEPTH = 1000;
 export interface XmlOptions extends SourceOptions {
   /** Sees each element as it closes. Where it returns true, the element is left out of the tree. */
   consume?: (element: XmlElement, ancestors: readonly XmlElement[]) => boolean;
+  /** Sees each element as it opens, with the offset at which its content starts. */
+  onOpen?: (element: XmlElement, offset: number) => void;
   /** Sees the namespaces that an element declares, by prefix. */
   onDeclare?: (prefixes: Record<string, string>) => void;
 }
@@ -39,7 +41,7 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
 
   function fail(code: DiagnosticCode, message: string, hint?: string): never {
     const line = parser.line + whole.slice(0, whole.length - text.length).split("\n").length - 1;
-    throw new RulingError(code, message, { ...placeIn(options.file), line }, hint);
+    throw new RulingError(code, message, { ...placeIn(options.file), line, character: Math.max(1, parser.column) }, hint);
   }
 
   function resolve(qualified: string): Name {
@@ -98,6 +100,7 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
     const element: XmlElement = { name, namespace, prefix, attributes, children: [] };
     if (prefixes) element.prefixes = prefixes;
     if (comments) [element.comments, comments] = [comments, undefined];
+    options.onOpen?.(element, parser.position + whole.length - text.length);
     open.push(element);
   });
   parser.on("closetag", () => {

@@ -28,7 +28,8 @@ export function positionOf(root: SourcePart, location: Location): Position {
   const columns = part.parts?.filter(({ kind }) => kind === "column") ?? [];
   const index = columns.findIndex(({ name }) => name === column);
   const row = rule === undefined ? undefined : part.rows?.[rule - 1];
-  const at = 2 * Math.max(index, 0);
+  // A sole output may have no name of its own.
+  const at = 2 * (index < 0 && column !== undefined ? columns.length - 1 : Math.max(index, 0));
   if (row && at < row.length) return { line: row[at], character: row[at + 1] };
   part = columns[index] ?? part;
   if (!part.text || part.text.value !== text) return { line: part.line, character: part.character };
@@ -58,12 +59,12 @@ function descend(part: SourcePart, entry: string): SourcePart {
   return next ? descend(next, named ? entry.slice(named.name!.length + 1) : entry) : part;
 }
 
-/** The diagnostic with its line and character, unless it has them already. */
+/** The diagnostic with its line and character, unless it has them already. A finding stands at the first of its rules. */
 export function positioned<Found extends Pick<Diagnostic, "location" | "message">>(found: Found, root: SourcePart): Found {
-  const { location, message } = found;
-  if (location.line !== undefined) return found;
+  const { location, message, rules } = found as Found & { rules?: number[] };
+  if (location.character !== undefined) return found;
   // A location has no field for an import, so only the message tells which one is at fault.
   const isNamed = ({ kind, name }: SourcePart) => kind === "import" && message.includes(JSON.stringify(name));
   const imported = elementOf(root, location) ? undefined : root.parts?.find(isNamed);
-  return { ...found, location: { ...location, ...positionOf(imported ?? root, location) } };
+  return { ...found, location: { ...location, ...positionOf(imported ?? root, { rule: rules?.[0], ...location }) } };
 }

@@ -2,13 +2,14 @@
 import { dirname, extname, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { type Diagnostic, diagnostic, hasErrors, RulingError } from "../../diagnostics/index.ts";
+import type { DmnOptions, MarkdownOptions } from "../../formats/index.ts";
 import type { Definitions, DmnVersion } from "../../model/index.ts";
 import { allBoxes } from "../../model/walk.ts";
 import { type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson, reportDiagnostics } from "../output.ts";
 import { encodingName } from "../row-options.ts";
 
-type Format = "dmn" | "vdj" | "xlsx" | "csv";
+type Format = "dmn" | "md" | "vdj" | "xlsx" | "csv";
 
 interface Flags extends ModelFlags {
   format?: Format;
@@ -19,6 +20,7 @@ interface Flags extends ModelFlags {
 const formats = new Map<string, Format>([
   [".dmn", "dmn"],
   [".xml", "dmn"],
+  [".md", "md"],
   [".vdj", "vdj"],
   [".json", "vdj"],
   [".xlsx", "xlsx"],
@@ -28,8 +30,8 @@ const formats = new Map<string, Format>([
 export function define(command: Command): void {
   command
     .description("write a model in another format, with the same answers")
-    .argument("<in>", "a DMN, VDJ or spreadsheet file")
-    .argument("<out>", "a .dmn, .xml, .vdj, .json, .xlsx or .csv file, or - for standard output")
+    .argument("<in>", "a DMN, Markdown, VDJ or spreadsheet file")
+    .argument("<out>", "a .dmn, .xml, .dmn.md, .vdj, .json, .xlsx or .csv file, or - for standard output")
     .addOption(
       new Option("--format <format>", "the format, where <out> does not name it").choices([
         ...new Set(formats.values()),
@@ -48,7 +50,7 @@ export function define(command: Command): void {
     .option("--model-encoding <name>", "the encoding of a model that is not UTF-8", encodingName)
     .addHelpText(
       "after",
-      examples("ruling convert loan.dmn loan.vdj", "ruling convert prices.xlsx prices.dmn --dmn-version 1.5"),
+      examples("ruling convert loan.dmn loan.dmn.md", "ruling convert prices.xlsx prices.dmn --dmn-version 1.5"),
     )
     .action(run);
 }
@@ -56,14 +58,14 @@ export function define(command: Command): void {
 async function run(input: string, output: string, flags: Flags): Promise<void> {
   const format = formatOf(output, flags);
   const { readModelFile } = await import("../../node.ts");
-  const { definitions, diagnostics: read } = await readModelFile(input, modelOptions(flags));
-  // Imports are neither needed nor written here.
+  const { definitions, imports, diagnostics: read } = await readModelFile(input, modelOptions(flags));
+  // Imports are not written here, so their problems are not this conversion's.
   const diagnostics = read.filter(({ code, location }) => location.file === input && code !== "missing-import");
   // A reader leaves out a part that it reports as an error, so the output would lack it.
   const isWhole = !hasErrors(diagnostics);
   if (isWhole) {
     diagnostics.push(...malformedLogic(definitions, input), ...importsLeftBehind(definitions, input, output));
-    const content = await write(definitions, format, flags.dmnVersion, diagnostics);
+    const content = await write(definitions, format, { version: flags.dmnVersion, imports: Object.values(imports), diagnostics });
     if (output === "-") process.stdout.write(content);
     else await (await import("../../rows/replace-file.ts")).replaceFile(output, content);
   }
@@ -84,10 +86,11 @@ function formatOf(output: string, { format: named, dmnVersion, json }: Flags): F
   return format;
 }
 
-async function write(model: Definitions, format: Format, version: DmnVersion | undefined, diagnostics: Diagnostic[]) {
-  const { writeDmn, writeSpreadsheet, writeVdj } = await import("../../formats/index.ts");
-  if (format === "dmn") return writeDmn(model, { version, diagnostics });
-  return format === "vdj" ? writeVdj(model, { diagnostics }) : writeSpreadsheet(model, { format, diagnostics });
+async function write(model: Definitions, format: Format, options: DmnOptions & MarkdownOptions) {
+  if (format === "dmn") return (await import("../../formats/dmn/write.ts")).writeDmn(model, options);
+  if (format === "vdj") return (await import("../../formats/vdj/write.ts")).writeVdj(model, options);
+  if (format === "md") return (await import("../../formats/markdown/write.ts")).writeMarkdown(model, options);
+  return (await import("../../formats/spreadsheet/write.ts")).writeSpreadsheet(model, { ...options, format });
 }
 
 function malformedLogic({ decisions, knowledgeModels }: Definitions, file: string): Diagnostic[] {

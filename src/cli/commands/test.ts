@@ -9,6 +9,7 @@ import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import { share } from "../row-options.ts";
 import type { FoundTests } from "../test-files.ts";
 
@@ -28,7 +29,7 @@ type Coverages = Map<string, { model: string; coverage: Coverage }>;
 
 export function define(command: Command): void {
   command
-    .description("run test files: Ruling's own YAML or JSON, or the XML of the DMN conformance suite")
+    .description("run a Markdown model's examples, Ruling's YAML or JSON test files, or the DMN conformance suite's XML")
     .argument("<paths...>", "test files, folders to search at any depth, or models whose test files lie beside them")
     .option("--coverage", "list the rules that no case made fire")
     .addOption(
@@ -65,7 +66,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   const results: Result[] = [];
   const coverages: Coverages = new Map();
   for (const path of paths) {
-    for await (const tests of findTests(path)) {
+    for await (const tests of findTests(path, modelOptions(flags))) {
       const ofFile =
         tests instanceof RulingError
           ? [unusable(tests, tests.location.file ?? path, "(the file)")]
@@ -122,7 +123,8 @@ async function runFile(
     for (const testCase of cases) {
       const start = performance.now();
       const result = await runCase(model, testCase, format, agents, coverage);
-      results.push({ file, ...result, seconds: (performance.now() - start) / 1000 });
+      const seconds = (performance.now() - start) / 1000;
+      results.push({ file, ...result, diagnostics: await withPositions(result.diagnostics, flags), seconds });
     }
     return results;
   } catch (error) {

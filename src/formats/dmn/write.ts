@@ -14,6 +14,7 @@ import type {
   Requirements,
   XmlElement,
 } from "../../model/index.ts";
+import { Dropped } from "../dropped.ts";
 import { dmnVersionOf, dmnVersions } from "../namespaces.ts";
 import { attributesOf, type Content, type Values, xmlText } from "../xml-writer.ts";
 import { Builder, type Extras } from "./builder.ts";
@@ -38,7 +39,7 @@ export function writeDmn(model: Definitions, { version, diagnostics }: DmnOption
   let { root, to } = build(model, version ?? (origin > "1.3" ? origin : "1.3"), version !== undefined);
   if (version === undefined && to.needed > to.version) ({ root, to } = build(model, to.needed, false));
   const text = `<?xml version="1.0" encoding="UTF-8"?>\n${xmlText(root, isWritersOwn)}\n`;
-  for (const each of to.diagnostics) diagnostics?.push(each);
+  for (const each of [...to.diagnostics, ...new Dropped().addTests(model).warnings("DMN XML")]) diagnostics?.push(each);
   return text;
 }
 

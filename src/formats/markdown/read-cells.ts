@@ -23,21 +23,27 @@ export function columnIndex(letters: string): number {
   return index;
 }
 
-/** Runs the spreadsheet reader on `rows`. It names a cell as "B7", where 7 is the line. */
+/** The spreadsheet reader names a cell as "B7", where 7 is the line. What is in no cell stands at the first one. */
+export function positionOfCell(cell: string | undefined, byLine: ReadonlyMap<number, TableRow>): Position {
+  const [, letters = "A", line] = /^([A-Z]+)(\d+)$/.exec(cell ?? "") ?? [];
+  return cellAt(byLine.get(Number(line)) ?? byLine.values().next().value!, columnIndex(letters));
+}
+
+/** Runs the spreadsheet reader on `rows`. */
 export function withCellPositions<Result>(
   rows: readonly TableRow[],
   diagnostics: Diagnostic[],
   read: (warnings: Diagnostic[]) => Result,
 ): Result {
-  const moved = ({ cell = "", sheet: _, ...location }: Location): Location => {
-    const [, letters = "A", line] = /^([A-Z]+)(\d+)$/.exec(cell) ?? [];
-    const row = rows.find((each) => each.line === Number(line)) ?? rows[0];
-    return { ...cellAt(row, columnIndex(letters)), ...location };
+  let byLine: Map<number, TableRow> | undefined;
+  const moved = ({ cell, ...location }: Location): Location => {
+    byLine ??= new Map(rows.map((row) => [row.line, row]));
+    return { ...positionOfCell(cell, byLine), ...location };
   };
   // The reader's hints speak of a sheet's rows.
   const reworded = (hint: string | undefined) =>
     hint
-      ?.replace(/list it in a row "Other inputs" above the header/, 'declare it under "## Inputs"')
+      ?.replace(/list it in a row "Other inputs" above the header|add a row "Other inputs" that lists [^;]*/, 'declare it under "## Inputs"')
       .replace(/a row above the header with "([^"]+)" and "(\w+)" or "(\w+)"/, 'the line "$1: $2" or "$1: $3" above the table');
   try {
     const warnings: Diagnostic[] = [];
@@ -46,7 +52,7 @@ export function withCellPositions<Result>(
     return result;
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
-    throw new RulingError(error.code, error.message, moved(error.location), reworded(error.hint));
+    throw new RulingError(error.code, error.message.replace("the name of a column or a table", "defined"), moved(error.location), reworded(error.hint));
   }
 }
 

@@ -3,11 +3,12 @@ import type { DecisionTable, Relation } from "../../model/index.ts";
 import type { SourcePart } from "../../model/positions.ts";
 import { defined } from "../shape.ts";
 import { findTable } from "../spreadsheet/layout.ts";
+import { crossTable } from "../spreadsheet/layouts/cross-table.ts";
 import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
 import { readTable } from "../spreadsheet/read-table.ts";
 import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
 import { codeIn, plainText, splitOutside, unpiped } from "./inline.ts";
-import { cellsOf, columnIndex, placed, readValues, withCellPositions } from "./read-cells.ts";
+import { cellsOf, columnIndex, placed, positionOfCell, readValues, withCellPositions } from "./read-cells.ts";
 import { declaredKind, kindOf } from "./scope.ts";
 import type { ReadScope } from "./read-types.ts";
 import { checkRows, type Settings } from "./sections.ts";
@@ -38,9 +39,11 @@ export function findColumns(table: Table, name: string, scope: Pick<ReadScope, "
   const grid = {
     rows: [["Decision", name || RESULT], header, ...rows.map(cellsOf)],
     lines: [table.line - 1, table.line, ...rows.map(({ line }) => line)],
+    location: {},
+    merged: [],
   };
   const found = withCellPositions([table.header, ...rows], scope.diagnostics, (warnings) =>
-    findTable({ ...grid, location: {}, merged: [] }, warnings),
+    (firstOutput < 0 ? crossTable(grid, warnings) : undefined) ?? findTable(grid, warnings),
   );
   if (!found) throw malformed("the table has no columns", table);
   return found;
@@ -55,7 +58,7 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
   const { names, types } = scope;
   const sheet = findColumns(table, part.name!, scope);
   const hitPolicy = settings.take("Hit policy");
-  if (hitPolicy && sheet.settings["Hit policy"]) throw malformed('"Hit policy" is set twice', hitPolicy);
+  if (hitPolicy && sheet.settings["Hit policy"]?.location.cell) throw malformed('"Hit policy" is set twice', hitPolicy);
   Object.assign(sheet.settings, scope.formats, hitPolicy && { "Hit policy": placed(hitPolicy) });
 
   const expressionOf = ({ header: { text } }: Pick<SheetColumn, "header">): string => {
@@ -102,8 +105,10 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
   const indexes = origin!.columns.map(columnIndex);
   const headings = [...logic.inputs.map(({ expression }) => expression.text), ...logic.outputs.map(({ name }) => name)];
   const byLine = new Map(rows.map((row) => [row.line, row]));
-  part.parts = headings.map((name, at) => ({ kind: "column", name, ...cellAt(table.header, indexes[at]) }));
-  part.rows = origin!.rows.map((line) => cellPositions(byLine.get(line)!, indexes));
+  part.parts = headings.map((name, at) => ({ kind: "column", name, ...positionOfCell(columns[at].header.location.cell, byLine) }));
+  part.rows =
+    origin!.cells?.map((cells) => cells.flatMap((cell) => Object.values(positionOfCell(cell, byLine)))) ??
+    origin!.rows.map((line) => cellPositions(byLine.get(line)!, indexes));
   return logic;
 }
 

@@ -1,7 +1,7 @@
 // Writes a model as Markdown. What was written is read back, and is given out only if it means the same.
 import { type Diagnostic, diagnostic, RulingError } from "../../diagnostics/index.ts";
 import { importsModel, madeUpNamespace, namesOnlyFile } from "../../model/imports.ts";
-import type { DecisionService, Definitions, Element, Expression, Reference } from "../../model/index.ts";
+import type { DecisionService, Definitions, Element, Reference } from "../../model/index.ts";
 import { Dropped } from "../dropped.ts";
 import { isFeel } from "../namespaces.ts";
 import { childElements } from "../xml.ts";

@@ -23,6 +23,8 @@ export interface TestCase {
   expected: [string, Value][];
   /** For each of `expected`, the namespace of its model, where that is given. */
   expectedNamespaces?: (string | undefined)[];
+  /** For each of `expected`, the path to the one field of the result that is compared, where that is given. */
+  expectedFields?: string[][];
   service?: string;
   /** How far a number may lie from the expected one. */
   tolerance: number;

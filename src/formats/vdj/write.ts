@@ -73,7 +73,7 @@ export function writeVdj(source: Definitions, { diagnostics }: VdjOptions = {}):
       return node(source, to, { type: source.type, owner: source.owner, location_uri: source.locationUri });
     }).concat(origin),
   });
-  for (const warning of [...to.warnings, ...to.dropped.warnings("VDJ")]) diagnostics?.push(warning);
+  for (const warning of [...to.warnings, ...to.dropped.addTests(model).warnings("VDJ")]) diagnostics?.push(warning);
   return `${jsonText(json)}\n`;
 }
 
