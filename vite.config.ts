@@ -35,6 +35,22 @@ const bundled = [
 // The engine also runs in browsers, so a library's build for Node alone must not be chosen.
 const resolve = { noExternal: bundled, conditions: ["module", "browser"] };
 
+/** See src/formats/read-standard.ts. The field `browser` of package.json swaps the first of these for the second. */
+const readers = [
+  ["read-model", "src/formats/read.ts"],
+  ["read-model.browser", "src/formats/read-standard.ts"],
+];
+
+const readerOfLoadModel: Plugin = {
+  name: "reader-of-load-model",
+  enforce: "pre",
+  resolveId(id, importer) {
+    if (id !== "./formats/read.ts" || !/[\\/]src[\\/]index\.ts$/.test(importer ?? "")) return undefined;
+    if (this.environment.name === "start") return this.resolve("./formats/read-standard.ts", importer);
+    return this.environment.name === "modules" ? { id: "./read-model.js", external: true } : undefined;
+  },
+};
+
 const modules: EnvironmentOptions = {
   consumer: "server",
   resolve,
@@ -44,7 +60,7 @@ const modules: EnvironmentOptions = {
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
       input: Object.fromEntries(
-        [...entries, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
+        [...entries, ...readers, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),
       // Commander requires Node's modules. The bundler's shim for `require` would put `node:module` into every entry,
       // so those calls become imports, and the neutral platform leaves the shim out.
@@ -111,7 +127,7 @@ const environments = { modules, start, bin };
 
 export default defineConfig({
   environments,
-  plugins: [vendor],
+  plugins: [readerOfLoadModel, vendor],
   builder: {
     async buildApp(builder) {
       for (const name of Object.keys(environments)) await builder.build(builder.environments[name]);

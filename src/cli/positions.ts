@@ -8,8 +8,11 @@ export async function withPositions<Item extends Pick<Diagnostic, "location" | "
   items: Item[],
   { modelEncoding: encoding }: ModelFlags,
 ): Promise<Item[]> {
-  const files = new Set(items.flatMap(({ location: { file, line } }) => (file && !line && isMarkdownPath(file) ? file : [])));
+  const files = new Set(
+    items.flatMap(({ location: { file, line } }) => (file && !line && isMarkdownPath(file) ? file : [])),
+  );
   let found = items;
-  for (const file of files) found = (await import("../formats/locate.ts")).locate(found, await readBytes(file), { file, encoding });
+  for (const file of files)
+    found = (await import("../formats/locate.ts")).locate(found, await readBytes(file), { file, encoding });
   return found;
 }

@@ -4,8 +4,8 @@ import { stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { RulingError } from "../diagnostics/index.ts";
 import { filesIn, readBytes, readDefinitions } from "../disk/files.ts";
-import { exampleCases } from "../formats/tests/examples.ts";
 import { isMarkdownPath, sourceText } from "../formats/source.ts";
+import { exampleCases } from "../formats/tests/examples.ts";
 import { readTckFile } from "../formats/tests/tck.ts";
 import type { TestFile } from "../formats/tests/test-file.ts";
 import { readYamlFile } from "../formats/tests/yaml.ts";
@@ -52,7 +52,9 @@ export async function* findTests(path: string, options: FileOptions = {}): Async
   if (own) return yield own;
   let count = 0;
   const files = await filesIn(isFolder ? path : dirname(path), isFolder);
-  const candidates = files.filter((file) => OWN_FILE.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)));
+  const candidates = files.filter(
+    (file) => OWN_FILE.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)),
+  );
   for (const file of !isFolder && isMarkdownPath(path) ? [path, ...candidates] : candidates) {
     // One unreadable file must not hide the results of the others.
     const tests = await (isMarkdownPath(file) ? readExamples(file, options) : readTests(file)).catch((error) =>
@@ -67,6 +69,6 @@ export async function* findTests(path: string, options: FileOptions = {}): Async
       "usage",
       "no test files were found",
       { file: path },
-      "they are named *.test.yaml or *.test.json, or are TCK XML; a Markdown model lists its own under \"## Examples\"",
+      'they are named *.test.yaml or *.test.json, or are TCK XML; a Markdown model lists its own under "## Examples"',
     );
 }

@@ -3,7 +3,8 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { RulingError } from "../diagnostics/index.ts";
 import { resolveLimits } from "../feel/limits.ts";
-import { type ReadOptions, readModel } from "../formats/read.ts";
+import { type ReadOptions, readModel } from "../formats/read-standard.ts";
+import { isMarkdown, sourceText } from "../formats/source.ts";
 import type { Definitions } from "../model/index.ts";
 import { isSpreadsheetPath, isWorkbook } from "../rows/file-types.ts";
 
@@ -33,7 +34,9 @@ export async function readDefinitions(
   const bytes = await readBytes(file, resolveLimits(options.limits));
   if (isSpreadsheetPath(file) || isWorkbook(bytes) || /\.xls$/i.test(file))
     return (await import("../formats/spreadsheet/read.ts")).readSpreadsheet(bytes, { ...options, file });
-  return readModel(bytes, { ...options, file });
+  const text = sourceText(bytes, { ...options, file }, "--model-encoding");
+  const markdown = isMarkdown(text, file) ? await import("../formats/markdown/read.ts") : undefined;
+  return readModel(text, { ...options, file }, markdown?.readMarkdown);
 }
 
 /** In the order of their names. Hidden files and folders, and `node_modules`, are passed over. */

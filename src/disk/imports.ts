@@ -83,7 +83,9 @@ class ImportSearch {
   private async inNamespace(wanted: Import, importer: ModelFile): Promise<ModelFile[]> {
     const { importRoot } = this.options;
     const filesWithin = (folder: string, isDeep: boolean) =>
-      filesIn(folder, isDeep).catch(({ message }) => Promise.reject(new RulingError("file-error", message, { file: folder })));
+      filesIn(folder, isDeep).catch(({ message }) =>
+        Promise.reject(new RulingError("file-error", message, { file: folder })),
+      );
     const beside = await this.matching(wanted, importer, await filesWithin(dirname(importer.file), false));
     if (beside.length > 0 || importRoot === undefined) return beside;
     return this.matching(wanted, importer, await filesWithin(importRoot, true));

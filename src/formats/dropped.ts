@@ -39,7 +39,9 @@ export class Dropped {
 
   warnings(format: string): Diagnostic[] {
     const parts = Array.from(this.tallies, ([noun, { number, names }]) => {
-      return counted(number, noun, noun.replace(/y$/, "ie") + "s") + (names.size > 0 ? ` (${[...names].join(", ")})` : "");
+      return (
+        counted(number, noun, `${noun.replace(/y$/, "ie")}s`) + (names.size > 0 ? ` (${[...names].join(", ")})` : "")
+      );
     });
     const message = `dropped what ${format} has no place for: ${parts.join("; ")}`;
     return parts.length > 0 ? [diagnostic("warning", "conversion-dropped", message)] : [];

@@ -12,7 +12,11 @@ type Found = Pick<Diagnostic, "location" | "message">;
  * Gives the diagnostics or findings, with `line` and `character` in the location of each that lies in this source: DMN
  * XML, VDJ or Markdown. Those of another `file`, and all of a source in another format, stay as they are.
  */
-export function locate<Item extends Found>(items: readonly Item[], source: Source, options: SourceOptions = {}): Item[] {
+export function locate<Item extends Found>(
+  items: readonly Item[],
+  source: Source,
+  options: SourceOptions = {},
+): Item[] {
   const lacksPosition = ({ location }: Found) => location.character === undefined && location.file === options.file;
   const map = items.some(lacksPosition) ? mapOf(source, options) : undefined;
   return items.map((item) => {

@@ -1,58 +1,14 @@
 // Reads a model from DMN XML, VDJ or Markdown, whichever the source is.
-
-import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
-import { isRecord } from "../feel/host/json.ts";
 import type { Definitions } from "../model/index.ts";
-import { readDmn } from "./dmn/read.ts";
 import { readMarkdown } from "./markdown/read.ts";
-import { isMarkdown, isSource, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
-import { readVdj } from "./vdj/read.ts";
+import { type ModelSource, type ReadOptions, readModel as readStandard } from "./read-standard.ts";
 
-/** DMN XML, VDJ or Markdown as text or bytes, a VDJ object, or a model that is already read. */
-export type ModelSource = Source | object;
-
-export interface ReadOptions extends SourceOptions {
-  /** Receives the problems that leave the model usable. */
-  diagnostics?: Diagnostic[];
-}
+export type { ModelSource, ReadOptions };
 
 /**
- * Throws a `RulingError` only where the source is no model at all. Malformed logic is kept as `unknown` logic, whose
- * `detail` says what is wrong.
+ * Throws a `RulingError` where the source is no model at all, or is Markdown with a part that cannot be read. In XML
+ * and VDJ, malformed logic is kept as `unknown` logic, whose `detail` says what is wrong.
  */
 export function readModel(source: ModelSource, options: ReadOptions = {}): Definitions {
-  const { file, diagnostics = [] } = options;
-  if (!isSource(source)) {
-    if (isDefinitions(source)) return source;
-    if (isRecord(source)) return readVdj(source, file, diagnostics);
-    throw new RulingError("not-a-model", "a model must be given as text, bytes or a VDJ object", placeIn(file));
-  }
-  const text = sourceText(source, options, "--model-encoding");
-  const first = /\S/.exec(text)?.[0];
-  if (first && isMarkdown(text, file)) return readMarkdown(text, file, diagnostics);
-  if (first === "<") return readDmn(text, file, diagnostics);
-  if (first === "{" || first === "[") return readVdj(parseJson(text, file), file, diagnostics);
-  if (!first) throw new RulingError("not-a-model", "the model is empty", placeIn(file));
-  const isPath = file === undefined && /^.{1,300}\.(dmn|xml|vdj|json|md|csv|xlsx)$/i.test(text);
-  const hint = isPath ? 'pass the file\'s content, or use loadModelFile from "ruling/node"' : /^.*[,;\t].*\n/.test(text) ? 'read a spreadsheet with readSpreadsheet from "ruling/formats"' : undefined;
-  const message = `the model is not DMN XML, VDJ or Markdown with headings: it starts with ${JSON.stringify(first)}`;
-  throw new RulingError("not-a-model", message, placeIn(file), hint);
-}
-
-function isDefinitions(value: unknown): value is Definitions {
-  const lists = ["imports", "itemDefinitions", "inputData", "decisions", "knowledgeModels", "decisionServices"];
-  return isRecord(value) && [...lists, "knowledgeSources"].every((key) => Array.isArray(value[key]));
-}
-
-/** Every number in VDJ is a small whole one, so JSON.parse loses no digit. */
-function parseJson(text: string, file: string | undefined): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const { message } = error as SyntaxError;
-    const position = /at position (\d+)/.exec(message)?.[1];
-    const place = position === undefined ? {} : { line: text.slice(0, Number(position)).split("\n").length };
-    const cause = message.replace(/( in JSON)? at position.*| is not valid JSON$/, "").replace(/\s+/g, " ");
-    throw new RulingError("invalid-json", `the JSON is not well formed: ${cause}`, { ...placeIn(file), ...place });
-  }
+  return readStandard(source, options, readMarkdown);
 }

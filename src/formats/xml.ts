@@ -41,7 +41,12 @@ export function parseXml(source: Source, options: XmlOptions = {}): XmlElement {
 
   function fail(code: DiagnosticCode, message: string, hint?: string): never {
     const line = parser.line + whole.slice(0, whole.length - text.length).split("\n").length - 1;
-    throw new RulingError(code, message, { ...placeIn(options.file), line, character: Math.max(1, parser.column) }, hint);
+    throw new RulingError(
+      code,
+      message,
+      { ...placeIn(options.file), line, character: Math.max(1, parser.column) },
+      hint,
+    );
   }
 
   function resolve(qualified: string): Name {

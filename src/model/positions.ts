@@ -60,7 +60,10 @@ function descend(part: SourcePart, entry: string): SourcePart {
 }
 
 /** The diagnostic with its line and character, unless it has them already. A finding stands at the first of its rules. */
-export function positioned<Found extends Pick<Diagnostic, "location" | "message">>(found: Found, root: SourcePart): Found {
+export function positioned<Found extends Pick<Diagnostic, "location" | "message">>(
+  found: Found,
+  root: SourcePart,
+): Found {
   const { location, message, rules } = found as Found & { rules?: number[] };
   if (location.character !== undefined) return found;
   // A location has no field for an import, so only the message tells which one is at fault.

@@ -28,7 +28,8 @@ async function run(path: string, flags: ModelFlags & AnalysisFlags & { cells?: b
     budget: flags.budget,
     maxFindings: most,
   });
-  for (const list of ["findings", "notes", "unproved"] as const) result[list] = await withPositions(result[list] as never[], flags);
+  for (const list of ["findings", "notes", "unproved"] as const)
+    result[list] = await withPositions(result[list] as never[], flags);
   if (cells && !flags.json) console.log(formatCellReadings(cells));
   if (flags.json) printJson({ ...result, cells });
   else console.log(formatCheck(result, { most: most && Number.POSITIVE_INFINITY }));

@@ -47,6 +47,7 @@ export function define(command: Command): void {
       ]),
     )
     .option("--json", "print { file, format, diagnostics } as JSON")
+    .option("--import-root <folder>", "seek imports anywhere within this folder")
     .option("--model-encoding <name>", "the encoding of a model that is not UTF-8", encodingName)
     .addHelpText(
       "after",
@@ -65,7 +66,11 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
   const isWhole = !hasErrors(diagnostics);
   if (isWhole) {
     diagnostics.push(...malformedLogic(definitions, input), ...importsLeftBehind(definitions, input, output));
-    const content = await write(definitions, format, { version: flags.dmnVersion, imports: Object.values(imports), diagnostics });
+    const content = await write(definitions, format, {
+      version: flags.dmnVersion,
+      imports: Object.values(imports),
+      diagnostics,
+    });
     if (output === "-") process.stdout.write(content);
     else await (await import("../../rows/replace-file.ts")).replaceFile(output, content);
   }

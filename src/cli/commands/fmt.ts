@@ -61,7 +61,12 @@ async function modelsAt(path: string): Promise<string[]> {
   if (!found) throw new RulingError("file-error", "there is no such file or folder", { file: path });
   if (!found.isDirectory()) {
     if (isMarkdownPath(path)) return [path];
-    throw new RulingError("usage", "only Markdown models are formatted", { file: path }, "their names end with .dmn.md");
+    throw new RulingError(
+      "usage",
+      "only Markdown models are formatted",
+      { file: path },
+      "their names end with .dmn.md",
+    );
   }
   const files = (await filesIn(path, true)).filter((file) => /\.dmn\.md$/i.test(file));
   if (files.length === 0) throw new RulingError("usage", "the folder holds no *.dmn.md file", { file: path });

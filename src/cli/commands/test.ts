@@ -29,7 +29,9 @@ type Coverages = Map<string, { model: string; coverage: Coverage }>;
 
 export function define(command: Command): void {
   command
-    .description("run a Markdown model's examples, Ruling's YAML or JSON test files, or the DMN conformance suite's XML")
+    .description(
+      "run a Markdown model's examples, Ruling's YAML or JSON test files, or the DMN conformance suite's XML",
+    )
     .argument("<paths...>", "test files, folders to search at any depth, or models whose test files lie beside them")
     .option("--coverage", "list the rules that no case made fire")
     .addOption(

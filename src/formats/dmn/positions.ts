@@ -12,11 +12,15 @@ const kinds = new Map<string, SourcePart["kind"]>([
   ["import", "import"],
 ]);
 
-const BOX = /^(?:literalExpression|decisionTable|context|invocation|functionDefinition|encapsulatedLogic|list|relation|conditional|filter|for|some|every)$/;
+const BOX =
+  /^(?:literalExpression|decisionTable|context|invocation|functionDefinition|encapsulatedLogic|list|relation|conditional|filter|for|some|every)$/;
 
 export function xmlPositions(text: string, positionAt: (offset: number) => Position) {
   const contentStarts = new Map<XmlElement, number>();
-  const root = parseXml(text, { limits: { fileSize: Infinity }, onOpen: (xml, offset) => contentStarts.set(xml, offset) });
+  const root = parseXml(text, {
+    limits: { fileSize: Infinity },
+    onOpen: (xml, offset) => contentStarts.set(xml, offset),
+  });
   const tagAt = (xml: XmlElement) => positionAt(text.lastIndexOf("<", contentStarts.get(xml)! - 1));
   const nameOf = (xml: XmlElement | undefined) => xml && (attributeOf(xml, "name") ?? attributeOf(xml, "id"));
   const boxesIn = (xml: XmlElement) => childElements(xml).filter(({ name }) => BOX.test(name));
@@ -27,7 +31,10 @@ export function xmlPositions(text: string, positionAt: (offset: number) => Posit
     if (!holder) return tagAt(xml);
     const [value, content] = [textOf(holder), contentStarts.get(holder)!];
     const start = text.startsWith("<![CDATA[", content) ? content + "<![CDATA[".length : content;
-    const isVerbatim = text.slice(start, start + 2 * value.length).replace(/\r\n?/g, "\n").startsWith(value);
+    const isVerbatim = text
+      .slice(start, start + 2 * value.length)
+      .replace(/\r\n?/g, "\n")
+      .startsWith(value);
     return { ...positionAt(start), ...(isVerbatim && { text: { ...positionAt(start), value } }) };
   }
 
@@ -50,12 +57,19 @@ export function xmlPositions(text: string, positionAt: (offset: number) => Posit
           const [expression = input] = childElements(input, "inputExpression");
           return column(attributeOf(input, "label")?.trim() || textOf(expression).trim(), literal(expression));
         });
-        const outputs = named("output").map((each) => column(attributeOf(each, "name") || attributeOf(each, "label"), tagAt(each)));
-        const rows = named("rule").map((rule) => cells([...childElements(rule, "inputEntry"), ...childElements(rule, "outputEntry")]));
+        const outputs = named("output").map((each) =>
+          column(attributeOf(each, "name") || attributeOf(each, "label"), tagAt(each)),
+        );
+        const rows = named("rule").map((rule) =>
+          cells([...childElements(rule, "inputEntry"), ...childElements(rule, "outputEntry")]),
+        );
         return holding([...inputs, ...outputs], rows);
       }
       case "relation":
-        return holding(named("column").map((each) => column(nameOf(each), tagAt(each))), named("row").map((row) => cells(boxesIn(row))));
+        return holding(
+          named("column").map((each) => column(nameOf(each), tagAt(each))),
+          named("row").map((row) => cells(boxesIn(row))),
+        );
       case "context":
         return holding(named("contextEntry").map((each) => entry(nameOf(childElements(each, "variable")[0]), each)));
       case "invocation":
@@ -76,11 +90,15 @@ export function xmlPositions(text: string, positionAt: (offset: number) => Posit
     return { parts: components, ...(box && boxPart(box)), ...tagAt(xml), kind, name: nameOf(xml) };
   }
 
-  const parts = childElements(root).flatMap((xml) => (kinds.has(xml.name) ? elementPart(xml, kinds.get(xml.name)) : []));
+  const parts = childElements(root).flatMap((xml) =>
+    kinds.has(xml.name) ? elementPart(xml, kinds.get(xml.name)) : [],
+  );
   return {
     root: { ...tagAt(root), parts },
     entryAt(wanted: string): Position | undefined {
-      const found = [...contentStarts.keys()].find((xml) => [nameOf(xml), `${xml.name} "${nameOf(xml)}"`].includes(wanted));
+      const found = [...contentStarts.keys()].find((xml) =>
+        [nameOf(xml), `${xml.name} "${nameOf(xml)}"`].includes(wanted),
+      );
       return found && tagAt(found);
     },
   };

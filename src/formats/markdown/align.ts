@@ -16,7 +16,9 @@ export function alignedTable(rows: readonly (readonly string[])[], marks: readon
     const before = sides[at].right ? (sides[at].left ? Math.floor(room / 2) : room) : 0;
     return " ".repeat(before) + cell + " ".repeat(room - before);
   };
-  const dashes = sides.map(({ left, right }, at) => `${left ? ":" : "-"}${"-".repeat(widths[at] - 2)}${right ? ":" : "-"}`);
+  const dashes = sides.map(
+    ({ left, right }, at) => `${left ? ":" : "-"}${"-".repeat(widths[at] - 2)}${right ? ":" : "-"}`,
+  );
   return [rows[0], dashes, ...rows.slice(1)].map((row) => `| ${row.map(padded).join(" | ")} |`);
 }
 

@@ -37,7 +37,8 @@ export const cellAt = ({ line, starts }: TableRow, index: number): Position => (
 export function scanBlocks(source: string): Block[] {
   const lines = source.split(/\r\n?|\n/);
   const blocks: Block[] = [];
-  const frontMatter = lines[0].trim() === "---" ? lines.findIndex((line, index) => index > 0 && line.trim() === "---") : -1;
+  const frontMatter =
+    lines[0].trim() === "---" ? lines.findIndex((line, index) => index > 0 && line.trim() === "---") : -1;
   for (let index = frontMatter + 1; index < lines.length; index++) {
     const text = lines[index];
     const at = { line: index + 1, character: Math.max(1, text.search(/\S/) + 1) };
@@ -48,12 +49,20 @@ export function scanBlocks(source: string): Block[] {
     const [heading, fence, previous] = [HEADING.exec(text), FENCE.exec(text), blocks.at(-1)];
     if (fence) {
       const end = closing((line) => line.trim().startsWith(fence[2]) && /^(?:`+|~+)$/.test(line.trim()), "code block");
-      const [content, whole] = [lines.slice(index + 1, end), lines.slice(index, end + 1)].map((each) => each.join("\n"));
+      const [content, whole] = [lines.slice(index + 1, end), lines.slice(index, end + 1)].map((each) =>
+        each.join("\n"),
+      );
       blocks.push({ kind: "code", ...at, language: fence[3].toLowerCase(), text: content, source: whole });
       index = end;
     } else if (heading) {
       const name = withoutComments(heading[3]).replace(/(?:^|[ \t])#+$/, "");
-      blocks.push({ kind: "heading", ...at, character: heading[1].length + 1, level: heading[2].length, text: name.trim() });
+      blocks.push({
+        kind: "heading",
+        ...at,
+        character: heading[1].length + 1,
+        level: heading[2].length,
+        text: name.trim(),
+      });
     } else if (text.includes("|") && isDelimiter(lines[index + 1] ?? "")) {
       const [header, delimiter] = [splitRow(text, index + 1), splitRow(lines[index + 1], index + 2)];
       if (header.cells.length !== delimiter.cells.length) {

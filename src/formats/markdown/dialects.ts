@@ -1,5 +1,5 @@
 // The line `Dialect: …`, as the marks that each tool leaves on its own files. They also survive a conversion.
-import type { Definitions } from "../../model/index.ts";
+import type { Definitions, InputClause, XmlAttribute } from "../../model/index.ts";
 
 const MODELER = "http://camunda.org/schema/modeler/1.0";
 
@@ -24,3 +24,14 @@ export function hasProcessVariables({ namespace = "", exporter = "", prefixes = 
     /\/\/(?:www\.)?(?:camunda|operaton|cibseven|flowable)\.org\/|^Camunda /.test(mark),
   );
 }
+
+/** The attribute by which Camunda 7 names a column's value for its cells. */
+export const inputVariable = (value: string): XmlAttribute => ({
+  name: "inputVariable",
+  namespace: "http://camunda.org/schema/1.0/dmn",
+  prefix: "camunda",
+  value,
+});
+
+export const inputVariableOf = ({ attributes }: InputClause): string | undefined =>
+  attributes?.find(({ name }) => name === "inputVariable")?.value || undefined;

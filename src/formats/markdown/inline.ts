@@ -1,7 +1,16 @@
 // The text that a cell, a heading or a setting shows once its Markdown is rendered.
 import { withoutComments } from "./blocks.ts";
 
-const entities: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', nbsp: " ", le: "≤", ge: "≥", vert: "|" };
+const entities: Record<string, string> = {
+  lt: "<",
+  gt: ">",
+  amp: "&",
+  quot: '"',
+  nbsp: " ",
+  le: "≤",
+  ge: "≥",
+  vert: "|",
+};
 const MARKUP = /("(?:[^"\\]|\\.)*"|`[^`]*`)|\\([!-/:-@[-`{-~])|&(\w+);|&#(\d{1,5});|<br ?\/?>/g;
 
 /** The content of a text that is one code span. */

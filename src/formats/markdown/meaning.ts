@@ -1,9 +1,18 @@
 // What of a model bears on its answers, in a form that is equal for a model and for its Markdown once that is read back.
-import type { CellDetails, DecisionTable, Definitions, Expression, InformationItem, ItemDefinition, TypeSpec, UnaryTests } from "../../model/index.ts";
+import type {
+  CellDetails,
+  DecisionTable,
+  Definitions,
+  Expression,
+  InformationItem,
+  ItemDefinition,
+  TypeSpec,
+  UnaryTests,
+} from "../../model/index.ts";
 import { isFeel } from "../namespaces.ts";
 import { sameFeel } from "../spreadsheet/cells/read-cell.ts";
 import { Names } from "../spreadsheet/names.ts";
-import { hasProcessVariables } from "./dialects.ts";
+import { hasProcessVariables, inputVariableOf } from "./dialects.ts";
 import { declaredKind, declareIn, type Scope, within } from "./scope.ts";
 
 export interface ModelScope extends Scope {
@@ -16,7 +25,10 @@ export interface ModelScope extends Scope {
 export function modelScope(model: Definitions, hasQuirks: boolean): ModelScope {
   const { imports, inputData, decisions, knowledgeModels, decisionServices, itemDefinitions } = model;
   const elements = [...inputData, ...decisions, ...knowledgeModels, ...decisionServices];
-  const variables = elements.flatMap(({ name, variable }) => [{ ...variable, name }, ...(variable?.name ? [variable] : [])]);
+  const variables = elements.flatMap(({ name, variable }) => [
+    { ...variable, name },
+    ...(variable?.name ? [variable] : []),
+  ]);
   const items = new Map(itemDefinitions.map((item) => [item.name, item]));
   const isFeelDefault = !hasProcessVariables(model) && isFeel(model.expressionLanguage);
   return within({ names: new Names(), variables: [], items, isFeelDefault, hasQuirks }, [...imports, ...variables]);
@@ -54,7 +66,9 @@ export function asFeel(box: Expression | undefined, scope: ModelScope): string |
       const callee = inner(box.callee);
       const args = box.bindings.map(({ parameter: { name }, value }) => {
         const text = value ? inner(value) : "null";
-        return text && /^\p{L}[\p{L}\d_ ]*$/u.test(name) && new Names().pathOf(name)?.[0] === name ? `${name}: ${text}` : undefined;
+        return text && /^\p{L}[\p{L}\d_ ]*$/u.test(name) && new Names().pathOf(name)?.[0] === name
+          ? `${name}: ${text}`
+          : undefined;
       });
       return callee && scope.names.pathOf(callee) ? joined(`${callee}(`, args, ")") : undefined;
     }
@@ -63,19 +77,26 @@ export function asFeel(box: Expression | undefined, scope: ModelScope): string |
   }
 }
 
+/** The same FEEL with no line break, unless one ends a comment. */
+export function onOneLine(feel: string): string {
+  if (!/[\r\n]/.test(feel)) return feel;
+  return feel.replace(/("(?:[^"\\]|\\.)*")|(\/\/.*\s*)|\s*[\r\n]\s*/g, (_, string, comment) =>
+    string ? string.replaceAll("\r", "\\r").replaceAll("\n", "\\n") : (comment ?? " "),
+  );
+}
+
 /** FEEL text, which is compared with no regard for how it is spaced. */
 class Feel {
   readonly text: string;
 
   constructor(text: string | undefined, blank = "") {
-    const feel = text?.trim() || blank;
-    // A line break that ends a comment, or that may stand in a string, means something.
-    this.text = /\/\/|^[^"]*(?:"[^"\n]*"[^"]*)*"[^"\n]*\n/.test(feel) ? feel : feel.replace(/\s*[\r\n]\s*/g, " ");
+    this.text = onOneLine(text?.trim() || blank);
   }
 }
 
 export function isSameMeaning(a: unknown, b: unknown): boolean {
-  if (a instanceof Feel && b instanceof Feel) return sameFeel(a.text, b.text) && a.text.split("\n").length === b.text.split("\n").length;
+  if (a instanceof Feel && b instanceof Feel)
+    return sameFeel(a.text, b.text) && a.text.split("\n").length === b.text.split("\n").length;
   if (!Array.isArray(a) || !Array.isArray(b)) return (a ?? undefined) === (b ?? undefined);
   return a.length === b.length && a.every((item, at) => isSameMeaning(item, b[at]));
 }
@@ -94,8 +115,17 @@ export function typeMeaning(item: ItemDefinition): unknown[] {
   const base =
     components.length > 0
       ? components.map(typeMeaning)
-      : signature ? [signature.parameters.map(itemMeaning), statedType(signature.outputTypeRef)] : statedType(typeRef);
-  return [name, isCollection === true, optional === true, base, testsMeaning(item.allowedValues), testsMeaning(item.typeConstraint)];
+      : signature
+        ? [signature.parameters.map(itemMeaning), statedType(signature.outputTypeRef)]
+        : statedType(typeRef);
+  return [
+    name,
+    isCollection === true,
+    optional === true,
+    base,
+    testsMeaning(item.allowedValues),
+    testsMeaning(item.typeConstraint),
+  ];
 }
 
 function specMeaning({ typeRef, collection, enumeration = [], components = {} }: TypeSpec = {}): unknown[] {
@@ -123,17 +153,26 @@ function boxMeaning(box: Expression | undefined, scope: ModelScope): unknown {
     case "context": {
       const inner = within(scope);
       return box.entries.map(({ variable, value }) => {
-        const meaning = variable?.name ? [variable.name, valueMeaning(variable.typeRef, value, inner)] : typed(value, inner);
+        const meaning = variable?.name
+          ? [variable.name, valueMeaning(variable.typeRef, value, inner)]
+          : typed(value, inner);
         if (variable?.name) declareIn(inner, variable);
         return meaning;
       });
     }
     case "invocation": {
-      const args = box.bindings.map(({ parameter, value }) => [parameter.name, typed(value ?? { kind: "literalExpression", text: "null" })]);
+      const args = box.bindings.map(({ parameter, value }) => [
+        parameter.name,
+        typed(value ?? { kind: "literalExpression", text: "null" }),
+      ]);
       return [box.kind, typed(box.callee), args];
     }
     case "functionDefinition":
-      return [box.functionKind ?? "FEEL", box.parameters.map(itemMeaning), typed(box.body, within(scope, box.parameters))];
+      return [
+        box.functionKind ?? "FEEL",
+        box.parameters.map(itemMeaning),
+        typed(box.body, within(scope, box.parameters)),
+      ];
     case "list":
       return [box.kind, box.elements.map((each) => typed(each))];
     case "relation": {
@@ -154,7 +193,9 @@ function boxMeaning(box: Expression | undefined, scope: ModelScope): unknown {
     case "agentDecision": {
       const { maxLatency, maxRetries, onFailure = "error", fallbackDecision, sessionHint } = box.policy ?? {};
       const bindings = box.bindings.map(({ name, feel }) => [name, new Feel(feel)]);
-      const policy = [maxLatency, maxRetries, onFailure, fallbackDecision, sessionHint].map((each) => each || undefined);
+      const policy = [maxLatency, maxRetries, onFailure, fallbackDecision, sessionHint].map(
+        (each) => each || undefined,
+      );
       return [box.promptTemplate, bindings, specMeaning(box.outputType), new Feel(box.validator), policy];
     }
     case "unknown":
@@ -172,7 +213,10 @@ const literals: Record<string, RegExp> = {
 /** The types of a table's columns, less each that checks nothing more than its variable's type or its own cells ensure. */
 export function columnTypes({ inputs, outputs, rules }: DecisionTable, scope: ModelScope): (string | undefined)[] {
   const ofInputs = inputs.map(({ expression: { text, typeRef } }) => {
-    const declared = [declaredKind(scope, text.trim()), scope.variables.findLast((each) => each.has(text.trim()))?.get(text.trim())];
+    const declared = [
+      declaredKind(scope, text.trim()),
+      scope.variables.findLast((each) => each.has(text.trim()))?.get(text.trim()),
+    ];
     return !scope.hasQuirks && declared.includes(statedType(typeRef)) ? undefined : statedType(typeRef);
   });
   const ofOutputs = outputs.map(({ typeRef, defaultValue }, at) => {
@@ -194,10 +238,10 @@ function tableMeaning(table: DecisionTable, scope: ModelScope): unknown[] {
   return [
     [hitPolicy, hitPolicy === "COLLECT" ? aggregation : undefined],
     columnTypes(table, scope),
-    inputs.map(({ expression, values, attributes }) => [
-      cell(expression.text, expression),
-      testsMeaning(values),
-      attributes?.find(({ name }) => name === "inputVariable")?.value || undefined,
+    inputs.map((input) => [
+      cell(input.expression.text, input.expression),
+      testsMeaning(input.values),
+      inputVariableOf(input),
     ]),
     outputs.map(({ name, typeRef, values, defaultValue }) => [
       isNamed ? name || undefined : undefined,

@@ -28,7 +28,8 @@ export function readAgent(prompt: CodeBlock, tables: Table[], settings: Settings
     .map(({ Binding, Value }) => ({ name: plainText(Binding.value), feel: plainText(Value.value || Binding.value) }));
 
   const [retries, failure] = [settings.take("Retries"), settings.take("On failure")];
-  if (retries && !/^\d+$/.test(plainText(retries.value))) throw malformed("the retries must be a whole number", retries);
+  if (retries && !/^\d+$/.test(plainText(retries.value)))
+    throw malformed("the retries must be a whole number", retries);
   const onFailure = failureModes.find((mode) => mode === plainText(failure?.value ?? "").toLowerCase());
   if (failure && !onFailure) throw malformed(`"On failure" must be one of ${failureModes.join(", ")}`, failure);
   const fallbackDecision = settings.text("Fallback");

@@ -14,7 +14,10 @@ import type { Setting } from "./sections.ts";
 export const cellsOf = ({ cells }: TableRow): string[] => cells.map((cell) => plainText(unpiped(cell)));
 
 /** A setting as the spreadsheet reader takes one. */
-export const placed = ({ value, line, character }: Setting) => ({ text: plainText(value), location: { line, character } });
+export const placed = ({ value, line, character }: Setting) => ({
+  text: plainText(value),
+  location: { line, character },
+});
 
 /** The index of a column that the spreadsheet reader names by its letters. */
 export function columnIndex(letters: string): number {
@@ -43,16 +46,28 @@ export function withCellPositions<Result>(
   // The reader's hints speak of a sheet's rows.
   const reworded = (hint: string | undefined) =>
     hint
-      ?.replace(/list it in a row "Other inputs" above the header|add a row "Other inputs" that lists [^;]*/, 'declare it under "## Inputs"')
-      .replace(/a row above the header with "([^"]+)" and "(\w+)" or "(\w+)"/, 'the line "$1: $2" or "$1: $3" above the table');
+      ?.replace(
+        /list it in a row "Other inputs" above the header|add a row "Other inputs" that lists [^;]*/,
+        'declare it under "## Inputs"',
+      )
+      .replace(
+        /a row above the header with "([^"]+)" and "(\w+)" or "(\w+)"/,
+        'the line "$1: $2" or "$1: $3" above the table',
+      );
   try {
     const warnings: Diagnostic[] = [];
     const result = read(warnings);
-    for (const each of warnings) diagnostics.push({ ...each, location: moved(each.location), ...(each.hint && { hint: reworded(each.hint) }) });
+    for (const each of warnings)
+      diagnostics.push({ ...each, location: moved(each.location), ...(each.hint && { hint: reworded(each.hint) }) });
     return result;
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
-    throw new RulingError(error.code, error.message.replace("the name of a column or a table", "defined"), moved(error.location), reworded(error.hint));
+    throw new RulingError(
+      error.code,
+      error.message.replace("the name of a column or a table", "defined"),
+      moved(error.location),
+      reworded(error.hint),
+    );
   }
 }
 
@@ -72,7 +87,12 @@ export interface ValueColumn {
 }
 
 /** A table of one output, which is always filled, and the given columns. */
-function readColumns(rows: TableRow[], columns: ValueColumn[], role: "input" | "output", scope: CellScope): DecisionTable {
+function readColumns(
+  rows: TableRow[],
+  columns: ValueColumn[],
+  role: "input" | "output",
+  scope: CellScope,
+): DecisionTable {
   const width = rows[0].cells.length;
   const column = ({ index, name, kind }: ValueColumn, as = role): SheetColumn => ({
     index,
@@ -100,11 +120,18 @@ function readColumns(rows: TableRow[], columns: ValueColumn[], role: "input" | "
 
 /** The FEEL of each row's cells, read as a table's outputs are. An empty cell gives "". */
 export function readValues(rows: TableRow[], columns: ValueColumn[], scope: CellScope): string[][] {
-  return rows.length === 0 ? [] : readColumns(rows, columns, "output", scope).rules.map(({ then }) => then.slice(0, -1));
+  return rows.length === 0
+    ? []
+    : readColumns(rows, columns, "output", scope).rules.map(({ then }) => then.slice(0, -1));
 }
 
 /** Allowed values, read as a table's conditions are. */
-export function readTests(cell: Position & { value: string }, name: string, kind: ScalarKind | undefined, scope: CellScope) {
+export function readTests(
+  cell: Position & { value: string },
+  name: string,
+  kind: ScalarKind | undefined,
+  scope: CellScope,
+) {
   const row = { line: cell.line, cells: [cell.value], starts: [cell.character] };
   const text = cell.value ? readColumns([row], [{ index: 0, name, kind }], "input", scope).rules[0].when[0] : "-";
   return text === "-" ? undefined : { text };

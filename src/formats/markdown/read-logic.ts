@@ -43,7 +43,12 @@ export function readLogic(declared: Declaration, scope: ReadScope): Expression {
   const box = readBox(declared, parameters ? within(scope, parameters) : scope);
   const body = type ? defined({ ...box, typeRef: scope.types.typeRef(type.value, type) }) : box;
   if (!parameters) return body;
-  return defined<FunctionDefinition>({ kind: "functionDefinition", functionKind: settings.text("Function kind"), parameters, body });
+  return defined<FunctionDefinition>({
+    kind: "functionDefinition",
+    functionKind: settings.text("Function kind"),
+    parameters,
+    body,
+  });
 }
 
 function readBox({ section, settings, part }: Declaration, scope: ReadScope): Expression {

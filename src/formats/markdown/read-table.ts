@@ -7,10 +7,11 @@ import { crossTable } from "../spreadsheet/layouts/cross-table.ts";
 import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
 import { readTable } from "../spreadsheet/read-table.ts";
 import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
+import { inputVariable } from "./dialects.ts";
 import { codeIn, plainText, splitOutside, unpiped } from "./inline.ts";
 import { cellsOf, columnIndex, placed, positionOfCell, readValues, withCellPositions } from "./read-cells.ts";
-import { declaredKind, kindOf } from "./scope.ts";
 import type { ReadScope } from "./read-types.ts";
+import { declaredKind, kindOf } from "./scope.ts";
 import { checkRows, type Settings } from "./sections.ts";
 
 /** The heading of a context's result, and the header of an output that has no name. */
@@ -42,8 +43,10 @@ export function findColumns(table: Table, name: string, scope: Pick<ReadScope, "
     location: {},
     merged: [],
   };
-  const found = withCellPositions([table.header, ...rows], scope.diagnostics, (warnings) =>
-    (firstOutput < 0 ? crossTable(grid, warnings) : undefined) ?? findTable(grid, warnings),
+  const found = withCellPositions(
+    [table.header, ...rows],
+    scope.diagnostics,
+    (warnings) => (firstOutput < 0 ? crossTable(grid, warnings) : undefined) ?? findTable(grid, warnings),
   );
   if (!found) throw malformed("the table has no columns", table);
   return found;
@@ -71,9 +74,11 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
 
   const [inputs, outputs] = ["input", "output"].map((role) => sheet.columns.filter((each) => each.role === role));
   const columns = [...inputs, ...outputs];
+  const columnName = (column: SheetColumn) => outputName(column).replace(/^feel:\s*|`/g, "");
+  const variables = inputs.map((column) => settings.take("Input variable", columnName(column)));
   const statedTypes = columns.map((column) => {
     const take = (name: string) =>
-      settings.take(name, outputName(column).replace(/^feel:\s*|`/g, "")) ??
+      settings.take(name, columnName(column)) ??
       (column.role === "output" && outputs.length === 1 && name !== "Type" ? settings.take(name) : undefined);
     const [type, allowed, fallback] = [take("Type"), take("Allowed"), column.role === "output" && take("Default")];
     if (allowed) column.traits.Allowed = placed(allowed);
@@ -87,25 +92,46 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
   const rows = [table.header, ...table.rows];
   const { origin, ...read } = withCellPositions(rows, scope.diagnostics, (diagnostics) => {
     const columnKind = (typeRef: string | undefined, text = "") =>
-      (typeRef ? kindOf(scope.items, typeRef) : declaredKind(scope, expressionOf({ header: { text, location: {} } }))) ?? "any";
-    const context = { name: part.name!, names, presumedDecimal: "." as const, kindOf: columnKind, expressionOf, diagnostics };
+      (typeRef
+        ? kindOf(scope.items, typeRef)
+        : declaredKind(scope, expressionOf({ header: { text, location: {} } }))) ?? "any";
+    const context = {
+      name: part.name!,
+      names,
+      presumedDecimal: "." as const,
+      kindOf: columnKind,
+      expressionOf,
+      diagnostics,
+    };
     return readTable(sheet, context).table;
   });
   const logic: DecisionTable = defined({
     ...read,
     inputs: read.inputs.map(({ expression, label: _, ...rest }, at) =>
-      defined({ ...rest, expression: defined({ ...expression, ...statedTypes[at] }) }),
+      defined({
+        ...rest,
+        attributes: variables[at] && [inputVariable(plainText(variables[at].value))],
+        expression: defined({ ...expression, ...statedTypes[at] }),
+      }),
     ),
     outputs: read.outputs.map((output, at) => {
       const name = outputName(outputs[at]);
-      return defined({ ...output, name: outputs[at].header.text === RESULT ? undefined : name, ...statedTypes[inputs.length + at] });
+      return defined({
+        ...output,
+        name: outputs[at].header.text === RESULT ? undefined : name,
+        ...statedTypes[inputs.length + at],
+      });
     }),
   });
 
   const indexes = origin!.columns.map(columnIndex);
   const headings = [...logic.inputs.map(({ expression }) => expression.text), ...logic.outputs.map(({ name }) => name)];
   const byLine = new Map(rows.map((row) => [row.line, row]));
-  part.parts = headings.map((name, at) => ({ kind: "column", name, ...positionOfCell(columns[at].header.location.cell, byLine) }));
+  part.parts = headings.map((name, at) => ({
+    kind: "column",
+    name,
+    ...positionOfCell(columns[at].header.location.cell, byLine),
+  }));
   part.rows =
     origin!.cells?.map((cells) => cells.flatMap((cell) => Object.values(positionOfCell(cell, byLine)))) ??
     origin!.rows.map((line) => cellPositions(byLine.get(line)!, indexes));

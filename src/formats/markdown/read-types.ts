@@ -61,11 +61,13 @@ export class Types {
         const key = JSON.stringify(path.slice(0, depth + 1));
         if (!byPath.has(key)) {
           const part = { kind: node ? ("entry" as const) : kind, name, line, character, parts: [] };
-          byPath.set(key, { item: { name }, part });
-          if (node) node.item.components ??= [];
-          node?.item.components!.push(byPath.get(key)!.item);
-          node?.part.parts!.push(part);
-          if (!node) roots.push(byPath.get(key)!);
+          const item = { name };
+          byPath.set(key, { item, part });
+          if (node) {
+            node.item.components ??= [];
+            node.item.components.push(item);
+            node.part.parts!.push(part);
+          } else roots.push({ item, part });
         }
         node = byPath.get(key);
       }
@@ -78,7 +80,11 @@ export class Types {
   private fill(item: ItemDefinition, { Type, Note }: Row): void {
     const { typeRef, ...rest } = this.parse(Type.value, Type);
     if (item.components && typeRef && typeRef !== "context" && typeRef !== "list")
-      throw malformed(`"${item.name}" has fields, so it cannot be ${Type.value}`, Type, "leave its type empty, or write list");
+      throw malformed(
+        `"${item.name}" has fields, so it cannot be ${Type.value}`,
+        Type,
+        "leave its type empty, or write list",
+      );
     const type = item.components ? { isCollection: rest.isCollection || typeRef === "list" || undefined } : { typeRef };
     Object.assign(item, defined({ ...rest, ...type, description: plainText(Note.value) || undefined }));
   }
@@ -107,7 +113,8 @@ export class Types {
     const text = written.replace(OPTIONAL, "").trim();
     const optional = text === written ? undefined : true;
     const member = /^list of\s+(.+)$|^list<(.+)>$/i.exec(text);
-    if (member && !this.items.has(text)) return { optional, isCollection: true, typeRef: this.typeRef(member[1] ?? member[2], at) };
+    if (member && !this.items.has(text))
+      return { optional, isCollection: true, typeRef: this.typeRef(member[1] ?? member[2], at) };
     const signature = /^function\s*\((.*)\)(?:\s*:\s*(.+))?$/i.exec(text);
     if (!signature) return { optional, typeRef: this.named(text, at) };
     const outputTypeRef = this.typeRef(signature[2] ?? "", at);
@@ -133,7 +140,8 @@ export class Types {
     if (optional) throw malformed("only an input, a field or a parameter can be optional", at);
     if (!type.isCollection && !type.functionItem) return type.typeRef;
     const { line, character } = at;
-    if (!this.items.has(written)) this.add({ name: written, ...type }, { kind: "itemDefinition", name: written, line, character });
+    if (!this.items.has(written))
+      this.add({ name: written, ...type }, { kind: "itemDefinition", name: written, line, character });
     return written;
   }
 

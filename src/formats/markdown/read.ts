@@ -1,7 +1,15 @@
 // Reads a model written in Markdown: its settings, its imports, and the elements of its graph.
 import { type Diagnostic, didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { decodedUri, namespaceOfFile } from "../../model/imports.ts";
-import type { Decision, DecisionService, Definitions, FunctionDefinition, Import, ItemDefinition, Reference } from "../../model/index.ts";
+import type {
+  Decision,
+  DecisionService,
+  Definitions,
+  FunctionDefinition,
+  Import,
+  ItemDefinition,
+  Reference,
+} from "../../model/index.ts";
 import { positionOf, type SourcePart } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
 import { defined } from "../shape.ts";
@@ -17,7 +25,18 @@ import { readExamples, readProperties } from "./read-tests.ts";
 import { type ReadScope, Types } from "./read-types.ts";
 import { NameIndex, type Read } from "./requirements.ts";
 import { within } from "./scope.ts";
-import { codeBlocksIn, holdsLogic, RESERVED, recordsOf, type Section, type Setting, Settings, sectionsOf, tablesIn, withSubsections } from "./sections.ts";
+import {
+  codeBlocksIn,
+  holdsLogic,
+  RESERVED,
+  recordsOf,
+  type Section,
+  type Setting,
+  Settings,
+  sectionsOf,
+  tablesIn,
+  withSubsections,
+} from "./sections.ts";
 
 /** Takes the error of one element, by its id, so that the reader goes on to the next. */
 export type OnError = (error: RulingError, id: string) => void;
@@ -27,7 +46,12 @@ const rethrow: OnError = (error) => {
 };
 
 /** Throws a `RulingError`, with the line and the character, at the first thing that it cannot be sure of. */
-export function readMarkdown(text: string, file: string | undefined, diagnostics: Diagnostic[], onError = rethrow): Definitions {
+export function readMarkdown(
+  text: string,
+  file: string | undefined,
+  diagnostics: Diagnostic[],
+  onError = rethrow,
+): Definitions {
   const warnings: Diagnostic[] = [];
   try {
     const model = readDocument(sectionsOf(scanBlocks(text)), file, warnings, onError);
@@ -39,9 +63,15 @@ export function readMarkdown(text: string, file: string | undefined, diagnostics
   }
 }
 
-const reservedName = ({ heading }: Section) => RESERVED.find((name) => foldName(name) === foldName(heading.text.replace(/:$/, "")));
+const reservedName = ({ heading }: Section) =>
+  RESERVED.find((name) => foldName(name) === foldName(heading.text.replace(/:$/, "")));
 
-function readDocument(root: Section, file: string | undefined, diagnostics: Diagnostic[], onError: OnError): Definitions {
+function readDocument(
+  root: Section,
+  file: string | undefined,
+  diagnostics: Diagnostic[],
+  onError: OnError,
+): Definitions {
   const stray = root.children.find((section) => section.heading.level > 2 && holdsLogic(section));
   const loose = stray?.heading ?? tablesIn(root)[0] ?? codeBlocksIn(root).find(({ language }) => language !== "dmn");
   if (loose) throw malformed("this logic belongs to no decision", loose, 'put a heading such as "## Price" above it');
@@ -54,8 +84,17 @@ function readDocument(root: Section, file: string | undefined, diagnostics: Diag
   const tablesOf = (name: (typeof RESERVED)[number]): Table[] =>
     reserved(name).flatMap((section) => {
       const all = withSubsections(section);
-      const wrong = all.flatMap(codeBlocksIn)[0] ?? all.flatMap(({ blocks }) => blocks).find((each) => each.kind === "prose" && /^\s*[-*+] /.test(each.text) && !holdsLogic(section));
-      if (wrong) throw malformed(`"## ${name}" holds a table whose first column is Name`, wrong, `a decision of this name is written ## \`${name}\``);
+      const wrong =
+        all.flatMap(codeBlocksIn)[0] ??
+        all
+          .flatMap(({ blocks }) => blocks)
+          .find((each) => each.kind === "prose" && /^\s*[-*+] /.test(each.text) && !holdsLogic(section));
+      if (wrong)
+        throw malformed(
+          `"## ${name}" holds a table whose first column is Name`,
+          wrong,
+          `a decision of this name is written ## \`${name}\``,
+        );
       return all.flatMap(tablesIn);
     });
 
@@ -69,7 +108,13 @@ function readDocument(root: Section, file: string | undefined, diagnostics: Diag
   const types = new Types(model, parts, { types: tablesOf("Types"), inputs: tablesOf("Inputs") }, cells);
 
   const declarations = sections.filter((section) => !reservedName(section)).map((section) => declare(section, types));
-  const scope = scopeOf(model, declarations, { ...cells, types, items: types.items, variables: [], outputs: new Map() });
+  const scope = scopeOf(model, declarations, {
+    ...cells,
+    types,
+    items: types.items,
+    variables: [],
+    outputs: new Map(),
+  });
   const ids = new Set(model.inputData.map(({ id }) => id));
   const services = declarations.flatMap((declared) => {
     const id = declared.settings.text("Id") ?? declared.variable.name;
@@ -90,7 +135,13 @@ function readDocument(root: Section, file: string | undefined, diagnostics: Diag
   const examples = reserved("Examples").flatMap((section) => readExamples(section, marked, scope));
   const properties = reserved("Properties").flatMap(readProperties);
   const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
-  return defined({ ...marked, description, examples: unlessEmpty(examples), properties: unlessEmpty(properties), positions });
+  return defined({
+    ...marked,
+    description,
+    examples: unlessEmpty(examples),
+    properties: unlessEmpty(properties),
+    positions,
+  });
 }
 
 function attempt<Result>(id: string, onError: OnError, read: () => Result): Result | undefined {
@@ -137,7 +188,12 @@ function readImports(tables: Table[], parts: SourcePart[]): Import[] {
   return rows.map(({ Name, File, Namespace, Note }) => {
     const name = plainText(Name.value);
     const link = /^\[.*\]\(<?(.*?)>?\)$/.exec(File.value)?.[1];
-    const locationUri = (link ? decodedUri(link) : File.value.startsWith("`") ? plainText(File.value) : File.value.replace(/\\([_*])/g, "$1")) || undefined;
+    const locationUri =
+      (link
+        ? decodedUri(link)
+        : File.value.startsWith("`")
+          ? plainText(File.value)
+          : File.value.replace(/\\([_*])/g, "$1")) || undefined;
     if (!locationUri && !Namespace.value) throw malformed(`the import "${name}" names no file`, Name);
     if (parts.some((part) => part.name === name)) throw malformed(`"${name}" is declared twice`, Name);
     parts.push({ kind: "import", name, line: File.line, character: File.character });
@@ -150,7 +206,10 @@ function readImports(tables: Table[], parts: SourcePart[]): Import[] {
 function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadScope): ReadScope {
   const inputs = model.inputData.flatMap(({ name, variable }) => [{ ...variable, name }, variable!]);
   const outputs = new Map<string, { decision: string; expression: string }[]>();
-  const scope = { ...within(empty, [...model.imports, ...inputs, ...declarations.map(({ variable }) => variable)]), outputs };
+  const scope = {
+    ...within(empty, [...model.imports, ...inputs, ...declarations.map(({ variable }) => variable)]),
+    outputs,
+  };
   const { names } = scope;
   const addFields = ({ components = [] }: ItemDefinition): void => {
     for (const each of components) names.addField(each.name);
@@ -163,7 +222,11 @@ function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadSco
     if (!table || parameters) continue;
     // The first rows show the columns. What is wrong with the table is reported when all of it is read.
     const top = { ...table, rows: table.rows.slice(0, 5) };
-    const found = attempt("", () => {}, () => findColumns(top, variable.name, { names, diagnostics: [] }));
+    const found = attempt(
+      "",
+      () => {},
+      () => findColumns(top, variable.name, { names, diagnostics: [] }),
+    );
     const own = found?.columns.filter(({ role }) => role === "output").map(outputName) ?? [];
     for (const name of own) {
       names.addField(name);
@@ -183,7 +246,12 @@ interface WrittenService {
 }
 
 /** Gives a decision service, which can be completed only once the requirements are known. */
-function addElement(model: Definitions, declared: Declaration, id: string, scope: ReadScope): WrittenService | undefined {
+function addElement(
+  model: Definitions,
+  declared: Declaration,
+  id: string,
+  scope: ReadScope,
+): WrittenService | undefined {
   const { section, settings, parameters, part } = declared;
   const { name } = declared.variable;
   const variable = { ...declared.variable, name: settings.text("Variable") ?? name };
@@ -200,7 +268,8 @@ function addElement(model: Definitions, declared: Declaration, id: string, scope
   }
   part.kind = parameters ? "knowledgeModel" : "decision";
   const givenBy = isBare ? settings.take("Given by") : undefined;
-  if (givenBy && !/^(?:the )?caller$/i.test(plainText(givenBy.value))) throw malformed('"Given by" takes only "caller"', givenBy);
+  if (givenBy && !/^(?:the )?caller$/i.test(plainText(givenBy.value)))
+    throw malformed('"Given by" takes only "caller"', givenBy);
   const meant = RESERVED.find((each) => didYouMean(name, [each]));
   try {
     const logic = givenBy ? undefined : readLogic(declared, scope);
@@ -247,14 +316,23 @@ function completeService({ service, outputs, inputs }: WrittenService, model: De
     namesIn(setting.value).map((name) => {
       const found = elements.find((each) => each.name === name) ?? elements.find(({ id }) => id === name);
       if (found) return found;
-      throw malformed(`"${name}" is no ${what} of the model`, setting, didYouMean(name, elements.map((each) => each.name)));
+      throw malformed(
+        `"${name}" is no ${what} of the model`,
+        setting,
+        didYouMean(
+          name,
+          elements.map((each) => each.name),
+        ),
+      );
     });
   const results = named(outputs, decisions, "decision");
   const given = inputs && named(inputs, [...inputData, ...decisions], "input or decision");
   const inside = new Set<Decision>(results);
   for (const { requiredDecisions } of inside)
-    for (const each of decisions) if (!given?.includes(each) && requiredDecisions.some(({ target }) => target === each.id)) inside.add(each);
-  const isNeeded = ({ id }: { id: string }) => [...inside].some(({ requiredInputs }) => requiredInputs.some(({ target }) => target === id));
+    for (const each of decisions)
+      if (!given?.includes(each) && requiredDecisions.some(({ target }) => target === each.id)) inside.add(each);
+  const isNeeded = ({ id }: { id: string }) =>
+    [...inside].some(({ requiredInputs }) => requiredInputs.some(({ target }) => target === id));
   const references = (elements: { id: string }[]): Reference[] => elements.map(({ id }) => ({ target: id }));
   const data = given?.filter((each) => inputData.includes(each));
   if (data?.some((each, at) => each !== given![at]))

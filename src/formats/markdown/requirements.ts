@@ -1,17 +1,28 @@
 // Works out what each element of a Markdown model requires, from the names that its logic reads.
 import { didYouMean, type Location, RulingError } from "../../diagnostics/index.ts";
-import type { Decision, DecisionTable, Definitions, Expression, GraphElement, ItemDefinition, KnowledgeModel, Reference, Requirements } from "../../model/index.ts";
+import type {
+  Decision,
+  DecisionTable,
+  Definitions,
+  Expression,
+  GraphElement,
+  ItemDefinition,
+  KnowledgeModel,
+  Reference,
+  Requirements,
+} from "../../model/index.ts";
 import { allBoxes, boxesIn } from "../../model/walk.ts";
 import { isFeel } from "../namespaces.ts";
 import { type NameRead, Names } from "../spreadsheet/names.ts";
-import { hasProcessVariables } from "./dialects.ts";
+import { hasProcessVariables, inputVariableOf } from "./dialects.ts";
 
 export type Owner = Decision | KnowledgeModel;
 export type Read = NameRead & { location: Location };
 type List = Exclude<keyof Requirements, "authorityRequirements">;
 
 /** A cell of strings, numbers and dates alone reads no name, and most cells are such. */
-const readsNothing = (text: string) => !/[\p{L}_`]/u.test(text.replace(/(?:date|time)?\("[^"\\]*"\)|"(?:[^"\\]|\\.)*"/g, ""));
+const readsNothing = (text: string) =>
+  !/[\p{L}_`]/u.test(text.replace(/(?:date|time)?\("[^"\\]*"\)|"(?:[^"\\]|\\.)*"/g, ""));
 
 export class NameIndex {
   /** The names that may follow a dot, or stand in a filter. */
@@ -23,7 +34,11 @@ export class NameIndex {
   constructor(model: Definitions) {
     this.model = model;
     const hasAliases = hasProcessVariables(model) || model.sourceFormat === "vdj";
-    const add = (element: Owner | Definitions["inputData"][number], list: List, aliases: (string | undefined)[] = []) => {
+    const add = (
+      element: Owner | Definitions["inputData"][number],
+      list: List,
+      aliases: (string | undefined)[] = [],
+    ) => {
       for (const name of new Set([element.name, element.variable?.name, ...aliases])) {
         if (!name) continue;
         this.names.add(name);
@@ -41,7 +56,11 @@ export class NameIndex {
 
     const ofItem = ({ name, components = [] }: ItemDefinition): string[] => [name, ...components.flatMap(ofItem)];
     const boxes = [...model.decisions, ...model.knowledgeModels].flatMap(({ logic }) => allBoxes(logic));
-    for (const name of [...model.itemDefinitions.flatMap(ofItem), ...model.decisions.map(({ name }) => name), ...boxes.flatMap(keysOf)]) {
+    for (const name of [
+      ...model.itemDefinitions.flatMap(ofItem),
+      ...model.decisions.map(({ name }) => name),
+      ...boxes.flatMap(keysOf),
+    ]) {
       if (!name) continue;
       this.fields.add(name);
       this.names.addField(name);
@@ -55,12 +74,20 @@ export class NameIndex {
   /** The names that an element's logic reads from outside itself. */
   readsOf(owner: Owner): Read[] {
     const found: Read[] = [];
-    const visit = (box: Expression | undefined, names: Names, bound: ReadonlySet<string>, at: Location, isInFilter: boolean): void => {
-      const text = (source: string | undefined, language: string | undefined, location: Location, asTests = false) => {
+    const visit = (
+      box: Expression | undefined,
+      names: Names,
+      bound: ReadonlySet<string>,
+      at: Location,
+      isInFilter: boolean,
+    ): void => {
+      const text = (source: string | undefined, language: string | undefined, location: Location, subject?: string) => {
         if (!source || readsNothing(source)) return;
-        const reads = (isFeel(language ?? this.model.expressionLanguage) && names.reads(source, asTests)) || this.mentions(source);
+        const reads =
+          (isFeel(language ?? this.model.expressionLanguage) && names.reads(source, subject !== undefined)) ||
+          this.mentions(source);
         for (const read of reads) {
-          if (bound.has(read.path[0])) continue;
+          if (bound.has(read.path[0]) || read.path[0] === subject) continue;
           const place = { ...at, ...location, text: source, start: read.start, end: read.end };
           found.push({ ...read, isInFilter: read.isInFilter || isInFilter, location: place });
         }
@@ -74,9 +101,11 @@ export class NameIndex {
       if (!box) return;
       switch (box.kind) {
         case "literalExpression":
-          return text(box.text, box.expressionLanguage, {});
+          text(box.text, box.expressionLanguage, {});
+          return;
         case "decisionTable":
-          return visitTable(box, text);
+          visitTable(box, text, hasProcessVariables(this.model));
+          return;
         case "context": {
           const [inner, seen] = binding([]);
           for (const { variable: { name = "" } = {}, value } of box.entries) {
@@ -88,7 +117,8 @@ export class NameIndex {
           return;
         }
         case "functionDefinition":
-          if ((box.functionKind ?? "FEEL") === "FEEL") visit(box.body, ...binding(box.parameters.map(({ name }) => name)), at, isInFilter);
+          if ((box.functionKind ?? "FEEL") === "FEEL")
+            visit(box.body, ...binding(box.parameters.map(({ name }) => name)), at, isInFilter);
           return;
         case "invocation": {
           const first = found.length;
@@ -99,15 +129,18 @@ export class NameIndex {
         }
         case "filter":
           visit(box.in.value, names, bound, at, isInFilter);
-          return visit(box.match.value, ...binding(["item"]), at, true);
+          visit(box.match.value, ...binding(["item"]), at, true);
+          return;
         case "for":
         case "some":
         case "every":
           visit(box.in.value, names, bound, at, isInFilter);
-          return visit(box.body.value, ...binding([box.variable, "partial"]), at, isInFilter);
+          visit(box.body.value, ...binding([box.variable, "partial"]), at, isInFilter);
+          return;
         case "agentDecision":
           for (const { feel } of box.bindings) text(feel, "feel", {});
-          return visit({ kind: "literalExpression", text: box.validator ?? "" }, ...binding(["value"]), at, isInFilter);
+          visit({ kind: "literalExpression", text: box.validator ?? "" }, ...binding(["value"]), at, isInFilter);
+          return;
         default:
           for (const inner of boxesIn(box)) visit(inner, names, bound, at, isInFilter);
       }
@@ -140,17 +173,22 @@ export class NameIndex {
       seen.add(key);
     };
     for (const { path, isCalled } of reads) {
-      for (const { element, list } of this.elements.get(path[0]) ?? []) if (element !== owner) add(list, { target: element.id });
+      for (const { element, list } of this.elements.get(path[0]) ?? [])
+        if (element !== owner) add(list, { target: element.id });
       const imported = path.length > 1 && this.model.imports.find(({ name }) => name === path[0]);
       // The imported model is not at hand, and a reference finds its target by name too.
-      if (imported) add(isCalled ? "requiredKnowledge" : "requiredDecisions", { target: path[1], namespace: imported.namespace });
+      if (imported)
+        add(isCalled ? "requiredKnowledge" : "requiredDecisions", { target: path[1], namespace: imported.namespace });
     }
     return lists;
   }
 
   /** The names that are no element's, and that only a caller could give. */
   undeclared(reads: readonly Read[]): Read[] {
-    return reads.filter(({ path: [name], isCalled, isInFilter }) => !isCalled && !isInFilter && !this.names.has(name) && !Names.isBuiltIn(name));
+    return reads.filter(
+      ({ path: [name], isCalled, isInFilter }) =>
+        !isCalled && !isInFilter && !this.names.has(name) && !Names.isBuiltIn(name),
+    );
   }
 
   unknownName({ path: [name], location }: Read): RulingError {
@@ -159,22 +197,32 @@ export class NameIndex {
   }
 }
 
+/** For an input cell, `text` also gets the name by which the cell knows the value that it tests. */
 function visitTable(
   { inputs, outputs, rules }: DecisionTable,
-  text: (source: string | undefined, language: string | undefined, location: Location, asTests?: boolean) => void,
+  text: (source: string | undefined, language: string | undefined, location: Location, subject?: string) => void,
+  namesSubject: boolean,
 ): void {
   const columns = [...inputs.map(({ expression }) => expression.text), ...outputs.map(({ name }) => name)];
-  for (const [at, { expression }] of inputs.entries()) text(expression.text, expression.expressionLanguage, { column: columns[at] });
-  for (const { name, defaultValue } of outputs) text(defaultValue?.text, defaultValue?.expressionLanguage, { column: name });
+  for (const [at, { expression }] of inputs.entries())
+    text(expression.text, expression.expressionLanguage, { column: columns[at] });
+  for (const { name, defaultValue } of outputs)
+    text(defaultValue?.text, defaultValue?.expressionLanguage, { column: name });
   for (const [at, column] of columns.entries()) {
     const isInput = at < inputs.length;
     const index = isInput ? at : at - inputs.length;
+    const subject = isInput ? (namesSubject ? (inputVariableOf(inputs[at]) ?? "cellInput") : "?") : undefined;
     const seen = new Set<string>();
     rules.forEach(({ when, then, whenDetails, thenDetails }, rule) => {
       const cell = (isInput ? when : then)[index];
       if (seen.has(cell)) return;
       seen.add(cell);
-      text(cell, (isInput ? whenDetails : thenDetails)?.[index]?.expressionLanguage, { rule: rule + 1, column }, isInput);
+      text(
+        cell,
+        (isInput ? whenDetails : thenDetails)?.[index]?.expressionLanguage,
+        { rule: rule + 1, column },
+        subject,
+      );
     });
   }
 }

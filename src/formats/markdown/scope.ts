@@ -26,14 +26,20 @@ export function declareIn({ names, variables }: Scope, { name, typeRef }: Inform
 }
 
 /** The kind of the values of a type, or of one of its fields; `undefined` where the type does not tell. */
-export function kindOf(items: Items, typeRef: string | undefined, fields: readonly string[] = []): ScalarKind | undefined {
+export function kindOf(
+  items: Items,
+  typeRef: string | undefined,
+  fields: readonly string[] = [],
+): ScalarKind | undefined {
   let type = baseOf(items, { typeRef });
   for (const field of fields) {
     const component = type.isCollection ? undefined : type.components?.find(({ name }) => name === field);
     type = baseOf(items, component ?? {});
   }
   if (type.isCollection || type.components) return "any";
-  const name = /^(?:integer|int|long|double|float|decimal)$/.test(type.typeRef ?? "") ? "number" : typeNamed(type.typeRef ?? "");
+  const name = /^(?:integer|int|long|double|float|decimal)$/.test(type.typeRef ?? "")
+    ? "number"
+    : typeNamed(type.typeRef ?? "");
   return name?.endsWith("duration") ? "duration" : (name as ScalarKind | undefined);
 }
 

@@ -99,7 +99,8 @@ export class Settings {
       const { key } = setting;
       const meant = misspellingOf(key, this.asked);
       if (meant) throw malformed(`"${key}" is no setting`, setting, `did you mean "${meant}"?`);
-      if (!/^(?:hit.?policy|dialect|other inputs|aggregation)$|^(?:type|allowed|default) (?:of|for) /i.test(key)) continue;
+      if (!/^(?:hit.?policy|dialect|other inputs|aggregation)$|^(?:type|allowed|default) (?:of|for) /i.test(key))
+        continue;
       const hint = `here the settings are ${[...new Set(this.asked)].join(", ")}; start a line of prose with ">"`;
       throw malformed(`"${key}" has no effect here`, setting, hint);
     }
@@ -112,7 +113,12 @@ export class Settings {
       if (block.kind === "code") return LOGIC_LANGUAGES.includes(block.language) ? [] : block.source;
       return block.kind === "prose" ? block.text : [];
     });
-    return lines.join("\n").replace(/\n{3,}/g, "\n\n").trim() || undefined;
+    return (
+      lines
+        .join("\n")
+        .replace(/\n{3,}/g, "\n\n")
+        .trim() || undefined
+    );
   }
 }
 
@@ -127,7 +133,11 @@ export function checkRows({ header, rows }: Table): void {
       cells.length > header.cells.length
         ? "write a pipe inside a cell as \\|"
         : "give the row a cell for each column, or put an empty line between the table and what follows";
-    throw malformed(`the row has ${cells.length} cells, and the header has ${header.cells.length}`, cellAt(row, 0), hint);
+    throw malformed(
+      `the row has ${cells.length} cells, and the header has ${header.cells.length}`,
+      cellAt(row, 0),
+      hint,
+    );
   }
 }
 
@@ -136,7 +146,9 @@ export function recordsOf<Name extends string>(table: Table, columns: readonly N
   checkRows(table);
   const { header } = table;
   const names = header.cells.map((cell, index) => {
-    const written = plainText(cell).replace(/^(?:notes|description|comments?)$/i, "Note").replace(/ values$/i, "");
+    const written = plainText(cell)
+      .replace(/^(?:notes|description|comments?)$/i, "Note")
+      .replace(/ values$/i, "");
     const name = columns.find((each) => foldName(each) === foldName(written));
     if (name) return name;
     throw malformed(`"${cell}" is no column of this table`, cellAt(header, index), `use ${columns.join(", ")}`);
@@ -147,7 +159,10 @@ export function recordsOf<Name extends string>(table: Table, columns: readonly N
   return table.rows
     .filter(({ cells }) => cells.some(Boolean))
     .map((row) => {
-      const cellOf = (index: number) => ({ ...cellAt(row, Math.max(index, 0)), value: unpiped(row.cells[index] ?? "") });
+      const cellOf = (index: number) => ({
+        ...cellAt(row, Math.max(index, 0)),
+        value: unpiped(row.cells[index] ?? ""),
+      });
       const record = Object.fromEntries(columns.map((name) => [name, cellOf(names.indexOf(name))]));
       if (!record[columns[0]].value) throw malformed(`the row has no ${columns[0]}`, record[columns[0]]);
       return record as Record<Name, Setting>;

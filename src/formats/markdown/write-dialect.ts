@@ -27,15 +27,20 @@ const vendors = new Map([
 export function writtenDialect(model: Definitions): WrittenDialect {
   const { markers, rest } = separateMarkers(model);
   const name = markers ? nameOf(markers, model) : model.sourceFormat && "verdict";
-  const isStandard = markers ? name === "trisotech" : !hasProcessVariables(model) && !/kie|drools|signavio/.test(model.namespace ?? "");
+  const isStandard = markers
+    ? name === "trisotech"
+    : !hasProcessVariables(model) && !/kie|drools|signavio/.test(model.namespace ?? "");
   return { name, markers: name ? undefined : markers, hasQuirks: !isStandard, rest };
 }
 
 function nameOf(markers: string, { dmnVersion = "1.3", namespace, sourceFormat }: Definitions): string | undefined {
   const root = parseXml(markers);
   if (sourceFormat || childElements(root).length > 0) return undefined;
-  const declared = Object.entries(root.prefixes ?? {}).flatMap(([prefix, each]) => (prefix && each !== namespace ? each : []));
-  const platformOf = ({ attributes }: Pick<Definitions, "attributes">) => attributes?.find(({ name }) => name === "executionPlatform")?.value;
+  const declared = Object.entries(root.prefixes ?? {}).flatMap(([prefix, each]) =>
+    prefix && each !== namespace ? each : [],
+  );
+  const platformOf = ({ attributes }: Pick<Definitions, "attributes">) =>
+    attributes?.find(({ name }) => name === "executionPlatform")?.value;
   return [...vendors].find(([name, pattern]) => {
     const marks = dialectMarks.get(name)!;
     // In these tools, a file from before DMN 1.3 has an older FEEL.

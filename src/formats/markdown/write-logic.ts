@@ -1,12 +1,31 @@
 // Writes a boxed expression as a section of Markdown. One that has no form of its own there is a block of DMN XML.
-import type { AgentDecision, DecisionTable, Expression, InformationItem, Relation, TypeSpec } from "../../model/index.ts";
+import type {
+  AgentDecision,
+  DecisionTable,
+  Expression,
+  InformationItem,
+  Relation,
+  TypeSpec,
+} from "../../model/index.ts";
 import { carriedText } from "../dmn/write-expression.ts";
 import { typeNamed } from "../spreadsheet/vocabulary.ts";
+import { inputVariableOf } from "./dialects.ts";
 import { asFeel, columnTypes, languageOf, type ModelScope, statedType } from "./meaning.ts";
 import { RESULT } from "./read-table.ts";
 import { declaredKind, declareIn, kindOf, within } from "./scope.ts";
 import { RESERVED } from "./sections.ts";
-import { codeBlock, codeSpan, inlineText, namesText, nameText, proseText, recordsText, type SettingLines, settingsText, tableText } from "./write-text.ts";
+import {
+  codeBlock,
+  codeSpan,
+  inlineText,
+  namesText,
+  nameText,
+  proseText,
+  recordsText,
+  type SettingLines,
+  settingsText,
+  tableText,
+} from "./write-text.ts";
 import { cellsWriter, parametersText, typeText } from "./write-types.ts";
 
 /** From the most readable to the most exact. The next is tried where one does not read back the same. */
@@ -32,7 +51,8 @@ type Body = { settings?: SettingLines; blocks: (string | undefined)[] };
 const MAX_LEVEL = 6;
 
 export function headingText(level: number, name: string): string {
-  const isReserved = level === 2 && RESERVED.some((each) => each.toLowerCase() === name.toLowerCase().replace(/[\s_-]/g, ""));
+  const isReserved =
+    level === 2 && RESERVED.some((each) => each.toLowerCase() === name.toLowerCase().replace(/[\s_-]/g, ""));
   return `${"#".repeat(level)} ${isReserved ? codeSpan(name) : name ? nameText(name) : RESULT}`;
 }
 
@@ -54,15 +74,22 @@ export function sectionText(source: SectionSource, logic: Expression | undefined
     ...body?.settings,
   };
   const heading = headingText(level, variable.name) + (definition ? parametersText(definition.parameters, items) : "");
-  return [heading, prose, settingsText(lines), ...(body?.blocks ?? [codeBlock("dmn", carriedText(box!))])].filter(Boolean).join("\n\n");
+  return [heading, prose, settingsText(lines), ...(body?.blocks ?? [codeBlock("dmn", carriedText(box!))])]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function bodyOf(box: Expression | undefined, name: string, level: number, scope: WriteScope): Body | undefined {
   const feel = asFeel(box, scope);
-  if (!box || (feel !== undefined && (scope.style !== "xml" || box.kind === "literalExpression"))) return { blocks: [codeBlock("feel", feel!)] };
+  if (!box || (feel !== undefined && (scope.style !== "xml" || box.kind === "literalExpression")))
+    return { blocks: [codeBlock("feel", feel!)] };
   if (scope.style === "xml") return undefined;
   const entry = (variable: InformationItem, value: Expression | undefined, where: WriteScope, description?: string) =>
-    sectionText({ level: level + 1, variable, prose: proseText(description), takesFunction: variable.name !== "" }, value, where);
+    sectionText(
+      { level: level + 1, variable, prose: proseText(description), takesFunction: variable.name !== "" },
+      value,
+      where,
+    );
   switch (box.kind) {
     case "decisionTable":
       return tableBody(box, name, scope);
@@ -83,7 +110,9 @@ function bodyOf(box: Expression | undefined, name: string, level: number, scope:
     case "invocation": {
       const callee = box.callee?.kind === "literalExpression" && asFeel(box.callee, scope);
       if (level === MAX_LEVEL || !callee || box.bindings.length === 0) return undefined;
-      const blocks = box.bindings.map(({ parameter: { name }, value = { kind: "literalExpression", text: "null" } }) => entry({ name }, value, scope));
+      const blocks = box.bindings.map(({ parameter: { name }, value = { kind: "literalExpression", text: "null" } }) =>
+        entry({ name }, value, scope),
+      );
       return { settings: { Calls: inlineText(callee) }, blocks };
     }
     default:
@@ -96,7 +125,9 @@ function tableBody(table: DecisionTable, owner: string, scope: WriteScope): Body
   const { names, items } = scope;
   const catchesAll = rules.length > 1 && rules.at(-1)!.when.every((test) => /^-?$/.test(test.trim()));
   const policy = `${hitPolicy} ${(hitPolicy === "COLLECT" && aggregation) || ""}`.trim().toLowerCase();
-  const settings: SettingLines = { "Hit policy": (hitPolicy !== "UNIQUE" || catchesAll || scope.style !== "short") && policy };
+  const settings: SettingLines = {
+    "Hit policy": (hitPolicy !== "UNIQUE" || catchesAll || scope.style !== "short") && policy,
+  };
   const needed = columnTypes(table, scope);
 
   /** A built-in type goes in the header, and any other in a setting. The short style leaves it to the cells. */
@@ -104,7 +135,8 @@ function tableBody(table: DecisionTable, owner: string, scope: WriteScope): Body
     const type = scope.style === "short" ? needed[at] : statedType(typeRef);
     const text = typeText(type, items);
     const isBuiltIn = type !== undefined && !items.has(type) && typeNamed(text) === type;
-    if (isBuiltIn && (scope.style !== "short" || !/^(?:text|number|boolean)$/.test(text) || !isKnown)) return `: ${text}`;
+    if (isBuiltIn && (scope.style !== "short" || !/^(?:text|number|boolean)$/.test(text) || !isKnown))
+      return `: ${text}`;
     if (!isBuiltIn && (type || scope.style !== "short")) settings[`Type of ${nameText(header)}`] = text || "Any";
     return "";
   };
@@ -112,11 +144,20 @@ function tableBody(table: DecisionTable, owner: string, scope: WriteScope): Body
   const inputColumns = inputs.map(({ expression: { text, typeRef }, values }, at) => {
     const expression = text.trim().replace(/\s*\n\s*/g, " ");
     const declared = declaredKind(scope, expression);
-    const write = cellsWriter(statedType(typeRef) ? kindOf(items, typeRef) : scope.style === "short" ? declared : undefined, true, names);
+    const write = cellsWriter(
+      statedType(typeRef) ? kindOf(items, typeRef) : scope.style === "short" ? declared : undefined,
+      true,
+      names,
+    );
     if (values?.text.trim()) settings[`Allowed for ${nameText(expression)}`] = write(values.text);
+    const variable = inputVariableOf(inputs[at]);
+    if (variable) settings[`Input variable for ${nameText(expression)}`] = nameText(variable);
     const header = names.has(expression) || names.pathOf(expression) ? expression : `feel: ${expression}`;
     const mark = typed(expression, at, typeRef, declared === statedType(typeRef));
-    return [inlineText(header.trim() + mark), ...rules.map(({ when, whenDetails }) => write(when[at], languageOf(whenDetails?.[at], scope)))];
+    return [
+      inlineText(header.trim() + mark),
+      ...rules.map(({ when, whenDetails }) => write(when[at], languageOf(whenDetails?.[at], scope))),
+    ];
   });
   const outputColumns = outputs.map(({ name, typeRef, values, defaultValue }, at) => {
     const header = name?.trim() ? name : (!scope.hasQuirks && owner) || RESULT;
@@ -130,11 +171,16 @@ function tableBody(table: DecisionTable, owner: string, scope: WriteScope): Body
   });
   const noteCount = rules.reduce((most, { annotations = [] }) => Math.max(most, annotations.length), 0);
   const notes = [
-    ...Array.from({ length: noteCount }, (_, at) => [table.annotations[at]?.trim() || "Note", ...rules.map(({ annotations }) => annotations?.[at])]),
+    ...Array.from({ length: noteCount }, (_, at) => [
+      table.annotations[at]?.trim() || "Note",
+      ...rules.map(({ annotations }) => annotations?.[at]),
+    ]),
     ["Description", ...rules.map(({ description }) => description)],
   ]
     .filter(([, ...cells]) => cells.some((cell) => cell?.trim()))
-    .map(([header, ...cells]) => [header === "Note" ? header : `note: ${header}`, ...cells].map((cell) => inlineText(cell?.trim() ?? "")));
+    .map(([header, ...cells]) =>
+      [header === "Note" ? header : `note: ${header}`, ...cells].map((cell) => inlineText(cell?.trim() ?? "")),
+    );
   const columns = [...inputColumns, ...outputColumns, ...notes];
   return { settings, blocks: [tableText(columns[0].map((_, row) => columns.map((column) => column[row])))] };
 }
@@ -151,10 +197,16 @@ function relationBody({ columns, rows }: Relation, scope: WriteScope): Body | un
   return { settings: { "Boxed as": "relation" }, blocks: [tableText([header, ...body])] };
 }
 
-function agentBody({ promptTemplate, bindings, outputType = {}, validator, policy = {} }: AgentDecision, { items }: WriteScope): Body {
+function agentBody(
+  { promptTemplate, bindings, outputType = {}, validator, policy = {} }: AgentDecision,
+  { items }: WriteScope,
+): Body {
   const specOf = ({ typeRef, collection, enumeration }: TypeSpec) => {
     const type = typeText(typeRef, items);
-    return { Type: collection ? `list${type && ` of ${type}`}` : type, Answers: enumeration?.length ? namesText(enumeration) : undefined };
+    return {
+      Type: collection ? `list${type && ` of ${type}`}` : type,
+      Answers: enumeration?.length ? namesText(enumeration) : undefined,
+    };
   };
   const fieldsOf = ({ components = {} }: TypeSpec, outer: string[]): Record<string, string | undefined>[] =>
     Object.entries(components).flatMap(([name, spec]) => {

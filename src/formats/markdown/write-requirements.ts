@@ -9,7 +9,12 @@ import { hasProcessVariables } from "./dialects.ts";
 import { NameIndex, type Owner } from "./requirements.ts";
 
 export function refuse(reason: string, location: Location = {}): never {
-  throw new RulingError("conversion-refused", `Markdown cannot carry the model: ${reason}`, location, "keep this model in its present format");
+  throw new RulingError(
+    "conversion-refused",
+    `Markdown cannot carry the model: ${reason}`,
+    location,
+    "keep this model in its present format",
+  );
 }
 
 const ownersOf = ({ decisions, knowledgeModels }: Definitions): Owner[] => [...decisions, ...knowledgeModels];
@@ -19,6 +24,27 @@ export const placeOf = (owner: Owner, { decisions }: Definitions): Location => (
   [decisions.includes(owner) ? "decision" : "knowledgeModel"]: owner.name,
 });
 
+/** The model less the knowledge models that have no logic and that no logic calls. */
+export function withoutDrawings(model: Definitions, dropped: Dropped): Definitions {
+  const empty = model.knowledgeModels.filter(({ logic }) => !logic);
+  if (empty.length === 0) return model;
+  const index = new NameIndex(model);
+  const called = ownersOf(model).flatMap(
+    (owner) => index.requirementsOf(owner, index.readsOf(owner)).requiredKnowledge,
+  );
+  const drawings = empty.filter(({ id }) => !called.some(({ target }) => target === id));
+  for (const { name } of drawings) dropped.add("empty knowledge model", name);
+  const isKept = (id: string) => !drawings.some((each) => each.id === id);
+  const kept = <Each extends Owner>(owners: Each[]) =>
+    owners
+      .filter(({ id }) => isKept(id))
+      .map((owner) => ({
+        ...owner,
+        requiredKnowledge: owner.requiredKnowledge.filter(({ target }) => isKept(target)),
+      }));
+  return { ...model, decisions: kept(model.decisions), knowledgeModels: kept(model.knowledgeModels) };
+}
+
 /** Where undeclared names read the caller's inputs, the model with an input for each. */
 export function withAllInputs(model: Definitions): Definitions {
   const isVendors = hasProcessVariables(model);
@@ -26,8 +52,12 @@ export function withAllInputs(model: Definitions): Definitions {
   const index = new NameIndex(model);
   const reads = ownersOf(model).flatMap((owner) => index.readsOf(owner));
   const names = new Set(index.undeclared(reads).map(({ path }) => path[0]));
-  const isUnclear = (name: string) => !index.isDeclared(name) && !index.fields.has(name) && !names.has(name) && !Names.isBuiltIn(name) && name !== "item";
-  const unclear = names.size > 0 && !isVendors && reads.find(({ path, isInFilter, isCalled }) => isInFilter && !isCalled && isUnclear(path[0]));
+  const isUnclear = (name: string) =>
+    !index.isDeclared(name) && !index.fields.has(name) && !names.has(name) && !Names.isBuiltIn(name) && name !== "item";
+  const unclear =
+    names.size > 0 &&
+    !isVendors &&
+    reads.find(({ path, isInFilter, isCalled }) => isInFilter && !isCalled && isUnclear(path[0]));
   if (unclear) refuse(`"${unclear.path[0]}" may be a field or an input that is not declared`, unclear.location);
   const ids = new Set(elementsOf(model).map(({ id }) => id));
   const added = [...names].map((name): InputData => ({ id: ids.has(name) ? `input ${name}` : name, name }));
@@ -50,16 +80,33 @@ export function targetFinder(model: Definitions, imported: readonly Definitions[
 }
 
 /** Refuses a requirement that the Markdown has and the model lacks, and counts those that no logic reads as dropped. */
-export function compareRequirements(source: Definitions, model: Definitions, back: Definitions, imported: readonly Definitions[], dropped: Dropped): void {
+export function compareRequirements(
+  source: Definitions,
+  model: Definitions,
+  back: Definitions,
+  imported: readonly Definitions[],
+  dropped: Dropped,
+): void {
   const targetOf = targetFinder(model, imported);
   const names = new Map(elementsOf(model).map(({ id, name }) => [id, name]));
   const inputs = new Set(model.inputData.map(({ id }) => id));
   const isVendors = hasProcessVariables(model);
   const isLenient = isVendors || model.sourceFormat === "vdj";
   const required = (owner: Owner) => {
-    const fallbacks = agentDecisionsIn(owner.logic).flatMap(({ policy }) => (policy?.fallbackDecision ? { target: policy.fallbackDecision } : []));
-    const references = [...(isVendors ? [] : owner.requiredInputs), ...owner.requiredDecisions, ...owner.requiredKnowledge, ...fallbacks];
-    const targets = references.map((each) => targetOf(each) ?? refuse(`"${owner.name}" requires "${each.target}", which does not exist`, placeOf(owner, model)));
+    const fallbacks = agentDecisionsIn(owner.logic).flatMap(({ policy }) =>
+      policy?.fallbackDecision ? { target: policy.fallbackDecision } : [],
+    );
+    const references = [
+      ...(isVendors ? [] : owner.requiredInputs),
+      ...owner.requiredDecisions,
+      ...owner.requiredKnowledge,
+      ...fallbacks,
+    ];
+    const targets = references.map(
+      (each) =>
+        targetOf(each) ??
+        refuse(`"${owner.name}" requires "${each.target}", which does not exist`, placeOf(owner, model)),
+    );
     return new Set(targets.filter((id) => id !== owner.id));
   };
   const before = new Map(ownersOf(model).map((owner) => [owner.id, required(owner)]));
@@ -68,14 +115,19 @@ export function compareRequirements(source: Definitions, model: Definitions, bac
     const [declared, read] = [before.get(owner.id)!, after.get(owner.id)!];
     const reached = new Set(declared);
     if (isLenient) for (const id of reached) for (const next of before.get(id) ?? []) reached.add(next);
+    if (model.sourceFormat === "vdj") for (const { id } of model.decisionServices) reached.add(id);
     for (const id of read) {
       if (reached.has(id) || (inputs.has(id) && source.inputData.length === 0)) continue;
-      refuse(`"${owner.name}" names "${names.get(id) ?? id}" and does not require it, and in Markdown it would`, placeOf(owner, model));
+      refuse(
+        `"${owner.name}" names "${names.get(id) ?? id}" and does not require it, and in Markdown it would`,
+        placeOf(owner, model),
+      );
     }
     for (const id of declared) {
       if (read.has(id)) continue;
       // Such a decision is run by its tool's extension, which reads what it requires without naming it.
-      if (!owner.logic && owner.extensions?.length) refuse(`"${owner.name}" requires what no logic names`, placeOf(owner, model));
+      if (!owner.logic && owner.extensions?.length)
+        refuse(`"${owner.name}" requires what no logic names`, placeOf(owner, model));
       dropped.add("unread requirement", `${owner.name} → ${names.get(id) ?? id}`);
     }
   }

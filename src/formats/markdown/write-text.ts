@@ -48,8 +48,13 @@ export function settingsText(settings: SettingLines): string | undefined {
 
 /** Prose that could be taken for a heading, a table, code or a setting is written as a quotation. */
 export function proseText(...paragraphs: (string | undefined)[]): string | undefined {
-  const text = paragraphs.filter((each) => each?.trim()).join("\n\n").trim().replaceAll("<!--", "&lt;!--");
+  const text = paragraphs
+    .filter((each) => each?.trim())
+    .join("\n\n")
+    .trim()
+    .replaceAll("<!--", "&lt;!--");
   const lines = text.split(/\r\n?|\n/).map((line) => line.trim());
-  const isRisky = (line: string) => line[0] !== ">" && /^(?:#|```|~~~|[=-]+$)|\||:|hit.?policy/i.test(line.replace(/:\/\//g, ""));
+  const isRisky = (line: string) =>
+    line[0] !== ">" && /^(?:#|```|~~~|[=-]+$)|\||:|hit.?policy/i.test(line.replace(/:\/\//g, ""));
   return (lines.some(isRisky) ? lines.map((line) => `> ${line}`.trimEnd()) : lines).join("\n") || undefined;
 }

@@ -6,21 +6,27 @@ import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { cellWriter } from "../spreadsheet/cells/write-cell.ts";
 import { Names } from "../spreadsheet/names.ts";
 import { typeNamed } from "../spreadsheet/vocabulary.ts";
-import { statedType } from "./meaning.ts";
+import { onOneLine, statedType } from "./meaning.ts";
 import { type Items, kindOf } from "./scope.ts";
 import { codeSpan, inlineText, nameText, recordsText } from "./write-text.ts";
 
 /** Writes the FEEL of a column's cells in the friendliest words that read back the same. */
 export function cellsWriter(kind: ScalarKind | undefined, isInput: boolean, names = new Names()) {
   const write = cellWriter({ kind: kind ?? "any", isInput, names, open: false, valueFormat: { presumedDecimal: "." } });
-  return (feel: string, expressionLanguage?: string): string => inlineText(cellText(write(feel, { expressionLanguage }))) || "-";
+  return (feel: string, expressionLanguage?: string): string =>
+    inlineText(cellText(write(onOneLine(feel), { expressionLanguage }))) || "-";
 }
 
 export function typeText(typeRef: string | undefined, items: Items): string {
   const name = statedType(typeRef);
   if (name === undefined) return "";
   const item = items.get(name);
-  if (item) return isNamedAsWritten(item, items) ? name : /^(?:optional|list of|function)\b|\?$/i.test(name) ? codeSpan(name) : nameText(name);
+  if (item)
+    return isNamedAsWritten(item, items)
+      ? name
+      : /^(?:optional|list of|function)\b|\?$/i.test(name)
+        ? codeSpan(name)
+        : nameText(name);
   if (name === "string" && !items.has("text")) return "text";
   return (builtinTypes.has(name) || name === "integer") && (typeNamed(name) ?? name) === name ? name : codeSpan(name);
 }
@@ -35,21 +41,36 @@ export function parametersText(parameters: readonly InformationItem[], items: It
 
 const withOptional = (type: string, optional: boolean | undefined) => (optional ? `optional ${type}`.trim() : type);
 
-function definitionText({ typeRef, isCollection, components, functionItem }: Omit<ItemDefinition, "name">, items: Items): string {
+function definitionText(
+  { typeRef, isCollection, components, functionItem }: Omit<ItemDefinition, "name">,
+  items: Items,
+): string {
   if (components?.length) return isCollection ? "list" : "";
   const result = typeText(functionItem?.outputTypeRef, items);
-  const one = functionItem ? `function${parametersText(functionItem.parameters, items)}${result && `: ${result}`}` : typeText(typeRef, items);
+  const one = functionItem
+    ? `function${parametersText(functionItem.parameters, items)}${result && `: ${result}`}`
+    : typeText(typeRef, items);
   return isCollection ? `list of ${one || "Any"}` : one;
 }
 
 /** The reader gives `list of number` its own words as a name, so it needs no row. */
 const isNamedAsWritten = (item: ItemDefinition, items: Items) =>
-  /^(?:list of |function\()/.test(item.name) && item.typeRef !== item.name && !item.allowedValues && !item.typeConstraint && definitionText(item, items) === item.name;
+  /^(?:list of |function\()/.test(item.name) &&
+  item.typeRef !== item.name &&
+  !item.allowedValues &&
+  !item.typeConstraint &&
+  definitionText(item, items) === item.name;
 
-function rowsOf(item: ItemDefinition, outer: string[], items: Items, own: Record<string, string | undefined> = {}): Record<string, string | undefined>[] {
+function rowsOf(
+  item: ItemDefinition,
+  outer: string[],
+  items: Items,
+  own: Record<string, string | undefined> = {},
+): Record<string, string | undefined>[] {
   const path = [...outer, nameText(item.name)];
   const kind = item.components ? undefined : kindOf(items, item.typeRef);
-  const tests = (part: UnaryTests | undefined, as = kind) => (part?.text.trim() ? cellsWriter(as, true)(part.text) : undefined);
+  const tests = (part: UnaryTests | undefined, as = kind) =>
+    part?.text.trim() ? cellsWriter(as, true)(part.text) : undefined;
   const row = {
     Name: path.join("."),
     Type: withOptional(definitionText(item, items), item.optional),
@@ -78,7 +99,10 @@ export function typeTables(model: Definitions, items: Items, spellsOut: boolean)
     const item = spellsOut && typeRef === `t${name}` && uses.get(typeRef) === 1 ? items.get(typeRef) : undefined;
     const isOwn = item && (item.isCollection || item.components?.length || item.allowedValues || item.typeConstraint);
     if (isOwn) named.delete(item);
-    const own = { Id: id === name ? undefined : inlineText(id), Variable: variable?.name && variable.name !== name ? nameText(variable.name) : undefined };
+    const own = {
+      Id: id === name ? undefined : inlineText(id),
+      Variable: variable?.name && variable.name !== name ? nameText(variable.name) : undefined,
+    };
     return rowsOf({ ...(isOwn ? item : { typeRef }), name, description, optional }, [], items, own);
   });
   return { inputs: recordsText(inputs), types: recordsText([...named].flatMap((item) => rowsOf(item, [], items))) };

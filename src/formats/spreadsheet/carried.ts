@@ -2,7 +2,7 @@
 import type { Decision, DecisionTable, Definitions, KnowledgeModel } from "../../model/index.ts";
 import { cellText, type Row } from "../../rows/cell.ts";
 import { writeDmn } from "../dmn/write.ts";
-import { readModel } from "../read.ts";
+import { readModel } from "../read-standard.ts";
 import { type SheetRows, unclear } from "./parts.ts";
 
 const VERSION = 1;

@@ -61,7 +61,8 @@ export class Names {
     const visit = (node: Node, bound: readonly string[], isInFilter: boolean, isCalled = false): void => {
       const path = pathOf(node);
       if (path) {
-        if (!bound.includes(path[0])) found.reads.push({ path, start: node.start, end: node.end, isCalled, isInFilter });
+        if (!bound.includes(path[0]))
+          found.reads.push({ path, start: node.start, end: node.end, isCalled, isInFilter });
         return;
       }
       if (node.kind === "invalid") found.error ??= node;
@@ -89,7 +90,11 @@ export class Names {
     const { error, reads, roots } = this.parse(text, asTests);
     const isCondition = roots.some((root) => isBoolean(root) && !findNode(root, (node) => isNamed(node, "?")));
     const found: Inspection = { error, uses: [], unknown: [], isCondition };
-    for (const { path: [name], isCalled, isInFilter } of reads) {
+    for (const {
+      path: [name],
+      isCalled,
+      isInFilter,
+    } of reads) {
       if (isCalled && standardLibrary.has(name)) continue;
       if (this.has(name)) found.uses.push(name);
       else if (!isInFilter) found.unknown.push(name);

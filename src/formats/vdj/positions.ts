@@ -29,7 +29,8 @@ export function vdjPositions(text: string, positionAt: (offset: number) => Posit
     return text.startsWith(node.value, node.offset + 1) ? { ...at, text: { ...at, value: node.value } } : at;
   }
 
-  const cells = (row: Node[]) => row.map((cell) => literal(child(cell, "text") ?? cell)).flatMap(({ line, character }) => [line, character]);
+  const cells = (row: Node[]) =>
+    row.map((cell) => literal(child(cell, "text") ?? cell)).flatMap(({ line, character }) => [line, character]);
   const column = (name: string | undefined, node: Node): SourcePart => ({ ...literal(node), kind: "column", name });
   const entry = (name: string | undefined, box: Node): SourcePart => ({ ...boxPart(box), kind: "entry", name });
 
@@ -37,8 +38,12 @@ export function vdjPositions(text: string, positionAt: (offset: number) => Posit
     const [own, body] = [child(box, "text"), child(box, "body")];
     if (own) return literal(own);
     const parts = [
-      ...items(box, "inputs").map((each) => column(textAt(each, "label")?.trim() || textAt(each, "expression")?.trim(), child(each, "expression") ?? each)),
-      ...[...items(box, "outputs"), ...items(box, "columns")].map((each) => column(textAt(each, "name") ?? textAt(each, "label"), each)),
+      ...items(box, "inputs").map((each) =>
+        column(textAt(each, "label")?.trim() || textAt(each, "expression")?.trim(), child(each, "expression") ?? each),
+      ),
+      ...[...items(box, "outputs"), ...items(box, "columns")].map((each) =>
+        column(textAt(each, "name") ?? textAt(each, "label"), each),
+      ),
       ...items(box, "entries").map((each) => entry(textAt(each, "variable", "name"), child(each, "value") ?? each)),
       ...items(box, "bindings").map((each) => entry(textAt(each, "parameter", "name"), child(each, "value") ?? each)),
       ...items(box, "elements").map((each, at) => entry(`item ${at + 1}`, each)),
@@ -46,7 +51,11 @@ export function vdjPositions(text: string, positionAt: (offset: number) => Posit
       ...(body ? [entry(undefined, body)] : []),
     ];
     const rules = items(box, "rules").map((rule) => cells([...items(rule, "when"), ...items(rule, "then")]));
-    return { ...positionAt(box.offset), parts, rows: [...rules, ...items(box, "rows").map((row) => cells(row.children ?? []))] };
+    return {
+      ...positionAt(box.offset),
+      parts,
+      rows: [...rules, ...items(box, "rows").map((row) => cells(row.children ?? []))],
+    };
   }
 
   const parts = lists.flatMap(([key, kind]) =>
