@@ -10,10 +10,10 @@ import { type HostFunction, hostFunction } from "./feel/builtins/host.ts";
 import { checkInputs, type Inputs } from "./feel/host/inputs.ts";
 import { unusualKeys } from "./feel/host/keys.ts";
 import { type Limits, resolveLimits } from "./feel/limits.ts";
+import { withPositions } from "./formats/markdown/diagnostics.ts";
 import { type ModelSource, readModel } from "./formats/read.ts";
 import { importFinder } from "./formats/supplied.ts";
 import type { Document, Linker } from "./resolve/index.ts";
-import { positioned } from "./model/positions.ts";
 
 export { type Agent, AgentError, type AgentReply, type AgentRequest, AgentTally, type Usage } from "./agents/agent.ts";
 export type { Attempt } from "./agents/ask.ts";
@@ -103,22 +103,6 @@ export function loadModel<Types extends ModelTypes = Untyped>(
   };
   const model = new CompiledModel(root, linker, limits, diagnostics) as Model;
   return withPositions(model, [root, ...supplied]) as Model<Types>;
-}
-
-/** A model in Markdown knows where its parts stand, so each of its diagnostics gets a line and a column. */
-function withPositions(model: Model, documents: Document[]): Model {
-  if (!documents.some(({ definitions }) => definitions.positions)) return model;
-  const place = (found: Diagnostic): Diagnostic => {
-    const root = documents.find(({ file }) => file === found.location.file)?.definitions.positions;
-    return root ? positioned(found, root) : found;
-  };
-  const placed = <Result extends { diagnostics: readonly Diagnostic[] }>(result: Result): Result =>
-    result.diagnostics.length > 0 ? Object.assign(result, { diagnostics: result.diagnostics.map(place) }) : result;
-  const [evaluate, evaluateAsync] = [model.evaluate.bind(model), model.evaluateAsync.bind(model)];
-  return Object.assign(placed(model), {
-    evaluate: (...args: Parameters<typeof evaluate>) => placed(evaluate(...args)),
-    evaluateAsync: (...args: Parameters<typeof evaluate>) => evaluateAsync(...args).then(placed),
-  });
 }
 
 /** Compiles an expression once, to evaluate it many times. */

@@ -30,6 +30,7 @@ import {
   holdsLogic,
   RESERVED,
   recordsOf,
+  reservedLike,
   type Section,
   type Setting,
   Settings,
@@ -270,15 +271,17 @@ function addElement(
   const givenBy = isBare ? settings.take("Given by") : undefined;
   if (givenBy && !/^(?:the )?caller$/i.test(plainText(givenBy.value)))
     throw malformed('"Given by" takes only "caller"', givenBy);
-  const meant = RESERVED.find((each) => didYouMean(name, [each]));
-  try {
-    const logic = givenBy ? undefined : readLogic(declared, scope);
-    if (parameters) model.knowledgeModels.push({ ...element(), ...none, logic: logic as FunctionDefinition });
-    else model.decisions.push(defined({ ...element(), ...none, logic }));
-  } catch (error) {
-    if (!meant || !(error instanceof RulingError)) throw error;
-    throw new RulingError(error.code, error.message, error.location, `did you mean the heading "## ${meant}"?`);
-  }
+  const meant = parameters || section.heading.text.startsWith("`") ? undefined : reservedLike(name);
+  const [table] = tablesIn(section);
+  if (meant && !givenBy && (isBare || (table && (meant === "Examples" || /^name$/i.test(table.header.cells[0])))))
+    throw malformed(
+      `"${name}" is nearly the reserved heading "${meant}"`,
+      part,
+      `write "## ${meant}" or, for a decision, ## \`${name}\``,
+    );
+  const logic = givenBy ? undefined : readLogic(declared, scope);
+  if (parameters) model.knowledgeModels.push({ ...element(), ...none, logic: logic as FunctionDefinition });
+  else model.decisions.push(defined({ ...element(), ...none, logic }));
   return undefined;
 }
 

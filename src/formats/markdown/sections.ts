@@ -1,5 +1,5 @@
 // A Markdown model's sections, each with its tables, its code, its settings and its prose.
-import { misspellingOf } from "../../diagnostics/index.ts";
+import { counted, misspellingOf, nearestName } from "../../diagnostics/index.ts";
 import type { Position } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
 import { type Block, type CodeBlock, cellAt, type Heading, malformed, type ProseLine, type Table } from "./blocks.ts";
@@ -18,6 +18,10 @@ export interface Setting extends Position {
 
 export const RESERVED = ["Inputs", "Imports", "Types", "Examples", "Properties"] as const;
 const LOGIC_LANGUAGES = ["feel", "prompt", "dmn"];
+
+/** The reserved heading that a name is, or nearly is. */
+export const reservedLike = (name: string): string | undefined =>
+  RESERVED.find((each) => each === name) ?? nearestName(name, RESERVED);
 
 /** The model's own section, whose children are the `##` sections. */
 export function sectionsOf(blocks: Block[]): Section {
@@ -65,9 +69,11 @@ export class Settings {
     this.section = section;
     for (const block of section.blocks) {
       if (block.kind !== "prose") continue;
-      const text = block.text.trim().replace(/^(?:[-*+]\s+)?(?:(\*\*|__)(.+?)\1)?/, "$2");
+      const text = block.text.trim().replace(/^(?:[-*+]\s+)?(?:(\*\*|__|[*_`])(.+?)\1)?/, "$2");
       const [key, ...rest] = splitOutside(text, ":");
       const value = text.slice(text.indexOf(":", key.length) + 1).trim();
+      if (text[0] !== ">" && /\S\W+hit.?policy\W*:/i.test(text))
+        throw malformed("a setting needs a line of its own", block, 'start a line of prose that names it with ">"');
       if (rest.length > 0) this.unread.set(block, { key, value, line: block.line, character: block.character });
       else if (/^hit.?policy\W+\w+(?: \w+)?$/i.test(text))
         throw malformed("a setting needs a colon after its name", block, 'write, say, "Hit policy: first"');
@@ -134,7 +140,7 @@ export function checkRows({ header, rows }: Table): void {
         ? "write a pipe inside a cell as \\|"
         : "give the row a cell for each column, or put an empty line between the table and what follows";
     throw malformed(
-      `the row has ${cells.length} cells, and the header has ${header.cells.length}`,
+      `the row has ${counted(cells.length, "cell")}, and the header has ${header.cells.length}`,
       cellAt(row, 0),
       hint,
     );

@@ -13,7 +13,7 @@ import { inputVariableOf } from "./dialects.ts";
 import { asFeel, columnTypes, languageOf, type ModelScope, statedType } from "./meaning.ts";
 import { RESULT } from "./read-table.ts";
 import { declaredKind, declareIn, kindOf, within } from "./scope.ts";
-import { RESERVED } from "./sections.ts";
+import { reservedLike } from "./sections.ts";
 import {
   codeBlock,
   codeSpan,
@@ -51,8 +51,7 @@ type Body = { settings?: SettingLines; blocks: (string | undefined)[] };
 const MAX_LEVEL = 6;
 
 export function headingText(level: number, name: string): string {
-  const isReserved =
-    level === 2 && RESERVED.some((each) => each.toLowerCase() === name.toLowerCase().replace(/[\s_-]/g, ""));
+  const isReserved = level === 2 && reservedLike(name) !== undefined;
   return `${"#".repeat(level)} ${isReserved ? codeSpan(name) : name ? nameText(name) : RESULT}`;
 }
 

@@ -4,9 +4,8 @@ import { importsModel } from "../../model/imports.ts";
 import type { Definitions, InputData, Reference } from "../../model/index.ts";
 import { agentDecisionsIn } from "../../model/walk.ts";
 import type { Dropped } from "../dropped.ts";
-import { Names } from "../spreadsheet/names.ts";
 import { hasProcessVariables } from "./dialects.ts";
-import { NameIndex, type Owner } from "./requirements.ts";
+import { NameIndex, type Owner, type Read } from "./requirements.ts";
 
 export function refuse(reason: string, location: Location = {}): never {
   throw new RulingError(
@@ -52,13 +51,14 @@ export function withAllInputs(model: Definitions): Definitions {
   const index = new NameIndex(model);
   const reads = ownersOf(model).flatMap((owner) => index.readsOf(owner));
   const names = new Set(index.undeclared(reads).map(({ path }) => path[0]));
-  const isUnclear = (name: string) =>
-    !index.isDeclared(name) && !index.fields.has(name) && !names.has(name) && !Names.isBuiltIn(name) && name !== "item";
-  const unclear =
-    names.size > 0 &&
-    !isVendors &&
-    reads.find(({ path, isInFilter, isCalled }) => isInFilter && !isCalled && isUnclear(path[0]));
-  if (unclear) refuse(`"${unclear.path[0]}" may be a field or an input that is not declared`, unclear.location);
+  const isUnclear = ({ path: [name], isInFilter, isCalled }: Read) =>
+    !isCalled &&
+    !index.isDeclared(name) &&
+    !names.has(name) &&
+    !(isInFilter && (index.fields.has(name) || name === "item"));
+  const unclear = names.size > 0 && !isVendors && reads.find(isUnclear);
+  if (unclear)
+    refuse(`"${unclear.path[0]}" may be an input that is not declared, or a field or a function`, unclear.location);
   const ids = new Set(elementsOf(model).map(({ id }) => id));
   const added = [...names].map((name): InputData => ({ id: ids.has(name) ? `input ${name}` : name, name }));
   return { ...model, inputData: [...model.inputData, ...added] };
