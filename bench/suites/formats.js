@@ -1,7 +1,14 @@
 // Reading DMN XML against Camunda's dmn-moddle, reading VDJ against JSON.parse, and how each way in and out grows with a model.
 import { deepStrictEqual } from "node:assert";
 import { DmnModdle } from "dmn-moddle";
-import { readModel, readSpreadsheet, writeDmn, writeSpreadsheet, writeVdj } from "../../dist/formats.js";
+import {
+  formatMarkdown,
+  readModel,
+  readSpreadsheet,
+  writeDmn,
+  writeSpreadsheet,
+  writeVdj,
+} from "../../dist/formats.js";
 import { loadModel } from "../../dist/index.js";
 import { LINEAR, printTable, race, ratio, seeded } from "../measure.js";
 import { column, report, show, span } from "../report.js";
@@ -160,11 +167,67 @@ for (const [title, usual, large] of [
   growths.push(...column(rows, "growth"));
 }
 
+/** The same rules as people type them, in both formats that read such cells. */
+function typedTable(size) {
+  const rules = Array.from({ length: size }, () => {
+    const from = below(50_000);
+    return [
+      `region ${below(40)}`,
+      `${from}-${from + below(900)}`,
+      `< ${below(99)}`,
+      below(3) ? "-" : "true",
+      `${below(9000) / 100}`,
+    ];
+  });
+  const rows = [["Region", "Amount", "Age", "Member", "out: Price"], ...rules];
+  const lines = (table) =>
+    table
+      .toSpliced(
+        1,
+        0,
+        table[0].map(() => "-"),
+      )
+      .map((row) => `| ${row.join(" | ")} |`)
+      .join("\n");
+  const inputs = [
+    ["Name", "Type"],
+    ["Region", "text"],
+    ["Amount", "number"],
+    ["Age", "number"],
+    ["Member", "boolean"],
+  ];
+  return {
+    csv: `Hit policy,First\n${rows.join("\n")}\n`,
+    markdown: formatMarkdown(
+      `# Prices\n\n## Inputs\n\n${lines(inputs)}\n\n## Price\n\nHit policy: first\n\n${lines(rows)}\n`,
+    ),
+  };
+}
+
+const markdownRows = [];
+for (const rules of [10_000, 100_000]) {
+  const { csv, markdown } = typedTable(rules);
+  deepStrictEqual(readModel(markdown).decisions[0].logic.rules, (await readSpreadsheet(csv)).decisions[0].logic.rules);
+  const times = await race(
+    { markdown: () => loadModel(markdown), csv: async () => loadModel(await readSpreadsheet(csv)) },
+    { rounds: rules > 10_000 ? 2 : 7 },
+  );
+  markdownRows.push({
+    rules,
+    "Markdown, ms": times.markdown / 1000,
+    "CSV, ms": times.csv / 1000,
+    "of the CSV's time": ratio(times.markdown / times.csv, { atMost: 2 }),
+  });
+}
+printTable("Loading Markdown", markdownRows);
+
+const ofCsv = column(markdownRows, "of the CSV's time");
 const leads = column(xmlRows, "times as fast");
 const inAndOut = (row) =>
   `${show(row["read VDJ, ms"])} ms (${show(row["of JSON.parse"])} the time of \`JSON.parse\`), ${show(row["write VDJ, ms"])} ms, ${show(row["write XML, ms"])} ms`;
 report([
   ["Reading DMN XML", `${span(leads)}; ${show(xmlRows.at(-1)["Ruling, ms"])} ms for 10,000 rules`, leads],
+  ["Loading Markdown", `${span(ofCsv)}; ${show(markdownRows[0]["Markdown, ms"])} ms for 10,000 rules`, ofCsv],
   ["10,000 rules", inAndOut(growthRows[0])],
   ["100,000 rules", `${inAndOut(growthRows[1])}; ${show(growthRows[1]["its model, MB"])} MB once read`],
   ["Ten times", `${span(growths)} the time`, growths],

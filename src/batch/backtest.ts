@@ -57,7 +57,7 @@ class Counter {
   private note(fault: Diagnostic, place: Location): void {
     const { diagnostics } = this.summary;
     if (diagnostics.length < KEPT_DIAGNOSTICS)
-      diagnostics.push({ ...fault, location: { ...fault.location, ...place } });
+      diagnostics.push({ ...fault, location: { ...fault.location, character: undefined, ...place } });
   }
 
   unreadable(fault: Diagnostic, place: Location): void {

@@ -177,7 +177,9 @@ function loadProblems({ diagnostics }: Model, { problems }: Tally): Diagnostic[]
 function rowProblems(source: RowSource, { problems }: Tally): BatchSummary["diagnostics"] {
   return [...problems.values()].map(({ diagnostic: { severity, code, message, location, hint }, line, count }) => {
     const isInData = location.input !== undefined || (location.decision ?? location.knowledgeModel) === undefined;
-    const place = isInData ? { ...location, file: undefined, ...placeOfRow(source, line) } : location;
+    const place = isInData
+      ? { ...location, file: undefined, character: undefined, ...placeOfRow(source, line) }
+      : location;
     const text = isInData ? message : `${message} (for ${formatLocation(placeOfRow(source, line))})`;
     return { ...diagnostic(severity, code, text, place, hint), count };
   });

@@ -141,7 +141,7 @@ function report(diagnostics: Diagnostic[], line: number, tally: Tally): string |
     countProblem(tally, each, line);
     if (each.severity !== "error") continue;
     const { file, input, ...location } = each.location;
-    const place = formatLocation(location);
+    const place = formatLocation({ ...location, line: undefined, character: undefined });
     errors.push(`${place && `${place}: `}${each.message}${each.hint ? ` (${each.hint})` : ""}`);
   }
   if (errors.length === 0) return undefined;

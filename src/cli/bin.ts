@@ -13,6 +13,10 @@ const [command, subject = ""] = process.argv.slice(2);
 const use = command === "eval" ? command + (/^\.\w{1,4}$/.exec(extname(subject)) ?? "") : command;
 const nodeRequire = createRequire(__filename);
 const modules = new Map<string, { exports: object }>();
+const saves: (() => void)[] = [];
+process.once("exit", (code) => {
+  if (code < 2) for (const save of saves) save();
+});
 
 /** The file of a module that is worth caching: a part of the bundle, or decimal.js, which every command needs. */
 function cachedFileOf(id: string): string | undefined {
@@ -32,7 +36,7 @@ function requireCached(id: string): unknown {
   let module = modules.get(id);
   if (!module) {
     const { run, save } = compileCached(file, join(__dirname, `${use}-${basename(id, extname(id))}`));
-    if (save && !process.argv.includes("--help")) process.once("exit", (code) => code < 2 && save());
+    if (save && !process.argv.includes("--help")) saves.push(save);
     module = { exports: {} };
     modules.set(id, module);
     run(module, requireCached);

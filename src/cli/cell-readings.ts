@@ -4,7 +4,7 @@ import type { CellReading } from "../formats/spreadsheet/cell-readings.ts";
 const MAX_PADDING = 40;
 
 export function formatCellReadings(readings: CellReading[]): string {
-  if (readings.length === 0) return "The model is no spreadsheet, so its cells are FEEL already.\n";
+  if (readings.length === 0) return "The model is no spreadsheet and no Markdown, so its cells are FEEL already.\n";
   const oneLine = (text: string) => text.replace(/\s*\n\s*/g, " ↵ ");
   const rows = readings.map(({ cell, column, text }) => [cell, column, text].map(oneLine));
   const widths = [0, 1, 2].map((at) =>

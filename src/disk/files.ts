@@ -3,8 +3,9 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { RulingError } from "../diagnostics/index.ts";
 import { resolveLimits } from "../feel/limits.ts";
-import { type ReadOptions, readModel } from "../formats/read-standard.ts";
+import { readModel } from "../formats/read-standard.ts";
 import { isMarkdown, sourceText } from "../formats/source.ts";
+import type { SpreadsheetOptions } from "../formats/spreadsheet/read.ts";
 import type { Definitions } from "../model/index.ts";
 import { isSpreadsheetPath, isWorkbook } from "../rows/file-types.ts";
 
@@ -27,16 +28,13 @@ export async function readBytes(file: string, { fileSize } = resolveLimits()): P
 }
 
 /** The readers of the rarer formats are loaded only when one is met. */
-export async function readDefinitions(
-  file: string,
-  options: ReadOptions & { tableName?: string },
-): Promise<Definitions> {
+export async function readDefinitions(file: string, options: SpreadsheetOptions): Promise<Definitions> {
   const bytes = await readBytes(file, resolveLimits(options.limits));
   if (isSpreadsheetPath(file) || isWorkbook(bytes) || /\.xls$/i.test(file))
     return (await import("../formats/spreadsheet/read.ts")).readSpreadsheet(bytes, { ...options, file });
   const text = sourceText(bytes, { ...options, file }, "--model-encoding");
-  const markdown = isMarkdown(text, file) ? await import("../formats/markdown/read.ts") : undefined;
-  return readModel(text, { ...options, file }, markdown?.readMarkdown);
+  if (!isMarkdown(text, file)) return readModel(text, { ...options, file });
+  return (await import("../formats/markdown/read.ts")).readMarkdown(text, file, options.diagnostics ?? [], options);
 }
 
 /** In the order of their names. Hidden files and folders, and `node_modules`, are passed over. */

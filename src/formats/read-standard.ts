@@ -44,7 +44,7 @@ export function readModel(source: ModelSource, options: ReadOptions = {}, readMa
     : /^.*[,;\t].*\n/.test(text)
       ? 'read a spreadsheet with readSpreadsheet from "ruling/formats"'
       : undefined;
-  const message = `the model is not DMN XML, VDJ or Markdown with headings: it starts with ${JSON.stringify(first)}`;
+  const message = `the model is neither DMN XML nor VDJ, nor Markdown with headings: it starts with ${JSON.stringify(first)}`;
   throw new RulingError("not-a-model", message, placeIn(file), hint);
 }
 

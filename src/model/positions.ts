@@ -54,7 +54,10 @@ function elementOf({ parts = [] }: SourcePart, location: Location): SourcePart |
 /** Follows the names of boxes that a location's `entry` joins with dots. */
 function descend(part: SourcePart, entry: string): SourcePart {
   const entries = part.parts?.filter(({ kind }) => kind === "entry") ?? [];
-  const named = entries.find(({ name }) => name && `${entry}.`.startsWith(`${name}.`));
+  // A name may hold dots itself, so the longest that fits is meant.
+  const [named] = entries
+    .filter(({ name }) => name && `${entry}.`.startsWith(`${name}.`))
+    .sort((a, b) => b.name!.length - a.name!.length);
   const next = named ?? entries.find(({ name }) => !name);
   return next ? descend(next, named ? entry.slice(named.name!.length + 1) : entry) : part;
 }

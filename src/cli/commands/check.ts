@@ -12,7 +12,7 @@ export function define(command: Command): void {
     .description("find gaps, overlaps, useless rules and other faults, each with an input that shows it")
     .argument("<model>", "a DMN, Markdown, VDJ or spreadsheet file")
     .option("--all", "list every finding, not the first few of each kind")
-    .option("--cells", "first show each cell of a spreadsheet beside the FEEL that it was read as")
+    .option("--cells", "first show each cell of a spreadsheet or of Markdown beside the FEEL that it was read as")
     .option("--strict", "exit with 1 also where something is not proved")
     .option("--json", "print { findings, notes, unproved, proved } as JSON");
   addModelOptions(addBudgetOption(command))

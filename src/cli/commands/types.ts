@@ -45,7 +45,11 @@ async function run(path: string, flags: Flags): Promise<void> {
   const text =
     flags.json || /\.json$/i.test(out)
       ? `${stringifyJson(jsonSchemas(model, { decision, service }), 2)}\n`
-      : typeScriptTypes(model, { decision, service, name: flags.name ?? typeNameOf(parse(path).name) });
+      : typeScriptTypes(model, {
+          decision,
+          service,
+          name: flags.name ?? typeNameOf(parse(path).name.replace(/\.dmn$/i, "")),
+        });
   if (out === "-") process.stdout.write(text);
   else await (await import("../../rows/replace-file.ts")).replaceFile(out, text);
   // A decision with errors has only its declared type. The rest is of use all the same.

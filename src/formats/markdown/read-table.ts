@@ -2,6 +2,7 @@
 import type { DecisionTable, Relation } from "../../model/index.ts";
 import type { SourcePart } from "../../model/positions.ts";
 import { defined } from "../shape.ts";
+import { cellReadings } from "../spreadsheet/cell-readings.ts";
 import { findTable } from "../spreadsheet/layout.ts";
 import { crossTable } from "../spreadsheet/layouts/cross-table.ts";
 import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
@@ -135,6 +136,10 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
   part.rows =
     origin!.cells?.map((cells) => cells.flatMap((cell) => Object.values(positionOfCell(cell, byLine)))) ??
     origin!.rows.map((line) => cellPositions(byLine.get(line)!, indexes));
+  for (const reading of scope.readings ? cellReadings(sheet, logic, part.name!) : []) {
+    const { line, character } = positionOfCell(reading.cell, byLine);
+    scope.readings!.push({ ...reading, cell: `${line}:${character}` });
+  }
   return logic;
 }
 

@@ -4,6 +4,7 @@ import { builtinTypes } from "../../feel/values/type.ts";
 import type { Definitions, InformationItem, ItemDefinition } from "../../model/index.ts";
 import type { Position, SourcePart } from "../../model/positions.ts";
 import { defined } from "../shape.ts";
+import type { CellReading } from "../spreadsheet/cell-readings.ts";
 import { typeNamed } from "../spreadsheet/vocabulary.ts";
 import { malformed, type Table } from "./blocks.ts";
 import { codeIn, pathIn, plainText, splitOutside } from "./inline.ts";
@@ -18,6 +19,7 @@ type WrittenType = Pick<ItemDefinition, "typeRef" | "isCollection" | "functionIt
 /** What the reading of any logic needs. */
 export interface ReadScope extends Scope, CellScope {
   types: Types;
+  readings?: CellReading[];
   /** The expression for each output of the model's tables, by the output's name. */
   outputs: ReadonlyMap<string, { decision: string; expression: string }[]>;
 }

@@ -14,6 +14,7 @@ import { positionOf, type SourcePart } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
 import { defined } from "../shape.ts";
 import { placeIn } from "../source.ts";
+import type { CellReading } from "../spreadsheet/cell-readings.ts";
 import { Names } from "../spreadsheet/names.ts";
 import { withMarkers } from "../vdj/markers.ts";
 import { malformed, scanBlocks, type Table } from "./blocks.ts";
@@ -42,6 +43,12 @@ import {
 /** Takes the error of one element, by its id, so that the reader goes on to the next. */
 export type OnError = (error: RulingError, id: string) => void;
 
+export interface MarkdownReadOptions {
+  onError?: OnError;
+  /** Receives each cell of the decision tables beside the FEEL that it was read as. */
+  cells?: CellReading[];
+}
+
 const rethrow: OnError = (error) => {
   throw error;
 };
@@ -51,11 +58,11 @@ export function readMarkdown(
   text: string,
   file: string | undefined,
   diagnostics: Diagnostic[],
-  onError = rethrow,
+  { onError = rethrow, cells }: MarkdownReadOptions = {},
 ): Definitions {
   const warnings: Diagnostic[] = [];
   try {
-    const model = readDocument(sectionsOf(scanBlocks(text)), file, warnings, onError);
+    const model = readDocument(sectionsOf(scanBlocks(text)), file, warnings, onError, cells);
     for (const each of warnings) diagnostics.push({ ...each, location: { ...placeIn(file), ...each.location } });
     return model;
   } catch (error) {
@@ -72,6 +79,7 @@ function readDocument(
   file: string | undefined,
   diagnostics: Diagnostic[],
   onError: OnError,
+  readings: CellReading[] | undefined,
 ): Definitions {
   const stray = root.children.find((section) => section.heading.level > 2 && holdsLogic(section));
   const loose = stray?.heading ?? tablesIn(root)[0] ?? codeBlocksIn(root).find(({ language }) => language !== "dmn");
@@ -113,6 +121,7 @@ function readDocument(
     ...cells,
     types,
     items: types.items,
+    readings,
     variables: [],
     outputs: new Map(),
   });

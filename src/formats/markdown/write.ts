@@ -183,7 +183,7 @@ function serviceText(
 function readBack(text: string): { back: Definitions; errors: Map<string, RulingError> } {
   const errors = new Map<string, RulingError>();
   try {
-    return { back: readMarkdown(text, undefined, [], (error, id) => errors.set(id, error)), errors };
+    return { back: readMarkdown(text, undefined, [], { onError: (error, id) => errors.set(id, error) }), errors };
   } catch (error) {
     if (!(error instanceof RulingError)) throw error;
     refuse(error.message);

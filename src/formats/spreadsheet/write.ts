@@ -55,7 +55,7 @@ export async function writeSpreadsheet(
     const message = "the table has something that a sheet has no place for, and would not come back the same";
     throw new RulingError("not-exportable", message, { decision: owner.name });
   }
-  diagnostics?.push(...droppedFrom(owners).warnings("a sheet"));
+  diagnostics?.push(...droppedFrom(owners).addTests(definitions).warnings("a sheet"));
 
   if (format === "csv") {
     const rows = [...sheets.flatMap((sheet) => [...rowsOf(sheet), []]), ...rest];
