@@ -149,7 +149,7 @@ export function readProperties(top: Section): Property[] {
       text
         .slice(marker.length)
         .replace(span, "")
-        .replace(/^[\s:–—-]+|[\s:–—-]+$/g, "") || undefined;
+        .replace(/^[\s:–—-]+|[\s:–—-]{1,9}$/g, "") || undefined;
     return defined({ text: codeIn(span)!, description, line: block.line, character: start + fence.length + 1 });
   });
 }

@@ -72,7 +72,7 @@ export class Settings {
       const text = block.text.trim().replace(/^(?:[-*+]\s+)?(?:(\*\*|__|[*_`])(.+?)\1)?/, "$2");
       const [key, ...rest] = splitOutside(text, ":");
       const value = text.slice(text.indexOf(":", key.length) + 1).trim();
-      if (text[0] !== ">" && /\S\W+hit.?policy\W*:/i.test(text))
+      if (text[0] !== ">" && /\Whit.?policy\W{0,3}:/i.test(text))
         throw malformed("a setting needs a line of its own", block, 'start a line of prose that names it with ">"');
       if (rest.length > 0) this.unread.set(block, { key, value, line: block.line, character: block.character });
       else if (/^hit.?policy\W+\w+(?: \w+)?$/i.test(text))
