@@ -74,7 +74,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   const app = createApp(options);
   const service = await Service.open(options, catalogue, app.log);
   const checkPolicy = await storeOptions(service).catch((cause) => service.close().then(() => refuse(cause)));
-  await addBasics(app, service, options);
+  addBasics(app, service, options);
   addRest(app, service, options);
   addBest(app, service, options);
   addMcp(app, service, options);

@@ -54,6 +54,10 @@ interface Answer extends Pick<Evaluation, "outputs" | "diagnostics" | "trace"> {
 
 type EvaluationSpec = EvaluationRequest & { number: number; needsAgent: boolean; isTrial: boolean };
 
+/** Nearly every call is not, and is spared a promise. */
+const mayBeTrial = ({ version, trial }: { version?: unknown; trial?: boolean }): boolean =>
+  version !== undefined || trial === true;
+
 /** Whether the call is a trial. A key that may only evaluate is an application's, which must run approved rules, on the record. */
 async function admitTrial(
   { service, key }: Call,
@@ -130,7 +134,7 @@ export const evaluateDecision = command({
   async run(input, call) {
     const { service, key, correlation, isGone } = call;
     const version = await service.models.version(input.model, input.version, key);
-    const isTrial = await admitTrial(call, version, input);
+    const isTrial = mayBeTrial(input) && (await admitTrial(call, version, input));
     const isCommand = correlation !== undefined;
     if (!isCommand || !service.evaluator.waitsForAgent(version)) {
       const answer = await service.evaluator.one(version, input, input.inputs, { key: key.id, isGone });

@@ -1,5 +1,3 @@
-// Evaluates under a budget of about a millisecond, so that many callers can share the thread.
-import type { CompiledModel } from "../../engine/index.ts";
 import {
   type AsyncOptions,
   type Diagnostic,
@@ -12,23 +10,14 @@ import { dropUnread } from "../log/unread.ts";
 import type { Bundle } from "../models/bundle.ts";
 import { CompiledCache } from "../models/compiled.ts";
 
-const BUDGET = { steps: 400_000 };
+/** The limits of a first attempt. */
+export const BUDGET = { steps: 400_000 };
 /** Compiling spends steps only on folding constants. */
 const COMPILING_STEPS = 8_000_000;
 
 const isLimit = ({ code }: Pick<Diagnostic, "code">): boolean => code === "limit-exceeded";
 
 export type LoggedOptions = AsyncOptions & { logUnread?: boolean };
-
-export async function evaluateForLog(
-  model: CompiledModel,
-  inputs: Inputs,
-  options: LoggedOptions,
-): Promise<Evaluation> {
-  const evaluation = await model.evaluateAsync(inputs, options);
-  if (!options.logUnread) dropUnread(model, evaluation);
-  return evaluation;
-}
 
 export class BudgetedEvaluator {
   private readonly compiled: CompiledCache;
@@ -37,7 +26,7 @@ export class BudgetedEvaluator {
     this.compiled = new CompiledCache({ ...limits, steps: Math.min(limits.steps, COMPILING_STEPS) });
   }
 
-  /** Undefined where it met any limit, which the full budget may not. */
+  /** `options` hold the `BUDGET`. The result is undefined if it met any limit, which a run under the full limits may not. */
   async evaluate(
     bundle: Bundle<string | Uint8Array>,
     inputs: Inputs,
@@ -46,7 +35,8 @@ export class BudgetedEvaluator {
     try {
       const model = this.compiled.get(bundle);
       if (model.diagnostics.some(isLimit)) return undefined;
-      const evaluation = await evaluateForLog(model, inputs, { ...options, limits: BUDGET });
+      const evaluation = await model.evaluateAsync(inputs, options);
+      if (!options.logUnread) dropUnread(model, evaluation);
       return evaluation.diagnostics.some(isLimit) ? undefined : evaluation;
     } catch (error) {
       if (error instanceof RulingError && isLimit(error)) return undefined;

@@ -7,7 +7,7 @@ import { type Bundle, shareable, sizeOf } from "../models/bundle.ts";
 import type { Version } from "../models/registry.ts";
 import type { ServiceLimits, ServiceOptions, ThreadLimits } from "../settings.ts";
 import { offerAgent } from "./agent-port.ts";
-import { BudgetedEvaluator, type LoggedOptions } from "./budget.ts";
+import { BUDGET, BudgetedEvaluator, type LoggedOptions } from "./budget.ts";
 import type { Workers } from "./workers.ts";
 
 /** Characters that compile in some 30 ms, or about 2,000 rules. A larger version runs on the resident thread. */
@@ -141,6 +141,8 @@ export class Evaluator {
       trace: trace === true || redact !== undefined,
       redact,
       logUnread: logUnread ?? this.options.logUnread,
+      // Added to a copy of the options at each call, this would cost more than most evaluations.
+      limits: BUDGET,
       record: true,
       exact: "auto",
       agent: this.waitsForAgent(version) ? memoized(agent!) : undefined,

@@ -3,10 +3,10 @@
 import type { MessagePort } from "node:worker_threads";
 import { type Inputs, parseJson, type Replay, RulingError, replay } from "../../../index.ts";
 import { type Answered, answered, type Origin, readRecord, recordMeter } from "../../log/records.ts";
-import { needsUnlogged } from "../../log/unread.ts";
+import { dropUnread, needsUnlogged } from "../../log/unread.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { agentBehind } from "../agent-port.ts";
-import { BudgetedEvaluator, evaluateForLog, type LoggedOptions } from "../budget.ts";
+import { BudgetedEvaluator, type LoggedOptions } from "../budget.ts";
 import { limits, modelOf } from "./models.ts";
 
 interface Task {
@@ -35,7 +35,12 @@ async function answerRows(
 }
 
 export const evaluate = (task: Task) =>
-  answerRows(task, (bundle, inputs, options) => evaluateForLog(modelOf(bundle), inputs, options));
+  answerRows({ ...task, options: { ...task.options, limits: undefined } }, async (bundle, inputs, options) => {
+    const model = modelOf(bundle);
+    const evaluation = await model.evaluateAsync(inputs, options);
+    if (!options.logUnread) dropUnread(model, evaluation);
+    return evaluation;
+  });
 
 const resident = new BudgetedEvaluator(limits.engine);
 

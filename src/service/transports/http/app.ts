@@ -67,14 +67,14 @@ export function drainer(app: FastifyInstance, { tls }: HttpOptions): () => Promi
   };
 }
 
-export async function addBasics(app: FastifyInstance, service: Service, { logLevel }: HttpOptions): Promise<void> {
+export function addBasics(app: FastifyInstance, service: Service, { logLevel }: HttpOptions): void {
   // Keys travel in headers alone, so no page can make a browser send one, and `curl -d` needs no Content-Type.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser(["application/json", "*"], { parseAs: "buffer" }, (_request, body, done) =>
     done(null, body),
   );
   app.setErrorHandler((cause, request, reply) => sendError(reply, failureOf(cause, request, service)));
-  await addAuthentication(app, service);
+  addAuthentication(app, service);
 
   app.addHook("onResponse", (request, reply, done) => {
     const labels = { method: request.method, route: request.routeOptions.url ?? "", status: reply.statusCode };

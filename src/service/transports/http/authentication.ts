@@ -1,6 +1,8 @@
 // Lets a request in: it needs a live key that keeps to its rate, unless its route is marked public.
-import rateLimit from "@fastify/rate-limit";
+
 import type { FastifyInstance, FastifyRequest } from "fastify";
+import { RateLimiter } from "limiter";
+import { LRUCache } from "lru-cache";
 import type { Key } from "../../access/keyring.ts";
 import { ServiceError } from "../../errors.ts";
 import { requirePermission } from "../../operations/admit.ts";
@@ -27,23 +29,38 @@ declare module "fastify" {
 /** Each request with an unknown key costs a read of the database. */
 const MAX_FAILURES_PER_SECOND = 200;
 
-const tooMany = (limit: number, what: string): ServiceError =>
-  new ServiceError("RATE_LIMITED", `more than ${limit} requests ${what} in a second; wait a second`, { limit });
+/** Gives the function that counts a request under a name. It is synchronous, since a promise would slow every call. */
+function rateLimit(limit: number, what: string): (name: string) => void {
+  const limiters = new LRUCache<string, RateLimiter>({
+    max: 10_000,
+    memoMethod: () =>
+      new RateLimiter({ tokensPerInterval: Math.min(limit, Number.MAX_SAFE_INTEGER), interval: "second" }),
+  });
+  return (name) => {
+    if (!limiters.memo(name).tryRemoveTokens(1))
+      throw new ServiceError("RATE_LIMITED", `more than ${limit} requests ${what} in a second; wait a second`, {
+        limit,
+      });
+  };
+}
 
 function secretOf({ headers }: FastifyRequest): string | undefined {
   return (headers["x-api-key"] as string | undefined) || /^bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
 }
 
-export async function addAuthentication(app: FastifyInstance, service: Service): Promise<void> {
-  const { rate } = service.limits;
-  await app.register(rateLimit, { global: false, timeWindow: 1000 });
-  const countCall = app.createRateLimit({ max: rate, keyGenerator: ({ key }) => key.id });
-  const countFailure = app.createRateLimit({ max: MAX_FAILURES_PER_SECOND });
+export function addAuthentication(app: FastifyInstance, service: Service): void {
+  const countCall = rateLimit(service.limits.rate, "with this key");
+  const countFailure = rateLimit(MAX_FAILURES_PER_SECOND, "without a valid key");
+
+  function enter(request: FastifyRequest, key: Key, operation: Operation | undefined): void {
+    countCall(key.id);
+    if (operation) requirePermission(operation, key);
+    request.key = key;
+  }
 
   /** Another replica, or `ruling keys`, may have made the key a moment ago. */
   async function findNew(request: FastifyRequest, secret: string | undefined): Promise<Key> {
-    const count = await countFailure(request);
-    if (!count.isAllowed && count.isExceeded) throw tooMany(count.max, "without a valid key");
+    countFailure(request.ip);
     if (secret === undefined)
       throw new ServiceError("UNAUTHENTICATED", 'this needs a key, as "Authorization: Bearer KEY" or "X-Api-Key: KEY"');
     await service.sync();
@@ -54,19 +71,23 @@ export async function addAuthentication(app: FastifyInstance, service: Service):
   }
 
   app.decorateRequest("key", null as never);
-  app.addHook("onRequest", async (request, reply) => {
+  app.addHook("onRequest", (request, reply, done) => {
     if (request.is404) throw noRoute(request);
     const { public: isPublic, duringOutage, screen, operation } = request.routeOptions.config;
     screen?.(request);
-    if (isPublic) return;
+    if (isPublic) return done();
     // A shared cache knows that Authorization makes an answer private, but not that X-Api-Key does.
     if (request.method !== "POST") reply.header("cache-control", "no-store");
     const secret = secretOf(request);
     // Which keys are live cannot be known just now.
     if (secret !== undefined && !service.isCurrent && !duringOutage) throw service.outage;
-    request.key = (secret !== undefined && service.keys.find(secret)) || (await findNew(request, secret));
-    const count = await countCall(request);
-    if (!count.isAllowed && count.isExceeded) throw tooMany(rate, "with this key");
-    if (operation) requirePermission(operation, request.key);
+    const key = secret === undefined ? undefined : service.keys.find(secret);
+    if (key) {
+      enter(request, key, operation);
+      return done();
+    }
+    findNew(request, secret)
+      .then((found) => enter(request, found, operation))
+      .then(() => done(), done);
   });
 }

@@ -10,7 +10,9 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
+import { stringifyJson } from "../../../index.ts";
 import { asServiceError } from "../../errors.ts";
 import { anyObject } from "../../schemas.ts";
 import type { Service } from "../../service.ts";
@@ -32,6 +34,19 @@ const plainCall = z.compile(
   }),
 );
 
+/** The SDK's check costs as much as an evaluation, and a client sends the same `_meta` with every call. */
+const kinds = new LRUCache<string, string>({ maxSize: 1_000_000, sizeCalculation: (_, key) => key.length + 100 });
+
+/** How the SDK would route the call, or "reject". Of a call that passed `plainCall`, only `_meta` can still be malformed. */
+function kindOf(body: z.infer<typeof plainCall>, revision: string | undefined): string {
+  if (!body.params._meta) return "legacy";
+  const key = stringifyJson([revision, body.params._meta]);
+  const kind =
+    kinds.get(key) ?? classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: revision, body }).kind;
+  kinds.set(key, kind);
+  return kind;
+}
+
 /** What the revision adds to the result, or undefined unless the SDK would accept the call as it stands. */
 function stampFor(body: z.infer<typeof plainCall>, { headers }: FastifyRequest): string | undefined {
   const {
@@ -42,10 +57,7 @@ function stampFor(body: z.infer<typeof plainCall>, { headers }: FastifyRequest):
   } = headers as Record<string, string | undefined>;
   if (!accept.includes("application/json") || !accept.includes("text/event-stream")) return undefined;
   if (!isJsonContentType(headers["content-type"])) return undefined;
-  // Of a call that passed `plainCall`, only `_meta` can still be malformed.
-  const kind = body.params._meta
-    ? classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: revision, body }).kind
-    : "legacy";
+  const kind = kindOf(body, revision);
   if (kind === "modern")
     return revision === REVISION && method === body.method && name === body.params.name && /^[\w-]+$/.test(name)
       ? STAMP
