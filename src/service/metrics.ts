@@ -3,7 +3,7 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 
 const buckets = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30];
 
-/** These belong to the process, so every server in it shares them. */
+/** The default metrics belong to the process, so every server in it shares them. */
 let ofProcess: Registry | undefined;
 
 export class Metrics {

@@ -38,7 +38,7 @@ export function increment(db: Db, name: Counter): CompiledQuery {
     .compile();
 }
 
-/** What a row takes as its `changed`, in a transaction that has raised the counter. Such rows commit in its order. */
+/** The value for a row's `changed`, in a transaction that has incremented the counter. Such rows commit in the counter's order. */
 export const stamp = (db: Db, name: Counter) => db.selectFrom("counters").select("value").where("name", "=", name);
 
 export async function readCounters(db: Db): Promise<Record<Counter, number>> {

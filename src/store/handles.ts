@@ -2,7 +2,7 @@
 import { type CompiledQuery, sql } from "kysely";
 import type { Db, HandleRow } from "./tables.ts";
 
-/** For each key, and each kind of reference. */
+/** How much is kept for each key and each kind of reference. */
 const KEPT = { entries: 1000, bytes: 128 * 2 ** 20 };
 
 export function readHandle(db: Db, ref: string, key: string): Promise<HandleRow | undefined> {

@@ -76,7 +76,7 @@ async function migrate({ kind, writer }: Database, schema: string | undefined, p
     const message = `the database belongs to another program (it has the table ${JSON.stringify(tables[0].name)})`;
     throw new RulingError("database-mismatch", message, place, "name a new file; this one was not changed");
   }
-  // At every start, since a backup is not in this mode.
+  // WAL mode is set at every start, since a restored backup is not in that mode.
   if (kind === "sqlite") await sql`pragma journal_mode = wal`.execute(writer);
   else await requireUnicode(writer, place);
   if (isCurrent) return;

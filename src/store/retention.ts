@@ -6,7 +6,7 @@ import type { Db, OutcomeRow } from "./tables.ts";
 export const DAY = 86_400_000;
 const STEP = 2000;
 
-/** Working data, which is no part of the record. */
+/** Deletes expired working data, which is no part of the decision log. */
 export async function deleteExpired({ writer }: Database): Promise<void> {
   const yesterday = Date.now() - DAY;
   await writer.deleteFrom("handles").where("expires", "<", Date.now()).execute();
@@ -62,7 +62,7 @@ export async function deleteBefore({ writer: db }: Database, time: number, signa
     )
     .limit(STEP);
   await repeat(db.deleteFrom("commands").where("accepted", "in", commands));
-  // Those that stay keep their correlation's owner, and no more.
+  // The old commands that remain only record their correlation's owner, so their results are erased.
   if (!signal.aborted)
     await erase(db)
       .where("accepted", "<", firstIdAt(Math.min(time, Date.now() - DAY)))
@@ -110,7 +110,7 @@ export async function eraseResults(
   const before = firstIdAt(time);
   const due = db.selectFrom("commands").select("accepted").where("accepted", "<", before).orderBy("accepted");
   const { erased } = await readCounters(db);
-  // A mark far ahead was left by a wrong clock.
+  // A stored time far in the future was left by a wrong clock, so erasing starts again from the beginning.
   for (let from = firstIdAt(erased > time + DAY / 24 ? 0 : erased); from < before; ) {
     if (signal.aborted) return;
     const next = await due.where("accepted", ">=", from).offset(STEP).limit(1).executeTakeFirst();

@@ -56,7 +56,7 @@ async function byOutcome(db: Db, search: Search, value: string): Promise<IndexRa
   const only = search.models?.length === 1 ? search.models[0] : undefined;
   const inOrder = entries.orderBy("model").orderBy("name").orderBy("id").limit(1);
   const first = (only === undefined ? inOrder : inOrder.where("model", "=", only)).select(["model", "name"]);
-  // "g" follows every id.
+  // Ids are hexadecimal, so "g" sorts after every one.
   const next = inOrder.where(sql<SqlBool>`(model, name, id) > (outputs.model, outputs.name, 'g')`);
   const newest = newestIn(
     entries.where(sql<SqlBool>`model = outputs.model and name = outputs.name`).select("id"),

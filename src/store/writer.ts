@@ -36,7 +36,7 @@ export class Writer {
   private readonly onCommit: (seconds: number) => void;
   private readonly inserts = new Map<string, { columns: string[]; texts: string[] }>();
   private waiting: Waiting[] = [];
-  /** Unknown at first, so that what an earlier process left is indexed soon. */
+  /** The count starts as infinite, so that the outcomes which an earlier process left are indexed soon. */
   private newOutcomes = Number.POSITIVE_INFINITY;
   private isIdle = true;
   private start = (): void => {};
@@ -63,7 +63,7 @@ export class Writer {
   }
 
   /**
-   * Called now and then. It throws a commit's failure once, and from then on finds out by itself whether writes work
+   * The replica calls this periodically. It throws a commit's failure once, and from then on finds out by itself whether writes work
    * again. A full disk may still take its small write while it refuses every record.
    */
   async checkHealth(): Promise<void> {
@@ -75,7 +75,7 @@ export class Writer {
     if (this.needsProbe) await database.atomically([increment(database.writer, "probe")]);
     this.needsProbe = false;
     if (isIdle && database.kind === "sqlite" && this.newOutcomes > MAX_NEW_OUTCOMES.idle)
-      // Left where they are, they are still found, and the next write reports the fault.
+      // If indexing fails, searches still find the waiting outcomes, and the next write reports the fault.
       await database.atomically(this.indexOutcomes()).catch(() => {});
   }
 
@@ -99,7 +99,7 @@ export class Writer {
     } catch (error) {
       if (error instanceof Unavailable) {
         this.failure = error;
-        // Those who queued behind a database that hangs have waited long enough.
+        // The entries queued behind this group fail too, or each group would wait for the same timeout in turn.
         for (const { reject } of [...group, ...this.waiting.splice(0)]) reject(error);
       } else if (group.length === 1) group[0].reject(error);
       else {

@@ -104,7 +104,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
       for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each));
     const stopped = stopSignal();
     const url = await server.listen(flags);
-    // Last of all, so that no failure to start can lose the one sight of it.
+    // The key is made last, since it is shown only once, and a failure to start would lose it.
     const adminKey = await server.ensureAdminKey();
     if (flags.json) {
       const brief = models.map(({ model, version, number, active }) => ({ model, version, number, active }));

@@ -2,8 +2,8 @@
 export const PERMISSIONS = ["evaluate", "read-log", "deploy", "activate", "administer"] as const;
 export type Permission = (typeof PERMISSIONS)[number];
 
-/** Those who may see which models there are, and what they take and give. */
+/** The permissions that allow seeing which models there are, and what they take and give. */
 export const CALLERS: readonly Permission[] = ["evaluate", "read-log", "deploy", "activate"];
 
-/** Those who may read a model's rules. An application that only evaluates may not. */
+/** The permissions that allow reading a model's rules. An application that only evaluates may not. */
 export const OWNERS: readonly Permission[] = ["read-log", "deploy", "activate"];

@@ -25,7 +25,7 @@ import { singleFlight } from "../single-flight.ts";
 import type { Done, JobContext, JobSteps, Plan, Receipt } from "./job.ts";
 import { JsonText } from "./json-text.ts";
 
-/** More than there are cores, since a part spends some of its time on the database. */
+/** More parts run than there are cores, since a part spends some of its time on the database. */
 const MAX_RUNNING_PARTS = Math.min(2 * availableParallelism(), 8);
 const MAX_WAITING_PARTS = 200;
 const RETRY_MILLISECONDS = 1000;
@@ -54,7 +54,7 @@ export class Jobs {
   private readonly service: Replica;
   private readonly kinds: readonly JobKind[];
   private readonly running = new Map<string, { id: PartId; ended: Promise<void> }>();
-  /** How many of them only wait for an agent. */
+  /** How many of the running parts only wait for an agent. */
   private waiting = 0;
   private closed = false;
 
@@ -110,7 +110,7 @@ export class Jobs {
       if (this.closed) throw new ServiceError("BUSY", `the service is stopping; the job ${id} goes on`, { job: id });
       const next = once(this.service.signals, "tick");
       const job = (await readJob(this.service.database.reader, id).catch((cause) => {
-        // A caller who sent it again would have it done twice.
+        // The error names the job, since a caller who sent the request again would have it done twice.
         throw new ServiceError(this.service.report(cause).code, `the database failed; the job ${id} goes on`, {
           job: id,
         });
@@ -186,7 +186,7 @@ export class Jobs {
         throw pastLimit("the job's result", "answer", service.limits);
       if (left > 0) return;
       const results = await mapYielding(await readResults(reader, job.id), parseJson);
-      // With fewer, another replica has just ended the job and deleted its parts.
+      // If there are fewer results than parts, another replica has just ended the job and deleted its parts.
       if (results.length === job.parts)
         await this.end(job, "succeeded", await steps.finish(results as never[], context));
     } catch (cause) {

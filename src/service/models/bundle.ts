@@ -15,7 +15,7 @@ export interface Pin {
 export interface Bundle<Source = string> {
   hash: string;
   source: Source;
-  /** Imports of imports too. */
+  /** Every import, including the imports of imports. */
   imports: (Pin & { source: Source })[];
   dialect: DialectName | undefined;
 }
@@ -42,7 +42,7 @@ function sharedBytes(text: string): Uint8Array {
   return bytes;
 }
 
-/** The same in shared memory, so that sending it to another thread copies nothing. */
+/** Copies the bundle into shared memory, so that sending it to another thread copies nothing. */
 export function shareable(bundle: Bundle): Bundle<Uint8Array> {
   const imports = bundle.imports.map((each) => ({ ...each, source: sharedBytes(each.source) }));
   return { ...bundle, source: sharedBytes(bundle.source), imports };

@@ -37,7 +37,7 @@ export async function findVersion(db: Db, model: string, name: VersionName): Pro
   throw new ServiceError("VERSION_NOT_FOUND", message, { model, version: name });
 }
 
-/** With about the bytes that it takes in memory. */
+/** Loads a version, and estimates the bytes that it takes in memory. */
 async function loadVersion(db: Db, model: string, number: number): Promise<{ version: Version; size: number }> {
   const { source, imports: pins, description, dialect, ...summary } = await readVersion(db, model, number);
   const imports: Bundle["imports"] = [];

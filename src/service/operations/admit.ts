@@ -14,7 +14,7 @@ type Code = "INVALID_DATA" | "INVALID_PARAMETER" | "INVALID_ENVELOPE";
 const codeOf = (operation: Operation): Code => (isCommand(operation) ? "INVALID_DATA" : "INVALID_PARAMETER");
 const nounOf = (code: Code): string => (code === "INVALID_PARAMETER" ? "parameter" : "field");
 
-/** Otherwise zod keeps an issue for each of a million wrong items, which takes seconds and may exhaust the heap. */
+/** Without this, zod keeps an issue for each of a million wrong items, which takes seconds and may exhaust the heap. */
 const FIRST_ISSUE: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 export function requirePermission(operation: Operation, key: Key): void {
@@ -23,7 +23,7 @@ export function requirePermission(operation: Operation, key: Key): void {
   throw new ServiceError("FORBIDDEN", `${name} needs a key with the permission ${needs.join(" or ")}`, { needs });
 }
 
-/** For the transports on which only the body tells the operation. */
+/** Checks the body's size on the transports that learn the operation only by reading the body. */
 export function requireSize(operation: Operation, bytes: number, limits: ServiceLimits): void {
   const limit = bodyLimitOf(operation, limits);
   if (bytes > limit) throw tooLarge(limit);

@@ -23,7 +23,7 @@ export const chartOutput = anyObject<ChartOutput>(
   'The chart: its status, specs, text alternative and SVG, or with status "error" the faults in the request.',
 );
 
-/** In base 64. */
+/** Gives the PNG in base 64. */
 export async function pngOf(call: Call, { svg }: ChartSuccess): Promise<string> {
   // Loaded by a worker alone, the addon is unloaded when that worker ends, and the threads that ran its code then crash.
   await import("@resvg/resvg-js");
@@ -34,7 +34,7 @@ async function referentOf(service: Replica, ref: unknown, key: string): Promise<
   const id = typeof ref === "string" && /^(?:spec|svg|rows)_([0-9a-f-]{36})$/.exec(ref)?.[1];
   if (!id) return undefined;
   const handle = await readHandle(service.database.reader, ref, key);
-  // Its id tells its age even when it has been deleted.
+  // A reference's id holds its time, so it is known to have expired even after it was deleted.
   const expires = handle?.expires ?? timeOf(id) + REFERENCE_MILLISECONDS;
   return expires <= Date.now() ? "expired" : (handle as Referent | undefined);
 }

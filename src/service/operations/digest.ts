@@ -1,4 +1,4 @@
-// Tells whether two commands are the same, whatever the order of their keys and the spelling of their numbers.
+// Tells whether two commands are the same, whatever the order of their keys and the format of their numbers.
 import { createHash, type Hash, hash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Decimal } from "../../index.ts";

@@ -17,7 +17,7 @@ import type { EvaluationRequest } from "../threads/evaluator.ts";
 import { type Call, command } from "./operation.ts";
 
 const MAX_BATCH_ROWS = 100_000;
-/** Few, since a part that is lost is run again, and calls to an agent cost money. */
+/** These parts are small, since a part that is lost is run again, and calls to an agent cost money. */
 const AGENT_PART_ROWS = 24;
 
 const selection = {
@@ -54,7 +54,7 @@ interface Answer extends Pick<Evaluation, "outputs" | "diagnostics" | "trace"> {
 
 type EvaluationSpec = EvaluationRequest & { number: number; needsAgent: boolean; isTrial: boolean };
 
-/** Nearly every call is not, and is spared a promise. */
+/** Most calls cannot be trials, and skip the asynchronous check. */
 const mayBeTrial = ({ version, trial }: { version?: unknown; trial?: boolean }): boolean =>
   version !== undefined || trial === true;
 

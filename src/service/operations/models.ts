@@ -86,7 +86,7 @@ export const listModels = query({
 
 const examples = new WeakMap<Version, Promise<Record<string, unknown>>>();
 
-/** The search for it takes many times as long as a deployment, so it waits until someone asks. It may find none. */
+/** Finding an example takes many times as long as a deployment, so it waits until someone asks. It may find none. */
 export function exampleOf(service: Service, version: Version): Promise<Record<string, unknown>> {
   if (!examples.has(version)) {
     const search = service.workers.run("(examples)", "example", version.bundle).catch((error) => {

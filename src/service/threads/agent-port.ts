@@ -3,7 +3,7 @@ import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { type Agent, AgentError, type AgentReply, type AgentRequest, asAgentError } from "../../agents/agent.ts";
 import { type Json, pack, unpack } from "../../agents/pack.ts";
 
-/** One with no request withdraws the question with that id. */
+/** A message with no request withdraws the question with that id. */
 type Question = { id: number; request?: Json };
 type Answer = { id: number } & ({ reply: Json } | { error: Pick<AgentError, "message" | "options"> });
 

@@ -12,7 +12,7 @@ import type { Workers } from "./workers.ts";
 
 /** Characters that compile in some 30 ms, or about 2,000 rules. A larger version runs on the resident thread. */
 const MAX_SIZE_ON_MAIN = { vdj: 200_000, dmn: 800_000 };
-/** A longer list is worth a trip to a worker. */
+/** A batch with more rows than this runs on a worker from the start. */
 const MAX_ROWS_WITHIN_BUDGET = 100;
 
 /** What is asked of a version, but for the inputs. */
@@ -141,7 +141,7 @@ export class Evaluator {
       trace: trace === true || redact !== undefined,
       redact,
       logUnread: logUnread ?? this.options.logUnread,
-      // Added to a copy of the options at each call, this would cost more than most evaluations.
+      // The budget is set here, since copying the options to add it would cost more than most evaluations.
       limits: BUDGET,
       record: true,
       exact: "auto",

@@ -30,7 +30,7 @@ export class Workers {
     this.limits = limits;
   }
 
-  /** A lane is a model's id, or a word that cannot be one. Its time starts when it has a thread. */
+  /** A lane is named by a model's id, or by a word that cannot be one. The time limit starts when the task has a thread. */
   async run<Name extends keyof Tasks>(
     lane: string,
     name: Name,

@@ -9,7 +9,7 @@ import type { ServiceLimits } from "../settings.ts";
 /** The built-in parser is ten times as fast as the streaming one, and reads this much in a few milliseconds. */
 const MAX_BYTES_AT_ONCE = 2 ** 20;
 const CHUNK_BYTES = 2 ** 16;
-/** Each takes 60 bytes or more, so that a body of nothing but `{}` would grow twentyfold. */
+/** A parsed object or list takes 60 bytes or more, so that a body of nothing but `{}` would grow twentyfold. */
 const MAX_CONTAINERS = 2_000_000;
 const BYTE_ORDER_MARK = "\uFEFF";
 

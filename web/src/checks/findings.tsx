@@ -108,7 +108,7 @@ function Actions({ finding, load, isStale }: { finding: Finding; load: Trial["lo
 
   function addRule() {
     edit(withOwner(draft.definitions, { ...owner, logic: closed } as Owner));
-    // The example lights the new rule up.
+    // Loading the example makes the new rule fire, so that it is highlighted.
     if (example) load(example);
     notify("Added a rule at the end. Fill in its result.");
   }

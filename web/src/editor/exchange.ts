@@ -13,7 +13,7 @@ interface Exchange {
   begin(untouched: string): (edited: string) => Definitions;
 }
 
-/** dmn-js finds each part of a table by its id. Ids that are only lent for this start so. */
+/** dmn-js finds each part of a table by its id. The temporary ids that are added for it have this prefix. */
 const LENT = "lent-to-editor-";
 
 function lendIds(table: DecisionTable): DecisionTable {

@@ -14,7 +14,7 @@ import { usePlaces } from "../workspace/places.ts";
 import { idOf, useModeler } from "./modeler.ts";
 
 const MARGIN = { palette: 36, right: 40, top: 28, bottom: 48 };
-/** A lower box has its value on its edge. */
+/** A box that is lower than this shows its value on its edge, since there is no room inside. */
 const ROOMY_BOX = 72;
 const OVERLAY = "value";
 
@@ -41,7 +41,7 @@ function fit(viewer: Viewer): void {
   });
 }
 
-/** A slot goes with its shape when that moves, so only new and resized ones are made. */
+/** A value's overlay moves with its shape, so overlays are made only for new and resized shapes. */
 function slotsOf(viewer: Viewer): Slot[] {
   const overlays = viewer.get("overlays");
   const shapes = viewer.get("elementRegistry").getAll();
@@ -80,7 +80,7 @@ export default function Graph() {
       open(idOf(element.businessObject));
       return false;
     });
-    // The graph follows the size of its place until the user takes hold of it.
+    // The graph is fitted to its container at each resize, until the user pans or zooms it.
     const observer = new ResizeObserver(() => (viewbox.current ? viewer.get("canvas").resized() : fit(viewer)));
     observer.observe(container.current!);
     return () => observer.disconnect();

@@ -60,7 +60,7 @@ export function withMeantServices(before: Definitions, after: Definitions): Defi
 
     const roleOf = (id: string) =>
       isIn(old.outputDecisions, id) ? "above" : isIn(old.encapsulatedDecisions, id) ? "below" : "outside";
-    // Where the picture was wrong about a decision, nothing that happens in it says what the user wants.
+    // If the diagram showed a decision on the wrong side of a service's border, moving it says nothing about membership.
     const hasCrossed = ({ target }: Reference) => was(target) === roleOf(target) && was(target) !== is(target);
     const members = {
       outputDecisions: settle("outputDecisions", hasCrossed),

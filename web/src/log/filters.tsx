@@ -26,7 +26,7 @@ export function useFilters() {
     else next.delete(name);
     setParams(next, { replace: true });
   }
-  /** As of now, and with days in the reader's time zone. */
+  /** The period is counted back from the present, and its days begin in the user's time zone. */
   function span(): { from?: string; to?: string } {
     const { value, length } = PERIODS.find((each) => each.value === get("period")) ?? PERIODS[0];
     const edge = (name: string, time: string) => new Date(`${get(name)}T${time}`).toJSON() ?? undefined;

@@ -23,7 +23,7 @@ export function ActivationDialog(props: { model: string; move: Move; onClose(): 
       call<"activate-version">(path`/models/${props.model}/${kind}`, {
         body: {
           version: kind === "activate" ? to.version : undefined,
-          // What the user judged was a change from this version, and from no other.
+          // The user reviewed a change from this version, so the call is refused if another has become active.
           expectedActive: from?.version ?? "none",
           note: note.trim() || undefined,
         },

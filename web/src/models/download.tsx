@@ -7,7 +7,7 @@ import { messageOf } from "../shell/states.tsx";
 import { inWords } from "../shell/words.ts";
 import { download, type Format, formats } from "./files.ts";
 
-/** The last warning says what was dropped. */
+/** The last of the writer's warnings names what the format could not hold. */
 const SHOWN_WARNINGS = 3;
 
 export function DownloadMenu(props: { name: string; label: string; source(): string | Promise<string> }) {

@@ -79,7 +79,7 @@ function Flow({ request }: { request: SankeyRequest }) {
 
 function Moves({ path: names, changed, transitions, numbers }: OutputChanges) {
   const moves = transitions.filter((each) => differences({ ...each, path: [] }).length > 0);
-  // Among amounts that are nearly all different, the first few say nothing.
+  // Where nearly every amount differs, listing the first few changes would tell nothing, so only totals are shown.
   const hasShifted = numbers !== undefined && numbers.raised + numbers.lowered > 0;
   const shown = hasShifted && moves.length > SHOWN_MOVES ? [] : moves.slice(0, SHOWN_MOVES);
   return (

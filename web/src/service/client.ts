@@ -41,7 +41,7 @@ export async function call<Name extends keyof Replies>(
   const { parse, stringify } = options.exact ? await import("./exact-json.ts") : JSON;
   const url = new URL(`v1${route}`, document.baseURI);
   for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, String(value));
-  // A header can hold nothing else.
+  // A header holds only ASCII, so any other key is refused without a request.
   if (!/^[!-~]+$/.test(key ?? "")) {
     noteRefusal(key);
     throw new ServiceFailure("this is not a key", 401);

@@ -47,7 +47,7 @@ export function noteRefusal(key: string | undefined): void {
   if (key === session.key && !session.isRefused) set({ key, isRefused: true });
 }
 
-/** Until the next call is refused. */
+/** Hides the request to sign in again, until the next call is refused. */
 export const overlookRefusal = (): void => set({ ...session, isRefused: false });
 
 export const keyIn = (link: string): string | null =>

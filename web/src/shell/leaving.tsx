@@ -11,7 +11,7 @@ interface Guard {
 }
 
 let guard: Guard | undefined;
-/** Without the fragment, in which a key may have come. */
+/** The page's address without its fragment, which may hold a key. */
 const address = () => location.pathname + location.search;
 let here = address();
 
@@ -46,7 +46,7 @@ addEventListener("popstate", (event) => {
 
 addEventListener("beforeunload", (event) => guard && event.preventDefault());
 
-/** Guards for as long as it is shown. */
+/** Asks before the user navigates away, for as long as it is mounted. */
 export function LeaveGuard({ keeps }: Pick<Guard, "keeps">) {
   const [leave, setLeave] = useState<() => void>();
   useEffect(() => {

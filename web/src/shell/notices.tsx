@@ -1,4 +1,4 @@
-// Brief word that something was done.
+// Shows short notifications of what was done.
 import { CloseButton } from "@mantine/core";
 import { useEffect, useState } from "react";
 import { type Tone, toneIcons } from "./states.tsx";
@@ -16,7 +16,7 @@ export function Notices() {
   const [notice, setNotice] = useState<Notice>();
   show = setNotice;
   useEffect(() => {
-    // Bad news stays until it is dismissed.
+    // An error stays on the screen until it is dismissed.
     if (notice?.tone !== "good") return;
     const timer = setTimeout(setNotice, 5000, undefined);
     return () => clearTimeout(timer);

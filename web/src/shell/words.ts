@@ -5,7 +5,7 @@ export const count: (number: number) => string = new Intl.NumberFormat("en").for
 export const counted = (number: number, one: string, many = `${one}s`): string =>
   `${count(number)} ${number === 1 ? one : many}`;
 
-/** The engine's messages are phrases. */
+/** Makes a sentence of one of the engine's messages, which have no capital and no full stop. */
 export const sentence = (text: string): string =>
   text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()).replace(/(?<![.?!])$/, ".");
 
@@ -15,7 +15,7 @@ export const inWords = ({ message, hint }: { message: string; hint?: string }): 
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 
-/** In the reader's own time zone. */
+/** Formats a time in the user's time zone. */
 export const moment = (time: string): string => MOMENT.format(Date.parse(time));
 
 const UNITS = [

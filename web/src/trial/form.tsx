@@ -51,7 +51,7 @@ function Fields(props: { schema: JsonSchema; root: JsonSchema; value: Values; on
     const isKept = field !== undefined || Object.hasOwn(schema.properties ?? {}, name);
     onChange(Object.fromEntries(isKept ? entries : entries.filter(([each]) => each !== name)));
   }, []);
-  // What is given and has no field would change the answer unseen.
+  // A value that has no field in the form would change the answer unseen, so it is shown too.
   const fields = new Map(Object.entries(schema.properties ?? {}));
   for (const name of Object.keys(value)) if (!fields.has(name)) fields.set(name, ANYTHING);
   return [...fields].map(([name, field]) => (

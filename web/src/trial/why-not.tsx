@@ -15,7 +15,7 @@ import { read } from "./fields.ts";
 import { type Trial, useFollowingTrial } from "./trial.tsx";
 
 const MAX_CHOICES = 4;
-/** Among more answers than this, any four would be arbitrary. */
+/** Where a table has more answers than this, none is offered, since any choice would be arbitrary. */
 const FEW_ANSWERS = 12;
 
 /** The constants in the output column that has the fewest of them. */

@@ -1,7 +1,7 @@
 // Values in a few words.
 import { Decimal, type HostValue } from "ruling";
 
-const LONGEST = 120;
+const MAX_LENGTH = 120;
 const MAX_FIELDS = 50;
 
 export const isStructure = (value: unknown): value is Record<string, HostValue> =>
@@ -25,10 +25,10 @@ function format(value: HostValue | undefined, room: number): string {
 }
 
 /** On one line. Text has quotes only where it could be taken for something else. */
-export function brief(value: HostValue | undefined, longest = LONGEST): string {
-  const formatted = format(value, longest + 1);
+export function brief(value: HostValue | undefined, maxLength = MAX_LENGTH): string {
+  const formatted = format(value, maxLength + 1);
   const text = isStructure(value) && formatted !== "{}" ? formatted.slice(1, -1) : formatted;
-  return text.length > longest ? `${text.slice(0, longest)}…` : text;
+  return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
 }
 
 /** On one line, without the names of the structures that hold the fields. */

@@ -5,7 +5,7 @@ import { type HostValue, stringifyJson } from "ruling";
 import { brief, isStructure } from "./brief.ts";
 
 /** Two long lists may differ only near their ends. */
-const LONGEST = 1000;
+const MAX_LENGTH = 1000;
 
 interface Pair {
   path: string[];
@@ -27,9 +27,9 @@ export function Difference(pair: Pair) {
   return (found.length > 0 ? found : [pair]).map(({ path, before, after }) => (
     <div key={path.join()} className="before-after">
       {path.length > 0 && <span className="soft">{path.join(".")}</span>}
-      <del>{brief(before, LONGEST)}</del>
+      <del>{brief(before, MAX_LENGTH)}</del>
       <ArrowRight size={13} role="img" aria-label="becomes" />
-      <ins>{brief(after, LONGEST)}</ins>
+      <ins>{brief(after, MAX_LENGTH)}</ins>
     </div>
   ));
 }

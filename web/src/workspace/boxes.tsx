@@ -23,7 +23,7 @@ interface BoxProps<Kind = Expression> {
 }
 
 const EMPTY: Expression = { kind: "literalExpression", text: "" };
-/** A relation is data, and may be long. */
+/** A relation holds data and may be long, so only this many of its rows are shown. */
 const SHOWN_ROWS = 200;
 
 function Feel(props: {

@@ -26,7 +26,7 @@ function run(job: Job, signal: AbortSignal): Promise<unknown> {
 export interface Outcome<Result> {
   result?: Result;
   error?: Error;
-  /** The model that the result is of. */
+  /** The model for which the result was computed. */
   model?: Model;
   /** The result is of an earlier model or request, or there is none yet. */
   isStale: boolean;

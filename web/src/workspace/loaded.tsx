@@ -26,7 +26,7 @@ export function useIsCurrent(): boolean {
 export function LoadedProvider({ children }: { children: ReactNode }) {
   const { stored, draft } = useDraft();
   const [settled] = useDebouncedValue(draft, PAUSE_MILLISECONDS);
-  // A text has had its pause before it was read.
+  // An edit of the text was debounced before it was read, so it needs no second delay.
   const { definitions, diagnostics } = draft.isLarge && draft.text === undefined ? settled : draft;
   const pins = stored.imports.map(({ model, number }) => `${model} ${number}`).join();
   const loaded = useMemo(() => {

@@ -20,7 +20,7 @@ import { isVdj, sourceOf } from "./source.ts";
 
 const MAX_MARKS = 200;
 
-/** The engine names a place by its decision and its FEEL, which are looked for in each spelling that they may have. */
+/** The engine names a place by its decision and its FEEL, which are looked for in each way in which they may be escaped. */
 function rangeOf(location: Location, doc: Text, text: string): { from: number; to: number } {
   if (location.line) return doc.line(Math.min(location.line, doc.lines));
   const name =
@@ -28,10 +28,10 @@ function rangeOf(location: Location, doc: Text, text: string): { from: number; t
   const owner = name === undefined ? -1 : text.search(new RegExp(`name"?\\s*[=:]\\s*"${name.replace(/\W/g, "\\$&")}"`));
   const feel = location.text?.trim() ?? "";
   const inXml = feel.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const spellings = [JSON.stringify(feel).slice(1, -1), inXml.replaceAll(">", "&gt;"), inXml, feel];
-  for (const spelling of feel ? spellings : []) {
-    const from = text.indexOf(spelling, owner);
-    if (from >= 0) return { from, to: from + spelling.length };
+  const escapings = [JSON.stringify(feel).slice(1, -1), inXml.replaceAll(">", "&gt;"), inXml, feel];
+  for (const escaped of feel ? escapings : []) {
+    const from = text.indexOf(escaped, owner);
+    if (from >= 0) return { from, to: from + escaped.length };
   }
   return doc.lineAt(Math.max(owner, 0));
 }

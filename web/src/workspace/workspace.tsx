@@ -39,7 +39,7 @@ export default function Workspace({ model }: { model: string }) {
   );
 }
 
-/** A real call says more than made-up inputs do. */
+/** Prefers the inputs of a recent real call, which say more than generated ones. */
 async function exampleOf(model: string, version: number, mayReadLog: boolean): Promise<Values> {
   const [{ example }, log] = await Promise.all([
     call<"describe-model">(path`/models/${model}`, { query: { version }, exact: true }),

@@ -41,7 +41,7 @@ export async function rows(json: string) {
   return { output: await putRows(JSON.parse(json), { references }), handles };
 }
 
-/** In base 64. */
+/** Gives the PNG in base 64. */
 export async function png(svg: string): Promise<string> {
   return Buffer.from(await renderPng(svg)).toString("base64");
 }

@@ -7,7 +7,7 @@ import { HEAP_BYTES, type ThreadLimits } from "../../settings.ts";
 
 export const limits: ThreadLimits = workerData;
 
-/** Several threads have one each, and need the rest of their heaps to work in. */
+/** Each worker has a cache of its own, which is small so that most of its heap is free to work in. */
 const compiled = new CompiledCache(limits.engine, HEAP_BYTES / 16);
 
 export const modelOf = (bundle: Bundle<string | Uint8Array>): CompiledModel => compiled.get(bundle);

@@ -1,4 +1,4 @@
-// BEST's event log. An event's id is its place in the log, so it means the same on every replica.
+// BEST's event log. An event's id is its sequence number, so it means the same on every replica.
 import * as z from "zod";
 import { type EventFilter, listEvents } from "../../../store/events.ts";
 import type { StoredEvent } from "../../../store/tables.ts";
@@ -15,7 +15,7 @@ export const MAX_PAGE_SIZE = 1000;
 export const streamParameters = z.object({
   type: label().optional(),
   correlationId: label(256).optional(),
-  // Unknown parameters are ignored, but with this spelling of the envelope's the caller would get the wrong events.
+  // Unknown parameters are ignored, but ignoring the envelope's spelling of this one would return the wrong events.
   correlationid: z.never("the filter is spelt correlationId").optional(),
   source: label(2000).optional(),
 });

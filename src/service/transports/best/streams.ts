@@ -1,4 +1,4 @@
-// BEST's event streams. Each reads the log from its own place, at the pace of its client.
+// BEST's event streams. Each reads the log from its own position, at the pace of its client.
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -14,7 +14,7 @@ import { envelopeOf, filterOf, MAX_PAGE_SIZE, readParameters, SEQUENCE_NUMBER, s
 const KEEPALIVE_MILLISECONDS = 15_000;
 const MAX_STREAMS_PER_KEY = 200;
 
-/** The client opens the stream again, from the last event that it had. So one that lags is not waited for. */
+/** A client that lags is cut off, since it can open the stream again from the last event that it received. */
 const end = (response: ServerResponse): void =>
   void (response.writableLength > 0 ? response.destroy() : response.end());
 

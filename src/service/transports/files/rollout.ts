@@ -13,7 +13,7 @@ import type { Service } from "../../service.ts";
 const RENEWAL_MILLISECONDS = 2000;
 /** A replica that has been silent for this long is taken to have stopped. */
 const HOLD_MILLISECONDS = 10_000;
-/** So that a replica which only restarts with the newer file is back before the older one takes its place. */
+/** An older file waits this long, so that a replica which only restarts with the newer one is back in time. */
 const GRACE_MILLISECONDS = 8000;
 
 /** Whether the version is a return to an older file, while a running replica has the newer one. */

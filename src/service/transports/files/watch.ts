@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { RulingError } from "../../../diagnostics/index.ts";
 import { isSpreadsheetPath, isWorkbook } from "../../../rows/file-types.ts";
 
-/** An editor saves in several steps. */
+/** An editor saves in several steps, so a reload waits this long after the last change. */
 const SETTLE_MILLISECONDS = 100;
 /** CSV has no mark at its end, so the first half of a table reads as a table. It must be left alone for this long. */
 const CSV_SETTLE_MILLISECONDS = 2000;

@@ -58,7 +58,7 @@ async function membersOf(call: Call, operation: Operation, result: unknown): Pro
   let image = "";
   if (chart?.status === "ok") {
     image = `{"type":"image","mimeType":"image/png","data":"${await pngOf(call, chart)}"},`;
-    // They would fill the reader's context, and can be read back by their references.
+    // The SVG and the specs would fill the language model's context, and can be read back by their references.
     for (const bulk of ["svg", "spec", "echartsSpec"] as const) delete chart[bulk];
   }
   const json = jsonOf(result);

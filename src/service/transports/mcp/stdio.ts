@@ -17,7 +17,7 @@ import type { ServiceLimits } from "../../settings.ts";
 import { readJson } from "../read-json.ts";
 import { mcpServer, unreadable } from "./server.ts";
 
-/** With this many unanswered, no more are read, so that a file of calls takes no more memory than a few. */
+/** While this many requests are unanswered, no more are read, so that a file of calls takes no more memory than a few. */
 const MAX_OPEN = 100;
 
 /** Null stands for a line past the limit. */

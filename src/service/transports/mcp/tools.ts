@@ -22,7 +22,7 @@ export function toolName(model: string): string {
 
 const aliases = new WeakMap<Version, Map<string, string>>();
 
-/** The same holds for a tool's parameters, so `Credit Score` is offered as `Credit_Score`. Gives the inputs by such names. */
+/** Providers restrict the letters in parameter names too, so `Credit Score` is offered as `Credit_Score`. Gives the inputs by such names. */
 export function aliasesOf(version: Version): Map<string, string> {
   let found = aliases.get(version);
   if (found) return found;

@@ -28,7 +28,7 @@ function textOf(request: FastifyRequest, reply: FastifyReply): string {
   }
 }
 
-/** Passed over in silence, "?version=2" would get the answer of another version. */
+/** If it were ignored, "?version=2" would get the answer of another version. */
 function refuseQuery({ url, query }: FastifyRequest): void {
   const [name] = url.includes("?") ? Object.keys(query as object) : [];
   if (name === undefined) return;
