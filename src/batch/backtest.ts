@@ -22,6 +22,7 @@ export interface BacktestRun {
   maxCalls?: number;
   concurrency?: number;
   clock?: Clock;
+  timeZone?: string;
   onProgress?(progress: { rows: number; share?: number }): void;
 }
 
@@ -103,7 +104,13 @@ export async function backtestRows(
   const counter = new Counter(options);
   const binders = [rowReader(old, match), rowReader(next, match)];
   const now = options.clock?.() ?? new Date();
-  const settings = { ...match.selection, clock: () => now, exact: "auto" as const, agent: counter.agent };
+  const settings = {
+    ...match.selection,
+    clock: () => now,
+    timeZone: options.timeZone,
+    exact: "auto" as const,
+    agent: counter.agent,
+  };
   const { concurrency = 8 } = options;
   const asks = old.hasAgents || next.hasAgents;
   try {

@@ -109,19 +109,11 @@ export function bindColumns(columns: readonly string[], binding: Binding, eviden
     const readCell = shapeReader(shape, binding, evidence);
     for (const index of held) readers[index] = readCell;
     const [first] = held;
-    const absence =
-      input !== undefined && shape.needed
-        ? diagnostic("warning", "missing-input", `the record has no key "${input}", so the input is null`, { input })
-        : undefined;
     const meantBy = shape.kind === "string" && shape.texts ? nearTexts(shape.texts) : undefined;
     const own = (row: Row): Cell | undefined => {
       const index = held.length === 1 ? first : (held.find((each) => row[each] !== undefined) ?? first);
       const cell = row[index];
-      if (cell === undefined && binding.typed) {
-        if (constant !== undefined || !absence || fields.size > 0) return constant;
-        bound.warnings = [...(bound.warnings ?? []), absence];
-        return null;
-      }
+      if (cell === undefined && binding.typed) return constant;
       const value = readCell(cell);
       if (meantBy && typeof value === "string") {
         const meant = meantBy(value);
@@ -160,8 +152,6 @@ export function bindColumns(columns: readonly string[], binding: Binding, eviden
   }
 
   const root = targetsOf(columns, binding);
-  for (const [name, shape] of binding.typed ? binding.inputs.fields : [])
-    if (shape.needed && !root.fields.has(name)) root.fields.set(name, { shape, columns: [], fields: new Map() });
   const readInputs = compile(root, binding.constants);
   return bound;
 }

@@ -1,7 +1,9 @@
 // The `ruling/batch` entry: streams a file of rows through a model, and writes each row with its answers.
+
 import { realpath } from "node:fs/promises";
 import type { Agent } from "../agents/agent.ts";
 import { type Diagnostic, diagnostic, formatLocation, RulingError } from "../diagnostics/index.ts";
+import { zoneNamed } from "../feel/effects.ts";
 import { tableOf, tableOwners } from "../formats/spreadsheet/carried.ts";
 import { AgentTally, loadModel, type Model } from "../index.ts";
 import { type FileOptions, readModelFile } from "../node.ts";
@@ -28,6 +30,8 @@ export interface BatchOptions extends MatchOptions, AskingOptions, Omit<ReadOpti
   threads?: number;
   /** Read once, so that all rows see the same time. */
   clock?: () => Date;
+  /** The zone of `now()` and `today()`; UTC by default. */
+  timeZone?: string;
   /** Adds `counts` to the summary, which slows the batch. */
   counts?: boolean;
   /** `share` is the part of a file that has been read. */
@@ -84,6 +88,7 @@ export async function runBatch(
     refuseLoss();
     const style = styleOf(output, options, source, match.valueFormat.decimal ?? match.valueFormat.presumedDecimal);
     const copied = await copiedColumns(source, style);
+    zoneNamed(options.timeZone ?? "UTC");
     const now = options.clock?.() ?? new Date();
     const job: Job = {
       layout: source.layout,
@@ -92,6 +97,7 @@ export async function runBatch(
       firstColumns: source.columns,
       style,
       now,
+      timeZone: options.timeZone,
       counts: options.counts === true,
     };
     const processor = new Processor(loaded, job);

@@ -21,6 +21,7 @@ export interface Job {
   style: RowStyle;
   /** The one time that every row sees as now. */
   now: Date;
+  timeZone: string | undefined;
   /** Whether to count outcomes and rule hits. */
   counts: boolean;
 }
@@ -54,7 +55,13 @@ export class Processor {
     this.model = model;
     this.job = job;
     this.bind = rowReader(model, job.match);
-    this.options = { ...job.match.selection, exact: "auto", clock: () => job.now, trace: job.counts };
+    this.options = {
+      ...job.match.selection,
+      exact: "auto",
+      clock: () => job.now,
+      timeZone: job.timeZone,
+      trace: job.counts,
+    };
     this.outputs = outputColumns(model, job.match.selection, !job.style.format.startsWith("json"));
     const known = job.copied ?? job.firstColumns;
     this.added = distinctNames([...known, ...this.outputs.map(({ name }) => name), "error"]).slice(known.length);

@@ -1,5 +1,5 @@
 // What a dialect may change: the model, the built-ins, the reading of texts, names and types. The engine knows nothing more.
-import type { Diagnostic } from "../diagnostics/index.ts";
+import type { Diagnostic, DiagnosticCode } from "../diagnostics/index.ts";
 import type { Library } from "../feel/builtins/builtin.ts";
 import type { Node, UnaryTestsNode } from "../feel/syntax/tree.ts";
 import type { KnownNames } from "../feel/syntax/vocabulary.ts";
@@ -58,6 +58,10 @@ export interface Dialect {
   library: Library;
   /** Whether undeclared names read the caller's inputs even in a model that has input data. */
   readsUndeclared: boolean;
+  /** "fail": a decision that meets an error is null, and so is each that reads it. "continue": the null flows on. */
+  onError: "fail" | "continue";
+  /** The codes of the faults that are only warnings. */
+  tolerates?: ReadonlySet<DiagnosticCode>;
   /** Whether inputs are taken as they come, so that their declared types only describe them. */
   trustsInputs?: boolean;
   /** Whether a call that fits no function is null where it stands, and leaves the rest of its expression usable. */

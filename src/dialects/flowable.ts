@@ -100,6 +100,7 @@ export function flowable(): Dialect {
     name: "flowable",
     library,
     readsUndeclared: true,
+    onError: "continue",
     trustsInputs: true,
     bindings,
     quirksOf,

@@ -55,6 +55,7 @@ export function kie(): Dialect {
   return {
     ...trisotech(),
     name: "kie",
+    tolerates: new Set(["null-operand", "missing-entry"]),
     keepsMistyped: true,
     transform: (model) => ({
       ...model,

@@ -28,6 +28,7 @@ export const standard: Dialect = {
   name: "standard",
   library: standardLibrary,
   readsUndeclared: false,
+  onError: "fail",
   transform: (definitions) => definitions,
   parseExpression: (text, { language, known }) =>
     isFeel(language) ? parseExpression(text, known) : foreign(text, language),

@@ -54,7 +54,7 @@ export function evaluate(program: Program, given: Inputs, options: EvaluateOptio
   const limits = tightened(program.limits, options.limits);
   const request = program.request(options);
   const run = new Run(checkInputs(given), model.nodes.length);
-  const outputs = runPass(limits, new Effects(options.clock), request, run, exact, toHost);
+  const outputs = runPass(limits, new Effects(options), request, run, exact, toHost);
   const { diagnostics } = run;
   if (!options.trace) return { outputs, diagnostics };
   const redactor = redact && new Redactor(model, redact, metered(limits, packEntries, run.inputs));
@@ -110,6 +110,7 @@ export function consult<Output>(
     const last = exactly.length - request.outputs.length;
     for (const [index, { name }] of request.outputs.entries())
       setEntry(whole.outputs, name, pack(exactly[last + index]));
+    if (effects.zone !== 0) whole.timeZone = options.timeZone;
     if (options.decision !== undefined) whole.decision = options.decision;
     if (options.service !== undefined) whole.service = options.service;
     if (run.diagnostics.length > 0) whole.diagnostics = [...run.diagnostics];

@@ -1,5 +1,5 @@
 // Reads the caller's inputs: each once, when it is first needed, converted and checked against its type.
-import { diagnostic, isWorthSeeking, misspellingOf } from "../diagnostics/index.ts";
+import { type Diagnostic, diagnostic, isWorthSeeking, misspellingOf, type Severity } from "../diagnostics/index.ts";
 import { interned } from "../feel/host/keys.ts";
 import { fromHost, Reader } from "../feel/host/read.ts";
 import { spend } from "../feel/limits.ts";
@@ -7,16 +7,22 @@ import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Value } from "../feel/values/value.ts";
 import { enforcedType, type GraphNode } from "../resolve/index.ts";
+import { KEY_STEPS } from "./expressions/field.ts";
 import type { Code, Run } from "./expressions/run.ts";
 
 /** Among more unknown keys than this, no misspelling is sought: it would cost seconds, and suggest a chance likeness. */
 const MAX_SUGGESTED_KEYS = 1000;
 
 /** The caller's keys among which a missing input may stand misspelt. `isKnown` tells the names of other inputs. */
-export function unknownKeys(run: Run, isKnown: (name: string) => boolean): readonly string[] {
-  const { session } = run;
-  session.unknownKeys ??= Object.keys(run.inputs).filter((key) => !isKnown(key));
-  return isWorthSeeking(run.diagnostics) && session.unknownKeys.length <= MAX_SUGGESTED_KEYS ? session.unknownKeys : [];
+function unknownKeys({ session, inputs }: Run, isKnown: (name: string) => boolean): readonly string[] {
+  session.unknownKeys ??= Object.keys(inputs).filter((key) => !isKnown(key));
+  return session.unknownKeys;
+}
+
+/** The same, where only a hint depends on them. */
+export function suggestedKeys(run: Run, isKnown: (name: string) => boolean): readonly string[] {
+  const keys = unknownKeys(run, isKnown);
+  return isWorthSeeking(run.diagnostics) && keys.length <= MAX_SUGGESTED_KEYS ? keys : [];
 }
 
 export class Input {
@@ -41,35 +47,50 @@ export class Input {
     return (run) => {
       const known = run.globals[slot];
       if (known !== undefined) return known as Value;
+      if (run.failed !== undefined && run.hasFailed(slot)) return null;
       const raw = this.isInherited && !Object.hasOwn(run.inputs, this.name) ? undefined : run.inputs[this.name];
       return raw === undefined ? absent(run) : this.accept(run, raw);
     };
   }
 
   accept(run: Run, raw: unknown): Value {
+    const { slot } = this.node;
     const result = fromHost(raw, this.subject, this.reader);
-    const value = typeof result === "object" && result instanceof Fault ? this.report(run, result) : result;
-    run.globals[this.node.slot] = value;
-    return value;
+    if (typeof result === "object" && result instanceof Fault)
+      return run.guarded(slot, () => run.fail(this, () => this.describe(result, "error")));
+    run.globals[slot] = result;
+    return result;
+  }
+
+  /** The caller's key that seems to be meant for this input, which was not given. */
+  misspelling(run: Run, isKnown: (name: string) => boolean): string | undefined {
+    const { misspellings } = run.session;
+    if (!misspellings.has(this)) {
+      const keys = unknownKeys(run, isKnown);
+      spend(KEY_STEPS * keys.length);
+      misspellings.set(this, misspellingOf(this.name, keys));
+    }
+    return misspellings.get(this);
   }
 
   /** Reports that the input was not given. Unless the dialect tolerates it, that is an error. */
   missing(run: Run, isKnown: (name: string) => boolean, isTolerated: boolean): null {
     spend(8);
-    if (run.session.reported.has(this)) return null;
-    const near = misspellingOf(this.name, unknownKeys(run, isKnown));
-    if (near !== undefined)
-      return this.report(
-        run,
-        new Fault("misspelt-input", `there is no input ${quote(near)}`, `did you mean ${quote(this.name)}?`),
-      );
-    const message = `${this.subject} was not given, so it counts as null`;
-    const hint = isTolerated ? undefined : "if it has no value, give it as null";
-    return this.report(run, new Fault("missing-input", message, hint), isTolerated);
+    const { session } = run;
+    const isSought = session.misspellings.has(this) || suggestedKeys(run, isKnown).length > 0;
+    const near = isSought ? this.misspelling(run, isKnown) : undefined;
+    const fault =
+      near !== undefined
+        ? new Fault("misspelt-input", `there is no input ${quote(near)}`, `did you mean ${quote(this.name)}?`)
+        : isTolerated
+          ? new Fault("missing-input", `${this.subject} was not given, so it counts as null`)
+          : new Fault("missing-input", `${this.subject} was not given`, "if it has no value, give it as null");
+    if (near !== undefined || !isTolerated) return run.fail(this, () => this.describe(fault, "error"));
+    run.report(this, () => this.describe(fault, "warning"));
+    return null;
   }
 
-  private report(run: Run, { code, message, hint }: Fault, isWarning = false): null {
-    const location = { ...this.node.unit.location, input: this.name };
-    return run.report(this, () => diagnostic(isWarning ? "warning" : "error", code, message, location, hint));
+  private describe({ code, message, hint }: Fault, severity: Severity): Diagnostic {
+    return diagnostic(severity, code, message, { ...this.node.unit.location, input: this.name }, hint);
   }
 }

@@ -1,5 +1,7 @@
 // Runs a part of a model on its own, on values that stand for whatever it reads from outside itself.
+
 import type { Diagnostic } from "../diagnostics/index.ts";
+import { standard } from "../dialects/standard.ts";
 import { spend } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Evaluator, Expr, GraphNode, Local, Reference, UnaryTests } from "../resolve/index.ts";
@@ -25,7 +27,8 @@ function scopeOver(positionOf: PositionOf, node?: GraphNode): Scope {
     const otherwise = scope.compile(reference.otherwise).code;
     return (run) => code(run) ?? otherwise(run);
   }
-  return scopeIn({ suspends: false, tracing: false, node, read, readFree: argument });
+  const dialect = node?.unit.dialect ?? standard;
+  return scopeIn({ suspends: false, tracing: false, dialect, node, read, readFree: argument });
 }
 
 /** `node` is the element that holds the expression. */
@@ -35,7 +38,8 @@ export function compileOperation(expr: Expr, node: GraphNode, positionOf: Positi
   return (args, diagnostics) => {
     const run = new Run({}, 0, undefined, diagnostics);
     run.globals.push(...args);
-    return code(run);
+    const value = code(run);
+    return run.failure && scope.failsClosed ? null : value;
   };
 }
 
@@ -51,7 +55,7 @@ function predicate(tests: UnaryTests): (value: Value) => boolean {
     spend(weight + 4 * tests.tests.length + 40);
     const run = new Run({}, 0);
     run.locals = new Array(size);
-    return test(run, value) === true;
+    return test(run, value) === true && !run.failure;
   };
 }
 

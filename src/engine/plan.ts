@@ -6,6 +6,7 @@ import {
   bottomUp,
   type GraphNode,
   isGiven,
+  isTestedForNull,
   namesOf,
   type Reference,
   type ResolvedModel,
@@ -15,7 +16,7 @@ import { awaited, decide } from "./agents/session.ts";
 import { compileBinding } from "./bindings.ts";
 import { compileWhole } from "./expressions/compile.ts";
 import { attempt } from "./expressions/pending.ts";
-import type { Code, Pending, Run } from "./expressions/run.ts";
+import { type Code, goingOn, type Pending, type Run } from "./expressions/run.ts";
 import type { Scope } from "./expressions/scope.ts";
 import { Input } from "./inputs.ts";
 import { serviceOf } from "./service.ts";
@@ -30,6 +31,7 @@ export class Plan {
   /** By slot, what computes a node's value. */
   private readonly bodies: Code[] = [];
   private readonly readers: Code[] = [];
+  private readonly results: Code[] = [];
   private readonly inputs: Input[] = [];
   private inputNames: Set<string> | undefined;
 
@@ -42,18 +44,21 @@ export class Plan {
 
   private compileNode(node: GraphNode, diagnostics: Diagnostic[]): Code {
     const { model } = this;
+    const { dialect } = node.unit;
     const tracing = this.tracing && node.kind !== "service";
     const read = (reference: Reference, scope: Scope): Code => this.read(reference, scope, tracing);
-    const environment = { suspends: model.hasAgents, tracing, read, node };
+    const environment = { suspends: model.hasAgents, tracing, dialect, read, node };
     const logic = compileWhole(node.logic!, node.errors, environment, diagnostics);
+    if (node.kind === "service") this.results[node.slot] = logic;
     if (node.errors.length === 0 && node.kind === "service") return serviceOf(node, logic, model.nodes.length);
-    const code = node.errors.length === 0 && isGiven(node) ? this.input(node).code(logic) : logic;
+    const own = node.errors.length === 0 && isGiven(node) ? this.input(node).code(logic) : logic;
+    const code: Code = dialect.onError === "continue" ? goingOn(own) : (run) => run.guarded(node.slot, own);
     return tracing && node.kind === "decision" ? (run) => tracerOf(run).decision(node, code, run) : code;
   }
 
   private read(reference: Reference, scope: Scope, tracing: boolean): Code {
     const readerOf = (node: GraphNode): Code => {
-      const code = this.reader(node);
+      const code = node.kind === "input" ? this.fromCaller(node, reference) : this.reader(node);
       if (!tracing || node.kind === "knowledgeModel" || node.kind === "service") return code;
       return (run) => tracerOf(run).read(node, code(run));
     };
@@ -61,6 +66,11 @@ export class Plan {
     if (reference.kind === "given") return this.input(reference.node).code(scope.compile(reference.otherwise).code);
     const given = this.input(reference.input).code(() => null);
     return compileBinding(reference, readerOf, given, scope.site(reference));
+  }
+
+  /** What a service returns, computed within the caller's own run. */
+  resultOf(service: GraphNode): Code {
+    return this.results[service.slot];
   }
 
   /** Gives a node's value, computing it if this evaluation has not yet. */
@@ -75,7 +85,7 @@ export class Plan {
   }
 
   /** Reads a node's value from the caller: that of an input, or of a decision that a service is given. */
-  fromCaller(node: GraphNode): Code {
+  fromCaller(node: GraphNode, site?: Reference): Code {
     const { model } = this;
     const input = this.input(node);
     const isKnown = (name: string): boolean => {
@@ -89,7 +99,10 @@ export class Plan {
       spellings ??= spellingsOf(model, node);
       const raw = findByKeys(run.inputs, spellings);
       if (raw !== undefined) return input.accept(run, raw);
-      return node.element.variable?.optional ? null : input.missing(run, isKnown, model.root.dialect.readsUndeclared);
+      const logic = run.decision?.logic;
+      const mayBeAbsent = node.element.variable?.optional || (site && logic && isTestedForNull(logic, site));
+      if (mayBeAbsent && input.misspelling(run, isKnown) === undefined) return null;
+      return input.missing(run, isKnown, model.root.dialect.readsUndeclared);
     });
   }
 
@@ -100,12 +113,13 @@ export class Plan {
     const isDeep = node.height > MAX_HEIGHT_ON_DEMAND && node.errors.length === 0;
     const { hasAgents } = this.model;
     const compute = (run: Run): Value | Pending => {
+      if (run.failed !== undefined && run.hasFailed(slot)) return null;
       if (isDeep) this.computeBelow(node, run);
       const outer = run.decision;
       if (isDecision) run.decision = node;
       const value = hasAgents ? decide(run, bodies[slot], slot) : bodies[slot](run);
       run.decision = outer;
-      run.globals[slot] = value;
+      if (!run.failed?.has(slot)) run.globals[slot] = value;
       return value;
     };
     const read = (run: Run): Value | Pending => {
@@ -118,9 +132,11 @@ export class Plan {
   /** Computes the deep decisions below a node from the bottom up, whether or not they turn out to be needed. */
   private computeBelow(top: GraphNode, run: Run): void {
     const isOpen = ({ slot, height, errors }: GraphNode): boolean =>
-      height > MAX_HEIGHT_ON_DEMAND && run.globals[slot] === undefined && errors.length === 0;
+      height > MAX_HEIGHT_ON_DEMAND && run.globals[slot] === undefined && !run.failed?.has(slot) && errors.length === 0;
     const open = new Set(top.requires.filter(isOpen));
     for (const node of open) for (const required of node.requires) if (isOpen(required)) open.add(required);
+    const { failure } = run;
     for (const node of bottomUp(open)) if (node.height < top.height) attempt(this.reader(node), run);
+    run.failure = failure;
   }
 }

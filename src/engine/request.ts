@@ -1,11 +1,8 @@
 // A selection of a model's decisions, with the code that reads each.
 import { interned } from "../feel/host/keys.ts";
 import { Context } from "../feel/values/context.ts";
-import { FeelFunction } from "../feel/values/function.ts";
-import type { Value } from "../feel/values/value.ts";
 import type { GraphNode, Selected } from "../resolve/index.ts";
 import type { Code } from "./expressions/run.ts";
-import { Site } from "./expressions/site.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Request extends Selected {
@@ -13,34 +10,37 @@ export interface Request extends Selected {
 }
 
 export function requestOf(plan: Plan, { outputs, service }: Selected): Request {
-  const call = service && callOf(plan, service);
-  function readerOf(node: GraphNode, index: number): Code {
-    if (!call) return plan.reader(node);
-    if (outputs.length === 1) return call;
-    return (run) => {
-      const result = call(run);
-      return result instanceof Context ? result.values[index] : null;
-    };
-  }
+  const readerOf = (node: GraphNode, index: number): Code =>
+    service ? serviceOutput(plan, service, index) : plan.reader(node);
   return {
     service,
     outputs: outputs.map(({ name, node }, index) => ({ name: interned(name), node, read: readerOf(node, index) })),
   };
 }
 
-/** Calls the service as an expression would, with the caller's inputs as its arguments. */
-function callOf(plan: Plan, service: GraphNode): Code {
-  const args = service.parameters.map((node) => plan.fromCaller(node));
-  const site = new Site(service);
-  const read = plan.reader(service);
-  // The result is kept for the other outputs, in a slot past those of the graph.
-  const slot = plan.model.nodes.length;
+/** The caller's own run serves the service, once the decisions that it is given stand in their slots. */
+function serviceOutput(plan: Plan, service: GraphNode, index: number): Code {
+  const { parameters, outputs, errors, logic } = service;
+  const given = parameters.flatMap((node) =>
+    node.kind === "decision" ? { slot: node.slot, read: plan.fromCaller(node) } : [],
+  );
+  const result = plan.resultOf(service);
+  // Each output stands alone, unless they are checked against the service's type together.
+  const isWhole = outputs.length <= 1 || errors.length > 0;
+  const read: Code = isWhole
+    ? result
+    : logic?.kind !== "typed"
+      ? plan.reader(outputs[index])
+      : (run) => {
+          const whole = result(run);
+          return whole instanceof Context ? whole.values[index] : null;
+        };
   return (run) => {
-    if (run.globals[slot] === undefined) {
-      const callee = read(run);
-      run.globals[slot] =
-        callee instanceof FeelFunction ? site.check(run, callee.invoke(args.map((arg) => arg(run)))) : null;
+    for (const { slot, read: fromCaller } of given) {
+      const value = run.guarded(slot, fromCaller);
+      if (run.failure === undefined) run.globals[slot] = value;
+      run.failure = undefined;
     }
-    return run.globals[slot] as Value;
+    return read(run);
   };
 }

@@ -4,7 +4,7 @@ import { FeelFunction } from "../feel/values/function.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { GraphNode } from "../resolve/index.ts";
 import { binder } from "./expressions/functions.ts";
-import { type Code, Run } from "./expressions/run.ts";
+import type { Code } from "./expressions/run.ts";
 import { Site } from "./expressions/site.ts";
 
 const MAX_SLOTS = 1024;
@@ -19,7 +19,7 @@ export function serviceOf(service: GraphNode, result: Code, slots: number): Code
       optional: element.variable?.optional ?? false,
     })),
   };
-  const bind = binder(name, signature, new Site(service));
+  const bind = binder(name, signature, new Site(service, service.unit.dialect));
 
   return (outer) =>
     new FeelFunction(name, [signature], (args, names) => {
@@ -28,8 +28,7 @@ export function serviceOf(service: GraphNode, result: Code, slots: number): Code
       const fault = bind(outer, bound, args, names);
       if (fault) return fault;
       // In a vast graph a service needs few of the slots, and gets them as it goes.
-      const run = new Run(outer.inputs, slots <= MAX_SLOTS ? slots : 0, outer.session, outer.diagnostics);
-      run.decision = outer.decision;
+      const run = outer.inner(slots <= MAX_SLOTS ? slots : 0);
       for (const [index, { slot }] of parameters.entries()) run.globals[slot] = bound[index];
       try {
         checkDepth(++meter.depth);

@@ -1,23 +1,27 @@
 // One FEEL expression on its own, whose names read the caller's inputs.
 import { type Diagnostic, didYouMean } from "../diagnostics/index.ts";
-import { type Clock, Effects, evaluating } from "../feel/effects.ts";
+import { Effects, evaluating, type TimeOptions } from "../feel/effects.ts";
 import { checkInputs, type Inputs } from "../feel/host/inputs.ts";
 import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
 import { asLimitError, type Limits, metered } from "../feel/limits.ts";
 import { hintIn } from "../feel/syntax/hints.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
-import { type Language, type Reference, type ResolvedExpression, resolveExpression } from "../resolve/index.ts";
+import {
+  isTestedForNull,
+  type Language,
+  type Reference,
+  type ResolvedExpression,
+  resolveExpression,
+} from "../resolve/index.ts";
 import { compileWhole } from "./expressions/compile.ts";
 import { type Code, Run } from "./expressions/run.ts";
 import type { Scope } from "./expressions/scope.ts";
-import { Input, unknownKeys } from "./inputs.ts";
+import { Input, suggestedKeys } from "./inputs.ts";
 
-export interface ValueOptions {
+export interface ValueOptions extends TimeOptions {
   /** True gives every number as a `Decimal`; "auto" only those that a double would change. */
   exact?: Exactness;
-  /** Read once, by the first `now()` or `today()`. */
-  clock?: Clock;
 }
 
 export interface FeelResult {
@@ -35,6 +39,7 @@ function compileResolved(
   { logic, unit, inputs: nodes, diagnostics: found }: ResolvedExpression,
   diagnostics: Diagnostic[],
 ): Code {
+  const { dialect } = unit;
   const inputs = nodes.map((node) => new Input(node));
   const isKnown = (key: string): boolean => nodes.some(({ name }) => name === key);
 
@@ -42,17 +47,40 @@ function compileResolved(
     const { slot, name } = reference.kind === "binding" ? reference.input : reference.node;
     const input = inputs[slot];
     if (reference.kind === "given") return input.code(scope.compile(reference.otherwise).code);
-    if (unit.dialect.readsUndeclared) return input.code((run) => input.missing(run, isKnown, true));
+    if (dialect.readsUndeclared) return input.code((run) => input.missing(run, isKnown, true));
     const site = scope.site(reference);
     return input.code((run) => {
+      if (isTestedForNull(logic, reference) && input.misspelling(run, isKnown) === undefined) return null;
       const isNew = !run.session.reported.has(site);
-      const near = isNew ? didYouMean(name, [...unknownKeys(run, () => false), "true", "false", "null"]) : undefined;
-      return site.fail(run, new Fault("unknown-name", `${quote(name)} is not defined`, near ?? hintIn(name)));
+      const near = isNew
+        ? didYouMean(name, [
+            ...suggestedKeys(run, isKnown),
+            ...nodes.map((node) => node.name).filter((key) => key in run.inputs),
+            "true",
+            "false",
+            "null",
+          ])
+        : undefined;
+      return run.fail(site, () =>
+        site.describe(new Fault("unknown-name", `${quote(name)} is not defined`, near ?? hintIn(name)), "error"),
+      );
     });
   }
   diagnostics.push(...found);
   const errors = found.filter(({ severity }) => severity === "error");
-  return compileWhole(logic, errors, { suspends: false, tracing: false, read }, diagnostics);
+  const code = compileWhole(
+    logic,
+    errors,
+    { suspends: false, tracing: false, dialect, root: logic, read },
+    diagnostics,
+  );
+  return (run) => {
+    const value = code(run);
+    const hasFailed = run.failure !== undefined;
+    if (hasFailed) run.confirmErrors();
+    run.conclude();
+    return hasFailed && dialect.onError === "fail" ? null : value;
+  };
 }
 
 export function compileExpression(text: string, language: Language, limits: Limits): CompiledFeel {
@@ -63,7 +91,7 @@ export function compileExpression(text: string, language: Language, limits: Limi
   function evaluate(given: Inputs = {}, options?: ValueOptions): FeelResult {
     const run = new Run(checkInputs(given), resolved.inputs.length);
     try {
-      const value = evaluating(limits, new Effects(options?.clock), () => toHost(code(run), options?.exact));
+      const value = evaluating(limits, new Effects(options), () => toHost(code(run), options?.exact));
       return { value, diagnostics: run.diagnostics };
     } catch (error) {
       const { diagnostic } = asLimitError(error);

@@ -1,11 +1,34 @@
 // What one evaluation takes from the outside world: the time, and the results of impure calls.
+
 import { RulingError } from "../diagnostics/index.ts";
 import { type Limits, metered } from "./limits.ts";
 import type { Fault } from "./values/fault.ts";
-import { type FeelDateTime, fromJsDate } from "./values/temporal.ts";
+import { type FeelDateTime, fromJsDate, type Zone } from "./values/temporal.ts";
 import type { Value } from "./values/value.ts";
+import { isZone } from "./values/zones.ts";
 
 export type Clock = () => Date;
+
+export interface TimeOptions {
+  /** Read once, by the first `now()` or `today()`. */
+  clock?: Clock;
+  /** The zone, such as "Europe/Berlin", in which `now()`, `today()` and a `Date` are read. It is UTC by default. */
+  timeZone?: string;
+}
+
+const UTC: TimeOptions = {};
+
+/** Throws a `RulingError` where there is no such zone. */
+export function zoneNamed(name: string): Zone {
+  if (name === "UTC") return 0;
+  if (typeof name === "string" && isZone(name)) return name;
+  throw new RulingError(
+    "usage",
+    `there is no time zone ${JSON.stringify(name)}`,
+    {},
+    'use an IANA name, such as "Europe/Berlin"',
+  );
+}
 
 /** The results of one impure call, in the order in which it was made. */
 export interface Recording {
@@ -17,13 +40,15 @@ export interface Recording {
 export class Effects {
   /** Impure calls by place and arguments, where they must give the same results in a later pass or a replay. */
   declare readonly journal: Map<string, Recording> | undefined;
+  declare readonly zone: Zone;
   /** How many impure calls were made. A value whose computation made one may not be kept. */
   declare calls: number;
   declare private readonly clock: Clock | undefined;
   declare private reading: Date | undefined;
 
-  constructor(clock?: Clock, journal?: Map<string, Recording>) {
+  constructor({ clock, timeZone }: TimeOptions = UTC, journal?: Map<string, Recording>) {
     this.journal = journal;
+    this.zone = timeZone === undefined ? 0 : zoneNamed(timeZone);
     this.calls = 0;
     this.clock = clock;
     this.reading = undefined;
@@ -38,7 +63,7 @@ export class Effects {
   }
 
   get now(): FeelDateTime {
-    return fromJsDate(this.date);
+    return fromJsDate(this.date, this.zone);
   }
 }
 

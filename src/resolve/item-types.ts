@@ -146,10 +146,14 @@ export class ItemTypes {
 
   private buildOne(unit: Unit, { typeRef, components, functionItem }: ItemDefinition, location: Location): FeelType {
     if (components?.length) {
-      const fields: { name: string; type: FeelType }[] = [];
+      const fields: { name: string; type: FeelType; optional?: boolean }[] = [];
       this.unfilled.push(() => {
         for (const each of components)
-          fields.push({ name: each.name, type: this.build(unit, each, { ...location, entry: each.name }, false) });
+          fields.push({
+            name: each.name,
+            type: this.build(unit, each, { ...location, entry: each.name }, false),
+            ...(each.optional && { optional: true }),
+          });
       });
       return defineType("context", kindBits.context, { fields });
     }

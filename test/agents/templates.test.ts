@@ -13,6 +13,8 @@ describe("as in Go", () => {
   const bindings = Object.fromEntries(Object.keys(fixture.bindings).map((key) => [key, `get value(data, "${key}")`]));
   test.each(fixture.cases)("%j", async (template, expected) => {
     const { prompt, diagnostics } = await render(template!, bindings, fixture.bindings);
+    // Go prints a placeholder for an entry that is not there. No question is asked with one.
+    if (expected?.includes("<no value>")) return expect([prompt, diagnostics[0].code]).toEqual([null, "missing-entry"]);
     expect(prompt).toBe(expected);
     if (expected === null) expect(["invalid-template", "agent-failed"]).toContain(diagnostics[0].code);
   });
@@ -50,8 +52,8 @@ test.each([
   expect(rest).toEqual([]);
 });
 
-test("an entry that a context lacks leaves a warning where it is printed", async () => {
-  expect(codes(await render("{{.x.b}}", { x: "{a: 1}" }))).toEqual(["warning missing-entry"]);
+test("an entry that a context lacks is an error where it is printed", async () => {
+  expect(codes(await render("{{.x.b}}", { x: "{a: 1}" }))).toEqual(["error missing-entry"]);
   expect(codes(await render("{{if .x.b}}!{{end}}", { x: "{a: 1}" }))).toEqual([]);
 });
 

@@ -217,11 +217,16 @@ test("a key far down a JSON file is read, and copied", async () => {
   expect(readFileSync(join(folder, "out.csv"), "utf8")).toMatch(/^X,Y,Out,error\n1,,1,\n.*\n1,2,3,\n$/s);
 });
 
-test("a key that a record leaves out is null, with a warning", async () => {
+test("a key that a record leaves out fails that record, unless the model tests it for null", async () => {
   const model = literal({ X: "number", Y: "number" }, "if Y = null then X else X + Y");
   expect(await batch(model, '{"X":1,"Y":2}\n{"X":1}\n{"X":1,"Y":null}\n')).toMatchObject({
     answers: [3, 1, 1],
-    diagnostics: [{ code: "missing-input", severity: "warning", location: { line: 2 }, count: 1 }],
+    diagnostics: [],
+  });
+  const sum = literal({ X: "number", Y: "number" }, "X + Y");
+  expect(await batch(sum, '{"X":1,"Y":2}\n{"X":1}\n')).toMatchObject({
+    answers: [3, expect.stringContaining('"Y" was not given')],
+    failed: 1,
   });
 });
 
@@ -229,7 +234,7 @@ test("from JSON to JSON, a record keeps its text", async () => {
   const { lines } = await batch(literal({ X: "number" }, "X"), '[{"b": 1.50, "2": -0,\r\n  "X": 1e2}, {\n}, 3]');
   expect(lines).toEqual([
     '{"b": 1.50, "2": -0,"X": 1e2,"Out":100}',
-    '{"Out":null}',
+    expect.stringMatching(/^{"Out":null,"error":".*was not given/),
     '{"Out":null,"error":"this is not a JSON object: 3"}',
   ]);
 });

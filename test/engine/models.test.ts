@@ -37,7 +37,7 @@ describe("inputs", () => {
       { Age: 200, Person },
       'error input-not-allowed: the input "Age" is 200, which is outside its allowed values: [0..130]',
     ],
-    [{ Age: 30, Person: { since: Person.since } }, `warning missing-input: the input's field "tier" was not given`],
+    [{ Age: 30, Person: { since: Person.since } }, `error missing-input: the input's field "tier" was not given`],
     [
       { Age: 30, Person: { since: Person.since, teir: "gold" } },
       'error misspelt-input: the input has an unknown field "teir"',
@@ -58,7 +58,7 @@ describe("inputs", () => {
   });
 
   test.each([
-    ["date", new Date("2026-03-01T10:00:00Z"), "2026-03-01"],
+    ["date", new Date("2026-03-01T00:00:00Z"), "2026-03-01"],
     ["time", "09:00", "09:00:00"],
     ["dateTime", "2026-03-01 09:00+0100", "2026-03-01T09:00:00+01:00"],
     ["date and time", "2026-03-01", "2026-03-01T00:00:00"],

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compileFeel, Decimal, evaluateFeel, loadModel } from "../../src/index.ts";
+import { compileFeel, Decimal, evaluateFeel, hasErrors, loadModel } from "../../src/index.ts";
 import { codes, decision, input, model, table } from "./models.ts";
 
 const load = (logic, more) => loadModel(model([decision("d", logic)], more));
@@ -102,10 +102,23 @@ describe("the index equals a plain scan", () => {
         const plain = loaded.evaluate();
         const { trace, ...traced } = loaded.evaluate({}, { trace: true });
         const outputs = hits.map(({ output }) => output);
+        // A table fails where it has to compare a value with a test of another kind.
+        const failed = plain.diagnostics
+          .filter(({ code }) => code === "type-mismatch")
+          .map(({ location }) => location.decision);
+        const isUnlike = ({ tests }, column) =>
+          tests.some((each) => hasErrors(evaluateFeel(`(${values[column]}) in (${each})`).diagnostics));
+        if (failed.length > 0) expect(rules.some(({ cells }) => cells.some(isUnlike))).toBe(true);
         expect(plain.outputs).toEqual(
-          Object.fromEntries(Object.entries(policies).map(([policy, combine]) => [policy, combine(outputs)])),
+          Object.fromEntries(
+            Object.entries(policies).map(([policy, combine]) => [
+              policy,
+              failed.includes(policy) ? null : combine(outputs),
+            ]),
+          ),
         );
         expect(traced).toEqual(plain);
+        if (failed.includes("C")) return;
         expect(trace.find((each) => each.decision === "C").tables[0].rules.map(({ rule }) => rules[rule - 1])).toEqual(
           hits,
         );
@@ -132,7 +145,7 @@ describe("the index equals a plain scan", () => {
   );
   const type = fc.constantFrom(undefined, undefined, "number", "string", "date", "small");
 
-  test("on the short way, which also leaves no diagnostic out", () => {
+  test("on plain inputs, with no diagnostic left out", () => {
     const constant = (name) => cellOf(name).filter(({ tests }) => !/\?|^\[[^.]*\]$/m.test(tests.join("\n")));
     const rule = fc.tuple(
       fc.constantFrom("number", "string", "date").chain(constant),
@@ -166,7 +179,7 @@ describe("the index equals a plain scan", () => {
     );
   });
 
-  test("on the short way through a structure, whatever its keys and their order", () => {
+  test("through a structure, whatever its keys and their order", () => {
     const mostly = (usual) => fc.oneof({ weight: 8, arbitrary: usual }, raw);
     const value = mostly(fc.constantFrom(0, 1));
     const object = (fields) =>

@@ -126,7 +126,7 @@ describe("no null is silent", () => {
     ["toString", "error unknown-name", '"toString" is not defined'],
     ["uper case(1)", "error unknown-function", 'did you mean "upper case"?'],
     ["order.totl", "error missing-entry", 'did you mean "total"?'],
-    ["order.line2", "warning missing-entry", 'no entry "line2"'],
+    ["order.line2", "error missing-entry", 'no entry "line2"'],
     ["[1][3]", "warning missing-item", "no position 3"],
     ["abs(1, 2)", "error wrong-arguments", "it takes (n)"],
     ['substring(strng: "a")', "error wrong-arguments", 'did you mean "string"?'],
@@ -245,8 +245,12 @@ test.each([
   expect(evaluateFeel(expression)).toMatchObject({ value: null, diagnostics: [{ code }] });
 });
 
-test("a quantifier goes on past an item that is no boolean", () => {
-  const { value, diagnostics } = evaluateFeel("[some x in [1, true] satisfies x, every x in [1, true] satisfies x]");
+test("under Camunda, a quantifier goes on past an item that is no boolean", () => {
+  const { value, diagnostics } = evaluateFeel(
+    "[some x in [1, true] satisfies x, every x in [1, true] satisfies x]",
+    {},
+    { dialect: "camunda" },
+  );
   expect(value).toEqual([true, null]);
   expect(diagnostics).toHaveLength(2);
 });
@@ -282,7 +286,7 @@ test("JSON keeps any key beside a long number", () => {
 test("Camunda reads a time with no seconds", () => {
   const text = '[time("13:30"), date and time("2026-03-31T13:30+01:00")]';
   expect(evaluateFeel(text, {}, { dialect: "camunda" }).value).toEqual(["13:30:00", "2026-03-31T13:30:00+01:00"]);
-  expect(evaluateFeel(text).value).toEqual([null, null]);
+  expect(evaluateFeel(text).value).toBe(null);
 });
 
 test("a key inside an input is a name only after a dot and in a filter", () => {

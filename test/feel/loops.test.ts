@@ -60,7 +60,7 @@ test.each([
       const xs = [...list.slice(0, 24), ...last];
       const result = looped.evaluate({ list, rows, xs });
       const each = xs.map((x) => alone.evaluate({ list, rows, x }));
-      expect(result.value).toEqual(each.map(({ value }) => value));
+      expect(result.value).toEqual(each.some(failed) ? null : each.map(({ value }) => value));
       expect(failed(result)).toBe(each.some(failed));
     }),
     { seed: 20270102, numRuns: 60 },

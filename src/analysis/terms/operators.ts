@@ -28,7 +28,7 @@ export function applying(
     const diagnostics: Diagnostic[] = [];
     let used = 0;
     try {
-      return evaluating({ ...meter.limits, steps: STEPS_A_CALL }, new Effects(() => now), () => {
+      return evaluating({ ...meter.limits, steps: STEPS_A_CALL }, new Effects({ clock: () => now }), () => {
         try {
           return operation(args, diagnostics);
         } finally {

@@ -5,7 +5,7 @@ import type { BatchSummary, ReadOptions, RowFormat } from "../../batch/index.ts"
 import { counted, formatDiagnostic, grouped, RulingError } from "../../diagnostics/index.ts";
 import { type AgentFlags, addAgentOptions, agentFrom } from "../agent-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
-import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
+import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { rowProgress } from "../progress.ts";
@@ -74,7 +74,7 @@ async function run(model: string, rows: string, flags: Flags): Promise<void> {
     columns: flags.column,
     types: flags.type,
     inputs: await readInputs(flags),
-    clock: flags.now,
+    ...timeOptions(flags),
     agent: undefined,
     makeAgent: () => agentFrom(flags),
     concurrency: flags.agentConcurrency,

@@ -1,4 +1,5 @@
 // `ruling diff`: says what a change of a model does to its answers, by proof and on real data.
+
 import { type Command, Option } from "commander";
 import type { BacktestSummary } from "../../batch/backtest.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
@@ -8,7 +9,7 @@ import type { ReadOptions } from "../../rows/source.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { ALL, type AnalysisFlags, addBudgetOption } from "../analysis-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
-import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
+import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { rowProgress } from "../progress.ts";
@@ -64,7 +65,7 @@ async function backtest(models: [Model, Model], flags: Flags): Promise<BacktestS
     hasAgents: !!flags.maxCalls && models.some(({ hasAgents }) => hasAgents),
   });
   const progress = rowProgress();
-  const options = { ...flags, agent: undefined, ...agents, clock: flags.now, onProgress: progress.show };
+  const options = { ...flags, agent: undefined, ...agents, ...timeOptions(flags), onProgress: progress.show };
   const running = flags.records
     ? backtestRecords(models, flags.records, options)
     : backtestRows(models, flags.rows!, {

@@ -1,10 +1,11 @@
 // `ruling eval`: evaluates a model on one set of inputs.
+
 import { type Command, Option } from "commander";
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import { explain, formatValue } from "../../engine/trace/explain.ts";
 import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
-import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
+import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printable, printJson, printLine, reportDiagnostics } from "../output.ts";
 import { addRecordOptions, checkRecordFlags, type RecordFlags, writeRecord } from "../record-options.ts";
@@ -45,7 +46,8 @@ export function define(command: Command): void {
 
 async function run(path: string, flags: Flags): Promise<void> {
   const model = await loadModelFile(path, modelOptions(flags));
-  const { decision, service, now: clock } = flags;
+  const { decision, service } = flags;
+  const { clock, timeZone } = timeOptions(flags);
   const inputs = await readInputs(flags);
   checkRecordFlags(model, path, inputs, flags);
   const asking = flags.whyNot === undefined ? undefined : await import("../why-not.ts");
@@ -57,6 +59,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     decision,
     service,
     clock,
+    timeZone,
     trace: flags.explain || !!question,
     exact: "auto",
   });

@@ -1,8 +1,9 @@
 // `ruling feel`: evaluates one expression, or each line typed at a prompt.
+
 import type { Command } from "commander";
 import { formatValue } from "../../engine/trace/explain.ts";
 import { evaluateFeel, type Inputs } from "../../index.ts";
-import { addInputOptions, type InputFlags, readInputs } from "../input-options.ts";
+import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addLanguageOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printable, printJson, printLine, reportDiagnostics } from "../output.ts";
 
@@ -40,7 +41,7 @@ async function run(expression: string | undefined, flags: Flags, command: Comman
 }
 
 function answer(expression: string, inputs: Inputs, flags: Flags): void {
-  const result = evaluateFeel(expression, inputs, { ...modelOptions(flags), clock: flags.now, exact: "auto" });
+  const result = evaluateFeel(expression, inputs, { ...modelOptions(flags), ...timeOptions(flags), exact: "auto" });
   if (flags.json) printJson(result);
   else printLine(formatValue(printable(result.value)));
   reportDiagnostics(result.diagnostics, flags);

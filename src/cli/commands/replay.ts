@@ -63,5 +63,6 @@ function inWords(difference: Difference): string {
   if (difference.kind === "model") return "the model has changed since the record was made";
   if (difference.kind === "question") return `${difference.decision} asks a question that the record does not answer`;
   const shown = (value: HostValue | undefined): string => (value === undefined ? "no output" : formatValue(value));
-  return `${difference.decision} was ${shown(difference.recorded)}, and is now ${shown(difference.replayed)}`;
+  const { decision, recorded, replayed, reason } = difference;
+  return `${decision} was ${shown(recorded)}, and is now ${shown(replayed)}${reason ? `, because ${reason}` : ""}`;
 }

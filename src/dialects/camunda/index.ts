@@ -36,6 +36,7 @@ export function camunda(version: 7 | 8 | undefined, model?: Definitions): Dialec
     name: origin.version === 7 ? "camunda7" : "camunda",
     library,
     readsUndeclared: true,
+    onError: "continue",
     trustsInputs: true,
     toleratesBadCalls: true,
     bindings: (decision) => bindingsOf(decision, origin, readsPath),

@@ -43,7 +43,7 @@ export function compileAgent(expr: AgentExpr, scope: Scope): Compiled {
   const validator = expr.validator && scope.compile(expr.validator);
   const fallback = expr.fallback && scope.compile(expr.fallback).code;
   const prompt = { ...expr.location, text: source.promptTemplate };
-  const missingEntry = new Fault("missing-entry", "the prompt prints an entry that its context lacks, as <no value>");
+  const missingEntry = new Fault("missing-entry", "the prompt prints an entry that its context lacks");
   const unopened = new Pending(box);
   scope.frame.weight += 400;
 
@@ -68,7 +68,8 @@ export function compileAgent(expr: AgentExpr, scope: Scope): Compiled {
     const fault = box.fallback
       ? new Fault("agent-fallback", `${cause}, so ${quote(box.fallback)} stands in`, hint)
       : new Fault(onFailure === "null" ? "agent-null" : "agent-failed", `${cause}, so the answer is null`, hint);
-    run.report(question, () => site.describe(fault, onFailure === "error" ? "error" : "warning"));
+    if (onFailure === "error") run.fail(question, () => site.describe(fault, "error"));
+    else run.report(question, () => site.describe(fault, "warning"));
     const result = fallback ? fallback(run) : null;
     if (tracing) tracerOf(run).agent({ question, outcome: onFailure, failure: cause, result });
     return result;
@@ -77,12 +78,17 @@ export function compileAgent(expr: AgentExpr, scope: Scope): Compiled {
   return computed((run) => {
     const { session } = run;
     if (!(session instanceof InquirySession) || !session.inquiry.opened.has(box)) return awaited(run, unopened);
-    const inputs = toHost(bind(run), "auto") as Record<string, HostValue>;
+    const { failure } = run;
+    const bound = bind(run);
+    // A question that rests on an error is not worth its cost.
+    if (run.failure !== failure && scope.failsClosed) return null;
+    const inputs = toHost(bound, "auto") as Record<string, HostValue>;
     const question = session.inquiry.questionOf(box, inputs, run.decision);
-    if (question.missing)
-      run.report(missingEntry, () =>
-        scope.site({ location: prompt, ...question.missing }).describe(missingEntry, "warning"),
-      );
+    if (question.missing) {
+      const printed = scope.site({ location: prompt, ...question.missing });
+      if (scope.failsClosed) return run.fail(missingEntry, () => printed.describe(missingEntry, "error"));
+      run.report(missingEntry, () => printed.describe(missingEntry, "warning"));
+    }
     const judge = judgeIn(run);
     for (const attempt of question.attempts) {
       const result = attempt.error === undefined && attempt.attempt <= box.maxRetries ? judge(attempt) : undefined;

@@ -2,7 +2,7 @@
 import type { Agent, AgentTally } from "../../agents/agent.ts";
 import { askAll, leaveUnasked } from "../../agents/ask.ts";
 import { RulingError } from "../../diagnostics/index.ts";
-import { type Clock, Effects, type Recording } from "../../feel/effects.ts";
+import { Effects, type Recording, type TimeOptions } from "../../feel/effects.ts";
 import type { Inputs } from "../../feel/host/inputs.ts";
 import type { Exactness } from "../../feel/host/write.ts";
 import type { Limits } from "../../feel/limits.ts";
@@ -42,7 +42,7 @@ export interface Job<Output> {
   limits: Limits;
   request: Request;
   inputs: Inputs;
-  options: AgentOptions & { clock?: Clock; exact?: Exactness; trace?: boolean };
+  options: AgentOptions & TimeOptions & { exact?: Exactness; trace?: boolean };
   convert: Convert<Output>;
   past?: Past;
 }
@@ -72,14 +72,14 @@ export class Consultation<Output> {
   private waits: Waits | undefined;
 
   constructor(job: Job<Output>) {
-    const { agent, concurrency = 1, maxQuestions = 100_000, clock } = job.options;
+    const { agent, concurrency = 1, maxQuestions = 100_000 } = job.options;
     if (agent !== undefined && typeof agent !== "function")
       throw new RulingError("usage", "the agent must be a function");
     if (!(concurrency >= 1 && maxQuestions >= 0))
       throw new RulingError("usage", "concurrency must be a number from 1, and maxQuestions one from 0");
     this.job = job;
     this.journal = job.past?.journal ?? new Map();
-    this.effects = new Effects(clock, this.journal);
+    this.effects = new Effects(job.options, this.journal);
     this.inquiry = new Inquiry(this.effects, job.limits, maxQuestions);
     this.run = this.newRun();
   }

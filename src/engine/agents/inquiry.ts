@@ -91,6 +91,7 @@ export class Inquiry {
       run.decision = decision;
       this.apart(() => judge(attempt));
       run.decision = undefined;
+      run.failure = undefined;
     };
   }
 

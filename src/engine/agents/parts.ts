@@ -47,7 +47,7 @@ export class Parts {
     const { decision } = run;
     const locals = run.locals.slice();
     const keep = (value: Value | undefined): void => {
-      if (slot !== undefined) run.globals[slot] = value;
+      if (slot !== undefined && !run.failed?.has(slot)) run.globals[slot] = value;
     };
     const part = new Part(() => {
       Object.assign(run, { decision, locals });
@@ -55,6 +55,7 @@ export class Parts {
         return attempt(rest, run);
       } finally {
         run.decision = undefined;
+        run.failure = undefined;
       }
     }, keep);
     this.settle(part, pending, from);

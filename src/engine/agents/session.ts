@@ -51,6 +51,6 @@ export function outputWaits(run: Run, pending: Pending): void {
   for (const box of pending.questions().keys()) {
     const message = "an agent's answer is needed, which evaluate cannot wait for: use evaluateAsync";
     const hint = "await model.evaluateAsync(inputs, { agent })";
-    run.report(box, () => diagnostic("error", "agent-needed", message, { ...(box as AgentBox).location }, hint));
+    run.fail(box, () => diagnostic("error", "agent-needed", message, { ...(box as AgentBox).location }, hint));
   }
 }

@@ -1,17 +1,16 @@
 // Compiles paths and filters: everything that reaches into a value.
 
-import { didYouMean, isWorthSeeking, misspellingOf } from "../../diagnostics/index.ts";
 import { checkDepth, spend, spendOnList } from "../../feel/limits.ts";
-import { Context, type Shape } from "../../feel/values/context.ts";
+import { Context } from "../../feel/values/context.ts";
 import { Fault } from "../../feel/values/fault.ts";
-import { notBoolean, propertyHint } from "../../feel/values/hints.ts";
+import { notBoolean } from "../../feel/values/hints.ts";
 import { type FeelNumber, isNumber } from "../../feel/values/number.ts";
 import { indexAt, noSuchPosition } from "../../feel/values/position.ts";
-import { describe, quote } from "../../feel/values/print.ts";
 import { properties } from "../../feel/values/properties.ts";
 import { isList, type List, type Value } from "../../feel/values/value.ts";
 import type { Expr, ExprOf } from "../../resolve/index.ts";
 import { type Compiled, computed, folded } from "./compiled.ts";
+import { Field } from "./field.ts";
 import { restart } from "./invariants.ts";
 import { narrowingOf } from "./joins.ts";
 import { deferred, gathering } from "./pending.ts";
@@ -21,73 +20,16 @@ import type { Site } from "./site.ts";
 
 const NULL_LIST = new Fault("null-operand", "cannot filter or index null");
 
-/** Finds one key in contexts, and remembers where it lay in the last shape. */
-class Field {
-  declare private readonly name: string;
-  declare private readonly site: Site;
-  declare private shape: Shape | undefined;
-  declare private index: number;
-
-  constructor(name: string, site: Site) {
-    this.name = name;
-    this.site = site;
-    this.shape = undefined;
-    this.index = -1;
-  }
-
-  /** The entry's value; undefined where the value is no context, or has no such entry. */
-  of(run: Run, value: Value): Value | undefined {
-    if (!(value instanceof Context)) return undefined;
-    const { shape } = value;
-    if (shape !== this.shape) {
-      const index = shape.indexOf(this.name);
-      if (index >= shape.given) return this.missing(run, value, true);
-      this.shape = shape;
-      this.index = index;
-    }
-    return this.index < 0 ? undefined : value.values[this.index];
-  }
-
-  /** `declared` says that an input's type has the field, and the caller left it out. */
-  missing(run: Run, holder: Value, declared = false): null {
-    const { site, name } = this;
-    // What made the holder null has most likely been said, and each of its paths would only say it again.
-    if (holder === null && run.diagnostics.length > 0) return null;
-    return site.once(run, () => {
-      if (!(holder instanceof Context)) {
-        const fault = new Fault(
-          "missing-entry",
-          `${describe(holder)} has no entry ${quote(name)}`,
-          propertyHint(holder, name),
-        );
-        return site.describe(fault, holder === null ? "warning" : "error");
-      }
-      const { keys, undeclared } = holder.shape;
-      const candidates = !isWorthSeeking(run.diagnostics) ? [] : declared ? undeclared : keys;
-      const near = misspellingOf(name, candidates);
-      const fault = declared
-        ? fieldNotGiven(name, near)
-        : new Fault("missing-entry", `${describe(holder)} has no entry ${quote(name)}`, didYouMean(name, candidates));
-      return site.describe(fault, near === undefined ? "warning" : "error");
-    });
-  }
-}
-
-function fieldNotGiven(name: string, misspelt: string | undefined): Fault {
-  if (misspelt === undefined)
-    return new Fault("missing-input", `the input's field ${quote(name)} was not given, so it counts as null`);
-  return new Fault(
-    "misspelt-input",
-    `the input has an unknown field ${quote(misspelt)}`,
-    `did you mean ${quote(name)}?`,
-  );
-}
-
 export function compileItemField(expr: ExprOf<"item field">, scope: Scope): Compiled {
   const { name, otherwise } = expr;
   const items = expr.items.map((item) => scope.readForField(item, name));
-  const fields = items.map(() => new Field(name, scope.site(expr)));
-  const outer: Code = otherwise ? scope.compile(otherwise).code : (run) => fields[0].missing(run, items[0](run));
+  const fields = items.map(() => new Field(expr, scope));
+  const missing: Code = (run) => {
+    // For another item that lacks the field this may be an error, so a loop must not keep the null.
+    run.unreported++;
+    return fields[0].missing(run, items[0](run), true);
+  };
+  const outer = otherwise ? scope.compile(otherwise).code : missing;
   return computed(items.reduceRight<Code>((next, item, index) => fieldOr(fields[index], item, next), outer));
 }
 
@@ -100,18 +42,24 @@ export function borrowed(expr: Expr, scope: Scope): Compiled | undefined {
 
 function fieldOr(field: Field, item: Code, next: Code): Code {
   return (run) => {
-    const value = field.of(run, item(run));
+    const value = field.of(run, item(run), true);
     return value === undefined ? next(run) : value;
   };
 }
 
-/** With `probing` the path is only compared with null, so that a missing entry is expected. */
-export function compilePath(expr: ExprOf<"path">, scope: Scope, probing = false): Compiled {
+const isInItem = (expr: Expr): boolean =>
+  expr.kind === "path"
+    ? isInItem(expr.base)
+    : expr.kind === "item field" &&
+      expr.otherwise?.kind !== "node" &&
+      (expr.name === "item" || expr.otherwise?.kind !== "local");
+
+export function compilePath(expr: ExprOf<"path">, scope: Scope): Compiled {
   const { name } = expr;
-  const site = scope.site(expr);
-  const base = probing && expr.base.kind === "path" ? compilePath(expr.base, scope, true) : scope.compile(expr.base);
+  const base = scope.compile(expr.base);
   const { code } = base;
-  const field = new Field(name, site);
+  const field = new Field(expr, scope);
+  const isItem = isInItem(expr);
   const property = properties.get(name);
 
   /** Over a list, a path gives null for the items that lack the entry. Only where all do is it worth a word. */
@@ -122,22 +70,22 @@ export function compilePath(expr: ExprOf<"path">, scope: Scope, probing = false)
     let found = false;
     for (let index = 0; index < list.length; index++) {
       const item = list[index];
-      let value = field.of(run, item);
+      let value = field.of(run, item, true);
       if (value === undefined) value = isList(item) ? project(run, item, depth + 1) : property?.(item);
       found ||= value !== undefined;
       result[index] = value ?? null;
     }
-    if (!found && list.length > 0) field.missing(run, list[0]);
+    if (!found && list.length > 0) field.missing(run, list[0], true);
     return result;
   }
 
   return folded([base], (run) => {
     const holder = code(run);
-    const entry = field.of(run, holder);
+    const entry = field.of(run, holder, isItem);
     if (entry !== undefined) return entry;
     if (isList(holder)) return project(run, holder, 0);
     const value = property?.(holder);
-    return value !== undefined ? value : probing ? null : field.missing(run, holder);
+    return value !== undefined ? value : field.missing(run, holder, isItem);
   });
 }
 

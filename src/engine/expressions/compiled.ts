@@ -61,7 +61,7 @@ export function folded(operands: readonly Compiled[], code: Code): Compiled {
   if (operands.some((operand) => operand.constant === undefined)) return computed(code);
   const run = new Run({}, 0);
   const value = inAdvance(() => code(run));
-  return value === undefined || run.diagnostics.length > 0 ? computed(code) : constant(value);
+  return value === undefined || run.diagnostics.length > 0 || run.failure ? computed(code) : constant(value);
 }
 
 const REPEATED_ERRORS = 20;
@@ -70,7 +70,7 @@ const REPEATED_ERRORS = 20;
 export function failing(errors: readonly Diagnostic[]): Code {
   const repeated = errors.slice(0, REPEATED_ERRORS);
   return (run) => {
-    for (const error of repeated) run.report(error, () => error);
+    for (const error of repeated) run.fail(error, () => error);
     return null;
   };
 }

@@ -46,12 +46,13 @@ export function keptIfInvariant(scope: Scope, innermost: Loop, compile: () => Co
     if (kept !== undefined && !hides(run, run.locals[askedSlot] as number)) return kept as Value;
     const effects = currentEffects();
     const before = effects.calls + run.unreported;
+    const { failure } = run;
     const since = ++run.ticks;
     const value = code(run);
     let asked = 0;
     for (let index = 0; index < crossed.length; index++)
       if ((run.locals[crossed[index].askedAt] as number) >= since) asked |= 1 << index;
-    if (effects.calls + run.unreported === before && !hides(run, asked)) {
+    if (effects.calls + run.unreported === before && run.failure === failure && !hides(run, asked)) {
       run.locals[slot] = value;
       run.locals[askedSlot] = asked;
     }

@@ -7,8 +7,7 @@ import { notBoolean } from "../../feel/values/hints.ts";
 import * as numbers from "../../feel/values/number.ts";
 import { Range } from "../../feel/values/range.ts";
 import type { Value } from "../../feel/values/value.ts";
-import { type ExprOf, isNull } from "../../resolve/index.ts";
-import { compilePath } from "./access.ts";
+import { type Expr, type ExprOf, testedForNullBy } from "../../resolve/index.ts";
 import { type Compiled, computed, constant, folded } from "./compiled.ts";
 import { compileEstimated, formula, withFormula } from "./formulas.ts";
 import { deferred, gathering } from "./pending.ts";
@@ -47,11 +46,21 @@ export function compileNegation(expr: ExprOf<"negation">, scope: Scope): Compile
   return withFormula(compiled, formula("*", [operand, constant(-1)], exact));
 }
 
+/** What is compared with null may well be null by one of FEEL's errors, as `date(text)` may. */
+function compileNullTested(expr: Expr, scope: Scope): Compiled {
+  const compiled = scope.compile(expr);
+  const { code } = compiled;
+  const isExpected = scope.failsClosed ? expr.kind !== "node" && expr.kind !== "local" : expr.kind === "path";
+  return isExpected && compiled.constant === undefined ? computed((run) => run.quietly(code)) : compiled;
+}
+
 export function compileComparison(expr: ExprOf<"comparison">, scope: Scope): Compiled {
   const { operator } = expr;
-  const first =
-    expr.left.kind === "path" && isNull(expr.right) ? compilePath(expr.left, scope, true) : scope.compile(expr.left);
-  const [operands, site] = [[first, scope.compile(expr.right)], scope.site(expr)];
+  const tested = testedForNullBy(expr);
+  const operands = [expr.left, expr.right].map((side) =>
+    side === tested ? compileNullTested(side, scope) : scope.compile(side),
+  );
+  const site = scope.site(expr);
   const [left, right] = scope.operands(operands);
   if (operator === "=" || operator === "!=") {
     const wanted = operator === "=";
@@ -118,12 +127,20 @@ export function compileLogic(expr: ExprOf<"and" | "or">, scope: Scope): Compiled
   const suspends = scope.environment.suspends && operands.some((operand) => operand.constant === undefined);
   const codes = operands.map(({ code }) => (suspends ? deferred(code) : code));
   const subject = `an operand of "${expr.kind}"`;
+  const { failsClosed } = scope;
   const code: Code = (run) => {
+    const { failure } = run;
     let result: boolean | null = !decisive;
     for (let index = 0; index < codes.length; index++) {
+      const before = run.failure;
       const value = codes[index](run);
-      if (value === decisive) return decisive;
-      if (value !== !decisive) result = value === null ? null : sites[index].fail(run, notBoolean(subject, value));
+      if (run.failure !== before && failsClosed) result = null;
+      else if (value === decisive) {
+        // This operand settles the result, whatever the others would have been.
+        if (failsClosed) run.failure = failure;
+        return decisive;
+      } else if (value !== !decisive)
+        result = value === null ? null : sites[index].fail(run, notBoolean(subject, value));
     }
     return result;
   };
@@ -143,14 +160,18 @@ export function compileIf(expr: ExprOf<"if">, scope: Scope): Compiled {
   if (open.length === 0 || open[0].condition.constant === true) return open[0]?.then ?? last;
   const cases = open.map(({ condition, then, site }) => ({ test: condition.code, then: then.code, site }));
   const otherwise = last.code;
+  const { failsClosed } = scope;
   return computed((run) => {
+    const { failure } = run;
     for (let index = 0; index < cases.length; index++) {
       const { test, then, site } = cases[index];
       const value = test(run);
+      // A branch might ask an agent, or call the host, for nothing.
+      if (run.failure !== failure && failsClosed) return null;
       if (value === true) return then(run);
       if (value === false || value === null) continue;
       site.fail(run, notBoolean("a condition", value));
-      if (isBoxed) return null;
+      if (isBoxed || failsClosed) return null;
     }
     return otherwise(run);
   });

@@ -10,11 +10,14 @@ const THROW_STEPS = 300;
 export const cutShort = new WeakMap<object, Pending>();
 
 export function attempt(code: Code, run: Run): Value | Pending {
+  const { failure } = run;
   try {
     return code(run);
   } catch (error) {
     if (!(error instanceof Pending)) throw error;
     spend(THROW_STEPS);
+    // The code will run again, and meet its errors again if they still count.
+    run.failure = failure;
     return error;
   }
 }

@@ -1,8 +1,10 @@
 // The state of one evaluation, which every compiled closure receives.
+
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import type { Inputs } from "../../feel/host/inputs.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { GraphNode } from "../../resolve/index.ts";
+import { diagnosticsOf, type Failure, withoutFeelErrors } from "./failure.ts";
 
 /** A compiled expression. */
 export type Code = (run: Run) => Value;
@@ -46,23 +48,25 @@ const MAX_PER_DECISION = 100;
 
 /** What an evaluation shares with the decision services that it calls. Most evaluations never need one. */
 export class Session {
-  /** What has been reported already, so that a loop reports a fault once. */
-  readonly reported = new Set<object>();
-  failed = false;
+  /** What has been reported already, by its cause, so that a loop reports a fault once. */
+  readonly reported = new Map<object, Diagnostic>();
+  /** The errors that no output is known to rest on. Those that are left at the end become warnings. */
+  readonly tentative = new Set<Diagnostic>();
+  /** Whether a dialect has gone on after an error. */
+  wentOn = false;
   /** The caller's keys that are the names of no input. */
   unknownKeys: readonly string[] | undefined;
+  /** For each input that was not given, the key that seems to be meant for it. */
+  readonly misspellings = new Map<object, string | undefined>();
   /** What the innermost loop or list is waiting for. */
   waiting: Pending[] = [];
-  /** By decision, how many diagnostics it gave, and whether one was an error. */
-  private tallies: Map<GraphNode | undefined, { count: number; failed: boolean }> | undefined;
+  private readonly counts = new Map<GraphNode | undefined, number>();
 
-  /** Counts a decision's diagnostic, and says whether to keep it. A first error is always kept. */
-  admits(decision: GraphNode | undefined, isError: boolean): boolean {
-    this.failed ||= isError;
-    this.tallies ??= new Map();
-    const { count, failed } = this.tallies.get(decision) ?? { count: 0, failed: false };
-    this.tallies.set(decision, { count: count + 1, failed: failed || isError });
-    return count < MAX_PER_DECISION || (isError && !failed);
+  /** Counts a decision's diagnostic, and says whether to keep it. */
+  admits(decision: GraphNode | undefined): boolean {
+    const count = this.counts.get(decision) ?? 0;
+    this.counts.set(decision, count + 1);
+    return count < MAX_PER_DECISION;
   }
 
   /** Runs a loop that may wait for an agent. An evaluation that asks one has `rest` find the later turns' questions. */
@@ -81,6 +85,8 @@ export class Run {
   declare locals: (Value | Pending)[];
   /** The decision that is being computed. */
   declare decision: GraphNode | undefined;
+  /** By slot, the errors of the inputs and decisions that have failed. These have no value among `globals`. */
+  declare failed: Map<number, Failure> | undefined;
   /** Rises whenever a loop computes a value that it hopes to keep. */
   declare ticks: number;
   /** How many faults went unreported. A value whose computation met one may not be kept. */
@@ -88,6 +94,9 @@ export class Run {
   /** Names the decision whose faults are not reported just now. */
   declare private muted: { decision: GraphNode | undefined } | undefined;
   declare private shared: Session | undefined;
+  /** The evaluation's own run. A function may be called across the edge of a service, so that one keeps all errors. */
+  declare private root: Run;
+  declare private errors: Failure | undefined;
 
   constructor(inputs: Inputs, globals: number, session?: Session, diagnostics: Diagnostic[] = []) {
     this.inputs = inputs;
@@ -95,10 +104,30 @@ export class Run {
     this.diagnostics = diagnostics;
     this.locals = NO_LOCALS;
     this.decision = undefined;
+    this.root = this;
+    this.errors = undefined;
+    this.failed = undefined;
     this.ticks = 0;
     this.unreported = 0;
     this.muted = undefined;
     this.shared = session;
+  }
+
+  /** A run for one call of a decision service, with slots of its own. */
+  inner(globals: number): Run {
+    const run = new Run(this.inputs, globals, this.session, this.diagnostics);
+    run.root = this.root;
+    run.decision = this.decision;
+    return run;
+  }
+
+  /** The errors that the decision which is being computed has met so far. */
+  get failure(): Failure | undefined {
+    return this.root.errors;
+  }
+
+  set failure(failure: Failure | undefined) {
+    this.root.errors = failure;
   }
 
   get session(): Session {
@@ -106,29 +135,103 @@ export class Run {
     return this.shared;
   }
 
-  /** Runs code with no word on its own faults. Decisions and inputs that it is the first to need still report theirs. */
+  /**
+   * Runs code in which FEEL's own errors are expected: one makes it null, with no word. Inputs and decisions that fail
+   * within it still count.
+   */
   quietly(code: Code): Value {
-    const { muted } = this;
+    const { muted, failure } = this;
     this.muted = { decision: this.decision };
     try {
-      return code(this);
+      const value = code(this);
+      if (this.failure === failure) return value;
+      this.failure = withoutFeelErrors(this.failure, failure);
+      return null;
     } finally {
       this.muted = muted;
     }
   }
 
+  private get isMuted(): boolean {
+    const isMuted = this.muted !== undefined && this.muted.decision === this.decision;
+    if (isMuted) this.unreported++;
+    return isMuted;
+  }
+
   /** Adds a diagnostic, unless one was added for the same `cause`. */
-  report(cause: object, describe: () => Diagnostic): null {
+  report(cause: object, describe: () => Diagnostic): Diagnostic {
     const { session, decision } = this;
-    if (session.reported.has(cause)) return null;
-    const diagnostic = describe();
-    if (this.muted && this.muted.decision === decision && diagnostic.location.input === undefined) {
-      this.unreported++;
-      return null;
+    let diagnostic = session.reported.get(cause);
+    if (!diagnostic) {
+      const described = describe();
+      diagnostic = { ...described, location: { ...(decision && { decision: decision.name }), ...described.location } };
+      session.reported.set(cause, diagnostic);
+      if (diagnostic.severity === "error") session.tentative.add(diagnostic);
+      if (session.admits(decision)) this.diagnostics.push(diagnostic);
     }
-    session.reported.add(cause);
-    const location = decision ? { decision: decision.name, ...diagnostic.location } : { ...diagnostic.location };
-    if (session.admits(decision, diagnostic.severity === "error")) this.diagnostics.push({ ...diagnostic, location });
+    return diagnostic;
+  }
+
+  warn(cause: object, describe: () => Diagnostic): null {
+    if (!this.isMuted) this.report(cause, describe);
     return null;
   }
+
+  /** Notes an error in the decision that is being computed. With no `describe`, an earlier error explains it. */
+  fail(cause: object, describe: (() => Diagnostic) | undefined, isFeelError = false): null {
+    const diagnostic = !describe || (isFeelError && this.isMuted) ? undefined : this.report(cause, describe);
+    this.failure = { previous: this.failure, diagnostic, isFeelError };
+    return null;
+  }
+
+  /** Runs what computes a slot with a list of errors of its own. If it meets any, the slot fails, and so does its reader. */
+  guarded(slot: number, code: Code): Value {
+    const outer = this.failure;
+    this.failure = undefined;
+    const value = code(this);
+    const failure = this.failure as Failure | undefined;
+    this.failure = outer;
+    if (failure === undefined) return value;
+    this.failed ??= new Map();
+    this.failed.set(slot, failure);
+    this.hasFailed(slot);
+    return null;
+  }
+
+  /** Whether the slot has failed. If so, the decision that reads it fails too. */
+  hasFailed(slot: number): boolean {
+    const cause = this.failed?.get(slot);
+    if (cause) this.failure = { previous: this.failure, cause };
+    return cause !== undefined;
+  }
+
+  /** Takes the errors met so far as final, and gives their diagnostics. At least one of them is listed. */
+  confirmErrors(): Diagnostic[] {
+    const errors = diagnosticsOf(this.failure!);
+    this.failure = undefined;
+    for (const error of errors) this.session.tentative.delete(error);
+    const listed = new Set(errors);
+    if (!this.diagnostics.some((each) => listed.has(each))) this.diagnostics.push(...errors.slice(-1));
+    return errors;
+  }
+
+  /** Ends the evaluation. An error that no output rests on, as in `error or true`, is only a warning. */
+  conclude(): void {
+    if (this.shared) for (const diagnostic of this.shared.tentative) diagnostic.severity = "warning";
+  }
+}
+
+/** For a dialect that goes on after an error: the errors stand, and the value does too. */
+export function goingOn(code: Code): Code {
+  return (run) => {
+    const outer = run.failure;
+    run.failure = undefined;
+    const value = code(run);
+    if (run.failure !== undefined) {
+      run.confirmErrors();
+      run.session.wentOn = true;
+    }
+    run.failure = outer;
+    return value;
+  };
 }

@@ -1,5 +1,7 @@
 // Where the compiler keeps each local: a slot in the frame of a decision or a function.
+
 import type { Location } from "../../diagnostics/index.ts";
+import type { Dialect } from "../../dialects/index.ts";
 import { spendOnList } from "../../feel/limits.ts";
 import type { List, Value } from "../../feel/values/value.ts";
 import type { Expr, GraphNode, Local, Origin, Reference } from "../../resolve/index.ts";
@@ -14,8 +16,11 @@ export interface Environment {
   /** Whether evaluation may meet an unanswered question. */
   suspends: boolean;
   tracing: boolean;
+  dialect: Dialect;
   /** The element whose logic it is. */
   node?: GraphNode;
+  /** For an expression on its own: all of it. */
+  root?: Expr;
   read(reference: Reference, scope: Scope): Code;
   /** Reads a local that is declared outside what is being compiled. */
   readFree?(local: Local): Code;
@@ -142,7 +147,11 @@ export class Scope {
   }
 
   site({ location, start, end }: Origin): Site {
-    return new Site({ location: this.place ?? location, start, end });
+    return new Site({ location: this.place ?? location, start, end }, this.environment.dialect);
+  }
+
+  get failsClosed(): boolean {
+    return this.environment.dialect.onError === "fail";
   }
 
   /** The code of operands that are all needed, to be run in this order. */

@@ -1,4 +1,5 @@
 // A place in a model where something can go wrong. It turns a fault into null and a diagnostic.
+
 import {
   type Diagnostic,
   type DiagnosticCode,
@@ -6,6 +7,7 @@ import {
   type Location,
   type Severity,
 } from "../../diagnostics/index.ts";
+import type { Dialect } from "../../dialects/index.ts";
 import { Halt, spend } from "../../feel/limits.ts";
 import { incomparable } from "../../feel/values/compare.ts";
 import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
@@ -23,12 +25,17 @@ const warnings: ReadonlySet<DiagnosticCode> = new Set([
   "empty-list",
 ]);
 
+/** These errors are not FEEL's own, so a test for null does not swallow them. */
+const ofTheModel: ReadonlySet<DiagnosticCode> = new Set(["hit-policy", "missing-logic", "host-function"]);
+
 export class Site {
   declare private readonly origin: Origin;
+  declare private readonly dialect: Dialect;
   /** Stands for this site's lesser diagnostics, so that a warning does not hide a later error. */
   declare private lesser: object | undefined;
 
-  constructor(origin: Origin) {
+  constructor(origin: Origin, dialect: Dialect) {
+    this.dialect = dialect;
     this.origin = origin;
     this.lesser = undefined;
   }
@@ -52,30 +59,29 @@ export class Site {
     return fault.value;
   }
 
-  fail(run: Run, fault: Fault): null {
+  fail(run: Run, fault: Fault, isFeelError = !ofTheModel.has(fault.code)): null {
     spend(FAULT_STEPS + 2 * fault.message.length);
     if (fault instanceof FatalFault) throw new Halt(fault.code, fault.message, this.location, fault.hint);
-    if (run.session.reported.has(this)) return null;
-    if (warnings.has(fault.code)) return this.warn(run, () => fault);
-    if (fault.code === "null-operand" && run.session.failed) {
+    const { code } = fault;
+    if (warnings.has(code) || this.dialect.tolerates?.has(code)) return this.warn(run, () => fault);
+    if (code === "null-operand") {
+      if (run.failure) return run.fail(this, undefined, true);
       // An earlier error explains the null. One warning in each decision that it reaches shows its way.
-      return run.diagnostics.at(-1)?.location.decision === run.decision?.name ? null : this.warn(run, () => fault);
+      if (run.session.wentOn && this.dialect.onError === "continue")
+        return run.diagnostics.at(-1)?.location.decision === run.decision?.name ? null : this.warn(run, () => fault);
     }
-    return run.report(this, () => this.describe(fault, "error"));
+    return run.fail(this, () => this.describe(fault, "error"), isFeelError);
   }
 
   /** The fault is only put into words the first time, since a filter may meet a million nulls. */
   warn(run: Run, fault: () => Fault): null {
-    return this.once(run, () => this.describe(fault(), "warning"));
-  }
-
-  once(run: Run, describe: () => Diagnostic): null {
     spend(8);
     this.lesser ??= {};
-    return run.report(this.lesser, describe);
+    return run.warn(this.lesser, () => this.describe(fault(), "warning"));
   }
 
   cannotCompare(run: Run, a: Value, b: Value): null {
-    return a === null || b === null ? this.warn(run, () => incomparable(a, b)) : this.fail(run, incomparable(a, b));
+    if (a !== null && b !== null) return this.fail(run, incomparable(a, b));
+    return run.failure ? null : this.warn(run, () => incomparable(a, b));
   }
 }

@@ -20,6 +20,8 @@ export interface EvaluationRecord extends Selection {
   dialect?: DialectName;
   /** The time of the evaluation, which `now()` gave or would have given. */
   clock: string;
+  /** Absent for UTC. */
+  timeZone?: string;
   inputs: JsonObject;
   outputs: JsonObject;
   diagnostics?: Diagnostic[];

@@ -2,7 +2,7 @@
 
 import type { Agent } from "../../agents/agent.ts";
 import { type Json, type JsonObject, mapEntries, unpack } from "../../agents/pack.ts";
-import { RulingError } from "../../diagnostics/index.ts";
+import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { Recording } from "../../feel/effects.ts";
 import type { Inputs } from "../../feel/host/inputs.ts";
 import { isRecord } from "../../feel/host/json.ts";
@@ -29,8 +29,8 @@ export interface ReplayOptions extends AgentOptions {
 
 export type Difference =
   | { kind: "model"; recorded: string; replayed: string }
-  /** A side is absent where it has no such output. */
-  | { kind: "output"; decision: string; recorded?: HostValue; replayed?: HostValue }
+  /** A side is absent where it has no such output. `reason` is given where the replayed one has failed. */
+  | { kind: "output"; decision: string; recorded?: HostValue; replayed?: HostValue; reason?: string }
   /** A question that the record does not hold. */
   | { kind: "question"; decision: string; prompt: string };
 
@@ -56,6 +56,7 @@ export function checkRecord(data: unknown, file?: string): EvaluationRecord {
     model: typeof data.model === "string",
     file: typeof model === "string",
     clock: typeof data.clock === "string" && !Number.isNaN(Date.parse(data.clock)),
+    timeZone: typeof (data.timeZone ?? "") === "string",
     inputs: isRecord(data.inputs),
     outputs: isRecord(data.outputs),
     questions: isListOf(
@@ -150,6 +151,12 @@ function standIn(value: Json, type: FeelType = anyType): Json {
     : value;
 }
 
+/** A record may hold an answer that rested on an error, as the first release gave them. */
+function reasonFor(decision: string, diagnostics: readonly Diagnostic[]): { reason: string } | undefined {
+  const error = diagnostics.find(({ severity, location }) => severity === "error" && location.decision === decision);
+  return error && { reason: `a decision that meets an error is null: ${error.message}` };
+}
+
 /** Evaluates on the record's inputs, clock, impure calls and answers. With no `agent`, it makes no call. */
 export async function replay(model: Model, data: EvaluationRecord, options: ReplayOptions = {}): Promise<Replay> {
   const { program } = model as CompiledModel;
@@ -162,7 +169,7 @@ export async function replay(model: Model, data: EvaluationRecord, options: Repl
   const { record: again, ...result } = await consult(
     program,
     { ...inputs, ...options.inputs },
-    { ...options, decision, service, record: true, clock: () => new Date(record.clock) },
+    { ...options, decision, service, timeZone: record.timeZone, record: true, clock: () => new Date(record.clock) },
     toHost,
     metered(program.limits, () => pastOf(record, hash === record.model, strange)),
   );
@@ -181,6 +188,7 @@ export async function replay(model: Model, data: EvaluationRecord, options: Repl
       decision: name,
       ...(recorded !== undefined && { recorded: unpack(recorded) as HostValue }),
       ...(replayed !== undefined && { replayed: unpack(replayed) as HostValue }),
+      ...(replayed === null && reasonFor(name, result.diagnostics)),
     });
   }
   const unanswered = again!.questions?.filter(({ unasked }) => unasked !== undefined).length ?? 0;

@@ -27,11 +27,13 @@ export function compileTable(table: Table, scope: Scope): Compiled {
   const site = scope.site(table);
   const resolve = (run: Run, hits: readonly number[]): Value => site.check(run, applyHitPolicy(hits, outputs, run));
   const { suspends, tracing } = scope.environment;
+  const { failsClosed } = scope;
   const steps = 20 + (10 + (index.words >> 2)) * columns.length;
 
-  /** The value of each column, selected in the index; undefined where one does not fit its column. */
+  /** The value of each column, selected in the index; undefined where one has failed, or does not fit its column. */
   function select(run: Run): (Value | Pending)[] | undefined {
     spend(steps);
+    const { failure } = run;
     // All are read first, because an expression may run this same table through a recursive call.
     const values = new Array<Value | Pending>(columns.length);
     for (let column = 0; column < columns.length; column++) {
@@ -41,6 +43,7 @@ export function compileTable(table: Table, scope: Scope): Compiled {
       if (accepted === undefined) return undefined;
       values[column] = accepted;
     }
+    if (run.failure !== failure && failsClosed) return undefined;
     for (let column = 0; column < columns.length; column++) {
       const value = values[column];
       const lookUp = index.columns[column];
@@ -52,7 +55,7 @@ export function compileTable(table: Table, scope: Scope): Compiled {
           columns[column].reportUntestable(run, value as Value, lookUp.classes);
       }
     }
-    return values;
+    return run.failure !== failure && failsClosed ? undefined : values;
   }
 
   function hitsOf(run: Run, values: readonly (Value | Pending)[]): readonly number[] {

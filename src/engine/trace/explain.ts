@@ -39,12 +39,13 @@ function explainDecision({
   omitted,
   agents = [],
   notAsked = [],
+  failed,
   result,
 }: DecisionTrace): string {
   return [
-    `${oneLine(decision)} = ${brief(result)}`,
+    `${oneLine(decision)} = ${brief(result)}${failed ? ", by an error" : ""}`,
     ...Object.entries(reads).map(([name, value]) => `  read ${oneLine(name)} = ${brief(value)}`),
-    ...tables.flatMap(explainTable),
+    ...tables.filter(({ inputs }) => !failed || inputs.some(({ value }) => value !== undefined)).flatMap(explainTable),
     ...(omitted ? [`  and ${omitted} more runs that matched the same rules`] : []),
     ...agents.slice(0, LISTED_RULES).flatMap(explainAgent),
     ...(agents.length > LISTED_RULES ? [`  and ${agents.length - LISTED_RULES} more questions`] : []),

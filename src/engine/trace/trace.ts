@@ -27,6 +27,8 @@ export interface DecisionTrace {
   agents?: AgentTrace[];
   /** The agent decisions that it could have needed, and did not. */
   notAsked?: NotAsked[];
+  /** Set where it is null because it met an error. */
+  failed?: true;
   result: HostValue;
 }
 
@@ -107,6 +109,7 @@ export function traceOf(run: Run, model: ResolvedModel, exact: Exactness, redact
         agents: Array.from(agents.values(), (each) => agentTrace(each, shown(node, each.result), redactor)),
       }),
       ...(notAsked && { notAsked }),
+      ...(decision.failed && { failed: true }),
       result: shown(node, result),
     };
   });

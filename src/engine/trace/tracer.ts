@@ -28,6 +28,7 @@ export interface DecisionRun {
   tables: TableRun[];
   omitted: number;
   agents: Map<BoxQuestion, AgentRun>;
+  failed?: true;
   result: Value;
 }
 
@@ -57,6 +58,7 @@ export class Tracer {
     this.current = entry;
     try {
       entry.result = code(run);
+      if (run.failed?.has(node.slot)) entry.failed = true;
     } catch (error) {
       // What a decision had read when it was halted explains the halt.
       if (error instanceof Halt) this.decisions.push(entry);

@@ -24,8 +24,9 @@ export function put(context: Context, keys: List, value: Value, makesWay = false
   const { shape, values } = context;
   const index = shape.indexOf(key);
   spend(100 + 16 * values.length);
-  if (index < 0) return new Context(new Shape(shape.keys.concat(key)), values.concat([entry]));
-  return new Context(index < shape.given ? shape : new Shape(shape.keys), values.with(index, entry));
+  if (index >= 0 && index < shape.given) return new Context(shape, values.with(index, entry));
+  if (shape.given < values.length) return Context.merged([context, Context.from([[key, entry]])]);
+  return new Context(new Shape(shape.keys.concat(key)), values.concat([entry]));
 }
 
 /** With `lastWins`, as in Camunda, a key may come twice. */
@@ -89,6 +90,6 @@ export const contextFunctions = [
     run: (contexts: (Context | null)[]) =>
       contexts.includes(null)
         ? new Fault("null-operand", "cannot merge a context and null")
-        : Context.from(contexts.flatMap((context) => context!.entries())),
+        : Context.merged(contexts as Context[]),
   }),
 ];

@@ -1,4 +1,6 @@
 // JavaScript values to FEEL values, converted and checked against a type in one pass.
+import { misspellingOf } from "../../diagnostics/index.ts";
+import { currentEffects } from "../effects.ts";
 import { checkDepth, checkStringLength, spend, spendOnList } from "../limits.ts";
 import { Context, Shape } from "../values/context.ts";
 import { Fault } from "../values/fault.ts";
@@ -107,8 +109,12 @@ export class Reader {
   private readInstance(raw: object, depth: number): Value {
     if (raw instanceof Date) {
       if (Number.isNaN(raw.getTime())) throw new Unreadable("an invalid Date");
-      const moment = fromJsDate(raw);
-      return this.type.kinds === kindBits.date ? moment.date : this.type.kinds === kindBits.time ? moment.time : moment;
+      const moment = fromJsDate(raw, currentEffects().zone);
+      if (this.type.kinds === kindBits.time) return new FeelTime(moment.time.seconds, moment.time.nanos, moment.offset);
+      // `new Date(2027, 2, 1)` in Berlin is still February in UTC, so only the start of a day stands for that day.
+      const startsDay =
+        fromJsDate(new Date(raw.getTime() - 1), moment.time.zone).date.epochDay !== moment.date.epochDay;
+      return this.type.kinds === kindBits.date && startsDay ? moment.date : moment;
     }
     // decimal.js knows its copies by a property, which plain data may have too.
     if (Decimal.isDecimal(raw) && typeof raw.toExponential === "function") return readDigits(raw.toExponential());
@@ -146,7 +152,7 @@ export class Reader {
 
   private layoutFor(raw: object): Layout {
     const keys: string[] = [];
-    for (const key in raw) keys.push(key);
+    for (const key in raw) if ((raw as Record<string, unknown>)[key] !== undefined) keys.push(key);
     const same = (other: Layout): boolean =>
       other.keys.length === keys.length && other.keys.every((key, at) => key === keys[at]);
     const layout = this.layouts.find(same) ?? newLayout(keys, this.type);
@@ -163,7 +169,12 @@ function newLayout(keys: string[], { fields = [] }: FeelType): Layout {
   const declared = new Map(fields.map(({ name, type }) => [name, type]));
   const readers = keys.map((key) => new Reader(declared.get(key) ?? anyType));
   const undeclared = keys.filter((key) => !declared.delete(key));
-  return { keys, readers, shape: new Shape([...keys, ...declared.keys()], keys.length, undeclared) };
+  // An optional field that is absent counts as given, and null, unless it seems to be misspelt.
+  const optional = fields.filter(
+    ({ name, optional }) => optional && declared.has(name) && misspellingOf(name, undeclared) === undefined,
+  );
+  const given = [...keys, ...optional.map(({ name }) => name).filter((name) => declared.delete(name))];
+  return { keys, readers, shape: new Shape([...given, ...declared.keys()], given.length, undeclared, true) };
 }
 
 /** The object as a context, or undefined where it has other keys than the layout. */
@@ -175,8 +186,10 @@ function readEntries(raw: object, { keys, readers, shape }: Layout, depth: numbe
   try {
     // V8 reads `raw[key]` within `for…in` straight from the object's own layout, with no look-up.
     for (const key in raw) {
+      const entry = (raw as Record<string, unknown>)[key];
+      if (entry === undefined) continue;
       if (key !== keys[index]) return undefined;
-      values[index] = readers[index].read((raw as Record<string, unknown>)[key], depth + 1);
+      values[index] = readers[index].read(entry, depth + 1);
       index++;
     }
   } catch (error) {
@@ -237,5 +250,7 @@ const spellings: Record<number, string> = {
 };
 
 function spellingHint({ value, type }: Mismatch): string | undefined {
+  if (value instanceof FeelDateTime && type.kinds === kindBits.date)
+    return 'a Date counts as a date only at midnight in the evaluation\'s time zone: set `timeZone`, or write the date as "2026-03-31"';
   return typeof value === "string" ? spellings[type.kinds] : undefined;
 }

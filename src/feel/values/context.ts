@@ -11,11 +11,14 @@ export class Shape {
   declare readonly given: number;
   /** The keys that an input has beyond those of its type. */
   declare readonly undeclared: readonly string[];
+  /** Whether the caller gave it. */
+  declare readonly isInput: boolean;
   declare private positions: Map<string, number> | undefined;
   declare private scans: number;
   declare private characters: number;
 
-  constructor(keys: readonly string[], given = keys.length, undeclared = keys) {
+  constructor(keys: readonly string[], given = keys.length, undeclared = keys, isInput = false) {
+    this.isInput = isInput;
     this.keys = keys;
     this.given = given;
     this.undeclared = undeclared;
@@ -59,6 +62,18 @@ export class Context {
     const map = new Map(entries);
     spend(150 + 40 * map.size);
     return new Context(new Shape([...map.keys()]), [...map.values()]);
+  }
+
+  /** The contexts laid over each other. A field that an input left out hides no value, and stays absent. */
+  static merged(contexts: readonly Context[]): Context {
+    const given = new Map(contexts.flatMap((each) => each.entries().slice(0, each.shape.given)));
+    const absent = new Set(
+      contexts.flatMap(({ shape }) => shape.keys.slice(shape.given).filter((key) => !given.has(key))),
+    );
+    spend(150 + 40 * given.size);
+    const keys = [...given.keys()];
+    const shape = new Shape([...keys, ...absent], keys.length, keys, absent.size > 0);
+    return new Context(shape, [...given.values(), ...Array.from(absent, () => null)]);
   }
 
   get bit(): number {

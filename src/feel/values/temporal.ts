@@ -150,9 +150,9 @@ export function atInstant(epochDay: number, seconds: number, nanos: number, zone
     : new FeelDateTime(date, new FeelTime(floorModulo(local, SECONDS_A_DAY), nanos, zone), offset);
 }
 
-export function fromJsDate(date: Date): FeelDateTime {
+export function fromJsDate(date: Date, zone: Zone = 0): FeelDateTime {
   const milliseconds = date.getTime();
-  return atInstant(0, Math.floor(milliseconds / 1000), floorModulo(milliseconds, 1000) * 1e6, 0) as FeelDateTime;
+  return atInstant(0, Math.floor(milliseconds / 1000), floorModulo(milliseconds, 1000) * 1e6, zone) as FeelDateTime;
 }
 
 /** Whole seconds from `b` to `a`, or NaN where one is tied to UTC and the other is not. */

@@ -26,7 +26,7 @@ export interface FeelType {
   kinds: number;
   /** The type of a list's items or of a range's ends. */
   item: FeelType | undefined;
-  fields: readonly { name: string; type: FeelType }[] | undefined;
+  fields: readonly { name: string; type: FeelType; optional?: boolean }[] | undefined;
   /** The parameters and result of a function. */
   signature: { parameters: readonly FeelType[]; result: FeelType } | undefined;
   constraints: readonly Constraint[];
@@ -115,8 +115,9 @@ export function findMismatch(value: Value, type: FeelType, withConstraints = tru
     spend(4 * fields.length + 4);
     const { keys } = value.shape;
     for (let index = 0; index < fields.length; index++) {
-      const { name, type: fieldType } = fields[index];
+      const { name, type: fieldType, optional } = fields[index];
       const field = keys[index] === name ? value.values[index] : value.get(name);
+      if (field === undefined && optional) continue;
       if (field === undefined) return { value, type, path: "", missingField: name };
       const inner = findMismatch(field, fieldType, withConstraints, depth + 1);
       if (inner) return { ...inner, path: `.${name}${inner.path}` };
