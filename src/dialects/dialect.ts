@@ -54,7 +54,7 @@ export interface TableQuirks {
 
 export interface Dialect {
   /** Those that are no `DialectName` are chosen by a file's markers alone. */
-  name: DialectName | "flowable" | "signavio" | "kie" | "trisotech";
+  name: DialectName | "flowable" | "signavio" | "kie" | "trisotech" | "zen";
   library: Library;
   /** Whether undeclared names read the caller's inputs even in a model that has input data. */
   readsUndeclared: boolean;
@@ -64,6 +64,10 @@ export interface Dialect {
   tolerates?: ReadonlySet<DiagnosticCode>;
   /** Whether inputs are taken as they come, so that their declared types only describe them. */
   trustsInputs?: boolean;
+  /** Whether an absent entry is null, and a column's value of another kind than its cells matches none, with no word. */
+  readsLoosely?: boolean;
+  /** The name of the input that holds all of the caller's inputs as one context. */
+  wholeInput?: string;
   /** Whether a call that fits no function is null where it stands, and leaves the rest of its expression usable. */
   toleratesBadCalls?: boolean;
   /** By default a decision goes by its name and by its variable's. */
@@ -73,7 +77,7 @@ export interface Dialect {
   conversionOf?(decision: Decision): Conversion;
   quirksOf?(table: DecisionTable): TableQuirks;
   /** The model that the engine runs. The given one is left as it is. */
-  transform(definitions: Definitions, diagnostics: Diagnostic[]): Definitions;
+  transform(definitions: Definitions, diagnostics: Diagnostic[], isImported: boolean): Definitions;
   parseExpression(text: string, place: TextPlace): Node;
   parseUnaryTests(text: string, place: TextPlace): UnaryTestsNode;
 }

@@ -6,8 +6,8 @@ import { spend } from "../feel/limits.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Value } from "../feel/values/value.ts";
-import { enforcedType, type GraphNode } from "../resolve/index.ts";
 import { KEY_STEPS } from "./expressions/field.ts";
+import { enforcedType, type GraphNode, isWholeInput } from "../resolve/index.ts";
 import type { Code, Run } from "./expressions/run.ts";
 
 /** Among more unknown keys than this, no misspelling is sought: it would cost seconds, and suggest a chance likeness. */
@@ -44,6 +44,7 @@ export class Input {
   /** Gives the input's value. Where the caller gave none, `absent` runs. */
   code(absent: Code): Code {
     const { slot } = this.node;
+    if (isWholeInput(this.node)) return (run) => (run.globals[slot] as Value) ?? this.accept(run, run.inputs);
     return (run) => {
       const known = run.globals[slot];
       if (known !== undefined) return known as Value;

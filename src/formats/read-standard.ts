@@ -1,4 +1,4 @@
-// Reads a model from DMN XML or VDJ, whichever the source is.
+// Reads a model from DMN XML, VDJ or JDM, whichever the source is.
 //
 // Markdown brings the whole grammar of spreadsheets with it. So the build gives `loadModel` this reader, in place of
 // read.ts, in browsers and in the command, which loads Markdown's reader only when it meets such a file.
@@ -7,10 +7,11 @@ import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
 import { isRecord } from "../feel/host/json.ts";
 import type { Definitions } from "../model/index.ts";
 import { readDmn } from "./dmn/read.ts";
+import { isJdm, readJdm } from "./jdm/read.ts";
 import { isMarkdown, isSource, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
 import { readVdj } from "./vdj/read.ts";
 
-/** DMN XML, VDJ or Markdown as text or bytes, a VDJ object, or a model that is already read. */
+/** DMN XML, VDJ, JDM or Markdown as text or bytes, a VDJ or JDM object, or a model that is already read. */
 export type ModelSource = Source | object;
 
 export interface ReadOptions extends SourceOptions {
@@ -29,14 +30,14 @@ export function readModel(source: ModelSource, options: ReadOptions = {}, readMa
   const { file, diagnostics = [] } = options;
   if (!isSource(source)) {
     if (isDefinitions(source)) return source;
-    if (isRecord(source)) return readVdj(source, file, diagnostics);
+    if (isRecord(source)) return readJson(source, file, diagnostics);
     throw new RulingError("not-a-model", "a model must be given as text, bytes or a VDJ object", placeIn(file));
   }
   const text = sourceText(source, options, "--model-encoding");
   const first = /\S/.exec(text)?.[0];
   if (first && isMarkdown(text, file)) return readMarkdown(text, file, diagnostics);
   if (first === "<") return readDmn(text, file, diagnostics);
-  if (first === "{" || first === "[") return readVdj(parseJson(text, file), file, diagnostics);
+  if (first === "{" || first === "[") return readJson(parseJson(text, file), file, diagnostics);
   if (!first) throw new RulingError("not-a-model", "the model is empty", placeIn(file));
   const isPath = file === undefined && /^.{1,300}\.(dmn|xml|vdj|json|md|csv|xlsx)$/i.test(text);
   const hint = isPath
@@ -48,12 +49,15 @@ export function readModel(source: ModelSource, options: ReadOptions = {}, readMa
   throw new RulingError("not-a-model", message, placeIn(file), hint);
 }
 
+const readJson = (json: unknown, file: string | undefined, diagnostics: Diagnostic[]): Definitions =>
+  isJdm(json) ? readJdm(json, file) : readVdj(json, file, diagnostics);
+
 function isDefinitions(value: unknown): value is Definitions {
   const lists = ["imports", "itemDefinitions", "inputData", "decisions", "knowledgeModels", "decisionServices"];
   return isRecord(value) && [...lists, "knowledgeSources"].every((key) => Array.isArray(value[key]));
 }
 
-/** Every number in VDJ is a small whole one, so JSON.parse loses no digit. */
+/** No number in VDJ or JDM has many digits, so JSON.parse loses no digit. */
 function parseJson(text: string, file: string | undefined): unknown {
   try {
     return JSON.parse(text);

@@ -53,7 +53,7 @@ export function resolveSyntax(node: Node, scope: Scope, self?: string): Expr {
     case "invalid":
       return scope.error(new Fault(node.code, node.message, node.hint), at);
     case "name":
-      return resolveName(node.name, scope, at);
+      return node.isInput ? resolveInput(node.name, scope, at) : resolveName(node.name, scope, at);
     case "list":
       return { kind: "list", items: node.items.map(of), ...at };
     case "context": {
@@ -104,8 +104,10 @@ export function resolveSyntax(node: Node, scope: Scope, self?: string): Expr {
       }));
       return resolveLoop({ kind: node.kind, iterators, body: part(node.body), isBoxed: false }, scope, at);
     }
-    case "path":
-      return importedMember(node, scope, at) ?? { kind: "path", base: of(node.base), name: node.name, ...at };
+    case "path": {
+      const isLoose = scope.environment.unit.dialect.readsLoosely;
+      return importedMember(node, scope, at) ?? { kind: "path", base: of(node.base), name: node.name, isLoose, ...at };
+    }
     case "filter":
       return resolveFilter(of(node.base), part(node.condition), conditions.has(node.condition.kind), scope, at);
     case "call":
@@ -161,6 +163,12 @@ function resolveName(name: string, scope: Scope, at: Origin): Expr {
   return items.length > 0 ? inItems(given) : given;
 }
 
+/** The whole input is read, but is not one that a caller gives. */
+function resolveInput(name: string, { environment }: Scope, at: Origin): Expr {
+  const node = environment.undeclared!(name, name !== environment.unit.dialect.wholeInput);
+  return { kind: "given", node, otherwise: literal(null, at), ...at };
+}
+
 function unknownName(name: string, scope: Scope): Fault {
   const { rule, text } = scope.location;
   const isBareCell = rule !== undefined && text?.trim() === name;
@@ -174,7 +182,7 @@ function unknownName(name: string, scope: Scope): Fault {
 
 /** `Import.Element` is one name. */
 function importedMember({ base, name }: NodeOf<"path">, scope: Scope, at: Origin): Expr | undefined {
-  return base.kind === "name" && !scope.lookUp(base.name).local
+  return base.kind === "name" && !base.isInput && !scope.lookUp(base.name).local
     ? scope.environment.resolve?.(at, base.name, name)
     : undefined;
 }

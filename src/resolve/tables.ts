@@ -124,7 +124,17 @@ function inputColumn(parts: TableParts, column: number, subject: Local, conversi
     cells.push(tests ? { negated: node.negated, tests } : ANYTHING);
   });
   const check = typeCheck(type, `the column ${quote(name)}`, scope, conversion);
-  return { name, value, check, cells, formulas, cellOfRule, ...scope.inner({ text: expression.text }).origin() };
+  const isLoose = scope.environment.unit.dialect.readsLoosely === true;
+  return {
+    name,
+    value,
+    isLoose,
+    check,
+    cells,
+    formulas,
+    cellOfRule,
+    ...scope.inner({ text: expression.text }).origin(),
+  };
 }
 
 function outputColumn(parts: TableParts, column: number, conversion?: Conversion): OutputColumn {

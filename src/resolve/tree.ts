@@ -133,6 +133,8 @@ interface Column {
 
 export interface InputColumn extends Column, Origin {
   readonly value: Expr;
+  /** Whether a value of a kind that no cell names is no fault. */
+  readonly isLoose: boolean;
   /** The distinct cells. One that is not constant stands here as `-`, and in `formulas` at the same position. */
   readonly cells: readonly ConstantCell[];
   readonly formulas: ReadonlyMap<number, UnaryTests>;
@@ -179,7 +181,8 @@ export type Expr = Origin &
     /** `partial` is set where the body reads the results so far. */
     | { kind: "for"; iterators: readonly Iterator[]; body: Expr; partial: Local | undefined }
     | { kind: "some" | "every"; iterators: readonly Iterator[]; body: Expr; isBoxed: boolean }
-    | { kind: "path"; base: Expr; name: string }
+    /** One that `isLoose` reads only a context's entry, and is null with no word for anything else. */
+    | { kind: "path"; base: Expr; name: string; isLoose?: boolean }
     /** Unless it `isPredicate`, the condition may turn out to be a position. */
     | { kind: "filter"; base: Expr; item: Local; condition: Expr; isPredicate: boolean }
     /** `signatures` are those that the call fits, and the arguments stand in their order. */
@@ -305,6 +308,10 @@ export function allParts(root: Expr | undefined): Expr[] {
 export function partsOfKind<Kind extends Expr["kind"]>(root: Expr | undefined, kind: Kind): ExprOf<Kind>[] {
   return allParts(root).filter((expr): expr is ExprOf<Kind> => expr.kind === kind);
 }
+
+/** Whether its value is the caller's whole object of inputs. */
+export const isWholeInput = ({ kind, unit, name }: GraphNode): boolean =>
+  kind === "input" && unit.dialect.wholeInput === name;
 
 export const isNull = (expr: Expr): boolean => expr.kind === "literal" && expr.value === null;
 

@@ -29,7 +29,7 @@ export function linkUnits(root: Document, linker: Linker, diagnostics: Diagnosti
       const dialect = linker.dialectOf(document.definitions);
       const location = document.file === undefined ? {} : { file: document.file };
       const found: Diagnostic[] = [];
-      const definitions = dialect.transform(document.definitions, found);
+      const definitions = dialect.transform(document.definitions, found, document !== root);
       for (const each of found) diagnostics.push({ ...each, location: { ...location, ...each.location } });
       const unit = { definitions, dialect, library: linker.libraryOf(dialect), location, path, imports: [] };
       units.set(document.definitions, { unit, document });

@@ -13,6 +13,7 @@ import { type Compiled, computed, constant, failing, folded } from "./compiled.t
 import { compileCall, compileFunction } from "./functions.ts";
 import { keptIfInvariant } from "./invariants.ts";
 import { compileFor, compileQuantifier } from "./loops.ts";
+import { compileLoosePath } from "./loose-path.ts";
 import {
   compileArithmetic,
   compileBetween,
@@ -116,7 +117,7 @@ function compileKind(expr: Exclude<Expr, { kind: "literal" }>, scope: Scope): Co
     case "every":
       return compileQuantifier(expr, scope);
     case "path":
-      return compilePath(expr, scope);
+      return expr.isLoose ? compileLoosePath(expr, scope) : compilePath(expr, scope);
     case "filter":
       return compileFilter(expr, scope);
     case "builtin call":

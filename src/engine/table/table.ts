@@ -51,7 +51,7 @@ export function compileTable(table: Table, scope: Scope): Compiled {
       else {
         const valueClass = lookUp.classes.classOf(value as Value);
         lookUp.select(valueClass);
-        if (valueClass === OTHER_CLASS && inputs[column].formulas.size === 0)
+        if (valueClass === OTHER_CLASS && inputs[column].formulas.size === 0 && !inputs[column].isLoose)
           columns[column].reportUntestable(run, value as Value, lookUp.classes);
       }
     }

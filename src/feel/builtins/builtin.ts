@@ -3,6 +3,7 @@ import type { Operation } from "../values/estimate.ts";
 import type { Fault } from "../values/fault.ts";
 import type { Parameter, Signature } from "../values/function.ts";
 import type { Rounding } from "../values/number.ts";
+import type { Comparison } from "../values/range.ts";
 import { builtinTypes, defineType, type FeelType, listType } from "../values/type.ts";
 import { kindBits, type Value } from "../values/value.ts";
 
@@ -26,6 +27,11 @@ export interface Declaration {
   expects?: (args: readonly { kind: number; value: Value | undefined }[]) => readonly number[];
   /** Set on one that is meant for a first argument that may be null. */
   testsForNull?: boolean;
+  /**
+   * Set on one that compares its first argument with its second, or with `operand`, as FEEL's operator does wherever
+   * that gives true or false. `otherwise` is its result for all other values, if it has only one.
+   */
+  test?: { operator: Comparison | "in"; operand?: Value; otherwise?: boolean };
   /** Gives a faster body for one call, from those of its arguments that are constant. The others are undefined. */
   prepare?: (constants: readonly (Value | undefined)[]) => Declaration["run"] | undefined;
   /** Shown in the reference, with the result that it gives. */
@@ -80,6 +86,7 @@ export function builtin({
   operation,
   expects,
   testsForNull,
+  test,
   prepare,
   example,
   run,
@@ -99,6 +106,7 @@ export function builtin({
     operation,
     expects,
     testsForNull,
+    test,
     prepare,
     example,
     run: run as Builtin["run"],

@@ -35,6 +35,11 @@ export class Search {
     return this.registers[1];
   }
 
+  /** Whether the group took part in the match. */
+  hasGroup(index: number): boolean {
+    return this.registers[2 * index] >= 0;
+  }
+
   group(index: number): string {
     const start = this.registers[2 * index];
     return start < 0 ? "" : this.text.slice(start, this.registers[2 * index + 1]);

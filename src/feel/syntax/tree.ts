@@ -13,7 +13,8 @@ export type Arithmetic = "+" | "-" | "*" | "/" | "**";
 export type Node = Span &
   (
     | { kind: "literal"; value: Value }
-    | { kind: "name"; name: string }
+    /** `isInput` is set by a dialect: the name means the caller's input, whatever else has it, or null where none is given. */
+    | { kind: "name"; name: string; isInput?: boolean }
     | { kind: "list"; items: Node[] }
     | { kind: "context"; entries: Entry[] }
     | { kind: "range"; from: Node; to: Node; fromIncluded: boolean; toIncluded: boolean }

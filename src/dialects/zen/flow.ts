@@ -1,0 +1,196 @@
+// What flows along a graph's edges, as it is known at load. A field is read straight from the node that set it.
+
+import { type Layout, patcher } from "./merge.ts";
+import type { Calls, Term } from "./terms.ts";
+import { choice, constant, isWithin, listOf, NOWHERE, NULL_TERM, pathOf, sizeOf } from "./terms.ts";
+import { ABSENT, ANY, ARRAY, EMPTY_OBJECT, JSON_VALUE, NULL, OBJECT } from "./values.ts";
+
+/** The name by which a tree reads all of the caller's inputs as one object. */
+export const WHOLE_INPUT = "$root";
+
+/** Past this size, a field is read from the merged object, since each join of branches could double its tree. */
+const MAX_READ_SIZE = 200;
+/** Past this, a merged object becomes a step of its own, which is computed once. */
+const MAX_WHOLE_SIZE = 400;
+
+export interface Field {
+  path: readonly string[];
+  value: Term;
+  /** When it is set: always, where its value is not null, or under a condition. */
+  isSet?: "unless null" | Term;
+}
+
+export type Data =
+  | { kind: "input" }
+  | { kind: "value"; value: Term }
+  /** No path leads into another. */
+  | { kind: "fields"; fields: readonly Field[] }
+  | { kind: "merge"; base: Data; patch: Data }
+  | { kind: "if"; condition: Term; then: Data; otherwise: Data };
+
+export const dataOf = (value: Term): Data => ({ kind: "value", value });
+export const NOTHING = dataOf(constant(EMPTY_OBJECT));
+
+/** Merging into nothing only drops the nulls, and what has been merged has none. */
+export function merged(base: Data, patch: Data): Data {
+  if (patch === NOTHING) return base;
+  return base === NOTHING && patch.kind === "merge" ? patch : { kind: "merge", base, patch };
+}
+
+const leadsInto = (start: readonly string[], path: readonly string[]): boolean =>
+  start.every((name, index) => name === path[index]);
+
+export class Flow {
+  private readonly calls: Calls;
+  private readonly share: (value: Term) => Term;
+  private readonly known = new Map<Data, Map<string, Term>>();
+  private readonly inputs = new Map<string, Term>();
+  private readonly lists = new Map<Data, boolean>();
+
+  /** `share` makes a step of a value that reads nothing local. */
+  constructor(calls: Calls, share: (value: Term) => Term) {
+    this.calls = calls;
+    this.share = share;
+  }
+
+  /** An output whose fields are set in turn. A later one may replace an earlier one, or reach into it. */
+  fields(fields: readonly Field[]): Data {
+    const paths = fields.map(({ path }) => path.join("."));
+    const leaves = new Set(paths);
+    const isInner = ({ path }: Field): boolean => path.some((_, end) => leaves.has(path.slice(0, end).join(".")));
+    if (leaves.size === fields.length && !fields.some(isInner)) return { kind: "fields", fields };
+    const whole = fields.reduce(
+      (holder, field, index) =>
+        this.calls.call("=", [holder, constant(paths[index]), this.ifSet(field, field.value, constant(ABSENT))]),
+      constant(EMPTY_OBJECT),
+    );
+    return dataOf({ ...whole, kinds: OBJECT });
+  }
+
+  /** The value at a path, or null. The empty path gives the whole. */
+  read(data: Data, path: readonly string[] = []): Term {
+    if (!this.known.has(data)) this.known.set(data, new Map());
+    const [known, key] = [this.known.get(data)!, JSON.stringify(path)];
+    if (!known.has(key)) {
+      let term = path.length > 0 ? this.part(data, path) : this.whole(data);
+      const isJoin =
+        data.kind === "if" || (data.kind === "merge" && data.patch.kind !== "fields" && data.patch.kind !== "value");
+      if (isJoin && sizeOf(term.node) > (path.length > 0 ? MAX_READ_SIZE : MAX_WHOLE_SIZE)) term = this.share(term);
+      known.set(key, term);
+    }
+    return known.get(key)!;
+  }
+
+  private input(name: string, kinds: number): Term {
+    if (!this.inputs.has(name))
+      this.inputs.set(name, { node: { kind: "name", name, isInput: true, ...NOWHERE }, kinds });
+    return this.inputs.get(name)!;
+  }
+
+  private ifSet({ value, isSet }: Field, then: Term, otherwise: Term): Term {
+    if (isSet !== "unless null") return isSet ? choice(isSet, then, otherwise) : then;
+    if (then === value && otherwise === NULL_TERM) return value;
+    return choice(this.calls.isSet(value), then === value ? { ...value, kinds: value.kinds & ~NULL } : then, otherwise);
+  }
+
+  private whole(data: Data): Term {
+    switch (data.kind) {
+      case "input":
+        return this.input(WHOLE_INPUT, OBJECT);
+      case "value":
+        return data.value;
+      case "fields":
+        return this.patched(constant(ABSENT), [data.fields], OBJECT);
+      case "if":
+        return choice(data.condition, this.read(data.then), this.read(data.otherwise));
+    }
+    const patches: (readonly Field[])[] = [];
+    let rest: Data = data;
+    for (; rest.kind === "merge" && rest.patch.kind === "fields"; rest = rest.base) patches.unshift(rest.patch.fields);
+    const base = this.read(rest === data ? data.base : rest);
+    const kinds = OBJECT | base.kinds;
+    if (patches.length > 0) return this.patched(base, patches, kinds);
+    const patch = this.read(data.patch);
+    return { ...this.calls.call("merge output", [base, patch]), kinds: kinds | (patch.kinds & ARRAY) };
+  }
+
+  private patched(base: Term, patches: readonly (readonly Field[])[], kinds: number): Term {
+    const layout: Layout = patches.map((fields) =>
+      fields.map(({ path, isSet }) => ({ path, skipsNull: isSet === "unless null" })),
+    );
+    const values = patches
+      .flat()
+      .map((field) => (field.isSet === "unless null" ? field.value : this.ifSet(field, field.value, constant(ABSENT))));
+    const names = layout.map((fields) =>
+      fields.map(({ path, skipsNull }) => `${path.join(".")}${skipsNull ? ".?" : "."}`),
+    );
+    const call = this.calls.custom(`set ${JSON.stringify(names)}`, [base, listOf(values)], ANY, () => ({
+      run: patcher(layout),
+    }));
+    return { ...call, kinds };
+  }
+
+  private part(data: Data, path: readonly string[]): Term {
+    switch (data.kind) {
+      case "input":
+        return pathOf(this.input(path[0], JSON_VALUE), path.slice(1), JSON_VALUE);
+      case "value":
+        return data === NOTHING ? NULL_TERM : pathOf(data.value, path);
+      case "fields":
+        return this.throughFields(NOTHING, data.fields, path);
+      case "if":
+        return choice(data.condition, this.read(data.then, path), this.read(data.otherwise, path));
+      case "merge":
+        return this.through(data.base, data.patch, path);
+    }
+  }
+
+  /** The value at a path once `patch` is merged into `base`. */
+  private through(base: Data, patch: Data, path: readonly string[]): Term {
+    if (base === NOTHING) return this.read(patch, path);
+    if (patch === NOTHING) return this.read(base, path);
+    if (patch.kind === "fields") return this.throughFields(base, patch.fields, path);
+    if (patch.kind === "if")
+      return choice(patch.condition, this.through(base, patch.then, path), this.through(base, patch.otherwise, path));
+    if (patch.kind === "value" || this.mayBeList(patch))
+      return pathOf(this.calls.call("merge output", [this.read(base), this.read(patch)]), path);
+    if (this.read(base, path) === this.read(patch, path)) return this.read(base, path);
+    // At its top, what has been merged holds no null, so there a null is a field that it lacks.
+    const [old, value] = [base, patch].map((data) => this.read(data, path.slice(0, 1)));
+    return pathOf(this.calls.orElse(this.mergeField(old, value), old), path.slice(1));
+  }
+
+  private throughFields(base: Data, fields: readonly Field[], path: readonly string[]): Term {
+    const field = fields.find((each) => leadsInto(each.path, path));
+    if (field) {
+      // The input that a field always replaces is not read, so that it is not taken for one that the model needs.
+      const value =
+        field.value.kinds & OBJECT ? this.mergeField(this.read(base, field.path), field.value) : field.value;
+      const own = pathOf(value, path.slice(field.path.length));
+      return field.isSet ? this.ifSet(field, own, this.read(base, path)) : own;
+    }
+    const inner = fields.flatMap((each) =>
+      leadsInto(path, each.path) ? { ...each, path: each.path.slice(path.length) } : [],
+    );
+    const old = this.read(base, path);
+    return inner.length > 0 ? this.patched(old, [inner], old.kinds | OBJECT) : old;
+  }
+
+  private mergeField(old: Term, value: Term): Term {
+    return old.kinds & value.kinds & OBJECT
+      ? { ...this.calls.call("merge field", [old, value]), kinds: value.kinds }
+      : value;
+  }
+
+  private mayBeList(data: Data): boolean {
+    if (data.kind === "value") return !isWithin(data.value, ANY & ~ARRAY);
+    const parts =
+      data.kind === "merge" ? [data.base, data.patch] : data.kind === "if" ? [data.then, data.otherwise] : [];
+    if (!this.lists.has(data))
+      this.lists.set(
+        data,
+        parts.some((part) => this.mayBeList(part)),
+      );
+    return this.lists.get(data)!;
+  }
+}
