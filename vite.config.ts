@@ -76,7 +76,7 @@ const modules: EnvironmentOptions = {
           groups: [
             // Charts need the calendar, and must not load the engine for it.
             { name: "diagnostics", test: /[\\/]src[\\/](?:diagnostics[\\/]|feel[\\/]values[\\/]calendar)/ },
-            { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/]/ },
+            { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/](?!zen[\\/])/ },
             {
               name: "charts",
               test: /[\\/]src[\\/]charts[\\/](?!maps|diagrams|from-)/,

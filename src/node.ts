@@ -6,6 +6,7 @@ import type { Untyped } from "./engine/model.ts";
 import type { CellReading } from "./formats/spreadsheet/cell-readings.ts";
 import { type LoadOptions, loadModel, type Model, type ModelTypes } from "./index.ts";
 import type { Definitions } from "./model/index.ts";
+import { ZEN } from "./model/jdm.ts";
 
 export { readBytes } from "./disk/files.ts";
 
@@ -32,6 +33,8 @@ export async function readModelFile(path: string | URL, options: FileOptions = {
   const file = path instanceof URL ? fileURLToPath(path) : path;
   const diagnostics: Diagnostic[] = [];
   const definitions = await readDefinitions(file, { ...options, diagnostics });
+  // The command is bundled apart from the entry that `loadModel` would load.
+  if (definitions.expressionLanguage === ZEN) await import("./zen.ts");
   const root = { definitions, file, diagnostics };
   const hasImports = definitions.imports.length > 0;
   return { ...root, imports: hasImports ? await (await import("./disk/imports.ts")).readImports(root, options) : {} };

@@ -46,6 +46,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^ruling$/, replacement: inProject("src/index.ts") },
+      { find: /^ruling\/zen$/, replacement: inProject("src/zen.ts") },
       { find: /^ruling\/(formats|analysis)$/, replacement: inProject("src/$1/index.ts") },
     ],
   },

@@ -14,10 +14,14 @@ export function isSame(a, b) {
   );
 }
 
+/** Zen is quicker where it need not offer each node the outputs of the others. */
+export const offerNodes = (graph) => zen.overrideConfig({ nodesInContext: JSON.stringify(graph).includes("$nodes") });
+
 const engine = new zen.ZenEngine();
 
 /** The inputs on which the two differ. Where either fails, its answer is null. */
 export async function differences(graph, inputs) {
+  offerNodes(graph);
   const model = loadModel(graph);
   const decision = engine.createDecision(new zen.ZenDecisionContent(graph));
   const found = [];

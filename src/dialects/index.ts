@@ -6,9 +6,9 @@ import { camunda } from "./camunda/index.ts";
 import type { Dialect, DialectName } from "./dialect.ts";
 import { flowable } from "./flowable.ts";
 import { kie, trisotech } from "./kie.ts";
+import { zenDialect } from "./on-demand.ts";
 import { signavio } from "./signavio.ts";
 import { standard } from "./standard.ts";
-import { zen } from "./zen/index.ts";
 
 export type { Binding, Conversion, Dialect, DialectName, TableQuirks } from "./dialect.ts";
 
@@ -30,7 +30,7 @@ function markedDialect(model: Definitions): Dialect {
 /** The named dialect; with no name, the one that the model's own markers choose. */
 export function chooseDialect(name: DialectName | undefined, model?: Definitions): Dialect {
   // No other dialect could read such a model.
-  if (model?.expressionLanguage === ZEN) return zen();
+  if (model?.expressionLanguage === ZEN) return zenDialect();
   if (name === undefined) return model ? markedDialect(model) : standard;
   if (name === "standard") return standard;
   if (name === "camunda" || name === "camunda7") return camunda(name === "camunda" ? 8 : 7, model);

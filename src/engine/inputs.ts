@@ -6,8 +6,8 @@ import { spend } from "../feel/limits.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Value } from "../feel/values/value.ts";
-import { KEY_STEPS } from "./expressions/field.ts";
 import { enforcedType, type GraphNode, isWholeInput } from "../resolve/index.ts";
+import { KEY_STEPS } from "./expressions/field.ts";
 import type { Code, Run } from "./expressions/run.ts";
 
 /** Among more unknown keys than this, no misspelling is sought: it would cost seconds, and suggest a chance likeness. */

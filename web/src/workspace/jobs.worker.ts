@@ -9,6 +9,7 @@ import {
   stringifyJson,
 } from "ruling";
 import { checkModel, type WhyNotOptions, whyNot } from "ruling/analysis";
+import "ruling/zen";
 import { runTrial } from "../trial/run.ts";
 
 const tasks = {

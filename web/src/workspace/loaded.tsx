@@ -2,6 +2,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { createContext, type ReactNode, use, useMemo } from "react";
 import { type LoadOptions, loadModel, type Model } from "ruling";
+import "ruling/zen";
 import { PAUSE_MILLISECONDS, useDraft } from "./draft.tsx";
 
 interface LoadedDraft {
