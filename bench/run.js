@@ -1,5 +1,5 @@
 // Runs the suites named as arguments, or all of them, each in a process of its own so that none warms another.
-// `--quick` takes fewer rounds, and `--write` stores the results in docs/performance.md.
+// `--quick` takes fewer rounds, `--verbose` prints every row, and `--write` stores the results in docs/performance.md.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 
 const folder = join(import.meta.dirname, "suites");
 const suites = readdirSync(folder).map((file) => file.replace(/\.js$/, ""));
-const options = { quick: { type: "boolean" }, write: { type: "boolean" } };
+const options = { quick: { type: "boolean" }, write: { type: "boolean" }, verbose: { type: "boolean" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const flags = Object.keys(values).map((name) => `--${name}`);
 

@@ -20,9 +20,8 @@ export const offerNodes = (graph) => zen.overrideConfig({ nodesInContext: JSON.s
 const engine = new zen.ZenEngine();
 
 /** The inputs on which the two differ. Where either fails, its answer is null. */
-export async function differences(graph, inputs) {
+export async function differences(graph, inputs, model = loadModel(graph)) {
   offerNodes(graph);
-  const model = loadModel(graph);
   const decision = engine.createDecision(new zen.ZenDecisionContent(graph));
   const found = [];
   for (const input of inputs) {

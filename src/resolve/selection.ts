@@ -3,7 +3,7 @@ import { didYouMean, RulingError } from "../diagnostics/index.ts";
 import { quote } from "../feel/values/print.ts";
 import { closureOf, isGiven, namesOf } from "./graph.ts";
 import type { ResolvedModel } from "./model.ts";
-import type { GraphNode } from "./tree.ts";
+import { type GraphNode, isWholeInput } from "./tree.ts";
 
 export interface Selection {
   /** The name or id of a decision, or a list of them. */
@@ -86,6 +86,7 @@ export function inputsOf(selected: Selected): GraphNode[] {
  * name; an imported one, nested under its imports or by its own name.
  */
 export function spellingsOf({ root, elements }: ResolvedModel, node: GraphNode): string[][] {
+  if (isWholeInput(node)) return [[]];
   const { unit, element, name } = node;
   const isShadowed = unit !== root && elements.get(element.name)?.kind === "input";
   const others = namesOf(node).flatMap((own) => (isShadowed ? [[...unit.path, own]] : [[...unit.path, own], [own]]));

@@ -4,6 +4,7 @@ import {
   closureOf,
   type Expr,
   type GraphNode,
+  isWholeInput,
   type Local,
   overlaps,
   type Read,
@@ -33,6 +34,7 @@ export class Taint {
     // The set grows as it is walked, since two imported inputs may share a bare name.
     for (const path of paths) {
       for (const node of model.nodes) {
+        if (isWholeInput(node)) this.sources.set(node, [...(this.sources.get(node) ?? []), path.split(".")]);
         for (const fields of spellings[node.slot].flatMap((name) => [fieldsOf(path, name)]).filter((each) => !!each)) {
           this.sources.set(node, [...(this.sources.get(node) ?? []), fields]);
           for (const name of spellings[node.slot]) paths.add([name, ...fields].join("."));
