@@ -57,7 +57,7 @@ export interface VersionRow {
   hash: string;
   name: string;
   namespace: string | null;
-  format: "dmn" | "vdj";
+  format: "dmn" | "vdj" | "dmn.md";
   dialect: string | null;
   errors: number;
   source: string;

@@ -1,6 +1,6 @@
 // Nothing goes live, or is undone, unless somebody who may do so has meant it.
 import { spawnSync } from "node:child_process";
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -261,4 +261,19 @@ test.each([
   const deployed = await api.deploy("a", { vdj: "1.0", id: "a", ...parts });
   expect([deployed.active, deployed.diagnostics.some(({ severity }) => severity === "error")]).toEqual([active, true]);
   if (active) expect((await api.evaluate("a", {})).outputs.Good).toBe(1);
+});
+
+test("a half-written table does not go live through the model that imports it", async () => {
+  const read = (name: string) => readFileSync(join(root, "examples/delivery", name), "utf8");
+  const zones = read("zones.csv");
+  const folder = scratch({ "delivery.dmn.md": read("delivery.dmn.md"), "zones.csv": zones });
+  const api = await serve(["--database", ":memory:", "--watch", folder]);
+  writeFileSync(join(folder, "zones.csv"), zones.replace(/.*\n$/, ""));
+  await expect.poll(() => api.output.stderr, PATIENT).toContain("half written");
+  expect((await api.get("/v1/models")).models).toMatchObject([
+    { id: "delivery", active: { format: "dmn.md" }, latest: { number: 1 } },
+    { id: "zones", active: { number: 1 }, latest: { number: 1 } },
+  ]);
+  const { example } = await api.get("/v1/models/delivery");
+  expect((await api.evaluate("delivery", example)).diagnostics).toEqual([]);
 });

@@ -11,7 +11,7 @@ export function idOfName(name: string): string {
 }
 
 export const idOfFile = (path: string): string =>
-  idOfName(path.replace(/^.*[\\/]/s, "").replace(/(?<=.)\.[^.]*$/, "")) || "model";
+  idOfName(path.replace(/^.*[\\/]/s, "").replace(/(?<=.)\.(?:dmn\.md|[^.]*)$/i, "")) || "model";
 
 /**
  * Callers read a table's answer under its name, so one that is only named after its file keeps the name that it had in the

@@ -2,6 +2,7 @@
 
 import { hash as digest } from "node:crypto";
 import * as z from "zod";
+import { isMarkdown } from "../../formats/source.ts";
 import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
 import { clearErrors, findVersions, insertVersion } from "../../store/models.ts";
 import { needsSecondApprover } from "../access/approval.ts";
@@ -93,7 +94,7 @@ async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deploy
           hash: bundle.hash,
           name,
           namespace,
-          format: /^\s*</.test(bundle.source) ? "dmn" : "vdj",
+          format: isMarkdown(bundle.source) ? "dmn.md" : /^\s*</.test(bundle.source) ? "dmn" : "vdj",
           dialect: bundle.dialect ?? null,
           errors: blocking,
           source: bundle.source,
@@ -126,13 +127,13 @@ async function deploy(deployment: Deployment, call: Call): Promise<Effect<Deploy
 export const deployModel = command({
   name: "deploy-model",
   description:
-    "Stores DMN XML or VDJ as an immutable version. A model's first version becomes active if the key may activate; later ones wait as drafts, as does one with load errors. Imports are pinned to the active versions of the stored models with their namespaces.",
+    "Stores DMN XML, VDJ or Markdown as an immutable version. A model's first version becomes active if the key may activate; later ones wait as drafts, as does one with load errors. Imports are pinned to the active versions of the stored models with their namespaces.",
   needs: ["deploy"],
   route: { method: "PUT", path: "/v1/models/{id}", id: "model", text: "source" },
   large: true,
   input: z.strictObject({
     model: modelId,
-    source: z.string().describe("The model, as DMN XML or VDJ."),
+    source: z.string().describe("The model, as DMN XML, VDJ or Markdown."),
     expectedLatest: expectedVersion
       .optional()
       .describe('Refuse unless this version is the latest, or with "none" unless the model is new.'),

@@ -15,7 +15,7 @@ export const versionInfo = z.object({
   version: hash,
   number: z.int().describe("Counts the model's versions from 1."),
   name: z.string().describe("The name that the model gives itself."),
-  format: z.enum(["dmn", "vdj"]),
+  format: z.enum(["dmn", "vdj", "dmn.md"]),
   errors: z.int().describe("Errors found at load that keep the version from being activated."),
   deployedAt: time,
   deployedBy: author,
@@ -192,7 +192,7 @@ export const downloadSource = query({
   output: z.string(),
   read: anyVersion,
   download: ({ summary: { model, format }, bundle }) => ({
-    type: format === "dmn" ? "application/xml" : "application/json",
+    type: { dmn: "application/xml", vdj: "application/json", "dmn.md": "text/markdown" }[format],
     name: `${model}.${format}`,
     text: bundle.source,
   }),

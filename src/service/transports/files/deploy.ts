@@ -14,6 +14,7 @@ import { type Deployed, deployModel, inspect } from "../../operations/deploy.ts"
 import { exampleOf } from "../../operations/models.ts";
 import type { Service } from "../../service.ts";
 import { asRulingError } from "../command-line.ts";
+import { MODEL_FILE } from "./watch.ts";
 
 export type FileSettings = Pick<FileOptions, "importRoot" | "encoding">;
 export type DeployedFile = Deployed & {
@@ -24,14 +25,13 @@ export type DeployedFile = Deployed & {
   example(): Promise<Record<string, unknown>>;
 };
 
-/** A folder stands for the DMN and VDJ files in it. Its other files may be data, so they count only when named. */
 export async function filesAt(path: string): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const names = (await readdir(path)).filter((name) => /^[^.].*\.(?:dmn|vdj)$/i.test(name)).sort();
+  const names = (await readdir(path)).filter((name) => MODEL_FILE.test(name)).sort();
   if (names.length > 0) return names.map((name) => join(path, name));
   throw new RulingError(
     "file-error",
-    "this folder holds no .dmn or .vdj file",
+    "this folder holds no .dmn, .vdj or .dmn.md file",
     { file: path },
     "name the model's file",
   );
@@ -44,9 +44,11 @@ export class Deployer {
   private readonly service: Service;
   private readonly settings: FileOptions;
   private readonly isReadOnly: boolean;
+  private readonly check?: (file: string) => Promise<void>;
 
-  /** With `isReadOnly`, it refuses a file that would change the model. */
-  constructor(service: Service, settings: FileSettings, isReadOnly: boolean) {
+  /** With `isReadOnly`, it refuses a file that would change the model. `check` may refuse a file that has been read. */
+  constructor(service: Service, settings: FileSettings, isReadOnly: boolean, check?: (file: string) => Promise<void>) {
+    this.check = check;
     this.isReadOnly = isReadOnly;
     this.service = service;
     this.settings = { ...settings, limits: service.engineLimits };
@@ -64,7 +66,14 @@ export class Deployer {
         "rename one",
       );
     this.seen.set(model, file);
+    // A file that fails is tried again for each model that imports it, so that those fail too.
+    await this.store(file, model, isImport).catch((error) => {
+      this.seen.delete(model);
+      throw error;
+    });
+  }
 
+  private async store(file: string, model: string, isImport: boolean): Promise<void> {
     const { definitions, imports, diagnostics } = await this.read(file, model);
     const files = new Map<string, number>();
     for (const path of Object.keys(imports).reverse()) {
@@ -76,6 +85,7 @@ export class Deployer {
     const source = isSheet
       ? (await import("../../../formats/dmn/write.ts")).writeDmn(definitions)
       : sourceText(await readBytes(file), { file, encoding: this.settings.encoding });
+    await this.check?.(file);
     const { service } = this;
     const call = { service, key: operator("file") };
     const deployment = { model, source, files };

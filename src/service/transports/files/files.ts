@@ -9,9 +9,9 @@ import { singleFlight } from "../../single-flight.ts";
 import { asRulingError } from "../command-line.ts";
 import { type DeployedFile, Deployer, type FileSettings, filesAt } from "./deploy.ts";
 import { Rollout } from "./rollout.ts";
-import { CsvGuard, watchFolders } from "./watch.ts";
+import { PartialFileGuard, StillChanging, watchFolders } from "./watch.ts";
 
-const RETRY_MILLISECONDS = 1000;
+const RETRY_MILLISECONDS = 500;
 
 /** What a changed file may do: go live, go live unless a second approver is required, or nothing. */
 export type FileAuthority = "activate" | "propose" | "none";
@@ -76,7 +76,7 @@ export class ModelFiles {
     const { service } = this;
     const known = new Map(deployed.map(({ model, version }) => [model, version]));
     const faults = new Map<string, string>();
-    const guard = new CsvGuard();
+    const guard = new PartialFileGuard();
     let running = Promise.resolve();
     let timer: NodeJS.Timeout | undefined;
     let isStopped = false;
@@ -90,6 +90,7 @@ export class ModelFiles {
     }
 
     function warn(file: string, cause: unknown): undefined {
+      if (cause instanceof StillChanging) return void reloadIn(RETRY_MILLISECONDS);
       const { message } = asServiceError(cause);
       if (faults.get(file) !== message) service.log.warn({ file, cause: message }, "a file was not deployed");
       faults.set(file, message);
@@ -100,13 +101,12 @@ export class ModelFiles {
     /** What is stored and has not been offered yet, as after an outage. */
     const unoffered = new Map<string, DeployedFile>();
     const reload = singleFlight(async () => {
-      const deployer = new Deployer(service, settings, this.authority === "none");
+      const deployer = new Deployer(service, settings, this.authority === "none", (file) => guard.check(file));
       for (const path of paths) {
         for (const file of (await filesAt(path).catch((error) => warn(path, error))) ?? []) {
           try {
-            const left = await guard.admit(file, () => deployer.add(file));
-            if (left > 0) reloadIn(left);
-            else faults.delete(file);
+            await deployer.add(file);
+            faults.delete(file);
           } catch (error) {
             warn(file, error);
           }

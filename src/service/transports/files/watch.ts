@@ -1,14 +1,19 @@
 // Watches model files, and tells when they have been saved whole.
+
 import { watch } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { RulingError } from "../../../diagnostics/index.ts";
+import { isMarkdownPath } from "../../../formats/source.ts";
 import { isSpreadsheetPath, isWorkbook } from "../../../rows/file-types.ts";
 
 /** An editor saves in several steps, so a reload waits this long after the last change. */
 const SETTLE_MILLISECONDS = 100;
-/** CSV has no mark at its end, so the first half of a table reads as a table. It must be left alone for this long. */
-const CSV_SETTLE_MILLISECONDS = 2000;
+/** CSV and Markdown have no mark at their end, so half a table reads as a table. They must be left alone for this long. */
+const TEXT_SETTLE_MILLISECONDS = 2000;
+
+/** The files that a folder stands for. Its other files may be data, so they count only when named. */
+export const MODEL_FILE = /^[^.].*\.(?:dmn|vdj|dmn\.md)$/i;
 
 /** Folders are watched, since editors replace a file when they save it. Gives the function that stops. */
 export function watchFolders(
@@ -20,7 +25,7 @@ export function watchFolders(
   const watchers = [...new Set([...paths].map(dirname))].map((folder) =>
     watch(folder, (_event, name) => {
       // The database may lie in the same folder, and changes with every evaluation.
-      if (!name || /\.(?:dmn|vdj)$/i.test(name) || paths.has(join(folder, name))) onChange(SETTLE_MILLISECONDS);
+      if (!name || MODEL_FILE.test(name) || paths.has(join(folder, name))) onChange(SETTLE_MILLISECONDS);
     }).on("error", (error) => onError(folder, error)),
   );
   return () => {
@@ -41,37 +46,40 @@ function looksCutOff(text: string, whole: string): boolean {
   return endsMidLine || lines.length < before.length;
 }
 
-/** Tells a CSV file that is still being written, or whose writer has died, from one that is whole. */
-export class CsvGuard {
-  /** By path, the text that was last taken, and what was last refused. */
-  private readonly taken = new Map<string, string>();
-  private readonly refused = new Map<string, Saved>();
-  private readonly firstSeen = new Map<string, Saved & { since: number }>();
+/** The file has changed too recently to be taken for whole. */
+export class StillChanging extends Error {}
+
+interface FileState extends Saved {
+  /** When it was first seen in this state. */
+  since: number;
+  /** The text that was last taken for whole, and the save that was last refused. */
+  whole?: string;
+  refused?: Saved;
+}
+
+/** Tells a file that is still being written, or whose writer has died, from one that is whole. */
+export class PartialFileGuard {
+  private readonly states = new Map<string, FileState>();
 
   async remember(file: string): Promise<void> {
     const saved = await this.read(file);
-    if (saved) this.taken.set(file, saved.text);
+    if (saved) this.states.set(resolve(file), { ...saved, since: Number.NEGATIVE_INFINITY, whole: saved.text });
   }
 
-  /**
-   * Calls `deploy` if the file is whole, and throws if it looks cut off. Gives the milliseconds for which it must still be
-   * left alone, or 0.
-   */
-  async admit(file: string, deploy: () => Promise<void>): Promise<number> {
+  /** Throws unless the file is whole. It is called after the file was read, so that it also sees a write that began meanwhile. */
+  async check(file: string): Promise<void> {
     const saved = await this.read(file);
-    const whole = this.taken.get(file);
-    if (!saved || whole === undefined) return deploy().then(() => 0);
-    // Reading an unchanged table again could meet a write that has just begun.
-    if (saved.text === whole) return 0;
-    const seen = this.firstSeen.get(file);
-    const since = seen?.modified === saved.modified && seen.text === saved.text ? seen.since : performance.now();
-    this.firstSeen.set(file, { ...saved, since });
-    const left = since + CSV_SETTLE_MILLISECONDS - performance.now();
-    if (left > 0) return left;
-    const refused = this.refused.get(file);
+    if (!saved) return;
+    let state = this.states.get(resolve(file));
+    if (state?.modified !== saved.modified || state.text !== saved.text) {
+      state = { ...state, ...saved, since: performance.now() };
+      this.states.set(resolve(file), state);
+    }
+    if (performance.now() - state.since < TEXT_SETTLE_MILLISECONDS) throw new StillChanging();
+    const { whole, refused } = state;
     const isSavedAgain = refused?.text === saved.text && refused.modified !== saved.modified;
-    if (!isSavedAgain && looksCutOff(saved.text, whole)) {
-      this.refused.set(file, saved);
+    if (whole !== undefined && !isSavedAgain && looksCutOff(saved.text, whole)) {
+      state.refused = saved;
       throw new RulingError(
         "file-error",
         "the file has lost its end, so it may be half written",
@@ -79,14 +87,11 @@ export class CsvGuard {
         "if it is whole, save it once more",
       );
     }
-    await deploy();
-    this.taken.set(file, saved.text);
-    this.refused.delete(file);
-    return 0;
+    Object.assign(state, { whole: saved.text, refused: undefined });
   }
 
   private async read(file: string): Promise<Saved | undefined> {
-    if (!isSpreadsheetPath(file)) return undefined;
+    if (!isSpreadsheetPath(file) && !isMarkdownPath(file)) return undefined;
     const [bytes, status] = await Promise.all([readFile(file), stat(file)]).catch(() => []);
     // Latin-1 keeps every byte, and only lines are compared.
     return bytes && !isWorkbook(bytes) ? { text: bytes.toString("latin1"), modified: status.mtimeMs } : undefined;
