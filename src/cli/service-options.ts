@@ -10,6 +10,7 @@ export interface ServiceFlags extends ModelFlags, AgentFlags {
   watch?: boolean;
   redact?: string[];
   logUnread?: boolean;
+  timeZone?: string;
   retainDays?: number;
 }
 
@@ -35,6 +36,7 @@ export function addServiceOptions(command: Command): Command {
       collect,
     )
     .option("--log-unread", "log also the values of keys that a model neither declares nor reads")
+    .option("--time-zone <zone>", "the zone of now() and today(), such as Europe/Berlin (default: UTC)")
     .option("--retain-days <days>", "delete evaluations after this many days (default: keep all)", days);
   addModelOptions(addAgentOptions(command));
   const limit = command.options.find(({ long }) => long === "--limit")!;
@@ -43,8 +45,8 @@ export function addServiceOptions(command: Command): Command {
 }
 
 export async function serviceOptions(flags: ServiceFlags): Promise<ServiceOptions> {
-  const { database, redact, logUnread, retainDays, dialect, limit: limits } = flags;
-  return { database, redact, logUnread, retainDays, dialect, limits, ...(await agentOptions(flags)) };
+  const { database, redact, logUnread, timeZone, retainDays, dialect, limit: limits } = flags;
+  return { database, redact, logUnread, timeZone, retainDays, dialect, limits, ...(await agentOptions(flags)) };
 }
 
 export function fileSettings({ importRoot, modelEncoding }: ServiceFlags): FileSettings {

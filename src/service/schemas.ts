@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { isRecord } from "../feel/host/json.ts";
+import { isZone } from "../feel/values/zones.ts";
 import { type Diagnostic, type HostValue, stringifyJson } from "../index.ts";
 import { PERMISSIONS } from "./access/permissions.ts";
 
@@ -65,6 +66,7 @@ export const period = {
   to: dayOrInstant.optional().describe("The latest time, or the last day in UTC."),
 };
 
+export const timeZone = label(100).refine(isZone, 'expected an IANA time zone, such as "Europe/Berlin"');
 export const pageSize = z.int().min(1).max(1000).optional().describe("Entries in a page; 50 by default.");
 export const permission = z.enum(PERMISSIONS);
 export const hash = z.string().describe("The hash that names the version.");

@@ -1,6 +1,8 @@
 // A running service: a replica with its job runner and its periodic work.
+
 import { setTimeout as delay } from "node:timers/promises";
 import { RulingError } from "../diagnostics/index.ts";
+import { zoneNamed } from "../feel/effects.ts";
 import type { Database } from "../store/database.ts";
 import { openDatabase } from "../store/open.ts";
 import { type JobKind, Jobs } from "./jobs/runner.ts";
@@ -17,6 +19,7 @@ export class Service extends Replica {
   /** It takes its share of the jobs of these kinds. With none, it leaves all jobs to other replicas. */
   static async open(options: ServiceOptions, kinds: readonly JobKind[], log: Logger): Promise<Service> {
     splitLimits(options.limits);
+    zoneNamed(options.timeZone ?? "UTC");
     if (options.retainDays !== undefined && !(options.retainDays > 0))
       throw new RulingError("usage", "the days to keep the log must be a number above zero");
     const service = new Service(options, await openDatabase(options.database ?? "ruling.db"), kinds, log);

@@ -66,6 +66,8 @@ export interface ServiceOptions {
   retainDays?: number;
   /** Turns on the rule that a version goes live only by another key than the one that deployed it. The database keeps it. */
   secondApprover?: boolean;
+  /** The IANA name of the zone that `now()` and `today()` follow, where a call names none. The default is UTC. */
+  timeZone?: string;
   /** For models that are deployed from now on, whatever their own markers say. */
   dialect?: DialectName;
   /** The service's limits, and the engine's for each evaluation. */

@@ -324,3 +324,24 @@ onEachDatabase((kind) => {
     expect((await pruned.get("/v1/evaluations?outcome=declined")).evaluations).toMatchObject([{ id: recent.id }]);
   });
 });
+
+test("today() follows the call's time zone or else the service's, also in a job and a replay", async () => {
+  // These two zones are 25 hours apart, so they never share a date.
+  const [east, west] = ["Pacific/Kiritimati", "Pacific/Pago_Pago"];
+  const api = await start(":memory:", { timeZone: east });
+  await api.deploy("a", formula("string(today())"));
+  for (const [timeZone, expected] of [
+    [undefined, east],
+    [west, west],
+  ]) {
+    const { results } = await api.post("/v1/models/a/batch", { inputs: Array(2001).fill({}), timeZone });
+    for (const { id, outputs } of [await api.evaluate("a", {}, { timeZone }), results[0]]) {
+      const { record } = await api.get(`/v1/evaluations/${id}`);
+      expect(outputs.Result).toBe(new Date(record.clock).toLocaleDateString("sv", { timeZone: expected }));
+      expect((await api.get(`/v1/evaluations/${id}/replay`)).same).toBe(true);
+    }
+  }
+  const { status, body } = await api.send("POST", "/v1/models/a/evaluate", { inputs: {}, timeZone: "Berlin" });
+  expect([status, body.error.details]).toEqual([400, { field: "timeZone" }]);
+  await expect(start(":memory:", { timeZone: "Berlin" })).rejects.toThrow("no time zone");
+});

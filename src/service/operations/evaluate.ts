@@ -12,7 +12,7 @@ import { inGroups, PART_ROWS } from "../jobs/parts.ts";
 import type { Answered } from "../log/records.ts";
 import type { Version } from "../models/registry.ts";
 import type { Replica } from "../replica.ts";
-import { anyObject, diagnostics, hash, label, modelId, values, versionName } from "../schemas.ts";
+import { anyObject, diagnostics, hash, label, modelId, timeZone, values, versionName } from "../schemas.ts";
 import type { EvaluationRequest } from "../threads/evaluator.ts";
 import { type Call, command } from "./operation.ts";
 
@@ -30,6 +30,9 @@ const selection = {
     .optional()
     .describe("A decision's name or id, or a list of them. By default, the decisions that no other requires."),
   service: label(1000).optional().describe("A decision service's name or id."),
+  timeZone: timeZone
+    .optional()
+    .describe("The IANA name of the zone that now() and today() follow. By default the service's, or UTC."),
   trial: z
     .boolean()
     .optional()
@@ -76,7 +79,7 @@ async function admitTrial(
 function specOf(
   service: Replica,
   version: Version,
-  { decision, service: name, trace }: EvaluationRequest,
+  { decision, service: name, trace, timeZone: zone }: EvaluationRequest,
   isTrial: boolean,
 ): EvaluationSpec {
   const needsAgent = service.evaluator.waitsForAgent(version);
@@ -84,6 +87,7 @@ function specOf(
     decision,
     service: name,
     trace,
+    timeZone: zone ?? service.options.timeZone ?? "UTC",
     redact: service.redact,
     logUnread: service.options.logUnread ?? false,
     number: version.summary.number,

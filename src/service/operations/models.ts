@@ -116,6 +116,7 @@ export const describeModel = query({
     inputSchema: anyObject("The JSON Schema of the inputs."),
     outputSchema: anyObject("The JSON Schema of the outputs, where no decision or service is named."),
     example: values("Inputs to try."),
+    timeZone: z.string().describe("The zone that now() and today() follow, where a call names none."),
     asksAgents: z.boolean().describe("Whether it has agent decisions."),
     imports: z.array(pin),
     diagnostics,
@@ -131,6 +132,7 @@ export const describeModel = query({
       active: active?.number === summary.number,
       ...description,
       example,
+      timeZone: call.service.options.timeZone ?? "UTC",
       imports: bundle.imports.map(showPin),
     };
   },

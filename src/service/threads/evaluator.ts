@@ -20,6 +20,7 @@ export interface EvaluationRequest {
   decision?: string | string[];
   service?: string;
   trace?: boolean;
+  timeZone?: string;
   /** Paths to redact in addition to those of this replica. */
   redact?: readonly string[];
   /** In place of this replica's own setting. */
@@ -129,7 +130,7 @@ export class Evaluator {
 
   private optionsOf(
     version: Version,
-    { decision, service, trace, redact: also, logUnread }: EvaluationRequest,
+    { decision, service, trace, timeZone, redact: also, logUnread }: EvaluationRequest,
   ): LoggedOptions {
     const { concurrency, agent } = this.options;
     const own = this.redaction();
@@ -143,6 +144,7 @@ export class Evaluator {
       logUnread: logUnread ?? this.options.logUnread,
       // The budget is set here, since copying the options to add it would cost more than most evaluations.
       limits: BUDGET,
+      timeZone: timeZone ?? this.options.timeZone,
       record: true,
       exact: "auto",
       agent: this.waitsForAgent(version) ? memoized(agent!) : undefined,

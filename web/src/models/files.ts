@@ -77,7 +77,7 @@ export async function download(name: string, source: string, format: Format): Pr
     if (format === "xlsx" || format === "csv") return writeSpreadsheet(definitions, { format });
     return (format === "dmn" ? writeDmn : writeVdj)(definitions, { diagnostics });
   };
-  saveFile(`${name}.${format}`, format === formatOf(source) ? source : await convert());
+  saveFile(`${name}.${format}`, format === formatOf(source) && /^\s*[<{]/.test(source) ? source : await convert());
   return diagnostics;
 }
 

@@ -8,7 +8,6 @@ export interface Run extends Required<Pick<Evaluation, "outputs" | "diagnostics"
   isCutShort: boolean;
 }
 
-const OPTIONS = { trace: true, exact: true } as const;
 const isLimit = ({ code }: Diagnostic) => code === "limit-exceeded";
 
 /** By id. An imported decision may have the id of one of the model's own. */
@@ -18,12 +17,13 @@ export function ownTraces({ definitions }: Model, trace: Trace): Map<string, Dec
 }
 
 /** The engine computes only what the answer needs. The page shows every decision. */
-export function runTrial(model: Model, inputs: Inputs, evaluation: Evaluation = model.evaluate(inputs, OPTIONS)): Run {
-  const { outputs, diagnostics, trace = [] } = evaluation;
+export function runTrial(model: Model, inputs: Inputs, timeZone?: string, answered?: Evaluation): Run {
+  const options = { trace: true, exact: true, timeZone } as const;
+  const { outputs, diagnostics, trace = [] } = answered ?? model.evaluate(inputs, options);
   const known = ownTraces(model, trace);
   const decision = model.definitions.decisions.map(({ id }) => id).filter((id) => !known.has(id));
   const isCutShort = diagnostics.some(isLimit);
-  const more = decision.length > 0 && !isCutShort ? model.evaluate(inputs, { ...OPTIONS, decision }) : undefined;
+  const more = decision.length > 0 && !isCutShort ? model.evaluate(inputs, { ...options, decision }) : undefined;
   return {
     ...{ outputs, diagnostics, trace },
     rest: more?.trace.filter(({ id }) => !known.has(id)) ?? [],

@@ -56,7 +56,15 @@ function useAfterPaint<Value>(value: Value): Value {
 const NOT_RUN: Run = { outputs: {}, diagnostics: [], trace: [], rest: [], isCutShort: false };
 const isAgentNeeded = ({ code }: Diagnostic) => code === "agent-needed";
 
-export function TrialProvider({ example, children }: { example: Values; children: ReactNode }) {
+export function TrialProvider({
+  example,
+  timeZone,
+  children,
+}: {
+  example: Values;
+  timeZone?: string;
+  children: ReactNode;
+}) {
   const { id, stored } = useDraft();
   const { model } = useLoaded();
   const [{ inputs, generation }, setState] = useState({ inputs: rememberedInputs.get(id) ?? example, generation: 0 });
@@ -80,9 +88,9 @@ export function TrialProvider({ example, children }: { example: Values; children
   const isAsked = variables?.inputs === inputs && variables.model === model;
   const answered = isAsked ? data : undefined;
 
-  const quick = useMemo(() => runTrial(model, inputs, answered), [model, inputs, answered]);
+  const quick = useMemo(() => runTrial(model, inputs, timeZone, answered), [model, inputs, timeZone, answered]);
   const isLong = quick.isCutShort && !answered;
-  const job = useJob("trial", isLong ? inputs : undefined);
+  const job = useJob("trial", isLong ? { inputs, timeZone } : undefined);
   const isRunning = isLong && job.isStale;
   const run = isRunning ? NOT_RUN : isLong ? (job.result ?? NOT_RUN) : quick;
 

@@ -16,7 +16,8 @@ const tasks = {
   check: (model: Model, _request: object) => checkModel(model),
   whyNot: (model: Model, { inputs, ...question }: WhyNotOptions & { inputs: Inputs }) =>
     whyNot(model, inputs, question),
-  trial: (model: Model, inputs: Inputs) => runTrial(model, inputs),
+  trial: (model: Model, { inputs, timeZone }: { inputs: Inputs; timeZone?: string }) =>
+    runTrial(model, inputs, timeZone),
 };
 
 export type Tasks = typeof tasks;

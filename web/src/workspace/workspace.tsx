@@ -40,14 +40,18 @@ export default function Workspace({ model }: { model: string }) {
 }
 
 /** Prefers the inputs of a recent real call, which say more than generated ones. */
-async function exampleOf(model: string, version: number, mayReadLog: boolean): Promise<Values> {
-  const [{ example }, log] = await Promise.all([
+async function exampleOf(
+  model: string,
+  version: number,
+  mayReadLog: boolean,
+): Promise<{ example: Values; timeZone: string }> {
+  const [{ example, timeZone }, log] = await Promise.all([
     call<"describe-model">(path`/models/${model}`, { query: { version }, exact: true }),
     mayReadLog ? call<"list-decisions">("/evaluations", { query: { model, limit: 10 }, exact: true }) : undefined,
   ]);
   const fits = ({ failed, trial, redacted, inputs }: Logged) =>
     !failed && !trial && !redacted && Object.keys(inputs).sort().join() === Object.keys(example).sort().join();
-  return log?.evaluations.find(fits)?.inputs ?? example;
+  return { example: log?.evaluations.find(fits)?.inputs ?? example, timeZone };
 }
 
 function Opened({ model, versions }: { model: string; versions: Versions }) {
@@ -83,7 +87,7 @@ function Opened({ model, versions }: { model: string; versions: Versions }) {
             <Boundary>
               <LoadedProvider>
                 <ChecksProvider>
-                  <TrialProvider example={example.data ?? {}}>
+                  <TrialProvider example={example.data?.example ?? {}} timeZone={example.data?.timeZone}>
                     <div className="workspace">
                       <Outline />
                       <Stage />
