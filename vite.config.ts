@@ -77,6 +77,18 @@ const modules: EnvironmentOptions = {
             // Charts need the calendar, and must not load the engine for it.
             { name: "diagnostics", test: /[\\/]src[\\/](?:diagnostics[\\/]|feel[\\/]values[\\/]calendar)/ },
             { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/](?!zen[\\/])/ },
+            { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/]/ },
+            // Under Node, `loadModel` imports these two. Each file more would add a millisecond to a program's start.
+            {
+              name: "cells",
+              test: /[\\/]src[\\/]rows[\\/](?:cell|header|values[\\/](?!cell-reader)\w+)\.ts/,
+              includeDependenciesRecursively: false,
+            },
+            {
+              name: "markdown",
+              test: /[\\/]src[\\/]formats[\\/](?:read\.ts|markdown[\\/](?!write|meaning|align|diagnostics)|spreadsheet[\\/](?:cells[\\/](?!write)|layouts[\\/](?:axes|cross|dmn)|(?:cell-readings|layout|names|parts|read-table|roles|settings|vocabulary)\.ts))/,
+              includeDependenciesRecursively: false,
+            },
             {
               name: "charts",
               test: /[\\/]src[\\/]charts[\\/](?!maps|diagrams|from-)/,

@@ -32,6 +32,7 @@ const program = `
       findings: checkModel(loadModel(await readSpreadsheet(${example("change/draft.csv")}))).findings.length,
       sameAsDmn: diffModels(loadModel(prices), loadModel(writeDmn(readModel(prices)))).equivalent,
       sameAsWorkbook: diffModels(loadModel(prices), loadModel(await readSpreadsheet(workbook))).equivalent,
+      fromMarkdown: loadModel(readModel("## Two\\n~~~feel\\n1 + 1\\n~~~")).evaluate().outputs,
       replayed: (await replay(refunds, record)).differences,
     };
     // A library that tries eval and catches the refusal still sends the site a report, which comes in a later task.
@@ -73,6 +74,7 @@ test.skipIf(!executablePath && !process.env.RULING_REQUIRE_BROWSER)(
       findings: 3,
       sameAsDmn: true,
       sameAsWorkbook: true,
+      fromMarkdown: { Two: 2 },
       replayed: [],
       violations: [],
       evalRefused: "EvalError",

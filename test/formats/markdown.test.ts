@@ -1,4 +1,5 @@
 // Models in Markdown: what is read, what is refused and where, and what the commands do with them.
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -282,6 +283,13 @@ describe("writing", () => {
       { seed: 19, numRuns: 300 },
     );
   });
+});
+
+test("the built entry reads Markdown under Node", () => {
+  const script = `import("ruling").then(({ loadModel }) => console.log(loadModel(process.argv[1]).evaluate().outputs.D))`;
+  expect(
+    execFileSync(process.execPath, ["-e", script, `## D\n${feel('"read"')}`], { cwd: root, encoding: "utf8" }),
+  ).toBe("read\n");
 });
 
 describe("the commands", () => {

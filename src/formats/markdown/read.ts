@@ -1,15 +1,6 @@
-// Reads a model written in Markdown: its settings, its imports, and the elements of its graph.
+// Reads a model written in Markdown: its sections, and the elements of its graph.
 import { type Diagnostic, didYouMean, RulingError } from "../../diagnostics/index.ts";
-import { decodedUri, namespaceOfFile } from "../../model/imports.ts";
-import type {
-  Decision,
-  DecisionService,
-  Definitions,
-  FunctionDefinition,
-  Import,
-  ItemDefinition,
-  Reference,
-} from "../../model/index.ts";
+import type { Definitions, FunctionDefinition, ItemDefinition } from "../../model/index.ts";
 import { positionOf, type SourcePart } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
 import { defined } from "../shape.ts";
@@ -18,9 +9,11 @@ import type { CellReading } from "../spreadsheet/cell-readings.ts";
 import { Names } from "../spreadsheet/names.ts";
 import { withMarkers } from "../vdj/markers.ts";
 import { malformed, scanBlocks, type Table } from "./blocks.ts";
-import { dialectMarks, hasProcessVariables } from "./dialects.ts";
-import { namesIn, plainText } from "./inline.ts";
+import { hasProcessVariables } from "./dialects.ts";
+import { plainText } from "./inline.ts";
+import { readHead, readImports } from "./read-head.ts";
 import { type Declaration, declare, readLogic } from "./read-logic.ts";
+import { completeService, type WrittenService } from "./read-service.ts";
 import { findColumns, outputName, withFormats } from "./read-table.ts";
 import { readExamples, readProperties } from "./read-tests.ts";
 import { type ReadScope, Types } from "./read-types.ts";
@@ -30,10 +23,8 @@ import {
   codeBlocksIn,
   holdsLogic,
   RESERVED,
-  recordsOf,
   reservedLike,
   type Section,
-  type Setting,
   Settings,
   sectionsOf,
   tablesIn,
@@ -163,55 +154,6 @@ function attempt<Result>(id: string, onError: OnError, read: () => Result): Resu
   }
 }
 
-function readHead({ heading }: Section, settings: Settings, file: string | undefined): Definitions {
-  const choose = <Choice extends string>(name: string, choices: Choice[]): Choice | undefined => {
-    const setting = settings.take(name);
-    const written = foldName(plainText(setting?.value ?? "")).replace("camunda8", "camunda");
-    const choice = choices.find((each) => foldName(each) === written);
-    if (setting && !choice) throw malformed(`"${name}" must be one of ${choices.join(", ")}`, setting);
-    return choice;
-  };
-  return defined({
-    id: settings.text("Id"),
-    name: plainText(heading.text) || (file?.replace(/^.*[\\/]|(?:\.dmn)?\.md$/gi, "") ?? "Model"),
-    namespace: settings.text("Namespace"),
-    version: settings.text("Version"),
-    conformanceLevel: choose("Conformance level", ["s-feel", "feel"]),
-    expressionLanguage: settings.text("Expression language"),
-    exporter: settings.text("Exporter"),
-    ...structuredCopy(dialectMarks.get(choose("Dialect", [...dialectMarks.keys()]) ?? "standard")),
-    imports: [],
-    itemDefinitions: [],
-    inputData: [],
-    decisions: [],
-    knowledgeModels: [],
-    decisionServices: [],
-    knowledgeSources: [],
-  });
-}
-
-/** A caller may change the model that it is given. */
-const structuredCopy = <Data>(data: Data): Data => JSON.parse(JSON.stringify(data));
-
-function readImports(tables: Table[], parts: SourcePart[]): Import[] {
-  const rows = tables.flatMap((table) => recordsOf(table, ["Name", "File", "Namespace", "Note"]));
-  return rows.map(({ Name, File, Namespace, Note }) => {
-    const name = plainText(Name.value);
-    const link = /^\[.*\]\(<?(.*?)>?\)$/.exec(File.value)?.[1];
-    const locationUri =
-      (link
-        ? decodedUri(link)
-        : File.value.startsWith("`")
-          ? plainText(File.value)
-          : File.value.replace(/\\([_*])/g, "$1")) || undefined;
-    if (!locationUri && !Namespace.value) throw malformed(`the import "${name}" names no file`, Name);
-    if (parts.some((part) => part.name === name)) throw malformed(`"${name}" is declared twice`, Name);
-    parts.push({ kind: "import", name, line: File.line, character: File.character });
-    const namespace = plainText(Namespace.value) || namespaceOfFile(locationUri!);
-    return defined({ name, namespace, locationUri, description: plainText(Note.value) || undefined });
-  });
-}
-
 /** Every name of the model, and the outputs of its tables, which another table's header may name. */
 function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadScope): ReadScope {
   const inputs = model.inputData.flatMap(({ name, variable }) => [{ ...variable, name }, variable!]);
@@ -247,12 +189,6 @@ function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadSco
     }
   }
   return scope;
-}
-
-interface WrittenService {
-  service: DecisionService;
-  outputs: Setting;
-  inputs?: Setting;
 }
 
 /** Gives a decision service, which can be completed only once the requirements are known. */
@@ -319,38 +255,4 @@ function addRequirements(model: Definitions, types: Types, onError: OnError): vo
     const error = undeclared ? index.unknownName(undeclared) : reads.map(unknownField).find(Boolean);
     if (error) onError(error, owner.id);
   }
-}
-
-/** With no `Inputs` line, a service takes all the inputs that its outputs need, in the order of their declaration. */
-function completeService({ service, outputs, inputs }: WrittenService, model: Definitions): void {
-  const { inputData, decisions } = model;
-  const named = <Element extends { id: string; name: string }>(setting: Setting, elements: Element[], what: string) =>
-    namesIn(setting.value).map((name) => {
-      const found = elements.find((each) => each.name === name) ?? elements.find(({ id }) => id === name);
-      if (found) return found;
-      throw malformed(
-        `"${name}" is no ${what} of the model`,
-        setting,
-        didYouMean(
-          name,
-          elements.map((each) => each.name),
-        ),
-      );
-    });
-  const results = named(outputs, decisions, "decision");
-  const given = inputs && named(inputs, [...inputData, ...decisions], "input or decision");
-  const inside = new Set<Decision>(results);
-  for (const { requiredDecisions } of inside)
-    for (const each of decisions)
-      if (!given?.includes(each) && requiredDecisions.some(({ target }) => target === each.id)) inside.add(each);
-  const isNeeded = ({ id }: { id: string }) =>
-    [...inside].some(({ requiredInputs }) => requiredInputs.some(({ target }) => target === id));
-  const references = (elements: { id: string }[]): Reference[] => elements.map(({ id }) => ({ target: id }));
-  const data = given?.filter((each) => inputData.includes(each));
-  if (data?.some((each, at) => each !== given![at]))
-    throw malformed("a service takes its input data first, and then its decisions", inputs!, "put them in that order");
-  service.outputDecisions = references(results);
-  service.encapsulatedDecisions = references([...inside].slice(results.length));
-  service.inputData = references(data ?? inputData.filter(isNeeded));
-  service.inputDecisions = references(given?.slice(data!.length) ?? []);
 }

@@ -1,0 +1,58 @@
+// Reads what a Markdown model says of itself as a whole: its name, its settings and its imports.
+import { decodedUri, namespaceOfFile } from "../../model/imports.ts";
+import type { Definitions, Import, SourcePart } from "../../model/index.ts";
+import { foldName } from "../../rows/cell.ts";
+import { defined } from "../shape.ts";
+import { malformed, type Table } from "./blocks.ts";
+import { dialectMarks } from "./dialects.ts";
+import { plainText } from "./inline.ts";
+import { recordsOf, type Section, type Settings } from "./sections.ts";
+
+export function readHead({ heading }: Section, settings: Settings, file: string | undefined): Definitions {
+  const choose = <Choice extends string>(name: string, choices: Choice[]): Choice | undefined => {
+    const setting = settings.take(name);
+    const written = foldName(plainText(setting?.value ?? "")).replace("camunda8", "camunda");
+    const choice = choices.find((each) => foldName(each) === written);
+    if (setting && !choice) throw malformed(`"${name}" must be one of ${choices.join(", ")}`, setting);
+    return choice;
+  };
+  return defined({
+    id: settings.text("Id"),
+    name: plainText(heading.text) || (file?.replace(/^.*[\\/]|(?:\.dmn)?\.md$/gi, "") ?? "Model"),
+    namespace: settings.text("Namespace"),
+    version: settings.text("Version"),
+    conformanceLevel: choose("Conformance level", ["s-feel", "feel"]),
+    expressionLanguage: settings.text("Expression language"),
+    exporter: settings.text("Exporter"),
+    ...structuredCopy(dialectMarks.get(choose("Dialect", [...dialectMarks.keys()]) ?? "standard")),
+    imports: [],
+    itemDefinitions: [],
+    inputData: [],
+    decisions: [],
+    knowledgeModels: [],
+    decisionServices: [],
+    knowledgeSources: [],
+  });
+}
+
+/** A caller may change the model that it is given. */
+const structuredCopy = <Data>(data: Data): Data => JSON.parse(JSON.stringify(data));
+
+export function readImports(tables: Table[], parts: SourcePart[]): Import[] {
+  const rows = tables.flatMap((table) => recordsOf(table, ["Name", "File", "Namespace", "Note"]));
+  return rows.map(({ Name, File, Namespace, Note }) => {
+    const name = plainText(Name.value);
+    const link = /^\[.*\]\(<?(.*?)>?\)$/.exec(File.value)?.[1];
+    const locationUri =
+      (link
+        ? decodedUri(link)
+        : File.value.startsWith("`")
+          ? plainText(File.value)
+          : File.value.replace(/\\([_*])/g, "$1")) || undefined;
+    if (!locationUri && !Namespace.value) throw malformed(`the import "${name}" names no file`, Name);
+    if (parts.some((part) => part.name === name)) throw malformed(`"${name}" is declared twice`, Name);
+    parts.push({ kind: "import", name, line: File.line, character: File.character });
+    const namespace = plainText(Namespace.value) || namespaceOfFile(locationUri!);
+    return defined({ name, namespace, locationUri, description: plainText(Note.value) || undefined });
+  });
+}
