@@ -212,6 +212,12 @@ describe("writing", () => {
     });
   });
 
+  test("a requirement that no logic names is refused where a decision would become a result", () => {
+    const requirement = '<informationRequirement><requiredDecision href="#A"/></informationRequirement>';
+    const source = dmn(decision(literal("1"), "A") + decision(requirement + literal("2")));
+    expect(thrown(() => writeMarkdown(readModel(source))).message).toContain("one of the model's results");
+  });
+
   const awkward = [
     "a|b",
     "*",

@@ -154,7 +154,7 @@ export class NameIndex {
   private mentions(text: string): NameRead[] {
     const code = text.replace(/"(?:[^"\\]|\\.)*"|'[^']*'/g, " ");
     const isWord = (character = "") => /[\p{L}\p{N}_.]/u.test(character);
-    return [...this.elements.keys()].flatMap((name) => {
+    return this.names.all().flatMap((name) => {
       for (let start = code.indexOf(name); start >= 0; start = code.indexOf(name, start + 1)) {
         const next = code[start + name.length];
         if (!isWord(code[start - 1]) && (next === "." || !isWord(next)))

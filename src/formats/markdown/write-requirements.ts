@@ -84,7 +84,7 @@ export function compareRequirements(
   source: Definitions,
   model: Definitions,
   back: Definitions,
-  imported: readonly Definitions[],
+  { imported, hasQuirks }: { imported: readonly Definitions[]; hasQuirks: boolean },
   dropped: Dropped,
 ): void {
   const targetOf = targetFinder(model, imported);
@@ -109,6 +109,7 @@ export function compareRequirements(
     );
     return new Set(targets.filter((id) => id !== owner.id));
   };
+  let index: NameIndex | undefined;
   const before = new Map(ownersOf(model).map((owner) => [owner.id, required(owner)]));
   const after = new Map(ownersOf(back).map((owner) => [owner.id, required(owner)]));
   for (const owner of ownersOf(model)) {
@@ -125,10 +126,25 @@ export function compareRequirements(
     }
     for (const id of declared) {
       if (read.has(id)) continue;
-      // Such a decision is run by its tool's extension, which reads what it requires without naming it.
-      if (!owner.logic && owner.extensions?.length)
-        refuse(`"${owner.name}" requires what no logic names`, placeOf(owner, model));
-      dropped.add("unread requirement", `${owner.name} → ${names.get(id) ?? id}`);
+      const name = names.get(id) ?? id;
+      const effect = effectOfUnread(owner, id);
+      if (effect) refuse(`"${owner.name}" requires "${name}" without naming it, and ${effect}`, placeOf(owner, model));
+      dropped.add("unread requirement", `${owner.name} → ${name}`);
     }
+  }
+
+  /** Why the answers could change without a requirement that no logic names. */
+  function effectOfUnread(owner: Owner, id: string): string | undefined {
+    const isDecision = model.decisions.some((each) => each.id === id);
+    if (isDecision && ![...after.values()].some((targets) => targets.has(id)))
+      return "it would become one of the model's results";
+    // Other engines fail a decision whose requirement fails, and their extensions read what no logic names.
+    if (hasQuirks && (owner.logic || owner.extensions?.length)) return "its engine may use it all the same";
+    index ??= new NameIndex(model);
+    const reads = index.readsOf(owner);
+    const readsImportWhole = reads.some(
+      ({ path }) => path.length === 1 && model.imports.some(({ name }) => name === path[0]),
+    );
+    return readsImportWhole || index.undeclared(reads).length > 0 ? "its logic may mean it by another name" : undefined;
   }
 }

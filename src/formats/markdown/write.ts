@@ -81,7 +81,7 @@ export function writeMarkdown(source: Definitions, { diagnostics, imports = [] }
     }
     if (changed.length > 0) continue;
     compareRest(model, back, imports, errors);
-    compareRequirements(source, model, back, imports, dropped);
+    compareRequirements(source, model, back, { imported: imports, hasQuirks: dialect.hasQuirks }, dropped);
     for (const each of report(dialect.rest, drafts, dropped)) diagnostics?.push(each);
     return text;
   }
