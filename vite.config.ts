@@ -77,7 +77,6 @@ const modules: EnvironmentOptions = {
             // Charts need the calendar, and must not load the engine for it.
             { name: "diagnostics", test: /[\\/]src[\\/](?:diagnostics[\\/]|feel[\\/]values[\\/]calendar)/ },
             { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/](?!zen[\\/])/ },
-            { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/]/ },
             // Under Node, `loadModel` imports these two. Each file more would add a millisecond to a program's start.
             {
               name: "cells",

@@ -45,7 +45,7 @@ test.each(logics)("an unknown name is found in %s", (_, logic) => {
   const model = readModel({
     vdj: "1.0",
     input_data: [{ name: "X" }],
-    decisions: [{ name: "D", required_inputs: ["X"], logic }],
+    decisions: [{ name: "D", required_inputs: JSON.stringify(logic).includes('"X"') ? ["X"] : [], logic }],
   });
   for (const write of [writeDmn, writeVdj, writeMarkdown]) {
     for (const text of [write(model), write(model).replaceAll("\n", "\r\n")])
