@@ -42,6 +42,7 @@ export type { DiffOptions } from "./diff/diff.ts";
 export { formatBacktest, formatDiff, type ReportOptions } from "./diff/report.ts";
 export type { GeneratedCase, GeneratedTests } from "./generate-tests.ts";
 export type { TableMatch } from "./given.ts";
+export { type RenameOptions, type RenameTarget, renameElement } from "./rename.ts";
 export type { JsonSchema, ModelSchemas } from "./types/schemas.ts";
 export type { FailedCondition, Miss } from "./why-not/misses.ts";
 export { formatWhyNot } from "./why-not/report.ts";

@@ -50,6 +50,7 @@ export class BoxResolver {
   /** A box, converted to its own type. */
   resolve(box: Expression | undefined, scope: Scope, holder?: Holder): Expr {
     const value = this.untyped(box, scope, holder);
+    if (box) this.types.sourceMap?.boxes.set(box, value);
     return box?.kind === "functionDefinition" ? value : this.typed(value, box?.typeRef, "the result", scope);
   }
 

@@ -26,7 +26,7 @@ import { constantTests } from "./constants.ts";
 import { resolveTests } from "./expressions.ts";
 import { parseTestsIn } from "./parse.ts";
 import { type Environment, type Evaluator, Scope } from "./scope.ts";
-import { partsOfKind, type Unit, valuesOfTests } from "./tree.ts";
+import { partsOfKind, type SourceMap, type Unit, valuesOfTests } from "./tree.ts";
 
 /** The types that tools borrow from XML Schema and Java. */
 const borrowed: ReadonlyMap<string, FeelType> = new Map([
@@ -37,6 +37,7 @@ const borrowed: ReadonlyMap<string, FeelType> = new Map([
 const MAX_RENAMINGS = 300;
 
 export class ItemTypes {
+  readonly sourceMap: SourceMap | undefined;
   private readonly items = new Map<Unit, Map<string, ItemDefinition>>();
   private readonly built = new Map<ItemDefinition, FeelType>();
   /** The definitions that wait for the type that they rename or constrain. */
@@ -47,7 +48,14 @@ export class ItemTypes {
   private readonly evaluator: Evaluator;
   private readonly diagnostics: Diagnostic[];
 
-  constructor(units: readonly Unit[], fields: Vocabulary, evaluator: Evaluator, diagnostics: Diagnostic[]) {
+  constructor(
+    units: readonly Unit[],
+    fields: Vocabulary,
+    evaluator: Evaluator,
+    diagnostics: Diagnostic[],
+    sourceMap?: SourceMap,
+  ) {
+    this.sourceMap = sourceMap;
     this.evaluator = evaluator;
     this.fields = fields;
     this.diagnostics = diagnostics;
@@ -121,6 +129,7 @@ export class ItemTypes {
       this.renaming.add(item);
       this.built.set(item, this.build(unit, item, location, true));
       this.renaming.delete(item);
+      this.sourceMap?.types.set(item, this.built.get(item)!);
     }
     return this.built.get(item)!;
   }
@@ -148,12 +157,11 @@ export class ItemTypes {
     if (components?.length) {
       const fields: { name: string; type: FeelType; optional?: boolean }[] = [];
       this.unfilled.push(() => {
-        for (const each of components)
-          fields.push({
-            name: each.name,
-            type: this.build(unit, each, { ...location, entry: each.name }, false),
-            ...(each.optional && { optional: true }),
-          });
+        for (const each of components) {
+          const type = this.build(unit, each, { ...location, entry: each.name }, false);
+          this.sourceMap?.types.set(each, type);
+          fields.push({ name: each.name, type, ...(each.optional && { optional: true }) });
+        }
       });
       return defineType("context", kindBits.context, { fields });
     }
@@ -182,6 +190,7 @@ export class ItemTypes {
     const node = resolveTests(parseTestsIn(unit, text, tests?.expressionLanguage ?? "feel", known), scope, {
       name: "?",
     });
+    this.sourceMap?.tests.set(tests!, node);
     const values = constantTests(node, this.evaluator);
     const allows = values && !node.negated ? anyOf(values) : this.evaluator.predicate(node);
     // Plain values cannot describe a list, so on a type that is one they mean its items.

@@ -15,7 +15,7 @@ import { namesIn } from "./names.ts";
 import { orderGraph } from "./order.ts";
 import { fieldVocabulary } from "./parse.ts";
 import { type Evaluator, Scope } from "./scope.ts";
-import { type Expr, type GraphNode, type GraphNodeOf, partsOfKind, type Unit } from "./tree.ts";
+import { type Expr, type GraphNode, type GraphNodeOf, partsOfKind, type SourceMap, type Unit } from "./tree.ts";
 import { passingKinds, resultType, typeCheck, typed } from "./type-checks.ts";
 import { type Document, type Linker, linkUnits } from "./units.ts";
 
@@ -40,6 +40,7 @@ export function resolveModel(
   linker: Linker,
   evaluator: Evaluator,
   diagnostics: Diagnostic[],
+  sourceMap?: SourceMap,
 ): ResolvedModel {
   const units = linkUnits(root, linker, diagnostics);
   const graph = new GraphBuilder(units);
@@ -47,7 +48,7 @@ export function resolveModel(
   const bindings = new Bindings(nodes);
   orderGraph(graph);
   const fields = fieldVocabulary(units);
-  const types = new ItemTypes(units, fields, evaluator, diagnostics);
+  const types = new ItemTypes(units, fields, evaluator, diagnostics, sourceMap);
 
   function resolveNode(node: GraphNode): void {
     const { unit, location } = node;

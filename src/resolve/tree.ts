@@ -221,6 +221,13 @@ export type Expr = Origin &
     | { kind: "fault"; fault: Fault; parts: readonly Expr[] }
   >;
 
+/** What the parts of a model became, for a caller that edits the model. A box's value stands before its type's check. */
+export interface SourceMap {
+  readonly boxes: Map<model.Expression, Expr>;
+  readonly types: Map<model.ItemDefinition, FeelType>;
+  readonly tests: Map<model.UnaryTests, UnaryTests>;
+}
+
 export type ExprOf<Kind extends Expr["kind"]> = Expr & { kind: Kind };
 export type Table = ExprOf<"table">;
 export type AgentExpr = ExprOf<"agent">;

@@ -7,4 +7,5 @@ export const analysisCodes = {
   "unused-input": "No logic reads an input.",
   "unused-requirement": "A decision requires something that its logic never reads.",
   "unhandled-failure": "An agent decision can fail to null, and no rule handles that.",
+  "cannot-rename": "A rename would change what the model means, or has a use that cannot be found or written.",
 };
