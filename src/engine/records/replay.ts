@@ -15,7 +15,7 @@ import type { AgentOptions, Past } from "../agents/consult.ts";
 import type { BoxQuestion } from "../agents/inquiry.ts";
 import { consult, type Evaluation } from "../evaluate.ts";
 import type { CompiledModel, Model } from "../model.ts";
-import { REDACTED } from "../redaction/redactor.ts";
+import { REDACTED } from "../redaction/data.ts";
 import { type EvaluationRecord, packEntries, type QuestionRecord, questionRecord, RECORD_VERSION } from "./record.ts";
 
 export interface ReplayOptions extends AgentOptions {

@@ -2,8 +2,8 @@
 
 import { LRUCache } from "lru-cache";
 import type { Attempt } from "../../agents/ask.ts";
-import { type Json, type JsonObject, mapEntries, pack, tagOf } from "../../agents/pack.ts";
-import { type Diagnostic, misspellingOf, RulingError } from "../../diagnostics/index.ts";
+import { type Json, type JsonObject, mapEntries, pack } from "../../agents/pack.ts";
+import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
 import { renderTemplate } from "../../dialects/go-template/render.ts";
 import { TemplateError } from "../../dialects/go-template/tokens.ts";
 import type { HostValue } from "../../feel/host/write.ts";
@@ -14,10 +14,16 @@ import { type AgentBox, typedAnswer } from "../agents/box.ts";
 import type { BoxQuestion } from "../agents/inquiry.ts";
 import { type EvaluationRecord, packEntries, type QuestionRecord, questionRecord } from "../records/record.ts";
 import { conclusionsOf } from "./conclusions.ts";
+import { collect, isStructure, REDACTED, spellingsIn, textOf, without } from "./data.ts";
 import { asModelSpells } from "./paths.ts";
-import { fieldsOf, Taint } from "./taint.ts";
+import { Secrets } from "./secrets.ts";
+import { Taint } from "./taint.ts";
 
-export const REDACTED = "[redacted]";
+/** A number with fewer digits, on its own, is more likely a score than a piece of a card's number. */
+const MIN_TELLING_DIGITS = 3;
+
+/** Which numbers stay: none, those that are no piece of a redacted value, or all. */
+type KeptNumbers = "none" | "computed" | "all";
 
 const KEPT_TAINTS = 20;
 const taints = new WeakMap<ResolvedModel, LRUCache<string, Taint>>();
@@ -36,56 +42,7 @@ function taintOf(model: ResolvedModel, paths: readonly string[]): Taint {
   return known.get(key)!;
 }
 
-/** Another letter case, or spaces around it, do not make a redacted text another. */
-const fold = (text: string): string => text.trim().toLowerCase();
-
 const cutMessage = (text: string): string => text.replace(/: .*/s, `: ${REDACTED}`);
-
-function isStructure(value: unknown): value is Record<string, HostValue> {
-  return typeof value === "object" && value !== null && !(value instanceof Decimal) && !tagOf(value);
-}
-
-/** A scalar as text, whether it is packed or not. */
-const spell = (value: unknown): string =>
-  String(typeof value === "object" && value !== null && !(value instanceof Decimal) ? Object.values(value)[0] : value);
-
-function collect(value: unknown, into: Set<string>): void {
-  if (!isStructure(value)) into.add(spell(value));
-  else {
-    for (const [key, part] of Object.entries(value)) {
-      if (!Array.isArray(value)) into.add(key);
-      collect(part, into);
-    }
-  }
-}
-
-/** The value with one part replaced. The way goes through lists, as FEEL's paths do. */
-function without<Data extends HostValue>(value: Data, fields: readonly string[], removed?: unknown[]): Data | string {
-  if (fields.length === 0) {
-    if (value !== REDACTED) removed?.push(value);
-    return REDACTED;
-  }
-  if (Array.isArray(value)) return value.map((item) => without(item, fields, removed)) as Data;
-  if (!isStructure(value)) return value;
-  const path = fields.join(".");
-  return mapEntries(value, (entry, key) => {
-    const rest = fieldsOf(path, key);
-    return rest ? without(entry, rest, removed) : entry;
-  }) as Data;
-}
-
-/** The path as the value spells it, where it is misspelt. A slip must not leave an input in the open. */
-function respelt(path: string, value: unknown): string {
-  const holders = [value].flat(Number.POSITIVE_INFINITY).filter(isStructure);
-  const keys = [...new Set(holders.flatMap((holder) => Object.keys(holder)))];
-  const [first] = path.split(".");
-  const exact = keys.find((key) => fieldsOf(path, key));
-  const key = exact ?? misspellingOf(first, keys);
-  const rest = path.slice((exact ?? first).length + 1);
-  if (key === undefined || (exact && !rest)) return path;
-  const inner = holders.map((holder) => holder[key]);
-  return rest ? `${key}.${respelt(rest, inner)}` : key;
-}
 
 export class Redactor {
   /** The caller's inputs, without the chosen ones. */
@@ -94,57 +51,75 @@ export class Redactor {
   readonly found: string[] = [];
   private readonly taint: Taint;
   private readonly model: ResolvedModel;
-  private readonly secret: ReadonlySet<string>;
-  private readonly open = new Set<string>();
+  private readonly removed: unknown[] = [];
+  private knownSecrets: Secrets | undefined;
+  /** The texts of the other inputs. */
+  private open: Set<string> | undefined;
 
   constructor(model: ResolvedModel, chosen: readonly string[], inputs: JsonObject) {
     if (!Array.isArray(chosen) || chosen.some((path) => typeof path !== "string"))
       throw new RulingError("usage", 'redact takes a list of inputs or their fields, such as ["Customer.email"]');
-    const spelt = [...taintOf(model, chosen).paths].flatMap((path) => [path, respelt(path, inputs)]);
-    const removed: unknown[] = [];
+    const asChosen = taintOf(model, chosen);
+    const spelt = new Set<string>();
+    for (const path of asChosen.paths) for (const each of spellingsIn([inputs], path)) spelt.add(each);
+    const others = [...spelt].filter((path) => !asChosen.paths.has(path));
     this.model = model;
-    this.taint = taintOf(model, [...new Set(spelt)]);
+    this.taint = others.length > 0 ? taintOf(model, [...chosen, ...others]) : asChosen;
     this.inputs = inputs;
-    for (const path of this.taint.paths) {
-      const before = removed.length;
-      this.inputs = without(this.inputs, path.split("."), removed) as JsonObject;
-      if (removed.length > before) this.found.push(path);
+    for (const path of others.length > 0 ? this.taint.paths : spelt) {
+      const before = this.removed.length;
+      if (path !== "") this.inputs = without(this.inputs, path, this.removed) as JsonObject;
+      if (this.removed.length > before) this.found.push(path);
     }
-    const secret = new Set<string>();
-    collect(removed, secret);
-    this.secret = new Set(Array.from(secret, fold));
-    collect(this.inputs, this.open);
+  }
+
+  private get secrets(): Secrets {
+    this.knownSecrets ??= new Secrets(this.removed);
+    return this.knownSecrets;
+  }
+
+  /** Whether the model or another input spells the text. */
+  private isKnown(text: string): boolean {
+    if (conclusionsOf(this.model).has(text)) return true;
+    if (!this.open) {
+      this.open = new Set();
+      collect(this.inputs, this.open, this.open);
+    }
+    return this.open.has(text);
   }
 
   /**
    * Of a value that may come from redacted inputs, what is known without them: the model's own texts and other inputs.
-   * Truth values are conclusions and stay, as numbers do with `keepsNumbers`, unless they equal a redacted value.
+   * Truth values are conclusions and stay, as `numbers` do, unless they equal a redacted value.
    */
-  private mask<Data extends HostValue>(value: Data, keepsNumbers: boolean): Data | string {
+  private mask<Data extends HostValue>(value: Data, numbers: KeptNumbers, isPart = false): Data | string {
     if (value === null) return value;
-    const isKnown = (text: string): boolean => this.open.has(text) || conclusionsOf(this.model).has(text);
-    if (Array.isArray(value)) return value.map((item) => this.mask(item, keepsNumbers)) as Data;
+    const { secrets } = this;
+    if (Array.isArray(value)) return value.map((item) => this.mask(item, numbers, true)) as Data;
     if (isStructure(value))
-      return Object.keys(value).every(isKnown)
-        ? (mapEntries(value, (entry) => this.mask(entry, keepsNumbers)) as Data)
+      return Object.keys(value).every((key) => this.isKnown(key) && !secrets.isValue(key))
+        ? (mapEntries(value, (entry) => this.mask(entry, numbers, true)) as Data)
         : REDACTED;
+    const text = textOf(value);
     const isNumeric = typeof value === "number" || value instanceof Decimal || Object.hasOwn(Object(value), "$number");
-    const stays = typeof value === "boolean" || (isNumeric && keepsNumbers) || isKnown(spell(value));
-    return stays && !this.secret.has(fold(spell(value))) ? value : REDACTED;
+    const isPiece = (): boolean => (isPart || text.length >= MIN_TELLING_DIGITS) && secrets.hasDigits(text);
+    const isKept = isNumeric && (numbers === "all" || (numbers === "computed" && !isPiece()));
+    return (isKept || typeof value === "boolean" || this.isKnown(text)) && !secrets.isValueOrKey(text)
+      ? value
+      : REDACTED;
   }
 
   /** The value of an input or a decision, or one that was computed within that decision. */
   value<Data extends HostValue>(node: GraphNode, value: Data): Data | string {
-    const rest = (this.taint.sources.get(node) ?? []).reduce<Data | string>(
-      (left, fields) => without(left, fields),
-      value,
-    );
-    return this.taint.reached.has(node) ? this.mask(rest, true) : rest;
+    const { sources, reached, dissecting } = this.taint;
+    const rest =
+      sources.get(node)?.reduce<Data | string>((left, fields) => without(left, fields.join(".")), value) ?? value;
+    return reached.has(node) ? this.mask(rest, dissecting.has(node) ? "computed" : "all") : rest;
   }
 
   /** The value of an expression within a decision, which may be no more than arithmetic on a redacted number. */
   operand(decision: GraphNode, expr: Expr, value: HostValue): HostValue {
-    return this.taint.reached.has(decision) && this.taint.reaches(expr) ? this.mask(value, false) : value;
+    return this.taint.reached.has(decision) && this.taint.reaches(expr) ? this.mask(value, "none") : value;
   }
 
   /** Whether a table's cell, within a decision, looks at something redacted other than its column's value. */
@@ -152,16 +127,18 @@ export class Redactor {
     return this.taint.reached.has(decision) && this.taint.reaches(expr, true);
   }
 
+  reaches(decision: GraphNode): boolean {
+    return this.taint.reached.has(decision);
+  }
+
   /** A text of the model, unless it holds a redacted value. */
   text(text: string): string {
-    const words = ` ${fold(text).replace(/[^\p{L}\p{N}]+/gu, " ")} `;
-    const holds = (secret: string): boolean => words.includes(` ${secret.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `);
-    return [...this.secret].some(holds) ? REDACTED : text;
+    return this.secrets.isIn(text) ? REDACTED : text;
   }
 
   /** A message up to where it may quote a value. */
   message(decision: GraphNode, text: string): string {
-    return this.taint.reached.has(decision) ? cutMessage(text) : text;
+    return this.taint.reached.has(decision) ? this.text(cutMessage(text)) : text;
   }
 
   question(question: BoxQuestion): QuestionRecord {
@@ -182,26 +159,29 @@ export class Redactor {
   }
 
   private attempt(box: AgentBox, attempt: Attempt): Attempt {
-    const { feedback, error } = attempt;
+    const { feedback, error, problem } = attempt;
     const value = error === undefined ? typedAnswer(box, attempt) : undefined;
     return {
       ...attempt,
       ...(feedback && { feedback: REDACTED }),
+      ...(problem !== undefined && { problem: this.text(problem) }),
       ...(error !== undefined && { error: cutMessage(error) }),
-      ...(value !== undefined && { answer: value instanceof Fault ? REDACTED : this.mask<Json>(pack(value), true) }),
+      ...(value !== undefined && { answer: value instanceof Fault ? REDACTED : this.mask<Json>(pack(value), "all") }),
     };
   }
 
   /** Its message may quote a value. Those of agent decisions do so only after a colon. */
   private diagnostic(each: Diagnostic): Diagnostic {
-    const { input, decision = "" } = each.location;
     const { sources, reached } = this.taint;
-    const named = this.model.named.get(input ?? decision) ?? [];
+    const { input, decision, service, knowledgeModel, column, text } = each.location;
+    const named = [input, decision, service, knowledgeModel].flatMap((name) => this.model.named.get(name ?? "") ?? []);
     if (!named.some((node) => reached.has(node) || sources.has(node))) return each;
+    const location = { ...each.location, ...(column && { column: this.text(column) }) };
+    if (text && this.secrets.isIn(text)) for (const key of ["text", "start", "end"] as const) delete location[key];
     const { hint: _, ...rest } = each;
     return each.code.startsWith("agent-")
-      ? { ...each, message: cutMessage(each.message) }
-      : { ...rest, message: REDACTED };
+      ? { ...each, location, message: this.text(cutMessage(each.message)) }
+      : { ...rest, location, message: REDACTED };
   }
 
   /** Changes the record in place. */

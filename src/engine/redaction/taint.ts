@@ -1,4 +1,6 @@
 // Finds the parts of a model that redacted inputs can reach. Where it cannot tell, it counts a part as reached.
+
+import { properties } from "../../feel/values/properties.ts";
 import {
   allParts,
   closureOf,
@@ -12,11 +14,28 @@ import {
   readsOf,
   spellingsOf,
 } from "../../resolve/index.ts";
+import { restOf } from "./data.ts";
 
 /** The fields of `name` that a path picks, such as ["card"] for "Order.card"; undefined where it lies elsewhere. */
 export function fieldsOf(path: string, name: string): string[] | undefined {
-  if (path === name || name.startsWith(`${path}.`)) return [];
-  return path.startsWith(`${name}.`) ? path.slice(name.length + 1).split(".") : undefined;
+  const rest = restOf(path, name);
+  return rest === "" ? [] : rest?.split(".");
+}
+
+/** Built-ins that can take a text or a number apart into numbers. */
+const dissectors = new Set(["number", "modulo"]);
+
+const dissects = (expr: Expr): boolean =>
+  expr.kind === "path"
+    ? properties.has(expr.name)
+    : expr.kind === "builtin call" && dissectors.has(expr.signatures[0].name);
+
+/** Whether it is a table that gives only its own constants. */
+function onlyConcludes({ logic }: GraphNode): boolean {
+  const value = logic?.kind === "typed" ? logic.value : logic;
+  return (
+    value?.kind === "table" && value.outputs.every(({ formulas, defaultValue }) => formulas.size === 0 && !defaultValue)
+  );
 }
 
 export class Taint {
@@ -26,6 +45,8 @@ export class Taint {
   readonly sources = new Map<GraphNode, string[][]>();
   /** The elements whose values may come from those parts. */
   readonly reached = new Set<GraphNode>();
+  /** The elements whose numbers may be pieces of a value, such as the digits of a card or the year of a birth. */
+  readonly dissecting: Set<GraphNode>;
   private readonly known = new Map<Expr, boolean>();
 
   constructor(model: ResolvedModel, chosen: readonly string[]) {
@@ -51,9 +72,15 @@ export class Taint {
       }
     }
     for (const node of this.reached) for (const reader of readers[node.slot]) this.reached.add(reader);
-    // A decision service that is called with such values has them in place of its own inputs.
-    const called = [...this.reached].flatMap(({ requires }) => requires.filter(({ kind }) => kind === "service"));
+    // A decision service that is called with such values, even through other functions, has them in place of its inputs.
+    const called = [...closureOf([...this.reached])].filter(({ kind }) => kind === "service");
     for (const node of closureOf(called)) this.reached.add(node);
+
+    const mayDissect = (node: GraphNode): boolean =>
+      !onlyConcludes(node) && (node.kind === "knowledgeModel" || this.reached.has(node));
+    this.dissecting = new Set(model.nodes.filter((node) => mayDissect(node) && allParts(node.logic).some(dissects)));
+    for (const node of this.dissecting)
+      for (const reader of readers[node.slot]) if (!onlyConcludes(reader)) this.dissecting.add(reader);
   }
 
   /** Whether a read takes a redacted part itself. */

@@ -7,7 +7,8 @@ import type { Value } from "../../feel/values/value.ts";
 import type { Aggregation, HitPolicy } from "../../model/index.ts";
 import type { GraphNode, ResolvedModel, Table } from "../../resolve/index.ts";
 import { Pending, type Run } from "../expressions/run.ts";
-import { REDACTED, type Redactor } from "../redaction/redactor.ts";
+import { REDACTED } from "../redaction/data.ts";
+import type { Redactor } from "../redaction/redactor.ts";
 import { type AgentTrace, agentTrace, type NotAsked, notAskedIn } from "./agents.ts";
 import { type TableRun, tracerOf } from "./tracer.ts";
 
@@ -102,7 +103,7 @@ export function traceOf(run: Run, model: ResolvedModel, exact: Exactness, redact
       reads: values,
       tables: tables.map((each) => {
         const trace = tableTrace(each, plain, shown(node, each.result));
-        return redactor ? redactedTable(trace, each.table, node, redactor) : trace;
+        return redactor?.reaches(node) ? redactedTable(trace, each.table, node, redactor) : trace;
       }),
       ...(omitted > 0 && { omitted }),
       ...(agents.size > 0 && {
@@ -143,24 +144,20 @@ function tableTrace(
 
 /** The cell that a hidden value matched would give it away, and so may whatever else its rule says. */
 function redactedTable(trace: TableTrace, table: Table, decision: GraphNode, redactor: Redactor): TableTrace {
-  const inputs = trace.inputs.map((input, column) =>
-    input.value === undefined
-      ? input
-      : { ...input, value: redactor.operand(decision, table.inputs[column].value, input.value) },
-  );
+  const text = (own: string): string => redactor.text(own);
+  const inputs = trace.inputs.map(({ column, value }, at) => ({
+    column: text(column),
+    ...(value !== undefined && { value: redactor.operand(decision, table.inputs[at].value, value) }),
+  }));
+  const isMasked = inputs.map(({ value }, column) => !isSameData(value, trace.inputs[column].value));
   function isHidden(rule: number, column: number): boolean {
     const { cells, formulas, cellOfRule } = table.inputs[column];
     const formula = formulas.get(cellOfRule[rule]);
     if (!formula && cells[cellOfRule[rule]].tests.length === 0) return false;
-    return (
-      !isSameData(inputs[column].value, trace.inputs[column].value) ||
-      !!formula?.tests.some(({ value }) => redactor.reads(decision, value))
-    );
+    return isMasked[column] || !!formula?.tests.some(({ value }) => redactor.reads(decision, value));
   }
   const rules = trace.rules.map((each) => {
     const when = each.when.map((cell, column) => (isHidden(each.rule - 1, column) ? REDACTED : cell));
-    if (!when.includes(REDACTED)) return each;
-    const text = (own: string): string => redactor.text(own);
     return {
       ...each,
       ...(each.id && { id: text(each.id) }),
