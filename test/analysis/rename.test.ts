@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { renameElement } from "../../src/analysis/index.ts";
-import { readModel } from "../../src/formats/index.ts";
+import { type RenameTarget, renameElement } from "../../src/analysis/index.ts";
+import { readModel, writeMarkdown } from "../../src/formats/index.ts";
 import { loadModel } from "../../src/index.ts";
 import { ask, document, literal, table } from "../agents/models.ts";
 
@@ -293,4 +293,51 @@ test.each([
 ])("%s refuses %j as %j", (feel, target, to, cause) => {
   const refusal = expect.objectContaining({ code: "cannot-rename", message: expect.stringContaining(cause) });
   expect(() => renameElement(modelOf({ R: feel }), target, to)).toThrow(refusal);
+});
+
+test("a Markdown model's examples and properties follow", () => {
+  const before = readModel(`# Fees
+
+## Inputs
+
+| Name | Type |
+| --- | --- |
+| Customer.age | number |
+| Weight | number |
+
+## Fee
+
+\`\`\`feel
+{net: Weight * 2, senior: Customer.age > 65}
+\`\`\`
+
+## Examples
+
+| Customer.age | Weight | out: Fee |
+| --- | --- | --- |
+| 70 | 1 | {net: 2, senior: true} |
+
+## Properties
+
+- \`Fee.net >= Weight or Customer.age < 0\`
+- \`rises with(Fee.net, Weight)\`
+`);
+  const renames: [RenameTarget, string][] = [
+    [input("Customer", "age"), "years"],
+    [input("Weight"), "Mass"],
+    [{ kind: "decision", name: "Fee", field: "net" }, "amount"],
+    [{ kind: "decision", name: "Fee" }, "Charge"],
+  ];
+  const after = readModel(writeMarkdown(renames.reduce((model, each) => renameElement(model, ...each), before)));
+  expect(after.decisions.map(({ name }) => name)).toEqual(["Charge"]);
+  expect(after.properties!.map((each) => each.text)).toEqual([
+    "Charge.amount >= Mass or Customer.years < 0",
+    "rises with(Charge.amount, Mass)",
+  ]);
+  expect(after.examples).toMatchObject([
+    {
+      inputs: [{ path: ["Customer", "years"] }, { path: ["Mass"] }],
+      expected: [{ path: ["Charge"], feel: "{amount: 2, senior: true}" }],
+    },
+  ]);
 });

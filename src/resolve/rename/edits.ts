@@ -8,6 +8,7 @@ import { locationOf } from "../scope.ts";
 import type { Expr } from "../tree.ts";
 import { type Draft, refuse } from "./draft.ts";
 import { PromptSite } from "./prompts.ts";
+import { ExampleSite } from "./statements.ts";
 import type { Field } from "./structures.ts";
 import { NameScanner, type Text, Texts } from "./texts.ts";
 
@@ -53,6 +54,7 @@ export class Editor {
   /** Renames the field, key or named argument that a part spells. */
   site(site: object): void {
     if (site instanceof PromptSite) this.prompt(site);
+    else if (site instanceof ExampleSite) site.path[site.step] = this.to;
     else this.part(site as Expr);
   }
 

@@ -12,6 +12,7 @@ import { Editor } from "./edits.ts";
 import { checkNameIsFree, hasDefaultId, type NamedElement, renameDeclaration, renameUses } from "./elements.ts";
 import { usesOfField } from "./fields.ts";
 import { FlowWalk } from "./flow.ts";
+import { Statements } from "./statements.ts";
 import { type Flow, NOTHING, type Structure, union } from "./structures.ts";
 
 export interface RenameTarget {
@@ -53,23 +54,30 @@ export function rename(
 ): Definitions {
   if (typeof to !== "string" || to === "" || to !== to.trim() || /[`\p{Cc}]/u.test(to))
     refuse("a name must have a character, no backtick or line break, and no space at its ends");
-  // A reader may use one object in two places, which JSON parts again.
-  const copy = { ...root, definitions: JSON.parse(JSON.stringify(root.definitions)) as Definitions };
+  // A reader may use one object in two places, which JSON parts again. Positions describe a text that will have changed.
+  const copy = {
+    ...root,
+    definitions: JSON.parse(JSON.stringify({ ...root.definitions, positions: undefined })) as Definitions,
+  };
+  const statements = new Statements(copy.definitions);
   const draft = draftOf(copy, linkerFor(copy));
   const found = find(draft, target);
   const path = [target.field ?? []].flat();
   const from = path.at(-1) ?? found.name;
-  if (from === to) return copy.definitions;
+  if (from === to) return root.definitions;
   checkIsRead(draft, from);
 
   const walk = new FlowWalk(draft, from);
   const editor = new Editor(draft, from, to);
-  const holder = walk.settle(() =>
-    path.slice(0, -1).reduce((flow, name) => walk.read(flow, name), flowOf(found, draft, walk, path)),
-  );
-  const chosen =
-    path.length > 0 ? holdersOfField(holder, found.name, path) : renameWhole(target, found, draft, walk, editor);
-  renameField(chosen, walk, editor);
+  const holder = walk.settle(() => {
+    statements.follow(draft, walk);
+    return path.slice(0, -1).reduce((flow, name) => walk.read(flow, name), flowOf(found, draft, walk, path));
+  });
+  if (path.length > 0) renameField(holdersOfField(holder, found.name, path), walk, editor);
+  else {
+    renameField(renameWhole(target, found, draft, walk, editor), walk, editor);
+    if (found.node || target.kind === "import") statements.rename(from, to, found.node ?? "import");
+  }
   for (const expr of editor.renamed)
     if ([...(walk.holders.get(expr) ?? [])].some(({ fields }) => fields.has(to)))
       refuse(`here ${quote(to)} would be a field of the items`, locationOf(expr), "choose another name");
@@ -77,6 +85,7 @@ export function rename(
 
   const isField = (expr: Expr): boolean => expr.kind === "item field" && walk.holders.has(expr);
   checkSameMeaning(draft, draftOf(copy, linkerFor(copy)), editor, isField);
+  statements.restore();
   return copy.definitions;
 }
 
