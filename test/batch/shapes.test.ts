@@ -33,9 +33,9 @@ test.each(["Applicant.Income", "Applicant. Income", "Applicant./* net */Income",
 );
 
 test.each([
-  ['starts with(X, "0")', "01234", { type: expect.arrayContaining(["string"]) }],
+  ['starts with(X, "0")', "01234", { type: "string" }],
   ['X >= date("2026-01-01")', "2026-03-04", { format: "date" }],
-  ["X * 2 = 24", "012", { type: expect.arrayContaining(["number"]) }],
+  ["X * 2 = 24", "012", { type: "number" }],
 ])("in %s, a batch reads X as the type that `types` gives it", async (feel, cell, schema) => {
   const loaded = model({ R: feel }, { inputs: ["X"] });
   expect(jsonSchemas(loaded).inputs.properties!.X).toMatchObject(schema);
