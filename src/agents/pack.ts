@@ -4,13 +4,11 @@ import { setEntry } from "../feel/host/write.ts";
 import { checkDepth, spend } from "../feel/limits.ts";
 import { Context } from "../feel/values/context.ts";
 import { Decimal, Decimal128 } from "../feel/values/number.ts";
-import { DayTimeDuration, FeelDate, FeelDateTime, FeelTime, YearMonthDuration } from "../feel/values/temporal.ts";
+import { isTemporal } from "../feel/values/temporal.ts";
 import { formatTemporal, parseTemporal } from "../feel/values/temporal-text.ts";
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
-
-const temporals = [FeelDate, FeelTime, FeelDateTime, DayTimeDuration, YearMonthDuration];
 
 const readers = new Map<string, (content: Json) => unknown>([
   ["$number", (digits) => (/^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/.test(`${digits}`) ? new Decimal128(`${digits}`) : NaN)],
@@ -54,7 +52,7 @@ export function pack(raw: unknown, depth = 0): Json {
     if (Decimal.isDecimal(raw)) return raw.equals(raw.toNumber()) ? pack(raw.toNumber()) : { $number: raw.toString() };
     if (isBoxed(raw)) return pack(raw.valueOf());
     if (raw instanceof Date) return { $date: raw.toJSON() };
-    if (temporals.some((kind) => raw instanceof kind)) return { $temporal: formatTemporal(raw as FeelDate) };
+    if (isTemporal(raw)) return { $temporal: formatTemporal(raw) };
     if (raw instanceof Context) return pack(Object.fromEntries(raw.entries()), depth);
     if (raw instanceof Map) return pack(Object.fromEntries(raw), depth);
     if (Symbol.iterator in raw) return pack([...(raw as Iterable<unknown>)], depth);

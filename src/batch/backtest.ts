@@ -9,11 +9,21 @@ import { type Diagnostic, diagnostic, type Location, RulingError } from "../diag
 import type { EvaluationRecord } from "../engine/records/record.ts";
 import { checkRecord, replay } from "../engine/records/replay.ts";
 import type { Clock } from "../feel/effects.ts";
+import { isTemporal } from "../feel/values/temporal.ts";
+import { formatTemporal } from "../feel/values/temporal-text.ts";
 import { sourceText } from "../formats/source.ts";
 import { type Evaluation, type Inputs, type Model, parseJson } from "../index.ts";
 import { readBytes } from "../node.ts";
 import { placeOfRow, type ReadOptions, type RowInput } from "../rows/source.ts";
 import { type MatchOptions, openModelRows, rowReader } from "./model-rows.ts";
+
+/** A sample's inputs are plain data, while a row may give the model FEEL's own dates. */
+function asText(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(asText);
+  if (isTemporal(value)) return formatTemporal(value);
+  return value.constructor === Object ? mapEntries(value as Record<string, unknown>, asText) : value;
+}
 
 export interface BacktestRun {
   samples?: number;
@@ -81,7 +91,7 @@ class Counter {
       this.backtest.skip("unanswered");
       return;
     }
-    this.backtest.add({ id, inputs, before: old.outputs, after: next.outputs });
+    this.backtest.add({ id, inputs: asText(inputs) as Inputs, before: old.outputs, after: next.outputs });
     const [before, after] = [errorIn(old), errorIn(next)];
     if (before) this.summary.errors.before++;
     if (after) this.summary.errors.after++;

@@ -106,8 +106,8 @@ export function bindColumns(columns: readonly string[], binding: Binding, eviden
     constant: Cell | undefined,
     input?: string,
   ): (row: Row) => Cell | undefined {
-    const readCell = shapeReader(shape, binding, evidence);
-    for (const index of held) readers[index] = readCell;
+    const readCell = shapeReader(shape, { ...binding, isForModel: true }, evidence);
+    for (const index of held) readers[index] = shapeReader(shape, binding, evidence);
     const [first] = held;
     const meantBy = shape.kind === "string" && shape.texts ? nearTexts(shape.texts) : undefined;
     const own = (row: Row): Cell | undefined => {

@@ -115,7 +115,8 @@ function bindingOf(model: Model, { selection, columns, types, constants, ...file
       const shape = holder.fields.get(part) ?? untyped();
       holder = holder.fields.set(part, { ...shape, fields: new Map(shape.fields) }).get(part)!;
     }
-    if (holder !== inputs) holder.kind = kind;
+    if (holder !== inputs)
+      Object.assign(holder, { kind, temporalKinds: kind === holder.kind ? holder.temporalKinds : undefined });
   }
   const renamed = new Map(Object.entries(columns).map(([name, column]) => [foldName(column), name]));
   return { inputs, renamed, constants: parseJson(constants) as CellRecord, ...file };

@@ -1,7 +1,7 @@
 // What a model expects of each input: its declared type or, where it has none, what the model uses it as.
 import type { CompiledModel } from "../engine/index.ts";
 import { anyType } from "../feel/values/type.ts";
-import { ANY_KIND, kindBits } from "../feel/values/value.ts";
+import { ANY_KIND, kindBits, TEMPORAL_KINDS } from "../feel/values/value.ts";
 import type { FeelType, Model, Selection } from "../index.ts";
 import { inputsOf, nodesOf, select, type Usage, usageOf } from "../resolve/index.ts";
 import type { ScalarKind } from "../rows/values/cell-reader.ts";
@@ -14,6 +14,8 @@ export interface Shape {
   needed: boolean;
   /** The texts that the model's tables compare it with. */
   texts?: Set<string>;
+  /** For a date, a time or a duration that has no type: its kinds. The engine would take its text for a string. */
+  temporalKinds?: number;
 }
 
 const KINDS = new Map<number, Shape["kind"]>([
@@ -33,6 +35,7 @@ export const untyped = (): Shape => ({ kind: "any", fields: new Map(), needed: f
 export function shapeOfInputs(model: Model, selection: Selection): Shape {
   const { resolved } = model as CompiledModel;
   const selected = select(resolved, selection);
+  const { trustsInputs } = resolved.root.dialect;
   const usages = usageOf(nodesOf(selected));
   /** The shapes of the types, by depth, that the model does not look into. Types may share their parts many times over. */
   const unread = new Map<FeelType, Shape[]>();
@@ -43,6 +46,8 @@ export function shapeOfInputs(model: Model, selection: Selection): Shape {
     const kinds = type.kinds === ANY_KIND ? (usage?.likelyKinds ?? 0) : type.kinds;
     const kind = depth > MAX_DEPTH ? "any" : (KINDS.get(kinds) ?? "any");
     const shape: Shape = { kind, fields: new Map(), needed, ...(usage?.texts.size && { texts: usage.texts }) };
+    if (type.kinds === ANY_KIND && kind !== "any" && kinds & TEMPORAL_KINDS && !trustsInputs)
+      shape.temporalKinds = kinds;
     if (kind === "list") shape.item = shapeOf(type.item ?? anyType, usage?.item, depth + 1, false);
     const declared = new Map(type.fields?.map((field) => [field.name, field.type]));
     for (const name of kind === "context" ? new Set([...declared.keys(), ...(usage?.fields.keys() ?? [])]) : []) {

@@ -1,5 +1,6 @@
 // Reads a cell as a value of any shape: a list or a structure as well as a plain value.
 
+import { readTemporal } from "../feel/host/read.ts";
 import { setEntry } from "../feel/host/write.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { parseCellJson } from "../rows/blocks.ts";
@@ -8,22 +9,30 @@ import { type CellReader, cellReader } from "../rows/values/cell-reader.ts";
 import type { Evidence, ValueFormat } from "../rows/values/format.ts";
 import { type Shape, untyped } from "./shapes.ts";
 
-/** A list or a structure is JSON in its cell. A list of plain values may also be typed as `a, b` or `a; b`. */
+/**
+ * A list or a structure is JSON in its cell. A list of plain values may also be typed as `a, b` or `a; b`.
+ * Dates are read as ISO text, unless the reader `isForModel` and the model has no type that would convert that.
+ */
 export function shapeReader(
   shape: Shape,
-  file: { typed: boolean; valueFormat: ValueFormat },
+  file: { typed: boolean; valueFormat: ValueFormat; isForModel?: boolean },
   evidence?: Evidence,
 ): CellReader {
-  const { kind } = shape;
+  const { kind, temporalKinds } = shape;
   const { typed, valueFormat } = file;
   const scalar = cellReader(kind === "list" || kind === "context" ? "any" : kind, valueFormat, evidence);
+  if (temporalKinds && file.isForModel)
+    return (cell) => {
+      const text = scalar(cell);
+      return typeof text === "string" ? ((readTemporal(text, temporalKinds) as Cell | undefined) ?? text) : text;
+    };
   if (kind === "string" && typed) return (cell) => (typeof cell === "string" ? cell : scalar(cell));
   if (kind !== "list" && kind !== "context" && kind !== "any") return scalar;
 
   // Types nest deeply and share their parts, so the readers of these are made when they are first needed.
   const readers = new Map<Shape, CellReader>();
   const readerOf = (part: Shape) =>
-    readers.get(part) ?? readers.set(part, shapeReader(part, { valueFormat, typed: true }, evidence)).get(part)!;
+    readers.get(part) ?? readers.set(part, shapeReader(part, { ...file, typed: true }, evidence)).get(part)!;
   let looseItem: CellReader | undefined;
   const fieldNamed = nameFinder(shape.fields.keys());
 
@@ -59,7 +68,7 @@ export function shapeReader(
     if (kind === "any" || text === "") return scalar(cell);
     if (json || kind === "context")
       return new Fault("invalid-cell", json?.fault ?? "a structure must be written as JSON");
-    looseItem ??= shapeReader(shape.item ?? untyped(), { valueFormat, typed: false }, evidence);
+    looseItem ??= shapeReader(shape.item ?? untyped(), { ...file, typed: false }, evidence);
     return list(text.split(text.includes(";") ? ";" : shape.item?.kind === "string" ? "," : /,\s/), looseItem);
   };
 }

@@ -41,3 +41,9 @@ test.each([
   expect(jsonSchemas(loaded).inputs.properties!.X).toMatchObject(schema);
   expect(await answers(loaded, `X\n${cell}\n`)).toBe(true);
 });
+
+test("a date that has no type is read as the file writes it, and is copied as text", async () => {
+  const loaded = model({ R: 'Trip.day >= date("2026-03-01")' }, { inputs: ["Trip"] });
+  expect(await answers(loaded, "Trip.day\n24.03.2026\n")).toBe(true);
+  expect(readFileSync(join(folder, "answers.jsonl"), "utf8")).toContain('"2026-03-24"');
+});

@@ -165,3 +165,7 @@ export function secondsBetween(a: FeelDateTime, b: FeelDateTime): number {
 export function secondsBetweenTimes(a: FeelTime, b: FeelTime): number {
   return a.seconds - b.seconds - (a.zone === b.zone ? 0 : (a.offset ?? Number.NaN) - (b.offset ?? Number.NaN));
 }
+
+const temporals = [FeelDate, FeelTime, FeelDateTime, DayTimeDuration, YearMonthDuration];
+
+export const isTemporal = (value: unknown): value is Temporal => temporals.some((kind) => value instanceof kind);
