@@ -1,6 +1,8 @@
 // Finds the name that a misspelt one most likely meant.
 
 const MAX_COMPARED = 100;
+/** Among more keys than this, one that is like a name is so by chance, and seeking it would cost seconds. */
+const MAX_CANDIDATES = 1000;
 
 /** Seeking a near name takes time for each candidate, so it stops once there are more problems than anyone reads. */
 export const isWorthSeeking = (problems: { length: number }): boolean => problems.length < 100;
@@ -28,10 +30,12 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
 
 /** As `nearestName`, but sure enough to call it an error: `line1` is a sibling of `line2`, and no slip. */
 export function misspellingOf(name: string, candidates: Iterable<string>): string | undefined {
+  const all = Array.isArray(candidates) ? (candidates as string[]) : [...candidates];
+  if (all.length > MAX_CANDIDATES) return undefined;
   const stem = (text: string): string => text.replace(/\d+/g, "");
   return nearestName(
     name,
-    [...candidates].filter((candidate) => stem(candidate) !== stem(name)),
+    all.filter((candidate) => stem(candidate) !== stem(name)),
   );
 }
 
