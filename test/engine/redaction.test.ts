@@ -33,6 +33,7 @@ test.each([
   ["a rule's output", { Is: `Customer.email = ${key}`, R: table("FIRST", ["Is"], [["true", key]]) }, /quux/],
   ["the text of a diagnostic", { R: `if Customer.email = ${key} then 1 + true else 0` }, /quux/],
   ["a key that the model spells", { R: 'context put({}, Customer.tier, "platinum" + "")' }, /platinum/],
+  ["the message for another field, which is absent", { R: "Customer.street" }, /quux/],
   ["its digits", { Digits: "for i in 1..10 return number(substring(Customer.card, i, 1))", R: "Digits" }, /4, ?9, ?2/],
   ["its last digits", { R: "number(substring(Customer.card, 5))" }, /870315/],
   ["the parts of a date", { R: "{d: date(Customer.born), on: [d.year, d.month, d.day]}" }, /1961|7, ?13/],
@@ -105,7 +106,10 @@ describe("a decision service", () => {
       { Text: "quux" },
       { service: "Shout", redact: ["Text"] },
     );
-    expect(record.diagnostics).toHaveLength(1);
+    expect(record.diagnostics).toMatchObject([
+      { code: "type-mismatch" },
+      { message: expect.stringContaining("Shout") },
+    ]);
     expect(all).not.toMatch(/quux/i);
   });
 });
@@ -128,4 +132,21 @@ describe("an imported input", () => {
       expect(all).not.toMatch(/qx7/i);
     },
   );
+});
+
+test("a GoRules graph that passes its whole input on keeps nothing", async () => {
+  await import("../../src/zen.ts");
+  const content = { passThrough: true, expressions: [{ id: "e", key: "size", value: "1" }] };
+  const nodes = [
+    { id: "in", type: "inputNode", name: "in" },
+    { id: "step", type: "expressionNode", name: "step", content },
+    { id: "out", type: "outputNode", name: "out" },
+  ];
+  const edges = [
+    { id: "a", sourceId: "in", targetId: "step" },
+    { id: "b", sourceId: "step", targetId: "out" },
+  ];
+  const { text: all, record } = await kept(JSON.stringify({ nodes, edges }));
+  expect(record.outputs.result).toMatchObject({ size: 1, Customer: { city: "Leeds" } });
+  expect(all).not.toMatch(/quux/);
 });

@@ -7,8 +7,8 @@ import { Decimal } from "../../feel/values/number.ts";
 
 export const REDACTED = "[redacted]";
 
-/** Among more keys than this, one that is merely like the path's is so by chance, and seeking it would take long. */
-const MAX_COMPARED_KEYS = 1000;
+/** Longer lists of keys come from data, and are seldom met twice. */
+const MAX_REMEMBERED_KEYS = 100;
 
 export function isStructure(value: unknown): value is Record<string, HostValue> {
   return typeof value === "object" && value !== null && !(value instanceof Decimal) && !tagOf(value);
@@ -58,7 +58,7 @@ const misspellings = new LRUCache<string, [string | undefined]>({
 });
 
 function misspeltKey(name: string, keys: readonly string[]): string | undefined {
-  if (keys.length > MAX_COMPARED_KEYS) return undefined;
+  if (keys.length > MAX_REMEMBERED_KEYS) return misspellingOf(name, keys);
   const question = `${name}\0${keys.join("\0")}`;
   const answer = misspellings.get(question) ?? [misspellingOf(name, keys)];
   misspellings.set(question, answer);

@@ -170,12 +170,15 @@ export class Redactor {
     };
   }
 
-  /** Its message may quote a value. Those of agent decisions do so only after a colon. */
+  /** Its message may quote a value. Those of agent decisions do so only after a colon, and `failed-requirement` never. */
   private diagnostic(each: Diagnostic): Diagnostic {
-    const { sources, reached } = this.taint;
+    const { sources, reached, neighbours } = this.taint;
     const { input, decision, service, knowledgeModel, column, text } = each.location;
     const named = [input, decision, service, knowledgeModel].flatMap((name) => this.model.named.get(name ?? "") ?? []);
-    if (!named.some((node) => reached.has(node) || sources.has(node))) return each;
+    // The message for an absent entry quotes the context that lacks it, with its other fields.
+    const mayQuote = (node: GraphNode): boolean =>
+      reached.has(node) || sources.has(node) || (each.code === "missing-entry" && neighbours.has(node));
+    if (each.code === "failed-requirement" || !named.some(mayQuote)) return each;
     const location = { ...each.location, ...(column && { column: this.text(column) }) };
     if (text && this.secrets.isIn(text)) for (const key of ["text", "start", "end"] as const) delete location[key];
     const { hint: _, ...rest } = each;

@@ -45,6 +45,8 @@ export class Taint {
   readonly sources = new Map<GraphNode, string[][]>();
   /** The elements whose values may come from those parts. */
   readonly reached = new Set<GraphNode>();
+  /** The elements that read any field of an input with a redacted part. */
+  readonly neighbours = new Set<GraphNode>();
   /** The elements whose numbers may be pieces of a value, such as the digits of a card or the year of a birth. */
   readonly dissecting: Set<GraphNode>;
   private readonly known = new Map<Expr, boolean>();
@@ -63,11 +65,17 @@ export class Taint {
       }
     }
     this.paths = paths;
+    for (const node of model.nodes.filter(isWholeInput))
+      this.sources.set(
+        node,
+        Array.from(paths, (path) => path.split(".")),
+      );
 
     const readers = model.nodes.map((): GraphNode[] => []);
     for (const node of model.nodes) {
       for (const read of readsOf(node.logic)) {
         readers[read.node.slot].push(node);
+        if (this.sources.has(read.node)) this.neighbours.add(node);
         if (this.holds(read)) this.reached.add(node);
       }
     }

@@ -61,6 +61,8 @@ export function rename(
   };
   const statements = new Statements(copy.definitions);
   const draft = draftOf(copy, linkerFor(copy));
+  if (draft.model.root.dialect.wholeInput !== undefined)
+    refuse("in a GoRules graph, values go from node to node as one object, so a name's uses cannot be told");
   const found = find(draft, target);
   const path = [target.field ?? []].flat();
   const from = path.at(-1) ?? found.name;
