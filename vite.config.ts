@@ -76,7 +76,10 @@ const modules: EnvironmentOptions = {
           groups: [
             // Charts need the calendar, and must not load the engine for it.
             { name: "diagnostics", test: /[\\/]src[\\/](?:diagnostics[\\/]|feel[\\/]values[\\/]calendar)/ },
-            { name: "engine", test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/](?!(?:zen|rename)[\\/])/ },
+            {
+              name: "engine",
+              test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/](?!(?:zen|rename)[\\/])/,
+            },
             // Under Node, `loadModel` imports these two. Each file more would add a millisecond to a program's start.
             {
               name: "cells",
