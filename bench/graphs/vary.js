@@ -97,23 +97,11 @@ export function randomGraph(random) {
   const pick = picker(random);
   const some = (most, make) => Array.from({ length: 1 + Math.floor(random() * most) }, make);
   const key = () => pick(["n", "x", "y", "o", "o.p", "o.q.r", "o.w", "u.v", "u.w"]);
+  // Zen shares an object between its copies and later changes it in place, which can make a cycle that crashes it.
+  const sized = (path) => `(type(${path}) in ['object', 'array'] ? len(keys(${path})) : ${path})`;
+  const read = () => sized(pick(["n", "x", "o", "o.p", "u", "u.v", "o.q.r"]));
   const value = () =>
-    pick([
-      "1",
-      "'a'",
-      "null",
-      "n",
-      "x",
-      "o.p",
-      "u.v",
-      "o.q.r",
-      "{p: 7, w: null}",
-      "{q: {r: y}}",
-      "[o]",
-      "[u]",
-      "n * 2",
-      "p ?? 0",
-    ]);
+    pick(["1", "'a'", "null", read(), read(), read(), "{p: 7, w: null}", `{q: {r: ${read()}}}`, "n * 2"]);
   const condition = () => pick(["", "true", "false", "n > 2", "x == 1", "o.p == 1", "y != null", "u.v == 'a'"]);
   const settings = () => ({
     passThrough: random() < 0.7,
@@ -143,12 +131,17 @@ export function randomGraph(random) {
       () => switchNode(id, [condition(), condition()], pick(["first", "collect"])),
     ])();
   });
-  if (random() < 0.5) nodes.push(outputNode("o"));
   const edges = nodes.flatMap(({ id }, index) => {
     const sources = new Set(
       some(2, () => pick([{ id: "i" }, ...nodes.slice(0, index), ...nodes.slice(0, index).slice(-1)])),
     );
     return [...sources].map((source) => `${source.id}${id}${source.type === "switchNode" ? pick([0, 1]) : ""}`);
   });
+  // Zen's answer depends on shared objects and on its order of visits where several nodes end a graph, so they get an output.
+  const ends = nodes.filter(({ id }) => !edges.some((edge) => edge[0] === id));
+  if (ends.length > 2 || random() < 0.5) {
+    nodes.push(outputNode("o"));
+    edges.push(...ends.map(({ id, type }) => `${id}o${type === "switchNode" ? 0 : ""}`));
+  }
   return graphOf(nodes, edges.join(" "));
 }

@@ -3,6 +3,7 @@ import { type Diagnostic, diagnostic, isWorthSeeking, misspellingOf, type Severi
 import { interned } from "../feel/host/keys.ts";
 import { fromHost, Reader } from "../feel/host/read.ts";
 import { spend } from "../feel/limits.ts";
+import type { Context } from "../feel/values/context.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Value } from "../feel/values/value.ts";
@@ -33,8 +34,12 @@ export class Input {
   /** Set for a name such as `constructor`, which every object has. */
   declare private readonly isInherited: boolean;
 
-  constructor(node: GraphNode) {
+  /** Gives all inputs as one context, in a model that reads them so. */
+  declare private readonly whole: Code | undefined;
+
+  constructor(node: GraphNode, whole?: Code) {
     this.node = node;
+    this.whole = whole;
     this.name = interned(node.name);
     this.reader = new Reader(enforcedType(node));
     this.subject = `the input ${quote(node.name)}`;
@@ -56,7 +61,9 @@ export class Input {
 
   accept(run: Run, raw: unknown): Value {
     const { slot } = this.node;
-    const result = fromHost(raw, this.subject, this.reader);
+    // A structure is converted once, as a part of the whole.
+    const all = typeof raw === "object" ? this.whole?.(run) : undefined;
+    const result = (all as Context | undefined)?.get(this.name) ?? fromHost(raw, this.subject, this.reader);
     if (typeof result === "object" && result instanceof Fault)
       return run.guarded(slot, () => run.fail(this, () => this.describe(result, "error")));
     run.globals[slot] = result;

@@ -7,6 +7,7 @@ import {
   type GraphNode,
   isGiven,
   isTestedForNull,
+  isWholeInput,
   namesOf,
   type Reference,
   type ResolvedModel,
@@ -80,7 +81,8 @@ export class Plan {
   }
 
   private input(node: GraphNode): Input {
-    this.inputs[node.slot] ??= new Input(node);
+    const whole = this.model.named.get(node.unit.dialect.wholeInput ?? "")?.find(isWholeInput);
+    this.inputs[node.slot] ??= new Input(node, whole && whole !== node ? this.reader(whole) : undefined);
     return this.inputs[node.slot];
   }
 

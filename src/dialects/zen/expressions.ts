@@ -23,7 +23,7 @@ import {
   TRUE,
   zenFunction,
 } from "./terms.ts";
-import { ABSENT, ANY, ARRAY, BOOL, DATE, FAILED, MARKER, NUMBER, OBJECT, STRING } from "./values.ts";
+import { ABSENT, ANY, ARRAY, BOOL, DATE, FAILED, MARKER, NULL, NUMBER, OBJECT, STRING } from "./values.ts";
 
 /** What an expression can see, and what its errors do. */
 export interface Scope {
@@ -53,13 +53,27 @@ export function pathIn(zen: Zen): string[] | undefined {
   return pathIn(base)?.concat(key.value);
 }
 
-function read(path: string[], { flow, root, subject, nodes, items }: Scope): Term {
+const isArray = (data: Data): boolean =>
+  data.kind === "merge" ? isArray(data.patch) : data.kind === "value" && data.value.kinds === ARRAY;
+
+/** A name is an error where the node's input is neither an object nor null, as the item of a loop may be. */
+function readName(path: string[], { calls, flow, root, isLenient }: Scope): Term {
+  const value = flow.readInput(root, path);
+  const isSure = root.kind === "value" ? isWithin(root.value, OBJECT | NULL) : !isArray(root);
+  if (isSure) return value;
+  const whole = flow.read(root);
+  const failure = isLenient ? constant(FAILED) : { ...calls.call("a name", [whole]), kinds: 0 };
+  return choice(calls.call("has names", [whole]), value, failure);
+}
+
+function read(path: string[], scope: Scope): Term {
+  const { flow, root, subject, nodes, items } = scope;
   const [name, ...rest] = path;
   const item = items?.get(name);
   if (item) return pathOf(item, rest);
-  if (name === "$root") return flow.read(root, rest);
+  if (name === "$root") return flow.readInput(root, rest);
   if (name === "$" && subject) return flow.read(subject, rest);
-  if (name !== "$nodes") return flow.read(root, path);
+  if (name !== "$nodes") return readName(path, scope);
   if (rest.length > 0) return nodes.has(rest[0]) ? flow.read(nodes.get(rest[0])!, rest.slice(1)) : NULL_TERM;
   const fields = [...nodes].map(([key, data]) => ({
     path: [key],

@@ -42,13 +42,16 @@ const leadsInto = (start: readonly string[], path: readonly string[]): boolean =
 
 export class Flow {
   private readonly calls: Calls;
-  private readonly share: (value: Term) => Term;
+  private readonly share: (name: string, value: Term) => Term;
   private readonly known = new Map<Data, Map<string, Term>>();
   private readonly inputs = new Map<string, Term>();
+  /** The objects that are built by setting fields. More fields are set in the same call. */
+  private readonly built = new Map<Term, { base: Term; patches: readonly (readonly Field[])[] }>();
+  private readonly steps = new Map<Term, Term>();
   private readonly lists = new Map<Data, boolean>();
 
   /** `share` makes a step of a value that reads nothing local. */
-  constructor(calls: Calls, share: (value: Term) => Term) {
+  constructor(calls: Calls, share: Flow["share"]) {
     this.calls = calls;
     this.share = share;
   }
@@ -75,10 +78,19 @@ export class Flow {
       let term = path.length > 0 ? this.part(data, path) : this.whole(data);
       const isJoin =
         data.kind === "if" || (data.kind === "merge" && data.patch.kind !== "fields" && data.patch.kind !== "value");
-      if (isJoin && sizeOf(term.node) > (path.length > 0 ? MAX_READ_SIZE : MAX_WHOLE_SIZE)) term = this.share(term);
+      if (isJoin && sizeOf(term.node) > (path.length > 0 ? MAX_READ_SIZE : MAX_WHOLE_SIZE))
+        term = this.share("merged branches", term);
       known.set(key, term);
     }
     return known.get(key)!;
+  }
+
+  /** As `read`, for a node's input. An object that must be built is built once, however many expressions read it. */
+  readInput(data: Data, path: readonly string[]): Term {
+    const term = this.read(data, path);
+    if (!this.built.has(term)) return term;
+    if (!this.steps.has(term)) this.steps.set(term, this.share(`merged ${path.join(".") || "input"}`, term));
+    return this.steps.get(term)!;
   }
 
   private input(name: string, kinds: number): Term {
@@ -114,7 +126,9 @@ export class Flow {
     return { ...this.calls.call("merge output", [base, patch]), kinds: kinds | (patch.kinds & ARRAY) };
   }
 
-  private patched(base: Term, patches: readonly (readonly Field[])[], kinds: number): Term {
+  private patched(onto: Term, added: readonly (readonly Field[])[], kinds: number): Term {
+    const { base, patches: earlier } = this.built.get(onto) ?? { base: onto, patches: [] };
+    const patches = [...earlier, ...added];
     const layout: Layout = patches.map((fields) =>
       fields.map(({ path, isSet }) => ({ path, skipsNull: isSet === "unless null" })),
     );
@@ -127,7 +141,9 @@ export class Flow {
     const call = this.calls.custom(`set ${JSON.stringify(names)}`, [base, listOf(values)], ANY, () => ({
       run: patcher(layout),
     }));
-    return { ...call, kinds };
+    const term = { ...call, kinds };
+    this.built.set(term, { base, patches });
+    return term;
   }
 
   private part(data: Data, path: readonly string[]): Term {

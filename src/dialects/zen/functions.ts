@@ -1,6 +1,5 @@
 // Zen's functions of numbers, strings, arrays and objects.
 import { sum } from "../../feel/builtins/aggregates.ts";
-import { programOf } from "../../feel/builtins/patterns.ts";
 import { checkDepth, spend, spendOnList } from "../../feel/limits.ts";
 import { Search } from "../../feel/regex/search.ts";
 import { Context } from "../../feel/values/context.ts";
@@ -9,6 +8,7 @@ import * as numbers from "../../feel/values/number.ts";
 import { made, positionIn, scanned } from "../../feel/values/text.ts";
 import { isList, kindBit, type List, type Value } from "../../feel/values/value.ts";
 import { includes, orderOf } from "./operators.ts";
+import { zenPattern } from "./patterns.ts";
 import {
   ANY,
   ARRAY,
@@ -108,7 +108,7 @@ const rounding = (way: numbers.Rounding): ZenFunction =>
 
 const searching = (gives: number, run: (search: Search, groups: number) => Value): ZenFunction =>
   partial([STRING, STRING], gives, (text: string, pattern: string) => {
-    const program = programOf(pattern, "", "java");
+    const program = zenPattern(pattern);
     return program instanceof Fault ? program : run(new Search(program, text), program.groups);
   });
 

@@ -68,7 +68,7 @@ class GraphTranslation {
     this.texts = texts;
     this.diagnostics = diagnostics;
     this.names = new Set(vertices.map(({ element }) => element.name));
-    this.flow = new Flow(calls, (value) => this.extraStep("merged branches", value));
+    this.flow = new Flow(calls, (name, value) => this.extraStep(name, value));
   }
 
   private extraStep(wanted: string, value: Term): Term {

@@ -1,5 +1,6 @@
 // Zen's merging of a node's output into its input: objects merge key by key, and null removes a key.
 import { checkDepth, spend } from "../../feel/limits.ts";
+import { equal } from "../../feel/values/compare.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
 import { isList, type List, type Value } from "../../feel/values/value.ts";
 import { ABSENT, EMPTY_OBJECT } from "./values.ts";
@@ -98,7 +99,8 @@ const keysOfShapes = new WeakMap<Shape, Key[]>();
 export function mergeField(old: Value, patch: Value, depth = 0): Value {
   if (!(old instanceof Context && patch instanceof Context) || old === patch) return patch;
   const { shape, values } = patch;
-  if (old.values.length === 0 && !values.includes(null)) return patch;
+  // Zen leaves an object as it is, nulls and all, where it reaches a node by two ways.
+  if (values.includes(null) ? equal(old, patch) === true : old.values.length === 0) return patch;
   checkDepth(depth);
   spend(8 * values.length);
   if (values.length + old.values.length > MAX_KEYS_BY_SHAPE) {

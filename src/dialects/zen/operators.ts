@@ -3,7 +3,7 @@ import { checkDepth, spend, spendOnList, spendOnString } from "../../feel/limits
 import * as arithmetic from "../../feel/values/arithmetic.ts";
 import { compare, inRange } from "../../feel/values/compare.ts";
 import { Context } from "../../feel/values/context.ts";
-import { Fault } from "../../feel/values/fault.ts";
+import { Fault, invalid } from "../../feel/values/fault.ts";
 import * as numbers from "../../feel/values/number.ts";
 import { toLiteral } from "../../feel/values/print.ts";
 import { Range } from "../../feel/values/range.ts";
@@ -27,6 +27,7 @@ import {
   SCALAR,
   STRING,
   total,
+  typeName,
   type ZenFunction,
 } from "./values.ts";
 
@@ -169,6 +170,10 @@ export function zenOperators(): Record<string, ZenFunction> {
     "is >=": total([anything, anything], BOOL, (a: Value, b: Value) => orderOf(a, b) >= 0),
     "is in": total([anything, anything], BOOL, (a: Value, b: Value) => isList(b) && includes(b, a)),
     "is set": total([anything], BOOL, (value: Value) => value !== null),
+    "has names": total([anything], BOOL, (input: Value) => input === null || input instanceof Context),
+    "a name": total([ANY], NULL, (input: Value) =>
+      invalid(`a name cannot be read, since the node's input has the type ${typeName(input)}`, "read it as $root"),
+    ),
     "is computed": total([anything], BOOL, (value: Value) => value !== FAILED),
     in: partial(membership, BOOL, isIn),
     not: total([BOOL], BOOL, (value: boolean) => !value),

@@ -1,5 +1,4 @@
 // Checks a value against the JSON Schema, draft 7, of an input or output node.
-import { programOf } from "../../feel/builtins/patterns.ts";
 import { isRecord } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { checkDepth, spend } from "../../feel/limits.ts";
@@ -8,7 +7,9 @@ import { equal } from "../../feel/values/compare.ts";
 import { Context } from "../../feel/values/context.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { compareNumbers, type FeelNumber, isInteger, isNumber, modulo } from "../../feel/values/number.ts";
+import { parseDate } from "../../feel/values/temporal-text.ts";
 import { isList, kindBit, type List, type Value } from "../../feel/values/value.ts";
+import { zenPattern } from "./patterns.ts";
 import { ARRAY, BOOL, NULL, NUMBER, OBJECT, STRING } from "./values.ts";
 
 /** Gives the way to the part that fails, and the keyword that it breaks. */
@@ -27,9 +28,19 @@ const kinds: Record<string, number> = {
 const UNCHECKED = /^(?:format|patternProperties|propertyNames|dependencies|additionalItems)$/;
 
 function matches(text: string, pattern: unknown): boolean {
-  const program = programOf(String(pattern), "", "java");
+  const program = zenPattern(String(pattern));
   return !(program instanceof Fault) && new Search(program, text).find();
 }
+
+const isDate = (text: string): boolean => /^\d{4}-\d\d-\d\d$/.test(text) && parseDate(text) !== undefined;
+const isTime = (text: string): boolean =>
+  /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:z|[+-]\d\d:\d\d)$/i.test(text);
+const formats = new Map<string, (text: string) => boolean>([
+  ["date", isDate],
+  ["time", isTime],
+  ["date-time", (text) => isDate(text.slice(0, 10)) && /t/i.test(text[10]) && isTime(text.slice(11))],
+  ["email", (text) => /^[^\s@]+@[^\s@]+$/.test(text)],
+]);
 
 const isEqual = (a: Value, b: Value): boolean => equal(a, b) === true;
 
@@ -61,6 +72,10 @@ function simpleKeyword(keyword: string, given: unknown): [number, (value: never)
       return [NUMBER, (value: FeelNumber) => isNumber(constant) && modulo(value, constant) === 0];
     case "pattern":
       return [STRING, (value: string) => matches(value, given)];
+    case "format": {
+      const test = formats.get(String(given));
+      return test && [STRING, test];
+    }
     case "uniqueItems":
       return [
         given ? ARRAY : 0,

@@ -103,7 +103,7 @@ export function translateTable(
     const paths = mayFail ? numbersIn(zen) : [];
     const numbers = (paths ?? []).map((path): [string, Term] => [
       text.slice(path.start, path.end),
-      translate(path, inner),
+      translate(path, lenient(inner)),
     ]);
     return {
       details: texts.cell(only(value.node)),

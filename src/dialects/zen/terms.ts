@@ -34,9 +34,13 @@ export const recordOf = (entries: readonly (readonly [string, Term])[]): Term =>
   kinds: OBJECT,
 });
 
+/** Whether it costs next to nothing, and cannot fail. */
+const isPlain = (node: Node): boolean =>
+  node.kind === "path" ? isPlain(node.base) : node.kind === "name" || node.kind === "literal";
+
 export function pathOf(base: Term, names: readonly string[], kinds = ANY): Term {
   if (names.length === 0) return base;
-  if (!(base.kinds & OBJECT)) return NULL_TERM;
+  if (!(base.kinds & OBJECT) && isPlain(base.node)) return NULL_TERM;
   return { node: names.reduce<Node>((base, name) => ({ kind: "path", base, name, ...NOWHERE }), base.node), kinds };
 }
 
@@ -182,9 +186,7 @@ export class Calls {
 
   /** Computes a value once for a body that reads it several times, unless it is only a name or a path. */
   sharing(value: Term, body: (own: Term) => Term): Term {
-    let { node } = value;
-    while (node.kind === "path") node = node.base;
-    if (node.kind === "name" || node.kind === "literal") return body(value);
+    if (isPlain(value.node)) return body(value);
     const name = this.freshName();
     const result = body(named(name, value.kinds));
     return pathOf(

@@ -2,6 +2,7 @@
 import { Context, Shape } from "../../feel/values/context.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { FeelFunction } from "../../feel/values/function.ts";
+import { anyType } from "../../feel/values/type.ts";
 import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 
 export const { null: NULL, boolean: BOOL, number: NUMBER, string: STRING, list: ARRAY, context: OBJECT } = kindBits;
@@ -12,10 +13,13 @@ export const ANY = JSON_VALUE | DATE | INTERVAL;
 
 /** The kind of the two markers below. Zen has no functions as values, so no data can be mistaken for them. */
 export const MARKER = kindBits.function;
+// The analysis tells functions apart by their parameters.
+const marker = (name: string): Value =>
+  new FeelFunction(name, [{ parameters: [{ name, type: anyType, optional: false }] }], () => null);
 /** What an error gives where Zen only passes over the rule that met it. */
-export const FAILED: Value = new FeelFunction("failed", [], () => null);
+export const FAILED: Value = marker("failed");
 /** Stands for a field that is not set, or an item that a filter drops. */
-export const ABSENT: Value = new FeelFunction("absent", [], () => null);
+export const ABSENT: Value = marker("absent");
 
 export const EMPTY_OBJECT = new Context(new Shape([]), []);
 

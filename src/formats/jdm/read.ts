@@ -64,8 +64,8 @@ function table(content: Part, inputs: Part[], outputs: Part[], rules: Rule[]): E
   return {
     kind: "decisionTable",
     hitPolicy: content.choice("hitPolicy", "first", "collect") === "first" ? "FIRST" : "COLLECT",
-    inputs: inputs.map((input) => ({ label: input.text("name"), expression: literal(input.text("field")) })),
-    outputs: outputs.map((output) => ({ label: output.text("name"), name: output.text("field") })),
+    inputs: inputs.map((input) => ({ label: input.text("name"), expression: literal(input.text("field").trim()) })),
+    outputs: outputs.map((output) => ({ label: output.text("name"), name: output.text("field").trim() })),
     annotations: [],
     rules,
   };
@@ -121,8 +121,8 @@ function settingsOf(node: Part): Decision["attributes"] {
   return jdmAttributes({
     type,
     passThrough: content.choice("passThrough", false, true) ? "true" : undefined,
-    inputField: content.text("inputField"),
-    outputPath: content.text("outputPath"),
+    inputField: content.text("inputField").trim(),
+    outputPath: content.text("outputPath").trim(),
     executionMode: content.choice("executionMode", "single", "loop") === "loop" ? "loop" : undefined,
     schema: isRecord(schema) ? JSON.stringify(schema) : content.text("schema"),
     key: type === "decisionNode" ? content.text("key") : undefined,

@@ -2,6 +2,7 @@
 import { type Diagnostic, diagnostic, RulingError } from "../../diagnostics/index.ts";
 import { importsModel, madeUpNamespace, mayBeImport, namesOnlyFile } from "../../model/imports.ts";
 import type { DecisionService, Definitions, Element, Reference } from "../../model/index.ts";
+import { ZEN } from "../../model/jdm.ts";
 import { Dropped } from "../dropped.ts";
 import { isFeel } from "../namespaces.ts";
 import { childElements } from "../xml.ts";
@@ -39,6 +40,7 @@ export interface MarkdownOptions {
 
 /** Gives Markdown that answers as the model does, or throws a `RulingError` that says why there is none. */
 export function writeMarkdown(source: Definitions, { diagnostics, imports = [] }: MarkdownOptions = {}): string {
+  if (source.expressionLanguage === ZEN) refuse("it is a GoRules graph, whose edges and settings decide its answers");
   if (source.imports.some((each) => importsModel(each) && !each.name)) refuse("an import has no name");
   const absent = source.imports
     .filter(importsModel)

@@ -10,6 +10,7 @@ import type {
   Reference,
   Requirements,
 } from "../../model/index.ts";
+import { ZEN } from "../../model/jdm.ts";
 import { isFeel } from "../namespaces.ts";
 import { defined } from "../shape.ts";
 import { childElements } from "../xml.ts";
@@ -26,6 +27,7 @@ export interface VdjOptions {
 
 /** Gives VDJ that answers as the model does, or throws a `RulingError` that says why there is none. */
 export function writeVdj(source: Definitions, { diagnostics }: VdjOptions = {}): string {
+  if (source.expressionLanguage === ZEN) refuse("the edges and settings of a GoRules graph");
   const { markers, rest: model } = separateMarkers(source);
   const to = new Builder(!isPolyglot(model) && isFeel(model.expressionLanguage));
   for (const { name, namespace, importType } of model.imports) {
