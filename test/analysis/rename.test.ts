@@ -65,6 +65,11 @@ describe("an input", () => {
     expect(loadModel(after).diagnostics).toEqual([]);
   });
 
+  test("that only a filter reads", () => {
+    const after = renameElement(readModel(document({ R: "L[size > limit]" })), input("limit"), "most");
+    expect(last(after).text).toBe("L[size > most]");
+  });
+
   test("that nothing declares", () => {
     const after = renameElement(readModel(document({ R: "count + sum([count]) + L[count > 1]" })), input("L"), "List");
     expect(last(after).text).toBe("count + sum([count]) + List[count > 1]");

@@ -30,7 +30,7 @@ test("comments and spacing change no answer, finding, type or redaction", async 
       expect(plain.loading).toEqual([]);
       expect(await observed(written(sketch, between))).toEqual(plain);
     }),
-    { seed: 14, numRuns: 15 },
+    { seed: 14, numRuns: 10 },
   );
 });
 

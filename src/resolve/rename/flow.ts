@@ -36,13 +36,14 @@ export class FlowWalk extends Structures {
   /** For each call with named arguments: the holders of the parameters that the followed name picks. */
   readonly namedArguments = new Map<Expr, object[]>();
   private readonly draft: Draft;
-  private readonly readOutsideFilters: ReadonlySet<GraphNode>;
+  /** The inputs that are known to be some, and no fields of a filter's items. */
+  private readonly variables: ReadonlySet<GraphNode>;
 
-  constructor(draft: Draft, name: string) {
+  constructor(draft: Draft, name: string, target: GraphNode | undefined) {
     super(name);
     this.draft = draft;
     const reads = draft.model.nodes.flatMap(({ logic }) => partsOfKind(logic, "node"));
-    this.readOutsideFilters = new Set(reads.map(({ node }) => node));
+    this.variables = new Set([...reads.map(({ node }) => node), ...(target ? [target] : [])]);
   }
 
   /** Walks the model until no flow grows. `also` runs after each walk, and its last result is given back. */
@@ -175,7 +176,7 @@ export class FlowWalk extends Structures {
     const holder = flows.find((flow) => [...flow].some(({ fields }) => fields.has(name)));
     const all = union(flows);
     for (const { asked } of all) asked.add(name);
-    if (!holder && otherwise && (otherwise.kind !== "given" || this.readOutsideFilters.has(otherwise.node))) {
+    if (!holder && otherwise && (otherwise.kind !== "given" || this.variables.has(otherwise.node))) {
       this.holders.delete(expr);
       this.holders.set(otherwise, all);
       return this.flowOf(otherwise);

@@ -69,7 +69,7 @@ export function rename(
   if (from === to) return root.definitions;
   checkIsRead(draft, from);
 
-  const walk = new FlowWalk(draft, from);
+  const walk = new FlowWalk(draft, from, found.node);
   const editor = new Editor(draft, from, to);
   const holder = walk.settle(() => {
     statements.follow(draft, walk);
