@@ -102,7 +102,7 @@ export function loadModel<Types extends ModelTypes = Untyped>(
     libraryOf: (dialect) => libraryOf(dialect, options.functions),
   };
   const model = new CompiledModel(root, linker, limits, diagnostics) as Model;
-  return withPositions(model, [root, ...supplied]) as Model<Types>;
+  return withPositions(model, [root, ...supplied]) as unknown as Model<Types>;
 }
 
 /** Compiles an expression once, to evaluate it many times. */

@@ -52,6 +52,17 @@ test("imports point one way", () => {
   expect(upward).toEqual([]);
 });
 
+test("the analysis uses the engine only by its index", () => {
+  const inner = files
+    .filter((file) => partOf(file) === "analysis")
+    .flatMap((file) =>
+      importsOf(file)
+        .filter((target) => partOf(target) === "engine" && target !== join("engine", "index.ts"))
+        .map((target) => `${file} → ${target}`),
+    );
+  expect(inner).toEqual([]);
+});
+
 // Files may import each other only where they are one recursive walk. Each entry holds all the files of one circle.
 const recursiveWalks = [
   // A list holds values, and a boxed expression holds boxed expressions.

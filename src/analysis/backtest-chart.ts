@@ -3,7 +3,7 @@ import { counted, grouped } from "../diagnostics/index.ts";
 import type { HostValue } from "../feel/host/write.ts";
 import { sameAnswer } from "./answers.ts";
 import type { BacktestResult, OutputChanges } from "./backtest.ts";
-import { brief } from "./words.ts";
+import { brief } from "./phrases.ts";
 
 /** What `renderChart` takes. */
 export interface SankeyRequest {
@@ -16,7 +16,7 @@ export interface SankeyRequest {
 type Flow = [source: string, target: string, count: number];
 
 const MAX_ANSWERS = 12;
-const PIXELS_A_NODE = 34;
+const PIXELS_PER_NODE = 34;
 
 const label = (value: HostValue): string =>
   value === null ? "no answer" : typeof value === "string" ? brief(value, 42).replace(/^"|"$/g, "") : brief(value, 40);
@@ -75,6 +75,9 @@ export function backtestChart({ outputs, compared }: BacktestResult, name?: stri
     chartType: "sankey",
     name: `${output.path.join(".")}: ${grouped(output.changed)} of ${counted(compared, "answer")} changed`,
     sankey: { nodes: sides.flat().map((each) => ({ name: each, group: answerOf(each) })), links: [...links.values()] },
-    output: { width: 720, height: Math.max(400, 80 + PIXELS_A_NODE * Math.max(...sides.map(({ length }) => length))) },
+    output: {
+      width: 720,
+      height: Math.max(400, 80 + PIXELS_PER_NODE * Math.max(...sides.map(({ length }) => length))),
+    },
   };
 }

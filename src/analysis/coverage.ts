@@ -2,8 +2,8 @@
 import { counted, formatLocation, grouped, type Location, oneLine } from "../diagnostics/index.ts";
 import type { CompiledModel, Trace } from "../engine/index.ts";
 import { partsOfKind } from "../resolve/index.ts";
+import { indented } from "./phrases.ts";
 import { translate } from "./terms/translation.ts";
-import { indented } from "./words.ts";
 
 export interface TableCoverage {
   location: Location;

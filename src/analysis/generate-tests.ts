@@ -11,6 +11,7 @@ import { sameAnswer } from "./answers.ts";
 import { type BudgetOptions, budgeted, DEFAULT_BUDGET, withShare } from "./budget.ts";
 import { typicalValues } from "./example.ts";
 import { addTo } from "./groups.ts";
+import { whereInWords } from "./phrases.ts";
 import { probe, selectorOf } from "./probe.ts";
 import type { Assignment } from "./search/assignment.ts";
 import { explore } from "./search/explore.ts";
@@ -20,11 +21,10 @@ import { type Solution, solve } from "./search/solve.ts";
 import { sidesOf } from "./sets/samples.ts";
 import { intersect } from "./sets/spans.ts";
 import { testsFor } from "./sets/tests.ts";
-import { NOT_NULL, ValueSet } from "./sets/value-set.ts";
+import { FAILURE, NOT_NULL, ValueSet } from "./sets/value-set.ts";
 import type { TableUse } from "./terms/table-logic.ts";
-import { type Condition, coneOf, mayVary, type Term, type Variable, variablesIn } from "./terms/term.ts";
+import { type Condition, coneOf, isFailed, mayVary, type Term, type Variable, variablesIn } from "./terms/term.ts";
 import { type Translation, translate } from "./terms/translation.ts";
-import { whereInWords } from "./words.ts";
 
 export interface GeneratedCase {
   name: string;
@@ -44,7 +44,7 @@ export interface GeneratedTests {
 }
 
 const MAX_PARTS = 8;
-const STEPS_A_RULE = 400_000;
+const STEPS_PER_RULE = 400_000;
 
 class Generator {
   readonly cases = new Map<string, GeneratedCase>();
@@ -89,17 +89,17 @@ class Generator {
       ...[entry, ...below].flatMap((node) => translation.variablesOf(node)),
       ...variablesIn(table?.parts ?? []),
     ]);
-    const own = probe(model, entry, given, terms.now);
+    const own = probe(model, entry, given, terms);
     if (table && !own.tables.some((run) => run.table.source === table.source && run.values && shows(run))) return false;
     const key = stringifyJson(given);
     const added = this.cases.get(key) ?? { name, inputs: given.inputs, expect: {} };
     for (const node of [entry, ...below]) {
       // What a decision gives only because of an error in the model is nothing to hold it to.
       if (Object.hasOwn(added.expect, selectorOf(model, node)) || this.tainted.has(node)) continue;
-      const run = node === entry ? own : probe(model, node, given, terms.now);
+      const run = node === entry ? own : probe(model, node, given, terms);
       const value = toHost(run.value, "auto");
       // An answer that is another each time cannot be expected.
-      if (this.mayVary && !sameAnswer(value, toHost(probe(model, node, given, terms.now).value, "auto"))) continue;
+      if (this.mayVary && !sameAnswer(value, toHost(probe(model, node, given, terms).value, "auto"))) continue;
       setEntry(added.expect, selectorOf(model, node), value);
       this.expected.add(selectorOf(model, node));
       const errors = run.diagnostics.filter(({ severity }) => severity === "error").map(({ code }) => code);
@@ -118,13 +118,13 @@ class Generator {
     accept: (assignment: Assignment) => boolean,
     near = this.typical,
   ): Solution<Assignment> {
-    const wishes = {
+    const options = {
       accept: (each: Assignment) => (accept(each) ? each : undefined),
       near: (variable: Variable) => near.own(variable),
     };
     const all = [...use.guards, ...conditions];
-    const given = solve(new Region(this.translation.terms, new Set<Term>()), all, wishes);
-    return typeof given === "object" ? given : solve(new Region(this.translation.terms), all, wishes);
+    const given = solve(new Region(this.translation.terms, new Set<Term>()), all, options);
+    return typeof given === "object" ? given : solve(new Region(this.translation.terms), all, options);
   }
 
   /** Cases for each branch of the conditions outside tables, and one for each final decision that has none yet. */
@@ -136,11 +136,14 @@ class Generator {
       const cover = (guards: readonly Condition[], name: string) =>
         withShare(0.05, () => this.find({ guards }, [], (each) => this.add({ entry }, each, name, () => true)));
       const visit = (term: Term, guards: readonly Condition[]): void => {
-        if (term.kind !== "choice" || seen.size === seen.add(term).size) return;
+        if (term.kind !== "choice" || seen.has(term)) return;
+        seen.add(term);
         const { subject } = term;
         const domain = translation.terms.possible(subject);
-        // A choice between a table and null only checks the type of a column.
-        const arms = term.arms.filter((arm) => arm.term !== translation.terms.null);
+        // A choice between a value and null or a failure only checks a type.
+        const arms = term.arms.filter(
+          (arm) => arm.term !== translation.terms.null && !isFailed(arm.term) && !arm.set.isWithin(FAILURE),
+        );
         for (const arm of arms) {
           const sides = arms.length > 1 ? sidesOf(arm.set, domain, !!subject.whole) : [];
           const title = (test: string): string =>
@@ -252,17 +255,17 @@ class Generator {
 
 export function generate(model: CompiledModel, options: BudgetOptions): GeneratedTests {
   const now = new Date(Math.floor(Date.now() / 1000) * 1000);
-  const translation = translate(model, now);
+  const translation = translate(model, { now });
   const cone = coneOf([...translation.reads.keys()].map((node) => translation.termOf(node)));
   const varies = mayVary(cone);
   const generator = new Generator(translation, varies);
-  const homes = translation.tables.filter(({ isCall, node }) => !isCall && node.unit === model.resolved.root);
+  const definitions = translation.tables.filter(({ isCall, node }) => !isCall && node.unit === model.resolved.root);
   const unfired: GeneratedTests["unfired"] = [];
-  let left = homes.reduce((sum, { table }) => sum + table.order.length, 0);
-  budgeted({ budget: options.budget ?? DEFAULT_BUDGET + STEPS_A_RULE * left }, () => {
-    for (const home of homes) {
-      const uses = translation.runsOf(home).filter(({ isCall }) => isCall === !!home.owner);
-      for (const rule of home.table.source.rules.keys()) {
+  let left = definitions.reduce((sum, { table }) => sum + table.order.length, 0);
+  budgeted({ budget: options.budget ?? DEFAULT_BUDGET + STEPS_PER_RULE * left }, () => {
+    for (const defined of definitions) {
+      const uses = translation.runsOf(defined).filter(({ isCall }) => isCall === !!defined.owner);
+      for (const rule of defined.table.source.rules.keys()) {
         const outcomes: string[] = [];
         const share = Math.min(0.5, 20 / left--);
         const isFired = uses.some(
@@ -271,10 +274,10 @@ export function generate(model: CompiledModel, options: BudgetOptions): Generate
             outcomes.includes("fired"),
         );
         const isUnreachable =
-          uses.length > 0 && !(home.owner && cone.has(home.owner)) && !outcomes.includes("not-found");
+          uses.length > 0 && !(defined.owner && cone.has(defined.owner)) && !outcomes.includes("not-found");
         if (!isFired)
           unfired.push({
-            location: { ...home.location },
+            location: { ...defined.location },
             rule: rule + 1,
             reason: isUnreachable ? "unreachable" : "not-found",
           });

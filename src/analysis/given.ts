@@ -1,9 +1,11 @@
 // One set of real inputs, followed through a model's terms.
 
 import type { Location } from "../diagnostics/index.ts";
+import { Effects, evaluating } from "../feel/effects.ts";
 import { checkInputs, findByKeys } from "../feel/host/inputs.ts";
 import { fromHost, Reader } from "../feel/host/read.ts";
-import { type HostValue, toHost } from "../feel/host/write.ts";
+import type { HostValue } from "../feel/host/write.ts";
+import { meter } from "../feel/limits.ts";
 import { Context } from "../feel/values/context.ts";
 import { Fault } from "../feel/values/fault.ts";
 import type { Value } from "../feel/values/value.ts";
@@ -45,7 +47,10 @@ export function assignmentOf({ model, terms, assumptions }: Translation, given: 
         role === "answer"
           ? entryOf(given.answers ?? {}, name)
           : (entryOf(inputs, name) ?? (node && findByKeys(inputs, spellingsOf(resolved, node))));
-      value = fromHost(raw, name, new Reader(type));
+      // A `Date` is read in the evaluation's time zone.
+      value = evaluating(meter.limits, new Effects({ timeZone: terms.timeZone }), () =>
+        fromHost(raw, name, new Reader(type)),
+      );
     }
     return value instanceof Fault ? null : (assumptions.made.get(variable)?.read?.(value) ?? value);
   });
@@ -73,7 +78,7 @@ export function matchTables(translation: Translation, given: Given, name: string
       const failed = failures(rule).map((at) => table.subjects[at].column);
       return columns.map((column) => !failed.includes(column));
     });
-    const values = columns.map((column) => toHost(assignment.valueOf(table.subjects[column].term), "auto"));
+    const values = columns.map((column) => assignment.hostValueOf(table.subjects[column].term));
     return { location: { ...location }, values, cells, hits: assignment.hitsIn(table).map((rule) => rule + 1) };
   });
 }

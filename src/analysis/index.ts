@@ -42,12 +42,12 @@ export type { DiffOptions } from "./diff/diff.ts";
 export { formatBacktest, formatDiff, type ReportOptions } from "./diff/report.ts";
 export type { GeneratedCase, GeneratedTests } from "./generate-tests.ts";
 export type { TableMatch } from "./given.ts";
+export { type Where, whereInWords } from "./phrases.ts";
 export { type RenameOptions, type RenameTarget, renameElement } from "./rename.ts";
 export type { JsonSchema, ModelSchemas } from "./types/schemas.ts";
 export type { FailedCondition, Miss } from "./why-not/misses.ts";
 export { formatWhyNot } from "./why-not/report.ts";
 export type { Suggestion, WhyNot, WhyNotOptions } from "./why-not/why-not.ts";
-export { type Where, whereInWords } from "./words.ts";
 
 /** A loaded model, or anything that `loadModel` takes. For a source, the options of `loadModel` apply too. */
 export type ModelOrSource = Model | ModelSource;
@@ -84,7 +84,7 @@ export function matchCells(
   options: Pick<WhyNotOptions, "decision" | "answers" | "clock"> & LoadOptions = {},
 ): TableMatch[] {
   const loaded = compiled(model, options);
-  if (!translations.has(loaded)) translations.set(loaded, translate(loaded));
+  if (!translations.has(loaded)) translations.set(loaded, translate(loaded, { isGiven: () => true }));
   const translation = translations.get(loaded)!;
   translation.terms.now.setTime(options.clock?.().getTime() ?? Date.now());
   return unmetered(() => matchTables(translation, { inputs, answers: options.answers }, options.decision));

@@ -61,11 +61,11 @@ function isSame(expected: Value, actual: Value, tolerance: number, textIsTempora
 /** Evaluates what a case expects. `toHost` runs too, so that a value too large to compare is refused by a limit. */
 async function evaluateCase(
   model: CompiledModel,
-  { inputs, expected, service, now, script }: TestCase,
+  { inputs, expected, service, now, timeZone, script }: TestCase,
   agents: AgentOptions,
   coverage: Coverage | undefined,
 ): Promise<{ actual: Value[]; diagnostics: Diagnostic[] }> {
-  const common = { ...agents, ...(script && { agent: scriptedAgent(script) }), clock: now && (() => now) };
+  const common = { ...agents, ...(script && { agent: scriptedAgent(script) }), clock: now && (() => now), timeZone };
   const answer = async (options: EvaluateOptions) => {
     const result = await consult(
       model.program,

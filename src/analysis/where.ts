@@ -1,7 +1,8 @@
 // Writes that a term lies in a set, in the model's own words.
+
+import type { Where } from "./phrases.ts";
 import type { ValueSet } from "./sets/value-set.ts";
 import { labelOf, type Term } from "./terms/term.ts";
-import type { Where } from "./words.ts";
 
 /** By whether less, equal and greater are among the outcomes. */
 const comparisons = [undefined, "<", "=", "<=", ">", "!=", ">="];

@@ -5,7 +5,7 @@ import { dirname, relative, resolve, sep } from "node:path";
 import { type ScalarTag, stringify } from "yaml";
 import { groupBy } from "../analysis/groups.ts";
 import { type GeneratedTests, generateTests } from "../analysis/index.ts";
-import { rulesInWords } from "../analysis/words.ts";
+import { rulesInWords } from "../analysis/phrases.ts";
 import { counted, formatLocation, RulingError } from "../diagnostics/index.ts";
 import { MAX_YAML_LENGTH } from "../formats/tests/yaml.ts";
 import { Decimal, stringifyJson } from "../index.ts";

@@ -2,7 +2,7 @@
 export type { AgentOptions } from "./agents/consult.ts";
 export { consult, type EvaluateOptions } from "./evaluate.ts";
 export { CompiledModel } from "./model.ts";
-export { compileOperation, type Operation } from "./operation.ts";
+export { compileOperation, evaluator, type Operation } from "./operation.ts";
 export { checkRecord } from "./records/replay.ts";
 export { REDACTED } from "./redaction/data.ts";
 export { fitsModel, isReadByRules } from "./redaction/paths.ts";

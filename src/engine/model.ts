@@ -1,8 +1,10 @@
 // A loaded model: the engine's public interface.
+
 import type { Diagnostic } from "../diagnostics/index.ts";
 import type { Inputs } from "../feel/host/inputs.ts";
-import { type HostValue, toHost } from "../feel/host/write.ts";
+import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
 import { type Limits, metered } from "../feel/limits.ts";
+import type { Decimal } from "../feel/values/number.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import type { Definitions } from "../model/index.ts";
 import {
@@ -37,9 +39,43 @@ export interface Variable {
   declared: boolean;
 }
 
-/** An evaluation that is known to hold the parts that its options asked for. */
-type With<Types extends ModelTypes, Part extends "trace" | "record"> = Evaluation<Types["outputs"]> &
-  Required<Pick<Evaluation, Part>>;
+type NameIn<Types extends ModelTypes> = keyof Types["outputs"] & string;
+
+/** A value's type with its numbers as the option `exact` gives them. */
+type WithNumbers<Value, Exact> = Value extends number
+  ? Exact extends true
+    ? Decimal
+    : Exact extends "auto"
+      ? Value | Decimal
+      : Value
+  : Value extends object
+    ? { [Key in keyof Value]: WithNumbers<Value[Key], Exact> }
+    : Value;
+
+/** The outputs of the named decisions, some of them for a service, or else the final ones. */
+type Selected<Outputs, Name, Service> = [Name] extends [never]
+  ? [Service] extends [never]
+    ? Outputs
+    : Partial<Outputs>
+  : Required<Pick<Outputs, Name & keyof Outputs>>;
+
+/** The options that decide the type of a result, each as the caller wrote it. */
+interface Choices<Name, Service, Exact, Traced> {
+  decision?: Name | readonly Name[];
+  service?: Service;
+  exact?: Exact;
+  trace?: Traced;
+}
+
+/** An evaluation that is known to hold a part where the options surely ask for it. */
+type Holding<Part extends "trace" | "record", Asked> = [Asked] extends [true]
+  ? Required<Pick<Evaluation, Part>>
+  : unknown;
+
+type ResultOf<Types extends ModelTypes, Name, Service, Exact, Traced> = Evaluation<
+  string extends NameIn<Types> ? Types["outputs"] : WithNumbers<Selected<Types["outputs"], Name, Service>, Exact>
+> &
+  Holding<"trace", Traced>;
 
 export interface Model<Types extends ModelTypes = Untyped> {
   /** The model as it was read. */
@@ -50,16 +86,27 @@ export interface Model<Types extends ModelTypes = Untyped> {
   readonly hasAgents: boolean;
   /** The inputs that a selection may read, and the outputs that it gives. */
   describe(selection?: Selection): { inputs: Variable[]; outputs: Variable[] };
-  evaluate(inputs: Types["inputs"], options: EvaluateOptions & { trace: true }): With<Types, "trace">;
-  evaluate(inputs?: Types["inputs"], options?: EvaluateOptions): Evaluation<Types["outputs"]>;
+  evaluate<
+    Name extends NameIn<Types> = never,
+    Service extends string = never,
+    Exact extends Exactness = false,
+    Traced extends boolean = false,
+  >(
+    inputs?: Types["inputs"],
+    options?: Omit<EvaluateOptions, keyof Choices<never, never, never, never>> & Choices<Name, Service, Exact, Traced>,
+  ): ResultOf<Types, Name, Service, Exact, Traced>;
   /** As `evaluate`, where agent decisions may be needed or a record is wanted. */
-  evaluateAsync(
-    inputs: Types["inputs"],
-    options: AsyncOptions & { trace: true; record: true },
-  ): Promise<With<Types, "trace" | "record">>;
-  evaluateAsync(inputs: Types["inputs"], options: AsyncOptions & { trace: true }): Promise<With<Types, "trace">>;
-  evaluateAsync(inputs: Types["inputs"], options: AsyncOptions & { record: true }): Promise<With<Types, "record">>;
-  evaluateAsync(inputs?: Types["inputs"], options?: AsyncOptions): Promise<Evaluation<Types["outputs"]>>;
+  evaluateAsync<
+    Name extends NameIn<Types> = never,
+    Service extends string = never,
+    Exact extends Exactness = false,
+    Traced extends boolean = false,
+    Recorded extends boolean = false,
+  >(
+    inputs?: Types["inputs"],
+    options?: Omit<AsyncOptions, keyof Choices<never, never, never, never> | "record"> &
+      Choices<Name, Service, Exact, Traced> & { record?: Recorded },
+  ): Promise<ResultOf<Types, Name, Service, Exact, Traced> & Holding<"record", Recorded>>;
   /** What a record knows the model by. */
   hash(): Promise<string>;
 }
@@ -96,19 +143,18 @@ export class CompiledModel implements Model {
     };
   }
 
-  evaluate(inputs: Inputs, options: EvaluateOptions & { trace: true }): With<Untyped, "trace">;
-  evaluate(inputs?: Inputs, options?: EvaluateOptions): Evaluation;
+  evaluate<Traced extends boolean = false>(
+    inputs?: Inputs,
+    options?: Omit<EvaluateOptions, "trace"> & { trace?: Traced },
+  ): Evaluation & Holding<"trace", Traced>;
   evaluate(inputs: Inputs = {}, options = NO_OPTIONS): Evaluation {
     return evaluate(this.program, inputs, options);
   }
 
-  evaluateAsync(
-    inputs: Inputs,
-    options: AsyncOptions & { trace: true; record: true },
-  ): Promise<With<Untyped, "trace" | "record">>;
-  evaluateAsync(inputs: Inputs, options: AsyncOptions & { trace: true }): Promise<With<Untyped, "trace">>;
-  evaluateAsync(inputs: Inputs, options: AsyncOptions & { record: true }): Promise<With<Untyped, "record">>;
-  evaluateAsync(inputs?: Inputs, options?: AsyncOptions): Promise<Evaluation>;
+  evaluateAsync<Traced extends boolean = false, Recorded extends boolean = false>(
+    inputs?: Inputs,
+    options?: Omit<AsyncOptions, "trace" | "record"> & { trace?: Traced; record?: Recorded },
+  ): Promise<Evaluation & Holding<"trace", Traced> & Holding<"record", Recorded>>;
   async evaluateAsync(inputs: Inputs = {}, options: AsyncOptions = NO_OPTIONS): Promise<Evaluation> {
     const isPlain = !this.hasAgents && !options.record && !options.signal?.aborted;
     if (!isPlain) return consult(this.program, inputs, options, toHost);

@@ -2,7 +2,7 @@
 
 import type { Diagnostic } from "../diagnostics/index.ts";
 import { standard } from "../dialects/standard.ts";
-import { spend } from "../feel/limits.ts";
+import { Halt, spend } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Evaluator, Expr, GraphNode, Local, Reference, UnaryTests } from "../resolve/index.ts";
 import { scopeIn } from "./expressions/compile.ts";
@@ -10,16 +10,26 @@ import { type Code, Run } from "./expressions/run.ts";
 import type { Scope } from "./expressions/scope.ts";
 import { compileTests } from "./expressions/unary-tests.ts";
 
-/** Throws at a limit, and where it meets an agent decision. `diagnostics` receives what it reports. */
-export type Operation = (args: readonly Value[], diagnostics?: Diagnostic[]) => Value;
+/**
+ * Undefined stands for a failure, among the arguments and as the result. It throws at a limit, where a dialect ends the
+ * evaluation, and where it meets an agent decision. `diagnostics` receives what it reports.
+ */
+export type Operation = (args: readonly (Value | undefined)[], diagnostics?: Diagnostic[]) => Value | undefined;
 
 /** Gives the position of the argument that stands for a reference, or for a local that is declared further out. */
 export type PositionOf = (outer: Reference | Local) => number;
 
 function scopeOver(positionOf: PositionOf, node?: GraphNode): Scope {
+  const dialect = node?.unit.dialect ?? standard;
   function argument(outer: Reference | Local): Code {
     const position = positionOf(outer);
-    return (run) => run.globals[position] as Value;
+    return (run) => {
+      const value = run.globals[position] as Value | undefined;
+      if (value !== undefined) return value;
+      // A dialect that goes on after an error has no failures but those that end the evaluation.
+      if (dialect.onError === "continue") throw new Halt("failed-requirement", "an argument has failed");
+      return run.fail(outer, undefined);
+    };
   }
   function read(reference: Reference, scope: Scope): Code {
     const code = argument(reference);
@@ -27,19 +37,20 @@ function scopeOver(positionOf: PositionOf, node?: GraphNode): Scope {
     const otherwise = scope.compile(reference.otherwise).code;
     return (run) => code(run) ?? otherwise(run);
   }
-  const dialect = node?.unit.dialect ?? standard;
+
   return scopeIn({ suspends: false, tracing: false, dialect, node, read, readFree: argument });
 }
 
-/** `node` is the element that holds the expression. */
-export function compileOperation(expr: Expr, node: GraphNode, positionOf: PositionOf): Operation {
+/** `node` holds the expression. `decision` is the one that runs it, whose tests for null let a field be absent. */
+export function compileOperation(expr: Expr, node: GraphNode, decision: GraphNode, positionOf: PositionOf): Operation {
   const scope = scopeOver(positionOf, node);
   const code = scope.entry(scope.compile(expr).code);
   return (args, diagnostics) => {
     const run = new Run({}, 0, undefined, diagnostics);
     run.globals.push(...args);
+    run.decision = decision;
     const value = code(run);
-    return run.failure && scope.failsClosed ? null : value;
+    return run.failure && scope.failsClosed ? undefined : value;
   };
 }
 

@@ -1,6 +1,8 @@
 // Runs a model on given inputs and given answers, and keeps FEEL's own values. It never calls an agent.
+
 import { pack } from "../agents/pack.ts";
 import type { Diagnostic } from "../diagnostics/index.ts";
+import type { TimeOptions } from "../feel/effects.ts";
 import type { Inputs } from "../feel/host/inputs.ts";
 import { toHost } from "../feel/host/write.ts";
 import { meter } from "../feel/limits.ts";
@@ -12,6 +14,8 @@ import { type DecisionRun, tracerOf } from "./trace/tracer.ts";
 
 export interface Trial {
   outputs: Record<string, Value>;
+  /** The outputs that are null because they failed, or because a dialect ended the evaluation. */
+  failed: string[];
   decisions: readonly DecisionRun[];
   diagnostics: Diagnostic[];
   /** What it took of its own budget. */
@@ -19,15 +23,22 @@ export interface Trial {
 }
 
 /** `answers` go by the name of each agent decision. One with no answer, or null, fails by its policy. */
-export function runTrial(program: Program, selection: Selection, inputs: Inputs, answers: Inputs, now: Date): Trial {
+export function runTrial(
+  program: Program,
+  selection: Selection,
+  inputs: Inputs,
+  answers: Inputs,
+  time: TimeOptions,
+): Trial {
   const { model, limits } = program;
   let left = 0;
+  const request = program.request({ ...selection, trace: true });
   const consultation = new Consultation({
     model,
     limits,
-    request: program.request({ ...selection, trace: true }),
+    request,
     inputs,
-    options: { clock: () => now, trace: true },
+    options: { ...time, trace: true },
     // A value too large for a caller to get is refused here too.
     convert(value) {
       toHost(value);
@@ -51,5 +62,11 @@ export function runTrial(program: Program, selection: Selection, inputs: Inputs,
   const { diagnostics } = run;
   const isCut = diagnostics.some(({ code }) => code === "limit-exceeded");
   const steps = (left > 0 || isCut) && Number.isFinite(limits.steps) ? limits.steps - left : 0;
-  return { outputs, decisions: tracerOf(run).decisions, diagnostics, steps };
+  const hasError = diagnostics.some(({ severity }) => severity === "error");
+  // The check of a service's result, and a value that is too large, fail after the decision itself has its value.
+  const failsLate = isCut || (request.service?.logic?.kind === "typed" && model.root.dialect.onError === "fail");
+  const failed = request.outputs.flatMap(({ name, node }) =>
+    hasError && outputs[name] === null && (failsLate || run.globals[node.slot] === undefined) ? name : [],
+  );
+  return { outputs, failed, decisions: tracerOf(run).decisions, diagnostics, steps };
 }

@@ -32,12 +32,21 @@ export class Usage {
   isTestedForNull = false;
   /** Whether an expression reads it, and not only a type names it. */
   isRead = false;
+  /** Whether a use needs a date, a time or a duration, and does not make one from text as a column of that type does. */
+  needsTemporal = false;
+  /** The names and paths that read it, each with the decision that runs it. */
+  readonly reads: { logic: Expr; site: Expr }[] = [];
   readonly fields = new Map<string, Usage>();
   item: Usage | undefined;
 
   field(name: string): Usage {
     if (!this.fields.has(name)) this.fields.set(name, new Usage());
     return this.fields.get(name)!;
+  }
+
+  /** Whether every decision that reads it lets it be absent. */
+  get mayBeAbsent(): boolean {
+    return this.reads.length > 0 && this.reads.every(({ logic, site }) => isTestedForNull(logic, site));
   }
 
   /** As `kinds`, where reading a field calls for a context, unless it is a date's `year` or goes through a list. */
@@ -80,7 +89,10 @@ const either = (flows: readonly Flow[]): Flow =>
 
 function expect({ usages, operands }: Flow, kinds: number): void {
   if (kinds === ANY_KIND) return;
-  for (const usage of usages) usage.kinds |= kinds & ~kindBits.null;
+  for (const usage of usages) {
+    usage.kinds |= kinds & ~kindBits.null;
+    usage.needsTemporal ||= (kinds & TEMPORAL_KINDS) !== 0 && !(kinds & kindBits.string);
+  }
   // A sum that is a number is made of numbers.
   const parts = new Set(kinds === kindBits.number ? operands : []);
   for (const part of parts) {
@@ -133,9 +145,12 @@ class UsageWalk {
   private readonly active = new Set<Expr>();
   private readonly defined = new Set<Expr>();
   private followedCalls = 0;
+  /** The logic of the decision that is being visited. */
+  private running: Expr | undefined;
 
   /** A decision that is not visited first counts as given. */
   visit(node: GraphNode): void {
+    this.running = node.kind === "decision" ? node.logic : undefined;
     if (!isGiven(node)) this.decisions.set(node, this.walk(node.logic!, new Map()));
   }
 
@@ -153,6 +168,8 @@ class UsageWalk {
   walk(expr: Expr, locals: Locals): Flow {
     const flow = this.flowOf(expr, locals);
     for (const usage of flow.usages) usage.isRead = true;
+    if (this.running && (expr.kind === "path" || (expr.kind === "node" && isGiven(expr.node))))
+      for (const usage of flow.usages) usage.reads.push({ logic: this.running, site: expr });
     if (expr.kind === "node" || expr.kind === "path")
       this.sites.set(expr, new Set([...(this.sites.get(expr) ?? []), ...flow.usages]));
     return flow;
@@ -342,12 +359,15 @@ class UsageWalk {
   private column({ value, check, cells, formulas }: InputColumn, locals: Locals): void {
     const flow = this.walk(value, locals);
     const { type, conversion } = check;
+    const readsText = conversion ? conversion.plain !== ANY_KIND : type.kinds !== ANY_KIND;
+    const served = readsText ? flow.usages.filter(({ needsTemporal }) => !needsTemporal) : [];
     if (flow.usages.length > 0 || flow.operands)
       for (const { tests } of cells) for (const test of tests) compareWith(flow, test);
     for (const tests of formulas.values()) this.tests(flow, tests, locals, kindOf(value));
     // Where a dialect converts a column's value or ignores its type, the cells say more than the type does.
     const isOverruled = conversion && flow.usages.some(({ kinds }) => kinds !== 0 && !(kinds & type.kinds));
     if (!isOverruled) expectType(flow, type);
+    for (const usage of served) usage.needsTemporal = false;
   }
 }
 

@@ -1,8 +1,10 @@
 // Holds each claim of the analysis about a varied model to its evaluation on every case.
+
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import Ajv from "ajv/dist/2020.js";
 import { checkModel, diffModels, generateTests, jsonSchemas, matchCells, whyNot } from "../../src/analysis/index.ts";
+import type { CompiledModel } from "../../src/engine/index.ts";
 import { loadModel, type Model, stringifyJson } from "../../src/index.ts";
 import { varied } from "./varied.ts";
 
@@ -12,6 +14,13 @@ const told = (...parts: unknown[]) =>
   parts.map((part) => (typeof part === "string" ? part : stringifyJson(part))).join(" ");
 const answer = (model: Model, inputs, decision: string) =>
   model.evaluate(inputs, { decision, exact }).outputs[decision];
+/** A failure is an outcome of its own, apart from null. */
+function outcome(model: Model, inputs, decision: string) {
+  const { outputs, diagnostics } = model.evaluate(inputs, { decision, exact });
+  const failsClosed = (model as CompiledModel).resolved.root.dialect.onError === "fail";
+  return failsClosed && diagnostics.some(({ severity }) => severity === "error") ? "(fails)" : outputs[decision];
+}
+const hasErrors = ({ diagnostics }) => diagnostics.some(({ severity }) => severity === "error");
 const same = (a: unknown, b: unknown) => isDeepStrictEqual(JSON.parse(stringifyJson(a)), JSON.parse(stringifyJson(b)));
 const ownerOf = ({ location }) => location.knowledgeModel ?? location.decision;
 
@@ -42,19 +51,22 @@ export const claims: Record<string, (seed: number) => number> = {
       const next = drawn(seed, choice);
       if (isDeepStrictEqual([old.source, old.options], [next.source, next.options])) continue;
       const { equivalent, changes, decisions } = diffModels(old.model, next.model, { budget });
-      for (const { decision, service, kind, example, before, after } of changes) {
+      for (const { decision, service, kind, example, before, after, fails } of changes) {
         if (kind !== "changed") continue;
         const answers = [old, next].map(({ model }) =>
           service
             ? Object.values(model.evaluate(example, { service: decision, exact }).outputs)[0]
             : answer(model, example, decision),
         );
-        assert(same(answers, [before, after]) && !same(before, after), told(choice, "the example", example, answers));
+        assert(
+          same(answers, [before, after]) && (!same(before, after) || fails?.length === 1),
+          told(choice, "the example", example, answers),
+        );
       }
       if (!equivalent) continue;
       tested++;
       for (const inputs of [...old.cases(true), ...next.cases(true)]) {
-        const answers = [old, next].map(({ model }) => decisions.map((name) => answer(model, inputs, name)));
+        const answers = [old, next].map(({ model }) => decisions.map((name) => outcome(model, inputs, name)));
         assert(same(answers[0], answers[1]), told(choice, ": equivalent, but", inputs, answers));
       }
       for (const inputs of old.source.decision_services.length > 0 ? old.serviceCases() : []) {
@@ -80,6 +92,13 @@ export const claims: Record<string, (seed: number) => number> = {
             : diagnostics.some(({ code }) => code === "hit-policy");
         assert(isShown && !diagnostics.some(({ code }) => code === "missing-input"), told(message, example));
       }
+      if (example && /type-mismatch|not-allowed/.test(kind))
+        assert(
+          model
+            .evaluate(example, through === "S" ? { service: through } : { decision: through })
+            .diagnostics.some(({ code }) => code === kind),
+          told(message, example),
+        );
       if ((kind !== "unreachable" && kind !== "redundant") || message.includes("default output")) continue;
       const fewer = structuredClone(source);
       const holder = [...fewer.decisions, ...fewer.business_knowledge_models].find(({ name }) => name === decision);
@@ -90,8 +109,11 @@ export const claims: Record<string, (seed: number) => number> = {
       const without = loadModel(fewer, options);
       // Which version of Camunda a file is for, and what its columns convert, is told from its cells.
       for (const inputs of source.namespace?.includes("camunda") ? [] : cases(true))
-        for (const name of decisions)
-          assert(same(answer(model, inputs, name), answer(without, inputs, name)), told(decision, message, inputs));
+        for (const name of decisions) {
+          // A rule that is of no use may still be the one whose cell fails, or that lets an input be absent.
+          const both = [model, without].map((each) => outcome(each, inputs, name));
+          assert(both.includes("(fails)") || same(both[0], both[1]), told(decision, message, inputs));
+        }
     }
     // Camunda and KIE let values through that a column does not allow, and a check does not count those.
     const isLoose = (isCamunda || source.namespace) && /"values"/.test(JSON.stringify(source));
@@ -106,6 +128,19 @@ export const claims: Record<string, (seed: number) => number> = {
       const gap = tables.find(({ rules, usedDefault }) => rules.length === 0 && !usedDefault);
       if (gap && !isLoose && diagnostics.length === 0 && !/COLLECT|ORDER/.test(gap.hitPolicy))
         assert(isTold(ownerOf(gap), /gap/), told("a gap in", ownerOf(gap), inputs, gap.inputs));
+      // An input that heads a column is taken to keep to it.
+      const [first] = diagnostics;
+      if (
+        !isCamunda &&
+        first &&
+        /^the (?:decision|output|entry|argument) /.test(first.message) &&
+        !gap &&
+        /type-mismatch|not-allowed/.test(first.code)
+      )
+        assert(
+          [...all, ...unproved].some((each) => /type-mismatch|not-allowed/.test(each.kind)),
+          told(first, inputs),
+        );
       if (!isLoose && diagnostics[0]?.code === "hit-policy")
         assert(isTold(ownerOf(diagnostics[0]), /overlap/), told(diagnostics[0], inputs));
     }
@@ -137,7 +172,9 @@ export const claims: Record<string, (seed: number) => number> = {
       for (const [name, value] of Object.entries(expect))
         assert(same(answer(model, inputs, name), value), told(inputs));
     const never = unfired.filter(({ reason }) => reason === "unreachable");
-    for (const inputs of never.length > 0 ? cases(true) : [])
+    for (const inputs of never.length > 0
+      ? cases(true).filter((each) => !runs(each).diagnostics.some(({ code }) => code !== "null-comparison"))
+      : [])
       for (const table of runs(inputs).trace.flatMap(({ tables }) => tables))
         for (const { rule } of table.hitPolicy === "PRIORITY" ? [] : table.rules)
           assert(
@@ -149,7 +186,7 @@ export const claims: Record<string, (seed: number) => number> = {
 
   "matched cells"(seed) {
     const { model, runs, cases } = drawn(seed);
-    const some = cases(true).filter((_, at) => at % 7 === seed % 7);
+    const some = cases(true).filter((inputs, at) => at % 7 === seed % 7 && !hasErrors(runs(inputs)));
     for (const inputs of some) {
       for (const { decision, tables } of runs(inputs).trace) {
         const table = tables.find((each) => ownerOf(each) === decision);

@@ -39,7 +39,33 @@ test.each([
   expect(ruling(args).status).toBe(status);
 });
 
+test.each([
+  ["Premium=< 0", "With Discount = 101 (now 10), Premium is -1."],
+  ["Premium < 0", "With Discount = 101 (now 10), Premium is -1."],
+  ["Premium>=90", "Premium is 90 already."],
+  ["Premium=[190..200]", "Premium is 190."],
+  ['Premium="< 0"', 'No input makes it "< 0".'],
+  ["Premium=< 10,000", "may be read in two ways"],
+  ["Premium=< Limit", "is no unary test on constants"],
+])("--why-not %j ends in %j", (question, ending) => {
+  const cwd = scratch({
+    "p.csv": "Other inputs,Discount: number\nCover,out: Premium\nbasic,100 - Discount\nfull,200 - Discount\n",
+  });
+  const { stdout, stderr } = ruling(["eval", "p.csv", "-i", '{"Cover":"basic","Discount":10}', "--why-not", question], {
+    cwd,
+  });
+  expect(stdout + stderr).toContain(ending);
+});
+
 describe("diff", () => {
+  test("pairs tables that are named after their files", () => {
+    const fees = (bound: number) => `Age,out: Fee,out: Band\n< ${bound},5,young\n>= ${bound},9,old\n`;
+    const cwd = scratch({ "old.csv": fees(30), "rules.csv": fees(25) });
+    expect(json(["diff", "old.csv", "rules.csv"], cwd).changes).toMatchObject([
+      { kind: "changed", where: [{ name: "Age", test: "[25..30)" }] },
+    ]);
+  });
+
   test("starts with the decision in which a change starts", () => {
     const cwd = scratch({ "new.dmn": readFileSync(loan("loan.dmn"), "utf8").replaceAll("740", "720") });
     const { upstream, changes } = json(["diff", loan("loan.dmn"), "new.dmn"], cwd);
@@ -201,6 +227,7 @@ describe("types", () => {
   test("check the inputs and outputs of loadModel at compile time", { timeout: 60_000 }, () => {
     const program = `
       import { loadModel } from ${JSON.stringify(join(root, "src/index.ts"))};
+      import { checkModel } from ${JSON.stringify(join(root, "src/analysis/index.ts"))};
       import type { Loan } from "./loan.ts";
       const model = loadModel<Loan>("");
       const Applicant = { born: new Date(), "credit score": 700, "monthly income": 1, "monthly debts": 0 };
@@ -211,10 +238,36 @@ describe("types", () => {
       // @ts-expect-error
       model.evaluate({ Applicant, Loan: { ...Loan, amount: "1000" } });
       // @ts-expect-error
-      model.evaluate({ Applicant, Loan }).outputs.Risk === "lo";`;
+      model.evaluate({ Applicant, Loan }).outputs.Risk === "lo";
+
+      const inputs = { Applicant, Loan };
+      export const plain: number | null | undefined = model.evaluate(inputs).outputs.Offer?.instalment;
+      model.evaluate(inputs, { exact: true }).outputs.Offer?.instalment?.plus(5);
+      // @ts-expect-error
+      model.evaluate(inputs, { exact: true }).outputs.Offer!.instalment! + 5;
+      // @ts-expect-error
+      model.evaluate(inputs, { exact: "auto" }).outputs.Offer!.instalment! + 5;
+      const { outputs, trace, record } = await model.evaluateAsync(inputs, { decision: "Risk", trace: true, record: true });
+      export const parts: [string | null, number, number] = [outputs.Risk, trace.length, record.version];
+      // @ts-expect-error
+      outputs.Offer;
+      // @ts-expect-error
+      model.evaluate(inputs, { decision: ["Risk", "Ofer"] });
+      // @ts-expect-error
+      model.evaluate(inputs, { exakt: true, trace: true });
+      // @ts-expect-error
+      model.evaluate(inputs).trace.length;
+      checkModel(model);
+      loadModel("").evaluate({}, { decision: String(1), exact: true }).outputs.anything;`;
     const config = {
       extends: join(root, "tsconfig.json"),
-      compilerOptions: { noEmit: true, emitDeclarationOnly: false, rootDir: "/", types: [] },
+      compilerOptions: {
+        noEmit: true,
+        emitDeclarationOnly: false,
+        rootDir: "/",
+        typeRoots: [join(root, "node_modules/@types")],
+        types: ["node"],
+      },
       include: ["*.ts"],
     };
     const cwd = scratch({

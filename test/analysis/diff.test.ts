@@ -32,7 +32,7 @@ describe("what is no change", () => {
     [
       "a condition turned round",
       formula("if X > 5 and Y = 1 then 1 else 2"),
-      formula("if Y = 1 then (if 5 < X then 1 else 2) else 2"),
+      formula("if not(1 = Y and 5 < X) = false then 1 else 2"),
     ],
     [
       "a table for a condition",

@@ -9,6 +9,8 @@ import { everyInput, type Generated, generated, outputsFor, ruleFor, runs, sourc
 const SLOW = 600_000;
 const load = (model: Generated) => loadModel(sourceOf(model));
 const answer = (model: Model, inputs) => model.evaluate(inputs, { decision: "Main" }).outputs.Main;
+const fails = (model: Model, inputs, decision = "Main") =>
+  model.evaluate(inputs, { decision }).diagnostics.some(({ severity }) => severity === "error");
 const hitsOf = (model: Model, inputs) =>
   model
     .evaluate(inputs, { decision: "Main", trace: true })
@@ -80,6 +82,8 @@ test("a rule is reported just when no answer needs it, and all that are reported
     const [unreachable, redundant] = ["unreachable", "redundant"].map((kind) => ofMain(spec, kind));
     const reported = [...unreachable, ...redundant].map(({ rules: [rule] }) => rule);
     const fired = new Set(cases.flatMap((inputs) => hitsOf(model, inputs)));
+    // A table below one that always fails is reported as a whole.
+    if (unreachable[0]?.rules.length === 0) return fired.size === 0;
     if (policy !== "PRIORITY")
       expect(unreachable.map(({ rules: [rule] }) => rule)).toEqual(
         rules.map((_, at) => at + 1).filter((rule) => !fired.has(rule)),
@@ -131,6 +135,9 @@ test("a comparison's regions hold just the inputs whose answers change", { timeo
     expect(unproved).toEqual([]);
     const holds = (inputs, where: Where[]) =>
       where.every(({ name, test }) => {
+        if (test === "absent") return false;
+        const hasFailed = name.startsWith("Up") && fails(models[+name.endsWith("(new)")], inputs, "Up");
+        if (hasFailed || test === "failed") return hasFailed && test === "failed";
         const value = name.startsWith("Up")
           ? models[+name.endsWith("(new)")].evaluate(inputs, { decision: "Up" }).outputs.Up
           : inputs[name];
@@ -141,10 +148,17 @@ test("a comparison's regions hold just the inputs whose answers change", { timeo
     let differs = false;
     for (const inputs of everyInput(before.used, true)) {
       const pair = models.map((model) => answer(model, inputs));
-      const claimed = changes.filter(({ where }) => holds(inputs, where!));
-      differs ||= !isDeepStrictEqual(pair[0], pair[1]);
-      expect(claimed.length > 0, JSON.stringify(inputs)).toBe(!isDeepStrictEqual(pair[0], pair[1]));
-      for (const change of claimed) expect([change.before, change.after]).toEqual(pair);
+      const failing = ["before", "after"].filter((_, side) => fails(models[side], inputs));
+      const isChanged = !isDeepStrictEqual(pair[0], pair[1]) || failing.length === 1;
+      // A region does not say that what is upstream must not fail.
+      const upstream = before.tables.length > 1 && models.some((model) => fails(model, inputs, "Up"));
+      const claimed = changes.filter(
+        (change) => holds(inputs, change.where!) && (!upstream || isDeepStrictEqual(change.fails ?? [], failing)),
+      );
+      differs ||= isChanged;
+      expect(claimed.length > 0, JSON.stringify(inputs)).toBe(isChanged);
+      for (const change of claimed)
+        expect([change.before, change.after, change.fails ?? []]).toEqual([...pair, failing]);
     }
     expect(equivalent).toBe(!differs);
     for (const change of changes)

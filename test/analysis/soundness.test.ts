@@ -190,7 +190,10 @@ describe("a check", () => {
 
   test("reports a table that never runs", () => {
     const column = { expression: '"a"', values: '"b"' };
-    expect(kindsIn(modelOf({}, [table("T", "FIRST", [column], "- | 1")]))).toEqual(["unreachable in T"]);
+    expect(kindsIn(modelOf({}, [table("T", "FIRST", [column], "- | 1")]))).toEqual([
+      "unreachable in T",
+      "not-allowed in T",
+    ]);
   });
 
   test("keeps the earliest of results that rank alike", () => {

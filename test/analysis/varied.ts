@@ -270,15 +270,14 @@ export function varied(seed: number, edited?: string) {
     decision_services: services,
     namespace,
   };
-  /** Inputs of the kinds that the model is meant for, or with `areOdd` also missing ones and some of another kind. */
+  /** Inputs of the kinds that the model is meant for, or with `areOdd` also null, absent ones and some of another kind. */
   const cases = (areOdd: boolean): Record<string, unknown>[] =>
     inputs.reduce<Record<string, unknown>[]>(
       (all, { key, kind, isField }) =>
         all.flatMap((each) =>
-          [...kinds[kind].values, ...(areOdd ? [null, kind === "string" ? 1 : "a"] : [])].map((value) => ({
-            ...each,
-            [key]: isField ? { f: value } : value,
-          })),
+          [...kinds[kind].values, ...(areOdd ? [null, undefined, kind === "string" ? 1 : "a"] : [])]
+            .map((value) => ({ ...each, [key]: isField ? { f: value } : value }))
+            .concat(areOdd && isField ? [each, { ...each, [key]: null }] : []),
         ),
       [{}],
     );

@@ -1,7 +1,7 @@
 // What a check reports.
 import type { DiagnosticCode, Location, Severity } from "../../diagnostics/index.ts";
 import type { HostValue } from "../../feel/host/write.ts";
-import type { Where } from "../words.ts";
+import type { Where } from "../phrases.ts";
 
 export interface Finding {
   /** `gap`, `overlap`, `unreachable`, `redundant`, or the code of any other diagnostic. */
@@ -21,7 +21,7 @@ export interface Finding {
   when?: string[];
   /** Inputs that show it when `decision` is evaluated, or `through` where that is given. */
   example?: Record<string, HostValue>;
-  /** The decision that calls the knowledge model. */
+  /** The decision that calls the knowledge model, or the decision service that is given the inputs. */
   through?: string;
   /** What the example needs agent decisions to answer. Null stands for a failure. */
   answers?: Record<string, HostValue>;
@@ -35,8 +35,13 @@ export interface Unproved {
   reason: "budget" | "beyond-proof" | "too-many" | "errors";
   message: string;
   decision?: string;
+  /** The table, or for a type the value that must fit it. */
   location: Location;
   rules: number[];
+  /** For a gap: the region that no rule matches, and that no input was found to reach. */
+  where?: Where[];
+  /** For `type-mismatch` and `not-allowed`: what the value is called, its type, and that type's allowed values as unary tests. */
+  check?: { subject: string; type: string; allowed: string[] };
 }
 
 export interface CheckResult {

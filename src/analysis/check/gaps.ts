@@ -2,16 +2,16 @@
 import { counted } from "../../diagnostics/index.ts";
 import { spend } from "../../feel/limits.ts";
 import { withShare } from "../budget.ts";
+import { whereInWords } from "../phrases.ts";
 import { explore, type Goal } from "../search/explore.ts";
 import type { Box } from "../search/grid.ts";
 import { APART, COVERS, joined, relation, runsOf, without } from "../sets/spans.ts";
 import { NULL, type ValueSet } from "../sets/value-set.ts";
 import { type Condition, coneOf, type Term, variablesIn } from "../terms/term.ts";
-import { whereInWords } from "../words.ts";
 import type { TableCheck } from "./table-check.ts";
 
 const MAX_NOTES = 3;
-const MAX_DOUBTS = 3;
+const MAX_UNSETTLED = 3;
 
 const uncovered = (visit: (box: Box) => boolean): Goal => ({ first: true, skips: (_, covered) => covered, visit });
 
@@ -86,7 +86,7 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
   const taken = new Taken(expected.length);
   const { dimensions } = table.grid;
   let found = 0;
-  let doubts = 0;
+  let unsettled = 0;
   let isCut = false;
 
   /** `sets` are the values searched, and `domains` those that the tests are written for. False where it is no gap. */
@@ -112,13 +112,16 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
     if (shown === "impossible") return false;
     const { tests, where } = check.described(box, domains);
     const words = where.length > 0 ? `where ${whereInWords(where)}` : "any input";
-    if (seen.size === seen.add(words).size) return true;
+    if (seen.has(words)) return true;
+    seen.add(words);
     if (shown === "unknown" || isCalledUnseen) {
-      if (!isNote && doubts++ < MAX_DOUBTS)
+      if (!isNote && unsettled++ < MAX_UNSETTLED)
         check.leaveOpen(
           "gap",
           "beyond-proof",
           `no rule matches ${words}; no input was found that leads there, but one may exist`,
+          [],
+          where,
         );
       return true;
     }
@@ -154,7 +157,7 @@ export function findGaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<s
           // A rule that says "-" matches null too.
           const isAny = (at: number): boolean => isReal && at !== nullAt && relation(box[at], domain[at]) === COVERS;
           taken.add(box.map((spans, at) => (isAny(at) ? dimensions[at].all : spans)));
-          if (isCut || doubts > 4 * MAX_DOUBTS) return true;
+          if (isCut || unsettled > 4 * MAX_UNSETTLED) return true;
         }
         return false;
       }),

@@ -43,7 +43,7 @@ export function findUnused({ model, reads }: Translation): Finding[] {
   return findings;
 }
 
-/** A failure that reaches a table is judged with that table's gaps. These are the agent decisions that no table reads. */
+/** The agent decisions with no fallback. Where a failure gives a null that reaches a table, it is judged with that table's gaps. */
 export function findUncaught(translation: Translation): Finding[] {
   const { agents, tables, reads } = translation;
   if (agents.length === 0) return [];
@@ -53,20 +53,20 @@ export function findUncaught(translation: Translation): Finding[] {
     [],
   );
   return agents.flatMap(({ node, agent, location, answer }): Finding | [] => {
-    if (
-      agent.policy?.onFailure === "fallback" ||
-      [...coneOf([answer])].some((term) => inTables.has(term) || tested.has(term))
-    )
-      return [];
+    const { onFailure = "error" } = agent.policy ?? {};
+    const isLookedAt = [...coneOf([answer])].some((term) => inTables.has(term) || tested.has(term));
+    if (onFailure === "fallback" || (onFailure === "null" && isLookedAt)) return [];
+    const outcome =
+      onFailure === "null" ? "its answer is null, and no rule handles that" : "so does each decision that reads it";
     return {
       kind: "unhandled-failure",
       // A caller is told of a failure by an error, unless the policy turns it into a quiet null.
-      severity: agent.policy?.onFailure === "null" ? "warning" : "note",
-      message: `if the agent decision ${quote(node.name)} fails, its answer is null, and no rule handles that`,
+      severity: onFailure === "null" ? "warning" : "note",
+      message: `if the agent decision ${quote(node.name)} fails, ${outcome}`,
       ...ownerOf(location),
       location: { ...location },
       rules: [],
-      hint: "name a fallback decision, or test its answer for null",
+      hint: `name a fallback decision, or ${onFailure === "null" ? "" : "set on_failure to null and "}test its answer for null`,
     };
   });
 }

@@ -1,21 +1,21 @@
 // Finds the rules that match together where the hit policy forbids it.
 import { counted } from "../../diagnostics/index.ts";
 import { withShare } from "../budget.ts";
+import { rulesInWords, whereInWords } from "../phrases.ts";
 import { intersect } from "../sets/spans.ts";
 import { NULL, TRUE } from "../sets/value-set.ts";
 import { differing } from "../terms/operators.ts";
 import type { Condition } from "../terms/term.ts";
-import { rulesInWords, whereInWords } from "../words.ts";
 import type { TableCheck } from "./table-check.ts";
 
-const MAX_DOUBTS = 30;
+const MAX_UNSETTLED = 30;
 
 export function findOverlaps(check: TableCheck, isCalledUnseen: boolean, seen: Set<string>): void {
   const { table } = check;
   if (table.clash.length === 0) return;
   const { grid, results, subjects, hitPolicy } = table;
   const { most, translation } = check.checking;
-  const doubted: number[][] = [];
+  const unsettled: number[][] = [];
   let found = 0;
   let isNoted = false;
   let reached = 0;
@@ -47,7 +47,7 @@ export function findOverlaps(check: TableCheck, isCalledUnseen: boolean, seen: S
     if (needsMissing && !isNoted) [shown, domains] = [show(withNull), withNull];
     if (shown === "impossible" || seen.has(`${rules}`)) return;
     if (shown === "unknown" || isCalledUnseen) {
-      if (!needsMissing) doubted.push(rules);
+      if (!needsMissing) unsettled.push(rules);
       return;
     }
     seen.add(`${rules}`);
@@ -76,7 +76,7 @@ export function findOverlaps(check: TableCheck, isCalledUnseen: boolean, seen: S
       if (!suspects[reached]) continue;
       for (const other of grid.touching(grid.boxOf(reached), reached + 1)) {
         if (hitPolicy === "UNIQUE" || results.rules[other] !== results.rules[reached]) compare(reached, other);
-        if (found > most || doubted.length > MAX_DOUBTS) return true;
+        if (found > most || unsettled.length > MAX_UNSETTLED) return true;
       }
     }
     return false;
@@ -85,18 +85,18 @@ export function findOverlaps(check: TableCheck, isCalledUnseen: boolean, seen: S
     check.leaveOpen("overlap", "too-many", `there are more overlaps than the ${counted(most, "pair")} listed`);
   if (ended === undefined)
     check.leaveOpen("overlap", "budget", `the search for overlaps ran out of budget at rule ${reached + 1}`);
-  if (doubted.length > 0) {
+  if (unsettled.length > 0) {
     const more = ended
       ? ", nor for many other pairs"
-      : doubted.length > 1
-        ? `, nor for ${counted(doubted.length - 1, "other pair")}`
+      : unsettled.length > 1
+        ? `, nor for ${counted(unsettled.length - 1, "other pair")}`
         : "";
-    const message = `no input was found on which ${rulesInWords(doubted[0])} both match${more}, but one may exist`;
+    const message = `no input was found on which ${rulesInWords(unsettled[0])} both match${more}, but one may exist`;
     check.leaveOpen(
       "overlap",
       "beyond-proof",
       message,
-      [...new Set(doubted.flat())].sort((a, b) => a - b),
+      [...new Set(unsettled.flat())].sort((a, b) => a - b),
     );
   }
 }

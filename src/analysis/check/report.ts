@@ -2,10 +2,10 @@
 import { counted, cut, formatDiagnostic, formatLocation, grouped, oneLine } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
 import { groupBy } from "../groups.ts";
-import { indented } from "../words.ts";
+import { indented } from "../phrases.ts";
 import type { CheckResult, Finding } from "./findings.ts";
 
-const WIDEST_CELL = 1000;
+const MAX_CELL_WIDTH = 1000;
 
 export function formatFinding({
   kind,
@@ -19,7 +19,7 @@ export function formatFinding({
   through,
 }: Finding): string {
   const details = [
-    ...(when ? [`add a rule: | ${when.map((cell) => cut(oneLine(cell), WIDEST_CELL)).join(" | ")} |`] : []),
+    ...(when ? [`add a rule: | ${when.map((cell) => cut(oneLine(cell), MAX_CELL_WIDTH)).join(" | ")} |`] : []),
     ...(example ? [`example: ${stringifyJson(example)}${through ? `, through ${JSON.stringify(through)}` : ""}`] : []),
     ...(answers ? [`where agents answer: ${stringifyJson(answers)}`] : []),
   ];

@@ -5,6 +5,7 @@ import { compare } from "../../feel/values/compare.ts";
 import { kindBits } from "../../feel/values/value.ts";
 import { withShare } from "../budget.ts";
 import { groupBy } from "../groups.ts";
+import { rulesInWords } from "../phrases.ts";
 import { explore } from "../search/explore.ts";
 import type { Box } from "../search/grid.ts";
 import { valuesIn } from "../sets/classes.ts";
@@ -13,12 +14,11 @@ import { testsFor } from "../sets/tests.ts";
 import { EVERYTHING, NOT_NULL, nameOfKind, TRUE } from "../sets/value-set.ts";
 import { differing } from "../terms/operators.ts";
 import type { Condition, Term } from "../terms/term.ts";
-import { rulesInWords } from "../words.ts";
 import type { Draft, Shown, TableCheck } from "./table-check.ts";
 
 type Answer = "yes" | "no" | "unknown";
 
-const MAX_DOUBTS = 3;
+const MAX_UNSETTLED = 3;
 const MAX_TRIMMED = 24;
 const SHOWN_CHARACTERS = 120;
 
@@ -90,7 +90,7 @@ export class RuleCheck {
   ): Answer {
     const { check, isFree } = this;
     const { table } = check;
-    let doubts = 0;
+    let unsettled = 0;
     const takesNone = accepts(undefined) !== undefined;
     let isFound = false;
     explore(table.cells, box, rules, {
@@ -101,10 +101,10 @@ export class RuleCheck {
         const found =
           isFree && conditions.length === 0 ? {} : check.find([...table.conditionsOf(part), ...conditions], () => ({}));
         isFound = typeof found === "object";
-        return isFound || (found === "unknown" && ++doubts >= MAX_DOUBTS);
+        return isFound || (found === "unknown" && ++unsettled >= MAX_UNSETTLED);
       },
     });
-    return isFound ? "yes" : doubts > 0 ? "unknown" : "no";
+    return isFound ? "yes" : unsettled > 0 ? "unknown" : "no";
   }
 
   private escapes(box: Box, rules: readonly number[]): Answer {
@@ -268,9 +268,9 @@ export class RuleCheck {
 
   private reportEmptyCell(rule: number, dimension: number): true {
     const { table } = this.check;
-    const { classes, cells, column, name } = table.subjects[dimension];
+    const { classes, cells, column, name, term, declared } = table.subjects[dimension];
     const { domain, whole } = table.grid.dimensions[dimension];
-    const values = domain.and(NOT_NULL);
+    const values = this.check.checking.translation.terms.possible(term).and(declared).and(NOT_NULL);
     const passing = valuesIn(classes, cells[rule]);
     const text = oneLine(table.source.rules[rule].when[column].trim());
     const lead = `rule ${rule + 1} can never match: `;

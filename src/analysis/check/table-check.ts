@@ -2,6 +2,7 @@
 import type { DiagnosticCode } from "../../diagnostics/index.ts";
 import type { TableRun } from "../../engine/index.ts";
 import { ANY_KIND } from "../../feel/values/value.ts";
+import type { Where } from "../phrases.ts";
 import { probe } from "../probe.ts";
 import type { Assignment } from "../search/assignment.ts";
 import type { Box } from "../search/grid.ts";
@@ -14,7 +15,6 @@ import type { TableLogic, TableUse } from "../terms/table-logic.ts";
 import { type Condition, rootOf, type Term, variablesIn } from "../terms/term.ts";
 import type { Translation } from "../terms/translation.ts";
 import { whereFor } from "../where.ts";
-import type { Where } from "../words.ts";
 import { type CheckResult, type Finding, ownerOf, type Unproved } from "./findings.ts";
 
 export type Shown = Pick<Finding, "example" | "answers" | "through">;
@@ -128,7 +128,7 @@ export class TableCheck {
     const accept = (assignment: Assignment): Shown | undefined => {
       if (owner) return {};
       const given = assignment.example([...translation.variablesOf(entry), ...variablesIn(this.table.parts)]);
-      const { tables, diagnostics } = probe(translation.model, entry, given, translation.terms.now);
+      const { tables, diagnostics } = probe(translation.model, entry, given, translation.terms);
       // Where a dialect ends the evaluation at an overlap, only the error tells of the table's run.
       const clashes = diagnostics.some(
         ({ code, location }) =>
@@ -167,7 +167,13 @@ export class TableCheck {
     });
   }
 
-  leaveOpen(kind: DiagnosticCode, reason: Unproved["reason"], message: string, rules: number[] = []): void {
+  leaveOpen(
+    kind: DiagnosticCode,
+    reason: Unproved["reason"],
+    message: string,
+    rules: number[] = [],
+    where?: Where[],
+  ): void {
     const { location } = this.use;
     this.checking.result.unproved.push({
       kind,
@@ -176,6 +182,7 @@ export class TableCheck {
       ...ownerOf(location),
       location: { ...location },
       rules,
+      ...(where && { where }),
     });
   }
 }

@@ -1,6 +1,6 @@
 // What a comparison reports.
 import type { HostValue } from "../../feel/host/write.ts";
-import type { Where } from "../words.ts";
+import type { Where } from "../phrases.ts";
 
 /** The rules of one table that matched the example, from 1. A side is absent where the table did not run. */
 export interface RuleChange {
@@ -24,6 +24,8 @@ export interface Change {
   answers?: Record<string, HostValue>;
   before: HostValue;
   after: HostValue;
+  /** The models in which the example fails, so that its answer there is null with an error. */
+  fails?: ("before" | "after")[];
   rules: RuleChange[];
 }
 
@@ -34,9 +36,14 @@ export interface DiffResult {
   /** The changes of the decisions below those, each after the ones that it reads. They show where a change starts. */
   upstream: Change[];
   /** The decisions for which there may be differences beyond `changes`. */
-  unproved: { decision: string; reason: "budget" | "beyond-proof" | "too-many"; message: string }[];
+  unproved: {
+    decision: string /** Set where `decision` names a decision service. */;
+    service?: true;
+    reason: "budget" | "beyond-proof" | "too-many";
+    message: string;
+  }[];
   /** The decisions that were compared. */
   decisions: string[];
 }
 
-export type Shown = Pick<Change, "service" | "example" | "answers" | "before" | "after" | "rules">;
+export type Shown = Pick<Change, "service" | "example" | "answers" | "before" | "after" | "fails" | "rules">;

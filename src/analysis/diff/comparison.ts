@@ -8,13 +8,13 @@ import { stepsLeft, unmetered, within, withShare } from "../budget.ts";
 import { type Probed, probe } from "../probe.ts";
 import { Assignment, type Example, usualFor } from "../search/assignment.ts";
 import { alongBoundaries } from "../search/boundaries.ts";
-import { censusOf } from "../search/census.ts";
+import { enumerate } from "../search/enumerate.ts";
 import { type Next, Region } from "../search/region.ts";
 import { type Solution, solve } from "../search/solve.ts";
 import { NOT_NULL, TRUE } from "../sets/value-set.ts";
 import { differing } from "../terms/operators.ts";
 import { coneOf, mayVary, type Term, type Variable } from "../terms/term.ts";
-import { spellingOf, type Terms } from "../terms/terms.ts";
+import { canonicalText, type Terms } from "../terms/terms.ts";
 import type { Translation } from "../terms/translation.ts";
 import type { Change, DiffResult, RuleChange, Shown } from "./changes.ts";
 import { Differences } from "./differences.ts";
@@ -44,7 +44,7 @@ function rulesBehind(runs: readonly (Probed | undefined)[], decision: string): R
       const { change, results } = tables.get(key)!;
       const name = side === 0 ? "before" : "after";
       change[name] = [...new Set([...(change[name] ?? []), ...hits.map((rule) => rule + 1)])];
-      results[side] += spellingOf(result);
+      results[side] += canonicalText(result);
     }
   }
   return [...tables.values()]
@@ -77,11 +77,12 @@ export class Comparison {
   }
 
   private runBoth(given: Example): (Probed | undefined)[] {
-    return this.nodes.map((node, side) => node && probe(this.sides[side].model, node, given, this.terms.now));
+    return this.nodes.map((node, side) => node && probe(this.sides[side].model, node, given, this.terms));
   }
 
   private shown({ inputs, answers }: Example, runs: readonly (Probed | undefined)[]): Shown {
     const [before, after] = runs.map((run) => toHost(run?.value ?? null, "auto"));
+    const fails = (["before", "after"] as const).filter((_, side) => runs[side]?.failed.length);
     const service = this.nodes.some((node) => node?.kind === "service") || undefined;
     return {
       ...(service && { service }),
@@ -89,6 +90,7 @@ export class Comparison {
       ...(answers && { answers }),
       before,
       after,
+      ...(fails.length > 0 && { fails }),
       rules: rulesBehind(runs, this.name),
     };
   }
@@ -96,25 +98,20 @@ export class Comparison {
   /** The example, if the two models really answer it differently, and do so each time. */
   private confirm(assignment: Assignment): Shown | undefined {
     const given = assignment.example(this.variables);
-    const shown = this.shown(given, this.runBoth(given));
-    if (sameAnswer(shown.before, shown.after)) return undefined;
+    const runs = this.runBoth(given);
+    const shown = this.shown(given, runs);
+    if (sameAnswer(shown.before, shown.after) && runs[0]?.failed.length === runs[1]?.failed.length) return undefined;
     const again = this.mayVary ? this.shown(given, this.runBoth(given)) : shown;
     return sameAnswer(again.before, shown.before) && sameAnswer(again.after, shown.after) ? shown : undefined;
   }
 
   /** Whether nothing that the answer rests on has changed, which takes no budget to see. */
   isIdentical(disputed: ReadonlySet<Variable>): boolean {
-    if (this.nodes.includes(undefined) || this.roots[0] !== this.roots[1] || this.disputedIn(disputed)) return false;
-    const [old, next] = this.halts();
-    return old === next;
+    return !this.nodes.includes(undefined) && this.roots[0] === this.roots[1] && !this.disputedIn(disputed);
   }
 
   private disputedIn(disputed: ReadonlySet<Variable>): Variable | undefined {
     return [...disputed].find((variable) => this.cones.every((cone) => cone.has(variable)));
-  }
-
-  private halts(): Term[] {
-    return unmetered(() => this.nodes.map((node, side) => this.sides[side].haltOf(node!)));
   }
 
   /** Gives what is left open, if anything. */
@@ -133,7 +130,8 @@ export class Comparison {
       return undefined;
     }
     let outcome = this.prove(most);
-    if (outcome === "proved" && this.changes.length === 0) outcome = this.prove(1, this.halts());
+    if (outcome === "proved" && this.nodes.some((node, side) => this.sides[side].mixesDialects(node!)))
+      outcome = "beyond-proof";
     const read = this.disputedIn(disputed);
     if (outcome === "too-many")
       return { reason: outcome, message: `there are more changes than the ${counted(most, "region")} listed` };
@@ -153,31 +151,31 @@ export class Comparison {
   }
 
   /** Lists the changes in the regions where two terms differ. */
-  prove(most: number, roots = this.roots): "proved" | "budget" | "beyond-proof" | "too-many" {
-    const { terms } = this;
+  prove(most: number): "proved" | "budget" | "beyond-proof" | "too-many" {
+    const { terms, roots } = this;
     let listing = new Listing(terms, most);
     const walk = (steps: number, visit: (region: Region, found: Next) => boolean): boolean | undefined =>
       within(steps, () => {
         listing = new Listing(terms, most);
         const region = new Region(terms);
-        return visit(region, () => this.examine(region, roots, listing));
+        return visit(region, () => this.examine(region, listing));
       });
     const byShape = (region: Region, found: Next): boolean =>
       new Differences(region).between(roots[0], roots[1], found);
     const computed = roots.filter(({ kind }) => kind !== "constant");
-    const byCensus = (region: Region, found: Next): boolean =>
-      censusOf(terms, computed)!.each(
+    const byEnumeration = (region: Region, found: Next): boolean =>
+      enumerate(terms, computed)!.each(
         region,
-        (values) => spellingOf(values.valueOf(roots[0])) !== spellingOf(values.valueOf(roots[1])),
+        (values) => canonicalText(values.valueOf(roots[0])) !== canonicalText(values.valueOf(roots[1])),
         (values) => {
           const [old, next] = roots.map((root) => terms.constant(values.valueOf(root)));
           return region.assume(roots[0], old, () => region.assume(roots[1], next, found));
         },
       );
     // Going by the terms' shape gives the larger regions, and names the values upstream.
-    const isSmall = roots[0] !== roots[1] && !!withShare(0.05, () => censusOf(terms, computed));
+    const isSmall = roots[0] !== roots[1] && !!withShare(0.05, () => enumerate(terms, computed));
     const ended = isSmall
-      ? (walk(Math.min(STEPS_BY_SHAPE, stepsLeft() / 4), byShape) ?? walk(0.9 * stepsLeft(), byCensus))
+      ? (walk(Math.min(STEPS_BY_SHAPE, stepsLeft() / 4), byShape) ?? walk(0.9 * stepsLeft(), byEnumeration))
       : walk(0.9 * stepsLeft(), byShape);
 
     for (const { bounds, shown, throughout } of listing.parts()) {
@@ -195,8 +193,8 @@ export class Comparison {
   }
 
   /** Looks for an example in a region where the terms may differ. True ends the search. */
-  private examine(region: Region, roots: readonly Term[], listing: Listing): boolean {
-    const { terms } = this;
+  private examine(region: Region, listing: Listing): boolean {
+    const { terms, roots } = this;
     const answers = roots.map((root) => region.settled(root));
     const asked = boundsOf(region);
     // Where a listed change says already that answers may differ, another example is not worth much.
@@ -204,7 +202,7 @@ export class Comparison {
     const find = (part: Region): Solution<Shown> =>
       solve(part, [[terms.operation(differing, answers), TRUE]], { accept: (each) => this.confirm(each), steps });
     let shown = find(region);
-    if (typeof shown === "string") return shown === "unknown" && listing.doubt(asked);
+    if (typeof shown === "string") return shown === "unknown" && listing.leaveUnsettled(asked);
     if (nullsIn(shown.example) > 0 && [...region.sets.values()].every((set) => set.meets(NOT_NULL))) {
       const given = new Region(terms, new Set(), region);
       for (const [term, set] of given.sets) if (!given.aliases.has(term)) given.sets.set(term, set.and(NOT_NULL));
@@ -214,7 +212,6 @@ export class Comparison {
     // What only one model computes is of no help to a reader, so such a region is stated by the rest.
     const isOwn = (term: Term): boolean => term.kind !== "variable" && this.sideOf(term) !== undefined;
     const throughout =
-      roots === this.roots &&
       answers.every(({ kind }) => kind === "constant") &&
       ![...asked.keys()].some((term) => term.kind === "operation" && isOwn(term));
     const bounds = throughout ? asked : new Map([...asked].filter(([term]) => !isOwn(term)));

@@ -131,7 +131,13 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
       );
       result.changes.push(...comparison.changes);
       if (open !== null)
-        result.unproved.push({ decision, reason: "budget", message: "the proof ran out of budget", ...open });
+        result.unproved.push({
+          decision,
+          ...(at >= pairs.size && { service: true }),
+          reason: "budget",
+          message: "the proof ran out of budget",
+          ...open,
+        });
     }
     for (const [decision, nodes] of pairsBelow(sides, pairs)) {
       const comparison = new Comparison(decision, nodes, sides);

@@ -6,7 +6,7 @@ import type { Box } from "../search/grid.ts";
 import type { Next, Region } from "../search/region.ts";
 import { scalarsIn } from "../search/repair.ts";
 import { intersect } from "../sets/spans.ts";
-import { NOTHING, TIME_KINDS } from "../sets/value-set.ts";
+import { FAILURE, NOTHING, TIME_KINDS } from "../sets/value-set.ts";
 import type { TableLogic } from "../terms/table-logic.ts";
 import type { Arm, Choice, Condition, Lookup, Term } from "../terms/term.ts";
 
@@ -125,6 +125,9 @@ export class Differences {
     const [a, b] = [region.settled(old), region.settled(next)];
     spend(40);
     if (a === b) return false;
+    // Where an input is absent, it is enough to know that a model fails: each of the other's answers is no change of its own.
+    const failing = this.lacksInput() ? [a, b].filter((term) => region.surelyFails(term)) : [];
+    if (failing.length > 0) return failing.length === 1 && region.assume(failing[0], region.terms.failed, found);
     const apart = (): boolean => this.apart(a, b, found);
     const others = a.kind === "choice" && b.kind === "choice" && counterparts(a, b);
     if (others && a.kind === "choice" && b.kind === "choice") {
@@ -169,11 +172,18 @@ export class Differences {
     return apart();
   }
 
+  private lacksInput(): boolean {
+    for (const [term, set] of this.region.sets)
+      if (term.kind === "variable" && set.mayFail && set.isWithin(FAILURE)) return true;
+    return false;
+  }
+
   /** Splits one of the two, where they have no common shape to go by. */
   private apart(old: Term, next: Term, found: Next): boolean {
     const { region } = this;
     const terms = [region.settled(old), region.settled(next)];
     if (terms[0] === terms[1]) return false;
+    if (this.lacksInput() && terms.some((term) => region.surelyFails(term))) return this.between(old, next, found);
     const first = terms.find(({ kind }) => kind === "choice") ?? terms.find(branches);
     return first ? region.split(first, () => this.between(old, next, found)) : found();
   }
@@ -184,6 +194,14 @@ export class Differences {
     if (columns.some(([old, next]) => this.between(old, next, () => this.apart(a, b, found)))) return true;
 
     const lookups = [a, b];
+    for (const [side, { table }] of lookups.entries()) {
+      const shared = [...lookups[1 - side].table.fallible, ...columns.flat()];
+      const fails = (column: Term): boolean =>
+        region.narrow(column, FAILURE, () =>
+          region.assume(lookups[side], region.terms.failed, () => this.between(a, b, found)),
+        );
+      if (table.fallible.some((column) => !shared.includes(column) && fails(column))) return true;
+    }
     const compare = (): boolean => this.between(a, b, found);
     /** From here on the columns agree, so what is known of one table's holds for the other's. */
     const inOther = (side: number, isHandled: (rule: number) => boolean) => (): boolean => {

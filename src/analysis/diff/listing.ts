@@ -1,7 +1,9 @@
 // The changes of one decision as a search finds them, merged into few.
+
 import { isRecord } from "../../feel/host/json.ts";
 import type { HostValue } from "../../feel/host/write.ts";
 import { spend } from "../../feel/limits.ts";
+import { FAILURE } from "../sets/value-set.ts";
 import type { Terms } from "../terms/terms.ts";
 import type { Shown } from "./changes.ts";
 import { around, type Bounds, merged } from "./regions.ts";
@@ -12,8 +14,8 @@ interface Part {
   throughout: boolean;
 }
 
-const MAX_DOUBTS = 40;
-const PARTS_A_CHANGE = 20;
+const MAX_UNSETTLED = 40;
+const PARTS_PER_CHANGE = 20;
 
 export function nullsIn(value: HostValue): number {
   if (value === null) return 1;
@@ -28,7 +30,7 @@ export class Listing {
   /** The regions in which answers are computed, one for each group of that kind. */
   private readonly loose = new Map<string, Bounds>();
   /** The regions for which there is neither an example nor a proof. */
-  private readonly doubted: Bounds[] = [];
+  private readonly unsettled: Bounds[] = [];
   private count = 0;
   private added = 0;
 
@@ -46,12 +48,12 @@ export class Listing {
   }
 
   get isComplete(): boolean {
-    return this.doubted.every((bounds) => this.covers(bounds));
+    return this.unsettled.every((bounds) => this.covers(bounds));
   }
 
-  /** True where the doubts are too many to go on. */
-  doubt(bounds: Bounds): boolean {
-    return !this.covers(bounds) && this.doubted.push(bounds) > MAX_DOUBTS;
+  /** True where the unsettled are too many to go on. */
+  leaveUnsettled(bounds: Bounds): boolean {
+    return !this.covers(bounds) && this.unsettled.push(bounds) > MAX_UNSETTLED;
   }
 
   /** Only parts with one key are merged. True where the list is full. */
@@ -75,13 +77,16 @@ export class Listing {
       this.groups.set(key, [...group, part]);
       if (!part.throughout) this.loose.set(key, part.bounds);
     }
-    this.isFull = count > this.most || ++this.added > PARTS_A_CHANGE * this.most;
+    this.isFull = count > this.most || ++this.added > PARTS_PER_CHANGE * this.most;
     return this.isFull;
   }
 
   /** Those whose examples give all inputs come first. */
   parts(): Part[] {
-    const lacks = ({ shown }: Part): number => +(nullsIn(shown.example) > 0);
+    const lacks = ({ shown, bounds }: Part): number =>
+      [...bounds].some(([term, set]) => term.kind === "variable" && set.isWithin(FAILURE))
+        ? 2
+        : +(nullsIn(shown.example) > 0);
     return [...this.groups.values()].flat().sort((a, b) => lacks(a) - lacks(b));
   }
 }

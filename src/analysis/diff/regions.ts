@@ -2,16 +2,16 @@
 import { spend } from "../../feel/limits.ts";
 import { ANY_KIND } from "../../feel/values/value.ts";
 import { withShare } from "../budget.ts";
+import type { Where } from "../phrases.ts";
 import { Region } from "../search/region.ts";
 import { solve } from "../search/solve.ts";
 import { testsFor } from "../sets/tests.ts";
-import { NULL, ValueSet } from "../sets/value-set.ts";
+import { ANY_OUTCOME, FAILURE, NULL, ValueSet } from "../sets/value-set.ts";
 import type { Term } from "../terms/term.ts";
 import type { Terms } from "../terms/terms.ts";
 import { whereFor } from "../where.ts";
-import type { Where } from "../words.ts";
 
-const STEPS_A_BOUND = 100_000;
+const STEPS_PER_BOUND = 100_000;
 
 /** The set in which each term lies. One that is absent may be anything. */
 export type Bounds = Map<Term, ValueSet>;
@@ -54,7 +54,10 @@ export function plainest(bounds: Bounds, terms: Terms): Bounds {
     if (term.kind === "variable" || kept.size === 1) continue;
     const others = [...kept].filter(([each]) => each !== term);
     const outside = () =>
-      solve(new Region(terms), [...others, [term, set.not()]], { accept: () => ({}), steps: STEPS_A_BOUND });
+      solve(new Region(terms), [...others, [term, ANY_OUTCOME.minus(set)]], {
+        accept: () => ({}),
+        steps: STEPS_PER_BOUND,
+      });
     if (withShare(0.02, outside) === "impossible") kept.delete(term);
   }
   return kept;
@@ -65,7 +68,10 @@ export function whereOf(bounds: Bounds, terms: Terms, sideOf: (term: Term) => st
   const all = [...bounds]
     .sort(([a], [b]) => a.id - b.id)
     .flatMap(([term, set]) => {
-      const test = testsFor(set, domainOf(term, set, terms), term.whole);
+      const failure = term.kind === "variable" ? "absent" : "failed";
+      if (set.isWithin(FAILURE)) return term.label === undefined ? [] : { term, name: term.label, test: failure };
+      const values = set.withoutFailure;
+      const test = testsFor(values, domainOf(term, values, terms), term.whole);
       return test === "-" ? [] : { term, ...whereFor(term, set, test) };
     });
   return all.flatMap(({ term, name, test }, at) => {

@@ -6,7 +6,7 @@ import { compareNumbers, Decimal128, type FeelNumber } from "../../feel/values/n
 import { entryOf, sameAnswer } from "../answers.ts";
 import type { BacktestResult, NumberChanges, OutputChanges } from "../backtest.ts";
 import { groupBy } from "../groups.ts";
-import { brief, indented, rulesInWords, whereInWords } from "../words.ts";
+import { brief, indented, rulesInWords, whereInWords } from "../phrases.ts";
 import type { Change, DiffResult, RuleChange } from "./changes.ts";
 
 export interface ReportOptions {
@@ -40,6 +40,11 @@ function regionOf({ kind, service, where, throughout }: Change): string {
   if (where.length === 0) return throughout ? "for every input" : "computed in another way";
   return `${throughout ? "" : "among the inputs "}where ${whereInWords(where)}`;
 }
+
+const answersOf = (change: Change): string[] =>
+  (["before", "after"] as const).map((side) =>
+    change.fails?.includes(side) && change[side] === null ? "fails" : brief(change[side]),
+  );
 
 const exampleOf = ({ example, answers }: Change): string =>
   `${stringifyJson(example)}${answers ? `, where agents answer ${stringifyJson(answers)}` : ""}`;
@@ -85,8 +90,7 @@ export function formatDiff(result: DiffResult, { markdown, most = 10 }: ReportOp
     if (markdown) {
       const rows = shown.map((change) => [
         escaped(regionOf(change).replace(/^where /, "")),
-        code(brief(change.before)),
-        code(brief(change.after)),
+        ...answersOf(change).map(code),
         escaped(rules(change)),
         code(exampleOf(change)),
       ]);
@@ -98,7 +102,7 @@ export function formatDiff(result: DiffResult, { markdown, most = 10 }: ReportOp
       ];
     }
     const lines = (change: Change): string[] => [
-      `${oneLine(decision)}: ${brief(change.before)} → ${brief(change.after)}${change.throughout ? "" : ", for example"}`,
+      `${oneLine(decision)}: ${answersOf(change).join(" → ")}${change.throughout ? "" : ", for example"}`,
       ...indented([
         regionOf(change),
         ...(change.rules.length > 0 ? [rules(change)] : []),

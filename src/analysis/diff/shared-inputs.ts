@@ -17,7 +17,11 @@ function joinTypes(a: FeelType, b: FeelType, depth = 0): FeelType {
   const fields = new Map(a.fields.map(({ name, type }) => [name, type]));
   for (const { name, type } of b.fields) fields.set(name, joinTypes(fields.get(name) ?? anyType, type, depth + 1));
   for (const { name } of a.fields) if (!b.fields.some((field) => field.name === name)) fields.set(name, anyType);
-  return defineType(a.name, a.kinds, { fields: [...fields].map(([name, type]) => ({ name, type })) });
+  const isOptional = (name: string): boolean =>
+    [a, b].every((each) => each.fields!.some((field) => field.name === name && field.optional));
+  return defineType(a.name, a.kinds, {
+    fields: [...fields].map(([name, type]) => ({ name, type, optional: isOptional(name) })),
+  });
 }
 
 /** By name, the type of each value that a caller can give. */
@@ -37,7 +41,7 @@ function shapingOf(variable: Variable, types: ReadonlyMap<string, FeelType>): st
   if (type.kinds !== ANY_KIND && type.kinds & TEMPORAL_KINDS && path.length > 0) return `${type.kinds}`;
   return type.kinds === kindBits.list
     ? signatureOf(type)
-    : JSON.stringify(type.fields?.map(({ name }) => name).sort() ?? []);
+    : JSON.stringify(type.fields?.map(({ name, optional }) => `${name} ${!!optional}`).sort() ?? []);
 }
 
 /** `disputed` are the variables that the models convert in different ways, so that no proof holds for them. */
@@ -45,7 +49,7 @@ export function translateBoth(models: readonly CompiledModel[]): { sides: Transl
   const types = models.map(givenTypes);
   const shared = new Map(types[0]);
   for (const [name, type] of types[1]) shared.set(name, joinTypes(shared.get(name) ?? type, type));
-  const sides = translateAll(models, shared);
+  const sides = translateAll(models, { sharedTypes: shared, isGiven: () => true });
   const disputed = new Set<Variable>();
   const read = sides.map((side) => coneOf([...side.reads.keys()].map((node) => side.termOf(node))));
   for (const [at, { assumptions }] of sides.entries()) {
@@ -54,8 +58,11 @@ export function translateBoth(models: readonly CompiledModel[]): { sides: Transl
       if (other ? !areAlike(own, other) : read[1 - at].has(variable)) disputed.add(variable);
     }
   }
-  for (const { assumptions } of sides)
-    assumptions.apply([...assumptions.made.keys()].filter((each) => !disputed.has(each)));
+  for (const { assumptions, terms } of sides)
+    assumptions.apply(
+      [...assumptions.made.keys()].filter((each) => !disputed.has(each)),
+      terms.hasAbsence,
+    );
   for (const variable of sides[0].terms.variables.values()) {
     const [old, next] = types.map((each) => shapingOf(variable, each));
     if (old !== undefined && next !== undefined && old !== next) disputed.add(variable);

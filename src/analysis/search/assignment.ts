@@ -7,9 +7,9 @@ import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
 import { valuesOfType } from "../sets/classes.ts";
 import { sampleOf } from "../sets/samples.ts";
 import { includes } from "../sets/spans.ts";
-import { ValueSet } from "../sets/value-set.ts";
+import { FAILED, ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "../terms/table-logic.ts";
-import { rootOf, type Term, type Variable } from "../terms/term.ts";
+import { applyOperator, rootOf, type Term, type Variable } from "../terms/term.ts";
 import type { Terms } from "../terms/terms.ts";
 
 /** What `evaluate` takes, and the answers that its agent decisions would have to give, by the name of each. */
@@ -50,7 +50,7 @@ function plausibleIn(domain: ValueSet, set: ValueSet): number | undefined {
 export function usualFor(variable: Variable, set: ValueSet): Value {
   const { type, allowed, whole, likely } = variable;
   if (variable.unlikely && set.has(null)) return null;
-  if (variable.spelt !== undefined && set.has(variable.spelt)) return variable.spelt;
+  if (variable.example !== undefined && set.has(variable.example)) return variable.example;
   if (!type.simple && type.kinds >= kindBits.list && type.kinds !== ANY_KIND) {
     // The fields that have variables of their own are given their values by those.
     const sample = sampleOfType(type, 0, variable.fields.size > 0 || variable.parent?.parent ? 1 : MAX_PARTS);
@@ -99,40 +99,58 @@ export class Assignment {
     spend(120);
     switch (term.kind) {
       case "variable": {
-        for (let holder = term.parent; holder; holder = holder.parent)
-          if (!(this.own(holder) instanceof Context)) return null;
+        // The outermost holder that is no context decides: a field of an absent input is absent too.
+        const holders: Variable[] = [];
+        for (let holder = term.parent; holder; holder = holder.parent) holders.push(holder);
+        const flat = holders.findLast((holder) => !(this.own(holder) instanceof Context));
+        if (flat) return this.own(flat) === FAILED ? FAILED : null;
         const own = this.own(term);
         if (!(own instanceof Context) || term.fields.size === 0) return own;
-        return Context.from([
-          ...own.entries(),
-          ...[...term.fields].map(([name, field]) => [name, this.valueOf(field)] as const),
-        ]);
+        const fields = [...term.fields].map(([name, field]) => [name, this.valueOf(field)] as const);
+        return Context.from([...new Map([...own.entries(), ...fields])].filter(([, value]) => value !== FAILED));
       }
       case "operation": {
         const args = term.args.map((arg) => this.valueOf(arg));
         const last = this.lastRuns.get(term);
         if (last?.args.every((arg, at) => arg === args[at])) return last.value;
-        const value = term.operator.apply(args) ?? null;
+        const value = applyOperator(term.operator, args) ?? null;
         this.lastRuns.set(term, { args, value });
         return value;
       }
       case "choice": {
         const subject = this.valueOf(term.subject);
-        return this.valueOf(term.arms.find(({ set }) => set.has(subject))?.term ?? this.terms.null);
+        return this.valueOf(
+          term.arms.find(({ set }) => set.has(subject))?.term ??
+            (subject === FAILED ? this.terms.failed : this.terms.null),
+        );
       }
       case "lookup":
+        if (term.table.fallible.some((column) => this.valueOf(column) === FAILED)) return FAILED;
         return this.valueOf(term.resultOf(this.hitsIn(term.table)));
     }
   }
 
+  /** As a caller would get it, to whom a failure is null. */
+  hostValueOf(term: Term): HostValue {
+    const value = this.valueOf(term);
+    return value === FAILED ? null : toHost(value, "auto");
+  }
+
   /** For a rule, the subjects whose values fail it. */
   failuresIn({ subjects }: TableLogic): (rule: number) => number[] {
-    const classes = subjects.map((subject) => subject.classes.classOf(this.valueOf(subject.term)));
-    return (rule) => [...classes.keys()].filter((at) => !includes(subjects[at].cells[rule], classes[at]));
+    const classes = subjects.map(({ classes, term }) =>
+      this.valueOf(term) === FAILED ? -1 : classes.classOf(this.valueOf(term)),
+    );
+    const isBlank = (at: number, rule: number): boolean =>
+      !subjects[at].isColumn &&
+      subjects[at].cells[rule][1] - subjects[at].cells[rule][0] === subjects[at].classes.count;
+    return (rule) =>
+      [...classes.keys()].filter((at) => !includes(subjects[at].cells[rule], classes[at]) && !isBlank(at, rule));
   }
 
   /** The rules that match, or the one that decides. */
   hitsIn(table: TableLogic): number[] {
+    if (table.fallible.some((column) => this.valueOf(column) === FAILED)) return [];
     const box = table.grid.dimensions.map((dimension, at) => dimension.placeOf(this.valueOf(table.subjects[at].term)));
     // Real inputs may lie outside the grid, as a fraction does in a column of integers.
     const failures = box.some((spans) => spans.length === 0) && this.failuresIn(table);
@@ -147,7 +165,7 @@ export class Assignment {
     const answers: Example["inputs"] = {};
     for (const root of new Set(variables.map(rootOf))) {
       const value = this.valueOf(root);
-      if (root.role !== "parameter" && !(root.unlikely && value === null))
+      if (root.role !== "parameter" && value !== FAILED && !(root.unlikely && value === null))
         setEntry(root.role === "input" ? inputs : answers, root.name, toHost(value, "auto"));
     }
     return Object.keys(answers).length > 0 ? { inputs, answers } : { inputs };

@@ -1,11 +1,11 @@
 // A table as boxes in a grid. Each dimension counts the engine's classes, less those that no value can be in.
-import type { Classes, Spans } from "../../engine/index.ts";
+import { type Classes, NULL_CLASS, type Spans } from "../../engine/index.ts";
 import { spend } from "../../feel/limits.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { classesMeeting, valuesIn } from "../sets/classes.ts";
 import { isInhabited } from "../sets/samples.ts";
 import { APART, append, relation, runsOf } from "../sets/spans.ts";
-import type { ValueSet } from "../sets/value-set.ts";
+import { FAILED, NULL, type ValueSet } from "../sets/value-set.ts";
 
 /** For each dimension, some of its places. */
 export type Box = Spans[];
@@ -15,7 +15,7 @@ export type Cells = readonly (readonly Spans[])[];
 const TRIED_BLOCKS = 6;
 const TURNS = 8;
 const MAX_BLOCKS = 128;
-const WORDS_A_LEVEL = 1 << 17;
+const WORDS_PER_LEVEL = 1 << 17;
 
 function bitsIn(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
@@ -24,7 +24,7 @@ function bitsIn(word: number): number {
 }
 
 export class Dimension {
-  /** The values that can come here. */
+  /** The values that can come here. A failure, which only a cell's own term can bring, shares the place of null. */
   readonly domain: ValueSet;
   readonly whole: boolean;
   /** For each rule, the places that pass its cell. */
@@ -44,7 +44,7 @@ export class Dimension {
     this.classes = classes;
     this.domain = domain;
     this.whole = whole;
-    for (const [from, to] of runsOf(classesMeeting(classes, domain)))
+    for (const [from, to] of runsOf(classesMeeting(classes, domain.mayFail ? domain.or(NULL) : domain)))
       for (let each = from; each < to; each++) if (this.isInhabited(each)) this.kept.push(each);
     this.before = new Int32Array(classes.count + 1);
     for (const each of this.kept) this.before[each + 1] = 1;
@@ -52,7 +52,7 @@ export class Dimension {
     this.all = this.kept.length > 0 ? [0, this.kept.length] : [];
     this.cells = cells.map((spans) => this.placesOfClasses(spans));
     this.words = Math.ceil(cells.length / 32);
-    const blocks = Math.max(4, Math.min(MAX_BLOCKS, WORDS_A_LEVEL / this.words));
+    const blocks = Math.max(4, Math.min(MAX_BLOCKS, WORDS_PER_LEVEL / this.words));
     this.shift = Math.max(0, Math.ceil(Math.log2(this.kept.length / blocks)));
   }
 
@@ -83,13 +83,13 @@ export class Dimension {
   /** The places that hold a value of the set. */
   placesOf(set: ValueSet): Spans {
     spend(100);
-    return this.placesOfClasses(classesMeeting(this.classes, set));
+    return this.placesOfClasses(classesMeeting(this.classes, set.mayFail && this.domain.mayFail ? set.or(NULL) : set));
   }
 
   /** The place of a value, or none. */
   placeOf(value: Value): Spans {
     spend(20);
-    const own = this.classes.classOf(value);
+    const own = this.classes.classOf(value === FAILED ? null : value);
     return this.placesOfClasses([own, own + 1]);
   }
 
@@ -97,7 +97,8 @@ export class Dimension {
     const spans: Spans = [];
     for (const [from, to] of runsOf(places)) append(spans, this.kept[from], this.kept[to - 1] + 1);
     spend(200);
-    return valuesIn(this.classes, spans).and(this.domain);
+    const values = valuesIn(this.classes, spans);
+    return (spans[0] === NULL_CLASS ? values.orFailure : values).and(this.domain);
   }
 
   private level(height: number): Int32Array {

@@ -5,10 +5,10 @@ import { ANY_KIND, type Value } from "../../feel/values/value.ts";
 import { addTo } from "../groups.ts";
 import { isInhabited } from "../sets/samples.ts";
 import { intersect } from "../sets/spans.ts";
-import { EVERYTHING, NOT_NULL, NULL, ValueSet } from "../sets/value-set.ts";
+import { ANY_OUTCOME, EVERYTHING, FAILURE, NOT_NULL, NULL, ValueSet } from "../sets/value-set.ts";
 import { CLASH } from "../terms/table-results.ts";
-import type { Condition, Lookup, Operation, Term } from "../terms/term.ts";
-import type { Terms } from "../terms/terms.ts";
+import { type Condition, type Lookup, type Operation, strictPartsOf, type Term } from "../terms/term.ts";
+import { rangeOf, type Terms } from "../terms/terms.ts";
 import { explore, type Goal } from "./explore.ts";
 import type { Box } from "./grid.ts";
 
@@ -17,6 +17,7 @@ export type Next = () => boolean;
 
 const MAX_VALUES = 128;
 const FEW_RULES = 40;
+const MAX_RANGE_DEPTH = 6;
 
 const indexes = new WeakMap<Lookup, { constant: Map<string, number[]>; computed: number[] }>();
 
@@ -68,6 +69,7 @@ export class Region {
     if (known) return known;
     let set = this.terms.possible(term);
     if (!this.nullable) return set;
+
     if (term.kind === "variable" && term.type.kinds === ANY_KIND && term.likely)
       set = set.and(ValueSet.ofKinds(term.likely).or(NULL));
     const isLeaf = term.kind === "variable" || term.kind === "operation";
@@ -79,7 +81,7 @@ export class Region {
     if (term.kind === "constant") return set.has(term.value) && next();
     spend(40);
     const before = this.valuesOf(term);
-    if (set === EVERYTHING || (!this.nullable && before.isWithin(set))) return next();
+    if (set === ANY_OUTCOME || (!this.nullable && before.isWithin(set))) return next();
     const narrowed = before.and(set);
     if (!isInhabited(narrowed, term.whole)) return false;
     return this.holding(term, narrowed, next);
@@ -103,15 +105,35 @@ export class Region {
   assume(term: Term, simpler: Term, next: Next): boolean {
     if (this.aliases.has(term) || this.settled(simpler) === term) return next();
     this.aliases.set(term, simpler);
-    const ended = this.narrow(simpler, this.sets.get(term) ?? EVERYTHING, next);
+    const ended = this.narrow(simpler, this.sets.get(term) ?? ANY_OUTCOME, next);
     this.aliases.delete(term);
     return ended;
   }
 
   private mayMeet(term: Term, wanted: ValueSet): boolean {
-    if (wanted === EVERYTHING) return true;
+    if (wanted === ANY_OUTCOME) return true;
     const settled = this.settled(term);
     return settled.kind === "constant" ? wanted.has(settled.value) : this.valuesOf(settled).meets(wanted);
+  }
+
+  /** As `valuesOf`, with what the region says of an operation's arguments. */
+  rangeOf(given: Term, depth = 0): ValueSet {
+    const term = this.settled(given);
+    const own = this.valuesOf(term);
+    if (term.kind !== "operation" || !term.operator.range || depth === MAX_RANGE_DEPTH) return own;
+    return own.and(
+      rangeOf(
+        term.operator,
+        term.args.map((arg) => this.rangeOf(arg, depth + 1)),
+      ),
+    );
+  }
+
+  /** Whether a term fails throughout the region, since a part of it does. */
+  surelyFails(term: Term): boolean {
+    const fails = (part: Term): boolean =>
+      this.settled(part) === this.terms.failed || !!this.sets.get(this.settled(part))?.isWithin(FAILURE);
+    return [...strictPartsOf(this.settled(term))].some(fails);
   }
 
   /** Whether `split` has anything to do for a settled term. */
@@ -122,14 +144,18 @@ export class Region {
 
   /** Goes on in each part of the region in which a settled term becomes a simpler one that may lie in its set. */
   split(term: Term, next: Next): boolean {
-    const wanted = this.sets.get(term) ?? EVERYTHING;
+    const wanted = this.sets.get(term) ?? ANY_OUTCOME;
     if (term.kind === "choice") {
       return term.arms.some(
         (arm) =>
           this.mayMeet(arm.term, wanted) && this.narrow(term.subject, arm.set, () => this.assume(term, arm.term, next)),
       );
     }
-    if (term.kind === "lookup") return this.splitTable(term, this.boxOf(term), next);
+    if (term.kind === "lookup") {
+      const fails = (column: Term): boolean =>
+        this.narrow(column, FAILURE, () => this.assume(term, this.terms.failed, next));
+      return this.splitTable(term, this.boxOf(term), next) || (wanted.mayFail && term.table.fallible.some(fails));
+    }
     return term.kind === "operation" ? this.splitOperation(term, wanted, next) : next();
   }
 
@@ -142,7 +168,7 @@ export class Region {
     });
   }
 
-  /** As `split`, within a box. `skips` may pass over a part by the rules that can match in it. */
+  /** As `split`, within a box and where no column fails. `skips` may pass over a part by the rules that can match in it. */
   splitTable(
     lookup: Lookup,
     box: Box,
@@ -152,13 +178,14 @@ export class Region {
     const { table } = lookup;
     spend(400);
     const outer = this.boxOf(lookup);
-    const wanted = this.sets.get(lookup) ?? EVERYTHING;
+    const wanted = this.sets.get(lookup) ?? ANY_OUTCOME;
     const isWanted = (hits: readonly number[]): boolean => this.mayMeet(lookup.resultOf(hits), wanted);
     // A gap or an overlap is reported where it lies, and not again at each table that gets its null.
     const mayFail = !this.nullable || this.nullable.has(lookup) || !table.picksOne;
     const wantsNone = (mayFail || table.results.fallback !== undefined) && isWanted([]);
     const wantsClash = mayFail && table.clash.some(isWanted);
     const isPlain = table.picksOne && (table.hitPolicy !== "PRIORITY" || table.results.firstDecides);
+    const succeeding = table.fallible.map((column): Condition => [column, EVERYTHING]);
     const goal: Goal = {
       first: table.results.firstDecides,
       enough: table.hitPolicy === "UNIQUE" ? 2 : undefined,
@@ -171,9 +198,11 @@ export class Region {
       visit: (part, hits) => {
         const isClash = table.hitPolicy === "UNIQUE" && hits.length > 1;
         const result = lookup.resultOf(isClash ? CLASH : hits);
-        const fails = isClash || (table.hitPolicy === "ANY" && hits.length > 1 && result === this.terms.null);
+        const fails = isClash || (table.hitPolicy === "ANY" && hits.length > 1 && result === lookup.resultOf(CLASH));
         if ((fails && !mayFail) || !this.mayMeet(result, wanted)) return false;
-        return this.narrowAll(table.conditionsOf(part, outer), () => this.assume(lookup, result, next));
+        return this.narrowAll([...table.conditionsOf(part, outer), ...succeeding], () =>
+          this.assume(lookup, result, next),
+        );
       },
     };
     const few = isPlain && !wantsNone && !wantsClash ? this.fewRulesGiving(lookup, wanted) : undefined;

@@ -10,7 +10,7 @@ import { Range } from "../../feel/values/range.ts";
 import { parseTemporal } from "../../feel/values/temporal-text.ts";
 import { isList, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import { edgesOf, endOf } from "../sets/samples.ts";
-import { familyKey, hasOrder, type ValueSet } from "../sets/value-set.ts";
+import { FAILED, familyKey, hasOrder, type ValueSet } from "../sets/value-set.ts";
 import { type Condition, coneOf, type Term, type Variable } from "../terms/term.ts";
 import { type Assignment, sampleOfType } from "./assignment.ts";
 
@@ -40,6 +40,7 @@ const ROUNDS = 12;
 
 /** The plain values within a constant. */
 export function scalarsIn(value: Value): Value[] {
+  if (value === FAILED) return [];
   if (isList(value)) return value.flatMap(scalarsIn);
   if (value instanceof Context) return value.values.flatMap(scalarsIn);
   return value instanceof Range ? scalarsIn([value.start ?? null, value.end ?? null]) : hasOrder(value) ? [value] : [];
@@ -86,20 +87,21 @@ export function candidatesFor(variable: Variable, set: ValueSet, hints: readonly
     "",
     "a long text ".repeat(9),
     ...LADDER,
-    ...(variable.spelt === undefined ? [] : FAR_TEMPORALS.map(toText)),
+    ...(variable.example === undefined ? [] : FAR_TEMPORALS.map(toText)),
     ...FAR_TEMPORALS,
     ...lists,
+    FAILED,
   ];
   const kinds =
     (variable.type.kinds & kindBits.list && variable.type.kinds & kindBits.number ? variable.likely : 0) || -1;
   spend(40 * all.length);
   const fitting = all.filter((value) => set.has(value) && !(variable.whole && isNumber(value) && !isInteger(value)));
-  const rank = (value: Value): number => (value === null ? 2 : kindBit(value) & kinds ? 0 : 1);
+  const rank = (value: Value): number => (value === null || value === FAILED ? 2 : kindBit(value) & kinds ? 0 : 1);
   return [...new Set(fitting)].sort((a, b) => rank(a) - rank(b));
 }
 
 /** A value near the middle of two, with few digits. */
-function between(low: Value, high: Value, whole: boolean): Value | undefined {
+export function middleOf(low: Value, high: Value, whole: boolean): Value | undefined {
   const width = subtract(high, low);
   const half = width instanceof Fault ? width : divide(width, 2);
   let middle = half instanceof Fault ? half : add(low, half);
@@ -155,7 +157,7 @@ export function repair(
       if (at < 0) continue;
       let [[low, lowResult], [high]] = sorted.slice(at - 1);
       for (let count = 0; count < HALVINGS && best?.failures !== 0; count++) {
-        const middle = between(low, high, !!variable.whole);
+        const middle = middleOf(low, high, !!variable.whole);
         if (middle === undefined) break;
         if (side(attempt(middle)) === side(lowResult)) low = middle;
         else high = middle;

@@ -5,13 +5,13 @@ import { nearestTo } from "../sets/samples.ts";
 import { NULL } from "../sets/value-set.ts";
 import { type Condition, coneOf, type Term, type Variable } from "../terms/term.ts";
 import { Assignment, usualFor } from "./assignment.ts";
-import { askedOf, censusOf, groundBy, hasCensus } from "./census.ts";
+import { askedOf, enumerate, groundBy, isEnumerated } from "./enumerate.ts";
 import type { Region } from "./region.ts";
 import { repair } from "./repair.ts";
 
 export type Solution<Found> = Found | "impossible" | "unknown";
 
-export interface Wishes<Found> {
+export interface SolveOptions<Found> {
   /** Turns values that fit into a result, or rejects them, as where a real run disagrees. */
   accept(assignment: Assignment): Found | undefined;
   /** The value to keep a variable near. */
@@ -21,15 +21,15 @@ export interface Wishes<Found> {
 }
 
 const STEPS_AT_FIRST = 400_000;
-const STEPS_A_CENSUS = 200_000_000;
-const STEPS_A_SOLUTION = 30_000_000;
-const STEPS_A_REPAIR = 5_000_000;
+const ENUMERATION_STEPS = 200_000_000;
+const STEPS_PER_SOLUTION = 30_000_000;
+const STEPS_PER_REPAIR = 5_000_000;
 const MAX_ATTEMPTS = 6;
 
 export function solve<Found extends object>(
   outer: Region,
   conditions: readonly Condition[],
-  { accept, near, steps: worth = Number.POSITIVE_INFINITY }: Wishes<Found>,
+  { accept, near, steps: worth = Number.POSITIVE_INFINITY }: SolveOptions<Found>,
 ): Solution<Found> {
   const { terms } = outer;
   let found: Found | undefined;
@@ -41,15 +41,15 @@ export function solve<Found extends object>(
     if (isContradictory(region)) return false;
     const setOf = (variable: Variable) => region.valuesOf(variable);
     const assignment = new Assignment(terms, (variable) => {
-      const wished = near?.(variable);
-      const kept = wished === undefined ? wished : nearestTo(wished, setOf(variable), variable.whole, variable.likely);
+      const target = near?.(variable);
+      const kept = target === undefined ? target : nearestTo(target, setOf(variable), variable.whole, variable.likely);
       return kept === undefined ? usualFor(variable, setOf(variable)) : kept;
     });
     // A variable lies in its set from the start, unless it is a field of one that is null.
     const asked = [...region.sets].filter(
       ([term]) => !region.aliases.has(term) && (term.kind !== "variable" || term.parent),
     );
-    if (asked.length === 0 || within(STEPS_A_REPAIR, () => repair(assignment, asked, setOf)))
+    if (asked.length === 0 || within(STEPS_PER_REPAIR, () => repair(assignment, asked, setOf)))
       found = accept(assignment);
     else
       failed.push(
@@ -70,10 +70,10 @@ export function solve<Found extends object>(
       });
       return isApt;
     }) ?? false;
-  const byCensus = (region: Region): boolean => {
-    const census = censusOf(terms, askedOf(region));
-    if (census) groundBy(census, region, () => attempt(region));
-    return !!census;
+  const byEnumeration = (region: Region): boolean => {
+    const enumeration = enumerate(terms, askedOf(region));
+    if (enumeration) groundBy(enumeration, region, () => attempt(region));
+    return !!enumeration;
   };
   const upstream = (region: Region): boolean => {
     region.ground(
@@ -87,21 +87,23 @@ export function solve<Found extends object>(
   const isSettled = within(
     worth,
     () =>
-      search(STEPS_AT_FIRST, (region) => !hasCensus(terms, askedOf(region)) && upstream(region)) ||
-      search(STEPS_A_CENSUS, byCensus) ||
+      search(STEPS_AT_FIRST, (region) => !isEnumerated(terms, askedOf(region)) && upstream(region)) ||
+      search(ENUMERATION_STEPS, byEnumeration) ||
       search(STEPS_AT_FIRST * 5, upstream) ||
-      search(STEPS_A_REPAIR * 2, byTrial) ||
-      search(STEPS_A_SOLUTION, upstream),
+      search(STEPS_PER_REPAIR * 2, byTrial) ||
+      search(STEPS_PER_SOLUTION, upstream),
   );
   return found ?? (isSettled && attempts === 0 ? "impossible" : "unknown");
 }
 
-/** Whether a field is asked for a value while what holds it is asked to be null. */
+/** Whether an operation is asked for what its arguments rule out, or a field for what its holder does. */
 function isContradictory(region: Region): boolean {
   for (const [term, set] of region.sets) {
-    if (term.kind !== "variable" || set.has(null)) continue;
-    for (let holder = term.parent; holder; holder = holder.parent)
-      if (region.sets.get(holder)?.isWithin(NULL)) return true;
+    if (term.kind === "operation" && !region.aliases.has(term) && region.rangeOf(term).isEmpty) return true;
+    for (let holder = term.kind === "variable" ? term.parent : undefined; holder; holder = holder.parent) {
+      const held = region.sets.get(holder);
+      if (held?.isWithin(NULL.orFailure) && !held.meets(set)) return true;
+    }
   }
   return false;
 }

@@ -7,7 +7,17 @@ import { Decimal128, isInteger, isNumber, round } from "../../feel/values/number
 import { DayTimeDuration, FeelTime, YearMonthDuration } from "../../feel/values/temporal.ts";
 import { parseTemporal } from "../../feel/values/temporal-text.ts";
 import { ANY_KIND, kindBits, kindOf, type Value } from "../../feel/values/value.ts";
-import { ANY_ZONE, familiesOf, familyKey, type Interval, kindOfFamily, NULL, singles, ValueSet } from "./value-set.ts";
+import {
+  ANY_ZONE,
+  FAILED,
+  familiesOf,
+  familyKey,
+  type Interval,
+  kindOfFamily,
+  NULL,
+  singles,
+  ValueSet,
+} from "./value-set.ts";
 
 const usualTexts: Record<string, string> = {
   date: "2026-01-15",
@@ -110,11 +120,11 @@ export function sampleOf(set: ValueSet, whole = false, likely = 0): Value | unde
       if (member !== undefined) return member;
     }
   }
-  return undefined;
+  return set.mayFail ? FAILED : undefined;
 }
 
 export function isInhabited(set: ValueSet, whole = false): boolean {
-  if (set.rest) return true;
+  if (set.rest || set.mayFail) return true;
   for (const [family, { cuts }] of set.lines)
     if (cuts.length === 0 || (family === "number" && !whole && cuts.every(({ value }) => typeof value === "number")))
       return true;

@@ -36,7 +36,8 @@ function listed(set: ValueSet, whole: boolean): string[] {
 }
 
 /** Tests that, of the values in `domain`, pass just those of the set. */
-export function testsFor(values: ValueSet, domain: ValueSet, whole = false): string {
+export function testsFor(values: ValueSet, outcomes: ValueSet, whole = false): string {
+  const domain = outcomes.withoutFailure;
   const set = values.and(domain);
   const others = domain.minus(set);
   if (!isInhabited(others, whole)) return "-";

@@ -1,8 +1,16 @@
 // Sets of FEEL values: intervals within each family that has an order, and all or nothing of the others.
+
 import { spend } from "../../feel/limits.ts";
 import { compare, familyOf } from "../../feel/values/compare.ts";
 import { toLiteral } from "../../feel/values/print.ts";
+import { Range } from "../../feel/values/range.ts";
 import { ANY_KIND, type Kind, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+
+/**
+ * Stands in for a value where a computation has failed, or where an input is absent. It is known by its identity, and
+ * no test, type or complement holds it.
+ */
+export const FAILED: Value = Range.of("=", "failed");
 
 /** A place just before or just after a value. */
 export interface Cut {
@@ -122,11 +130,14 @@ export class ValueSet {
   readonly lines: ReadonlyMap<string, Line>;
   /** Whether it holds the families that `lines` does not name. */
   readonly rest: boolean;
-  private spelling: string | undefined;
+  /** Whether it holds `FAILED`. */
+  readonly mayFail: boolean;
+  private text: string | undefined;
 
-  constructor(lines: ReadonlyMap<string, Line>, rest = false) {
+  constructor(lines: ReadonlyMap<string, Line>, rest = false, mayFail = false) {
     this.lines = lines;
     this.rest = rest;
+    this.mayFail = mayFail;
   }
 
   static ofFamilies(families: readonly string[]): ValueSet {
@@ -143,6 +154,7 @@ export class ValueSet {
     const lines = new Map<string, Line>();
     const points = new Map<string, Value[]>();
     for (const value of values) {
+      if (value === FAILED) continue;
       const family = familyKey(value);
       if (!hasOrder(value)) lines.set(family, FULL);
       else if (points.has(family)) points.get(family)!.push(value);
@@ -155,7 +167,7 @@ export class ValueSet {
           cuts.push({ value, after: false }, { value, after: true });
       lines.set(family, { start: false, cuts });
     }
-    return new ValueSet(lines);
+    return new ValueSet(lines, false, values.includes(FAILED));
   }
 
   static ofInterval(family: string, { from, to }: Interval): ValueSet {
@@ -175,6 +187,7 @@ export class ValueSet {
   }
 
   has(value: Value): boolean {
+    if (value === FAILED) return this.mayFail;
     const { start, cuts } = this.line(familyKey(value));
     return start !== (countBefore(cuts, { value, after: true }) % 2 === 1);
   }
@@ -195,11 +208,21 @@ export class ValueSet {
     };
     for (const family of this.lines.keys()) add(family);
     for (const family of other.lines.keys()) if (!this.lines.has(family)) add(family);
-    return new ValueSet(lines, rest);
+    return new ValueSet(lines, rest, keep(this.mayFail, other.mayFail));
+  }
+
+  get orFailure(): ValueSet {
+    return this.mayFail ? this : this === EVERYTHING ? ANY_OUTCOME : new ValueSet(this.lines, this.rest, true);
+  }
+
+  get withoutFailure(): ValueSet {
+    return !this.mayFail ? this : this === ANY_OUTCOME ? EVERYTHING : new ValueSet(this.lines, this.rest);
   }
 
   and(other: ValueSet): ValueSet {
-    return other === EVERYTHING ? this : this === EVERYTHING ? other : this.combine(other, both);
+    if (other === ANY_OUTCOME || this === ANY_OUTCOME) return this === ANY_OUTCOME ? other : this;
+    if (other === EVERYTHING || this === EVERYTHING) return (this === EVERYTHING ? other : this).withoutFailure;
+    return this.combine(other, both);
   }
 
   or(other: ValueSet): ValueSet {
@@ -216,7 +239,7 @@ export class ValueSet {
 
   /** An interval counts even where it holds no value, as between two days in a row. `isInhabited` knows better. */
   get isEmpty(): boolean {
-    return !this.rest && this.lines.size === 0;
+    return !this.rest && this.lines.size === 0 && !this.mayFail;
   }
 
   meets(other: ValueSet): boolean {
@@ -224,7 +247,8 @@ export class ValueSet {
   }
 
   isWithin(other: ValueSet): boolean {
-    return this === other || other === EVERYTHING || this.minus(other).isEmpty;
+    if (other === EVERYTHING) return !this.mayFail;
+    return this === other || other === ANY_OUTCOME || this.minus(other).isEmpty;
   }
 
   get kinds(): number {
@@ -250,22 +274,25 @@ export class ValueSet {
         points.push(cuts[at].value);
       }
     }
+    if (this.mayFail) points.push(FAILED);
     return points.length <= most ? points : undefined;
   }
 
   /** Text that equal sets share. */
   get key(): string {
-    this.spelling ??= `${this.rest}${[...this.lines]
+    this.text ??= `${+this.rest}${+this.mayFail}${[...this.lines]
       .map(([family, { start, cuts }]) => [family, start, ...cuts.map((cut) => +cut.after + toLiteral(cut.value))])
       .sort()
       .join(";")}`;
-    return this.spelling;
+    return this.text;
   }
 }
 
 export const isPoint = ({ from, to }: Interval): boolean => !!from && !!to && compare(from.value, to.value) === 0;
 
 export const EVERYTHING: ValueSet = new ValueSet(new Map(), true);
+export const ANY_OUTCOME: ValueSet = new ValueSet(new Map(), true, true);
+export const FAILURE: ValueSet = new ValueSet(new Map(), false, true);
 export const NOTHING: ValueSet = new ValueSet(new Map());
 export const [TRUE, FALSE, NULL] = ["true", "false", "null"].map((family) => ValueSet.ofFamilies([family]));
 export const NOT_NULL: ValueSet = new ValueSet(new Map([["null", BLANK]]), true);

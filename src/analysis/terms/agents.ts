@@ -1,4 +1,4 @@
-// An agent decision as a term: a variable for its answer, with its fallback where that is null.
+// An agent decision as a term: a variable for its answer, which is null where the agent fails.
 import type { Location } from "../../diagnostics/index.ts";
 import { anyType } from "../../feel/values/type.ts";
 import type { AgentDecision } from "../../model/index.ts";
@@ -7,7 +7,7 @@ import { NULL } from "../sets/value-set.ts";
 import { asCondition } from "./conditions.ts";
 import { termOfExpr } from "./expressions.ts";
 import { addFields } from "./inputs.ts";
-import type { Place } from "./place.ts";
+import type { Scope } from "./scope.ts";
 import { signatureOf } from "./signatures.ts";
 import type { Term, Variable } from "./term.ts";
 
@@ -20,8 +20,8 @@ export interface AgentUse {
 }
 
 /** An agent may answer anything of its type. The same question in two models is taken to get the same answer. */
-export function termOfAgent(expr: AgentExpr, place: Place): Term {
-  const { terms, translation, node } = place;
+export function termOfAgent(expr: AgentExpr, scope: Scope): Term {
+  const { terms, translation, node } = scope;
   const {
     source,
     location,
@@ -30,10 +30,11 @@ export function termOfAgent(expr: AgentExpr, place: Place): Term {
     fallback,
     types: [type = anyType],
   } = expr;
-  const asked = bindings.map(({ name, value }) => [name, termOfExpr(value, place).id]);
+  const bound = bindings.map(({ value }) => termOfExpr(value, scope));
+  const asked = bindings.map(({ name }, at) => [name, bound[at].id]);
   const validityOf = (value: Term): Term =>
     validator?.kind === "function"
-      ? termOfExpr(validator.body, place.declare(validator.parameters[0], value))
+      ? termOfExpr(validator.body, scope.declare(validator.parameters[0], value))
       : terms.constant(true);
   const question = JSON.stringify([
     node.name,
@@ -46,11 +47,15 @@ export function termOfAgent(expr: AgentExpr, place: Place): Term {
   ]);
   const answer = translation.variable("answer", expr, node.name, type, question);
   addFields(translation, answer, type);
-  if (!place.isCall) translation.agents.push({ node, agent: source, location, answer });
+  if (!scope.isCall) translation.agents.push({ node, agent: source, location, answer });
   if (fallback) answer.label = `the agent's answer for ${node.name}`;
-  const failed = fallback ? termOfExpr(fallback, place) : terms.null;
+  const onFailure = source.policy?.onFailure === "null" ? terms.null : scope.fault("agent-failed");
+  const failed = fallback ? termOfExpr(fallback, scope) : onFailure;
   // An answer that the validator rejects ends as a failure, for which the null answer already stands.
   const [subject, valid] = asCondition(validityOf(answer));
   if (subject === answer) answer.possible = terms.possible(answer).and(valid.or(NULL));
-  return failed === terms.null ? answer : terms.choice(answer, [{ set: NULL, term: failed }], answer);
+  return terms.strict(
+    bound,
+    failed === terms.null ? answer : terms.choice(answer, [{ set: NULL, term: failed }], answer),
+  );
 }

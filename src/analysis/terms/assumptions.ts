@@ -43,10 +43,11 @@ export class Assumptions {
   }
 
   /** Narrows the variables to what they are converted to. A comparison does so only where both models agree. */
-  apply(variables: Iterable<Variable> = this.made.keys()): void {
+  apply(variables: Iterable<Variable> = this.made.keys(), mayBeAbsent = false): void {
     for (const variable of variables) {
       const { kinds, whole, narrows } = this.made.get(variable)!;
-      if (narrows) Object.assign(variable, { possible: orNull(kinds), whole: whole || variable.whole });
+      const possible = mayBeAbsent ? orNull(kinds).orFailure : orNull(kinds);
+      if (narrows) Object.assign(variable, { possible, whole: whole || variable.whole });
     }
   }
 }

@@ -8,14 +8,14 @@ import { type FeelType, findMismatch } from "../../feel/values/type.ts";
 import { ANY_KIND, kindBit, kindBits, TEMPORAL_KINDS, type Value } from "../../feel/values/value.ts";
 import { applyCheck } from "../../resolve/index.ts";
 import { admittedBy, isPlainType, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, nameOfKind, orNull, TRUE, ValueSet } from "../sets/value-set.ts";
+import { EVERYTHING, FAILED, nameOfKind, orNull, TRUE, ValueSet } from "../sets/value-set.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { applying, BOOLEANS } from "./operators.ts";
 import { readsClock, signatureOf } from "./signatures.ts";
-import type { Condition, Term } from "./term.ts";
+import type { Condition, Constant, Term } from "./term.ts";
 import type { Terms } from "./terms.ts";
 
-const DEEPEST_FIELD = 8;
+const MAX_FIELD_DEPTH = 8;
 /** Stands for a value that does not fit its column, which unlike null stops the whole table. */
 const MISFIT = Range.of("=", "misfit");
 const MISFITS = ValueSet.ofKinds(kindBits.range);
@@ -31,7 +31,11 @@ export class Conversions {
   /** Whether a value that neither fits nor can be converted is passed on as it is. */
   private readonly isLenient: boolean;
 
-  constructor(terms: Terms, assumptions: Assumptions, isLenient = false) {
+  /** What a value that does not fit becomes. */
+  private readonly misfit: Constant;
+
+  constructor(terms: Terms, assumptions: Assumptions, misfit: Constant, isLenient = false) {
+    this.misfit = misfit;
     this.terms = terms;
     this.assumptions = assumptions;
     this.isLenient = isLenient;
@@ -42,7 +46,7 @@ export class Conversions {
   }
 
   private keyOf(type: FeelType): string {
-    return `${this.isLenient} ${this.terms.numberOf(signatureOf(type))}`;
+    return `${this.isLenient} ${this.misfit.id}  ${this.terms.numberOf(signatureOf(type))}`;
   }
 
   /** All that a type may let through. */
@@ -50,29 +54,29 @@ export class Conversions {
     return this.isLenient ? EVERYTHING : admittedBy(type);
   }
 
-  /** What must hold for a variable or a context to pass as it is. */
+  /** What must hold for a variable or a context to pass as it is. A failure passes, since it is not the type's doing. */
   conditions(term: Term, type: FeelType, depth = 0): Condition[] {
     const { terms } = this;
     if (acceptsAll(type) || (term.kind === "variable" && signatureOf(term.type) === signatureOf(type))) return [];
     if (this.isLenient) return [];
-    if (isPlainType(type)) return terms.possible(term).isWithin(valuesOfType(type)) ? [] : [[term, valuesOfType(type)]];
+    if (isPlainType(type)) return this.conforms(term, type) ? [] : [[term, valuesOfType(type).orFailure]];
     const keys = term.kind === "operation" ? term.operator.keys : undefined;
-    const parts = type.constraints.length === 0 && depth < DEEPEST_FIELD ? type.fields : undefined;
+    const parts = type.constraints.length === 0 && depth < MAX_FIELD_DEPTH ? type.fields : undefined;
     if (parts && term.kind === "operation" && keys && parts.every(({ name }) => keys.includes(name)))
       return parts.flatMap((field) => this.conditions(term.args[keys.indexOf(field.name)], field.type, depth + 1));
     if (parts && term.kind === "variable" && depth < 3) {
       const inner = parts.flatMap((field) => this.conditions(terms.fieldOf(term, field.name), field.type, depth + 1));
-      return [[term, orNull(kindBits.context)], ...inner];
+      return [[term, orNull(kindBits.context).orFailure], ...inner];
     }
-    const apply = applying(([value]) => !findMismatch(value, type), terms.now);
-    return [
-      [
-        terms.operation({ key: `fits ${this.keyOf(type)}`, pure: !readsClock(type), apply, range: () => BOOLEANS }, [
-          term,
-        ]),
-        TRUE,
-      ],
-    ];
+    const apply = applying(([value]) => !findMismatch(value, type), terms);
+    const fits = {
+      key: `fits ${this.keyOf(type)}`,
+      pure: !readsClock(type),
+      apply,
+      isTotal: () => true,
+      range: () => BOOLEANS,
+    };
+    return [[terms.operation(fits, [term]), TRUE.orFailure]];
   }
 
   /** Whether a value of the term that does not conform could still be converted: to a list, from one, or to a time. */
@@ -96,17 +100,18 @@ export class Conversions {
     key: string,
     convert: (value: Value) => Value,
     range: ValueSet,
-    { whole = false, pure = true } = {},
+    { whole = false, pure = true, isTotal = true } = {},
   ): Term {
-    const apply = applying(([value]) => convert(value), this.terms.now);
-    const result = this.terms.operation({ key, pure, apply, range: () => range, whole: whole ? "always" : "closed" }, [
-      term,
-    ]);
+    const apply = applying(([value]) => convert(value), this.terms);
+    const result = this.terms.operation(
+      { key, pure, apply, isTotal: () => isTotal, range: () => range, whole: whole ? "always" : "closed" },
+      [term],
+    );
     if (result.kind !== "constant") result.label ??= term.label;
     return result;
   }
 
-  /** The term as the type wants it, and null where it does not fit. `report` gets what can never fit. */
+  /** The term as the type wants it, and `misfit` where it does not fit. `report` gets what can never fit. */
   typed(term: Term, type: FeelType, subject: string, report: (fault: Fault) => void): Term {
     if (acceptsAll(type) || this.conforms(term, type)) return term;
     const key = `as ${this.keyOf(type)}`;
@@ -116,22 +121,33 @@ export class Conversions {
       if (leaf.kind === "constant" && pure) {
         const value = this.coerce(leaf.value, type, subject);
         if (value instanceof Fault) report(value);
-        return terms.constant(orElse(value, null));
+        return terms.constant(orElse(value, this.misfit.value));
       }
       if (this.conforms(leaf, type)) return leaf;
       const kind = terms.kindOf(leaf);
       if (kind && !(kind & (type.kinds | kindBits.list | kindBits.date)) && !(type.kinds & kindBits.list))
         report(new Fault("type-mismatch", `${subject} must be of type ${type.name}, but is a ${nameOfKind(kind)}`));
-      if (pure && !this.mayConvert(leaf, type)) return terms.guarded(this.conditions(leaf, type), leaf);
-      return this.converted(leaf, key, (value) => orElse(this.coerce(value, type, subject), null), this.rangeOf(type), {
-        pure,
-      });
+      if (pure && !this.mayConvert(leaf, type)) return terms.guarded(this.conditions(leaf, type), leaf, this.misfit);
+      const convert = (value: Value): Value => orElse(this.coerce(value, type, subject), this.misfit.value);
+      const isTotal = this.isLenient || this.misfit === terms.null;
+      return this.converted(leaf, key, convert, this.rangeOf(type), { pure, isTotal });
     });
   }
 
   private conforms(term: Term, type: FeelType): boolean {
     if (term.kind === "variable" && signatureOf(term.type) === signatureOf(type)) return true;
-    return isPlainType(type) && this.terms.possible(term).isWithin(valuesOfType(type));
+    return isPlainType(type) && this.terms.possible(term).isWithin(valuesOfType(type).orFailure);
+  }
+
+  /** What must hold for a value to fit. Where it cannot be converted this is said of the term itself, which proves more. */
+  fitting(term: Term, type: FeelType, isColumn: boolean): Condition[] {
+    const { kinds } = this.terms.possible(term);
+    const converts =
+      kinds & kindBits.list || (type.kinds !== ANY_KIND && type.kinds & (kindBits.list | TEMPORAL_KINDS));
+    const isDirect = isPlainType(type) && !converts;
+    return isDirect
+      ? this.conditions(term, type)
+      : (isColumn ? this.column(term, type) : this.accepted(term, type)).conditions;
   }
 
   /** A column's value, and what must hold for its table to run at all. */
@@ -162,17 +178,17 @@ export class Conversions {
         ? this.terms.guarded(this.conditions(leaf, type), leaf, this.terms.constant(MISFIT))
         : this.converted(leaf, key, accept, range.or(MISFITS), { pure: !readsClock(type) });
     });
-    return { term: accepted, conditions: this.isLenient ? [] : [[accepted, range.minus(MISFITS)]] };
+    return { term: accepted, conditions: this.isLenient ? [] : [[accepted, range.minus(MISFITS).orFailure]] };
   }
 
-  /** The term after a dialect's conversion, and a term that is true where that ends the whole evaluation. */
-  byDialect(term: Term, conversion: Conversion): { term: Term; halts: () => Term } {
+  /** The term after a dialect's conversion. It fails where that ends the whole evaluation. */
+  byDialect(term: Term, conversion: Conversion): Term {
     const { terms } = this;
-    const no = terms.constant(false);
-    if (conversion.plain === ANY_KIND) return { term, halts: () => no };
+    if (conversion.plain === ANY_KIND) return term;
     const attempt = (value: Value): Value | Fault =>
       kindBit(value) & conversion.plain ? value : conversion.convert(value, "");
     const convert = (value: Value): Value => orElse(attempt(value), null);
+    const orHalt = (value: Value): Value => (attempt(value) instanceof FatalFault ? FAILED : convert(value));
     // A conversion shows what it is by what it makes of a few values. One that it keeps with a doubt is not meant for it.
     const samples = [1, 0.5, 2 ** 40, true, "2026-01-15T12:00:00", "2026-01-15", "1"];
     const trials = samples.map((value) =>
@@ -181,25 +197,23 @@ export class Conversions {
     const kinds = trials.reduce<number>((all, value) => all | kindBit(value), conversion.plain) & ~kindBits.null;
     const whole = kinds === kindBits.number && trials[1] === null;
     const isStrict = kinds !== 0 && kindBit(convert([1, 2])) !== kindBits.list;
-    const key = `convert ${conversion.plain} ${[...samples, null, [1, 2]].map((value) => kindBit(convert(value)))} ${kinds}`;
+    const key = `convert ${conversion.plain} ${[...samples, null, [1, 2]].map((value) => kindBit(orHalt(value)))} ${kinds}`;
     const passes = (leaf: Term): boolean => {
       if (leaf.kind === "variable" && leaf.type.kinds === ANY_KIND && kinds !== 0 && this.assumptions.isOpenTo(leaf)) {
         this.assumptions.add(leaf, { kinds, whole, narrows: true, read: convert });
         return true;
       }
-      return terms.possible(leaf).isWithin(ValueSet.ofKinds(conversion.plain));
+      return terms.possible(leaf).isWithin(ValueSet.ofKinds(conversion.plain).orFailure);
     };
     const range = isStrict ? orNull(kinds) : EVERYTHING;
     const mayHalt = samples.some((value) => attempt(value) instanceof FatalFault);
-    const halts = (leaf: Term): Term =>
-      !mayHalt || (leaf.kind !== "variable" && passes(leaf))
-        ? no
-        : this.converted(leaf, `halts ${key}`, (value) => attempt(value) instanceof FatalFault, BOOLEANS);
-    return {
-      term: terms.map(term, key, (leaf) =>
-        passes(leaf) ? leaf : this.converted(leaf, key, convert, range, { whole: whole && isStrict }),
-      ),
-      halts: () => terms.map(term, `halts ${key}`, halts),
-    };
+    return terms.map(term, key, (leaf) => {
+      const converted = (): Term =>
+        this.converted(leaf, key, orHalt, range, { whole: whole && isStrict, isTotal: !mayHalt });
+      if (!passes(leaf)) return converted();
+      // An input stands for what it is converted to. A comparison must still see that the conversion may refuse it.
+      const isAssumed = leaf.kind === "variable" && leaf.type.kinds === ANY_KIND;
+      return isAssumed && mayHalt && terms.comparing ? terms.strict([converted()], leaf) : leaf;
+    });
   }
 }

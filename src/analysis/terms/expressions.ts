@@ -1,6 +1,7 @@
 // Turns resolved expressions into terms. Conditions on constants become choices; the rest is left to the engine's code.
 
-import { didYouMean } from "../../diagnostics/index.ts";
+import { didYouMean, misspellingOf } from "../../diagnostics/index.ts";
+import { Context } from "../../feel/values/context.ts";
 import type { Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
 import { properties } from "../../feel/values/properties.ts";
@@ -14,6 +15,7 @@ import {
   type Local,
   type Origin,
   pointsAndRanges,
+  testedForNullBy,
   valuesOfTests,
 } from "../../resolve/index.ts";
 import { usualOf } from "../sets/samples.ts";
@@ -38,49 +40,54 @@ import {
   constantsAmong,
   isTooDeep,
   junction,
+  nullTest,
   relatedTo,
   tested,
 } from "./conditions.ts";
 import { callOf, termOfFunction } from "./functions.ts";
+import { testsForNull } from "./names.ts";
 import { arithmeticTraits, BOOLEANS, builtinTraits, giving, propertyTraits } from "./operators.ts";
-import type { Place } from "./place.ts";
+import type { Scope } from "./scope.ts";
 import { logicKey } from "./signatures.ts";
 import { termOfTable } from "./table-logic.ts";
 import { byLabel, nameTerm, type Operator, type Term } from "./term.ts";
 
 const LISTS = orNull(kindBits.list);
 
-export function termOfExpr(expr: Expr, place: Place): Term {
-  const term = translate(expr, place);
+export function termOfExpr(expr: Expr, scope: Scope): Term {
+  const term = translate(expr, scope);
   const { location, start, end } = expr;
   if (term.kind !== "constant" && start !== undefined)
     term.label ??= location.text?.slice(start, end).replace(/\s+/g, " ");
   return term;
 }
 
-function translate(expr: Expr, place: Place): Term {
-  const { terms } = place;
-  const of = (inner: Expr): Term => termOfExpr(inner, place);
+function translate(expr: Expr, scope: Scope): Term {
+  const { terms } = scope;
+  const of = (inner: Expr): Term => termOfExpr(inner, scope);
   switch (expr.kind) {
     case "literal":
       return terms.constant(expr.value);
     case "local":
-      return place.termOf(expr.local);
+      return scope.termOf(expr.local);
     case "node":
     case "binding":
-      return place.names.read(expr);
     case "given":
-      return place.names.read({ ...expr, kind: "node" });
+      return scope.read(expr);
     case "path":
-      return fieldOf(of(expr.base), expr, place);
-    case "comparison":
-      return comparison(expr.operator, of(expr.left), of(expr.right), place, expr);
+      return fieldOf(of(expr.base), expr, scope);
+    case "comparison": {
+      const operand = testedForNullBy(expr);
+      return operand
+        ? nullTest(expr, operand, scope)
+        : comparison(expr.operator, of(expr.left), of(expr.right), scope, expr);
+    }
     case "between": {
       const [value, low, high] = [expr.value, expr.low, expr.high].map(of);
       const plain = applied(
         expr,
         [value, low, high],
-        place,
+        scope,
         ([a, b, c]) => ({ ...expr, value: a, low: b, high: c }),
         giving(BOOLEANS),
       );
@@ -96,33 +103,33 @@ function translate(expr: Expr, place: Place): Term {
         ? terms.choice(
             value,
             [{ set: relatedTo(low.value), term: plain }],
-            tested(value, { negated: false, tests }, place),
+            tested(value, { negated: false, tests }, scope),
           )
         : plain;
     }
     case "in": {
       const isPlain = expr.tests.tests.every(({ isCondition }) => !isCondition);
-      const tests = isPlain && constantsAmong(valuesOfTests(expr.tests), place);
-      return tests ? tested(of(expr.value), { negated: false, tests }, place) : place.opaque(expr, giving(BOOLEANS));
+      const tests = isPlain && constantsAmong(valuesOfTests(expr.tests), scope);
+      return tests ? tested(of(expr.value), { negated: false, tests }, scope) : scope.opaque(expr, giving(BOOLEANS));
     }
     case "and":
     case "or": {
       const operands = expr.operands.map(of);
       return isTooDeep(operands.map((each) => asCondition(each)[0]))
-        ? place.opaque(expr, giving(BOOLEANS))
-        : junction(expr.kind === "or", operands, place);
+        ? scope.opaque(expr, giving(BOOLEANS))
+        : junction(expr.kind === "or", operands, scope);
     }
     case "if": {
-      if (!expr.isBoxed) return chain(expr, place) ?? place.opaque(expr);
+      if (!expr.isBoxed) return chain(expr, scope) ?? scope.opaque(expr);
       const [{ condition, then }] = expr.cases;
       const test = of(condition);
-      const arm = (part: Expr, set: ValueSet) => ({ set, term: termOfExpr(part, place.when([test, set])) });
-      return terms.choice(test, [arm(then, TRUE), arm(expr.otherwise, FALSE.or(NULL))], terms.null);
+      const arm = (part: Expr, set: ValueSet) => ({ set, term: termOfExpr(part, scope.when([test, set])) });
+      return terms.choice(test, [arm(then, TRUE), arm(expr.otherwise, FALSE.or(NULL))], scope.fault("type-mismatch"));
     }
     case "record":
       return terms.record(expr.keys, expr.items.map(of));
     case "context": {
-      let inner = place;
+      let inner = scope;
       const entries = expr.entries.map((entry) => {
         const term = termOfExpr(entry.value, inner);
         if (expr.start === undefined) nameTerm(term, entry.name);
@@ -130,50 +137,58 @@ function translate(expr: Expr, place: Place): Term {
         return term;
       });
       const keys = expr.entries.map(({ name }) => name);
-      return expr.result ? termOfExpr(expr.result, inner) : terms.record(keys, entries);
+      return expr.result ? terms.strict(entries, termOfExpr(expr.result, inner)) : terms.record(keys, entries);
     }
     case "negation":
-      return applied(expr, [of(expr.operand)], place, ([operand]) => ({ ...expr, operand }), arithmeticTraits("-"));
+      return applied(expr, [of(expr.operand)], scope, ([operand]) => ({ ...expr, operand }), arithmeticTraits("-"));
     case "arithmetic": {
       const args = [of(expr.left), of(expr.right)];
       // A product is the same either way round.
       if (expr.operator === "*") args.sort(byLabel);
-      return applied(expr, args, place, ([left, right]) => ({ ...expr, left, right }), arithmeticTraits(expr.operator));
+      return applied(expr, args, scope, ([left, right]) => ({ ...expr, left, right }), arithmeticTraits(expr.operator));
     }
     case "list":
-      return applied(expr, expr.items.map(of), place, (items) => ({ ...expr, items }), giving(LISTS));
+      return applied(expr, expr.items.map(of), scope, (items) => ({ ...expr, items }), {
+        ...giving(LISTS),
+        isTotal: () => true,
+      });
     case "builtin call":
-      return builtinCall(expr, place);
-    case "call":
-      return expr.callee.kind === "builtin"
-        ? place.opaque(expr)
-        : callOf(of(expr.callee), expr.args.map(of), expr.names, place, expr);
+      return builtinCall(expr, scope);
+    case "call": {
+      if (expr.callee.kind === "builtin") return scope.opaque(expr);
+      const [callee, ...args] = [expr.callee, ...expr.args].map(of);
+      for (const [at, arg] of expr.args.entries()) scope.noteChecked(arg, args[at]);
+      return callOf(callee, args, expr.names, scope, expr);
+    }
     case "function":
-      return termOfFunction(expr, place);
+      return termOfFunction(expr, scope);
     case "for":
     case "some":
     case "every": {
-      const whole = place.opaque(expr, giving(expr.kind === "for" ? LISTS : BOOLEANS));
+      const whole = scope.opaque(expr, giving(expr.kind === "for" ? LISTS : BOOLEANS));
       const [{ local, domain }] = expr.iterators;
       of(domain);
       // The body of a boxed loop may hold tables, which are checked on their own.
-      if (expr.start !== undefined || place.isCall || terms.comparing || (expr.kind === "for" && expr.partial))
+      if (expr.start !== undefined || scope.isCall || terms.comparing || (expr.kind === "for" && expr.partial))
         return whole;
       const item = terms.variable("parameter", local.name, anyType, `${whole.id}`);
-      termOfExpr(expr.body, place.with({ owner: whole }).declare(local, item));
+      termOfExpr(expr.body, scope.with({ owner: whole }).declare(local, item));
       return whole;
     }
     case "filter":
       of(expr.base);
-      return place.opaque(expr);
-    case "typed":
-      return place.typed(of(expr.value), expr.check, expr);
+      return scope.opaque(expr);
+    case "typed": {
+      const value = of(expr.value);
+      scope.noteChecked(expr.value, value);
+      return scope.typed(value, expr.check, expr);
+    }
     case "table":
-      return termOfTable(expr, place);
+      return termOfTable(expr, scope);
     case "agent":
-      return termOfAgent(expr, place);
+      return termOfAgent(expr, scope);
     default:
-      return place.opaque(expr, expr.kind === "instance of" ? giving(BOOLEANS) : undefined);
+      return scope.opaque(expr, expr.kind === "instance of" ? giving(BOOLEANS) : undefined);
   }
 }
 
@@ -181,27 +196,27 @@ function translate(expr: Expr, place: Place): Term {
 export function applied(
   at: Origin,
   args: readonly Term[],
-  place: Place,
+  scope: Scope,
   rebuild: (holes: Expr[]) => Expr,
   traits?: Partial<Operator>,
 ): Term {
-  const { operators } = place.translation;
+  const { operators } = scope.translation;
   const holes = args.map((_, position): Local => ({ name: `#${position}` }));
   const expr = rebuild(holes.map((local) => ({ kind: "local", local, location: at.location })));
-  const key = `${logicKey(expr, place.node.unit, () => undefined)} ${traits?.whole}`;
+  const key = `${logicKey(expr, scope.node.unit, () => undefined)} ${traits?.whole} ${scope.errorKey}`;
   let operator = operators.get(key);
   if (!operator) {
-    operator = { ...place.capture(expr, holes).operator, ...traits };
-    if (operator.pure) operators.set(key, operator);
+    operator = { ...scope.capture(expr, holes).operator, ...traits };
+    if (operator.pure && expr.kind !== "call") operators.set(key, operator);
   }
-  reportMismatch(operator, args, place, at);
-  return place.terms.operation(operator, args);
+  reportMismatch(operator, args, scope, at);
+  return scope.terms.operation(operator, args);
 }
 
 /** Where each argument is of one known kind, trying one value of each shows whether they can ever fit. */
-function reportMismatch(operator: Operator, args: readonly Term[], place: Place, at: Origin): void {
-  if (place.isCall || !operator.pure || place.terms.comparing) return;
-  const kinds = args.map((arg) => place.terms.kindOf(arg));
+function reportMismatch(operator: Operator, args: readonly Term[], scope: Scope, at: Origin): void {
+  if (scope.isCall || !operator.pure || scope.terms.comparing || args.includes(scope.terms.failed)) return;
+  const kinds = args.map((arg) => scope.terms.kindOf(arg));
   const unclear = kindBits.list | kindBits.context | TIME_KINDS;
   const values = args.map((arg, at) =>
     arg.kind === "constant" ? arg.value : kinds[at] & ~unclear ? usualOf(familiesOf(kinds[at])[0]) : undefined,
@@ -213,15 +228,29 @@ function reportMismatch(operator: Operator, args: readonly Term[], place: Place,
   if (!fault) return;
   const given = kinds.map((kind) => (kind ? `a ${nameOfKind(kind)}` : "null")).join(" and ");
   const isConstant = args.every((arg) => arg.kind === "constant");
-  place.report({ ...fault, message: isConstant ? fault.message : `this cannot be computed from ${given}` }, at);
+  scope.report({ ...fault, message: isConstant ? fault.message : `this cannot be computed from ${given}` }, at);
 }
 
-function fieldOf(base: Term, node: ExprOf<"path">, place: Place): Term {
-  const { terms } = place;
+/** Whether a value is a context that lacks an entry, and has none that seems to be meant for it. */
+const lacking = (name: string): Operator => ({
+  key: `lacks ${name}`,
+  pure: true,
+  apply: ([holder]) =>
+    holder instanceof Context &&
+    !holder.shape.keys.slice(0, holder.shape.given).includes(name) &&
+    misspellingOf(name, holder.shape.undeclared) === undefined,
+  isTotal: () => true,
+  range: () => BOOLEANS,
+});
+
+function fieldOf(base: Term, node: ExprOf<"path">, scope: Scope): Term {
+  const { terms } = scope;
   const { name } = node;
-  return terms.map(base, `.${name}`, (leaf) => {
+  const isTested = testsForNull(scope.decision, node);
+  const missing = node.isLoose ? terms.null : scope.fault("missing-entry");
+  return terms.map(base, `.${name} ${isTested} ${node.isLoose} ${scope.errorKey}`, (leaf) => {
     const entry = leaf.kind === "operation" ? (leaf.operator.keys?.indexOf(name) ?? -1) : -1;
-    if (leaf.kind === "operation" && entry >= 0) return leaf.args[entry];
+    if (leaf.kind === "operation" && entry >= 0) return terms.strict(leaf.args, leaf.args[entry]);
     const known =
       leaf.kind === "variable"
         ? leaf.type.fields?.map((field) => field.name)
@@ -230,28 +259,37 @@ function fieldOf(base: Term, node: ExprOf<"path">, place: Place): Term {
           : undefined;
     if (known && !known.includes(name) && leaf === base) {
       const message = `${quote(leaf.label ?? "the context")} has no entry ${quote(name)}`;
-      place.report({ code: "unknown-name", message, hint: didYouMean(name, known) }, node);
+      scope.report({ code: "unknown-name", message, hint: didYouMean(name, known) }, node);
     }
     if (leaf.kind === "variable" && leaf.type.kinds & kindBits.context && !(leaf.likely & kindBits.list)) {
-      if (!(properties.has(name) && leaf.likely & TEMPORAL_KINDS)) return terms.fieldOf(leaf, name);
+      if (!(properties.has(name) && leaf.likely & TEMPORAL_KINDS)) {
+        const field = terms.fieldOf(leaf, name);
+        const isOptional =
+          isTested || missing === terms.null || leaf.type.fields?.find((each) => each.name === name)?.optional;
+        if (!isOptional || !terms.mayFail(field)) return field;
+        const holders = orNull(kindBits.context | kindBits.list | (properties.has(name) ? TEMPORAL_KINDS : 0));
+        return terms.guarded([[leaf, holders]], terms.recovered(field), missing);
+      }
     }
     const isTemporal = terms.possible(leaf).and(NOT_NULL).isWithin(ValueSet.ofKinds(TEMPORAL_KINDS));
-    return applied(
+    const entryOf = applied(
       node,
       [leaf],
-      place.with({ isCall: true }),
+      scope.with({ isCall: true }),
       ([hole]) => ({ ...node, base: hole }),
       isTemporal ? propertyTraits(name) : {},
     );
+    const mayLack = isTested && terms.possible(leaf).kinds & kindBits.context;
+    return mayLack ? terms.guarded([[terms.operation(lacking(name), [leaf]), TRUE]], terms.null, entryOf) : entryOf;
   });
 }
 
-function builtinCall(expr: ExprOf<"builtin call">, place: Place): Term {
-  const { terms } = place;
+function builtinCall(expr: ExprOf<"builtin call">, scope: Scope): Term {
+  const { terms } = scope;
   const [{ name }] = expr.signatures;
-  const args = expr.args.map((arg) => termOfExpr(arg, place));
+  const args = expr.args.map((arg) => termOfExpr(arg, scope));
   const traits = builtinTraits(name, inferredType(expr).kinds, args.length);
-  const plain = applied(expr, args, place, (holes) => ({ ...expr, args: holes }), traits);
+  const plain = applied(expr, args, scope, (holes) => ({ ...expr, args: holes }), traits);
   if (name !== "not") return plain;
   const arms = [
     { set: TRUE, term: terms.constant(false) },

@@ -1,8 +1,9 @@
-// Gives the terms of what one element's logic reads from the model, and remembers which nodes those were.
+// Gives the terms of the inputs and decisions that one element's logic reads.
 import type { Binding } from "../../dialects/index.ts";
-import { Fault, Warning } from "../../feel/values/fault.ts";
+import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
 import type { Value } from "../../feel/values/value.ts";
-import type { GraphNode, Reference } from "../../resolve/index.ts";
+import { type Expr, type GraphNode, isTestedForNull, isWholeInput, type Reference } from "../../resolve/index.ts";
+import { FAILED, FAILURE, NULL } from "../sets/value-set.ts";
 import { partHandedOn } from "./operators.ts";
 import type { Term } from "./term.ts";
 import type { Translation } from "./translation.ts";
@@ -19,36 +20,76 @@ export class Names {
     this.termOf = termOf;
   }
 
-  read(reference: Reference): Term {
+  /** `decision` is the one that is running. */
+  read(reference: Reference, decision: GraphNode): Term {
     const { translation } = this;
-    if (reference.kind === "binding")
-      return reference.bound.reduce<Term>(
-        (hidden, { node, binding }) => this.bound(this.termOf(node), hidden, binding),
-        translation.terms.null,
-      );
+    const { terms } = translation;
+    if (reference.kind === "binding") {
+      const { bound, input } = reference;
+      const given = translation.readsBeneathBinding(input) ? this.orNull(this.input(input, true)) : terms.null;
+      return bound.reduce((hidden, { node, binding }) => this.bound(this.termOf(node), hidden, binding), given);
+    }
     const { node } = reference;
-    return node.isDeclared ? this.termOf(node) : translation.undeclared(node, reference.kind === "given");
+    const isUnlikely =
+      reference.kind === "given" &&
+      (reference.otherwise.kind === "item field" || reference.otherwise.kind === "builtin" || isWholeInput(node));
+    const term = this.input(node, isUnlikely);
+    if (!terms.hasAbsence || !translation.inputs.has(term)) return term;
+    const mayBeAbsent =
+      reference.kind === "given" ||
+      this.node.unit.dialect.onError === "continue" ||
+      translation.model.resolved.root.dialect.readsUndeclared ||
+      (!!node.element.variable?.optional && (node.kind === "input" || node.isServiceInput)) ||
+      (node.kind === "input" && testsForNull(decision, reference));
+    return mayBeAbsent ? this.orNull(term) : term;
   }
 
-  /** A dialect's view of a required decision, such as one of its outputs. */
+  private input(node: GraphNode, isUnlikely: boolean): Term {
+    return node.isDeclared ? this.termOf(node) : this.translation.undeclared(node, isUnlikely);
+  }
+
+  /** The term of an input, with null where it is absent. One that is given, but does not fit its type, still fails. */
+  private orNull(term: Term): Term {
+    const { terms, inputs } = this.translation;
+    const variable = inputs.get(term);
+    if (!variable) return term;
+    const result = terms.choice(variable, [{ set: FAILURE, term: terms.null }], term);
+    if (result.kind !== "constant") result.label ??= variable.label;
+    return result;
+  }
+
+  /** A dialect's view of a required decision, such as one of its outputs. `hidden` is what the name means otherwise. */
   private bound(result: Term, hidden: Term, { name, pick, isLastResort }: Binding): Term {
-    if (!pick && !isLastResort) return result;
     const { terms } = this.translation;
     const key = `binding ${name} ${hidden.id}`;
-    function apply([value, earlier]: readonly Value[]): Value | undefined {
-      const picked = isLastResort && earlier !== null ? earlier : pick ? pick(value) : value;
-      return picked instanceof Warning
-        ? picked.value
-        : picked instanceof Fault
-          ? undefined
-          : picked === undefined
-            ? earlier
-            : picked;
+    const picked = (value: Value): Value | undefined => {
+      const part = pick!(value);
+      return part instanceof Warning
+        ? part.value
+        : part instanceof FatalFault
+          ? FAILED
+          : part instanceof Fault
+            ? null
+            : part;
+    };
+    function apply([value, earlier]: readonly Value[]): Value {
+      const part = value === FAILED ? value : picked(value);
+      return part === undefined ? earlier : part;
     }
-    const term = terms.map(result, key, (leaf) => {
-      const handedOn = hidden === terms.null ? partHandedOn((value) => apply([value, null]), leaf) : undefined;
-      return handedOn ?? terms.operation({ key, pure: true, apply }, [leaf, hidden]);
-    });
+    const otherwise = isLastResort ? terms.null : hidden;
+    const own = !pick
+      ? result
+      : terms.map(result, `${key} ${isLastResort}`, (leaf) => {
+          if (leaf.kind === "constant")
+            return picked(leaf.value) === undefined ? otherwise : terms.constant(picked(leaf.value)!);
+          const handedOn =
+            otherwise === terms.null || (leaf.kind === "operation" && leaf.operator.keys)
+              ? partHandedOn(picked, leaf)
+              : undefined;
+          if (handedOn) return terms.strict([leaf], handedOn);
+          return terms.operation({ key: `binding ${name}`, pure: true, isLazy: true, apply }, [leaf, otherwise]);
+        });
+    const term = isLastResort ? terms.choice(hidden, [{ set: NULL, term: own }], hidden) : own;
     if (term.kind !== "constant") term.label ??= name;
     return term;
   }
@@ -57,3 +98,6 @@ export class Names {
     return `${this.node.name} ${this.impureCalls++}`;
   }
 }
+
+/** Whether a running decision lets what a name or a path reads be absent. */
+export const testsForNull = ({ logic }: GraphNode, site: Expr): boolean => !!logic && isTestedForNull(logic, site);

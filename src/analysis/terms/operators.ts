@@ -1,19 +1,18 @@
 // Operators: the engine's own compiled code, run on given values, and what is known of their results without running it.
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import type { Operation } from "../../engine/index.ts";
 import { Effects, evaluating } from "../../feel/effects.ts";
-import { asLimitError, meter, spend } from "../../feel/limits.ts";
+import { asLimitError, Halt, meter, spend } from "../../feel/limits.ts";
 import type { Arithmetic } from "../../feel/syntax/tree.ts";
 import { compare, relate } from "../../feel/values/compare.ts";
 import { Context, Shape } from "../../feel/values/context.ts";
 import { add, type FeelNumber, isNumber, multiply, subtract } from "../../feel/values/number.ts";
 import { Range } from "../../feel/values/range.ts";
 import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
-import { EVERYTHING, NULL, orNull, ValueSet } from "../sets/value-set.ts";
-import type { Operator, Term } from "./term.ts";
-import { spellingOf } from "./terms.ts";
+import { EVERYTHING, FAILED, FALSE, NOT_NULL, NULL, orNull, TIME_KINDS, ValueSet } from "../sets/value-set.ts";
+import type { Moment, Operator, Term } from "./term.ts";
+import { canonicalText } from "./terms.ts";
 
-const STEPS_A_CALL = 2_000_000;
+const STEPS_PER_CALL = 2_000_000;
 
 export const BOOLEANS = orNull(kindBits.boolean);
 const NUMBERS = orNull(kindBits.number);
@@ -21,21 +20,22 @@ const COUNTS = ValueSet.ofInterval("number", { from: { value: 0, after: false } 
 
 /** Runs an operation under a budget of its own, and charges what it took to the proof. */
 export function applying(
-  operation: (...args: Parameters<Operation>) => Value | undefined,
-  now: Date,
+  operation: (args: readonly Value[], diagnostics: Diagnostic[]) => Value,
+  { now, timeZone }: Moment,
 ): Operator["apply"] {
   return (args, faults) => {
     const diagnostics: Diagnostic[] = [];
     let used = 0;
     try {
-      return evaluating({ ...meter.limits, steps: STEPS_A_CALL }, new Effects({ clock: () => now }), () => {
+      return evaluating({ ...meter.limits, steps: STEPS_PER_CALL }, new Effects({ clock: () => now, timeZone }), () => {
         try {
           return operation(args, diagnostics);
         } finally {
-          used = STEPS_A_CALL - Math.max(0, meter.steps);
+          used = STEPS_PER_CALL - Math.max(0, meter.steps);
         }
       });
     } catch (error) {
+      if (error instanceof Halt) return FAILED;
       // An agent decision within the code throws its question.
       if (error instanceof Error) asLimitError(error);
       return undefined;
@@ -57,13 +57,22 @@ export function partHandedOn(change: (value: Value) => Value | undefined, term: 
   return result === whole ? term : term.kind === "operation" ? term.args[entries.indexOf(result as Value)] : undefined;
 }
 
+/** It gives null where an operand is null, and false for two values that have no order, which most tests refuse. */
 const orderBy = (key: string, order: typeof compare): Operator => ({
   key,
   pure: true,
   isOrder: true,
-  apply: ([a, b]) => (Number.isNaN(order(a, b)) ? null : Math.sign(order(a, b)) + 0),
-  range: () => ValueSet.of([-1, 0, 1, null]),
+  apply: ([a, b]) => (a === null || b === null ? null : Number.isNaN(order(a, b)) ? false : Math.sign(order(a, b)) + 0),
+  isTotal: () => true,
+  range: (args) => (areOfOneOrder(args) ? SIGNS : SIGNS.or(FALSE)),
 });
+
+const SIGNS = ValueSet.of([-1, 0, 1, null]);
+
+function areOfOneOrder([a, b]: readonly ValueSet[]): boolean {
+  const kinds = (a.kinds | b.kinds) & ~kindBits.null;
+  return !(kinds & (kinds - 1)) && kinds < kindBits.list && !(kinds & (TIME_KINDS | kindBits.boolean));
+}
 
 /** Comparisons of the same two values share this term, so that `< limit` and `>= limit` are known to complete each other. */
 export const ordering = orderBy("order", compare);
@@ -73,27 +82,34 @@ export const relating = orderBy("relation", relate);
 export const differing: Operator = {
   key: "differ",
   pure: true,
-  apply: ([a, b]) => spellingOf(a) !== spellingOf(b),
+  isLazy: true,
+  isTotal: () => true,
+  apply: ([a, b]) => canonicalText(a) !== canonicalText(b),
   range: () => ValueSet.ofKinds(kindBits.boolean),
   onEqual: false,
 };
 
-type Traits = Pick<Operator, "range" | "whole">;
+type Traits = Pick<Operator, "range" | "whole" | "isTotal">;
 
 const onNumbers = { "+": add, "-": subtract, "*": multiply };
 
 /** Each of these operators takes its least and greatest values at the ends of its arguments, also after rounding. */
 function extentOf(operator: Arithmetic, args: readonly ValueSet[]): ValueSet {
   if (args.some((set) => !set.hasAnyOf("number"))) return NULL;
-  const [left, right] = args.map((set) => {
-    const { start, cuts } = set.line("number");
-    return start || cuts.length === 0 || cuts.length % 2 === 1
-      ? undefined
-      : ([cuts[0].value, cuts.at(-1)!.value] as FeelNumber[]);
+  if (args.length < 2 || operator === "/" || operator === "**") return NUMBERS;
+  const [[a, b], [c, d]] = args.map((set) => {
+    const intervals = set.intervals("number");
+    return [intervals[0].from?.value, intervals.at(-1)!.to?.value] as (FeelNumber | undefined)[];
   });
-  if (!left || !right || operator === "/" || operator === "**") return NUMBERS;
-  const corners = left.flatMap((a) => right.map((b) => onNumbers[operator](a, b)));
-  if (!corners.every(isNumber)) return NUMBERS;
+  const at = (left?: FeelNumber, right?: FeelNumber): FeelNumber | undefined => {
+    const result = left === undefined || right === undefined ? undefined : onNumbers[operator](left, right);
+    return isNumber(result) ? result : undefined;
+  };
+  if (operator === "+") return between(at(a, c), at(b, d));
+  if (operator === "-") return between(at(a, d), at(b, c));
+  if ([a, c].every((low) => low !== undefined && compare(low, 0) >= 0)) return between(at(a, c), at(b, d));
+  const corners = [at(a, c), at(a, d), at(b, c), at(b, d)];
+  if (!corners.every((corner) => corner !== undefined)) return NUMBERS;
   corners.sort(compare);
   return between(corners[0], corners[3]);
 }
@@ -102,6 +118,10 @@ export function arithmeticTraits(operator: Arithmetic): Traits {
   const results = orNull((kindBits.list - 1) & ~kindBits.boolean);
   return {
     range: (args) => (args.every((set) => set.isWithin(NUMBERS)) ? extentOf(operator, args) : results),
+    // Numbers may overflow, unless the result has two ends.
+    isTotal: (args) =>
+      args.every((set) => set.isWithin(NUMBERS.and(NOT_NULL))) &&
+      extentOf(operator, args).line("number").cuts.length === 2,
     whole: operator === "/" || operator === "**" ? undefined : "closed",
   };
 }
@@ -115,8 +135,11 @@ export function builtinTraits(name: string, kinds: number, args: number): Traits
   return { range: () => set, whole: (name === "floor" || name === "ceiling") && args === 1 ? "always" : undefined };
 }
 
-const between = (low: FeelNumber, high: FeelNumber): ValueSet =>
-  ValueSet.ofInterval("number", { from: { value: low, after: false }, to: { value: high, after: true } }).or(NULL);
+const between = (low: FeelNumber | undefined, high: FeelNumber | undefined): ValueSet =>
+  ValueSet.ofInterval("number", {
+    from: low === undefined ? low : { value: low, after: false },
+    to: high === undefined ? high : { value: high, after: true },
+  }).or(NULL);
 
 const wholeProperties = new Map([
   ["year", NUMBERS],

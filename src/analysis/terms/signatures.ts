@@ -24,7 +24,7 @@ export function signatureOf(type: FeelType): string {
     const parts = [...places.keys()].map(({ kinds, item, fields, signature, constraints }) => [
       kinds,
       item && place(item),
-      fields?.map((field) => [field.name, place(field.type)]),
+      fields?.map((field) => [field.name, place(field.type), field.optional]),
       signature && [...signature.parameters, signature.result].map(place),
       constraints.map(({ text, values, negated }) => (values ? [negated, toLiteral(values)] : text)),
     ]);

@@ -1,18 +1,21 @@
 // One run of a decision table: the terms that its cells test, its rules as boxes over them, and its results.
+
 import type { Location } from "../../diagnostics/index.ts";
-import { type Classes, indexed, type Spans, spansByRule } from "../../engine/index.ts";
+import { type Classes, indexed, OTHER_CLASS, type Spans, spansByRule } from "../../engine/index.ts";
 import { Range } from "../../feel/values/range.ts";
 import { kindBits } from "../../feel/values/value.ts";
 import type { DecisionTable, HitPolicy } from "../../model/index.ts";
 import { allParts, type GraphNode, type InputColumn, isNull, type Table, valuesOfTests } from "../../resolve/index.ts";
 import { unmetered } from "../budget.ts";
+import { addTo } from "../groups.ts";
 import { mayOverlap } from "../search/cuts.ts";
 import { type Box, type Cells, Dimension, Grid } from "../search/grid.ts";
 import { admittedBy, classesFor, classesMeeting, valuesIn, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, FALSE, NULL, TRUE, type ValueSet } from "../sets/value-set.ts";
+import { ANY_OUTCOME, EVERYTHING, FAILURE, FALSE, NULL, TRUE, type ValueSet } from "../sets/value-set.ts";
 import { asCondition, termOfCell } from "./conditions.ts";
 import { termOfExpr } from "./expressions.ts";
-import type { Place } from "./place.ts";
+import { succeeding } from "./functions.ts";
+import type { Scope } from "./scope.ts";
 import { CLASH, TableResults } from "./table-results.ts";
 import { type Condition, nameTerm, type Term } from "./term.ts";
 import type { Terms } from "./terms.ts";
@@ -52,7 +55,9 @@ export interface TableUse {
 /** Past this, the grid of a table's distinct conditions would be too large to keep. */
 const MAX_SUBJECTS = 256;
 /** Each call of a function has its own copy of a table, so a large one counts as many calls. */
-const CELLS_A_CALL = 250;
+const CELLS_PER_CALL = 250;
+/** Choices within choices are followed on the call stack. */
+const MAX_SCANNED_CELLS = 200;
 
 export class TableLogic {
   readonly resolved: Table;
@@ -61,15 +66,18 @@ export class TableLogic {
   readonly subjects: readonly Subject[];
   readonly results: TableResults;
   readonly parts: readonly Term[];
+  /** The values of its columns that may fail. */
+  readonly fallible: readonly Term[];
   readonly location: Location;
   /** Shared by runs that give the same result. */
   readonly key: string;
   private readonly terms: Terms;
   private built: { grid: Grid; cells: Cells; places: Int32Array } | undefined;
-  private spelt: number[][] | undefined;
+  private cellKeys: number[][] | undefined;
+  private overlaps: Uint8Array | undefined;
 
-  constructor(resolved: Table, subjects: readonly Subject[], results: TableResults, place: Place) {
-    const { terms } = place;
+  constructor(resolved: Table, subjects: readonly Subject[], results: TableResults, scope: Scope) {
+    const { terms } = scope;
     const { source, hitPolicy, location } = resolved;
     this.resolved = resolved;
     this.source = source;
@@ -82,6 +90,7 @@ export class TableLogic {
       ({ kind }) => kind !== "constant",
     );
     this.parts = [...subjects.map(({ term }) => term), ...computed];
+    this.fallible = subjects.flatMap(({ term, isColumn }) => (isColumn && terms.mayFail(term) ? term : []));
     const content = terms.comparing
       ? terms.numberOf(
           [
@@ -91,13 +100,13 @@ export class TableLogic {
             ...this.ruleKeys([...subjects.keys()]),
           ].join(";"),
         )
-      : place.translation.numberOf(source);
+      : scope.translation.numberOf(source);
     this.key = `${content} ${this.parts.map(({ id }) => id)}`;
   }
 
   /** For each rule, text that it shares with the rules that test and give the same. `names` names the subjects. */
   ruleKeys(names: readonly number[]): string[] {
-    this.spelt ??= this.subjects.map(({ classes, cells }) => {
+    this.cellKeys ??= this.subjects.map(({ classes, cells }) => {
       const known = new Map<number | string, number>();
       return cells.map((spans) => {
         if (spans[0] === 0 && spans[1] === classes.count) return -1;
@@ -106,11 +115,11 @@ export class TableLogic {
         return known.get(id)!;
       });
     });
-    const { spelt } = this;
+    const { cellKeys } = this;
     const order = [...names.keys()].sort((a, b) => names[a] - names[b]);
     return this.results.rules.map((result, rule) => {
       let key = this.results.isBlank(rule) ? `${result.id}/${this.results.of([rule]).id}` : `${result.id}`;
-      for (const at of order) if (spelt[at][rule] >= 0) key += ` ${names[at]}:${spelt[at][rule]}`;
+      for (const at of order) if (cellKeys[at][rule] >= 0) key += ` ${names[at]}:${cellKeys[at][rule]}`;
       return key;
     });
   }
@@ -128,12 +137,26 @@ export class TableLogic {
     return (this.hitPolicy === "UNIQUE" || this.hitPolicy === "ANY") && this.source.rules.length > 1 ? [CLASH] : [];
   }
 
+  /** Whether any two rules may match together, whatever the columns can be. */
+  get mayClash(): boolean {
+    const { subjects, clash, order } = this;
+    if (clash.length === 0) return false;
+    this.overlaps ??= unmetered(() =>
+      mayOverlap(
+        subjects.map(({ cells }) => cells),
+        subjects.map(({ classes }) => [0, classes.count]),
+        order.length,
+      ),
+    );
+    return this.overlaps.includes(1);
+  }
+
   private build(): NonNullable<TableLogic["built"]> {
     this.built ??= unmetered(() => {
-      const dimensions = this.subjects.map(
-        ({ term, classes, cells, enforced, whole }) =>
-          new Dimension(classes, cells, this.terms.possible(term).and(enforced), whole || !!term.whole),
-      );
+      const dimensions = this.subjects.map(({ term, classes, cells, enforced, whole, isColumn }) => {
+        const domain = this.terms.possible(term).and(isColumn ? enforced.withoutFailure : enforced);
+        return new Dimension(classes, cells, domain, whole || !!term.whole);
+      });
       const places = new Int32Array(this.order.length);
       for (const [place, rule] of this.order.entries()) places[rule] = place;
       return { grid: new Grid(dimensions, places.length), cells: dimensions.map(({ cells }) => cells), places };
@@ -189,29 +212,41 @@ function cutBy(sets: readonly (ValueSet | undefined)[]): Pick<Subject, "classes"
   return { classes, cells: sets.map((set) => (set ? classesMeeting(classes, set) : all)) };
 }
 
-export function termOfTable(resolved: Table, place: Place): Term {
-  const { terms, translation } = place;
+export function termOfTable(resolved: Table, scope: Scope): Term {
+  const { terms, translation } = scope;
   const { source: table, location } = resolved;
   const rules = table.rules.length;
-  if (place.isCall) translation.inlined += (rules * (table.inputs.length + 1)) / CELLS_A_CALL;
+  if (scope.isCall) translation.inlined += (rules * (table.inputs.length + 1)) / CELLS_PER_CALL;
   const conditions: Condition[] = [];
   const others: Subject[] = [];
+  /** For each rule, the terms of the cells that the index leaves to be tested. */
+  const formulaCells = new Map<number, Term[]>();
   let isTooWide = false;
 
   const columns = resolved.inputs.map((input, column): Subject => {
     const { name, check, formulas, cellOfRule } = input;
     const { type, conversion } = check;
-    const given = termOfExpr(input.value, place);
+    const given = termOfExpr(input.value, scope);
     const { term, conditions: own } = conversion
-      ? { term: place.converted(given, conversion), conditions: [] }
-      : place.conversions(check).column(given, type);
-    conditions.push(...own);
+      ? { term: scope.converted(given, conversion), conditions: [] }
+      : scope.conversions(check).column(given, type);
     if (table.inputs[column].label?.trim()) nameTerm(term, name);
     const isScalar = !(type.kinds & ~kindBits.string & ~kindBits.number & ~kindBits.boolean);
     if (!conversion && given.kind !== "constant" && given.kind !== "lookup" && isScalar)
-      place.typed(given, check, input);
+      scope.typed(given, check, input);
     const index = indexed(resolved).index.columns[column];
     const whole = !terms.comparing && type.isWhole === true;
+    // A value that none of the cells can be compared with is an error.
+    const isCompared =
+      formulas.size === 0 &&
+      !input.isLoose &&
+      index.classes.axes.length > 0 &&
+      scope.fault("type-mismatch") === terms.failed;
+    const testable = isCompared ? valuesIn(index.classes, [OTHER_CLASS, OTHER_CLASS + 1]).not().orFailure : ANY_OUTCOME;
+    const enforced = (own.find(([each]) => each === term)?.[1] ?? ANY_OUTCOME).and(testable);
+    conditions.push(...own.filter(([each]) => each !== term));
+    if (!terms.possible(term).isWithin(enforced)) conditions.push([term, enforced]);
+    scope.noteChecked(input.value, given, isCompared && !conversion ? [[term, testable]] : []);
     const subject: Subject = {
       term,
       name,
@@ -219,7 +254,7 @@ export function termOfTable(resolved: Table, place: Place): Term {
       isColumn: true,
       classes: index.classes,
       cells: spansByRule(index, rules),
-      enforced: own.find(([each]) => each === term)?.[1] ?? EVERYTHING,
+      enforced,
       declared: term.kind === "variable" ? valuesOfType(type) : admittedBy(type),
       whole,
       testsNull: testsNull(input),
@@ -227,13 +262,14 @@ export function termOfTable(resolved: Table, place: Place): Term {
     if (term.kind === "variable" && whole) term.whole = true;
 
     const asked = new Map<Term, (ValueSet | undefined)[]>();
-    const known = new Map<object, Condition>();
+    const known = new Map<object, Term>();
     for (let rule = 0; formulas.size > 0 && rule < rules; rule++) {
       const node = formulas.get(cellOfRule[rule]);
       if (!node) continue;
       if (isTooWide || others.length + asked.size > MAX_SUBJECTS + 1) break;
-      if (!known.has(node)) known.set(node, asCondition(termOfCell(node, term, place)));
-      const [tested, set] = known.get(node)!;
+      if (!known.has(node)) known.set(node, termOfCell(node, term, scope));
+      addTo(formulaCells, rule, known.get(node)!);
+      const [tested, set] = asCondition(known.get(node)!);
       if (!asked.has(tested)) asked.set(tested, new Array(rules).fill(undefined));
       asked.get(tested)![rule] = set;
     }
@@ -251,28 +287,73 @@ export function termOfTable(resolved: Table, place: Place): Term {
           tested.kind !== "variable" && sets.every((set) => !set || set.isWithin(TRUE.or(FALSE).or(NULL)));
         const isPlain = sets.every((set) => !set || set === TRUE || set.key === TRUE.key);
         const label = isCondition && isPlain ? `the test ${text}${name && ` on ${name}`}` : (tested.label ?? name);
-        const free = { enforced: EVERYTHING, declared: EVERYTHING, whole: false, testsNull: false };
+        const free = { enforced: ANY_OUTCOME, declared: EVERYTHING, whole: false, testsNull: false };
         others.push({ term: tested, name: label, column, isColumn: false, isCondition, ...cutBy(sets), ...free });
       }
     }
     return subject;
   });
 
-  const results = new TableResults(resolved, place.when(...conditions));
-  if (isTooWide) return place.opaque(resolved);
-  const run = new TableLogic(resolved, [...columns, ...others], results, place);
+  const reached = [
+    ...conditions,
+    ...succeeding(
+      columns.map(({ term }) => term),
+      scope,
+    ),
+  ];
+  const results = new TableResults(resolved, scope.when(...reached));
+  if (isTooWide) return scope.opaque(resolved);
+  const run = new TableLogic(resolved, [...columns, ...others], results, scope);
   const lookup = terms.lookup(run, "", (hits) => results.of(hits));
-  if (resolved.quirks)
-    place.when(...conditions).mayHalt(() => terms.lookup(run, "halts", (hits) => results.halts(hits)));
-  const { guards, owner, isCall } = place;
+  for (const [rule, values] of results.checked) {
+    const decides = (hits: readonly number[]): Term =>
+      terms.constant(rule < 0 ? hits.length === 0 : hits.includes(rule));
+    for (const value of values) value.guards = [...value.guards, [terms.lookup(run, `rule ${rule}`, decides), TRUE]];
+  }
+  const { guards, owner, isCall } = scope;
   translation.tables.push({
     table: run,
-    node: place.node,
+    node: scope.node,
     entry: translation.translating!,
     location,
-    guards: [...guards, ...conditions],
+    guards: [...guards, ...reached],
     owner,
     isCall,
   });
-  return terms.guarded(conditions, lookup);
+  const result = terms.strict([cellFailures(run, formulaCells, scope)], lookup);
+  return terms.guarded(conditions, result, scope.fault("type-mismatch"));
+}
+
+/**
+ * A term that fails where the engine meets an error in a cell. It tests the rules that the index leaves, in their order,
+ * and each rule's cells up to the first that does not pass.
+ */
+function cellFailures(
+  { resolved, hitPolicy, subjects }: TableLogic,
+  formulaCells: ReadonlyMap<number, Term[]>,
+  scope: Scope,
+): Term {
+  const { terms } = scope;
+  const isFallible = (rule: number): boolean => !!formulaCells.get(rule)?.some((cell) => terms.mayFail(cell));
+  const all = [...resolved.source.rules.keys()];
+  const last = all.findLastIndex(isFallible);
+  if (last < 0) return terms.true;
+  const rules = all.slice(0, last + 1).filter((rule) => hitPolicy === "FIRST" || isFallible(rule));
+  const columns = indexed(resolved).index.columns.map((index) => ({
+    classes: index.classes,
+    cells: spansByRule(index, all.length),
+  }));
+  const scan = (): Term =>
+    rules.reduceRight<Term>((rest, rule) => {
+      const indexed = columns.map(
+        ({ classes, cells }, at): Condition => [subjects[at].term, valuesIn(classes, cells[rule])],
+      );
+      const computed = (formulaCells.get(rule) ?? []).map((cell): Condition => [cell, TRUE]);
+      return terms.guarded([...indexed, ...computed], hitPolicy === "FIRST" ? terms.true : rest, rest);
+    }, terms.true);
+  // Mostly no cell can fail at all, and then a proof has no need of the rules.
+  const anyCell = terms.strict([...new Set([...formulaCells.values()].flat())], terms.true);
+  const inOrder =
+    rules.length * columns.length <= MAX_SCANNED_CELLS ? scan() : terms.strict([scope.opaque(resolved)], terms.true);
+  return terms.choice(anyCell, [{ set: FAILURE, term: inOrder }], terms.true);
 }

@@ -1,16 +1,20 @@
 // What a table gives, as a term for each set of rules that match. The engine's own hit policies decide it.
+
+import type { DiagnosticCode } from "../../diagnostics/index.ts";
 import { compareRanks, indexed } from "../../engine/index.ts";
 import type { Shape } from "../../feel/values/context.ts";
 import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
 import type { FeelType } from "../../feel/values/type.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { Table } from "../../resolve/index.ts";
+import { FAILED } from "../sets/value-set.ts";
 import { termOfExpr } from "./expressions.ts";
-import { applying, BOOLEANS, partHandedOn } from "./operators.ts";
-import type { Place } from "./place.ts";
+import { applying, partHandedOn } from "./operators.ts";
+import type { Scope } from "./scope.ts";
 import { signatureOf } from "./signatures.ts";
-import type { Operator, Term } from "./term.ts";
+import type { Constant, Operator, Term } from "./term.ts";
 import type { Terms } from "./terms.ts";
+import type { CheckedValue } from "./translation.ts";
 
 /** Stands for any rules that may not match together. */
 export const CLASH: readonly number[] = [-1, -1];
@@ -29,32 +33,47 @@ export class TableResults {
   readonly outputs: { shape: Shape | undefined; types: readonly FeelType[]; areConstant: boolean };
   /** Whether a dialect may tell a rule's empty output from null. */
   readonly isBlank: (rule: number) => boolean;
-  private readonly mayHalt: boolean;
+  /** Whether an aggregation may refuse what several rules give. */
+  readonly mayFailTogether: boolean;
+  /** The checked values within the outputs of each rule. Those of the default outputs stand under -1. */
+  readonly checked = new Map<number, CheckedValue[]>();
+  private readonly fault: (code: DiagnosticCode) => Constant;
   private readonly terms: Terms;
   private readonly table: Table;
   private readonly handsOn: boolean;
 
-  constructor(table: Table, place: Place) {
-    const { terms } = place;
+  constructor(table: Table, scope: Scope) {
+    const { terms } = scope;
     const { hitPolicy, aggregation, quirks, source } = table;
     const { results } = indexed(table);
     const { shape, constants } = results;
     const types = table.outputs.map(({ check }) => check.type);
     const join = (parts: Term[]): Term => (shape ? terms.record(shape.keys, parts) : parts[0]);
+    const noting = <Result>(rule: number, work: () => Result): Result => {
+      const { checked } = scope.translation;
+      const before = checked.length;
+      const result = work();
+      if (checked.length > before) this.checked.set(rule, checked.slice(before));
+      return result;
+    };
     const computed = (rule: number): Term => {
       const result = join(
         table.outputs.map(({ cells, formulas, cellOfRule }) => {
           const formula = formulas.get(cellOfRule[rule]);
-          return formula ? termOfExpr(formula, place) : terms.constant(cells[cellOfRule[rule]]!);
+          return formula ? termOfExpr(formula, scope) : terms.constant(cells[cellOfRule[rule]]!);
         }),
       );
       const reshape = quirks?.reshape?.(rule);
       if (!reshape) return result;
       const key = `reshape ${source.rules[rule].then.map((text) => !text.trim())}`;
-      return terms.operation({ key, pure: true, apply: ([value]) => reshape(value) }, [result]);
+      return terms.operation({ key, pure: true, isTotal: () => true, apply: ([value]) => reshape(value) }, [result]);
     };
-    this.rules = constants.map((value, rule) => (value === undefined ? computed(rule) : terms.constant(value)));
-    const defaults = table.outputs.map(({ defaultValue }) => defaultValue && termOfExpr(defaultValue, place));
+    this.rules = constants.map((value, rule) =>
+      value === undefined ? noting(rule, () => computed(rule)) : terms.constant(value),
+    );
+    const defaults = noting(-1, () =>
+      table.outputs.map(({ defaultValue }) => defaultValue && termOfExpr(defaultValue, scope)),
+    );
     this.fallback = defaults.some(Boolean) ? join(defaults.map((each) => each ?? terms.null)) : undefined;
 
     const areConstant = !constants.includes(undefined) && (this.fallback?.kind ?? "constant") === "constant";
@@ -72,10 +91,13 @@ export class TableResults {
       aggregation,
       ranking,
       outputs.shape?.keys,
-      quirks && [place.node.unit.dialect.name, defaults.map(Boolean)],
+      scope.errorKey,
+      quirks && [scope.node.unit.dialect.name, defaults.map(Boolean)],
     ]);
     this.isBlank = (rule) => !!quirks && source.rules[rule].then.some((text) => !text.trim());
-    this.mayHalt = hitPolicy === "UNIQUE" || hitPolicy === "ANY" || !!aggregation;
+    const isShort = (term: Term): boolean => term.kind === "constant" && typeof term.value === "number";
+    this.mayFailTogether = !!aggregation && aggregation !== "COUNT" && !this.rules.every(isShort);
+    this.fault = (code) => scope.fault(code);
     this.outputs = outputs;
     this.terms = terms;
     this.table = table;
@@ -97,33 +119,22 @@ export class TableResults {
       of: (values: readonly Value[], rule: number): Value => values[rules.indexOf(rule)],
       fallback: this.fallback && (([value]: readonly Value[]): Value => value),
     };
-    const apply = (values: readonly Value[]): Value | undefined => {
+    const apply = (values: readonly Value[]): Value => {
       const result = indexed(this.table).applyHitPolicy(rules, outputs, values);
       if (!(result instanceof Fault)) return result;
-      return result instanceof FatalFault ? undefined : result instanceof Warning ? result.value : null;
+      if (result instanceof Warning) return result.value;
+      return result instanceof FatalFault ? FAILED : this.fault(result.code).value;
     };
     const key = `${this.policy} ${rules.map((rule) => +(!isClash && this.isBlank(rule)))}`;
-    return { operator: { key, pure: true, apply: applying(apply, terms.now) }, args };
-  }
-
-  /** True where a dialect ends the whole evaluation, as for a hit policy that is broken. */
-  halts(hits: readonly number[]): Term {
-    if (!this.mayHalt || hits.length < (this.picksOne ? 2 : 1)) return this.terms.constant(false);
-    const { operator, args } = this.policyOn(hits);
-    const apply = (values: readonly Value[]): boolean => operator.apply(values) === undefined;
-    return this.terms.operation({ key: `halts ${operator.key}`, pure: true, apply, range: () => BOOLEANS }, args);
+    return { operator: { key, pure: true, apply: applying(apply, terms) }, args };
   }
 
   of(hits: readonly number[]): Term {
     const { terms } = this;
     if (hits.length === 1 && this.handsOn) return this.rules[hits[0]];
     const { operator, args } = this.policyOn(hits);
-    const areConstant = args.every(({ kind }) => kind === "constant");
     const isAlone = args.length === 1 && (hits.length === 0 || this.picksOne);
     const handedOn = isAlone ? partHandedOn((value) => operator.apply([value]), args[0]) : undefined;
-    if (handedOn) return handedOn;
-    const term = terms.operation(operator, args);
-    // Where a dialect ends the whole evaluation, a comparison must not take that for a null that others may handle.
-    return areConstant && term.kind !== "constant" && !terms.comparing ? terms.null : term;
+    return handedOn ? terms.strict(args, handedOn) : terms.operation(operator, args);
   }
 }

@@ -6,7 +6,7 @@ import { toLiteral } from "../../feel/values/print.ts";
 import type { FeelType } from "../../feel/values/type.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { Usage } from "../../resolve/index.ts";
-import type { ValueSet } from "../sets/value-set.ts";
+import { FAILED, type ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "./table-logic.ts";
 
 export type Term = Constant | Variable | Operation | Choice | Lookup;
@@ -36,15 +36,14 @@ export interface Variable extends Base {
   parent: Variable | undefined;
   type: FeelType;
   fields: Map<string, Variable>;
-  /** How each model uses it, from which the next four are filled. */
+  /** How each model uses it, from which the next three are filled. */
   usages: Usage[];
   /** The kinds of value that its uses suggest. */
   likely: number;
-  /** The values that its tests name, and the allowed values of the columns that read it. */
-  named: Value[];
+  /** The allowed values of the columns that read it. */
   allowed?: ValueSet;
   /** For text that the model converts, such as by `date()`: some that it can read. */
-  spelt?: string;
+  example?: string;
   /** Set on a name that is more likely a built-in, or a field of the items in a filter. */
   unlikely?: boolean;
 }
@@ -52,10 +51,14 @@ export interface Variable extends Base {
 export interface Operator {
   /** Operators with one key give the same value for the same arguments. */
   key: string;
-  /** Undefined where it cannot be run. `faults` receives the codes and messages of its errors. */
+  /** `FAILED` where it fails, and undefined where it cannot be run. `faults` receives the codes and messages of its errors. */
   apply(args: readonly Value[], faults?: Pick<Diagnostic, "code" | "message" | "hint">[]): Value | undefined;
   /** Whether the arguments alone decide its value. */
   pure: boolean;
+  /** Set where it may leave an argument unread, so that it gets the failed ones too. Any other operator fails with them. */
+  isLazy?: boolean;
+  /** Whether it is sure not to fail of itself, on arguments from these sets. */
+  isTotal?(args: readonly ValueSet[]): boolean;
   /** The values that it can give, from those that its arguments can take. */
   range?(args: readonly ValueSet[]): ValueSet;
   /** Whether it gives whole numbers: always, or for whole arguments. */
@@ -87,7 +90,7 @@ export interface Choice extends Base {
   arms: readonly Arm[];
 }
 
-/** The result of a table, or something made from it, such as one of its outputs. */
+/** The result of a table, or something made from it, such as one of its outputs. It fails where a column does. */
 export interface Lookup extends Base {
   kind: "lookup";
   table: TableLogic;
@@ -126,6 +129,29 @@ export function coneOf(terms: Iterable<Term>): Set<Term> {
   return cone;
 }
 
+export const applyOperator = (operator: Operator, args: readonly Value[]): Value | undefined =>
+  !operator.isLazy && args.includes(FAILED) ? FAILED : operator.apply(args);
+
+export const isFailed = (term: Term): boolean => term.kind === "constant" && term.value === FAILED;
+
+/** The term, and the parts with which it surely fails. Those made before the term `since` are not looked into. */
+export function strictPartsOf(root: Term, since = 0): Set<Term> {
+  const parts = new Set([root]);
+  for (const term of parts) {
+    spend(20);
+    if (term.id <= since) continue;
+    if (term.kind === "lookup") for (const column of term.table.fallible) parts.add(column);
+    else if (term.kind === "operation" && !term.operator.isLazy) for (const arg of term.args) parts.add(arg);
+    else if (term.kind === "choice") {
+      const onFailure = term.arms.find(({ set }) => set.mayFail)?.term;
+      if (!onFailure || isFailed(onFailure) || onFailure === term.subject) parts.add(term.subject);
+      const others = term.arms.filter((arm) => !isFailed(arm.term));
+      if (others.length === 1) parts.add(others[0].term);
+    }
+  }
+  return parts;
+}
+
 export function variablesIn(terms: Iterable<Term>): Variable[] {
   return [...coneOf(terms)].filter((term) => term.kind === "variable").sort((a, b) => a.id - b.id);
 }
@@ -149,3 +175,9 @@ export const labelOf = (term: Term): string =>
 /** One order for operands that may stand either way round. It goes by name, so that a term keeps its place when it changes. */
 export const byLabel = (a: Term, b: Term): number =>
   labelOf(a) === labelOf(b) ? a.id - b.id : labelOf(a) < labelOf(b) ? -1 : 1;
+
+/** The time and the zone of every evaluation that one analysis makes. */
+export interface Moment {
+  readonly now: Date;
+  readonly timeZone?: string;
+}

@@ -8,15 +8,19 @@ import { anyType, type FeelType } from "../../feel/values/type.ts";
 import { isList, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import type { Usage } from "../../resolve/index.ts";
 import { isPlainType, valuesOfType } from "../sets/classes.ts";
-import { EVERYTHING, NOT_NULL, NULL, ValueSet } from "../sets/value-set.ts";
+import { ANY_OUTCOME, EVERYTHING, FAILED, FAILURE, NOT_NULL, NULL, TRUE, ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "./table-logic.ts";
 import {
   type Arm,
+  applyOperator,
+  byLabel,
   type Condition,
   type Constant,
   type Lookup,
+  type Moment,
   type Operator,
   pathOf,
+  strictPartsOf,
   type Term,
   type Variable,
 } from "./term.ts";
@@ -24,13 +28,22 @@ import {
 /** A term's steps stand for the bytes that it keeps. */
 const TERM_STEPS = 2000;
 const MAX_COMBINATIONS = 1024;
-const MAX_NAMED = 100;
+
 const CONTEXTS = ValueSet.ofKinds(kindBits.context);
 
+const ALL_SUCCEED: Operator = {
+  key: "all succeed",
+  pure: true,
+  apply: () => true,
+  isTotal: () => true,
+  range: () => TRUE,
+};
+
 /** Text that two values share when no caller could tell them apart. */
-export function spellingOf(value: Value): string {
-  if (isList(value)) return `[${value.map(spellingOf)}]`;
-  return value instanceof Context ? `{${value.entries().map(spellingOf).sort()}}` : toLiteral(value);
+export function canonicalText(value: Value): string {
+  if (value === FAILED) return "failed";
+  if (isList(value)) return `[${value.map(canonicalText)}]`;
+  return value instanceof Context ? `{${value.entries().map(canonicalText).sort()}}` : toLiteral(value);
 }
 
 function holdsFunction(value: Value): boolean {
@@ -38,11 +51,21 @@ function holdsFunction(value: Value): boolean {
   return isList(value) ? value.some(holdsFunction) : value instanceof FeelFunction;
 }
 
-export class Terms {
-  /** The time of every evaluation that one analysis makes. */
+/** What an operator can give for arguments from these sets, and perhaps more. */
+export function rangeOf(operator: Operator, args: readonly ValueSet[]): ValueSet {
+  const values = args.map((set) => set.withoutFailure);
+  const range = operator.range?.(values) ?? EVERYTHING;
+  const isSafe = operator.isTotal?.(values) && (operator.isLazy || args.every(({ mayFail }) => !mayFail));
+  return isSafe ? range : range.orFailure;
+}
+
+export class Terms implements Moment {
   readonly now: Date;
+  readonly timeZone: string | undefined;
   /** Whether two models share these terms, so that tables must be known by their content. */
   readonly comparing: boolean;
+  /** Whether inputs and their fields may be absent. Only a comparison asks, since absence never brings a new answer. */
+  readonly hasAbsence: boolean;
   readonly variables = new Map<string, Variable>();
   private count = 0;
   private readonly scalars = new Map<Value, Constant>();
@@ -50,7 +73,13 @@ export class Terms {
   private readonly numbers = new Map<string, number>();
   readonly null: Constant = this.constant(null);
 
-  constructor(comparing = false, now = new Date()) {
+  readonly failed: Constant = this.constant(FAILED);
+  readonly true: Constant = this.constant(true);
+  readonly false: Constant = this.constant(false);
+
+  constructor(comparing: boolean, hasAbsence: boolean, { now = new Date(), timeZone }: Partial<Moment>) {
+    this.timeZone = timeZone;
+    this.hasAbsence = hasAbsence;
     this.comparing = comparing;
     this.now = now;
   }
@@ -72,7 +101,7 @@ export class Terms {
   }
 
   constant(value: Value): Constant {
-    if (typeof value === "object" && value !== null)
+    if (typeof value === "object" && value !== null && value !== FAILED)
       return this.once(`=${toLiteral(value)}`, (id) => ({ kind: "constant", id, value }));
     let term = this.scalars.get(value);
     if (!term) {
@@ -96,7 +125,7 @@ export class Terms {
         type,
         fields: new Map(),
         likely: 0,
-        named: [],
+
         usages: [],
       };
       variable.label = pathOf(variable).join(".");
@@ -112,8 +141,8 @@ export class Terms {
     if (!usage || variable.usages.includes(usage)) return;
     variable.usages.push(usage);
     variable.likely |= usage.kinds;
-    variable.named = [...variable.named, ...usage.texts].slice(0, MAX_NAMED);
-    variable.spelt ??= usage.example;
+
+    variable.example ??= usage.example;
     for (const type of usage.allowed)
       if (isPlainType(type) && type !== variable.type)
         variable.allowed = valuesOfType(type).or(variable.allowed ?? NULL);
@@ -127,6 +156,7 @@ export class Terms {
 
   operation(operator: Operator, args: readonly Term[]): Term {
     if (operator.onEqual !== undefined && args[0] === args[1]) return this.constant(operator.onEqual);
+    if (!operator.isLazy && args.includes(this.failed)) return this.failed;
     if (operator.pure && args.every((arg) => arg.kind === "constant")) {
       const value = operator.apply(args.map((arg) => arg.value));
       if (value !== undefined && !holdsFunction(value)) return this.constant(value);
@@ -136,7 +166,7 @@ export class Terms {
       (arg.kind !== "operation" &&
         !!this.possible(arg)
           .points()
-          ?.every((value) => value === null || Number.isInteger(value)));
+          ?.every((value) => value === null || value === FAILED || Number.isInteger(value)));
     const whole = operator.whole === "always" || (operator.whole === "closed" && args.every(isWhole));
     const key = `${this.numberOf(operator.key)}(${args.map(({ id }) => id)})`;
     return this.once(key, (id) => ({ kind: "operation", id, operator, args, whole }));
@@ -146,21 +176,25 @@ export class Terms {
     const shape = new Shape(keys);
     const apply = (values: readonly Value[]): Value => new Context(shape, values);
     return this.operation(
-      { key: `record${JSON.stringify(keys)}`, keys, pure: true, apply, range: () => CONTEXTS },
+      { key: `record${JSON.stringify(keys)}`, keys, pure: true, apply, isTotal: () => true, range: () => CONTEXTS },
       entries,
     );
   }
 
-  /** The first arm whose set holds the subject, or else `otherwise`. */
+  /** The first arm whose set holds the subject, or else `otherwise`. It fails with the subject, unless an arm holds that. */
   choice(subject: Term, given: readonly Arm[], otherwise: Term): Term {
-    if (subject.kind === "constant") return given.find(({ set }) => set.has(subject.value))?.term ?? otherwise;
+    if (subject.kind === "constant")
+      return given.find(({ set }) => set.has(subject.value))?.term ?? (subject === this.failed ? subject : otherwise);
     if (subject.kind === "choice" && subject.arms.every(({ term }) => term.kind === "constant")) {
       const arms = subject.arms.map(({ set, term }) => ({ set, term: this.choice(term, given, otherwise) }));
       return this.choice(subject.subject, arms, otherwise);
     }
     const sets = new Map<Term, ValueSet>();
     let left = this.possible(subject);
-    for (const arm of [...given, { set: EVERYTHING, term: otherwise }]) {
+    const isPassedOn = otherwise === subject || given.some(({ term }) => term === subject);
+    const onFailure = { set: FAILURE, term: isPassedOn ? subject : this.failed };
+    for (const arm of [...given, { set: EVERYTHING, term: otherwise }, onFailure]) {
+      if (left.isEmpty) break;
       const own = left.and(arm.set);
       left = left.minus(own);
       const isNested = arm.term.kind === "choice" && arm.term.subject === subject;
@@ -183,6 +217,42 @@ export class Terms {
     );
   }
 
+  /** The term where none of the parts fails. */
+  strict(parts: readonly Term[], term: Term): Term {
+    const fallible = parts.filter((part) => this.mayFail(part));
+    if (fallible.length === 0) return term;
+    const covered = strictPartsOf(
+      term,
+      fallible.reduce((least, { id }) => Math.min(least, id), term.id),
+    );
+    // A later part often reads the earlier ones, as the entries of a context do.
+    const open = fallible
+      .sort((a, b) => b.id - a.id)
+      .filter((part) => {
+        if (covered.has(part)) return false;
+        for (const inner of strictPartsOf(part, fallible.at(-1)!.id)) covered.add(inner);
+        return true;
+      });
+    if (open.length <= 1)
+      return this.guarded(
+        open.map((part) => [part, EVERYTHING]),
+        term,
+      );
+    return this.choice(this.operation(ALL_SUCCEED, open.sort(byLabel)), [], term);
+  }
+
+  /** The term, or `otherwise` where it fails. */
+  recovered(term: Term, otherwise: Term = this.null): Term {
+    if (!this.mayFail(term)) return term;
+    const result = this.choice(term, [{ set: FAILURE, term: otherwise }], term);
+    if (result.kind !== "constant") result.label ??= term.label;
+    return result;
+  }
+
+  mayFail(term: Term): boolean {
+    return term.kind === "constant" ? term === this.failed : this.possible(term).mayFail;
+  }
+
   lookup(table: TableLogic, view: string, make: (hits: readonly number[]) => Term): Lookup {
     return this.once(`table ${table.key} ${view}`, (id) => {
       const singles: Term[] = [];
@@ -196,7 +266,7 @@ export class Terms {
     });
   }
 
-  /** Applies a function to whatever a term gives, inside its choices and tables. `key` names the function. */
+  /** Applies a function to whatever a term gives, inside its choices and tables, and leaves its failures. `key` names it. */
   map(term: Term, key: string, change: (leaf: Term) => Term, done = new Map<Term, Term>()): Term {
     let result = done.get(term);
     if (result) return result;
@@ -206,7 +276,7 @@ export class Terms {
       result = this.choice(term.subject, arms, this.null);
     } else if (term.kind === "lookup")
       result = this.lookup(term.table, `${term.view} ${this.numberOf(key)}`, (hits) => inner(term.resultOf(hits)));
-    else result = change(term);
+    else result = term === this.failed ? term : change(term);
     done.set(term, result);
     return result;
   }
@@ -232,24 +302,32 @@ export class Terms {
     switch (term.kind) {
       case "constant":
         return ValueSet.of([term.value]);
-      case "variable":
-        return valuesOfType(term.type);
+      case "variable": {
+        const mayBeAbsent = this.hasAbsence && (term.role === "input" || (term.role === "answer" && term.parent));
+        return mayBeAbsent ? valuesOfType(term.type).orFailure : valuesOfType(term.type);
+      }
       case "choice":
         return ValueSet.union(term.arms.map((arm) => (arm.term === term.subject ? arm.set : this.possible(arm.term))));
       case "lookup": {
         const { table } = term;
         const results = [term.resultOf([]), ...table.order.map((rule) => term.resultOf([rule]))];
-        if (table.picksOne) return this.possibleOfAll([...results, ...table.clash.map(term.resultOf)]);
+        if (table.fallible.length > 0) results.push(this.failed);
+        if (table.picksOne)
+          return this.possibleOfAll([...results, ...(table.mayClash ? table.clash : []).map(term.resultOf)]);
         // What several rules give together is not known rule by rule.
+        if (term.view !== "") return ANY_OUTCOME;
         const alone = this.possibleOfAll([...results, this.null]);
-        return term.view === "" ? ValueSet.ofKinds(alone.kinds) : EVERYTHING;
+        const kinds = ValueSet.ofKinds(alone.kinds);
+        return alone.mayFail || table.results.mayFailTogether ? kinds.orFailure : kinds;
       }
-      case "operation": {
-        const sets = term.args.map((arg) => this.possible(arg));
+      case "operation":
         return (
-          (term.operator.pure && this.results(term.operator, term.args)) || (term.operator.range?.(sets) ?? EVERYTHING)
+          (term.operator.pure && this.results(term.operator, term.args)) ||
+          rangeOf(
+            term.operator,
+            term.args.map((arg) => this.possible(arg)),
+          )
         );
-      }
     }
   }
 
@@ -264,12 +342,13 @@ export class Terms {
       combinations = combinations.flatMap((before) => values.map((value) => [...before, value]));
     }
     spend(200 * combinations.length);
-    const results = combinations.map((values) => operator.apply(values));
+    const results = combinations.map((values) => applyOperator(operator, values));
     return results.includes(undefined) ? undefined : ValueSet.of(results as Value[]);
   }
 
   /** The one kind of a term's values beside null, or 0. */
   kindOf(term: Term): number {
+    if (term === this.failed) return 0;
     const kinds =
       term.kind === "constant" ? kindBit(term.value) & ~kindBits.null : this.possible(term).and(NOT_NULL).kinds;
     return kinds & (kinds - 1) ? 0 : kinds;

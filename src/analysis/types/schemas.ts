@@ -3,17 +3,15 @@
 import type { CompiledModel } from "../../engine/index.ts";
 import { type HostValue, toHost } from "../../feel/host/write.ts";
 import { Context } from "../../feel/values/context.ts";
-import { anyType, builtinTypes, type FeelType } from "../../feel/values/type.ts";
-import { ANY_KIND, isList, kindBit, kindBits } from "../../feel/values/value.ts";
-import type { GraphNode, Selection } from "../../resolve/index.ts";
-import { inputsOf } from "../../resolve/index.ts";
+import { anyType, builtinTypes, type FeelType, listType } from "../../feel/values/type.ts";
+import { ANY_KIND, isList, kindBit, kindBits, TEMPORAL_KINDS } from "../../feel/values/value.ts";
+import { type GraphNode, inputsOf, nodesOf, type Selection, type Usage, usageOf } from "../../resolve/index.ts";
 import { unmetered } from "../budget.ts";
 import { addTo } from "../groups.ts";
-import { testedForNull } from "../search/solve.ts";
-import { valuesOfType } from "../sets/classes.ts";
-import { NOT_NULL, ValueSet } from "../sets/value-set.ts";
+import { isPlainType, valuesOfType } from "../sets/classes.ts";
+import { NOT_NULL, nameOfKind, ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "../terms/table-logic.ts";
-import type { Term, Variable } from "../terms/term.ts";
+import type { Term } from "../terms/term.ts";
 import type { Terms } from "../terms/terms.ts";
 import { translate } from "../terms/translation.ts";
 
@@ -36,6 +34,8 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   required?: string[];
   anyOf?: JsonSchema[];
+  /** Set to `{}` on an input for which JSON has no value that the model would accept. */
+  not?: JsonSchema;
 }
 
 export interface ModelSchemas {
@@ -46,8 +46,8 @@ export interface ModelSchemas {
 type Property = [name: string, schema: JsonSchema, required: boolean];
 
 const DIALECT = "https://json-schema.org/draft/2020-12/schema";
-const DEEPEST = 8;
-const MAX_SPELT = 1000;
+const MAX_DEPTH = 8;
+const MAX_INLINE_FIELDS = 1000;
 const MAX_EXAMPLES = 20;
 
 // JSON Schema's formats for times need an offset, and that for durations has no sign or fraction, so these are described.
@@ -71,7 +71,7 @@ export const takesDate = ({ format, description }: JsonSchema): boolean =>
   format === "date" || !!description?.includes(ofKind[kindBits["date and time"]].description!);
 
 const bitsOf = (kinds: number): number[] => Object.values(kindBits).filter((bit) => bit & kinds & ~kindBits.null);
-const isOpen = (schema: JsonSchema): boolean => !schema.type && !schema.anyOf && !schema.$ref;
+const isOpen = (schema: JsonSchema): boolean => !schema.type && !schema.anyOf && !schema.$ref && !schema.not;
 
 function anyOf(schemas: readonly JsonSchema[]): JsonSchema {
   const distinct = [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
@@ -81,6 +81,7 @@ function anyOf(schemas: readonly JsonSchema[]): JsonSchema {
 
 function orNull(schema: JsonSchema): JsonSchema {
   if (isOpen(schema) || [schema.type].flat().includes("null")) return schema;
+  if (schema.not) return { type: "null", description: schema.description };
   if (!schema.type) return { anyOf: [...(schema.anyOf ?? [schema]), { type: "null" }] };
   return { ...schema, type: [schema.type, "null"].flat(), ...(schema.enum && { enum: [...schema.enum, null] }) };
 }
@@ -122,54 +123,64 @@ function ofSet(values: ValueSet, whole = false, order: readonly unknown[] = []):
   );
 }
 
-const ofScalarType = (type: FeelType, whole = false): JsonSchema =>
-  ofSet(valuesOfType(type).and(NOT_NULL), whole, type.constraints.at(-1)?.values);
+const ofScalarType = (type: FeelType): JsonSchema =>
+  ofSet(valuesOfType(type).and(NOT_NULL), false, type.constraints.at(-1)?.values);
+
+/** Those of the values that every column and parameter which gets the input allows, unless that leaves none. */
+function allowedBy(usage: Usage | undefined, values: ValueSet): ValueSet {
+  const types = [...(usage?.allowed ?? [])].filter(isPlainType);
+  const shared = types.reduce((set, type) => set.and(valuesOfType(type)), values.and(NOT_NULL));
+  return shared.isEmpty ? values.and(NOT_NULL) : shared;
+}
+
+/** Adds the strings that tests name, for one that may be any. */
+function withExamples(schema: JsonSchema, usage: Usage | undefined): JsonSchema {
+  const isFree = schema.type === "string" && !schema.enum && !!usage?.texts.size;
+  return isFree ? { ...schema, examples: [...usage.texts].slice(0, MAX_EXAMPLES) } : schema;
+}
 
 class Writer {
   readonly definitions = new Map<FeelType["fields"], { name: string; schema?: JsonSchema }>();
   private readonly terms: Terms;
-  /** What may be left out of the inputs. It is absent for outputs, of which any part may be null. */
-  private readonly optional: ReadonlySet<Term> | undefined;
+  /** Any part of an output may be null, and any part of an input only where the model is ready for that. */
+  private readonly isInput: boolean;
   private readonly open = new Set<FeelType["fields"]>();
   private readonly written = new Set<FeelType["fields"]>();
-  private spelt = 0;
+  private inlineFields = 0;
 
-  constructor(terms: Terms, optional?: ReadonlySet<Term>) {
+  constructor(terms: Terms, isInput: boolean) {
     this.terms = terms;
-    this.optional = optional;
+    this.isInput = isInput;
   }
 
-  private property(name: string, plain: JsonSchema, variable?: Variable): Property {
-    const schema = variable ? this.withExamples(plain, variable) : plain;
-    const isOptional = !!variable && !!this.optional?.has(variable);
-    return [name, !this.optional || isOptional ? orNull(schema) : schema, !isOptional];
+  /** An input, or a field of an input or an output. */
+  property(name: string, type: FeelType, usage: Usage | undefined, isMarkedOptional = false): Property {
+    const schema = withExamples(this.ofType(type, usage), usage);
+    const isOptional = isMarkedOptional || !!usage?.mayBeAbsent;
+    // A chain of values of one type must be able to end.
+    if (schema.$ref) return [name, orNull(schema), !isOptional && (!this.isInput || !!usage?.isRead)];
+    const isNullable = !this.isInput || isOptional || usage?.isTestedForNull;
+    return [name, isNullable ? orNull(schema) : schema, !isOptional];
   }
 
-  /** The strings that tests name, for one that may be any. */
-  withExamples(schema: JsonSchema, { named }: Variable): JsonSchema {
-    const examples = [...new Set(named.filter((value) => typeof value === "string"))];
-    return schema.type === "string" && !schema.enum && examples.length > 0
-      ? { ...schema, examples: examples.slice(0, MAX_EXAMPLES) }
-      : schema;
-  }
-
-  /** `variable` adds what the model's use of it shows. */
-  ofType(type: FeelType, variable?: Variable): JsonSchema {
-    if (type.kinds === ANY_KIND && type.constraints.length === 0) return variable ? this.ofUse(variable) : {};
+  /** `usage` adds what the model's use of the value shows. */
+  ofType(type: FeelType, usage?: Usage): JsonSchema {
+    if (type.kinds === ANY_KIND && type.constraints.length === 0) return usage ? this.ofUsage(usage) : {};
     if (type.kinds === kindBits.list) {
-      const items = this.ofType(type.item ?? anyType);
-      return { type: "array", ...(!isOpen(items) && { items: this.optional ? items : orNull(items) }) };
+      const items = this.ofType(type.item ?? anyType, usage?.item);
+      return { type: "array", ...(!isOpen(items) && { items: this.isInput ? items : orNull(items) }) };
     }
     const { fields } = type;
     if (!fields) {
-      if (variable?.allowed && type.constraints.length === 0)
-        return ofSet(valuesOfType(type).and(variable.allowed).and(NOT_NULL), variable.whole);
-      return type.kinds === kindBits.context && variable?.fields.size
-        ? this.ofUse(variable)
-        : ofScalarType(type, variable?.whole);
+      if (type.kinds === kindBits.context && usage?.fields.size) return this.ofUsage(usage);
+      return ofSet(
+        allowedBy(usage, valuesOfType(type)),
+        type.isWhole || usage?.isWhole,
+        type.constraints.at(-1)?.values,
+      );
     }
     // A type needs a name where it holds itself, or where writing it out each time would grow without bound.
-    const isRepeat = this.written.has(fields) && this.spelt > MAX_SPELT;
+    const isRepeat = this.written.has(fields) && this.inlineFields > MAX_INLINE_FIELDS;
     const isKnown = this.definitions.has(fields);
     if ((this.open.has(fields) || isRepeat) && !isKnown)
       this.definitions.set(fields, {
@@ -179,35 +190,29 @@ class Writer {
     if (isKnown || this.open.has(fields)) return reference();
     this.open.add(fields);
     this.written.add(fields);
-    this.spelt += fields.length;
-    const properties = fields.map(({ name, type: own }): Property => {
-      const schema = this.ofType(own, variable?.fields.get(name));
-      // A chain of values of one type must be able to end.
-      return schema.$ref
-        ? [name, orNull(schema), !this.optional]
-        : this.property(name, schema, variable?.fields.get(name));
-    });
+    this.inlineFields += fields.length;
+    const properties = fields.map(({ name, type: own, optional }) =>
+      this.property(name, own, usage?.fields.get(name), optional),
+    );
     this.open.delete(fields);
     if (!this.definitions.has(fields)) return objectOf(properties);
     this.definitions.get(fields)!.schema = objectOf(properties);
     return reference();
   }
 
-  private ofUse(variable: Variable): JsonSchema {
-    const { fields, likely, allowed, whole } = variable;
-    if (fields.size === 0)
-      return likely === 0
-        ? {}
-        : ofSet(
-            ValueSet.ofKinds(likely)
-              .and(allowed ?? NOT_NULL)
-              .and(NOT_NULL),
-            whole,
-          );
-    const object = objectOf(
-      [...fields].map(([name, field]) => this.property(name, this.ofType(field.type, field), field)),
-    );
-    return likely & kindBits.list ? { type: "array" } : object;
+  private ofUsage(usage: Usage): JsonSchema {
+    const { likelyKinds: kinds, fields, isWhole, needsTemporal } = usage;
+    if (kinds === kindBits.list) return this.ofType(listType(anyType), usage);
+    if (kinds === kindBits.context && fields.size > 0)
+      return objectOf([...fields].map(([name, field]) => this.property(name, anyType, field)));
+    if (needsTemporal && !(kinds & ~TEMPORAL_KINDS)) {
+      const name = nameOfKind(bitsOf(kinds)[0]);
+      return {
+        not: {},
+        description: `The model needs a ${name} here, and reads text as one only where the type ${name} is declared.`,
+      };
+    }
+    return kinds === 0 ? {} : ofSet(allowedBy(usage, ValueSet.ofKinds(kinds)), isWhole);
   }
 
   /** Of a value that any of the terms may give. `declared` are the types of the table columns that it comes from. */
@@ -229,6 +234,7 @@ class Writer {
       for (const [at, key] of keys.entries()) addTo(entries, key, parts[at]);
     };
     for (const term of all) {
+      if (term === terms.failed) continue;
       if (term.kind === "choice") for (const arm of term.arms) all.add(arm.term);
       else if (term.kind === "lookup") {
         const { table } = term;
@@ -254,10 +260,10 @@ class Writer {
         else values.push(terms.possible(term));
       } else {
         const possible = terms.possible(term);
-        if (possible.rest || depth > DEEPEST) return {};
+        if (possible.rest || depth > MAX_DEPTH) return {};
         if (possible.kinds & kindBits.list) items.push(terms.variable("parameter", "", anyType));
         kinds |= possible.kinds;
-        values.push(possible);
+        values.push(possible.withoutFailure);
       }
     }
     const single = from.flatMap(({ results: { outputs } }) => (outputs.shape ? [] : outputs.types));
@@ -301,17 +307,16 @@ export function schemasOf(model: CompiledModel, selection: Selection, withOthers
   const translation = translate(model);
   const { terms } = translation;
   return unmetered(() => {
-    const optional = testedForNull(
-      [...translation.reads.keys()].map((node) => translation.termOf(node)),
-      [],
-    );
-    const [inputs, outputs] = [new Writer(terms, optional), new Writer(terms)];
+    const usages = usageOf(nodesOf(request));
+    const [inputs, outputs] = [new Writer(terms, true), new Writer(terms, false)];
     const given = new Map(inputsOf(request).map((node) => [node.name, node]));
     const taken = [...given].map(([name, node]): Property => {
-      const variable = terms.variable("input", name, anyType);
-      const schema = described(inputs.withExamples(inputs.ofType(node.type, variable), variable), node);
-      const isOptional = optional.has(variable) || !!node.element.variable?.optional;
-      return [name, isOptional ? orNull(schema) : schema, !isOptional];
+      const usage = usages.get(node);
+      // Where a dialect takes an absent input for null, one test for null shows that it is meant to be left out.
+      const isOptional =
+        node.element.variable?.optional || (resolved.root.dialect.readsUndeclared && usage?.isTestedForNull);
+      const [, schema, isRequired] = inputs.property(name, node.type, usage, isOptional);
+      return [name, described(schema, node), isRequired];
     });
     const resultOf = (node: GraphNode): JsonSchema => {
       const type = node.type;

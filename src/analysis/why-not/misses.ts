@@ -8,7 +8,7 @@ import type { Assignment } from "../search/assignment.ts";
 import { valuesIn } from "../sets/classes.ts";
 import { distanceBetween, nearestTo } from "../sets/samples.ts";
 import { testsFor } from "../sets/tests.ts";
-import { NOT_NULL, type ValueSet } from "../sets/value-set.ts";
+import { FAILED, NOT_NULL, type ValueSet } from "../sets/value-set.ts";
 import { type Choice, type Condition, type Lookup, type Term, variablesIn } from "../terms/term.ts";
 import type { Terms } from "../terms/terms.ts";
 
@@ -16,6 +16,8 @@ export interface FailedCondition {
   /** The column, or what a condition tests. */
   name: string;
   value: HostValue;
+  /** Set where the value is null because of an error. */
+  hasFailed?: true;
   /** The tests that the value would have to pass. */
   needs: string;
   /** Where the value is decided upstream: the nearest ways to one that passes. */
@@ -42,7 +44,7 @@ export interface Way {
 }
 
 const UPSTREAM_WAYS = 2;
-const DEEPEST = 8;
+const MAX_DEPTH = 8;
 
 /** From 0 to 1: how much a value must change. */
 export function effortOf(from: Value, to: Value | undefined): number {
@@ -62,7 +64,7 @@ export class Misses {
 
   /** The ways for a term to come into a set, the nearest first, and how many there are. */
   waysTo(term: Term, wanted: ValueSet, most: number, depth = 0): { ways: Way[]; count: number } {
-    if (depth > DEEPEST) return { ways: [], count: 0 };
+    if (depth > MAX_DEPTH) return { ways: [], count: 0 };
     if (term.kind === "lookup") return this.throughTable(term, wanted, most, depth);
     const ways = term.kind === "choice" ? this.throughChoice(term, wanted, most, depth) : [];
     return { ways: ways.sort((a, b) => a.cost - b.cost).slice(0, most), count: ways.length };
@@ -78,8 +80,8 @@ export class Misses {
     needs: string,
     depth: number,
   ): { failed: FailedCondition; cost: number } {
-    const value = this.values.valueOf(term);
-    const failed: FailedCondition = { name, value: toHost(value, "auto"), needs };
+    const failed: FailedCondition = { name, value: this.values.hostValueOf(term), needs };
+    if (this.values.valueOf(term) === FAILED) failed.hasFailed = true;
     const { ways } = this.waysTo(term, set, UPSTREAM_WAYS, depth + 1);
     if (ways.length > 0) return { failed: { ...failed, upstream: ways.map(({ miss }) => miss) }, cost: ways[0].cost };
     if (term.kind !== "variable") {
@@ -98,18 +100,19 @@ export class Misses {
 
   private throughChoice({ subject, arms }: Choice, wanted: ValueSet, most: number, depth: number): Way[] {
     return arms.flatMap(({ set, term }): Way[] => {
-      const values = term === subject ? set.and(wanted) : set;
+      const values = term === subject ? set.and(wanted) : set.withoutFailure;
       if (!this.mayMeet(term, wanted) || values.isEmpty) return [];
       const isDone = term === subject || wanted.has(this.values.valueOf(term));
       const further = isDone ? [] : this.waysTo(term, wanted, most, depth).ways;
       const own: Condition = [subject, values];
       let steps: Way[] = [];
       if (!values.has(this.values.valueOf(subject))) {
-        const needs = testsFor(
+        const tests = testsFor(
           values.meets(NOT_NULL) ? values.and(NOT_NULL) : values,
           this.terms.possible(subject),
           subject.whole,
         );
+        const needs = tests === "-" ? "a value" : tests;
         // A term with no name is a part of the question, and only what lies behind it is of interest.
         if (subject.label === undefined) steps = this.waysTo(subject, values, most, depth + 1).ways;
         else {
@@ -151,7 +154,7 @@ export class Misses {
         const { name, column, isColumn } = subjects[at];
         const needs = oneLine(source.rules[rule].when[column].trim());
         const part = this.failure(conditionOf(rule, at), name, needs, depth);
-        const own = { name: subjects[column].name, value: toHost(this.values.valueOf(subjects[column].term), "auto") };
+        const own = { name: subjects[column].name, value: this.values.hostValueOf(subjects[column].term) };
         return isColumn ? part : { ...part, failed: { ...part.failed, ...own } };
       });
       const miss: Miss = {

@@ -2,40 +2,42 @@
 
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import type { CompiledModel } from "../../engine/index.ts";
-import type { Clock } from "../../feel/effects.ts";
+import type { TimeOptions } from "../../feel/effects.ts";
 import type { Inputs } from "../../feel/host/inputs.ts";
 import { checkInputs } from "../../feel/host/inputs.ts";
 import { isRecord } from "../../feel/host/json.ts";
-import { fromHost } from "../../feel/host/read.ts";
 import { type HostValue, setEntry, toHost } from "../../feel/host/write.ts";
 import { compare } from "../../feel/values/compare.ts";
-import { Fault } from "../../feel/values/fault.ts";
 import { Decimal128, isNumber } from "../../feel/values/number.ts";
-import { parseTemporal } from "../../feel/values/temporal-text.ts";
-import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { kindBit, type Value } from "../../feel/values/value.ts";
 import type { GraphNode } from "../../resolve/index.ts";
-import { entryOf, sameAnswer } from "../answers.ts";
+import { entryOf } from "../answers.ts";
 import { type BudgetOptions, budgeted, unmetered, withShare } from "../budget.ts";
 import { assignmentOf } from "../given.ts";
 import { type Given, probe } from "../probe.ts";
 import type { Assignment } from "../search/assignment.ts";
 import { Region } from "../search/region.ts";
+import { middleOf } from "../search/repair.ts";
 import { solve } from "../search/solve.ts";
-import { familyKey, hasOrder, NOT_NULL, TRUE, ValueSet } from "../sets/value-set.ts";
-import { BOOLEANS } from "../terms/operators.ts";
+import { familyKey, NOT_NULL, TRUE, ValueSet } from "../sets/value-set.ts";
 import { type Condition, pathOf, type Term, type Variable, variablesIn } from "../terms/term.ts";
-import { spellingOf, type Terms } from "../terms/terms.ts";
+import { canonicalText } from "../terms/terms.ts";
 import { type Translation, translate } from "../terms/translation.ts";
 import { effortOf, type Miss, Misses, type Way } from "./misses.ts";
+import { goalOf, isWanted, type Wanted, wantedOf } from "./wanted.ts";
 
-export interface WhyNotOptions extends BudgetOptions {
+export interface WhyNotOptions extends BudgetOptions, TimeOptions {
   /** A decision's name or id. It may be left out where the model has one final decision. */
   decision?: string;
   /** The wanted answer. It also counts where it is an entry of a context or an item of a list; an object names entries. */
-  value: unknown;
+  value?: unknown;
+  /** In place of `value`: unary tests on constants that the answer is to pass, such as `< 0` or `[1..5]`. */
+  tests?: string;
+  /** The path of the entry that `value` or `tests` is meant for, where the decision gives a context. */
+  entry?: readonly string[];
   /** What the agent decisions answered, by name. No agent is asked. */
   answers?: Inputs;
-  clock?: Clock;
+
   /** The most rules to explain; 5 by default. */
   maxRules?: number;
 }
@@ -49,8 +51,14 @@ export interface Suggestion {
 
 export interface WhyNot {
   decision: string;
+  /** The value, or with `isTest` the unary tests. */
   wanted: HostValue;
+  isTest?: true;
+  /** The entry that the tests are for. */
+  entry?: string[];
   actual: HostValue;
+  /** Where the decision fails on these inputs: the messages of its errors. */
+  errors?: string[];
   /** True where the answer is the wanted one already, false where no input can give it, and null otherwise. */
   reached: boolean | null;
   /** The rules that would give the value, the nearest first, and how many more there are. */
@@ -64,54 +72,6 @@ export interface WhyNot {
 const MAX_SINGLES = 30;
 const MAX_TIGHTENED = 4;
 const TIGHTENINGS = 12;
-const HOLDERS = ValueSet.ofKinds(kindBits.list | kindBits.context);
-
-function isWanted(answer: HostValue, wanted: HostValue): boolean {
-  if (sameAnswer(answer, wanted)) return true;
-  if (Array.isArray(answer)) return !Array.isArray(wanted) && answer.some((item) => isWanted(item, wanted));
-  if (!isRecord(answer)) return typeof answer === "string" && typeof wanted !== "object" && answer === String(wanted);
-  if (isRecord(wanted))
-    return Object.entries(wanted).every(([key, value]) => Object.hasOwn(answer, key) && isWanted(answer[key], value));
-  return wanted !== null && Object.values(answer).some((entry) => isWanted(entry, wanted));
-}
-
-/** A term that is true where another has the wanted value. */
-function goalOf(terms: Terms, term: Term, wanted: HostValue): Term {
-  const value = fromHost(wanted, "") as Value;
-  const key = `wanted ${spellingOf(value)}`;
-  const [yes, no] = [terms.constant(true), terms.constant(false)];
-  return terms.map(term, key, (leaf) => {
-    const keys = leaf.kind === "operation" ? leaf.operator.keys : undefined;
-    if (leaf.kind === "operation" && keys && wanted !== null) {
-      if (!isRecord(wanted))
-        return leaf.args.reduceRight<Term>(
-          (rest, entry) => terms.guarded([[goalOf(terms, entry, wanted), TRUE]], yes, rest),
-          no,
-        );
-      const goals = Object.entries(wanted).map(([name, each]) =>
-        keys.includes(name) ? goalOf(terms, leaf.args[keys.indexOf(name)], each) : no,
-      );
-      return terms.guarded(
-        goals.map((goal) => [goal, TRUE]),
-        yes,
-        no,
-      );
-    }
-    const apply = ([each]: readonly Value[]): boolean => isWanted(toHost(each, "auto"), wanted);
-    const among = terms.operation({ key, pure: true, apply, range: () => BOOLEANS }, [leaf]);
-    if (leaf.kind === "constant" || (typeof value === "object" && value !== null && !hasOrder(value))) return among;
-    const temporal = typeof value === "string" ? parseTemporal(value) : undefined;
-    const same = ValueSet.of([value, temporal ?? value, typeof wanted === "object" ? value : String(wanted)]);
-    return terms.choice(
-      leaf,
-      [
-        { set: same, term: yes },
-        { set: HOLDERS, term: among },
-      ],
-      no,
-    );
-  });
-}
 
 function withChange(holder: unknown, [name, ...rest]: string[], value: HostValue): Record<string, unknown> {
   const copy = { ...(isRecord(holder) ? holder : {}) } as Record<string, unknown>;
@@ -131,10 +91,21 @@ class Suggester {
   private readonly given: Given;
   private readonly now: Assignment;
   private readonly goal: Term;
-  private readonly wanted: HostValue;
+  private readonly wanted: Wanted;
+  /** Whether the decision fails as it is, so that an input which is null may have been absent or refused. */
+  private readonly fails: boolean;
   private readonly variables: Variable[];
 
-  constructor(translation: Translation, node: GraphNode, given: Given, now: Assignment, goal: Term, wanted: HostValue) {
+  constructor(
+    translation: Translation,
+    node: GraphNode,
+    given: Given,
+    now: Assignment,
+    goal: Term,
+    wanted: Wanted,
+    fails: boolean,
+  ) {
+    this.fails = fails;
     this.translation = translation;
     this.node = node;
     this.given = given;
@@ -155,9 +126,12 @@ class Suggester {
     const inputs = [...values.keys()].reduce((all, variable, at) => withChange(all, pathOf(variable), changes[at].to), {
       ...this.given.inputs,
     });
-    const result = toHost(probe(model, this.node, { ...this.given, inputs }, terms.now).value, "auto");
+    const { value, failed } = probe(model, this.node, { ...this.given, inputs }, terms);
+    const result = toHost(value, "auto");
     const cost = [...values].reduce((sum, [variable, to]) => sum + 1 + effortOf(this.now.valueOf(variable), to) / 2, 0);
-    return isWanted(result, this.wanted) ? { suggestion: { changes, inputs, result }, values, cost } : undefined;
+    return failed.length === 0 && isWanted(value, this.wanted)
+      ? { suggestion: { changes, inputs, result }, values, cost }
+      : undefined;
   }
 
   /** Changes only the `free` variables, keeps each of its kind, and never takes an input away. */
@@ -165,16 +139,19 @@ class Suggester {
     const { now } = this;
     const bounds = this.variables.map((variable): Condition => {
       const value = now.valueOf(variable);
-      if (!free.includes(variable) || variable.role !== "input") return [variable, ValueSet.of([value])];
+      if (!free.includes(variable) || variable.role !== "input" || variable.unlikely)
+        return [variable, ValueSet.of([value])];
       const kinds = value === null ? variable.likely : kindBit(value);
       const allowed = variable.allowed?.and(NOT_NULL) ?? NOT_NULL;
-      return [variable, (kinds ? allowed.and(ValueSet.ofKinds(kinds)) : allowed).or(ValueSet.of([value]))];
+      const others = kinds ? allowed.and(ValueSet.ofKinds(kinds)) : allowed;
+      return [variable, value === null && this.fails ? others : others.or(ValueSet.of([value]))];
     });
     const found = solve(new Region(this.translation.terms), [...bounds, ...conditions, [this.goal, TRUE]], {
       near: (variable) => (variable.fields.size > 0 && now.own(variable) === null ? undefined : now.own(variable)),
       accept: (assignment) => {
         const moved = this.variables.filter(
-          (each) => each.role === "input" && spellingOf(assignment.valueOf(each)) !== spellingOf(now.valueOf(each)),
+          (each) =>
+            each.role === "input" && canonicalText(assignment.valueOf(each)) !== canonicalText(now.valueOf(each)),
         );
         return this.confirm(new Map(moved.map((variable) => [variable, assignment.valueOf(variable)])));
       },
@@ -196,6 +173,7 @@ class Suggester {
     let best = start;
     for (const variable of start.values.keys()) {
       const from = this.now.valueOf(variable);
+      best = this.bisected(best, variable);
       for (let round = 0; round < TIGHTENINGS; round++) {
         const to = best.values.get(variable) ?? from;
         if (typeof from === "string" || !(Math.abs(compare(from, to)) > 0)) break;
@@ -219,6 +197,20 @@ class Suggester {
           break;
         best = next;
       }
+    }
+    return best;
+  }
+
+  /** Brings a number to the nearest whole one that serves, where no rule names the bound, as behind arithmetic. */
+  private bisected(start: Found, variable: Variable): Found {
+    let [best, failing] = [start, this.now.valueOf(variable)];
+    while (isNumber(failing) && isNumber(best.values.get(variable))) {
+      const [low, high] = [failing, best.values.get(variable)!].sort(compare);
+      const middle = middleOf(low, high, true);
+      if (middle === undefined) break;
+      const found = this.confirm(new Map(best.values).set(variable, middle));
+      if (found) best = found;
+      else failing = middle;
     }
     return best;
   }
@@ -255,17 +247,26 @@ export function explainMiss(model: CompiledModel, inputs: Inputs, options: WhyNo
       {},
       `the final ones are ${outputs.map(({ name }) => JSON.stringify(name)).join(", ")}`,
     );
-  const value = fromHost(options.value, "the wanted value");
-  if (value instanceof Fault) throw new RulingError("usage", value.message);
   const [{ node, name: decision }] = outputs;
-  const wanted = toHost(value, "auto");
-  const time = options.clock?.() ?? new Date();
+  const [wanted, shown] = wantedOf(options);
+  const moment = { now: options.clock?.() ?? new Date(), timeZone: options.timeZone };
   const given = { inputs: checkInputs(inputs), answers: options.answers };
-  const actual = toHost(probe(model, node, given, time).value, "auto");
-  const result: WhyNot = { decision, wanted, actual, reached: true, rules: [], omitted: 0 };
-  if (isWanted(actual, wanted)) return result;
+  const run = probe(model, node, given, moment);
+  const fails = run.failed.length > 0;
+  const errors = run.diagnostics.filter(({ severity, code }) => severity === "error" && code !== "failed-requirement");
+  const result: WhyNot = {
+    decision,
+    wanted: shown,
+    ...(options.tests !== undefined && { isTest: true, ...(options.entry?.length && { entry: [...options.entry] }) }),
+    actual: toHost(run.value, "auto"),
+    ...(fails && { errors: errors.map(({ message }) => message) }),
+    reached: true,
+    rules: [],
+    omitted: 0,
+  };
+  if (!fails && isWanted(run.value, wanted)) return result;
 
-  const translation = translate(model, time);
+  const translation = translate(model, { ...moment, isGiven: (name) => Object.hasOwn(given.inputs, name) });
   const { terms } = translation;
   const now = assignmentOf(translation, given);
   const term = translation.termOf(node);
@@ -273,18 +274,19 @@ export function explainMiss(model: CompiledModel, inputs: Inputs, options: WhyNo
   return budgeted(options, () => {
     const { ways = [], count = 0 } =
       withShare(0.5, () => new Misses(terms, now).waysTo(goal, TRUE, options.maxRules ?? 5)) ?? {};
-    const suggestion = new Suggester(translation, node, given, now, goal, wanted).best(ways);
+    const suggestion = new Suggester(translation, node, given, now, goal, wanted, fails).best(ways);
     const isImpossible =
       !suggestion &&
-      // A dialect that ends the evaluation gives null, whatever the logic says.
-      !(wanted === null && node.unit.dialect.quirksOf) &&
+      !translation.mixesDialects(node) &&
+      // To a caller a failure is null too, and any input that is left out may bring one.
+      !(wanted instanceof ValueSet && wanted.has(null)) &&
       withShare(1, () => solve(new Region(terms), [[goal, TRUE]], { accept: () => ({}) })) === "impossible";
     const texts =
-      isImpossible && typeof wanted === "string" ? unmetered(() => terms.possible(term).points()) : undefined;
+      isImpossible && typeof options.value === "string" ? unmetered(() => terms.possible(term).points()) : undefined;
     const hint =
       texts &&
       didYouMean(
-        wanted as string,
+        options.value as string,
         texts.filter((each) => typeof each === "string"),
       );
     return {

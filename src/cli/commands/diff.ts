@@ -3,6 +3,7 @@
 import { type Command, Option } from "commander";
 import type { BacktestSummary } from "../../batch/backtest.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { tableNamedAfterFile } from "../../formats/spreadsheet/origin.ts";
 import type { Model } from "../../index.ts";
 import { loadModelFile } from "../../node.ts";
 import type { ReadOptions } from "../../rows/source.ts";
@@ -88,10 +89,11 @@ async function run(oldPath: string, newPath: string, flags: Flags, command: Comm
   if (flags.chart) checkChartPath(flags.chart);
 
   const { backtestChart, diffModels, formatBacktest, formatDiff } = await import("../../analysis/index.ts");
-  const models: [Model, Model] = [
-    await loadModelFile(oldPath, modelOptions(flags)),
-    await loadModelFile(newPath, modelOptions(flags)),
-  ];
+  const old = await loadModelFile(oldPath, modelOptions(flags));
+  // A table that nothing names takes its file's name, and the two files' names seldom agree.
+  const { decisions } = old.definitions;
+  const tableName = tableNamedAfterFile(old.definitions) ?? (decisions.length === 1 ? decisions[0].name : undefined);
+  const models: [Model, Model] = [old, await loadModelFile(newPath, { ...modelOptions(flags), tableName })];
   const faults = models.flatMap(({ diagnostics }) => diagnostics.filter(({ severity }) => severity === "error"));
   const counts = hasData ? await backtest(models, flags) : undefined;
   const most = flags.all ? ALL : undefined;

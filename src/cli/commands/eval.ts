@@ -64,7 +64,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     exact: "auto",
   });
   const diagnostics = [...notRepeated(model.diagnostics, result.diagnostics), ...result.diagnostics];
-  const whyNot = question && asking?.answer(question, model, inputs, trace!, clock);
+  const whyNot = question && asking?.answer(question, model, inputs, trace!, { clock, timeZone });
   if (flags.json)
     printJson({ ...result, diagnostics, ...(flags.explain && { trace }), ...(whyNot && { whyNot: whyNot.result }) });
   else {

@@ -4,6 +4,8 @@ export const analysisCodes = {
   overlap: "Two rules match together under UNIQUE, or with different outputs under ANY.",
   unreachable: "A rule can never match, or other rules always go before it.",
   redundant: "Removing a rule would change no answer.",
+  "empty-result": "A rule's result cell is empty, so the rule gives null.",
+  "comma-in-number": "A cell such as `< 10,000` or `> 0,45`, which FEEL reads as two tests.",
   "unused-input": "No logic reads an input.",
   "unused-requirement": "A decision requires something that its logic never reads.",
   "unhandled-failure": "An agent decision can fail to null, and no rule handles that.",

@@ -31,6 +31,7 @@ export interface TestCase {
   /** The codes of the errors that the evaluation must report. */
   errors: string[];
   now?: Date;
+  timeZone?: string;
   /** What the agent answers in this case. */
   script?: ScriptLine[];
 }

@@ -20,6 +20,7 @@ const settings = {
   now: z.optional(
     z.iso.datetime({ offset: true, error: 'must be a time with an offset, such as "2026-03-31T09:00:00Z"' }),
   ),
+  timeZone: z.optional(text),
   tolerance: z.optional(z.number("must be a number")),
 };
 
@@ -135,7 +136,17 @@ export function readYamlFile(source: string, file: string): TestFile {
     model,
     cases: cases.map(
       (
-        { name, inputs, expect, service, agent, errors = [], now = shared.now, tolerance = shared.tolerance ?? 0 },
+        {
+          name,
+          inputs,
+          expect,
+          service,
+          agent,
+          errors = [],
+          now = shared.now,
+          timeZone = shared.timeZone,
+          tolerance = shared.tolerance ?? 0,
+        },
         index,
       ) => ({
         name: String(name ?? index + 1),
@@ -153,6 +164,7 @@ export function readYamlFile(source: string, file: string): TestFile {
         tolerance,
         errors,
         now: now === undefined ? undefined : new Date(now),
+        timeZone,
       }),
     ),
   };

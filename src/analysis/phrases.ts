@@ -10,19 +10,20 @@ export interface Where {
   test: string;
 }
 
-const WIDEST_VALUE = 200;
+const MAX_VALUE_WIDTH = 200;
 
 /** Of rules that are numbered from 1. */
 export const rulesInWords = (rules: readonly number[]): string =>
   `rule${rules.length === 1 ? "" : "s"} ${listed(rules)}`;
 
-export const brief = (value: HostValue, most = WIDEST_VALUE): string => cut(formatValue(value), most);
+export const brief = (value: HostValue, most = MAX_VALUE_WIDTH): string => cut(formatValue(value), most);
 
 export function whereInWords(where: readonly Where[]): string {
   const parts = where.map(({ name, test: whole }) => {
-    const test = cut(whole, WIDEST_VALUE);
+    const test = cut(whole, MAX_VALUE_WIDTH);
+    if (test === "failed") return `${name} fails`;
     const isSeveral = /,/.test(test.replace(/"(?:\\.|[^"\\])*"/g, ""));
-    if (/^(?:not\(|anything)/.test(test)) return `${name} is ${test.replace(/^not\(([^,]*)\)$/, "not $1")}`;
+    if (/^(?:not\(|anything|absent$)/.test(test)) return `${name} is ${test.replace(/^not\(([^,]*)\)$/, "not $1")}`;
     return isSeveral
       ? `${name} in (${test})`
       : /^[<>=!]/.test(test)

@@ -6,7 +6,7 @@ import type { Value } from "../../feel/values/value.ts";
 import { addTo } from "../groups.ts";
 import { valuesIn } from "../sets/classes.ts";
 import { sampleOf } from "../sets/samples.ts";
-import { ValueSet } from "../sets/value-set.ts";
+import { FAILURE, ValueSet } from "../sets/value-set.ts";
 import type { TableLogic } from "../terms/table-logic.ts";
 import { type Condition, coneOf, partsOf, type Term, type Variable } from "../terms/term.ts";
 import type { Terms } from "../terms/terms.ts";
@@ -67,7 +67,7 @@ function testsIn(cone: ReadonlySet<Term>, terms: Terms): Map<Variable, ValueSet[
   return tests;
 }
 
-export class Census {
+export class Enumeration {
   private readonly variables: readonly Variable[];
   private readonly classes: readonly (readonly ValueSet[])[];
   private readonly cases: Case[];
@@ -107,21 +107,26 @@ export class Census {
   }
 }
 
-/** The censuses of one set of terms: by the terms that were asked about, and by the classes that they count. */
-const censuses = new WeakMap<Terms, Map<string, Census | undefined>>();
+/** The enumerations of one set of terms: by the terms that were asked about, and by the classes that they count. */
+const enumerations = new WeakMap<Terms, Map<string, Enumeration | undefined>>();
 const keyOf = (roots: readonly Term[]): string => `${roots.map(({ id }) => id).sort()}`;
 
-export const hasCensus = (terms: Terms, roots: readonly Term[]): boolean => !!censuses.get(terms)?.get(keyOf(roots));
+export const isEnumerated = (terms: Terms, roots: readonly Term[]): boolean =>
+  !!enumerations.get(terms)?.get(keyOf(roots));
 
 /** Undefined where the combinations are too many, or a term computes with an input. */
-export function censusOf(terms: Terms, roots: readonly Term[]): Census | undefined {
-  const known = censuses.get(terms) ?? new Map<string, Census | undefined>();
-  censuses.set(terms, known);
+export function enumerate(terms: Terms, roots: readonly Term[]): Enumeration | undefined {
+  const known = enumerations.get(terms) ?? new Map<string, Enumeration | undefined>();
+  enumerations.set(terms, known);
   if (!known.has(keyOf(roots))) known.set(keyOf(roots), take(terms, roots, known));
   return known.get(keyOf(roots));
 }
 
-function take(terms: Terms, roots: readonly Term[], known: Map<string, Census | undefined>): Census | undefined {
+function take(
+  terms: Terms,
+  roots: readonly Term[],
+  known: Map<string, Enumeration | undefined>,
+): Enumeration | undefined {
   const cone = coneOf(roots);
   const tests = roots.some(({ kind }) => kind === "variable") ? undefined : testsIn(cone, terms);
   if (!tests) return undefined;
@@ -130,7 +135,7 @@ function take(terms: Terms, roots: readonly Term[], known: Map<string, Census | 
   let count = 1;
   for (const variable of variables) {
     let parts = [terms.possible(variable)];
-    for (const set of new Map(tests.get(variable)!.map((each) => [each.key, each])).values()) {
+    for (const set of new Map([FAILURE, ...tests.get(variable)!].map((each) => [each.key, each])).values()) {
       parts = parts.flatMap((part) => [part.and(set), part.minus(set)]).filter((part) => !part.isEmpty);
       if (parts.length > MAX_CLASSES) return undefined;
     }
@@ -139,7 +144,7 @@ function take(terms: Terms, roots: readonly Term[], known: Map<string, Census | 
     if (count > MAX_CASES || count * cone.size > MAX_VALUES) return undefined;
   }
   const key = JSON.stringify(variables.map(({ id }, at) => [id, classes[at].map((set) => set.key).sort()]));
-  if (!known.has(key)) known.set(key, new Census(terms, variables, classes));
+  if (!known.has(key)) known.set(key, new Enumeration(terms, variables, classes));
   return known.get(key);
 }
 
@@ -147,8 +152,8 @@ function take(terms: Terms, roots: readonly Term[], known: Map<string, Census | 
 export const askedOf = ({ sets, aliases }: Region): Term[] =>
   [...sets.keys()].filter((term) => term.kind !== "variable" && !aliases.has(term));
 
-/** As `Region.ground`, by a census of the terms that are asked about. */
-export function groundBy(census: Census, region: Region, next: Next): boolean {
+/** As `Region.ground`, by an enumeration of the terms that are asked about. */
+export function groundBy(enumeration: Enumeration, region: Region, next: Next): boolean {
   const asked = askedOf(region);
   const { nullable, sets } = region;
   const passes = (values: Assignment): boolean => {
@@ -157,7 +162,7 @@ export function groundBy(census: Census, region: Region, next: Next): boolean {
       (term) => sets.get(term)!.has(values.valueOf(term)) && !(nullable && failsIn(values, term, nullable)),
     );
   };
-  return census.each(region, passes, next);
+  return enumeration.each(region, passes, next);
 }
 
 /** Whether a term is null through a gap, an overlap or a fault, in it or upstream, that is not meant to be there. */
