@@ -1,4 +1,4 @@
-// Needs the conformance suite and the reported faults in ../shared, and is skipped without them.
+// Needs the conformance suite and the reported faults among the outside data, and is skipped without them.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -6,9 +6,9 @@ import { readTckFile } from "../src/formats/tests/tck.ts";
 import { parseXml } from "../src/formats/xml.ts";
 import { evaluateFeel } from "../src/index.ts";
 import { loadModelFile } from "../src/node.ts";
-import { hasShared, ruling, shared } from "./support.ts";
+import { hasData, ruling, shared } from "./support.ts";
 
-describe.skipIf(!hasShared)("with the shared test data", () => {
+describe.skipIf(!hasData("tck"))("with the conformance suite", () => {
   test.each(["UTC", "Pacific/Chatham"])(
     "every case of the conformance suite but Java's passes, in the zone %s",
     (TZ) => {
@@ -21,7 +21,7 @@ describe.skipIf(!hasShared)("with the shared test data", () => {
   );
 
   test("a traced evaluation equals an untraced one, and a null by error says why", async () => {
-    const files = readdirSync(shared("tck"), { recursive: true }).filter((file) => file.endsWith(".xml"));
+    const files = readdirSync(shared("tck"), { recursive: true }).filter((file) => /-test-\d+\.xml$/.test(file));
     const clock = () => new Date(0);
     const silent = [];
     for (const file of files) {
@@ -46,7 +46,7 @@ describe.skipIf(!hasShared)("with the shared test data", () => {
     expect(silent.filter((text) => !/null/.test(text))).toEqual([]);
   });
 
-  test("the faults reported against other engines are absent", () => {
+  test.skipIf(!hasData("feel-reports.jsonl"))("the faults reported against other engines are absent", () => {
     const reports = readFileSync(shared("feel-reports.jsonl"), "utf8")
       .trim()
       .split("\n")

@@ -1,15 +1,13 @@
 // What tests of every part need: the shared test data, scratch folders and the built command.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 
-export const root = resolve(import.meta.dirname, "..");
+export { hasData, hasShared, shared } from "./outside-data.js";
 
-/** Outside test data lies in a folder `shared` beside the project. Tests that need it skip where it is absent. */
-export const shared = (...path: string[]) => join(root, "../shared", ...path);
-export const hasShared = existsSync(shared("tck"));
+export const root = resolve(import.meta.dirname, "..");
 
 /** A folder that holds the given files and is removed when the test ends. */
 export function scratch(files: Record<string, string | Uint8Array> = {}) {

@@ -1,8 +1,9 @@
-// GoRules' own graphs and expression tests, which lie in ../shared/zen, and small graphs built from their parts.
+// GoRules' own graphs and expression tests, which are outside data, and small graphs built from their parts.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { shared } from "../../test/outside-data.js";
 
-export const folder = join(import.meta.dirname, "../../../shared/zen");
+export const folder = shared("zen");
 
 export const sharedGraphs = () =>
   readdirSync(join(folder, "graphs")).map((file) => {

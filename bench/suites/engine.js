@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { compileFeel, loadModel } from "../../dist/index.js";
+import { shared } from "../../test/outside-data.js";
 import { lend } from "../engine/lending.js";
 import { checked, LINEAR, printTable, race, ratio, runNode, seeded } from "../measure.js";
 import { column, list, report, show } from "../report.js";
@@ -14,7 +15,7 @@ const whole = (from, below) => from + Math.floor(random() * (below - from));
 const pick = (...values) => values[whole(0, values.length)];
 
 const results = [];
-const lending = join(root, "../shared/tck/compliance-level-3/0004-lending/0004-lending.dmn");
+const lending = shared("tck/compliance-level-3/0004-lending/0004-lending.dmn");
 if (existsSync(lending)) {
   const model = loadModel(readFileSync(lending));
   const applications = Array.from({ length: 256 }, () => ({
@@ -48,7 +49,7 @@ if (existsSync(lending)) {
       speed,
     },
   ]);
-} else console.log("\nThe lending model is left out: it needs the conformance suite in ../shared.");
+} else console.log("\nThe lending model is left out: it needs the conformance suite; see CONTRIBUTING.md.");
 
 const starts = [];
 for (const [model, inputs] of [

@@ -11,7 +11,7 @@ import { column, report, show } from "../report.js";
 import { compileZen, zenWays } from "../tables/zen.js";
 
 if (!existsSync(folder)) {
-  console.log("The suite `graphs` needs ../shared/zen, and is skipped.");
+  console.log("The suite `graphs` needs GoRules' graphs, and is skipped; see CONTRIBUTING.md.");
   process.exit();
 }
 

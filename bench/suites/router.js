@@ -1,15 +1,15 @@
 // The intent router: a trained one beside NLP.js on CLINC150, and the assistant's accuracy, start, growth and memory.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { StemmerEn } from "@nlpjs/lang-en-min";
 import { NeuralNetwork } from "@nlpjs/neural";
 import { createRouter, loadRouter, testRouter, trainRouter } from "../../dist/router.js";
+import { hasData, shared } from "../../test/outside-data.js";
 import { readRequests } from "../../training/router/requests.js";
 import { checked, figure, LINEAR, printTable, quick, race, ratio, runNode } from "../measure.js";
 import { column, list, report, show } from "../report.js";
 
 const results = [];
-const shared = new URL("../../../shared/router/", import.meta.url);
-const readRows = (name) => readFileSync(new URL(name, shared), "utf8").trim().split("\n").map(JSON.parse);
+const readRows = (name) => readFileSync(shared("router", name), "utf8").trim().split("\n").map(JSON.parse);
 const percentage = ({ count, of }) => `${((100 * count) / of).toFixed(1)}%`;
 const percent = (part) => `${percentage(part)} (${part.count} of ${part.of})`;
 const share = (rows, hit) => ({ count: rows.filter(hit).length, of: rows.length });
@@ -207,12 +207,11 @@ async function cost() {
 }
 
 await cost();
-const hasShared = existsSync(shared);
 accuracy({
   "held-out": readRequests("held-out"),
   hard: readRequests("hard"),
-  ...(hasShared && { development: readRows("assistant-dev.jsonl") }),
+  ...(hasData("router/assistant-dev.jsonl") && { development: readRows("assistant-dev.jsonl") }),
 });
-if (hasShared && !quick) await clinc();
-if (!hasShared) console.log("\nCLINC150 is skipped: there is no folder shared/router beside the project.");
+if (!hasData("router/clinc150")) console.log("\nCLINC150 is skipped: its files are missing; see CONTRIBUTING.md.");
+else if (!quick) await clinc();
 report(results);

@@ -186,7 +186,7 @@ test("the limit counts characters, as JSON Schema does", () => {
   expect(router.route({ text: "🐎".repeat(32_000) }).route).toBe("clarify");
 });
 
-describe.skipIf(!hasShared)("the contract in ../shared", () => {
+describe.skipIf(!hasShared)("the contract", () => {
   const contract = () => JSON.parse(readFileSync(shared("contracts/route.schema.json"), "utf8"));
 
   test("any text gets a valid decision, and the same one from another router", () => {

@@ -62,7 +62,7 @@ function expectTargets(requests: ReturnType<typeof readRequests>) {
 
 test("the targets hold on the held-out requests", () => expectTargets(readRequests("held-out")));
 
-describe.skipIf(!hasShared)("with ../shared", () => {
+describe.skipIf(!hasShared)("with the development set", () => {
   test("the targets hold on the development set", () => {
     const lines = readFileSync(shared("router/assistant-dev.jsonl"), "utf8").trim().split("\n");
     expectTargets(lines.map((line) => JSON.parse(line)));

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { type Example, loadRouter, testRouter, trainRouter } from "../../src/router/index.ts";
 import { readRecords } from "../../src/rows/records.ts";
-import { hasShared, root, shared } from "../support.ts";
+import { hasData, root, shared } from "../support.ts";
 
 const shop = (await readRecords(`${root}/examples/router/shop.csv`)).records as unknown as Example[];
 const router = trainRouter(shop, { fallback: "human" });
@@ -102,7 +102,7 @@ test("testRouter counts, and ranks mistakes by confidence", () => {
   expect(report.confusion).toContainEqual({ expected: "human", given: "parcel", count: 1 });
 });
 
-describe.skipIf(!hasShared)("CLINC150 in ../shared", () => {
+describe.skipIf(!hasData("router/clinc150"))("CLINC150", () => {
   test("92% in scope with 63% out-of-scope recall, on the half of its validation split that set no threshold", () => {
     const rows = (name: string): Example[] =>
       readFileSync(shared(`router/clinc150/${name}.jsonl`), "utf8")
