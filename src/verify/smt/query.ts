@@ -1,0 +1,145 @@
+// Hands a formula to Z3, and reads the values of a solution back.
+import type { Z3_ast, Z3_context, Z3_model, Z3_sort, Z3Core } from "z3-solver";
+import { type Classes, classesOf } from "./classes.ts";
+import { Rational } from "./rational.ts";
+import { factsOfRoundings, isRounding } from "./roundings.ts";
+import { StringPlaces } from "./strings.ts";
+import { coneOf, type Interval, type Sort, TRUE, type Term } from "./terms.ts";
+
+export type TermValue = boolean | string | Rational;
+
+export class Query {
+  readonly assertions: readonly Z3_ast[];
+  private readonly z3: Z3Core;
+  private readonly context: Z3_context;
+  private readonly isRelaxed: boolean;
+  private readonly strings: StringPlaces;
+  private readonly classes = new Map<Term, Classes>();
+  private readonly asts = new Map<Term, Z3_ast>();
+
+  /**
+   * `watched` are the terms whose values may be asked for. With `isRelaxed`, whole numbers may take any value, so that
+   * only the lack of a solution means anything.
+   */
+  constructor(z3: Z3Core, context: Z3_context, goal: Term, watched: readonly Term[], isRelaxed: boolean) {
+    this.z3 = z3;
+    this.context = context;
+    this.isRelaxed = isRelaxed;
+    const cone = coneOf([goal, ...watched]);
+    this.strings = new StringPlaces(cone);
+    const facts = [...cone.flatMap(({ facts = [] }) => facts), ...factsOfRoundings(cone.filter(isRounding))];
+    const whole = coneOf([goal, ...watched, ...facts]);
+
+    const uses = new Map<Term, Term[]>();
+    for (const term of whole)
+      for (const arg of term.args) if (arg.op === "variable" && !uses.get(arg)?.push(term)) uses.set(arg, [term]);
+    for (const [variable, tests] of uses) {
+      const classes = tests.every(({ op }) => op === "within") && classesOf(tests, (end) => this.placeOf(end));
+      if (!classes) continue;
+      this.classes.set(variable, classes);
+      for (const term of coneOf([...classes.bits, ...classes.tests.values()])) this.add(term);
+      for (const [test, condition] of classes.tests) this.asts.set(test, this.asts.get(condition)!);
+    }
+    for (const term of whole) this.add(term);
+    this.assertions = [goal, ...facts].map((term) => this.asts.get(term)!);
+  }
+
+  private placeOf(constant: Term): Rational {
+    return constant.number ?? this.strings.placeOf(constant);
+  }
+
+  private sortOf(sort: Sort): Z3_sort {
+    const { z3, context } = this;
+    if (sort === "bool") return z3.mk_bool_sort(context);
+    return sort === "int" && !this.isRelaxed ? z3.mk_int_sort(context) : z3.mk_real_sort(context);
+  }
+
+  /** Z3 would convert between whole and real numbers on its own, and may then cut a fraction off. */
+  private as(sort: Sort, term: Term): Z3_ast {
+    const ast = this.asts.get(term)!;
+    return term.sort === "int" && sort !== "int" && !this.isRelaxed ? this.z3.mk_int2real(this.context, ast) : ast;
+  }
+
+  private alike(a: Term, b: Term): [Z3_ast, Z3_ast] {
+    const sort = a.sort === b.sort ? a.sort : "real";
+    return [this.as(sort, a), this.as(sort, b)];
+  }
+
+  private add(term: Term): void {
+    if (this.asts.has(term)) return;
+    const ast = this.astOf(term);
+    if (!ast) throw new Error(`the solver refused a term: ${term.op}`);
+    this.asts.set(term, ast);
+  }
+
+  private astOf(term: Term): Z3_ast {
+    const { z3, context: c } = this;
+    const { op, sort, args } = term;
+    const operands = (): Z3_ast[] => args.map((arg) => this.as(sort, arg));
+    switch (op) {
+      case "constant":
+        if (sort === "bool") return term === TRUE ? z3.mk_true(c) : z3.mk_false(c);
+        return z3.mk_numeral(c, String(this.placeOf(term)), this.sortOf(sort));
+      case "variable":
+      case "round":
+      case "decimal128":
+        return z3.mk_const(c, z3.mk_string_symbol(c, `v${term.id}`), this.sortOf(sort));
+      case "apply": {
+        const domain = args.map((arg) => this.sortOf(arg.sort === "bool" ? "bool" : "real"));
+        const declared = z3.mk_func_decl(c, z3.mk_string_symbol(c, term.name!), domain, this.sortOf(sort));
+        return z3.mk_app(
+          c,
+          declared,
+          args.map((arg) => this.as("real", arg)),
+        );
+      }
+      case "not":
+        return z3.mk_not(c, operands()[0]);
+      case "and":
+        return z3.mk_and(c, operands());
+      case "or":
+        return z3.mk_or(c, operands());
+      case "ite":
+        return z3.mk_ite(c, ...(operands() as [Z3_ast, Z3_ast, Z3_ast]));
+      case "=":
+        return z3.mk_eq(c, ...this.alike(args[0], args[1]));
+      case "<=":
+        return z3.mk_le(c, ...this.alike(args[0], args[1]));
+      case "within":
+        return z3.mk_or(
+          c,
+          term.intervals!.map((interval) => this.inInterval(args[0], interval)),
+        );
+      case "+":
+        return z3.mk_add(c, operands());
+      case "*":
+        return z3.mk_mul(c, operands());
+      case "/":
+        return z3.mk_div(c, ...(operands() as [Z3_ast, Z3_ast]));
+    }
+  }
+
+  private inInterval(term: Term, { from, to, excludesFrom, excludesTo }: Interval): Z3_ast {
+    const { z3, context: c } = this;
+    const ends: Z3_ast[] = [];
+    if (from) ends.push((excludesFrom ? z3.mk_gt : z3.mk_ge)(c, ...this.alike(term, from)));
+    if (to) ends.push((excludesTo ? z3.mk_lt : z3.mk_le)(c, ...this.alike(term, to)));
+    return z3.mk_and(c, ends);
+  }
+
+  valueIn(model: Z3_model, term: Term): TermValue {
+    const { z3, context: c } = this;
+    if (term.op === "constant") return term.number ?? term.name ?? term === TRUE;
+    const classes = this.classes.get(term);
+    let number: Rational;
+    if (classes) number = classes.members[classes.bits.reduce((at, bit) => 2 * at + Number(this.valueIn(model, bit)), 0)];
+    else {
+      const ast = z3.model_eval(c, model, this.asts.get(term)!, true)!;
+      if (term.sort === "bool") return z3.get_bool_value(c, ast) === 1;
+      const fraction = z3.is_algebraic_number(c, ast) ? z3.get_algebraic_number_lower(c, ast, 40) : ast;
+      const [numerator, denominator = "1"] = z3.get_numeral_string(c, fraction).split("/");
+      number = new Rational(BigInt(numerator), BigInt(denominator));
+    }
+    return term.sort === "string" ? this.strings.stringAt(number) : number;
+  }
+}

@@ -1,0 +1,77 @@
+// Runs Z3: loaded on first use, one proof at a time, and never for long past its time.
+import { Query, type TermValue } from "./query.ts";
+import { FALSE, forgetTerms, type Term } from "./terms.ts";
+
+export type Solution = ReadonlyMap<Term, TermValue>;
+export type Answer = Solution | "none" | "unknown";
+
+/** Z3 looks at the clock only now and then. This long after its time, its thread is ended. */
+const GRACE_MILLISECONDS = 2000;
+
+const load = async () => {
+  const { init, killThreads } = await import("z3-solver");
+  const { Z3, em } = await init();
+  return { z3: Z3, stop: () => killThreads(em) };
+};
+
+let loaded: ReturnType<typeof load> | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Z3 takes one call at a time, and the terms of a proof share one table, so proofs wait their turn. */
+export function withSolver<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = queue.then(work).finally(forgetTerms);
+  queue = result.catch(() => undefined);
+  return result;
+}
+
+export interface SolveOptions {
+  milliseconds: number;
+  /** The terms whose values the solution gives. */
+  watched?: readonly Term[];
+  isRelaxed?: boolean;
+}
+
+export async function solve(goal: Term, { milliseconds, watched = [], isRelaxed = false }: SolveOptions): Promise<Answer> {
+  if (goal === FALSE) return "none";
+  if (milliseconds < 1) return "unknown";
+  loaded ??= load();
+  const { z3, stop } = await loaded;
+  const config = z3.mk_config();
+  const context = z3.mk_context(config);
+  z3.del_config(config);
+  let stopped: Promise<unknown> | undefined;
+  let watchdog: ReturnType<typeof setTimeout> | undefined;
+  try {
+    const query = new Query(z3, context, goal, watched, isRelaxed);
+    const solver = isRelaxed ? z3.mk_solver(context) : z3.mk_simple_solver(context);
+    z3.solver_inc_ref(context, solver);
+    const parameters = z3.mk_params(context);
+    z3.params_inc_ref(context, parameters);
+    z3.params_set_uint(context, parameters, z3.mk_string_symbol(context, "timeout"), Math.ceil(milliseconds));
+    z3.solver_set_params(context, solver, parameters);
+    for (const assertion of query.assertions) z3.solver_assert(context, solver, assertion);
+    watchdog = setTimeout(() => {
+      stopped = stop();
+    }, milliseconds + GRACE_MILLISECONDS);
+    // The check is rejected where its thread was ended or ran out of memory. Z3's state is then of no further use.
+    const status = await z3.solver_check(context, solver).catch(() => {
+      stopped ??= stop();
+    });
+    if (stopped) return "unknown";
+    let answer: Answer = status === -1 ? "none" : "unknown";
+    if (status === 1) {
+      const model = z3.solver_get_model(context, solver);
+      z3.model_inc_ref(context, model);
+      answer = new Map(watched.map((term) => [term, query.valueIn(model, term)]));
+      z3.model_dec_ref(context, model);
+    }
+    z3.params_dec_ref(context, parameters);
+    z3.solver_dec_ref(context, solver);
+    return answer;
+  } finally {
+    clearTimeout(watchdog);
+    if (stopped) loaded = undefined;
+    else z3.del_context(context);
+    await stopped;
+  }
+}
