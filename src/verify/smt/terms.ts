@@ -1,4 +1,5 @@
 // The formulas that the solver is asked about. Equal terms are one object, and what is constant is folded at once.
+import { spend } from "../../feel/limits.ts";
 import type { FeelNumber, Rounding } from "../../feel/values/number.ts";
 import { Rational } from "./rational.ts";
 
@@ -48,6 +49,7 @@ export interface Term {
   choices?: number;
 }
 
+const TERM_STEPS = 1000;
 const interned = new Map<string, Term>();
 let lastId = 0;
 
@@ -55,6 +57,7 @@ function make(op: Term["op"], sort: Sort, args: readonly Term[], detail = "", mo
   const key = `${op} ${sort} ${args.map(({ id }) => id)} ${detail}`;
   let term = interned.get(key);
   if (!term) {
+    spend(TERM_STEPS);
     term = { id: ++lastId, op, sort, args, ...more };
     interned.set(key, term);
   }
@@ -131,7 +134,7 @@ export function equals(a: Term, b: Term): Term {
 export function atMost(a: Term, b: Term): Term {
   if (a === b) return TRUE;
   if (a.number && b.number) return truth(a.number.compare(b.number) <= 0);
-  // A quotient against a constant is linear once it is multiplied out. Its value for a divisor of zero is never used.
+  // A quotient against a constant is linear once it is multiplied out.
   if (a.op === "/" && b.number) return bySign(a.args[1], a.args[0], times(a.args[1], b));
   if (b.op === "/" && a.number) return bySign(b.args[1], times(b.args[1], a), b.args[0]);
   if (a.op === "variable" && b.op === "constant") return within(a, [{ to: b }]);
@@ -186,7 +189,7 @@ export function times(a: Term, b: Term): Term {
   return spread(chosen);
 }
 
-/** The caller sees to it that the result is not used where the divisor is zero. */
+/** Where the divisor is zero the result is some number, which the caller must not use. */
 export function over(dividend: Term, divisor: Term): Term {
   const inverse = ({ op, args, number }: Term): Term | undefined => {
     if (number) return numeral(number.numerator === 0n ? number : number.inverse());
@@ -195,7 +198,18 @@ export function over(dividend: Term, divisor: Term): Term {
     return then && otherwise && ite(args[0], then, otherwise);
   };
   const factor = inverse(divisor);
-  return factor ? times(dividend, factor) : make("/", "real", [dividend, divisor]);
+  return factor
+    ? times(dividend, factor)
+    : make("/", "real", [dividend, ite(equals(divisor, numeral(0)), numeral(1), divisor)]);
+}
+
+/** The quotient of two whole numbers, rounded down. */
+export function wholeQuotient(dividend: Term, divisor: number): Term {
+  if (dividend.number) return rounded(over(dividend, numeral(divisor)), "floor");
+  const quotient = make("variable", "int", [], `${dividend.id}/${divisor}`);
+  const product = times(numeral(divisor), quotient);
+  quotient.facts ??= [atMost(product, dividend), atMost(dividend, plus(product, numeral(divisor - 1)))];
+  return quotient;
 }
 
 export function rounded(term: Term, mode: Rounding): Term {

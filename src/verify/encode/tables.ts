@@ -1,0 +1,230 @@
+// Decision tables under every hit policy. A large table is first cut into groups of rules that give the same results.
+import { compareRanks, OTHER_CLASS, type Spans } from "../../engine/index.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { Ranking } from "../../feel/values/ranking.ts";
+import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
+import type { Aggregation } from "../../model/index.ts";
+import { type Expr, rankingOf, type Table, type UnaryTests } from "../../resolve/index.ts";
+import type { Term } from "../smt/terms.ts";
+import * as t from "../smt/terms.ts";
+import { Lookup } from "./cells.ts";
+import { equality } from "./comparisons.ts";
+import type { Encoding, Outcome } from "./encoding.ts";
+import { aggregate, hasItems } from "./lists.ts";
+import { apply } from "./operation.ts";
+import { choose, constant, contextOf, either, type Item, is, kindsOf, listOf, NULL, type Symbolic, where } from "./symbolic.ts";
+import { checked } from "./types.ts";
+
+/** Encodes the formulas in a table. */
+export interface Formulas {
+  value(expr: Expr): Symbolic;
+  cell(tests: UnaryTests, value: Symbolic): Symbolic;
+}
+
+const MAX_UNGROUPED_RULES = 48;
+const BROKEN_POLICY = new Fault("hit-policy", "the rules that match break the hit policy");
+const UNTESTABLE = new Fault("type-mismatch", "no test of the column can be compared with its value");
+
+function cached<Key, Item>(known: Map<Key, Item>, key: Key, make: () => Item): Item {
+  if (!known.has(key)) known.set(key, make());
+  return known.get(key)!;
+}
+
+const isRanked = ({ hitPolicy }: Table): boolean => hitPolicy === "PRIORITY" || hitPolicy === "OUTPUT ORDER";
+
+export function isEncoded(table: Table): boolean {
+  const { quirks, outputs, aggregation } = table;
+  if (quirks && (isRanked(table) || (aggregation && outputs.length > 1))) return false;
+  return !isRanked(table) || outputs.every((column) => column.formulas.size === 0 || rankingOf(column).length === 0);
+}
+
+export class TableEncoder {
+  private readonly encoding: Encoding;
+  private readonly table: Table;
+  private readonly formulas: Formulas;
+  private readonly values: readonly Symbolic[];
+  private readonly lookups: readonly Lookup[];
+  private readonly cells = new Map<string, Term>();
+  private readonly outcomes = new Map<unknown, Outcome>();
+
+  constructor(encoding: Encoding, table: Table, formulas: Formulas) {
+    this.encoding = encoding;
+    this.table = table;
+    this.formulas = formulas;
+    this.values = table.inputs.map(({ value, check }) => checked(encoding, formulas.value(value), check, true));
+    this.lookups = table.inputs.map((column, at) => {
+      const lookup = new Lookup(encoding, column.cells, this.values[at]);
+      if (column.formulas.size === 0 && lookup.classes.axes.length > 0)
+        encoding.report(UNTESTABLE, lookup.isIn([OTHER_CLASS, OTHER_CLASS + 1]));
+      return lookup;
+    });
+  }
+
+  result(): Symbolic {
+    const { encoding, table } = this;
+    const rules = [...table.source.rules.keys()];
+    if (rules.length <= MAX_UNGROUPED_RULES || table.inputs.length === 0) return this.resultAmong(rules, -1);
+    const counts = this.lookups.map(({ classes }) => classes.count);
+    const column = counts.indexOf(Math.max(...counts));
+    return choose(
+      this.groupsBy(column).map((group) => {
+        const when = this.lookups[column].isIn(group.spans);
+        return [when, encoding.under(when, () => this.resultAmong(group.rules, column))];
+      }),
+    );
+  }
+
+  /** The classes of one column, grouped where the rules that they leave differ in that column alone. */
+  private groupsBy(column: number): { spans: Spans; rules: number[] }[] {
+    const { inputs, outputs, quirks } = this.table;
+    const { cells, cellOfRule, formulas } = inputs[column];
+    const { classes } = this.lookups[column];
+    const spansOfCell = cells.map((cell) => classes.spansOf(cell));
+    const left = Array.from({ length: classes.count }, (): number[] => []);
+    const others = [...inputs.filter((_, at) => at !== column), ...outputs];
+    const shapes = new Map<string, number>();
+    const shapeOfRule = Array.from(cellOfRule, (cell, rule) => {
+      const spans = spansOfCell[cell];
+      for (let at = 0; at < spans.length; at += 2) for (let each = spans[at]; each < spans[at + 1]; each++) left[each].push(rule);
+      const isOwn = formulas.has(cell) || quirks?.reshape?.(rule) || quirks?.ignores?.(rule);
+      return cached(shapes, isOwn ? `#${rule}` : String(others.map((other) => other.cellOfRule[rule])), () => shapes.size);
+    });
+    const groups = new Map<string, { spans: Spans; rules: number[] }>();
+    for (const [at, rules] of left.entries()) {
+      const { spans } = cached(groups, String(rules.map((rule) => shapeOfRule[rule])), () => ({ spans: [], rules }));
+      if (spans.at(-1) === at) spans[spans.length - 1]++;
+      else spans.push(at, at + 1);
+    }
+    return [...groups.values()];
+  }
+
+  /** A formula is encoded once, and its errors count wherever the condition holds. */
+  private formula(key: unknown, when: Term, encode: () => Symbolic): Symbolic {
+    if (when === t.FALSE) return NULL;
+    const outcome = cached(this.outcomes, key, () => this.encoding.capture(encode));
+    this.encoding.raise(outcome, when);
+    return outcome.value;
+  }
+
+  /** The constant cells of the column `settled` are known to pass. The other cells are tested only where `isTried`. */
+  private matches(rule: number, settled: number, isTried: Term): Term {
+    const { inputs } = this.table;
+    const passed = inputs.map(({ cells, cellOfRule }, column) => {
+      const cell = cellOfRule[rule];
+      if (column === settled) return t.TRUE;
+      return cached(this.cells, `${column} ${cell}`, () => this.lookups[column].passes(cells[cell]));
+    });
+    let match = t.all(passed);
+    for (const [column, { formulas, cellOfRule }] of inputs.entries()) {
+      const tests = formulas.get(cellOfRule[rule]);
+      const encode = (): Symbolic => this.formulas.cell(tests!, this.values[column]);
+      if (tests) match = t.and(match, is(this.formula(tests, t.and(isTried, match), encode), true));
+    }
+    return match;
+  }
+
+  private rowOf(values: readonly Symbolic[]): Symbolic {
+    const { outputs } = this.table;
+    return outputs.length === 1 ? values[0] : contextOf(outputs.map(({ name }, at) => [name, values[at]]));
+  }
+
+  private outputOf(rule: number, column: number, when: Term): Symbolic {
+    const { cells, cellOfRule, formulas } = this.table.outputs[column];
+    const expr = formulas.get(cellOfRule[rule]);
+    return expr ? this.formula(expr, when, () => this.formulas.value(expr)) : constant(cells[cellOfRule[rule]]!);
+  }
+
+  private quirk(run: (value: Value) => Value | Fault, value: Symbolic): Symbolic {
+    return apply(this.encoding, { name: "a quirk of the dialect", key: run, kinds: ANY_KIND, run }, [value]);
+  }
+
+  private resultOf(rule: number, when: Term): Symbolic {
+    const { outputs, quirks } = this.table;
+    const reshape = quirks?.reshape?.(rule);
+    return this.formula(reshape ? rule : String(outputs.map(({ cellOfRule }) => cellOfRule[rule])), when, () => {
+      const row = this.rowOf(outputs.map((_, column) => this.outputOf(rule, column, t.TRUE)));
+      return reshape ? this.quirk(reshape, row) : row;
+    });
+  }
+
+  private resultWithNoHit(): Symbolic {
+    const { outputs, hitPolicy, aggregation, quirks } = this.table;
+    const nothing = aggregation === "COUNT" ? 0 : hitPolicy === "COLLECT" && !aggregation ? [] : null;
+    const standard = outputs.some(({ defaultValue }) => defaultValue)
+      ? this.rowOf(outputs.map(({ defaultValue }) => (defaultValue ? this.formulas.value(defaultValue) : NULL)))
+      : constant(nothing);
+    return quirks ? this.quirk(quirks.onNoHit, standard) : standard;
+  }
+
+  private ranked(hits: readonly Hit[]): Hit[] {
+    const { outputs } = this.table;
+    const rankings = outputs.map((column) => new Ranking(rankingOf(column)));
+    const rankOf = (rule: number): number[] =>
+      outputs.map(({ cells, cellOfRule }, at) => rankings[at].placeOf(cells[cellOfRule[rule]] ?? null));
+    return hits.toSorted((a, b) => compareRanks(rankOf(a.rule), rankOf(b.rule)));
+  }
+
+  private resultAmong(rules: readonly number[], settled: number): Symbolic {
+    const { table } = this;
+    const { hitPolicy, quirks } = table;
+    const hits: Hit[] = [];
+    let isOpen = t.TRUE;
+    for (const rule of rules) {
+      const isTried = hitPolicy === "FIRST" ? isOpen : t.TRUE;
+      const match = this.matches(rule, settled, isTried);
+      const when = t.and(isTried, match);
+      if (when !== t.FALSE && !quirks?.ignores?.(rule)) hits.push({ rule, when });
+      isOpen = t.and(isOpen, t.not(match));
+    }
+    const isMissed = t.not(t.any(hits.map(({ when }) => when)));
+    const missed = this.formula("no hit", isMissed, () => this.resultWithNoHit());
+    return hits.length === 0 ? missed : either(isMissed, missed, this.resultOfHits(isRanked(table) ? this.ranked(hits) : hits));
+  }
+
+  /** The dialects count rules as the standard does, and differ from it only in refusing a total that is no number. */
+  private total(aggregation: Aggregation, items: readonly Item[]): Symbolic {
+    const total = aggregate(this.encoding, aggregation, items);
+    if (this.table.quirks?.onHits)
+      this.encoding.mayFail(t.and(hasItems(items), where(total, (form) => kindsOf(form) !== kindBits.number)));
+    return total;
+  }
+
+  /** It means nothing where no rule matches. */
+  private resultOfHits(hits: readonly Hit[]): Symbolic {
+    const { encoding, table } = this;
+    const { hitPolicy, aggregation, outputs } = table;
+    if (aggregation && outputs.length > 1) {
+      const totalOf = (column: number): Symbolic =>
+        aggregate(
+          encoding,
+          aggregation,
+          hits.map(({ rule, when }) => ({ when, value: this.outputOf(rule, column, when) })),
+        );
+      return this.rowOf(outputs.map((_, column) => totalOf(column)));
+    }
+    const items: Item[] = hits.map(({ rule, when }) => ({ when, value: this.resultOf(rule, when) }));
+    if (aggregation) return this.total(aggregation, items);
+    if (hitPolicy === "COLLECT" || hitPolicy.endsWith("ORDER")) return listOf(items);
+    if (hitPolicy === "FIRST") return choose(items.map(({ when, value }) => [when, value]));
+
+    let isTaken = t.FALSE;
+    const repeats: Item[] = [];
+    const first = choose(
+      items.map(({ when, value }) => {
+        const isFirst = t.and(when, t.not(isTaken));
+        repeats.push({ when: t.and(when, isTaken), value });
+        isTaken = t.or(isTaken, when);
+        return [isFirst, value];
+      }),
+    );
+    if (hitPolicy === "UNIQUE") encoding.report(BROKEN_POLICY, hasItems(repeats));
+    for (const { when, value } of hitPolicy === "ANY" ? repeats : [])
+      encoding.report(BROKEN_POLICY, t.and(when, t.not(is(equality(encoding, value, first), true))));
+    return first;
+  }
+}
+
+interface Hit {
+  readonly rule: number;
+  readonly when: Term;
+}

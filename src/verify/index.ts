@@ -1,0 +1,97 @@
+// The `ruling/verify` entry: proves or refutes properties of a model with Z3, which is loaded on first use.
+import { RulingError } from "../diagnostics/index.ts";
+import { CompiledModel } from "../engine/index.ts";
+import { type LoadOptions, loadModel, type Model, type ModelSource } from "../index.ts";
+import { type Extreme, findExtreme } from "./extremes.ts";
+import { FormulaReader } from "./formula.ts";
+import type { Question } from "./problem.ts";
+import { claimOf, settle, type Verdict, verifyNoFailure } from "./properties.ts";
+import { Deadline } from "./search.ts";
+import { withSolver } from "./smt/solver.ts";
+
+export type { Extreme } from "./extremes.ts";
+export type { Verdict } from "./properties.ts";
+export { formatVerification } from "./report.ts";
+
+type OneOrMore = string | readonly string[];
+
+export interface VerifyOptions extends LoadOptions {
+  /** FEEL conditions. Inputs that do not meet them all are left out. */
+  assume?: OneOrMore;
+  /** The model that `old` stands for. */
+  against?: Model | ModelSource;
+  /** Decisions, or any FEEL that gives a number, whose highest or lowest value is wanted. */
+  highest?: OneOrMore;
+  lowest?: OneOrMore;
+  /** Decisions, or fields of them, whose largest rise over the old model is wanted, as an amount and in percent. */
+  largestRise?: OneOrMore;
+  /** The seconds that each property or extreme may take. */
+  timeout?: number;
+}
+
+export interface Verification {
+  properties: Verdict[];
+  /** Only where some were asked for. */
+  extremes?: Extreme[];
+}
+
+export const DEFAULT_TIMEOUT = 10;
+const MAX_TIMEOUT = 86_400;
+
+const listOf = (texts: OneOrMore | undefined): string[] => [texts ?? []].flat();
+
+/**
+ * With no property and no extreme, it checks the model's own properties, and that no decision can fail. It throws a
+ * `RulingError` for a property that is no FEEL, or names what the model does not have.
+ */
+export async function verifyModel(
+  source: Model | ModelSource,
+  properties: OneOrMore = [],
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const { against, timeout = DEFAULT_TIMEOUT } = options;
+  if (!(timeout > 0 && timeout <= MAX_TIMEOUT))
+    throw new RulingError("usage", `the timeout must be a number of seconds up to ${MAX_TIMEOUT}, but is ${timeout}`);
+  const compiled = (each: Model | ModelSource): CompiledModel =>
+    each instanceof CompiledModel ? each : (loadModel(each as ModelSource, options) as CompiledModel);
+  const models = { model: compiled(source), old: against === undefined ? undefined : compiled(against) };
+  const reader = new FormulaReader(models);
+  const assumptions = listOf(options.assume).map((text) => reader.read(text));
+
+  const wanted = (kind: Extreme["kind"], of: string, text: string, ...premises: string[]) => ({
+    kind,
+    of,
+    formula: reader.read(text),
+    premises: premises.map((premise) => reader.read(premise)),
+  });
+  const quantities = [
+    ...listOf(options.highest).map((of) => wanted("highest", of, of)),
+    ...listOf(options.lowest).map((of) => wanted("lowest", of, of)),
+    ...listOf(options.largestRise).flatMap((of) => [
+      wanted("largest rise", of, `${reader.readPath(of)} - old.${of}`),
+      wanted("largest rise in percent", of, `100 * (${of} - old.${of}) / old.${of}`, `old.${of} > 0`),
+    ]),
+  ];
+  const isDefault = listOf(properties).length + quantities.length === 0;
+  const texts = isDefault ? ownProperties(models.model) : listOf(properties);
+  const base: Question = { ...models, assumptions, formulas: [], clock: new Date() };
+  const claims = texts.map((text) => {
+    const formula = reader.read(text, true);
+    const question = { ...base, formulas: [formula] };
+    return { text, question, claim: claimOf(question, formula) };
+  });
+
+  const verdicts: Verdict[] = [];
+  for (const { text, question, claim } of claims)
+    verdicts.push({ property: text, ...(await withSolver(() => settle(question, claim, new Deadline(timeout)))) });
+  if (isDefault) verdicts.push(await withSolver(() => verifyNoFailure(base, new Deadline(timeout))));
+  const extremes: Extreme[] = [];
+  for (const { kind, of, formula, premises } of quantities) {
+    const question = { ...base, assumptions: [...assumptions, ...premises], formulas: [formula] };
+    const goal = { sign: kind === "lowest" ? -1 : 1, places: kind === "largest rise in percent" ? 2 : 4 } as const;
+    extremes.push({ kind, of, ...(await withSolver(() => findExtreme(question, formula, goal, new Deadline(timeout)))) });
+  }
+  return { properties: verdicts, ...(quantities.length > 0 && { extremes }) };
+}
+
+const ownProperties = ({ definitions }: Model): string[] => definitions.properties?.map(({ text }) => text) ?? [];

@@ -1,0 +1,45 @@
+// Verdicts and extremes as text for a person.
+import { indented } from "../analysis/words.ts";
+import { oneLine } from "../diagnostics/index.ts";
+import { formatValue } from "../engine/index.ts";
+import { stringifyJson } from "../feel/host/json.ts";
+import type { Extreme } from "./extremes.ts";
+import type { Verdict, Witness } from "./properties.ts";
+
+const labelled = (label: string, value: object | string | undefined): string[] =>
+  value === undefined ? [] : [`${label}: ${typeof value === "string" ? value : stringifyJson(value)}`];
+
+const witnessLines = ({ example, answers, clock }: Witness): string[] => [
+  ...labelled("example", example),
+  ...labelled("answers", answers),
+  ...labelled("clock", clock),
+];
+
+function verdictLines(verdict: Verdict): string[] {
+  const { property, holds, reason, other, otherAnswers } = verdict;
+  const details = [
+    ...(reason ? [oneLine(reason)] : []),
+    ...witnessLines(verdict),
+    ...labelled("other", other),
+    ...labelled("other answers", otherAnswers),
+  ];
+  return [`${holds ? "proved" : holds === false ? "refuted" : "not proved"}: ${oneLine(property)}`, ...indented(details)];
+}
+
+function extremeLines(extreme: Extreme): string[] {
+  const { kind, of, value, bound, proved, reason } = extreme;
+  const [found, limit] = [value, bound].map((number) => (number === undefined ? undefined : formatValue(number)));
+  const beyond = limit === undefined || limit === found ? [] : [`it is never ${kind === "lowest" ? "below" : "above"} ${limit}`];
+  const title = `${kind}${kind.startsWith("largest") ? " of" : ""} ${oneLine(of)}`;
+  const result = found === undefined ? "not found" : proved ? found : `${found} so far`;
+  return [`${title}: ${result}`, ...indented([...beyond, ...(reason ? [reason] : []), ...witnessLines(extreme)])];
+}
+
+export function formatVerification({ properties, extremes = [] }: { properties: Verdict[]; extremes?: Extreme[] }): string {
+  const assumptions = new Set([...properties, ...extremes].flatMap((each) => each.assumptions ?? []));
+  return [
+    ...properties.flatMap(verdictLines),
+    ...extremes.flatMap(extremeLines),
+    ...(assumptions.size > 0 ? ["", "The proofs assume:", ...indented([...assumptions])] : []),
+  ].join("\n");
+}

@@ -1,0 +1,140 @@
+// Looks for inputs that meet a goal. It ends with an example that the engine has confirmed, a proof that there is none, or a reason.
+import { cut, listed } from "../diagnostics/index.ts";
+import { asLimitError, defaultLimits, metered } from "../feel/limits.ts";
+import { type Examples, isAllowed, neighboursOf, rounderValues, slotsOf, valueOfSlot, withValue } from "./examples.ts";
+import type { Problem } from "./problem.ts";
+import { Rational } from "./smt/rational.ts";
+import { factsAt } from "./smt/roundings.ts";
+import { type Answer, type Solution, solve } from "./smt/solver.ts";
+import type { Term } from "./smt/terms.ts";
+import * as t from "./smt/terms.ts";
+import { tryFormula } from "./trial.ts";
+
+export type Found =
+  | { readonly kind: "found"; readonly examples: Examples }
+  | { readonly kind: "none" }
+  | { readonly kind: "unknown"; readonly reason: string };
+
+export class Deadline {
+  readonly seconds: number;
+  private readonly end: number;
+
+  constructor(seconds: number) {
+    this.seconds = seconds;
+    this.end = performance.now() + 1000 * seconds;
+  }
+
+  get milliseconds(): number {
+    return Math.max(0, this.end - performance.now());
+  }
+
+  /** A part of the time that is left. */
+  share(part: number): Deadline {
+    return Object.assign(new Deadline((part * this.milliseconds) / 1000), { seconds: this.seconds });
+  }
+}
+
+/** Enough for about a million terms. */
+const ENCODING_STEPS = 1e9;
+const MAX_ROUNDS = 12;
+const NEIGHBOURS = 200;
+/** The decimal places that examples are sought with, after one with endless places did not stand. */
+const GRIDS = [0, 2, 6];
+
+/** The result of an encoding, or the reason why there is none. */
+export function encoded<Result extends object>(work: () => Result): Result | string {
+  try {
+    return metered({ ...defaultLimits, steps: ENCODING_STEPS }, work);
+  } catch (error) {
+    if (asLimitError(error).code !== "limit-exceeded") throw error;
+    return "the model is too large or too deeply nested for the solver";
+  }
+}
+
+export function meetsAssumptions({ question }: Problem, examples: Examples): boolean {
+  return examples.every((example) => question.assumptions.every((each) => tryFormula(question, each, example).value === true));
+}
+
+/** Whole numbers make a proof hard where they are mixed with products. Without them it is often easy, and still a proof. */
+async function decide(goal: Term, watched: readonly Term[], deadline: Deadline): Promise<Answer> {
+  const first = await solve(goal, { milliseconds: Math.min(deadline.milliseconds / 4, 400), watched });
+  if (first !== "unknown") return first;
+  if ((await solve(goal, { milliseconds: deadline.milliseconds / 3, isRelaxed: true })) === "none") return "none";
+  return solve(goal, { milliseconds: deadline.milliseconds * 0.8, watched });
+}
+
+function reasonFor({ encoding: { unknowns } }: Problem, isLate: boolean, { seconds }: Deadline): string {
+  if (isLate) return `the solver found no answer within ${seconds} s`;
+  if (unknowns.size === 0) return "it turns on digits so far behind the point that rounding to 34 digits may decide it";
+  const names = Array.from(unknowns, (name) => cut(name, 80));
+  return `the solver knows too little of ${listed(names, 4)}`;
+}
+
+/** `confirms` runs the engine. Only the goal as it stands can prove that there is no example. */
+export async function search(
+  problem: Problem,
+  goal: Term,
+  confirms: (examples: Examples) => boolean,
+  deadline: Deadline,
+): Promise<Found> {
+  const slots = slotsOf(problem);
+  const stands = (examples: Examples | undefined): examples is Examples =>
+    !!examples &&
+    slots.every((slot) => {
+      const value = valueOfSlot(examples, slot) ?? null;
+      return value === null || typeof value === "string" || typeof value === "boolean" || isAllowed(slot.leaf, value);
+    }) &&
+    confirms(examples) &&
+    meetsAssumptions(problem, examples);
+
+  let whole = t.and(goal, problem.premise);
+  const roundings = t.coneOf([whole]).filter(({ op }) => op === "decimal128");
+  const watched = [...problem.watched, ...roundings.map(({ args }) => args[0])];
+  const terms = [...new Set(problem.runs.flatMap(({ leaves }) => leaves.map(({ number }) => number.term)))];
+  const onGrid = (places: number): Term =>
+    t.all(
+      terms
+        .filter(({ sort }) => sort === "real")
+        .map((term) => t.equals(t.times(t.numeral(Rational.powerOfTen(places)), term), t.variable("int"))),
+    );
+  const differsFrom = (solution: Solution): Term =>
+    t.any(terms.map((term) => t.not(t.equals(term, t.numeral(solution.get(term) as Rational)))));
+  const exampleIn = (answer: Answer): Examples | undefined => {
+    if (typeof answer === "string") return undefined;
+    const examples = problem.examplesIn(answer);
+    if (stands(examples)) return examples;
+    for (const slot of slots)
+      for (const value of rounderValues(slot.leaf, valueOfSlot(examples, slot) ?? null).slice(0, 12)) {
+        const changed = withValue(examples, slot, value);
+        if (stands(changed)) return changed;
+      }
+    return undefined;
+  };
+  const aside = (more: Term): Promise<Answer> =>
+    solve(t.and(whole, more), { milliseconds: deadline.milliseconds / 5, watched });
+
+  let answer: Answer = "unknown";
+  const tried: Term[] = [];
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const isSettled = round > 0 && roundings.length === 0;
+    if (!isSettled) answer = await decide(whole, watched, deadline);
+    if (answer === "none") return { kind: "none" };
+    let examples = problem.isToday === t.TRUE ? undefined : exampleIn(await aside(problem.isToday));
+    examples ??= exampleIn(answer);
+    if (examples) return { kind: "found", examples };
+
+    const other = await aside(t.and(onGrid(GRIDS[round % GRIDS.length]), ...tried));
+    examples = exampleIn(other);
+    if (examples) return { kind: "found", examples };
+    if (typeof other !== "string") tried.push(differsFrom(other));
+    if (answer === "unknown") break;
+    for (const solution of [answer, other])
+      if (typeof solution !== "string")
+        whole = t.and(whole, ...roundings.flatMap((term) => factsAt(term, solution.get(term.args[0]) as Rational)));
+  }
+
+  const start = typeof answer === "string" ? await solve(problem.premise, { milliseconds: 500, watched }) : answer;
+  for (const examples of typeof start === "string" ? [] : neighboursOf(problem, problem.examplesIn(start), NEIGHBOURS))
+    if (stands(examples)) return { kind: "found", examples };
+  return { kind: "unknown", reason: reasonFor(problem, answer === "unknown", deadline) };
+}
