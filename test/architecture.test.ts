@@ -9,13 +9,14 @@ import { root } from "./support.ts";
 const engine = ["engine", "resolve", "dialects", "agents", "formats", "rows", "model", "feel"];
 const library = ["index.ts", "node.ts", ...engine];
 const allowed = {
-  cli: ["disk", "service", "store", "batch", "charts", "router", "bridges", "analysis", ...library],
-  service: ["store", "batch", "charts", "router", "bridges", "analysis", ...library],
+  cli: ["disk", "service", "store", "batch", "charts", "router", "bridges", "verify", "analysis", ...library],
+  service: ["store", "batch", "charts", "router", "bridges", "verify", "analysis", ...library],
   store: [],
   batch: ["charts", "analysis", ...library],
   charts: ["rows"],
   router: library,
   bridges: ["agents", "model", "feel"],
+  verify: ["analysis", "index.ts", ...engine],
   analysis: ["index.ts", ...engine],
   "zen.ts": ["dialects"],
   "node.ts": ["disk", "zen.ts", ...library],

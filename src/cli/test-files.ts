@@ -51,16 +51,7 @@ export async function* findTests(path: string, options: FileOptions = {}): Async
   const own = isFolder || /\.(?:dmn|md|vdj|xlsx|csv)$/i.test(path) ? undefined : await readTests(path);
   if (own) return yield own;
   let count = 0;
-  const files = await filesIn(isFolder ? path : dirname(path), isFolder);
-  const candidates = files.filter(
-    (file) => OWN_FILE.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)),
-  );
-  for (const file of !isFolder && isMarkdownPath(path) ? [path, ...candidates] : candidates) {
-    // One unreadable file must not hide the results of the others.
-    const tests = await (isMarkdownPath(file) ? readExamples(file, options) : readTests(file)).catch((error) =>
-      error instanceof RulingError ? error : Promise.reject(error),
-    );
-    if (!tests || (!isFolder && !(tests instanceof RulingError) && resolve(tests.model) !== resolve(path))) continue;
+  for await (const tests of testsNear(path, isFolder, options)) {
     count++;
     yield tests;
   }
@@ -71,4 +62,24 @@ export async function* findTests(path: string, options: FileOptions = {}): Async
       { file: path },
       'they are named *.test.yaml or *.test.json, or are TCK XML; a Markdown model lists its own under "## Examples"',
     );
+}
+
+/** The tests in a folder, or those of a model that stand in it or beside it. */
+export async function* testsNear(
+  path: string,
+  isFolder: boolean,
+  options: FileOptions,
+): AsyncGenerator<FoundTests | RulingError> {
+  const files = await filesIn(isFolder ? path : dirname(path), isFolder);
+  const candidates = files.filter(
+    (file) => OWN_FILE.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)),
+  );
+  for (const file of !isFolder && isMarkdownPath(path) ? [path, ...candidates] : candidates) {
+    // One unreadable file must not hide the results of the others.
+    const tests = await (isMarkdownPath(file) ? readExamples(file, options) : readTests(file)).catch((error) =>
+      error instanceof RulingError ? error : Promise.reject(error),
+    );
+    if (!tests || (!isFolder && !(tests instanceof RulingError) && resolve(tests.model) !== resolve(path))) continue;
+    yield tests;
+  }
 }

@@ -1,6 +1,7 @@
 // What the analysis and the other layers above may use of the engine, beside the public `Model`.
 export type { AgentOptions } from "./agents/consult.ts";
 export { consult, type EvaluateOptions } from "./evaluate.ts";
+export { outcomeOf } from "./expressions/site.ts";
 export { CompiledModel } from "./model.ts";
 export { compileOperation, evaluator, type Operation } from "./operation.ts";
 export { checkRecord } from "./records/replay.ts";

@@ -7,9 +7,11 @@ import { FeelDate, FeelDateTime } from "../feel/values/temporal.ts";
 import { findMismatch } from "../feel/values/type.ts";
 import { isList, kindBit, kindBits, type Value } from "../feel/values/value.ts";
 import type { Leaf, Path } from "./encode/inputs.ts";
-import { valueAt } from "./encode/symbolic.ts";
+import { opened, valueAt } from "./encode/symbolic.ts";
 import type { Problem } from "./problem.ts";
 import { Rational } from "./smt/rational.ts";
+import type { Term } from "./smt/terms.ts";
+import * as t from "./smt/terms.ts";
 import type { Example } from "./trial.ts";
 
 /** One example for each run of a problem. */
@@ -17,7 +19,8 @@ export type Examples = readonly Example[];
 
 export function valueOn(example: Example, [name, ...steps]: Path): Value | undefined {
   return steps.reduce<Value | undefined>(
-    (holder, step) => (holder instanceof Context ? holder.get(step as string) : isList(holder) ? holder[step as number] : undefined),
+    (holder, step) =>
+      holder instanceof Context ? holder.get(step as string) : isList(holder) ? holder[step as number] : undefined,
     example.inputs[name],
   );
 }
@@ -44,10 +47,13 @@ export function slotsOf({ runs }: Problem): Slot[] {
   );
 }
 
-export const valueOfSlot = (examples: Examples, { leaf, runs }: Slot): Value | undefined => valueOn(examples[runs[0]], leaf.path);
+export const valueOfSlot = (examples: Examples, { leaf, runs }: Slot): Value | undefined =>
+  valueOn(examples[runs[0]], leaf.path);
 
 export function isAllowed({ type, number }: Leaf, value: Value): boolean {
-  return value !== null && !findMismatch(value, type) && (number.term.sort !== "int" || !isNumber(value) || isInteger(value));
+  return (
+    value !== null && !findMismatch(value, type) && (number.term.sort !== "int" || !isNumber(value) || isInteger(value))
+  );
 }
 
 /** Undefined where the slot holds nothing of its kind, or may not hold the value. */
@@ -56,7 +62,9 @@ export function withValue(examples: Examples, slot: Slot, value: Value): Example
   const [name, ...steps] = leaf.path;
   if (kindBit(valueOfSlot(examples, slot) ?? null) !== kindBits[leaf.kind] || !isAllowed(leaf, value)) return undefined;
   return examples.map((example, run) =>
-    runs.includes(run) ? { ...example, inputs: { ...example.inputs, [name]: replaced(example.inputs[name], steps, value) } } : example,
+    runs.includes(run)
+      ? { ...example, inputs: { ...example.inputs, [name]: replaced(example.inputs[name], steps, value) } }
+      : example,
   );
 }
 
@@ -66,7 +74,10 @@ const at = ({ kind }: Leaf, count: number | Decimal): Value => valueAt(kind, Rat
 function usualValues(leaf: Leaf, clock: Date): Value[] {
   const { kind, low, high } = leaf;
   const newYears = [0, 1, 10, 30, 60, -1].map((ago) => epochDayOf(clock.getUTCFullYear() - ago, 1, 1));
-  const inside = low === undefined || high === undefined ? [] : [1, 2].map((digits) => new Decimal128(low + (high - low) / 4).toSD(digits));
+  const inside =
+    low === undefined || high === undefined
+      ? []
+      : [1, 2].map((digits) => new Decimal128(low + (high - low) / 4).toSD(digits));
   const counts = {
     number: [...inside, 100, 10, 1000, 1, 10_000, 100_000],
     date: newYears,
@@ -87,15 +98,62 @@ export function rounderValues(leaf: Leaf, value: Value): Value[] {
   const modes = [Decimal.ROUND_DOWN, Decimal.ROUND_UP];
   const places = Array.from({ length: Math.min(20, decimal.sd()) }, (_, digits) => digits + 1);
   const whole = decimal.e < 0 ? modes.map((mode) => decimal.toDP(0, mode)) : [];
-  return [...whole, ...places.flatMap((digits) => modes.map((mode) => decimal.toSD(digits, mode)))].map((each) => at(leaf, each));
+  return [...whole, ...places.flatMap((digits) => modes.map((mode) => decimal.toSD(digits, mode)))].map((each) =>
+    at(leaf, each),
+  );
 }
 
 /** The ends of the allowed values, and the values just inside them. */
 export function endValues(leaf: Leaf): Value[] {
   const { low, high, number } = leaf;
   const step = number.term.sort === "int" ? 1 : 0.01;
-  const ends = [low, high, low === undefined ? low : toDecimal(low).plus(step), high === undefined ? high : toDecimal(high).minus(step)];
+  const ends = [
+    low,
+    high,
+    low === undefined ? low : toDecimal(low).plus(step),
+    high === undefined ? high : toDecimal(high).minus(step),
+  ];
   return ends.filter((end) => end !== undefined).map((end) => at(leaf, end));
+}
+
+/** That every number has at most so many decimal places. */
+export function onGrid({ runs }: Problem, places: number): Term {
+  const terms = new Set(runs.flatMap(({ leaves }) => leaves.map(({ number }) => number.term)));
+  const scale = t.numeral(Rational.powerOfTen(places));
+  const reals = [...terms].filter(({ sort }) => sort === "real");
+  return t.all(reals.map((term) => t.equals(t.times(scale, term), t.variable("int"))));
+}
+
+/** Where nothing else is said, numbers are not negative, and dates lie within a lifetime of today. */
+function likelyRange({ kind, low, high }: Leaf, clock: Date): [number, number] | undefined {
+  if (low !== undefined || high !== undefined) return undefined;
+  const days = [-90, 10].map((years) => epochDayOf(clock.getUTCFullYear() + years, 1, 1)) as [number, number];
+  if (kind === "date and time") return [days[0] * SECONDS_A_DAY, days[1] * SECONDS_A_DAY];
+  return kind === "date" ? days : [0, 1e9];
+}
+
+export function plausibility({ runs, question, isToday }: Problem): Term {
+  const ranges = runs.flatMap(({ leaves }) =>
+    leaves.map((leaf) => {
+      const [from, to] = likelyRange(leaf, question.clock)?.map(t.numeral) ?? [];
+      return t.within(leaf.number.term, [{ from, to }]);
+    }),
+  );
+  return t.and(isToday, ...ranges);
+}
+
+export function isPlausible(problem: Problem, examples: Examples, places: number): boolean {
+  const { clock } = problem.question;
+  return (
+    examples[0].clock.getTime() === clock.getTime() &&
+    slotsOf(problem).every((slot) => {
+      const form = opened({ kind: "constant", value: valueOfSlot(examples, slot) ?? null });
+      if (!("number" in form)) return true;
+      const { low: count, places: own } = form.number;
+      const [from, to] = likelyRange(slot.leaf, clock) ?? [count, count];
+      return own <= places && count >= from && count <= to;
+    })
+  );
 }
 
 /** Makes each value as usual or as round as it can be while `keeps` holds. */

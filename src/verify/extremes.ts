@@ -44,7 +44,12 @@ export async function findExtreme(
   if (typeof result === "string") return { proved: false, reason: result };
   const isNumeric = where(result.value, (form) => kindsOf(form) === kindBits.number);
   if (isNumeric === t.FALSE)
-    throw new RulingError("usage", "only a number has a highest or lowest value", { text: formula.text }, "name a field of a context, as in Quote.total");
+    throw new RulingError(
+      "usage",
+      "only a number has a highest or lowest value",
+      { text: formula.text },
+      "name a field of a context, as in Quote.total",
+    );
 
   const signed = (score: Decimal) => Rational.of(score.times(sign)).toFeel();
   function scoreOf([example]: Examples): Decimal | undefined {
@@ -52,8 +57,15 @@ export async function findExtreme(
     return isNumber(value) ? toDecimal(value).times(sign) : undefined;
   }
   const above = (least: Decimal, time: Deadline) => {
-    const beats = least.isFinite() ? is(comparison(problem.encoding, sign > 0 ? ">" : "<", result.value, constant(signed(least))), true) : isNumeric;
-    return search(problem, t.and(beats, t.not(result.fails)), (examples) => scoreOf(examples)?.gt(least) ?? false, time);
+    const beats = least.isFinite()
+      ? is(comparison(problem.encoding, sign > 0 ? ">" : "<", result.value, constant(signed(least))), true)
+      : isNumeric;
+    return search(
+      problem,
+      t.and(beats, t.not(result.fails)),
+      (examples) => scoreOf(examples)?.gt(least) ?? false,
+      time,
+    );
   };
 
   /** Extremes mostly lie at the ends of ranges, so trying those saves many questions. */
@@ -81,7 +93,13 @@ export async function findExtreme(
     if (!bound && score.gt(ENDLESS)) reason = `it seems to have no ${sign > 0 ? "upper" : "lower"} bound`;
     if (reason) break;
     // Asking for any better value ends the search at once where the best is found, and halving ends it in any case.
-    const far = bound ? ceiling.plus(bound).div(2).toDP(places, Decimal.ROUND_FLOOR) : ceiling.abs().plus(1).times(2 ** turn).toSD(1);
+    const far = bound
+      ? ceiling.plus(bound).div(2).toDP(places, Decimal.ROUND_FLOOR)
+      : ceiling
+          .abs()
+          .plus(1)
+          .times(2 ** turn)
+          .toSD(1);
     const least = turn % 2 === 0 ? ceiling : far;
     const found = await above(least, deadline.share(0.5));
     if (found.kind === "found") best = climbed(found.examples);

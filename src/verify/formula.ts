@@ -105,7 +105,10 @@ export class FormulaReader {
     const { model, old } = models;
     this.models = models;
     this.oldNames = old && nodesByName(old);
-    this.names = new Map([...(old ? inputsIn(old).map((node) => [node.name, node] as const) : []), ...nodesByName(model)]);
+    this.names = new Map([
+      ...(old ? inputsIn(old).map((node) => [node.name, node] as const) : []),
+      ...nodesByName(model),
+    ]);
     this.fields = [...fieldNamesIn(model), ...(old ? [...fieldNamesIn(old), ...this.oldNames!.keys()] : [])];
   }
 
@@ -117,15 +120,22 @@ export class FormulaReader {
     const error = diagnostics.find(({ severity }) => severity === "error");
     if (error) throw new RulingError(error.code, error.message, error.location, error.hint);
 
-    const calls = partsOfKind(whole, "builtin call").filter(({ signatures }) => relationFunctions.includes(signatures[0]));
+    const calls = partsOfKind(whole, "builtin call").filter(({ signatures }) =>
+      relationFunctions.includes(signatures[0]),
+    );
     const misplaced = calls.find((call) => call !== whole || !mayRelate);
     if (misplaced) {
       const message = `${misplaced.signatures[0].name}() compares two runs, so it must be a whole property`;
-      throw refusal(misplaced, "usage", message, "state each part as a property of its own, and conditions as assumptions");
+      throw refusal(
+        misplaced,
+        "usage",
+        message,
+        "state each part as a property of its own, and conditions as assumptions",
+      );
     }
     const [call] = calls;
     const logic = call ? call.args[0] : whole;
-    const references = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [] };
+    const references = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
     const node: Formula["node"] = {
       kind: "decision",
       element: { id: text, name: text, ...references, logic: { kind: "literalExpression", text } },
@@ -151,7 +161,8 @@ export class FormulaReader {
   readPath(text: string): string {
     const { logic } = this.read(text).node;
     if (!pathOf(logic)) throw refusal(logic, "usage", "a rise needs the name of a decision, or of a field of one");
-    if (!this.oldNames) throw refusal(logic, "usage", "a rise needs the old model", "name it with --against, or `against`");
+    if (!this.oldNames)
+      throw refusal(logic, "usage", "a rise needs the old model", "name it with --against, or `against`");
     return text;
   }
 
@@ -164,7 +175,8 @@ export class FormulaReader {
       throw refusal(expr, "unknown-name", message, hint);
     }
     // This refuses a name that several decisions share.
-    if (node.kind === "decision") select((isOld ? this.models.old! : this.models.model).resolved, { decision: node.name });
+    if (node.kind === "decision")
+      select((isOld ? this.models.old! : this.models.model).resolved, { decision: node.name });
     return { name, node, isOld };
   }
 
@@ -175,7 +187,8 @@ export class FormulaReader {
     const reads = ofOld.map((expr) => this.find(expr, expr.name, true));
     for (const expr of parts) {
       if (ofOld.some(({ base }) => base === expr) || (expr.kind !== "node" && expr.kind !== "given")) continue;
-      if (isOld(expr)) throw refusal(expr, "usage", "old needs the name of an input or a decision after it", "write old.Premium");
+      if (isOld(expr))
+        throw refusal(expr, "usage", "old needs the name of an input or a decision after it", "write old.Premium");
       if (expr.kind === "node" || this.names.has(expr.node.name)) reads.push(this.find(expr, expr.node.name, false));
     }
     return [...new Map(reads.map((read) => [labelOf(read), read])).values()];
@@ -185,7 +198,12 @@ export class FormulaReader {
     const [name, ...fields] = pathOf(expr) ?? [];
     const node = name === undefined ? undefined : this.find(expr, name, false).node;
     if (!node || !isGiven(node))
-      throw refusal(expr, "usage", "the second argument must be an input, or a field of one", "two runs can only differ in what they are given");
+      throw refusal(
+        expr,
+        "usage",
+        "the second argument must be an input, or a field of one",
+        "two runs can only differ in what they are given",
+      );
     return [node.name, ...fields];
   }
 }
@@ -200,5 +218,7 @@ export function lookUp<Item>(
   gather: (entries: [string, Item][]) => Item,
 ): Item | undefined {
   const olds = reads.flatMap((read, at): [string, Item][] => (read.isOld ? [[read.name, values[at]]] : []));
-  return name === OLD && olds.length > 0 ? gather(olds) : values[reads.findIndex((read) => read.name === name && !read.isOld)];
+  return name === OLD && olds.length > 0
+    ? gather(olds)
+    : values[reads.findIndex((read) => read.name === name && !read.isOld)];
 }

@@ -5,15 +5,18 @@ import { type LoadOptions, loadModel, type Model, type ModelSource } from "../in
 import { type Extreme, findExtreme } from "./extremes.ts";
 import { FormulaReader } from "./formula.ts";
 import type { Question } from "./problem.ts";
-import { claimOf, settle, type Verdict, verifyNoFailure } from "./properties.ts";
+import { claimOf, NO_FAILURE, settle, type Verdict, verifyNoFailure } from "./properties.ts";
 import { Deadline } from "./search.ts";
 import { withSolver } from "./smt/solver.ts";
 
 export type { Extreme } from "./extremes.ts";
-export type { Verdict } from "./properties.ts";
+export { NO_FAILURE, type Verdict } from "./properties.ts";
 export { formatVerification } from "./report.ts";
 
 type OneOrMore = string | readonly string[];
+
+/** FEEL, perhaps with assumptions of its own. */
+export type Property = string | { property: string; assume?: OneOrMore };
 
 export interface VerifyOptions extends LoadOptions {
   /** FEEL conditions. Inputs that do not meet them all are left out. */
@@ -40,13 +43,18 @@ const MAX_TIMEOUT = 86_400;
 
 const listOf = (texts: OneOrMore | undefined): string[] => [texts ?? []].flat();
 
+/** The model's own properties, then any others, then that no decision can fail. */
+export function defaultProperties({ definitions }: Model, others: readonly Property[] = []): Property[] {
+  return [...new Set([...(definitions.properties ?? []).map(({ text }) => text), ...others, NO_FAILURE])];
+}
+
 /**
  * With no property and no extreme, it checks the model's own properties, and that no decision can fail. It throws a
  * `RulingError` for a property that is no FEEL, or names what the model does not have.
  */
 export async function verifyModel(
   source: Model | ModelSource,
-  properties: OneOrMore = [],
+  properties: string | readonly Property[] = [],
   options: VerifyOptions = {},
 ): Promise<Verification> {
   const { against, timeout = DEFAULT_TIMEOUT } = options;
@@ -72,26 +80,33 @@ export async function verifyModel(
       wanted("largest rise in percent", of, `100 * (${of} - old.${of}) / old.${of}`, `old.${of} > 0`),
     ]),
   ];
-  const isDefault = listOf(properties).length + quantities.length === 0;
-  const texts = isDefault ? ownProperties(models.model) : listOf(properties);
+  const given = [properties].flat();
   const base: Question = { ...models, assumptions, formulas: [], clock: new Date() };
-  const claims = texts.map((text) => {
-    const formula = reader.read(text, true);
-    const question = { ...base, formulas: [formula] };
-    return { text, question, claim: claimOf(question, formula) };
+  const proofs = (given.length + quantities.length > 0 ? given : defaultProperties(models.model)).map((each) => {
+    const { property, assume } = typeof each === "object" && each ? each : { property: each, assume: undefined };
+    const own = listOf(assume);
+    const premises = [...assumptions, ...own.map((text) => reader.read(text))];
+    const formulas = property === NO_FAILURE ? [] : [reader.read(property, true)];
+    const question = { ...base, assumptions: premises, formulas };
+    const claim = formulas[0] && claimOf(question, formulas[0]);
+    return async (): Promise<Verdict> => {
+      const deadline = new Deadline(timeout);
+      const verdict = await (claim ? settle(question, claim, deadline) : verifyNoFailure(question, deadline));
+      return { property, ...(own.length > 0 && { assume: own }), ...verdict };
+    };
   });
 
   const verdicts: Verdict[] = [];
-  for (const { text, question, claim } of claims)
-    verdicts.push({ property: text, ...(await withSolver(() => settle(question, claim, new Deadline(timeout)))) });
-  if (isDefault) verdicts.push(await withSolver(() => verifyNoFailure(base, new Deadline(timeout))));
+  for (const prove of proofs) verdicts.push(await withSolver(prove));
   const extremes: Extreme[] = [];
   for (const { kind, of, formula, premises } of quantities) {
     const question = { ...base, assumptions: [...assumptions, ...premises], formulas: [formula] };
     const goal = { sign: kind === "lowest" ? -1 : 1, places: kind === "largest rise in percent" ? 2 : 4 } as const;
-    extremes.push({ kind, of, ...(await withSolver(() => findExtreme(question, formula, goal, new Deadline(timeout)))) });
+    extremes.push({
+      kind,
+      of,
+      ...(await withSolver(() => findExtreme(question, formula, goal, new Deadline(timeout)))),
+    });
   }
   return { properties: verdicts, ...(quantities.length > 0 && { extremes }) };
 }
-
-const ownProperties = ({ definitions }: Model): string[] => definitions.properties?.map(({ text }) => text) ?? [];

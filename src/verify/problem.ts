@@ -217,7 +217,12 @@ export class Run {
       if (contexts.some(({ entries }) => entries.has(field)))
         return this.problem.encoding.split([holder], (form) => entryOf(form, field) ?? NULL);
       const hint = didYouMean(field, contexts[0]?.entries.keys() ?? []);
-      throw new RulingError("unknown-name", `${nameOfPath([name, ...fields.slice(0, at)])} has no field ${quote(field)}`, {}, hint);
+      throw new RulingError(
+        "unknown-name",
+        `${nameOfPath([name, ...fields.slice(0, at)])} has no field ${quote(field)}`,
+        {},
+        hint,
+      );
     }, this.input(name)!);
   }
 

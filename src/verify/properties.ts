@@ -7,10 +7,10 @@ import { kindBits } from "../feel/values/value.ts";
 import { bottomUp, type GraphNode, inferredType, isGiven, locationOf } from "../resolve/index.ts";
 import { comparison, sameness } from "./encode/comparisons.ts";
 import { is, kindsOf } from "./encode/symbolic.ts";
-import { type Examples, simplified, valueOn } from "./examples.ts";
+import { type Examples, valueOn } from "./examples.ts";
 import { type Formula, labelOf } from "./formula.ts";
 import { Problem, type Question } from "./problem.ts";
-import { type Deadline, encoded, type Found, meetsAssumptions, search } from "./search.ts";
+import { type Deadline, encoded, type Found, search } from "./search.ts";
 import { solve } from "./smt/solver.ts";
 import type { Term } from "./smt/terms.ts";
 import * as t from "./smt/terms.ts";
@@ -27,6 +27,8 @@ export interface Witness {
 
 export interface Verdict extends Witness {
   property: string;
+  /** The assumptions that were given for this property alone. */
+  assume?: string[];
   /** True where it is proved, false where it is refuted, and null where it is neither. */
   holds: boolean | null;
   /** The second run's inputs and answers, for a property that compares two. */
@@ -58,13 +60,17 @@ const answersIn = ({ answers, oldAnswers }: Example): Record<string, HostValue> 
 
 export function witnessOf({ today }: Problem, example: Example): Witness {
   const answers = answersIn(example);
-  return { example: toHostValues(example.inputs), ...(answers && { answers }), ...(today && { clock: example.clock.toISOString() }) };
+  return {
+    example: toHostValues(example.inputs),
+    ...(answers && { answers }),
+    ...(today && { clock: example.clock.toISOString() }),
+  };
 }
 
 async function attempt(problem: Problem, claim: Claim, deadline: Deadline): Promise<Found> {
   const goal = encoded(() => claim.violation(problem));
   if (typeof goal === "string") return { kind: "unknown", reason: goal };
-  return search(problem, goal, (examples) => claim.objection(examples) !== undefined, deadline);
+  return search(problem, goal, (examples) => claim.objection(examples) !== undefined, deadline, true);
 }
 
 export async function settle(question: Question, claim: Claim, deadline: Deadline): Promise<Omit<Verdict, "property">> {
@@ -74,7 +80,11 @@ export async function settle(question: Question, claim: Claim, deadline: Deadlin
     problem = new Problem(question, MAX_ITEMS);
     const short = await attempt(problem, claim, deadline);
     if (short.kind === "found") found = short;
-    if (short.kind === "none") found = { kind: "unknown", reason: `it holds for lists of up to ${MAX_ITEMS} items, and longer ones are beyond the solver` };
+    if (short.kind === "none")
+      found = {
+        kind: "unknown",
+        reason: `it holds for lists of up to ${MAX_ITEMS} items, and longer ones are beyond the solver`,
+      };
   }
   if (found.kind === "unknown") return { holds: null, reason: found.reason };
   if (found.kind === "none") {
@@ -83,8 +93,7 @@ export async function settle(question: Question, claim: Claim, deadline: Deadlin
     const assumptions = [...problem.encoding.assumptions];
     return { holds: true, ...(assumptions.length > 0 && { assumptions }) };
   }
-  const keeps = (examples: Examples): boolean => claim.objection(examples) !== undefined && meetsAssumptions(problem, examples);
-  const examples = simplified(problem, found.examples, keeps);
+  const { examples } = found;
   const [example, other] = examples;
   const otherAnswers = other && answersIn(other);
   return {
@@ -111,7 +120,12 @@ function failureIn({ reads }: Formula, tried: Tried & { reads: Tried[] }): strin
 function condition(question: Question, formula: Formula): Claim {
   const { logic } = formula.node;
   if (!(inferredType(logic).kinds & kindBits.boolean))
-    throw new RulingError("usage", "a property must be a condition", locationOf(logic), "compare it with something, as in Premium >= 50");
+    throw new RulingError(
+      "usage",
+      "a property must be a condition",
+      locationOf(logic),
+      "compare it with something, as in Premium >= 50",
+    );
   return {
     violation(problem) {
       const { value, fails } = problem.addRun().formula(formula);
@@ -124,7 +138,8 @@ function condition(question: Question, formula: Formula): Claim {
       const facts = formula.reads.flatMap((read, at) =>
         isGiven(read.node) ? [] : [`${labelOf(read)} is ${toLiteral(tried.reads[at].value, MAX_SHOWN)}`],
       );
-      if (tried.value !== false || facts.length === 0) facts.push(`the property is ${toLiteral(tried.value, MAX_SHOWN)}`);
+      if (tried.value !== false || facts.length === 0)
+        facts.push(`the property is ${toLiteral(tried.value, MAX_SHOWN)}`);
       return facts.join(", and ");
     },
   };
@@ -138,7 +153,10 @@ function relation(question: Question, formula: Formula): Claim {
     violation(problem) {
       const { encoding } = problem;
       const runs = [problem.addRun(), problem.addRun(path)];
-      const [[before, after], [first, second]] = [runs.map((run) => run.at(path)), runs.map((run) => run.formula(formula))];
+      const [[before, after], [first, second]] = [
+        runs.map((run) => run.at(path)),
+        runs.map((run) => run.formula(formula)),
+      ];
       const fails = t.or(first.fails, second.fails);
       if (kind === "independent of") return t.or(fails, t.not(sameness(encoding, first.value, second.value)));
       if (before.every(({ form }) => kindsOf(form) <= kindBits.boolean || kindsOf(form) >= kindBits.list)) {
@@ -155,14 +173,16 @@ function relation(question: Question, formula: Formula): Claim {
       const [before, after] = examples.map((example) => valueOn(example, path) ?? null);
       const [first, second] = tried.map(({ value }) => value);
       const order = relate(first, second) * (kind === "falls with" ? -1 : 1);
-      if (kind === "independent of" ? equal(first, second) === true : !(relate(before, after) < 0) || order <= 0) return undefined;
+      if (kind === "independent of" ? equal(first, second) === true : !(relate(before, after) < 0) || order <= 0)
+        return undefined;
       const [a, b, x, y] = [first, second, before, after].map((value) => toLiteral(value, MAX_SHOWN));
       return `${subject} is ${a} where ${path.join(".")} is ${x}, and ${b} where it is ${y}`;
     },
   };
 }
 
-export const claimOf = (question: Question, formula: Formula): Claim => (formula.relation ? relation : condition)(question, formula);
+export const claimOf = (question: Question, formula: Formula): Claim =>
+  (formula.relation ? relation : condition)(question, formula);
 
 function cannotFail({ model }: Question, node: GraphNode): Claim {
   return {
@@ -172,7 +192,7 @@ function cannotFail({ model }: Question, node: GraphNode): Claim {
 }
 
 /** The first decision that can fail refutes it. Those that others require come first, so that it names the cause. */
-export async function verifyNoFailure(question: Question, deadline: Deadline): Promise<Verdict> {
+export async function verifyNoFailure(question: Question, deadline: Deadline): Promise<Omit<Verdict, "property">> {
   const { nodes, root } = question.model.resolved;
   const decisions = bottomUp(nodes.filter((node) => node.kind === "decision" && node.unit === root && !isGiven(node)));
   const together: Claim = {
@@ -193,7 +213,7 @@ export async function verifyNoFailure(question: Question, deadline: Deadline): P
   for (const node of verdict.holds === null && decisions.length > 1 ? decisions : []) {
     if (deadline.milliseconds === 0) break;
     const own = await settle(question, cannotFail(question, node), deadline.share(0.5));
-    if (own.holds === false) return { property: NO_FAILURE, ...own };
+    if (own.holds === false) return own;
   }
-  return { property: NO_FAILURE, ...verdict };
+  return verdict;
 }

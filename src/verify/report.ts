@@ -16,26 +16,34 @@ const witnessLines = ({ example, answers, clock }: Witness): string[] => [
 ];
 
 function verdictLines(verdict: Verdict): string[] {
-  const { property, holds, reason, other, otherAnswers } = verdict;
+  const { property, assume, holds, reason, other, otherAnswers } = verdict;
+  const title = assume ? `${property}, assuming ${assume.join(" and ")}` : property;
   const details = [
     ...(reason ? [oneLine(reason)] : []),
     ...witnessLines(verdict),
     ...labelled("other", other),
     ...labelled("other answers", otherAnswers),
   ];
-  return [`${holds ? "proved" : holds === false ? "refuted" : "not proved"}: ${oneLine(property)}`, ...indented(details)];
+  return [`${holds ? "proved" : holds === false ? "refuted" : "not proved"}: ${oneLine(title)}`, ...indented(details)];
 }
 
 function extremeLines(extreme: Extreme): string[] {
   const { kind, of, value, bound, proved, reason } = extreme;
   const [found, limit] = [value, bound].map((number) => (number === undefined ? undefined : formatValue(number)));
-  const beyond = limit === undefined || limit === found ? [] : [`it is never ${kind === "lowest" ? "below" : "above"} ${limit}`];
+  const beyond =
+    limit === undefined || limit === found ? [] : [`it is never ${kind === "lowest" ? "below" : "above"} ${limit}`];
   const title = `${kind}${kind.startsWith("largest") ? " of" : ""} ${oneLine(of)}`;
   const result = found === undefined ? "not found" : proved ? found : `${found} so far`;
   return [`${title}: ${result}`, ...indented([...beyond, ...(reason ? [reason] : []), ...witnessLines(extreme)])];
 }
 
-export function formatVerification({ properties, extremes = [] }: { properties: Verdict[]; extremes?: Extreme[] }): string {
+export function formatVerification({
+  properties,
+  extremes = [],
+}: {
+  properties: Verdict[];
+  extremes?: Extreme[];
+}): string {
   const assumptions = new Set([...properties, ...extremes].flatMap((each) => each.assumptions ?? []));
   return [
     ...properties.flatMap(verdictLines),

@@ -1,11 +1,24 @@
 // Looks for inputs that meet a goal. It ends with an example that the engine has confirmed, a proof that there is none, or a reason.
 import { cut, listed } from "../diagnostics/index.ts";
 import { asLimitError, defaultLimits, metered } from "../feel/limits.ts";
-import { type Examples, isAllowed, neighboursOf, rounderValues, slotsOf, valueOfSlot, withValue } from "./examples.ts";
+import {
+  type Examples,
+  isAllowed,
+  isPlausible,
+  neighboursOf,
+  onGrid,
+  plausibility,
+  rounderValues,
+  simplified,
+  slotsOf,
+  valueOfSlot,
+  withValue,
+} from "./examples.ts";
 import type { Problem } from "./problem.ts";
-import { Rational } from "./smt/rational.ts";
-import { factsAt } from "./smt/roundings.ts";
+import { factsAt } from "./smt/facts.ts";
+import type { Rational } from "./smt/rational.ts";
 import { type Answer, type Solution, solve } from "./smt/solver.ts";
+import { decide } from "./smt/strategies.ts";
 import type { Term } from "./smt/terms.ts";
 import * as t from "./smt/terms.ts";
 import { tryFormula } from "./trial.ts";
@@ -37,9 +50,11 @@ export class Deadline {
 /** Enough for about a million terms. */
 const ENCODING_STEPS = 1e9;
 const MAX_ROUNDS = 12;
-const NEIGHBOURS = 200;
+const NEIGHBOURS = 60;
 /** The decimal places that examples are sought with, after one with endless places did not stand. */
 const GRIDS = [0, 2, 6];
+const PLAIN_GRIDS = [0, 2];
+const PLAIN_MILLISECONDS = 600;
 
 /** The result of an encoding, or the reason why there is none. */
 export function encoded<Result extends object>(work: () => Result): Result | string {
@@ -52,15 +67,9 @@ export function encoded<Result extends object>(work: () => Result): Result | str
 }
 
 export function meetsAssumptions({ question }: Problem, examples: Examples): boolean {
-  return examples.every((example) => question.assumptions.every((each) => tryFormula(question, each, example).value === true));
-}
-
-/** Whole numbers make a proof hard where they are mixed with products. Without them it is often easy, and still a proof. */
-async function decide(goal: Term, watched: readonly Term[], deadline: Deadline): Promise<Answer> {
-  const first = await solve(goal, { milliseconds: Math.min(deadline.milliseconds / 4, 400), watched });
-  if (first !== "unknown") return first;
-  if ((await solve(goal, { milliseconds: deadline.milliseconds / 3, isRelaxed: true })) === "none") return "none";
-  return solve(goal, { milliseconds: deadline.milliseconds * 0.8, watched });
+  return examples.every((example) =>
+    question.assumptions.every((each) => tryFormula(question, each, example).value === true),
+  );
 }
 
 function reasonFor({ encoding: { unknowns } }: Problem, isLate: boolean, { seconds }: Deadline): string {
@@ -70,12 +79,13 @@ function reasonFor({ encoding: { unknowns } }: Problem, isLate: boolean, { secon
   return `the solver knows too little of ${listed(names, 4)}`;
 }
 
-/** `confirms` runs the engine. Only the goal as it stands can prove that there is no example. */
+/** `confirms` runs the engine. Only the goal as it stands can prove that there is no example. One that `isShown` is made plausible. */
 export async function search(
   problem: Problem,
   goal: Term,
   confirms: (examples: Examples) => boolean,
   deadline: Deadline,
+  isShown = false,
 ): Promise<Found> {
   const slots = slotsOf(problem);
   const stands = (examples: Examples | undefined): examples is Examples =>
@@ -91,12 +101,6 @@ export async function search(
   const roundings = t.coneOf([whole]).filter(({ op }) => op === "decimal128");
   const watched = [...problem.watched, ...roundings.map(({ args }) => args[0])];
   const terms = [...new Set(problem.runs.flatMap(({ leaves }) => leaves.map(({ number }) => number.term)))];
-  const onGrid = (places: number): Term =>
-    t.all(
-      terms
-        .filter(({ sort }) => sort === "real")
-        .map((term) => t.equals(t.times(t.numeral(Rational.powerOfTen(places)), term), t.variable("int"))),
-    );
   const differsFrom = (solution: Solution): Term =>
     t.any(terms.map((term) => t.not(t.equals(term, t.numeral(solution.get(term) as Rational)))));
   const exampleIn = (answer: Answer): Examples | undefined => {
@@ -110,22 +114,40 @@ export async function search(
       }
     return undefined;
   };
-  const aside = (more: Term): Promise<Answer> =>
-    solve(t.and(whole, more), { milliseconds: deadline.milliseconds / 5, watched });
+  const aside = (wish: Term): Promise<Answer> => solve(wish, { milliseconds: deadline.milliseconds / 5, watched });
+
+  /** The solver's own values are often the least or the oddest that will do. */
+  async function plainest(found: Examples): Promise<Examples> {
+    const best = simplified(problem, found, stands);
+    for (const places of PLAIN_GRIDS) {
+      if (isPlausible(problem, best, places)) break;
+      const wish = t.and(whole, onGrid(problem, places), plausibility(problem));
+      const other = exampleIn(
+        await solve(wish, { milliseconds: Math.min(deadline.milliseconds, PLAIN_MILLISECONDS), watched }),
+      );
+      if (other) return simplified(problem, other, stands);
+    }
+    return best;
+  }
+
+  // Trying inputs is quick, gives plain examples, and also refutes what the solver cannot reason about.
+  const start = isShown && goal !== t.FALSE ? await aside(t.and(problem.premise, problem.isToday)) : "none";
+  for (const examples of typeof start === "string" ? [] : neighboursOf(problem, problem.examplesIn(start), NEIGHBOURS))
+    if (stands(examples)) return { kind: "found", examples: await plainest(examples) };
 
   let answer: Answer = "unknown";
   const tried: Term[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const isSettled = round > 0 && roundings.length === 0;
-    if (!isSettled) answer = await decide(whole, watched, deadline);
+    if (!isSettled)
+      answer = await decide(whole, { milliseconds: 0.9 * deadline.milliseconds, watched }, (each) => !!exampleIn(each));
     if (answer === "none") return { kind: "none" };
-    let examples = problem.isToday === t.TRUE ? undefined : exampleIn(await aside(problem.isToday));
-    examples ??= exampleIn(answer);
-    if (examples) return { kind: "found", examples };
+    let examples = exampleIn(answer);
+    if (examples) return { kind: "found", examples: isShown ? await plainest(examples) : examples };
 
-    const other = await aside(t.and(onGrid(GRIDS[round % GRIDS.length]), ...tried));
+    const other = await aside(t.and(whole, onGrid(problem, GRIDS[round % GRIDS.length]), ...tried));
     examples = exampleIn(other);
-    if (examples) return { kind: "found", examples };
+    if (examples) return { kind: "found", examples: isShown ? await plainest(examples) : examples };
     if (typeof other !== "string") tried.push(differsFrom(other));
     if (answer === "unknown") break;
     for (const solution of [answer, other])
@@ -133,8 +155,5 @@ export async function search(
         whole = t.and(whole, ...roundings.flatMap((term) => factsAt(term, solution.get(term.args[0]) as Rational)));
   }
 
-  const start = typeof answer === "string" ? await solve(problem.premise, { milliseconds: 500, watched }) : answer;
-  for (const examples of typeof start === "string" ? [] : neighboursOf(problem, problem.examplesIn(start), NEIGHBOURS))
-    if (stands(examples)) return { kind: "found", examples };
   return { kind: "unknown", reason: reasonFor(problem, answer === "unknown", deadline) };
 }

@@ -39,15 +39,21 @@ export function tryNode(model: CompiledModel, node: GraphNode, { inputs, answers
 export function tryFormula({ model, old }: Models, formula: Formula, example: Example): Tried & { reads: Tried[] } {
   const { node } = formula;
   const reads = formula.reads.map((read) =>
-    read.isOld ? tryNode(old!, read.node, { ...example, answers: example.oldAnswers }) : tryNode(model, read.node, example),
+    read.isOld
+      ? tryNode(old!, read.node, { ...example, answers: example.oldAnswers })
+      : tryNode(model, read.node, example),
   );
   const failed = reads.find(({ error }) => error);
   if (failed) return { value: null, error: failed.error, reads };
   const values = reads.map(({ value }) => value);
   const args = node.requires.map(({ name }) => lookUp(formula.reads, name, values, Context.from) ?? null);
   const diagnostics: Diagnostic[] = [];
-  const value = evaluating(model.program.limits, new Effects(() => example.clock), () =>
-    compileOperation(node.logic, node, (outer) => (outer as Reference & { node: GraphNode }).node.slot)(args, diagnostics),
+  const value = evaluating(model.program.limits, new Effects({ clock: () => example.clock }), () =>
+    compileOperation(
+      node.logic,
+      node,
+      (outer) => (outer as Reference & { node: GraphNode }).node.slot,
+    )(args, diagnostics),
   );
   return { value, error: value === null ? diagnostics.find(({ severity }) => severity === "error") : undefined, reads };
 }

@@ -28,6 +28,14 @@ const warnings: ReadonlySet<DiagnosticCode> = new Set([
 /** These errors are not FEEL's own, so a test for null does not swallow them. */
 const ofTheModel: ReadonlySet<DiagnosticCode> = new Set(["hit-policy", "missing-logic", "host-function"]);
 
+/** What a fault comes to under a dialect, at an expression. The solver's encoding follows this too. */
+export function outcomeOf(fault: Fault, dialect: Dialect, _at?: Origin): "warning" | "error of FEEL" | "error" {
+  const { code } = fault;
+  if (fault instanceof FatalFault) return "error";
+  if (warnings.has(code) || dialect.tolerates?.has(code)) return "warning";
+  return ofTheModel.has(code) ? "error" : "error of FEEL";
+}
+
 export class Site {
   declare private readonly origin: Origin;
   declare private readonly dialect: Dialect;
@@ -63,7 +71,7 @@ export class Site {
     spend(FAULT_STEPS + 2 * fault.message.length);
     if (fault instanceof FatalFault) throw new Halt(fault.code, fault.message, this.location, fault.hint);
     const { code } = fault;
-    if (warnings.has(code) || this.dialect.tolerates?.has(code)) return this.warn(run, () => fault);
+    if (outcomeOf(fault, this.dialect, this.origin) === "warning") return this.warn(run, () => fault);
     if (code === "null-operand") {
       if (run.failure) return run.fail(this, undefined, true);
       // An earlier error explains the null. One warning in each decision that it reaches shows its way.

@@ -12,6 +12,8 @@ export interface TestFile {
    */
   format: "tck" | "ruling";
   cases: TestCase[];
+  /** FEEL that `ruling verify` proves, each perhaps with assumptions of its own. */
+  properties?: (string | { property: string; assume?: string | string[] })[];
 }
 
 export interface TestCase {

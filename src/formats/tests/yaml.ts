@@ -33,9 +33,17 @@ const caseFields = {
   ...settings,
 };
 
+const property = z.union(
+  [text, z.strictObject({ property: text, assume: z.optional(z.union([text, z.array(text)])) })],
+  "must each be FEEL as text, or have `property` and `assume`",
+);
+
 const fileFields = {
   model: z.optional(text),
-  cases: z.array(z.strictObject(caseFields, "must be a case, with inputs and expect"), "must be a list of cases"),
+  cases: z.optional(
+    z.array(z.strictObject(caseFields, "must be a case, with inputs and expect"), "must be a list of cases"),
+  ),
+  properties: z.optional(z.array(property, "must be a list of properties")),
   ...settings,
 };
 
@@ -130,11 +138,13 @@ export function readYamlFile(source: string, file: string): TestFile {
     );
   }
 
-  const { model, cases, ...shared } = parsed.data;
+  const { model, cases, properties, ...shared } = parsed.data;
+  if (!cases && !properties) throw refuse("cases must be a list of cases", ["cases"]);
   return {
     format: "ruling",
     model,
-    cases: cases.map(
+    ...(properties && { properties }),
+    cases: (cases ?? []).map(
       (
         {
           name,

@@ -47,7 +47,8 @@ export function path(encoding: Encoding, base: Symbolic, name: string): Symbolic
     if (property) return measured("number", property);
     if (form.kind === "list" && form.items.every(({ value }) => value.every((each) => entryOf(each.form, name))))
       return listOf(form.items.map(({ when, value }) => ({ when, value: path(encoding, value, name) })));
-    if (form.kind !== "context") return unknown(encoding, { name: `the path .${name}`, key: `.${name}`, kinds: ANY_KIND }, [only(form)]);
+    if (form.kind !== "context")
+      return unknown(encoding, { name: `the path .${name}`, key: `.${name}`, kinds: ANY_KIND }, [only(form)]);
     // Whether an absent entry is an error depends on the dialect, and on what else the decision tests.
     encoding.mayFail();
     return NULL;
@@ -64,7 +65,8 @@ export function itemsOf(closed: Form): readonly Item[] | undefined {
 /** The whole numbers from one constant to another. */
 export function sequenceOf(from: Symbolic, to: Symbolic): Item[] | undefined {
   const [first, last] = [constantOf(from), constantOf(to)] as number[];
-  if (!Number.isSafeInteger(first) || !Number.isSafeInteger(last) || Math.abs(last - first) >= MAX_TURNS) return undefined;
+  if (!Number.isSafeInteger(first) || !Number.isSafeInteger(last) || Math.abs(last - first) >= MAX_TURNS)
+    return undefined;
   const values = Array.from({ length: Math.abs(last - first) + 1 }, (_, at) => first + Math.sign(last - first) * at);
   return values.map((value) => ({ when: t.TRUE, value: constant(value) }));
 }

@@ -4,6 +4,7 @@ import { callBuiltin } from "../../feel/builtins/call.ts";
 import { standardLibrary } from "../../feel/builtins/library.ts";
 import { kindBits, type Value } from "../../feel/values/value.ts";
 import type { Aggregation } from "../../model/index.ts";
+import { Rational } from "../smt/rational.ts";
 import * as t from "../smt/terms.ts";
 import { arithmetic, computed, dividedBy, faultOfKinds } from "./arithmetic.ts";
 import { equality } from "./comparisons.ts";
@@ -30,7 +31,6 @@ import {
   where,
 } from "./symbolic.ts";
 import { unknown } from "./unknown.ts";
-import { Rational } from "../smt/rational.ts";
 
 type Encoder = (encoding: Encoding, args: readonly Form[], signature: Builtin) => Symbolic | undefined;
 
@@ -142,10 +142,13 @@ export function builtinCall(
   const encoder = first.rounding ? rounding : Object.hasOwn(encoders, first.name) ? encoders[first.name] : undefined;
   if (!signatures.every(isStandard)) return apply(encoding, { ...called, run }, given);
   const totalKind = (...forms: Form[]): number | undefined =>
-    total.has(first.name) && forms.every((form, at) => !(kindsOf(form) & ~first.parameters[at].passes)) ? kinds : undefined;
+    total.has(first.name) && forms.every((form, at) => !(kindsOf(form) & ~first.parameters[at].passes))
+      ? kinds
+      : undefined;
   if (!encoder) return apply(encoding, { ...called, run, totalKind }, given);
   const isSpread =
-    first.spread && (given.length > 1 || given[0].every(({ form }) => !(kindsOf(form) & (kindBits.list | kindBits.null))));
+    first.spread &&
+    (given.length > 1 || given[0].every(({ form }) => !(kindsOf(form) & (kindBits.list | kindBits.null))));
   const args = isSpread ? [listOf(given.map((value) => ({ when: t.TRUE, value })))] : given;
   const encode = (...forms: Form[]): Symbolic | undefined =>
     encoder(encoding, forms, first) ?? faultOfKinds(encoding, run, forms);

@@ -30,7 +30,8 @@ function termsOf(encoding: Encoding, a: Form, b: Form): [Term, Term] | undefined
   if (a.kind === "string" && b.kind === "string") return [a.term, b.term];
   if (!("number" in a && "number" in b) || a.kind !== b.kind) return undefined;
   // A quotient is compared exactly only on the grounds of the other side's places.
-  if ((a.number.quotient && b.number.isAssumed) || (b.number.quotient && a.number.isAssumed)) encoding.assumeFewDigits();
+  if ((a.number.quotient && b.number.isAssumed) || (b.number.quotient && a.number.isAssumed))
+    encoding.assumeFewDigits();
   return [comparable(a.number, b.number.places), comparable(b.number, a.number.places)];
 }
 
@@ -118,7 +119,9 @@ export function passes(encoding: Encoding, value: Symbolic, test: Symbolic, isIt
       return isItem ? booleanOf(t.or(is(within, true), is(same(), true))) : within;
     }
     if (form.kind !== "list" || isItem) return same();
-    const listed = form.items.map(({ when, value: item }) => t.and(when, is(passes(encoding, value, item, true), true)));
+    const listed = form.items.map(({ when, value: item }) =>
+      t.and(when, is(passes(encoding, value, item, true), true)),
+    );
     return booleanOf(t.or(t.any(listed), is(same(), true)));
   });
 }

@@ -20,7 +20,9 @@ function firstOfMonth(months: Term): Term {
     const first = at < 10 ? epochDayOf(0, at + 3, 1) : epochDayOf(1, at - 9, 1);
     return [t.equals(month, n(at)), n(first - start)] as const;
   });
-  return sum(n(start), scaled(365, year), leapDays, t.select(daysBefore));
+  const first = t.firstDay(months);
+  first.facts ??= [t.equals(first, sum(n(start), scaled(365, year), leapDays, t.select(daysBefore)))];
+  return first;
 }
 
 const monthsByDate = new WeakMap<Term, Term>();

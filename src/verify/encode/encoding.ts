@@ -67,7 +67,7 @@ export class Encoding {
 
   /** Notes a fault as the engine would, where the condition holds. */
   report(fault: Fault, when = t.TRUE): void {
-    const outcome = outcomeOf(fault, this.dialect);
+    const outcome = outcomeOf(fault, this.dialect, this.at);
     if (outcome !== "warning") this.raise(outcome === "error of FEEL" ? { ofFeel: when } : { ofModel: when });
   }
 

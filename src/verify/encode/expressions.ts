@@ -1,10 +1,10 @@
 // Encodes a resolved model: each expression becomes a symbolic value, with the conditions under which it meets an error.
+
+import { compare, relate } from "../../feel/values/compare.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { argumentOrder, takes } from "../../feel/values/function.ts";
-import { compare, relate } from "../../feel/values/compare.ts";
 import { Range } from "../../feel/values/range.ts";
-import { anyType } from "../../feel/values/type.ts";
-import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
+import { kindBits, type Value } from "../../feel/values/value.ts";
 import {
   type AgentExpr,
   allParts,
@@ -52,7 +52,7 @@ import {
   where,
 } from "./symbolic.ts";
 import { isEncoded, TableEncoder } from "./tables.ts";
-import { checked, fits } from "./types.ts";
+import { checked } from "./types.ts";
 import { partsOfCall, unknown } from "./unknown.ts";
 
 /** What lies outside the model. */
@@ -129,7 +129,12 @@ export class ModelEncoder {
   }
 
   /** As `split`, where the expression is unknown in each case that the work gives up on. */
-  private splitOrUnknown(expr: Expr, locals: Locals, value: Symbolic, work: (form: Form) => Symbolic | undefined): Symbolic {
+  private splitOrUnknown(
+    expr: Expr,
+    locals: Locals,
+    value: Symbolic,
+    work: (form: Form) => Symbolic | undefined,
+  ): Symbolic {
     return this.encoding.split([value], (form) => work(form) ?? this.unknown(expr, locals));
   }
 
@@ -161,14 +166,29 @@ export class ModelEncoder {
       }
       case "range": {
         const [start, end] = [of(expr.from), of(expr.to)];
-        const isBroken = t.and(isNull(comparison(encoding, "<", start, end, compare)), t.not(isNull(start)), t.not(isNull(end)));
-        const range = rangeOf({ kind: "range", start, end, startIncluded: expr.fromIncluded, endIncluded: expr.toIncluded });
+        const isBroken = t.and(
+          isNull(comparison(encoding, "<", start, end, compare)),
+          t.not(isNull(start)),
+          t.not(isNull(end)),
+        );
+        const range = rangeOf({
+          kind: "range",
+          start,
+          end,
+          startIncluded: expr.fromIncluded,
+          endIncluded: expr.toIncluded,
+        });
         return encoding.unless(isBroken, INCOMPARABLE, range);
       }
       case "bound": {
         const operand = of(expr.operand);
         const { start, end, ...rest } = Range.of(expr.operator, 0);
-        return rangeOf({ ...rest, kind: "range", start: start === 0 ? operand : undefined, end: end === 0 ? operand : undefined });
+        return rangeOf({
+          ...rest,
+          kind: "range",
+          start: start === 0 ? operand : undefined,
+          end: end === 0 ? operand : undefined,
+        });
       }
       case "negation":
         return negation(encoding, of(expr.operand));
@@ -176,14 +196,21 @@ export class ModelEncoder {
         return arithmetic(encoding, expr.operator, of(expr.left), of(expr.right));
       case "comparison": {
         const tested = testedForNullBy(expr);
-        const [left, right] = [expr.left, expr.right].map((side) => (side === tested ? this.testedForNull(side, locals) : of(side)));
+        const [left, right] = [expr.left, expr.right].map((side) =>
+          side === tested ? this.testedForNull(side, locals) : of(side),
+        );
         const result = comparison(encoding, expr.operator, left, right);
         encoding.report(INCOMPARABLE, t.and(isNull(result), t.not(isNull(left)), t.not(isNull(right))));
         return result;
       }
       case "between": {
         const [value, start, end] = [expr.value, expr.low, expr.high].map(of);
-        const result = inRange(encoding, value, { kind: "range", start, end, startIncluded: true, endIncluded: true }, relate);
+        const result = inRange(
+          encoding,
+          value,
+          { kind: "range", start, end, startIncluded: true, endIncluded: true },
+          relate,
+        );
         const culprit = either(isNull(comparison(encoding, "<=", start, value)), start, end);
         encoding.report(INCOMPARABLE, t.and(isNull(result), t.not(isNull(value)), t.not(isNull(culprit))));
         return result;
@@ -214,8 +241,13 @@ export class ModelEncoder {
         return builtinCall(encoding, expr.signatures, expr.args.map(of), inferredType(expr).kinds);
       case "call": {
         const { callee, names } = expr;
-        const [target, ...args] = [callee.kind === "builtin" && callee.variable ? callee.variable : callee, ...expr.args].map(of);
-        return this.splitOrUnknown(expr, locals, target, (form) => (form.kind === "function" ? form.call(args, names) : undefined));
+        const [target, ...args] = [
+          callee.kind === "builtin" && callee.variable ? callee.variable : callee,
+          ...expr.args,
+        ].map(of);
+        return this.splitOrUnknown(expr, locals, target, (form) =>
+          form.kind === "function" ? form.call(args, names) : undefined,
+        );
       }
       case "function":
         return this.closure(expr, locals);
@@ -243,13 +275,17 @@ export class ModelEncoder {
     const called = [...closureOf(direct.filter(isCallable))];
     const nodes = new Set([...direct, ...called].filter((node) => !isCallable(node)));
     const parts = [expr, ...called.map(({ logic }) => logic)].flatMap(allParts);
-    const used = parts.flatMap((part) => (part.kind === "local" ? [part.local] : part.kind === "item field" ? part.items : []));
+    const used = parts.flatMap((part) =>
+      part.kind === "local" ? [part.local] : part.kind === "item field" ? part.items : [],
+    );
     const outcomes = Array.from(nodes, (node) => this.outcomeOf(node));
     const args = [
       ...outcomes.flatMap(({ value, ofModel }) => [value, booleanOf(ofModel)]),
       ...used.map((local) => locals.get(local)).filter((value) => value !== undefined),
     ];
-    const isImpure = parts.some((part) => "signatures" in part && part.signatures.some(({ effect }) => effect === "impure"));
+    const isImpure = parts.some(
+      (part) => "signatures" in part && part.signatures.some(({ effect }) => effect === "impure"),
+    );
     const { location, start, end } = expr;
     const words = start === undefined ? `a boxed ${expr.kind}` : location.text?.slice(start, end).replace(/\s+/g, " ");
     const name = `${words} in ${location.decision ?? location.knowledgeModel ?? "the property"}`;
@@ -373,7 +409,11 @@ export class ModelEncoder {
   }
 
   /** The turns of nested loops, in order. Undefined where a list is not known item by item. */
-  private turns(iterators: readonly Iterator[], locals: Locals, when: Term): { when: Term; locals: Locals }[] | undefined {
+  private turns(
+    iterators: readonly Iterator[],
+    locals: Locals,
+    when: Term,
+  ): { when: Term; locals: Locals }[] | undefined {
     if (iterators.length === 0) return [{ when, locals }];
     const [{ local, domain, to }, ...inner] = iterators;
     const ends = this.encoding.capture(() => (to ? [domain, to] : [domain]).map((part) => this.encode(part, locals)));
@@ -386,7 +426,9 @@ export class ModelEncoder {
     const turns = lists.flatMap(({ when: isThis, items }) =>
       !items
         ? [undefined]
-        : items.flatMap((item) => this.turns(inner, withLocal(locals, local, item.value), t.and(when, isThis, item.when))),
+        : items.flatMap((item) =>
+            this.turns(inner, withLocal(locals, local, item.value), t.and(when, isThis, item.when)),
+          ),
     );
     return turns.every((turn) => turn !== undefined) && turns.length <= MAX_CALLS ? turns : undefined;
   }
@@ -400,7 +442,8 @@ export class ModelEncoder {
     if (!turns || (expr.iterators.length > 1 && failureOf(domains) !== t.FALSE)) return undefined;
     encoding.raise(domains);
     const body = (when: Term, locals: Locals): Symbolic => encoding.under(when, () => this.encode(expr.body, locals));
-    if (expr.kind === "for") return listOf(turns.map(({ when, locals }): Item => ({ when, value: body(when, locals) })));
+    if (expr.kind === "for")
+      return listOf(turns.map(({ when, locals }): Item => ({ when, value: body(when, locals) })));
     const decisive = expr.kind === "some";
     let [isSettled, isOpposite] = [t.FALSE, t.TRUE];
     for (const { when, locals } of turns) {
@@ -468,7 +511,11 @@ export class ModelEncoder {
     }
     const isAnswered = t.and(part("answers", "bool"), isValid);
     this.answers.set(name, either(isAnswered, answer, NULL));
-    return either(isAnswered, answer, fallback ? encoding.under(t.not(isAnswered), () => this.encode(fallback, locals)) : NULL);
+    return either(
+      isAnswered,
+      answer,
+      fallback ? encoding.under(t.not(isAnswered), () => this.encode(fallback, locals)) : NULL,
+    );
   }
 }
 

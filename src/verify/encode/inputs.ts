@@ -95,7 +95,9 @@ const listedBy = ({ constraints }: FeelType): (readonly Value[])[] =>
 function pointsOf(type: FeelType, kind: number): Value[] | undefined {
   const listed = listedBy(type).find((values) => !values.some((value) => value instanceof Range));
   if (!listed || type.constraints.some(({ readsClock }) => readsClock)) return undefined;
-  return [...new Set(listed)].filter((value) => kindBit(value) === kind && type.constraints.every(({ allows }) => allows(value)));
+  return [...new Set(listed)].filter(
+    (value) => kindBit(value) === kind && type.constraints.every(({ allows }) => allows(value)),
+  );
 }
 
 function endsOf(type: FeelType, kind: Measure): [low: number, high: number] {
@@ -107,7 +109,11 @@ function endsOf(type: FeelType, kind: Measure): [low: number, high: number] {
   for (const values of listedBy(type)) {
     let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
     for (const test of values.filter((value) => value !== null)) {
-      const [start, end] = !(test instanceof Range) ? [test, test] : test.operator === "!=" ? [] : [test.start, test.end];
+      const [start, end] = !(test instanceof Range)
+        ? [test, test]
+        : test.operator === "!="
+          ? []
+          : [test.start, test.end];
       least = Math.min(least, countOf(start, Number.NEGATIVE_INFINITY));
       most = Math.max(most, countOf(end, Number.POSITIVE_INFINITY));
     }
@@ -143,7 +149,9 @@ class Declaration implements Declared {
     const columns = [...new Set(usages.flatMap(({ allowed }) => [...allowed]))];
     const texts = new Set(columns.map(({ constraints }) => String(constraints.map(({ text }) => text))));
     const type = declared ?? (texts.size === 1 ? columns[0] : anyType);
-    const bounds = listedBy(type).flat().map((test) => (test instanceof Range ? test.bound : test));
+    const bounds = listedBy(type)
+      .flat()
+      .map((test) => (test instanceof Range ? test.bound : test));
     let kinds = type.kinds === ANY_KIND ? bounds.reduce<number>((all, value) => all | kindBit(value), 0) : type.kinds;
     kinds &= ~kindBits.null;
     kinds ||= usages.find(({ likelyKinds }) => likelyKinds)?.likelyKinds ?? kindBits.number;
@@ -164,13 +172,17 @@ class Declaration implements Declared {
     };
     const isDeep = path.length > MAX_DEPTH || this.parts++ > MAX_PARTS;
     for (const kind of measures) offer(kindBits[kind], () => this.measure(path, kind, type));
-    offer(kindBits.string, () => this.scalar(type, { kind: "string", term: this.source.termOf(path, "string", "string") }));
+    offer(kindBits.string, () =>
+      this.scalar(type, { kind: "string", term: this.source.termOf(path, "string", "string") }),
+    );
     offer(kindBits.boolean, () => {
       const points = pointsOf(type, kindBits.boolean);
       return points?.length === 1 ? constant(points[0]) : booleanOf(this.source.termOf(path, "boolean", "bool"));
     });
-    if (type.kinds & kindBits.context) options.push(isDeep ? this.opaque(path, type, null) : this.context(path, type, description));
-    if (type.kinds & kindBits.list) options.push(isDeep ? this.opaque(path, type, []) : this.list(path, type, description));
+    if (type.kinds & kindBits.context)
+      options.push(isDeep ? this.opaque(path, type, null) : this.context(path, type, description));
+    if (type.kinds & kindBits.list)
+      options.push(isDeep ? this.opaque(path, type, []) : this.list(path, type, description));
     if (type.kinds & (kindBits.range | kindBits.function)) options.push(this.opaque(path, type, null));
     if (description.isNullable || options.length === 0) options.push(NULL);
     return options.reduce((rest, value, at) => either(this.source.termOf(path, `is ${at}`, "bool"), value, rest));
@@ -183,9 +195,14 @@ class Declaration implements Declared {
   private scalar(type: FeelType, form: Form & ({ kind: "string" } | { kind: Measure }), facts: Term[] = []): Symbolic {
     const term = form.kind === "string" ? form.term : form.number.term;
     term.facts = [...facts, ...type.constraints.map((constraint) => meets(this.encoding, form, constraint))];
-    const points = pointsOf(type, kindBits[form.kind])?.map((value) => ({ value, open: opened({ kind: "constant", value }) }));
+    const points = pointsOf(type, kindBits[form.kind])?.map((value) => ({
+      value,
+      open: opened({ kind: "constant", value }),
+    }));
     if (!points?.every(({ open }) => open.kind === form.kind)) return only(form);
-    const byTerm = new Map(points.map(({ value, open }) => ["number" in open ? open.number.term : t.text(value as string), value]));
+    const byTerm = new Map(
+      points.map(({ value, open }) => ["number" in open ? open.number.term : t.text(value as string), value]),
+    );
     const constants = choose(Array.from(byTerm, ([point, value]) => [t.equals(term, point), constant(value)]));
     return points.length <= MAX_CASES ? constants : only({ ...form, constants });
   }
@@ -221,7 +238,10 @@ class Declaration implements Declared {
       const declared = fields.filter((field) => field.name === name);
       const used = usages.flatMap((usage) => usage.fields.get(name) ?? []);
       const isNullable = declared[0]?.optional === true || used.some(({ isTestedForNull }) => isTestedForNull);
-      return [name, this.valueAt([...path, name], { types: declared.map((field) => field.type), usages: used, isNullable })];
+      return [
+        name,
+        this.valueAt([...path, name], { types: declared.map((field) => field.type), usages: used, isNullable }),
+      ];
     });
     return only({ kind: "context", entries: new Map(entries) });
   }
@@ -231,8 +251,12 @@ class Declaration implements Declared {
     this.hasLists = true;
     if (maxItems === undefined) return this.opaque(path, type.kinds === kindBits.list ? type : listType(anyType), []);
     // A path on a list reads the fields of its items.
-    const used = usages.flatMap((usage) => [...(usage.item ? [usage.item] : []), ...(usage.fields.size > 0 ? [usage] : [])]);
-    const item = type.item ?? (used.some(({ fields }) => fields.size > 0) ? defineType("context", kindBits.context) : anyType);
+    const used = usages.flatMap((usage) => [
+      ...(usage.item ? [usage.item] : []),
+      ...(usage.fields.size > 0 ? [usage] : []),
+    ]);
+    const item =
+      type.item ?? (used.some(({ fields }) => fields.size > 0) ? defineType("context", kindBits.context) : anyType);
     const isNullable = used.some((usage) => !usages.includes(usage) && usage.isTestedForNull);
     let when = t.TRUE;
     return listOf(

@@ -158,5 +158,7 @@ export function valuesOf({ low, high, places, isAssumed }: Numeric, most: number
   const unit = 10 ** places;
   const [first, last] = [Math.floor(low * unit), Math.ceil(high * unit)];
   if (isAssumed || !(last - first < most && Math.abs(first) < 1e12)) return undefined;
-  return Array.from({ length: last - first + 1 }, (_, at) => Rational.of(first + at).times(Rational.powerOfTen(-places)));
+  return Array.from({ length: last - first + 1 }, (_, at) =>
+    Rational.of(first + at).times(Rational.powerOfTen(-places)),
+  );
 }

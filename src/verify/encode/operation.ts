@@ -35,9 +35,16 @@ export function sampleOf(form: Form): Value | undefined {
   return form.kind === "string" ? "" : "number" in form ? valueAt(form.kind, Rational.of(1)) : undefined;
 }
 
-function tabulated(encoding: Encoding, { run }: Operation, args: readonly Symbolic[], most: number): Symbolic | undefined {
+function tabulated(
+  encoding: Encoding,
+  { run }: Operation,
+  args: readonly Symbolic[],
+  most: number,
+): Symbolic | undefined {
   const rows = enumerate(args, most);
-  return rows && choose(rows.map(({ when, values }) => [when, encoding.under(when, () => encoding.settle(run(...values)))]));
+  return (
+    rows && choose(rows.map(({ when, values }) => [when, encoding.under(when, () => encoding.settle(run(...values)))]))
+  );
 }
 
 const isRounded = (value: Symbolic): boolean =>
@@ -55,7 +62,8 @@ export function apply(encoding: Encoding, operation: Operation, args: readonly S
     if (forms.every(({ kind }) => kind === "constant")) return tabulated(encoding, operation, parts, 1)!;
     const encoded = encoding.capture(() => operation.encode?.(...forms.map(opened)));
     const { value } = encoded;
-    const listed = (!value || isRounded(value)) && tabulated(encoding, operation, parts, value ? MAX_PREFERRED : MAX_TABULATED);
+    const listed =
+      (!value || isRounded(value)) && tabulated(encoding, operation, parts, value ? MAX_PREFERRED : MAX_TABULATED);
     if (listed) return listed;
     if (!value) {
       const kinds = operation.totalKind?.(...forms);

@@ -215,7 +215,9 @@ export function combinations(values: readonly Symbolic[]): { when: Term; forms: 
   let found = [{ when: t.TRUE, forms: [] as Form[] }];
   for (const value of values) {
     found = found
-      .flatMap(({ when, forms }) => value.map((next) => ({ when: t.and(when, next.when), forms: [...forms, next.form] })))
+      .flatMap(({ when, forms }) =>
+        value.map((next) => ({ when: t.and(when, next.when), forms: [...forms, next.form] })),
+      )
       .filter(({ when }) => when !== t.FALSE);
   }
   return found;

@@ -12,7 +12,19 @@ import { equality } from "./comparisons.ts";
 import type { Encoding, Outcome } from "./encoding.ts";
 import { aggregate, hasItems } from "./lists.ts";
 import { apply } from "./operation.ts";
-import { choose, constant, contextOf, either, type Item, is, kindsOf, listOf, NULL, type Symbolic, where } from "./symbolic.ts";
+import {
+  choose,
+  constant,
+  contextOf,
+  either,
+  type Item,
+  is,
+  kindsOf,
+  listOf,
+  NULL,
+  type Symbolic,
+  where,
+} from "./symbolic.ts";
 import { checked } from "./types.ts";
 
 /** Encodes the formulas in a table. */
@@ -85,9 +97,14 @@ export class TableEncoder {
     const shapes = new Map<string, number>();
     const shapeOfRule = Array.from(cellOfRule, (cell, rule) => {
       const spans = spansOfCell[cell];
-      for (let at = 0; at < spans.length; at += 2) for (let each = spans[at]; each < spans[at + 1]; each++) left[each].push(rule);
+      for (let at = 0; at < spans.length; at += 2)
+        for (let each = spans[at]; each < spans[at + 1]; each++) left[each].push(rule);
       const isOwn = formulas.has(cell) || quirks?.reshape?.(rule) || quirks?.ignores?.(rule);
-      return cached(shapes, isOwn ? `#${rule}` : String(others.map((other) => other.cellOfRule[rule])), () => shapes.size);
+      return cached(
+        shapes,
+        isOwn ? `#${rule}` : String(others.map((other) => other.cellOfRule[rule])),
+        () => shapes.size,
+      );
     });
     const groups = new Map<string, { spans: Spans; rules: number[] }>();
     for (const [at, rules] of left.entries()) {
@@ -178,14 +195,21 @@ export class TableEncoder {
     }
     const isMissed = t.not(t.any(hits.map(({ when }) => when)));
     const missed = this.formula("no hit", isMissed, () => this.resultWithNoHit());
-    return hits.length === 0 ? missed : either(isMissed, missed, this.resultOfHits(isRanked(table) ? this.ranked(hits) : hits));
+    return hits.length === 0
+      ? missed
+      : either(isMissed, missed, this.resultOfHits(isRanked(table) ? this.ranked(hits) : hits));
   }
 
   /** The dialects count rules as the standard does, and differ from it only in refusing a total that is no number. */
   private total(aggregation: Aggregation, items: readonly Item[]): Symbolic {
     const total = aggregate(this.encoding, aggregation, items);
     if (this.table.quirks?.onHits)
-      this.encoding.mayFail(t.and(hasItems(items), where(total, (form) => kindsOf(form) !== kindBits.number)));
+      this.encoding.mayFail(
+        t.and(
+          hasItems(items),
+          where(total, (form) => kindsOf(form) !== kindBits.number),
+        ),
+      );
     return total;
   }
 

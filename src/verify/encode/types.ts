@@ -26,7 +26,10 @@ export function meets(encoding: Encoding, form: Form, constraint: Constraint): T
     const cell = { negated, tests: values };
     return new Lookup(encoding, [cell], only(form)).passes(cell);
   }
-  return is(apply(encoding, { name, key: name, kinds: kindBits.boolean, neverFails: true, run: allows }, [only(form)]), true);
+  return is(
+    apply(encoding, { name, key: name, kinds: kindBits.boolean, neverFails: true, run: allows }, [only(form)]),
+    true,
+  );
 }
 
 function formFits(encoding: Encoding, closed: Form, type: FeelType, depth: number): Term {

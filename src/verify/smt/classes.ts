@@ -1,6 +1,6 @@
 // Replaces a variable that is only looked up, such as a postcode, by the few classes of values that no test tells apart.
 import { Rational } from "./rational.ts";
-import { FALSE, ite, TRUE, type Term, variable } from "./terms.ts";
+import { FALSE, ite, type Term, TRUE, variable } from "./terms.ts";
 
 /** With fewer bounds than this, comparisons serve as well. */
 const MIN_BOUNDS = 64;

@@ -1,33 +1,45 @@
 // Hands a formula to Z3, and reads the values of a solution back.
 import type { Z3_ast, Z3_context, Z3_model, Z3_sort, Z3Core } from "z3-solver";
 import { type Classes, classesOf } from "./classes.ts";
+import { factsAbout } from "./facts.ts";
+import { isProduct, linearised } from "./products.ts";
 import { Rational } from "./rational.ts";
-import { factsOfRoundings, isRounding } from "./roundings.ts";
 import { StringPlaces } from "./strings.ts";
-import { coneOf, type Interval, type Sort, TRUE, type Term } from "./terms.ts";
+import { coneOf, type Interval, type Sort, type Term, TRUE } from "./terms.ts";
 
 export type TermValue = boolean | string | Rational;
+
+export interface Strategy {
+  /**
+   * Months may have any length from 28 to 31 days; beyond that, rounded numbers may have fractions; beyond that, all whole
+   * numbers may. The lack of a solution is still a proof, but a solution may be none.
+   */
+  readonly relaxes?: "calendar" | "roundings" | "all";
+  /** Products are left as they are, and not multiplied out. */
+  readonly keepsProducts?: boolean;
+}
 
 export class Query {
   readonly assertions: readonly Z3_ast[];
   private readonly z3: Z3Core;
   private readonly context: Z3_context;
   private readonly isRelaxed: boolean;
+  private readonly keepsWholeVariables: boolean;
   private readonly strings: StringPlaces;
   private readonly classes = new Map<Term, Classes>();
+  private readonly expansions = new Map<Term, Term>();
   private readonly asts = new Map<Term, Z3_ast>();
 
-  /**
-   * `watched` are the terms whose values may be asked for. With `isRelaxed`, whole numbers may take any value, so that
-   * only the lack of a solution means anything.
-   */
-  constructor(z3: Z3Core, context: Z3_context, goal: Term, watched: readonly Term[], isRelaxed: boolean) {
+  /** `watched` are the terms whose values may be asked for. */
+  constructor(z3: Z3Core, context: Z3_context, goal: Term, watched: readonly Term[], strategy: Strategy) {
     this.z3 = z3;
     this.context = context;
-    this.isRelaxed = isRelaxed;
+    this.isRelaxed = strategy.relaxes === "roundings" || strategy.relaxes === "all";
+    this.keepsWholeVariables = strategy.relaxes === "roundings";
+    const isLeftOut = ({ op }: Term): boolean => op === "first day" && strategy.relaxes !== undefined;
     const cone = coneOf([goal, ...watched]);
     this.strings = new StringPlaces(cone);
-    const facts = [...cone.flatMap(({ facts = [] }) => facts), ...factsOfRoundings(cone.filter(isRounding))];
+    const facts = [...cone.flatMap((term) => (isLeftOut(term) ? [] : (term.facts ?? []))), ...factsAbout(cone)];
     const whole = coneOf([goal, ...watched, ...facts]);
 
     const uses = new Map<Term, Term[]>();
@@ -37,10 +49,11 @@ export class Query {
       const classes = tests.every(({ op }) => op === "within") && classesOf(tests, (end) => this.placeOf(end));
       if (!classes) continue;
       this.classes.set(variable, classes);
-      for (const term of coneOf([...classes.bits, ...classes.tests.values()])) this.add(term);
+      this.addAll([...classes.bits, ...classes.tests.values()]);
       for (const [test, condition] of classes.tests) this.asts.set(test, this.asts.get(condition)!);
     }
-    for (const term of whole) this.add(term);
+    if (!strategy.keepsProducts) this.expansions = linearised(whole.filter(isProduct));
+    this.addAll(whole);
     this.assertions = [goal, ...facts].map((term) => this.asts.get(term)!);
   }
 
@@ -65,11 +78,15 @@ export class Query {
     return [this.as(sort, a), this.as(sort, b)];
   }
 
-  private add(term: Term): void {
-    if (this.asts.has(term)) return;
-    const ast = this.astOf(term);
-    if (!ast) throw new Error(`the solver refused a term: ${term.op}`);
-    this.asts.set(term, ast);
+  private addAll(roots: readonly Term[]): void {
+    for (const term of coneOf(roots, this.asts)) {
+      if (this.asts.has(term)) continue;
+      const expansion = this.expansions.get(term);
+      if (expansion) this.addAll([expansion]);
+      const ast = expansion ? this.as(term.sort, expansion) : this.astOf(term);
+      if (!ast) throw new Error(`the solver refused a term: ${term.op}`);
+      this.asts.set(term, ast);
+    }
   }
 
   private astOf(term: Term): Z3_ast {
@@ -83,7 +100,12 @@ export class Query {
       case "variable":
       case "round":
       case "decimal128":
-        return z3.mk_const(c, z3.mk_string_symbol(c, `v${term.id}`), this.sortOf(sort));
+      case "first day": {
+        const name = z3.mk_string_symbol(c, `v${term.id}`);
+        return op === "variable" && sort === "int" && this.keepsWholeVariables
+          ? z3.mk_int2real(c, z3.mk_const(c, name, z3.mk_int_sort(c)))
+          : z3.mk_const(c, name, this.sortOf(sort));
+      }
       case "apply": {
         const domain = args.map((arg) => this.sortOf(arg.sort === "bool" ? "bool" : "real"));
         const declared = z3.mk_func_decl(c, z3.mk_string_symbol(c, term.name!), domain, this.sortOf(sort));
@@ -132,7 +154,8 @@ export class Query {
     if (term.op === "constant") return term.number ?? term.name ?? term === TRUE;
     const classes = this.classes.get(term);
     let number: Rational;
-    if (classes) number = classes.members[classes.bits.reduce((at, bit) => 2 * at + Number(this.valueIn(model, bit)), 0)];
+    if (classes)
+      number = classes.members[classes.bits.reduce((at, bit) => 2 * at + Number(this.valueIn(model, bit)), 0)];
     else {
       const ast = z3.model_eval(c, model, this.asts.get(term)!, true)!;
       if (term.sort === "bool") return z3.get_bool_value(c, ast) === 1;

@@ -1,5 +1,5 @@
 // Runs Z3: loaded on first use, one proof at a time, and never for long past its time.
-import { Query, type TermValue } from "./query.ts";
+import { Query, type Strategy, type TermValue } from "./query.ts";
 import { FALSE, forgetTerms, type Term } from "./terms.ts";
 
 export type Solution = ReadonlyMap<Term, TermValue>;
@@ -24,14 +24,13 @@ export function withSolver<Result>(work: () => Promise<Result>): Promise<Result>
   return result;
 }
 
-export interface SolveOptions {
+export interface SolveOptions extends Strategy {
   milliseconds: number;
   /** The terms whose values the solution gives. */
   watched?: readonly Term[];
-  isRelaxed?: boolean;
 }
 
-export async function solve(goal: Term, { milliseconds, watched = [], isRelaxed = false }: SolveOptions): Promise<Answer> {
+export async function solve(goal: Term, { milliseconds, watched = [], ...strategy }: SolveOptions): Promise<Answer> {
   if (goal === FALSE) return "none";
   if (milliseconds < 1) return "unknown";
   loaded ??= load();
@@ -42,8 +41,8 @@ export async function solve(goal: Term, { milliseconds, watched = [], isRelaxed 
   let stopped: Promise<unknown> | undefined;
   let watchdog: ReturnType<typeof setTimeout> | undefined;
   try {
-    const query = new Query(z3, context, goal, watched, isRelaxed);
-    const solver = isRelaxed ? z3.mk_solver(context) : z3.mk_simple_solver(context);
+    const query = new Query(z3, context, goal, watched, strategy);
+    const solver = z3.mk_simple_solver(context);
     z3.solver_inc_ref(context, solver);
     const parameters = z3.mk_params(context);
     z3.params_inc_ref(context, parameters);

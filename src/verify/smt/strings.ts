@@ -29,7 +29,11 @@ export class StringPlaces {
     if (place.isWhole && at in this.named) return this.named[at];
     const key = String(place);
     if (!this.invented.has(key)) {
-      const stem = !this.isOrdered ? "other" : at < 0 ? "" : `${this.named[Math.min(at, this.named.length - 1)] ?? ""}0`;
+      const stem = !this.isOrdered
+        ? "other"
+        : at < 0
+          ? ""
+          : `${this.named[Math.min(at, this.named.length - 1)] ?? ""}0`;
       const taken = new Set(this.invented.values());
       let name = stem;
       for (let count = 2; taken.has(name) || this.places.has(name); count++) name = `${stem} ${count}`;

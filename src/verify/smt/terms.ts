@@ -35,13 +35,15 @@ export interface Term {
     /** To a whole number, in the mode that `name` gives. */
     | "round"
     /** To the 34 significant digits of a FEEL number. */
-    | "decimal128";
+    | "decimal128"
+    /** The first day of a month, which its `facts` define. */
+    | "first day";
   readonly sort: Sort;
   readonly args: readonly Term[];
   readonly name?: string;
   readonly number?: Rational;
   readonly intervals?: readonly Interval[];
-  /** For a variable: what holds of it wherever it is used. */
+  /** What holds of it wherever it is used. */
   facts?: readonly Term[];
   /** For a whole variable with few values: all of them. */
   values?: readonly Term[];
@@ -86,6 +88,8 @@ export function not(term: Term): Term {
   return term.op === "not" ? term.args[0] : make("not", "bool", [term]);
 }
 
+const byId = (a: Term, b: Term): number => a.id - b.id;
+
 function junction(op: "and" | "or", terms: readonly Term[]): Term {
   const decisive = truth(op === "or");
   const open = new Set<Term>();
@@ -94,7 +98,7 @@ function junction(op: "and" | "or", terms: readonly Term[]): Term {
     if (term.op !== "constant") open.add(term);
   }
   for (const term of open) if (term.op === "not" && open.has(term.args[0])) return decisive;
-  const args = [...open].sort((a, b) => a.id - b.id);
+  const args = [...open].sort(byId);
   return args.length > 1 ? make(op, "bool", args) : (args[0] ?? not(decisive));
 }
 
@@ -163,31 +167,18 @@ export function plus(a: Term, b: Term): Term {
 export const negated = (term: Term): Term => times(numeral(-1), term);
 export const minus = (a: Term, b: Term): Term => plus(a, negated(b));
 
-/** A tariff multiplies by factors from tables. Each choice of a factor is linear, which the solver is far better at. */
+/** A product is a constant times one term, or has no constant among its factors. */
 export function times(a: Term, b: Term): Term {
   if (b.number) return a.number ? numeral(a.number.times(b.number)) : times(b, a);
-  if (a.number) {
-    if (a.number.numerator === 0n) return a;
-    if (String(a.number) === "1") return b;
-    if (b.op === "*" && b.args[0].number) return times(times(a, b.args[0]), b.args[1]);
-    return make("*", sortOf(a, b), [a, b], "", { choices: b.choices });
-  }
-  if (!a.choices && !b.choices) return make("*", sortOf(a, b), a.id < b.id ? [a, b] : [b, a]);
-  const [chosen, other] = (a.choices || Number.POSITIVE_INFINITY) < (b.choices || Number.POSITIVE_INFINITY) ? [a, b] : [b, a];
-  const products = new Map<Term, Term>();
-  function spread(part: Term): Term {
-    if (!products.has(part)) products.set(part, spreadOnce(part));
-    return products.get(part)!;
-  }
-  function spreadOnce(part: Term): Term {
-    const { op, args, values } = part;
-    if (values) return select(values.map((value) => [equals(part, value), times(value, other)]));
-    if (op === "ite") return ite(args[0], spread(args[1]), spread(args[2]));
-    if (op === "+") return plus(spread(args[0]), spread(args[1]));
-    return op === "*" ? times(args[0], spread(args[1])) : times(part, other);
-  }
-  return spread(chosen);
+  if (isScaled(b)) return times(times(a, b.args[0]), b.args[1]);
+  if (isScaled(a)) return times(a.args[0], times(a.args[1], b));
+  if (a.number?.numerator === 0n) return a;
+  if (String(a.number) === "1") return b;
+  const factors = a.number ? [a, b] : [a, b].flatMap((term) => (term.op === "*" ? term.args : term)).sort(byId);
+  return make("*", sortOf(a, b), factors, "", choicesOf(a, b));
 }
+
+const isScaled = ({ op, args }: Term): boolean => op === "*" && args[0].number !== undefined;
 
 /** Where the divisor is zero the result is some number, which the caller must not use. */
 export function over(dividend: Term, divisor: Term): Term {
@@ -218,14 +209,17 @@ export function rounded(term: Term, mode: Rounding): Term {
   return make("round", "int", [term], mode, { name: mode });
 }
 
+export const firstDay = (month: Term): Term => make("first day", "int", [month]);
 export const decimal128 = (term: Term): Term => make("decimal128", "real", [term]);
 
-/** The terms and all that they are made of or depend on, each after its arguments. */
-export function coneOf(roots: readonly Term[]): Term[] {
+/** The terms and all that they are made of or depend on, each after its arguments. It does not look into `known` ones. */
+export function coneOf(roots: readonly Term[], known?: ReadonlyMap<Term, unknown>): Term[] {
   const found = new Set(roots);
-  for (const { args, facts = [], intervals = [] } of found) {
+  for (const each of found) {
+    if (known?.has(each)) continue;
+    const { args, facts = [], intervals = [] } = each;
     for (const term of [...args, ...facts]) found.add(term);
     for (const { from, to } of intervals) for (const end of [from, to]) if (end) found.add(end);
   }
-  return [...found].sort((a, b) => a.id - b.id);
+  return [...found].sort(byId);
 }

@@ -1,13 +1,13 @@
-// What the solver is told about rounding. Each statement here is true of FEEL's numbers, so none can cause a false proof.
+// What the solver is told about rounding and months. Each statement here is true in FEEL, so none can cause a false proof.
 import type { Rounding } from "../../feel/values/number.ts";
 import { Rational } from "./rational.ts";
-import * as t from "./terms.ts";
 import type { Term } from "./terms.ts";
+import * as t from "./terms.ts";
 
 /** Above this many roundings of one mode, the solver is not told for each pair that rounding keeps their order. */
 const MAX_ORDERED = 24;
 
-export const isRounding = ({ op }: Term): boolean => op === "round" || op === "decimal128";
+const isRounding = ({ op }: Term): boolean => op === "round" || op === "decimal128";
 
 /** How a rounded term lies to its argument. For a whole number this settles it; 34 digits are only bounded. */
 function definitionOf(result: Term): Term {
@@ -42,13 +42,22 @@ function definitionOf(result: Term): Term {
   }
 }
 
-export function factsOfRoundings(roundings: readonly Term[]): Term[] {
+/** The solver could work out that rounding keeps order, and that months follow each other, but it takes far too long. */
+export function factsAbout(cone: readonly Term[]): Term[] {
+  const roundings = cone.filter(isRounding);
   const facts = roundings.map(definitionOf);
+  const firstDays = cone.filter(({ op }) => op === "first day");
+  for (const a of firstDays.length > MAX_ORDERED ? [] : firstDays) {
+    for (const b of firstDays) {
+      const [months, days] = [t.minus(b.args[0], a.args[0]), t.minus(b, a)];
+      const [least, most] = [28, 31].map((length) => t.times(t.numeral(length), months));
+      facts.push(t.implies(t.atMost(a.args[0], b.args[0]), t.and(t.atMost(least, days), t.atMost(days, most))));
+    }
+  }
   for (const mode of new Set(roundings.map(({ name }) => name))) {
     const alike = roundings.filter(({ name }) => name === mode);
     if (alike.length > MAX_ORDERED) continue;
-    for (const a of alike)
-      for (const b of alike) facts.push(t.implies(t.atMost(a.args[0], b.args[0]), t.atMost(a, b)));
+    for (const a of alike) for (const b of alike) facts.push(t.implies(t.atMost(a.args[0], b.args[0]), t.atMost(a, b)));
   }
   return facts;
 }
