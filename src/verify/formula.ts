@@ -12,6 +12,7 @@ import {
   type GraphNode,
   inferredType,
   isGiven,
+  isWholeInput,
   locationOf,
   namesOf,
   partsOfKind,
@@ -57,7 +58,9 @@ const library = extendLibrary(standard.library, relationFunctions);
 /** The inputs that a caller has to give. An undeclared name that no decision needs is none. */
 export function inputsIn({ resolved }: CompiledModel): GraphNode[] {
   const required = new Set(resolved.nodes.flatMap(({ requires }) => requires));
-  return resolved.nodes.filter((node) => isGiven(node) && (node.isDeclared || required.has(node)));
+  return resolved.nodes.filter(
+    (node) => isGiven(node) && !isWholeInput(node) && (node.isDeclared || required.has(node)),
+  );
 }
 
 /** A decision goes before an input of its name. */

@@ -8,7 +8,7 @@ import { quote } from "../feel/values/print.ts";
 import type { FeelDate } from "../feel/values/temporal.ts";
 import { builtinTypes } from "../feel/values/type.ts";
 import type { Value } from "../feel/values/value.ts";
-import { type GraphNode, isGiven, type Source, Usage, usageOf } from "../resolve/index.ts";
+import { type GraphNode, isGiven, isWholeInput, type Source, Usage, usageOf } from "../resolve/index.ts";
 import { entryOf } from "./encode/access.ts";
 import { Encoding, failureOf } from "./encode/encoding.ts";
 import { ModelEncoder } from "./encode/expressions.ts";
@@ -57,6 +57,12 @@ function hintOf({ kinds, isRead, fields }: Usage, known: readonly Usage[]): Usag
 function describeInputs({ model, old, assumptions, formulas }: Question): Map<string, Description> {
   const descriptions = new Map<string, Description>();
   for (const each of old ? [model, old] : [model]) {
+    const wholes = each.resolved.nodes.filter(isWholeInput).flatMap((node) => usagesIn(each).get(node) ?? []);
+    for (const [name, usage] of wholes.flatMap(({ fields }) => [...fields])) {
+      const known = descriptions.get(name) ?? { types: [], usages: [], isNullable: false };
+      const isNullable = known.isNullable || usage.isTestedForNull;
+      descriptions.set(name, { ...known, usages: [...known.usages, usage], isNullable });
+    }
     for (const node of inputsIn(each)) {
       const usage = usagesIn(each).get(node);
       const known = descriptions.get(node.name) ?? { types: [], usages: [], isNullable: false };
@@ -191,7 +197,12 @@ export class Run {
   private encoderOf(given: (name: string) => Symbolic | undefined, model?: CompiledModel): ModelEncoder {
     const { problem } = this;
     const usageOfAnswer = (answer: Source): Usage | undefined => model && usagesIn(model).get(answer);
-    return new ModelEncoder(problem.encoding, { given, today: () => problem.readToday(), usageOf: usageOfAnswer });
+    return new ModelEncoder(problem.encoding, {
+      given,
+      whole: () => contextOf(Array.from(this.inputs.keys(), (name) => [name, this.input(name)!])),
+      today: () => problem.readToday(),
+      usageOf: usageOfAnswer,
+    });
   }
 
   private input(name: string): Symbolic | undefined {

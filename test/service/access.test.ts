@@ -21,6 +21,7 @@ const calls = (
   "download-source": [OWNERS, { model, version: 1 }],
   "deploy-model": [["deploy"], { model, source: JSON.stringify(approval(650)) }],
   "check-model": [OWNERS, { model, version: 1 }],
+  "verify-model": [OWNERS, { model, version: 1 }],
   "diff-versions": [OWNERS, { model, base: 1, candidate: 2 }],
   "run-backtest": [["read-log"], { model, version: 2 }],
   "activate-version": [["activate"], { model, version: 2 }],

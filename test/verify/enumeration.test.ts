@@ -21,7 +21,7 @@ test("on generated models, each verdict equals enumeration", { timeout: 600_000 
   const holds = fc.asyncProperty(logics, dialects, fc.nat(), async (decisions, dialect, pick) => {
     const model = loadModel(modelOf(decisions), { dialect });
     fc.pre(!hasErrors(model.diagnostics));
-    const { assume, points } = domainOf(JSON.stringify(decisions));
+    const { assume, points } = domainOf(JSON.stringify(decisions), model.describe({ decision: ["A", "B"] }).inputs);
     const runs = points.map((point) => {
       const inputs = { ...point, d: point.d && parseDate(point.d) };
       const [a, b] = ["A", "B"].map((decision) => model.evaluate(inputs, { decision, exact: true }));

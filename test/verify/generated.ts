@@ -14,8 +14,9 @@ const inputs = {
 const literal = (type, value) => (type === "date" ? `@"${value}"` : JSON.stringify(value));
 
 /** `points` are all the values of the inputs that the texts name, as far as the assumptions leave them. */
-export function domainOf(texts) {
+export function domainOf(texts, needed) {
   const entries = Object.entries(inputs)
+    .filter(([name]) => needed.some((input) => input.name === name))
     .filter(([name]) => new RegExp(`\\b${name}\\b`).test(texts))
     .map(([name, input]) => ({ name, ...input }));
   return {

@@ -14,8 +14,8 @@ import type { LogBacktest } from "../threads/tasks/analysis.ts";
 import { anyVersion, someVersion } from "./models.ts";
 import { command, query } from "./operation.ts";
 
-const LANE = "(proofs)";
-const list = <Items extends unknown[]>(description: string) =>
+export const LANE = "(proofs)";
+export const list = <Items extends unknown[]>(description: string) =>
   z.array(anyObject<Items[number]>(description)).describe(description);
 
 export const checkVersion = query({

@@ -14,6 +14,7 @@ import type { Operation } from "./operation.ts";
 import { readPolicy, setPolicy } from "./policy.ts";
 import { getJob, getResult } from "./results.ts";
 import { routeRequest } from "./router.ts";
+import { verifyVersion } from "./verify.ts";
 
 const declared = [
   listModels,
@@ -24,6 +25,7 @@ const declared = [
   deployModel,
   checkVersion,
   diffVersions,
+  verifyVersion,
   runBacktest,
   activateVersion,
   rollBack,

@@ -13,6 +13,7 @@ const tasks = {
   check: async () => (await import("./tasks/analysis.ts")).check,
   example: async () => (await import("./tasks/analysis.ts")).example,
   diff: async () => (await import("./tasks/analysis.ts")).diff,
+  verify: async () => (await import("./tasks/verify.ts")).verify,
   backtest: async () => (await import("./tasks/analysis.ts")).backtest,
   merge: async () => (await import("./tasks/analysis.ts")).merge,
   tally: async () => (await import("./tasks/tally.ts")).tally,

@@ -125,7 +125,11 @@ const total: ReadonlySet<string> = new Set([
   "upper case",
 ]);
 
-export const isStandard = (signature: Builtin): boolean => !!standardLibrary.get(signature.name)?.includes(signature);
+/** A dialect may keep a function's body, and only be stricter about its arguments. */
+export const isStandard = (signature: Builtin): boolean =>
+  !!standardLibrary
+    .get(signature.name)
+    ?.some(({ run, spread }) => run === signature.run && spread === signature.spread);
 
 export function builtinCall(
   encoding: Encoding,

@@ -16,6 +16,7 @@ import {
   type Iterator,
   inferredType,
   isGiven,
+  isWholeInput,
   type Local,
   readsOf,
   testedForNullBy,
@@ -59,6 +60,8 @@ import { partsOfCall, unknown } from "./unknown.ts";
 export interface World {
   /** The value that the caller gives under a name, if any. */
   given(name: string): Symbolic | undefined;
+  /** All that the caller gives, as one context. */
+  whole(): Symbolic;
   today(): Symbolic;
   usageOf(answer: AgentExpr): Usage | undefined;
 }
@@ -102,7 +105,7 @@ export class ModelEncoder {
 
   private compute(node: GraphNode): Symbolic {
     const { encoding } = this;
-    const given = isGiven(node) ? this.world.given(node.name) : undefined;
+    const given = isWholeInput(node) ? this.world.whole() : isGiven(node) ? this.world.given(node.name) : undefined;
     if (node.errors.length > 0 && node.kind !== "input") encoding.raise({ ofModel: t.TRUE });
     else if (given) {
       const check = { type: enforcedType(node), subject: node.name, conversion: undefined, isLenient: false };
@@ -233,7 +236,10 @@ export class ModelEncoder {
       case "every":
         return this.loop(expr, locals);
       case "path":
-        return path(encoding, of(expr.base), expr.name);
+        if (!expr.isLoose) return path(encoding, of(expr.base), expr.name);
+        return this.splitOrUnknown(expr, locals, of(expr.base), (form) =>
+          form.kind === "opaque" ? undefined : (entryOf(form, expr.name) ?? NULL),
+        );
       case "filter":
         return this.splitOrUnknown(expr, locals, of(expr.base), (form) => this.filter(expr, locals, form));
       case "builtin call":

@@ -66,7 +66,7 @@ export class TableEncoder {
     this.values = table.inputs.map(({ value, check }) => checked(encoding, formulas.value(value), check, true));
     this.lookups = table.inputs.map((column, at) => {
       const lookup = new Lookup(encoding, column.cells, this.values[at]);
-      if (column.formulas.size === 0 && lookup.classes.axes.length > 0)
+      if (column.formulas.size === 0 && !column.isLoose && lookup.classes.axes.length > 0)
         encoding.report(UNTESTABLE, lookup.isIn([OTHER_CLASS, OTHER_CLASS + 1]));
       return lookup;
     });
