@@ -1,5 +1,5 @@
 // Verdicts and extremes as text for a person.
-import { indented } from "../analysis/words.ts";
+import { indented } from "../analysis/phrases.ts";
 import { oneLine } from "../diagnostics/index.ts";
 import { formatValue } from "../engine/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
