@@ -3,7 +3,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readTckFile } from "../src/formats/tests/tck.ts";
-import { parseXml } from "../src/formats/xml.ts";
 import { evaluateFeel } from "../src/index.ts";
 import { loadModelFile } from "../src/node.ts";
 import { hasData, ruling, shared } from "./support.ts";
@@ -26,7 +25,7 @@ describe.skipIf(!hasData("tck"))("with the conformance suite", () => {
     const silent = [];
     for (const file of files) {
       const text = readFileSync(shared("tck", file), "utf8");
-      const tests = readTckFile(parseXml(text), file);
+      const tests = readTckFile(text, file);
       const model = await loadModelFile(join(shared("tck", dirname(file)), tests.model));
       const erring = [...text.matchAll(/<resultNode [^>]*errorResult="true"[^>]*>/g)].map(
         ([tag]) => / name="([^"]*)"/.exec(tag)[1],

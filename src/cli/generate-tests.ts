@@ -13,6 +13,7 @@ import { loadModelFile } from "../node.ts";
 import { replaceFile } from "../rows/replace-file.ts";
 import { type ModelFlags, modelOptions } from "./model-options.ts";
 import { printJson, reportDiagnostics } from "./output.ts";
+import { withPositions } from "./positions.ts";
 
 const HEADER =
   "# Written by `ruling test --generate`. Each case expects what the model answered then: read them before you trust them.\n";
@@ -52,7 +53,12 @@ export async function writeTests(path: string, flags: ModelFlags & { out?: strin
   if (resolve(out) === resolve(path))
     throw new RulingError("usage", "the tests would overwrite the model", { file: out });
   const tests = generateTests(model);
-  reportDiagnostics(model.diagnostics.filter(({ severity }) => severity === "error"));
+  reportDiagnostics(
+    await withPositions(
+      model.diagnostics.filter(({ severity }) => severity === "error"),
+      flags,
+    ),
+  );
   if (tests.cases.length === 0) {
     console.error(`no case could be made for ${path}, so nothing was written`);
     process.exitCode = 1;

@@ -4,12 +4,12 @@ import { stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { RulingError } from "../diagnostics/index.ts";
 import { filesIn, readBytes, readDefinitions } from "../disk/files.ts";
+import { TEST_ENDING } from "../disk/find-models.ts";
 import { isMarkdownPath, sourceText } from "../formats/source.ts";
 import { exampleCases } from "../formats/tests/examples.ts";
 import { readTckFile } from "../formats/tests/tck.ts";
 import type { TestFile } from "../formats/tests/test-file.ts";
 import { readYamlFile } from "../formats/tests/yaml.ts";
-import { parseXml } from "../formats/xml.ts";
 import type { FileOptions } from "../node.ts";
 
 export interface FoundTests extends TestFile {
@@ -17,7 +17,6 @@ export interface FoundTests extends TestFile {
   model: string;
 }
 
-const OWN_FILE = /\.tests?\.(?:ya?ml|json)$/i;
 const MODEL_ENDINGS = [".dmn", ".dmn.md", ".vdj", ".xlsx", ".csv", ".xml", ".json"];
 
 /** The cases in a file, or undefined for XML of another kind. */
@@ -25,7 +24,7 @@ async function readTests(file: string): Promise<FoundTests | undefined> {
   const text = sourceText(await readBytes(file), { file });
   const isXml = /^\s*</.test(text);
   if (isXml && !/<(?:[\w.-]+:)?testCases[\s>]/.test(text)) return undefined;
-  const tests = isXml ? readTckFile(parseXml(text, { file }), file) : readYamlFile(text, file);
+  const tests = isXml ? readTckFile(text, file) : readYamlFile(text, file);
   const stem = file.replace(/(?:\.tests?|-test-\d+)?\.\w+$/i, "");
   const named = tests.model && (isAbsolute(tests.model) ? tests.model : join(dirname(file), tests.model));
   const model = named || MODEL_ENDINGS.map((ending) => stem + ending).find((each) => each !== file && existsSync(each));
@@ -72,7 +71,7 @@ export async function* testsNear(
 ): AsyncGenerator<FoundTests | RulingError> {
   const files = await filesIn(isFolder ? path : dirname(path), isFolder);
   const candidates = files.filter(
-    (file) => OWN_FILE.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)),
+    (file) => TEST_ENDING.test(file) || /\.xml$/i.test(file) || (isFolder && /\.dmn\.md$/i.test(file)),
   );
   for (const file of !isFolder && isMarkdownPath(path) ? [path, ...candidates] : candidates) {
     // One unreadable file must not hide the results of the others.

@@ -27,9 +27,23 @@ export async function readBytes(file: string, { fileSize } = resolveLimits()): P
   throw new RulingError("limit-exceeded", message, { file }, "if it is meant to be this large, raise limits.fileSize");
 }
 
-/** The readers of the rarer formats are loaded only when one is met. */
+/** A refusal has the line and the column of its cause. */
 export async function readDefinitions(file: string, options: SpreadsheetOptions): Promise<Definitions> {
   const bytes = await readBytes(file, resolveLimits(options.limits));
+  try {
+    return await definitionsIn(bytes, file, options);
+  } catch (error) {
+    if (!(error instanceof RulingError) || error.location.character || error.code === "limit-exceeded") throw error;
+    const [{ location }] = (await import("../formats/locate.ts")).locate([error.diagnostic], bytes, {
+      ...options,
+      file,
+    });
+    throw new RulingError(error.code, error.message, location, error.hint);
+  }
+}
+
+/** The readers of the rarer formats are loaded only when one is met. */
+async function definitionsIn(bytes: Uint8Array, file: string, options: SpreadsheetOptions): Promise<Definitions> {
   if (isSpreadsheetPath(file) || isWorkbook(bytes) || /\.xls$/i.test(file))
     return (await import("../formats/spreadsheet/read.ts")).readSpreadsheet(bytes, { ...options, file });
   const text = sourceText(bytes, { ...options, file }, "--model-encoding");
@@ -37,12 +51,15 @@ export async function readDefinitions(file: string, options: SpreadsheetOptions)
   return (await import("../formats/markdown/read.ts")).readMarkdown(text, file, options.diagnostics ?? [], options);
 }
 
-/** In the order of their names. Hidden files and folders, and `node_modules`, are passed over. */
+/** Hidden files and folders, and `node_modules`, are passed over. */
+export const isListed = (name: string): boolean => !name.startsWith(".") && name !== "node_modules";
+
+/** In the order of their names. */
 export async function filesIn(folder: string, isDeep: boolean): Promise<string[]> {
   const found: string[][] = [];
   for (const entry of (await readdir(folder, { withFileTypes: true })).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    if (!isListed(entry.name)) continue;
     if (!entry.isDirectory()) found.push([path]);
     else if (isDeep) found.push(await filesIn(path, true));
   }

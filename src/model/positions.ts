@@ -74,3 +74,17 @@ export function positioned<Found extends Pick<Diagnostic, "location" | "message"
   const imported = elementOf(root, location) ? undefined : root.parts?.find(isNamed);
   return { ...found, location: { ...location, ...positionOf(imported ?? root, { rule: rules?.[0], ...location }) } };
 }
+
+/** Gives the position of each offset in a text. */
+export function positionFinder(text: string): (offset: number) => Position {
+  const starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), ({ 0: ending, index }) => index + ending.length)];
+  return (offset) => {
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (starts[middle] <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, character: offset - starts[low] + 1 };
+  };
+}

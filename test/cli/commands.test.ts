@@ -117,7 +117,7 @@ describe("test", () => {
 
   test("names the line of a slip in a test file", () => {
     const { status, stdout } = run("  - inputs: { n: 1 }\n    expct: { Double: 2 }\n");
-    expect([status, stdout]).toEqual([1, expect.stringMatching(/"expct".*line 4.*did you mean "expect"/s)]);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/"expct".*m.test.yaml:4:.*did you mean "expect"/s)]);
   });
 
   test("refuses a folder with no tests", () => {

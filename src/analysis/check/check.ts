@@ -7,6 +7,7 @@ import { type BudgetOptions, budgeted, stepsLeft, unmetered, withShare } from ".
 import type { TableUse } from "../terms/table-logic.ts";
 import { coneOf, type Term } from "../terms/term.ts";
 import { translate } from "../terms/translation.ts";
+import { applyAcceptances } from "./accept.ts";
 import { type CheckResult, type Finding, ownerOf, type TableKind, tableKinds } from "./findings.ts";
 import { findGaps } from "./gaps.ts";
 import { findUncaught, findUnused } from "./graph.ts";
@@ -111,6 +112,7 @@ export function check(model: CompiledModel, options: CheckOptions): CheckResult 
       rules: [],
     });
   }
+  applyAcceptances(model.resolved, result, kinds);
   result.proved = result.unproved.length === 0;
   return result;
 }

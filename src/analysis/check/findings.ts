@@ -50,6 +50,8 @@ export interface CheckResult {
   /** What is worth knowing, but no fault. */
   notes: Finding[];
   unproved: Unproved[];
+  /** The findings and notes that the model accepts, each with its reason. It is absent where there are none. */
+  accepted?: (Finding & { reason: string })[];
   /** Whether every question was settled. The model is clean when this is true and there are no findings. */
   proved: boolean;
 }

@@ -8,6 +8,7 @@ import { checkChartPath, writeChartFile } from "../chart-file.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import { rowProgress } from "../progress.ts";
 import { addMatchOptions, addRowOptions, type MatchFlags, wholeNumber } from "../row-options.ts";
 
@@ -82,6 +83,7 @@ async function run(model: string, rows: string, flags: Flags): Promise<void> {
     onProgress: progress.show,
   }).finally(progress.clear);
 
+  summary.diagnostics = await withPositions(summary.diagnostics, flags, rows);
   if (flags.json && out) printJson(summary);
   else printSummary(summary, (performance.now() - start) / 1000, out);
   if (summary.failed > 0) process.exitCode = 1;

@@ -7,6 +7,7 @@ import type { Definitions, DmnVersion } from "../../model/index.ts";
 import { allBoxes } from "../../model/walk.ts";
 import { type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson, reportDiagnostics } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import { encodingName } from "../row-options.ts";
 
 type Format = "dmn" | "md" | "vdj" | "xlsx" | "csv";
@@ -74,8 +75,9 @@ async function run(input: string, output: string, flags: Flags): Promise<void> {
     if (output === "-") process.stdout.write(content);
     else await (await import("../../rows/replace-file.ts")).replaceFile(output, content);
   }
-  if (flags.json) printJson({ file: isWhole ? output : null, format, diagnostics });
-  reportDiagnostics(diagnostics, flags);
+  const placed = await withPositions(diagnostics, flags);
+  if (flags.json) printJson({ file: isWhole ? output : null, format, diagnostics: placed });
+  reportDiagnostics(placed, flags);
   if (!isWhole && !flags.json) console.error("Nothing was written.");
 }
 

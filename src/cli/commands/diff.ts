@@ -13,6 +13,7 @@ import { checkChartPath, writeChartFile } from "../chart-file.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import { rowProgress } from "../progress.ts";
 import { addMatchOptions, addRowOptions, type MatchFlags, wholeNumber } from "../row-options.ts";
 
@@ -94,7 +95,10 @@ async function run(oldPath: string, newPath: string, flags: Flags, command: Comm
   const { decisions } = old.definitions;
   const tableName = tableNamedAfterFile(old.definitions) ?? (decisions.length === 1 ? decisions[0].name : undefined);
   const models: [Model, Model] = [old, await loadModelFile(newPath, { ...modelOptions(flags), tableName })];
-  const faults = models.flatMap(({ diagnostics }) => diagnostics.filter(({ severity }) => severity === "error"));
+  const faults = await withPositions(
+    models.flatMap(({ diagnostics }) => diagnostics.filter(({ severity }) => severity === "error")),
+    flags,
+  );
   const counts = hasData ? await backtest(models, flags) : undefined;
   const most = flags.all ? ALL : undefined;
   const result = diffModels(...models, { decision: flags.decision, budget: flags.budget, maxChanges: most });

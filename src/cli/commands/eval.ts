@@ -8,6 +8,7 @@ import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printable, printJson, printLine, reportDiagnostics } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import { addRecordOptions, checkRecordFlags, type RecordFlags, writeRecord } from "../record-options.ts";
 
 interface Flags extends ModelFlags, InputFlags, AgentFlags, RecordFlags {
@@ -63,7 +64,10 @@ async function run(path: string, flags: Flags): Promise<void> {
     trace: flags.explain || !!question,
     exact: "auto",
   });
-  const diagnostics = [...notRepeated(model.diagnostics, result.diagnostics), ...result.diagnostics];
+  const diagnostics = await withPositions(
+    [...notRepeated(model.diagnostics, result.diagnostics), ...result.diagnostics],
+    flags,
+  );
   const whyNot = question && asking?.answer(question, model, inputs, trace!, { clock, timeZone });
   if (flags.json)
     printJson({ ...result, diagnostics, ...(flags.explain && { trace }), ...(whyNot && { whyNot: whyNot.result }) });

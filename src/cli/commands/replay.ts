@@ -12,6 +12,7 @@ import { loadModelFile, readBytes } from "../../node.ts";
 import { readInputs } from "../input-options.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson, reportDiagnostics } from "../output.ts";
+import { withPositions } from "../positions.ts";
 
 interface Flags extends ModelFlags {
   model?: string;
@@ -45,8 +46,9 @@ async function run(file: string, flags: Flags): Promise<void> {
     throw new RulingError("file-error", "the record's model is not there", { file: path }, "name it with --model FILE");
   const model = await loadModelFile(path, modelOptions({ dialect: record.dialect, ...flags }));
   const result = await replay(model, record, { inputs: await readInputs(flags), trace: flags.explain, exact: "auto" });
-  const { outputs, diagnostics, differences, trace } = result;
-  if (flags.json) printJson(result);
+  const { outputs, differences, trace } = result;
+  const diagnostics = await withPositions(result.diagnostics, flags);
+  if (flags.json) printJson({ ...result, diagnostics });
   else {
     if (trace) console.log(`${explain(trace)}\n`);
     for (const [name, value] of Object.entries(outputs)) console.log(`${name}: ${formatValue(value)}`);

@@ -3,26 +3,25 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import type { Coverage } from "../../analysis/coverage.ts";
 import type { CaseResult } from "../../analysis/run-tests.ts";
-import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
+import { formatDiagnostic, formatLocation, type Location, RulingError } from "../../diagnostics/index.ts";
 import type { CompiledModel } from "../../engine/model.ts";
-import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { addModelOptions, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { withPositions } from "../positions.ts";
+import type { Problem } from "../reports/problem.ts";
+import { addReportOptions, type Report, type ReportFlags, runReported } from "../reports/report.ts";
 import { share } from "../row-options.ts";
 import type { FoundTests } from "../test-files.ts";
 
-interface Flags extends ModelFlags, AgentFlags {
+interface Flags extends ReportFlags, AgentFlags {
   coverage?: boolean;
   minCoverage?: number;
-  junit?: string;
   generate?: boolean;
   out?: string;
-  json?: boolean;
 }
 
-type Result = CaseResult & { file: string; seconds: number };
+type Result = CaseResult & { file: string; location: Location; seconds: number };
 
 /** By the full path of each model. */
 type Coverages = Map<string, { model: string; coverage: Coverage }>;
@@ -44,11 +43,11 @@ export function define(command: Command): void {
       new Option(
         "--generate",
         "write a test file for each model given: every rule, and both sides of each bound",
-      ).conflicts(["coverage", "junit"]),
+      ).conflicts(["coverage", "junit", "watch", "github", "sarif"]),
     )
     .option("-o, --out <file>", "with --generate, the file to write, or - for standard output")
     .option("--json", "print the result of each case as JSON");
-  addModelOptions(addAgentOptions(command))
+  addModelOptions(addAgentOptions(addReportOptions(command)))
     .addHelpText(
       "after",
       examples("ruling test examples --coverage", "ruling test --generate examples/loan/loan.dmn --out -"),
@@ -64,16 +63,26 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     for (const path of paths) await writeTests(path, flags);
     return;
   }
+  await runReported("test", paths, flags, (report) => runTests(paths, flags, report));
+}
+
+async function runTests(paths: string[], flags: Flags, report: Report): Promise<void> {
   const { findTests } = await import("../test-files.ts");
   const results: Result[] = [];
   const coverages: Coverages = new Map();
+  const seen = new Set<string>();
   for (const path of paths) {
     for await (const tests of findTests(path, modelOptions(flags))) {
+      // Paths may overlap, as a folder and a model in it do.
+      const file = resolve(tests instanceof RulingError ? (tests.location.file ?? path) : tests.file);
+      if (seen.has(file)) continue;
+      seen.add(file);
       const ofFile =
         tests instanceof RulingError
           ? [unusable(tests, tests.location.file ?? path, "(the file)")]
-          : await runFile(tests, flags, coverages);
+          : await runFile(tests, flags, coverages, report);
       for (const result of ofFile) results.push(result);
+      report.add(ofFile.flatMap(problemsOf));
       if (!flags.json) printFile(ofFile);
     }
   }
@@ -94,7 +103,21 @@ async function run(paths: string[], flags: Flags): Promise<void> {
       console.log((await import("../../analysis/coverage.ts")).formatCoverage(each.model, each));
     console.log(`${passed} passed, ${failed} failed, ${skipped} skipped`);
   }
-  if (failed > 0 || coverage.some(({ fired, rules }) => fired / rules < (flags.minCoverage ?? 0))) process.exitCode = 1;
+  const thin = coverage.filter(({ fired, rules }) => fired / rules < (flags.minCoverage ?? 0));
+  const lacking = thin.flatMap(({ tables }) =>
+    tables.flatMap(({ location, missed }) =>
+      missed.map(
+        ({ rule }): Problem => ({
+          code: "low-coverage",
+          severity: "warning",
+          message: "no test fires this rule",
+          location: { ...location, rule },
+        }),
+      ),
+    ),
+  );
+  if (flags.github || flags.sarif) report.add(await withPositions(lacking, flags));
+  if (failed > 0 || thin.length > 0) report.fail();
   if (flags.junit === undefined) return;
   const [{ junitOf }, { replaceFile }] = await Promise.all([
     import("../junit.ts"),
@@ -104,17 +127,30 @@ async function run(paths: string[], flags: Flags): Promise<void> {
 }
 
 function unusable({ diagnostic }: RulingError, file: string, name: string): Result {
-  return { file, name, status: "failed", differences: [], missingErrors: [], diagnostics: [diagnostic], seconds: 0 };
+  const nothing = { differences: [], missingErrors: [], seconds: 0 };
+  return { file, name, status: "failed", ...nothing, diagnostics: [diagnostic], location: { file } };
+}
+
+/** A failed case is marked where it stands, and so is each error in the model that made it fail. */
+function problemsOf(result: Result): Problem[] {
+  const { status, name, location, diagnostics } = result;
+  if (status !== "failed") return [];
+  const errors = diagnostics.filter((each) => each.severity === "error" && each.location.file !== undefined);
+  // A file that cannot be used fails each of its cases for the same cause.
+  if (location.line === undefined && errors.length > 0 && result.differences.length === 0) return errors;
+  const message = `the case ${JSON.stringify(name)} failed`;
+  return [{ code: "test-failed", severity: "error", message, location, details: failureLines(result) }, ...errors];
 }
 
 async function runFile(
   { file, model: path, cases, format }: FoundTests,
   flags: Flags,
   coverages: Coverages,
+  report: Report,
 ): Promise<Result[]> {
   const { runCase } = await import("../../analysis/run-tests.ts");
   try {
-    const model = (await loadModelFile(path, modelOptions(flags))) as CompiledModel;
+    const model = (await report.load(path)) as CompiledModel;
     const agents = await agentOptions(flags, model);
     if (flags.coverage && !coverages.has(resolve(path))) {
       const { Coverage } = await import("../../analysis/coverage.ts");
@@ -126,9 +162,14 @@ async function runFile(
       const start = performance.now();
       const result = await runCase(model, testCase, format, agents, coverage);
       const seconds = (performance.now() - start) / 1000;
-      results.push({ file, ...result, diagnostics: await withPositions(result.diagnostics, flags), seconds });
+      results.push({ file, ...result, location: { file, ...testCase.position }, seconds });
     }
-    return results;
+    const diagnostics = await withPositions(
+      results.flatMap((each) => each.diagnostics),
+      flags,
+    );
+    let next = 0;
+    return results.map((each) => ({ ...each, diagnostics: each.diagnostics.map(() => diagnostics[next++]) }));
   } catch (error) {
     if (!(error instanceof RulingError) || error.code === "usage") throw error;
     return cases.map(({ name }) => unusable(error, file, name));
@@ -152,6 +193,11 @@ function printFile(results: Result[]): void {
   const skipped = results.filter(({ status }) => status === "skipped").length;
   const count = `${results.length} case${results.length === 1 ? "" : "s"}${skipped > 0 ? `, ${skipped} skipped for calling Java` : ""}`;
   if (results.length > 0) console.log(`${failures.length > 0 ? "FAIL" : "ok  "} ${results[0].file} (${count})`);
-  for (const failure of failures)
-    console.log(`  case ${JSON.stringify(failure.name)}\n${failureLines(failure).join("\n").replace(/^/gm, "    ")}`);
+  for (const failure of failures) {
+    const lines = [
+      ...failureLines(failure),
+      ...(failure.location.line ? [`at ${formatLocation(failure.location)}`] : []),
+    ];
+    console.log(`  case ${JSON.stringify(failure.name)}\n${lines.join("\n").replace(/^/gm, "    ")}`);
+  }
 }

@@ -6,6 +6,7 @@ import { stringifyJson } from "../../feel/host/json.ts";
 import { loadModelFile } from "../../node.ts";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, reportDiagnostics } from "../output.ts";
+import { withPositions } from "../positions.ts";
 
 interface Flags extends ModelFlags {
   name?: string;
@@ -53,7 +54,9 @@ async function run(path: string, flags: Flags): Promise<void> {
   if (out === "-") process.stdout.write(text);
   else await (await import("../../rows/replace-file.ts")).replaceFile(out, text);
   // A decision with errors has only its declared type. The rest is of use all the same.
-  reportDiagnostics(
-    model.diagnostics.filter(({ severity }) => severity === "error").map((each) => ({ ...each, severity: "warning" })),
+  const errors = await withPositions(
+    model.diagnostics.filter(({ severity }) => severity === "error"),
+    flags,
   );
+  reportDiagnostics(errors.map((each) => ({ ...each, severity: "warning" })));
 }

@@ -10,4 +10,9 @@ export const analysisCodes = {
   "unused-requirement": "A decision requires something that its logic never reads.",
   "unhandled-failure": "An agent decision can fail to null, and no rule handles that.",
   "cannot-rename": "A rename would change what the model means, or has a use that cannot be found or written.",
+  "invalid-acceptance":
+    "A line that accepts a finding gives no reason or misspells its kind. A note where there is nothing to accept.",
+  "not-proved": "A question about a model was left open.",
+  "test-failed": "A test case or an example did not give what it expects.",
+  "low-coverage": "The tests fire too few of a model's rules.",
 };

@@ -75,6 +75,7 @@ export function exampleCases({ examples = [], imports }: Definitions, file: stri
     const answered = Object.entries(nested(answers, (cell) => toHost(read(cell))));
     return {
       name: name ? `${name} (line ${line})` : `line ${line}`,
+      position: { line, character: 1 },
       inputs: nested(inputs, read),
       expected: expected.map((cell) => [cell.path.slice(0, nameLength(cell)).join("."), read(cell)]),
       expectedFields: expected.map((cell) => cell.path.slice(nameLength(cell))),

@@ -6,7 +6,8 @@ import { parseNumber } from "../../feel/values/number.ts";
 import { parseDate, parseDateTime, parseDuration, parseTime } from "../../feel/values/temporal-text.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { XmlElement } from "../../model/index.ts";
-import { attributeOf, childElements, textOf } from "../xml.ts";
+import { positionFinder } from "../../model/positions.ts";
+import { attributeOf, childElements, parseXml, textOf } from "../xml.ts";
 import type { TestCase, TestFile } from "./test-file.ts";
 
 const SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance";
@@ -29,9 +30,14 @@ const scalars = new Map<string, (text: string) => Value | undefined>([
   ...["duration", "dayTimeDuration", "yearMonthDuration"].map((type) => [type, parseDuration] as const),
 ]);
 
-export function readTckFile(root: XmlElement, file: string): TestFile {
+export function readTckFile(text: string, file: string): TestFile {
+  const offsets = new Map<XmlElement, number>();
+  const root = parseXml(text, { file, onOpen: (xml, offset) => offsets.set(xml, offset) });
+  const positionAt = positionFinder(text);
+
   function readCase(element: XmlElement, index: number): TestCase {
     const name = attributeOf(element, "id") ?? attributeOf(element, "name") ?? String(index + 1);
+    const position = positionAt(text.lastIndexOf("<", offsets.get(element)! - 1));
 
     function readValue(holder: XmlElement | undefined): Value {
       const [content] = holder ? [...childElements(holder, "value"), ...childElements(holder, "list")] : [];
@@ -47,7 +53,7 @@ export function readTckFile(root: XmlElement, file: string): TestFile {
       throw new RulingError(
         "invalid-test-file",
         `in case ${name}, ${JSON.stringify(textOf(content))} is no value of type ${type}`,
-        { file },
+        { file, ...position },
       );
     }
 
@@ -60,6 +66,7 @@ export function readTckFile(root: XmlElement, file: string): TestFile {
     const namespaceOf = (node: XmlElement) => attributeOf(node, "namespace");
     return {
       name,
+      position,
       inputs: Object.fromEntries(inputs.filter((node) => !namespaceOf(node)).map((node) => named(node, node))),
       qualifiedInputs: inputs.filter(namespaceOf).map((node) => {
         const [name, value] = named(node, node);

@@ -1,6 +1,7 @@
 // A file of test cases as plain data, whatever its format.
 
 import type { Value } from "../../feel/values/value.ts";
+import type { Position } from "../../model/positions.ts";
 import type { ScriptLine } from "../../model/script.ts";
 
 export interface TestFile {
@@ -34,6 +35,8 @@ export interface TestCase {
   errors: string[];
   now?: Date;
   timeZone?: string;
+  /** Where the case starts in its file. */
+  position?: Position;
   /** What the agent answers in this case. */
   script?: ScriptLine[];
 }

@@ -6,6 +6,7 @@ import { parseJson } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { parseNumber } from "../../feel/values/number.ts";
+import type { Position } from "../../model/positions.ts";
 import { type ScriptLine, scriptLines } from "../../model/script.ts";
 import type { TestFile } from "./test-file.ts";
 
@@ -49,6 +50,7 @@ const fileFields = {
 
 interface YamlData {
   data: unknown;
+  positionAt?(path: readonly PropertyKey[]): Position;
   /** An error at the line of the part that a path leads to. */
   refuseAt(message: string, path: readonly PropertyKey[], hint?: string): RulingError;
 }
@@ -81,8 +83,12 @@ export function readYaml(source: string, file: string): YamlData {
   const lineCounter = new LineCounter();
   // YAML ends a line at a lone carriage return too, which this parser does not.
   const document = parseDocument(source.replace(/\r(?!\n)/g, "\n"), { lineCounter, merge: true, prettyErrors: false });
+  const positionOf = (offset: number): Position => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { line, character: col };
+  };
   const refuse = (message: string, offset = 0, hint?: string): RulingError =>
-    new RulingError("invalid-test-file", message, { file, line: lineCounter.linePos(offset).line }, hint);
+    new RulingError("invalid-test-file", message, { file, ...positionOf(offset) }, hint);
   const [broken] = document.errors;
   if (broken) throw refuse(broken.message, broken.pos[0]);
 
@@ -106,7 +112,11 @@ export function readYaml(source: string, file: string): YamlData {
   const offsetOf = (path: readonly PropertyKey[]): number =>
     (document.getIn(path, true) as { range?: number[] } | undefined)?.range?.[0] ??
     (path.length > 0 ? offsetOf(path.slice(0, -1)) : 0);
-  return { data, refuseAt: (message, path, hint) => refuse(message, offsetOf(path), hint) };
+  return {
+    data,
+    positionAt: (path) => positionOf(offsetOf(path)),
+    refuseAt: (message, path, hint) => refuse(message, offsetOf(path), hint),
+  };
 }
 
 function scriptAt(script: unknown, path: readonly PropertyKey[], { refuseAt }: YamlData): ScriptLine[] {
@@ -160,6 +170,7 @@ export function readYamlFile(source: string, file: string): TestFile {
         index,
       ) => ({
         name: String(name ?? index + 1),
+        position: yaml.positionAt?.(["cases", index]),
         inputs: inputs ?? {},
         expected: Object.entries(expect).map(([decision, raw]) => {
           const value = fromHost(raw, `the expected ${JSON.stringify(decision)}`);

@@ -1,6 +1,7 @@
 // Where a model's parts stand in its VDJ text.
 import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
 import type { Position, SourcePart } from "../../model/positions.ts";
+import { jdmPositions } from "../jdm/positions.ts";
 
 const lists = [
   ["decisions", "decision"],
@@ -21,6 +22,7 @@ export function vdjPositions(text: string, positionAt: (offset: number) => Posit
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { disallowComments: true })!;
   if (errors.length > 0) return { root: positionAt(errors[0].offset) };
+  if (child(root, "nodes") && !child(root, "decisions")) return jdmPositions(root, positionAt);
 
   /** A string is placed inside its quote. Escapes shift what follows them. */
   function literal(node: Node): SourcePart {
