@@ -21,7 +21,7 @@ function addLimit(setting: string, limits: Partial<Limits> = {}): Partial<Limits
 }
 
 export function addLanguageOptions(command: Command): Command {
-  const dialects: DialectName[] = ["standard", "camunda", "camunda7"];
+  const dialects: DialectName[] = ["standard", "camunda", "camunda7", "kie"];
   return command
     .addOption(
       new Option("--dialect <name>", "follow this engine's quirks, whatever the file's markers say").choices(dialects),

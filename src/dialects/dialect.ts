@@ -1,19 +1,22 @@
 // What a dialect may change: the model, the built-ins, the reading of texts, names and types. The engine knows nothing more.
 import type { Diagnostic, DiagnosticCode } from "../diagnostics/index.ts";
 import type { Library } from "../feel/builtins/builtin.ts";
+import type { Grammar } from "../feel/syntax/parser.ts";
 import type { Node, UnaryTestsNode } from "../feel/syntax/tree.ts";
 import type { KnownNames } from "../feel/syntax/vocabulary.ts";
 import type { Fault } from "../feel/values/fault.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Decision, DecisionTable, Definitions, InputClause } from "../model/index.ts";
 
-export type DialectName = "standard" | "camunda" | "camunda7";
+export const dialectNames = ["standard", "camunda", "camunda7", "kie"] as const;
+export type DialectName = (typeof dialectNames)[number];
 
 /** Where a piece of text stands. Equal texts in one column and language are parsed once. */
 export interface TextPlace {
   /** The expression's own language, or else the model's. */
   language: string | undefined;
   known: KnownNames;
+  grammar?: Grammar;
   /** For a table's input cell: its column. */
   column?: InputClause;
 }
@@ -38,6 +41,12 @@ export interface Conversion {
   convert(value: Value, subject: string): Value | Fault;
 }
 
+/**
+ * The places where an engine may convert an operand: any of `between`; the lone test of `in`; a unary test that uses
+ * `?`; the list of a loop or a filter; the condition of `some` or `every`; and a filter's result, compared with a constant.
+ */
+export type OperandRole = "between" | "in" | "test" | "list" | "some" | "every" | "filtered";
+
 /** How an engine's tables differ from the standard's. In these engines a broken hit policy ends the whole evaluation. */
 export interface TableQuirks {
   inputs: readonly Conversion[];
@@ -54,7 +63,7 @@ export interface TableQuirks {
 
 export interface Dialect {
   /** Those that are no `DialectName` are chosen by a file's markers alone. */
-  name: DialectName | "flowable" | "signavio" | "kie" | "trisotech" | "zen";
+  name: DialectName | "flowable" | "signavio" | "trisotech" | "zen";
   library: Library;
   /** Whether undeclared names read the caller's inputs even in a model that has input data. */
   readsUndeclared: boolean;
@@ -74,6 +83,15 @@ export interface Dialect {
   bindings?(decision: Decision): Binding[];
   /** Whether a computed value that does not fit its declared type is kept, with a warning. */
   keepsMistyped?: boolean;
+  /** Whether the same holds for the arguments of knowledge models, boxed functions and services. */
+  trustsArguments?: boolean;
+  /** Whether a column's values, or else those of its type, bind all the same, for inputs and outputs and for null. */
+  enforcesColumnValues?: boolean;
+  /** Whether logic also sees elements that it does not list as required, and a caller may give an input by its id. */
+  hasLooseNames?: boolean;
+  /** Whether RULE ORDER and OUTPUT ORDER give an empty list where no rule matches, as COLLECT does. */
+  ordersGiveLists?: boolean;
+  operands?: Partial<Record<OperandRole, Conversion>>;
   conversionOf?(decision: Decision): Conversion;
   quirksOf?(table: DecisionTable): TableQuirks;
   /** The model that the engine runs. The given one is left as it is. */

@@ -8,18 +8,19 @@ export interface Notation {
   /** What stands before an entry's value. */
   key(key: string): string;
   scalar(value: Value): string;
+  /** What stands inside each bracket. */
+  padding?: string;
 }
 
 export function print(value: Value, notation: Notation, depth = 0): string {
   checkDepth(depth);
   const inner = (item: Value): string => print(item, notation, depth + 1);
+  const { separator, padding = "" } = notation;
+  const joined = (parts: string[]): string => (parts.length > 0 ? padding + parts.join(separator) + padding : padding);
   const text = isList(value)
-    ? `[${value.map(inner).join(notation.separator)}]`
+    ? `[${joined(value.map(inner))}]`
     : value instanceof Context
-      ? `{${value
-          .entries()
-          .map(([key, entry]) => `${notation.key(key)}${inner(entry)}`)
-          .join(notation.separator)}}`
+      ? `{${joined(value.entries().map(([key, entry]) => `${notation.key(key)}${inner(entry)}`))}}`
       : notation.scalar(value);
   spendOnString(text.length);
   return text;

@@ -30,10 +30,10 @@ export const standard: Dialect = {
   readsUndeclared: false,
   onError: "fail",
   transform: (definitions) => definitions,
-  parseExpression: (text, { language, known }) =>
-    isFeel(language) ? parseExpression(text, known) : foreign(text, language),
-  parseUnaryTests: (text, { language, known }) =>
+  parseExpression: (text, { language, known, grammar }) =>
+    isFeel(language) ? parseExpression(text, known, grammar) : foreign(text, language),
+  parseUnaryTests: (text, { language, known, grammar }) =>
     isFeel(language) || isAnything(text)
-      ? parseUnaryTests(text, known)
+      ? parseUnaryTests(text, known, grammar)
       : { negated: false, tests: [foreign(text, language)] },
 };

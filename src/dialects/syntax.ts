@@ -1,6 +1,6 @@
 // Builds and rewrites syntax trees.
 import { type Builtin, builtin, type Declaration } from "../feel/builtins/builtin.ts";
-import type { Node, Span } from "../feel/syntax/tree.ts";
+import { findNode, type Node, type Span } from "../feel/syntax/tree.ts";
 import type { Value } from "../feel/values/value.ts";
 
 export const literal = (value: Value, { start, end }: Span): Node => ({ kind: "literal", value, start, end });
@@ -25,6 +25,12 @@ export function applied(name: string, args: Node[], { start, end }: Span): Node 
 export function operationOf(node: Node): { name: string; args: Node[] } | undefined {
   if (node.kind !== "call" || node.callee.kind !== "name" || !node.callee.name.startsWith("<")) return undefined;
   return { name: node.callee.name.slice(1, -1), args: node.args };
+}
+
+/** Whether a cell's test is a condition that a dialect lets match by itself, and that has no use for its column's value. */
+export function isOwnCondition(test: Node): boolean {
+  const { name, args = [] } = operationOf(test) ?? {};
+  return (name === "matches" || name === "holds") && !findNode(args[1], isSubject);
 }
 
 /** A copy of the node, with each child passed through `map`. */

@@ -25,7 +25,7 @@ import type { ItemTypes } from "./item-types.ts";
 import { parseExpressionIn } from "./parse.ts";
 import type { Evaluator, Scope } from "./scope.ts";
 import { resolveTable } from "./tables.ts";
-import type { Expr, GraphNode } from "./tree.ts";
+import type { Expr, GraphNode, Parameter } from "./tree.ts";
 import { resultType, typeCheck, typed } from "./type-checks.ts";
 
 /** The variable that holds a box's value. */
@@ -71,10 +71,14 @@ export class BoxResolver {
         return empty(scope);
       case "literalExpression":
         return box.text.trim() ? resolveText(box.text, box.expressionLanguage, scope, holder?.name) : empty(scope);
-      case "decisionTable":
-        return resolveTable(box, scope, this.types, this.evaluator, (value, inner) => this.resolve(value, inner));
+      case "decisionTable": {
+        const { types, evaluator } = this;
+        const result = box.typeRef ? types.resolve(scope.environment.unit, box.typeRef, {}, []) : holder?.type;
+        const resolveBox = (value: Expression, inner: Scope): Expr => this.resolve(value, inner);
+        return resolveTable({ table: box, result: result ?? anyType, scope, types, evaluator, resolveBox });
+      }
       case "context":
-        return this.context(box, scope);
+        return this.context(box, scope, holder);
       case "invocation":
         return this.invocation(box, scope);
       case "functionDefinition":
@@ -116,7 +120,7 @@ export class BoxResolver {
     }
   }
 
-  private context({ entries }: ContextExpression, scope: Scope): Expr {
+  private context({ entries }: ContextExpression, scope: Scope, holder?: Holder): Expr {
     const last = entries.at(-1);
     const result = last && !last.variable?.name ? last : undefined;
     const named = result ? entries.slice(0, -1) : entries;
@@ -134,7 +138,13 @@ export class BoxResolver {
       };
       return { name, value, at: scope.origin() };
     });
-    return resolveContext(parts, result && ((inner) => this.resolve(result.value, inner)), scope, scope.origin());
+    const value: Part | undefined = result && ((inner) => this.resultOf(result.value, inner, holder?.type));
+    return resolveContext(parts, value, scope, scope.origin());
+  }
+
+  /** The result of a context or a function. A table there may take the values of its output from the type. */
+  private resultOf(box: Expression | undefined, scope: Scope, type = anyType): Expr {
+    return this.resolve(box, scope, box?.kind === "decisionTable" ? { name: undefined, type } : undefined);
   }
 
   private invocation({ callee, bindings }: Invocation, scope: Scope): Expr {
@@ -151,7 +161,7 @@ export class BoxResolver {
       callee.expressionLanguage ?? "feel",
       inner.known,
     );
-    return resolveCall(node, args, names, inner, inner.origin(node));
+    return resolveCall(node, args, names, inner, inner.origin(node), true);
   }
 
   private relation({ columns, rows }: Relation, scope: Scope): Expr {
@@ -182,10 +192,27 @@ export class BoxResolver {
       if (functionKind !== "FEEL") return scope.error(foreignFunction(functionKind));
       // Where the body is itself a function, a function's type may be meant for either, and so is not checked.
       const type = body?.kind === "functionDefinition" ? anyType : resultType(declared);
-      return typed(this.resolve(body, scope), typeCheck(type, "the result", scope), scope);
+      return typed(this.resultOf(body, scope, type), typeCheck(type, "the result", scope), scope);
     };
-    return resolveFunction(parameters, part, outer, outer.origin(), holder?.name);
+    if (!outer.environment.unit.dialect.trustsArguments)
+      return resolveFunction(parameters, part, outer, outer.origin(), holder?.name);
+    const untyped = parameters.map((parameter) => ({ ...parameter, type: anyType }));
+    return resolveFunction(untyped, checkingInside(parameters, part), outer, outer.origin(), holder?.name);
   }
+}
+
+/** A function's body that checks the arguments itself, as it would any other value, so that the call refuses none. */
+function checkingInside(parameters: readonly Parameter[], body: Part): Part {
+  const entries = parameters.filter(({ type }) => type !== anyType);
+  if (entries.length === 0) return body;
+  return (outer) => {
+    const at = outer.origin();
+    const parts = entries.map(({ name, type }) => {
+      const check = typeCheck(type, `the argument ${quote(name)}`, outer);
+      return { name, value: (scope: Scope) => typed(scope.declared(name, at)!, check, scope), at };
+    });
+    return resolveContext(parts, body, outer, at);
+  };
 }
 
 /** Editors leave boxes empty that are yet to be filled. Such a box is null. */

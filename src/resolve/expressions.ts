@@ -1,5 +1,6 @@
 // Resolves FEEL's syntax trees: binds each name, chooses each built-in, and looks each type up.
 import { didYouMean } from "../diagnostics/index.ts";
+import type { OperandRole } from "../dialects/index.ts";
 import { arrange } from "../feel/builtins/call.ts";
 import { otherFunction } from "../feel/syntax/hints.ts";
 import type { Node, NodeOf, TypeNode, UnaryTestsNode } from "../feel/syntax/tree.ts";
@@ -19,6 +20,7 @@ import {
 import { parseExpressionIn } from "./parse.ts";
 import type { Scope } from "./scope.ts";
 import type { Expr, Local, Origin, UnaryTests } from "./tree.ts";
+import { operand } from "./type-checks.ts";
 
 /** The kinds of node that never give a number, and so cannot be a position in a list. */
 const conditions: ReadonlySet<Node["kind"]> = new Set([
@@ -31,6 +33,8 @@ const conditions: ReadonlySet<Node["kind"]> = new Set([
   "some",
   "every",
 ]);
+
+const isFiltered = (node: Node): boolean => node.kind === "filter" || (node.kind === "path" && isFiltered(node.base));
 
 const part =
   (node: Node): Part =>
@@ -74,18 +78,28 @@ export function resolveSyntax(node: Node, scope: Scope, self?: string): Expr {
       return { kind: "negation", operand: of(node.operand), ...at };
     case "arithmetic":
       return { kind: "arithmetic", operator: node.operator, left: of(node.left), right: of(node.right), ...at };
-    case "comparison":
-      return { kind: "comparison", operator: node.operator, left: of(node.left), right: of(node.right), ...at };
+    case "comparison": {
+      const { operator, left, right } = node;
+      const side = (own: Node, other: Node): Expr =>
+        /^!?=/.test(operator) && isFiltered(own) && other.kind === "literal"
+          ? operand("filtered", of(own), scope)
+          : of(own);
+      return { kind: "comparison", operator, left: side(left, right), right: side(right, left), ...at };
+    }
     case "and":
     case "or":
       return { kind: node.kind, operands: node.operands.map(of), ...at };
-    case "between":
-      return { kind: "between", value: of(node.value), low: of(node.low), high: of(node.high), ...at };
+    case "between": {
+      const [value, low, high] = [node.value, node.low, node.high].map((each) => operand("between", of(each), scope));
+      return { kind: "between", value, low, high, ...at };
+    }
     case "in": {
       // Within a table's cell, `?` stays the column's value.
       const subject = scope.lookUp("?").local ? undefined : { name: "?" };
       const value = of(node.value);
-      return { kind: "in", value, tests: resolveTests({ negated: false, tests: node.tests }, scope, subject), ...at };
+      const role = node.tests.length === 1 && node.tests[0].kind !== "literal" ? "in" : undefined;
+      const tests = resolveTests({ negated: false, tests: node.tests }, scope, subject, role);
+      return { kind: "in", value, tests, ...at };
     }
     case "instance of":
       return { kind: "instance of", value: of(node.value), type: resolveType(node.type, scope), ...at };
@@ -125,7 +139,12 @@ export function resolveSyntax(node: Node, scope: Scope, self?: string): Expr {
   }
 }
 
-export function resolveTests({ negated, tests }: UnaryTestsNode, outer: Scope, subject: Local | undefined): UnaryTests {
+export function resolveTests(
+  { negated, tests }: UnaryTestsNode,
+  outer: Scope,
+  subject: Local | undefined,
+  role?: OperandRole,
+): UnaryTests {
   const scope = outer.inner();
   if (subject) scope.declare(subject);
   return {
@@ -134,7 +153,9 @@ export function resolveTests({ negated, tests }: UnaryTestsNode, outer: Scope, s
     tests: tests.map((test) => {
       if (subject) scope.read.delete(subject);
       const value = resolveSyntax(test, scope);
-      return { value, isCondition: subject !== undefined && scope.read.has(subject) };
+      const isCondition = subject !== undefined && scope.read.has(subject);
+      const own = isCondition ? "test" : role;
+      return { value: own ? operand(own, value, scope) : value, isCondition };
     }),
   };
 }
@@ -142,7 +163,8 @@ export function resolveTests({ negated, tests }: UnaryTestsNode, outer: Scope, s
 function resolveName(name: string, scope: Scope, at: Origin): Expr {
   const { items } = scope.lookUp(name);
   const inItems = (otherwise?: Expr): Expr => ({ kind: "item field", name, items, otherwise, ...at });
-  const declared = scope.declared(name, at);
+  const declared =
+    scope.declared(name, at) ?? scope.environment.implied?.(at, name, items.length > 0 ? "field" : "value");
   if (declared) return items.length > 0 ? inItems(declared) : declared;
   if (name === "?")
     return scope.error(new Fault("unknown-name", "? stands for the tested value, and only in a unary test"), at);
@@ -194,6 +216,7 @@ export function resolveCall(
   names: readonly string[] | undefined,
   scope: Scope,
   at: Origin,
+  isBoxed = false,
 ): Expr {
   const call = (callee: Expr): Expr => ({ kind: "call", callee, args, names, ...at });
   if (target.kind !== "name") return call(resolveSyntax(target, scope));
@@ -201,7 +224,11 @@ export function resolveCall(
   const { library, dialect } = scope.environment.unit;
   const name = scope.origin(target);
   const signatures = library.get(target.name);
-  const variable = scope.declared(target.name, name);
+  const variable =
+    scope.declared(target.name, name) ??
+    (signatures && !isBoxed
+      ? undefined
+      : scope.environment.implied?.(name, target.name, isBoxed ? "invoked" : "value"));
   if (variable) return call(signatures ? { kind: "builtin", signatures, variable, ...name } : variable);
 
   const badCall = (fault: Fault, where: Origin): Expr => {

@@ -4,6 +4,7 @@ import { quote } from "../feel/values/print.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Scope } from "./scope.ts";
 import type { Expr, Iterator, Origin, Parameter } from "./tree.ts";
+import { operand } from "./type-checks.ts";
 
 /** A part that is yet to be resolved. `self` names the context entry that it is the value of. */
 export type Part = (scope: Scope, self?: string) => Expr;
@@ -55,7 +56,8 @@ export function foreignFunction(kind: string): Fault {
   return new Fault("unsupported-logic", `Ruling does not run ${kind} functions`, hint);
 }
 
-export function resolveFilter(base: Expr, condition: Part, isPredicate: boolean, outer: Scope, at: Origin): Expr {
+export function resolveFilter(list: Expr, condition: Part, isPredicate: boolean, outer: Scope, at: Origin): Expr {
+  const base = operand("list", list, outer);
   const scope = outer.inner();
   const item = scope.declare({ name: "item", domain: base });
   scope.item = item;
@@ -77,11 +79,12 @@ export function resolveLoop(
 ): Expr {
   let scope = outer;
   const iterators = parts.map((each): Iterator => {
-    const [domain, to] = [each.domain(scope), each.to?.(scope)];
+    const [from, to] = [each.domain(scope), each.to?.(scope)];
+    const domain = to ? from : operand("list", from, scope);
     scope = scope.inner();
     return { local: scope.declare({ name: each.name, domain }), domain, to, ...each.at };
   });
-  if (kind !== "for") return { kind, iterators, body: part(scope), isBoxed, ...at };
+  if (kind !== "for") return { kind, iterators, body: operand(kind, part(scope), scope), isBoxed, ...at };
   const partial = scope.declare({ name: "partial" });
   const body = part(scope);
   return { kind, iterators, body, partial: scope.read.has(partial) ? partial : undefined, ...at };

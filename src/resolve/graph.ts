@@ -89,6 +89,7 @@ export class GraphBuilder {
       slot: this.nodes.length,
       location: { ...unit.location, [kind]: name },
       requires: [],
+      unlisted: [],
       height: 0,
       type: anyType,
       logic: undefined,

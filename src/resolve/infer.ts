@@ -91,7 +91,7 @@ function typeOfLocal({ type, value, domain }: Local): FeelType {
 }
 
 function checked({ type, conversion, isLenient }: TypeCheck, value: () => FeelType): FeelType {
-  if (conversion ? conversion.plain === ANY_KIND : type === anyType) return value();
+  if (conversion ? (conversion.plain | kindBits.null) === ANY_KIND : type === anyType) return value();
   return conversion || isLenient ? anyType : type;
 }
 

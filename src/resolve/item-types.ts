@@ -8,6 +8,7 @@ import {
   RulingError,
 } from "../diagnostics/index.ts";
 import { baseVocabulary } from "../feel/builtins/vocabulary.ts";
+import type { Node } from "../feel/syntax/tree.ts";
 import type { Vocabulary } from "../feel/syntax/vocabulary.ts";
 import { quote } from "../feel/values/print.ts";
 import { Ranking } from "../feel/values/ranking.ts";
@@ -187,9 +188,8 @@ export class ItemTypes {
     if (!text) return undefined;
     const known = { variables: baseVocabulary(unit.library), fields: this.fields };
     const scope = new Scope({ unit, known, types: this.visibleIn(unit), diagnostics }, { ...location, text });
-    const node = resolveTests(parseTestsIn(unit, text, tests?.expressionLanguage ?? "feel", known), scope, {
-      name: "?",
-    });
+    const parsed = parseTestsIn(unit, text, tests?.expressionLanguage ?? "feel", known);
+    const node = resolveTests({ ...parsed, tests: parsed.tests.flatMap(listedIn) }, scope, { name: "?" });
     this.sourceMap?.tests.set(tests!, node);
     const values = constantTests(node, this.evaluator);
     const allows = values && !node.negated ? anyOf(values) : this.evaluator.predicate(node);
@@ -207,6 +207,12 @@ export class ItemTypes {
     };
   }
 }
+
+/** The values may be written as a FEEL list, `["high", "low"]`, and then rank as they do without its brackets. */
+const listedIn = (test: Node): Node[] =>
+  test.kind === "list" && test.items.length > 0 && test.items.every((item) => item.kind !== "list")
+    ? test.items
+    : [test];
 
 function anyOf(tests: readonly Value[]): (value: Value) => boolean {
   if (tests.length === 0) return () => true;

@@ -5,11 +5,13 @@ import { asLimitError } from "../feel/limits.ts";
 import { Vocabulary } from "../feel/syntax/vocabulary.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
+import { Range } from "../feel/values/range.ts";
 import { anyType, defineType } from "../feel/values/type.ts";
-import { ANY_KIND, kindBits } from "../feel/values/value.ts";
+import { ANY_KIND, kindBit, kindBits } from "../feel/values/value.ts";
 import { Bindings } from "./bindings.ts";
 import { BoxResolver } from "./boxes.ts";
 import { fillIn, GraphBuilder } from "./graph.ts";
+import { ImpliedNames, variableOf } from "./implied.ts";
 import { ItemTypes } from "./item-types.ts";
 import { namesIn } from "./names.ts";
 import { orderGraph } from "./order.ts";
@@ -49,13 +51,19 @@ export function resolveModel(
   orderGraph(graph);
   const fields = fieldVocabulary(units);
   const types = new ItemTypes(units, fields, evaluator, diagnostics, sourceMap);
+  const loose = new Map(
+    units
+      .filter(({ dialect }) => dialect.hasLooseNames)
+      .map((unit) => [unit, new ImpliedNames(unit, nodes, baseVocabulary(unit.library))]),
+  );
 
   function resolveNode(node: GraphNode): void {
     const { unit, location } = node;
     const before = diagnostics.length;
     const needed = new Set(node.requires);
-    const names = namesIn(node, graph, bindings, needed, diagnostics);
-    const known = { variables: new Vocabulary(baseVocabulary(unit.library), names.names), fields };
+    const names = namesIn(node, graph, bindings, loose.get(unit), needed, diagnostics);
+    const outer = loose.get(unit)?.vocabulary ?? baseVocabulary(unit.library);
+    const known = { variables: new Vocabulary(outer, names.names), fields };
     const scope = new Scope({ unit, known, types: types.visibleIn(unit), diagnostics, ...names }, location);
     fillIn(node, { type: types.named(node.element.variable?.typeRef, scope) });
     const faults = graph.faults.get(node)?.map((fault) => scope.error(fault));
@@ -92,11 +100,13 @@ export function resolveModel(
 
 /** Where input data is only a drawing, a variable is declared by the columns that it heads, and has their type. */
 function declareByColumns({ logic }: GraphNode): void {
-  for (const { value, check, formulas } of partsOfKind(logic, "table").flatMap(({ inputs }) => inputs)) {
+  for (const { value, check, cells, formulas } of partsOfKind(logic, "table").flatMap(({ inputs }) => inputs)) {
     if (value.kind !== "node" || value.node.kind !== "input") continue;
     const { kinds, name, isWhole } = check.type;
-    // An engine that ignores a column's type lets formulas use the value as anything.
-    const isBorneOut = passingKinds(check) !== ANY_KIND || formulas.size === 0;
+    // Where an engine ignores a column's type, only constants of that type in all its cells show that it is meant.
+    const tested = cells.flatMap(({ tests }) => tests.map((test) => (test instanceof Range ? test.bound : test)));
+    const fits = tested.length > 0 && tested.every((test) => test === null || kindBit(test) & kinds);
+    const isBorneOut = passingKinds(check) !== ANY_KIND || (formulas.size === 0 && fits);
     const describes = value.node.type === anyType && isBorneOut && (kinds & DESCRIBING_KINDS) === kinds;
     fillIn(value.node, { isDeclared: true, ...(describes && { type: defineType(name, kinds, { isWhole }) }) });
   }
@@ -122,7 +132,7 @@ function resultOfService({ name, type, outputs }: GraphNodeOf<"service">, scope:
   if (outputs.length === 0) return scope.error(new Fault("missing-logic", `${quote(name)} has no output decision`));
   const at = scope.origin();
   const items = outputs.map((node): Expr => ({ kind: "node", node, ...at }));
-  const keys = outputs.map(({ element }) => element.name);
+  const keys = outputs.map((node) => (node.unit.dialect.hasLooseNames ? variableOf(node) : node.element.name));
   const whole: Expr = items.length === 1 ? items[0] : { kind: "record", keys, items, ...at };
   return typed(whole, typeCheck(resultType(type), "the result", scope), scope);
 }

@@ -3,11 +3,12 @@
 import { type Diagnostic, diagnostic } from "../diagnostics/index.ts";
 import { quote } from "../feel/values/print.ts";
 import type { Bindings } from "./bindings.ts";
-import { type GraphBuilder, namesOf } from "./graph.ts";
-import type { Environment } from "./scope.ts";
+import { fillIn, type GraphBuilder, namesOf } from "./graph.ts";
+import type { ImpliedNames } from "./implied.ts";
+import { type Environment, locationOf } from "./scope.ts";
 import type { Bound, Expr, GraphNode, Origin } from "./tree.ts";
 
-type Names = Required<Pick<Environment, "resolve" | "names" | "hintFor">> & Pick<Environment, "undeclared">;
+type Names = Required<Pick<Environment, "resolve" | "names" | "hintFor">> & Pick<Environment, "undeclared" | "implied">;
 
 /** What a node requires, by name: the elements of its own model, and those under the name of each import. */
 function requiredByName(node: GraphNode): {
@@ -44,6 +45,7 @@ export function namesIn(
   node: GraphNode,
   graph: GraphBuilder,
   bindings: Bindings,
+  loose: ImpliedNames | undefined,
   needed: Set<GraphNode>,
   diagnostics: Diagnostic[],
 ): Names {
@@ -73,10 +75,23 @@ export function namesIn(
     return input;
   }
 
+  const implied: Names["implied"] = (at, name, use) => {
+    const [found, ...others] = loose!.find(node, name, use === "invoked");
+    if (!found) return undefined;
+    if (others.length > 0) {
+      const message = `${quote(name)} may mean ${quote(found.name)} or ${quote(others[0].name)}`;
+      diagnostics.push(diagnostic("error", "duplicate-name", message, locationOf(at), "rename one of them"));
+    }
+    if (!needed.has(found) && use !== "field") fillIn(node, { unlisted: [...node.unlisted, found] });
+    needed.add(found);
+    return { kind: "node", node: found, ...at };
+  };
+
   const isOpen = unit.dialect.readsUndeclared || unit.definitions.inputData.length === 0;
   return {
     resolve,
     names: [...visible.keys(), ...bindings.namesIn(node), ...imported.keys(), ...graph.drawnInputs.keys()],
+    implied: loose && implied,
     undeclared: isOpen ? undeclared : undefined,
     hintFor: (name) =>
       graph.elements.get(unit)!.get(name)?.element.name === name

@@ -26,6 +26,8 @@ export interface Environment {
   diagnostics: Diagnostic[];
   /** A declared name, or `name.member` where the two are declared as one. */
   resolve?(at: Origin, name: string, member?: string): Expr | undefined;
+  /** An element that the dialect shows here although it is not required. A name in a filter may be a mere field. */
+  implied?(at: Origin, name: string, use: "value" | "field" | "invoked"): Expr | undefined;
   /** The declared names, for suggestions. */
   names?: readonly string[];
   /** The caller's input of an undeclared name. Unless it `isNeeded`, the name may also be a field or a built-in. */

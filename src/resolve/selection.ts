@@ -83,12 +83,13 @@ export function inputsOf(selected: Selected): GraphNode[] {
 
 /**
  * The ways from the caller's object to an input, the preferred one first. An input may also be given by its variable's
- * name; an imported one, nested under its imports or by its own name.
+ * name, and for Verdict by its id; an imported one, nested under its imports or by its own name.
  */
-export function spellingsOf({ root, elements }: ResolvedModel, node: GraphNode): string[][] {
+export function spellingsOf({ root, elements, named }: ResolvedModel, node: GraphNode): string[][] {
   if (isWholeInput(node)) return [[]];
   const { unit, element, name } = node;
   const isShadowed = unit !== root && elements.get(element.name)?.kind === "input";
   const others = namesOf(node).flatMap((own) => (isShadowed ? [[...unit.path, own]] : [[...unit.path, own], [own]]));
+  if (unit === root && unit.dialect.hasLooseNames && !named.has(element.id)) others.push([element.id]);
   return [...new Map([[name], ...others].map((keys) => [JSON.stringify(keys), keys])).values()];
 }

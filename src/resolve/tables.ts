@@ -1,49 +1,40 @@
 // Resolves a decision table. A table may hold a million cells, so each distinct text of a column is read once.
 import type { Diagnostic } from "../diagnostics/index.ts";
-import type { Conversion } from "../dialects/index.ts";
+import { type Conversion, isOwnCondition } from "../dialects/index.ts";
 import { Fault, Warning } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
-import { anyType, constrained, type FeelType } from "../feel/values/type.ts";
-import { kindBits, type Value } from "../feel/values/value.ts";
-import type { DecisionTable, Expression } from "../model/index.ts";
+import type { Value } from "../feel/values/value.ts";
+import type { Expression } from "../model/index.ts";
 import { columnName, moveToRule, placeOfCell } from "./cells.ts";
+import { inputCheck, type OutputChecks, outputChecks, rankingIn, type TableTypes } from "./column-checks.ts";
 import { constantTests, constantValue, literalValue, pointsAndRanges } from "./constants.ts";
 import { resolveSyntax, resolveTests } from "./expressions.ts";
 import { firstRepeated, literal } from "./forms.ts";
-import type { ItemTypes } from "./item-types.ts";
 import { parseExpressionIn, parseTestsIn } from "./parse.ts";
 import type { Evaluator, Scope } from "./scope.ts";
 import type { ConstantCell, Expr, InputColumn, Local, OutputColumn, UnaryTests } from "./tree.ts";
-import { applyCheck, typeCheck, typed } from "./type-checks.ts";
+import { applyCheck, typed } from "./type-checks.ts";
 
 const ANYTHING: ConstantCell = { negated: false, tests: [] };
 
-interface TableParts {
-  table: DecisionTable;
-  scope: Scope;
-  types: ItemTypes;
+interface TableParts extends TableTypes {
   evaluator: Evaluator;
   resolveBox(box: Expression, scope: Scope): Expr;
 }
 
 /** An output's values from the most preferred down. */
 export function rankingOf({ check }: OutputColumn): readonly Value[] {
-  return check.type.constraints.findLast(({ values, negated }) => values && !negated)?.values ?? [];
+  return rankingIn(check.type)?.values ?? [];
 }
 
-export function resolveTable(
-  table: DecisionTable,
-  scope: Scope,
-  types: ItemTypes,
-  evaluator: Evaluator,
-  resolveBox: TableParts["resolveBox"],
-): Expr {
-  const parts = { table, scope, types, evaluator, resolveBox };
+export function resolveTable(parts: TableParts): Expr {
+  const { table, scope } = parts;
   const { hitPolicy = "UNIQUE" } = table;
-  const quirks = scope.environment.unit.dialect.quirksOf?.(table);
+  const { dialect } = scope.environment.unit;
+  const quirks = dialect.quirksOf?.(table);
   const subject = { name: "?" };
   const inputs = table.inputs.map((_, column) => inputColumn(parts, column, subject, quirks?.inputs[column]));
-  const outputs = table.outputs.map((_, column) => outputColumn(parts, column, quirks?.outputs[column]));
+  const outputs = outputChecks(parts, quirks).map((checks, column) => outputColumn(parts, column, checks));
 
   const repeated = firstRepeated(outputs);
   if (repeated)
@@ -61,7 +52,20 @@ export function resolveTable(
       ),
     );
   const aggregation = hitPolicy === "COLLECT" ? table.aggregation : undefined;
-  return { kind: "table", source: table, hitPolicy, aggregation, inputs, outputs, subject, quirks, ...scope.origin() };
+  const givesList = hitPolicy === "COLLECT" ? !aggregation : hitPolicy.endsWith("ORDER") && dialect.ordersGiveLists;
+  const noHit = aggregation === "COUNT" ? 0 : givesList ? [] : null;
+  return {
+    kind: "table",
+    source: table,
+    hitPolicy,
+    aggregation,
+    noHit,
+    inputs,
+    outputs,
+    subject,
+    quirks,
+    ...scope.origin(),
+  };
 }
 
 /** Numbers the distinct cells of a column, and calls `read` for the first of each. The outputs count after the inputs. */
@@ -100,12 +104,11 @@ function distinctCells(
 }
 
 function inputColumn(parts: TableParts, column: number, subject: Local, conversion?: Conversion): InputColumn {
-  const { table, types, evaluator } = parts;
+  const { table, evaluator } = parts;
   const clause = table.inputs[column];
   const { expression } = clause;
   const name = columnName(table, column);
   const scope = parts.scope.inner({ column: name });
-  const type = constrained(types.named(expression.typeRef, scope), types.constraint(clause.values, scope));
   // A column with no expression is one whose cells are conditions of their own.
   const value = expression.text.trim()
     ? parts.resolveBox({ ...expression, typeRef: undefined }, scope)
@@ -113,8 +116,10 @@ function inputColumn(parts: TableParts, column: number, subject: Local, conversi
 
   const cells: ConstantCell[] = [];
   const formulas = new Map<number, UnaryTests>();
+  let comparing: number | undefined;
   const cellOfRule = distinctCells(parts, column, (text, language, rule) => {
     const node = parseTestsIn(scope.environment.unit, text, language, scope.known, clause);
+    if (!expression.text.trim() && !node.tests.every(isOwnCondition)) comparing ??= rule;
     let tests = pointsAndRanges(node.tests, literalValue);
     if (!tests) {
       const resolved = resolveTests(node, scope.inner(placeOfCell(table, rule, column)), subject);
@@ -123,7 +128,16 @@ function inputColumn(parts: TableParts, column: number, subject: Local, conversi
     }
     cells.push(tests ? { negated: node.negated, tests } : ANYTHING);
   });
-  const check = typeCheck(type, `the column ${quote(name)}`, scope, conversion);
+  if (comparing !== undefined) {
+    const hint = name ? `enter ${name} as its expression; a label is only shown` : "enter its expression";
+    const fault = new Fault(
+      "invalid-table",
+      `input column ${column + 1} has no expression for this cell to test`,
+      hint,
+    );
+    scope.inner(placeOfCell(table, comparing, column)).error(fault);
+  }
+  const check = inputCheck(parts, column, scope, { value, cells, formulas }, conversion);
   const isLoose = scope.environment.unit.dialect.readsLoosely === true;
   return {
     name,
@@ -137,14 +151,12 @@ function inputColumn(parts: TableParts, column: number, subject: Local, conversi
   };
 }
 
-function outputColumn(parts: TableParts, column: number, conversion?: Conversion): OutputColumn {
-  const { table, types, evaluator } = parts;
+function outputColumn(parts: TableParts, column: number, { check, ofDefault }: OutputChecks): OutputColumn {
+  const { table, evaluator } = parts;
   const clause = table.outputs[column];
   const position = table.inputs.length + column;
   const name = columnName(table, position);
   const scope = parts.scope.inner({ column: name });
-  const type = constrained(itemType(table, types.named(clause.typeRef, scope)), types.constraint(clause.values, scope));
-  const check = typeCheck(type, name === "output" ? "the output" : `the output ${quote(name)}`, scope, conversion);
   const scopeOf = (rule: number): Scope => scope.inner(placeOfCell(table, rule, position));
 
   const cells: (Value | undefined)[] = [];
@@ -170,13 +182,7 @@ function outputColumn(parts: TableParts, column: number, conversion?: Conversion
   // A constant that a dialect keeps with a warning stays constant, and the warning is given once for its column.
   if (doubt) scopeOf(doubt[1]).warn(doubt[0]);
   const defaultValue = clause.defaultValue?.text.trim()
-    ? typed(parts.resolveBox(clause.defaultValue, scope), check, scope)
+    ? typed(parts.resolveBox(clause.defaultValue, scope), ofDefault, scope)
     : undefined;
   return { name, check, cells, formulas, cellOfRule, defaultValue };
-}
-
-/** Tools give the one output of a table that collects the type of the whole list, or that of an item. */
-function itemType({ hitPolicy, outputs }: DecisionTable, type: FeelType): FeelType {
-  const collects = hitPolicy === "COLLECT" || hitPolicy?.endsWith("ORDER");
-  return collects && outputs.length === 1 && type.kinds === kindBits.list ? (type.item ?? anyType) : type;
 }

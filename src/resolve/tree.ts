@@ -44,6 +44,8 @@ export interface GraphNodeOf<Kind extends NodeKind> {
   readonly location: Location;
   /** What it declares as required, and the undeclared inputs that its logic reads. */
   readonly requires: readonly GraphNode[];
+  /** Those of them that it uses without listing them, as Verdict allows. */
+  readonly unlisted: readonly GraphNode[];
   /** The length of the longest chain of requirements below it. */
   readonly height: number;
   /** The declared type of its variable. */
@@ -94,6 +96,8 @@ export interface TypeCheck {
   readonly conversion: Conversion | undefined;
   /** Whether a value that does not fit is kept, with a warning. */
   readonly isLenient: boolean;
+  /** Null has every type, but a column that lists its values takes it only if it is among them. */
+  readonly refusesNull?: boolean;
 }
 
 /** A required decision, under a name that a dialect gives it. */
@@ -197,6 +201,8 @@ export type Expr = Origin &
         hitPolicy: model.HitPolicy;
         /** Only under COLLECT. */
         aggregation: model.Aggregation | undefined;
+        /** The result where no rule matches and no output has a default. */
+        noHit: Value;
         inputs: readonly InputColumn[];
         outputs: readonly OutputColumn[];
         /** `?`, which all its input cells share. */

@@ -1,7 +1,7 @@
 // Checks the requirements graph: what nothing reads, and agent decisions whose failure nothing catches.
 
 import { quote } from "../../feel/values/print.ts";
-import type { GraphNode } from "../../resolve/index.ts";
+import { closureOf, type GraphNode } from "../../resolve/index.ts";
 import { testedForNull } from "../search/solve.ts";
 import { coneOf } from "../terms/term.ts";
 import type { Translation } from "../terms/translation.ts";
@@ -23,9 +23,17 @@ export function findUnused({ model, reads }: Translation): Finding[] {
       const message = `nothing reads the input ${quote(name)}`;
       findings.push({ kind: "unused-input", severity: "warning", message, location: { ...location }, rules: [] });
     }
+    for (const other of node.unlisted) {
+      const message = `${quote(name)} uses ${quote(other.name)}, but does not list it as required`;
+      const hint = "Verdict allows this; other engines need the requirement";
+      const place = { ...ownerOf(location), location: { ...location }, rules: [] };
+      findings.push({ kind: "undeclared-requirement", severity: "note", message, ...place, hint });
+    }
     for (const required of reads.has(node) ? node.requires : []) {
       if (reads.get(node)!.has(required) || isDrawing(required) || (required.kind === "input" && !used.has(required)))
         continue;
+      // Verdict lets logic use what it requires through others, so a requirement may be the way to that.
+      if (node.unlisted.length > 0 && node.unlisted.some((other) => closureOf([required]).has(other))) continue;
       // Camunda 7 shows a decision's outputs to all above it, so a requirement may be there to pass them on.
       if (node.unit.dialect.bindings && used.has(required) && nodes.some((other) => other.requires.includes(node)))
         continue;

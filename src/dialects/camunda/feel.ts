@@ -3,7 +3,10 @@ import type { Builtin, Library } from "../../feel/builtins/builtin.ts";
 import { findNode, type Node } from "../../feel/syntax/tree.ts";
 import { incomparable, passes } from "../../feel/values/compare.ts";
 import { Context } from "../../feel/values/context.ts";
-import type { Value } from "../../feel/values/value.ts";
+import { Fault } from "../../feel/values/fault.ts";
+import { describe } from "../../feel/values/print.ts";
+import { kindBits, type Value } from "../../feel/values/value.ts";
+import type { Dialect } from "../dialect.ts";
 import { applied, isSubject, mapChildren, operation, subjectAt } from "../syntax.ts";
 
 /** The key under which a context holds its entries from a repeated key on. */
@@ -20,6 +23,14 @@ export function feelOperations(): Builtin[] {
     ),
   ];
 }
+
+/** A filter or a loop does not take a lone value for a list of one. */
+export const operands: Dialect["operands"] = {
+  list: {
+    plain: kindBits.list | kindBits.range | kindBits.null,
+    convert: (value, subject) => new Fault("type-mismatch", `${subject} must be a list, but is ${describe(value)}`),
+  },
+};
 
 /** A context may repeat a key, and the last one wins. Nesting the rest keeps each entry's view of those before it. */
 export function allowRepeatedKeys(node: Node): Node {

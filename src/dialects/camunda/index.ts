@@ -4,6 +4,7 @@ import type { Decision, DecisionTable, Definitions } from "../../model/index.ts"
 import type { Dialect } from "../dialect.ts";
 import { isFeel } from "../standard.ts";
 import { bindingsOf } from "./bindings.ts";
+import { operands } from "./feel.ts";
 import { camundaLibrary } from "./library.ts";
 import { isLegacy, noteIndexes, pathsIn, readersOf } from "./reading.ts";
 import { quirksOf, transformTable } from "./tables.ts";
@@ -41,6 +42,7 @@ export function camunda(version: 7 | 8 | undefined, model?: Definitions): Dialec
     toleratesBadCalls: true,
     bindings: (decision) => bindingsOf(decision, origin, readsPath),
     keepsMistyped: true,
+    operands,
     conversionOf: (decision) => resultConversion(decision, origin),
     quirksOf: (table) => quirksOf(written.get(table) ?? table, origin),
     transform(definitions, diagnostics) {

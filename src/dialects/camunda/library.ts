@@ -15,8 +15,8 @@ import { atInstant, FeelDate, FeelDateTime, FeelTime } from "../../feel/values/t
 import { parseDateTime, parseTime, parseZone } from "../../feel/values/temporal-text.ts";
 import type { List, Value } from "../../feel/values/value.ts";
 import { juelOperators } from "../juel/operators.ts";
+import { kept, renamed } from "../standard-functions.ts";
 import { feelOperations } from "./feel.ts";
-import { kept, renamed } from "./kept.ts";
 import { listFunctions } from "./list-functions.ts";
 import { textFunctions } from "./text-functions.ts";
 
@@ -141,6 +141,12 @@ function numberFunctions(): Builtin[] {
       returns: "number",
       run: kept("number")[0].run,
     }),
+    builtin({
+      name: "number",
+      parameters: { from: "string", grouping: "string", decimal: "string?" },
+      returns: "number",
+      run: kept("number")[0].run,
+    }),
     ...kept("decimal"),
     builtin({
       name: "decimal",
@@ -163,12 +169,12 @@ function inZone({ date, time, offset }: FeelDateTime, name: string): Value | Fau
   return atInstant(date.epochDay, time.seconds - offset, time.nanos, zone);
 }
 
-/** Camunda lets a time leave out its seconds. */
+/** Camunda lets a time leave out its seconds, and start with the "T" that it has after a date. */
 function readShort(from: Value | undefined, kind: "time" | "date and time", standard: Builtin): Value | Fault {
   const value = standard.run(from);
   if (!(value instanceof Fault) || typeof from !== "string") return value;
   const parse = kind === "time" ? parseTime : parseDateTime;
-  return parse(from.replace(/^((?:[\d-]+T)?\d\d:\d\d)(?!:)/, "$1:00")) ?? value;
+  return parse(from.replace(/^T/, "").replace(/^((?:[\d-]+T)?\d\d:\d\d)(?!:)/, "$1:00")) ?? value;
 }
 
 function temporalFunctions(): Builtin[] {

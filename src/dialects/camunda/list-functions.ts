@@ -4,8 +4,8 @@ import { spend, spendOnList } from "../../feel/limits.ts";
 import { type Fault, invalid } from "../../feel/values/fault.ts";
 import { groupEqual } from "../../feel/values/identity.ts";
 import { type FeelNumber, truncate } from "../../feel/values/number.ts";
-import { isList, type List, type Value } from "../../feel/values/value.ts";
-import { kept, renamed } from "./kept.ts";
+import type { List, Value } from "../../feel/values/value.ts";
+import { kept, renamed, takingNullAsItem } from "../standard-functions.ts";
 
 function partition(list: List, size: FeelNumber): Value | Fault {
   const length = Math.min(truncate(size), Math.max(1, list.length));
@@ -27,14 +27,17 @@ function pastTheEnds(name: string, outside: (list: List, index: number, argument
   return { ...standard, run: run as Builtin["run"] };
 }
 
-/** Null is an item like any other value that is no list. */
-const asLists = (lists: List): List => lists.map((each) => (isList(each) ? each : [each]));
+/** The lists come as several arguments, or as one list of them. */
+function joining(name: string): Builtin {
+  const { run } = takingNullAsItem(kept(name)[0]);
+  const join = (lists: List | null) => run(lists ?? [null]);
+  return builtin({ name, parameters: { lists: "list | null" }, spread: "or list", returns: "list", run: join });
+}
 
 export function listFunctions(): Builtin[] {
-  const joining = (standard: Builtin): Builtin => ({
-    ...standard,
-    run: (lists) => standard.run(asLists(lists as List)),
-  });
+  const sublist = pastTheEnds("sublist", (list, index, length) =>
+    list.slice(Math.max(0, index), Math.max(0, index + truncate((length as FeelNumber | null) ?? Infinity))),
+  );
   return [
     builtin({
       name: "duplicate values",
@@ -52,12 +55,23 @@ export function listFunctions(): Builtin[] {
       run: (list: List) => list.length === 0,
     }),
     builtin({ name: "partition", parameters: { list: "list", size: "number" }, returns: "list<list>", run: partition }),
-    pastTheEnds("sublist", (list, index, length) =>
-      list.slice(Math.max(0, index), Math.max(0, index + truncate((length as FeelNumber | null) ?? Infinity))),
-    ),
+    sublist,
+    builtin({
+      name: "sublist",
+      parameters: { list: "list", start: "number", length: "number | null?" },
+      returns: "list",
+      run: sublist.run,
+    }),
+    ...kept("append"),
+    builtin({
+      name: "append",
+      parameters: { list: "list", items: "list" },
+      returns: "list",
+      run: kept("append")[0].run,
+    }),
     pastTheEnds("insert before", (list, index, item) => list.toSpliced(Math.max(0, index), 0, item ?? null)),
     pastTheEnds("remove", (list) => list),
-    ...[...kept("concatenate"), ...kept("union")].map(joining),
+    ...["concatenate", "union"].map(joining),
     ...renamed("and", kept("all")),
     ...renamed("or", kept("any")),
   ];

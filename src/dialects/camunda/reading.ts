@@ -3,6 +3,7 @@
 import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
 import type { Library } from "../../feel/builtins/builtin.ts";
 import { baseVocabulary } from "../../feel/builtins/vocabulary.ts";
+import type { Grammar } from "../../feel/syntax/parser.ts";
 import { findNode, type Node, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import type { Decision, Definitions, InputClause } from "../../model/index.ts";
 import type { Dialect, TextPlace } from "../dialect.ts";
@@ -24,11 +25,21 @@ const SINGLY_QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"?|'([^'"]*)'/gs;
 const JUEL_ONLY =
   /==|&&|\|\||['%]|!(?!=)|\s\?\s|\[0\]|^\s*not\s+\w|\bempty\s+\w|\s(?:eq|ne|lt|gt|le|ge|div|mod)\s|\.(?:contains|equals\w*|size|length|isEmpty|\w+With|to[A-Z]\w+|get\w*|substring|trim|concat)\(/;
 
+const GRAMMAR: Grammar = { instanceOfTakesSums: true, inTakesConditions: true };
+
 const isJuel = (language: string | undefined): boolean => language?.trim().toLowerCase() === "juel";
 const isSyntaxError = (node: Node): boolean => node.kind === "invalid" && node.code === "syntax-error";
 
 function isUnmarkedJuel(text: string): boolean {
   return JUEL_ONLY.test(text) && JUEL_ONLY.test(text.replace(QUOTED, '""')) && !isSyntaxError(parseJuel(text));
+}
+
+/** Whether any text is marked as JUEL, which no engine but Camunda 7 and its kin runs. */
+export function hasJuel(model: Definitions): boolean {
+  return (
+    isJuel(model.expressionLanguage) ||
+    someTextOf(model, (text, language) => (language ? isJuel(language) : text.includes("{") && isWrapped(text)))
+  );
 }
 
 /** Whether the model relies on JUEL as the default for everything but input cells. */
@@ -94,7 +105,11 @@ export function readersOf({
     isJuel(language) || (isFeel(language) && isWrapped(text));
   const builtins = { variables: baseVocabulary(library), fields: baseVocabulary(library) };
   /** Camunda reads `a-b` as a difference, whatever variables there are. */
-  const withBackticks = (place: TextPlace): TextPlace => (origin.stated ? { ...place, known: builtins } : place);
+  const asCamunda = (place: TextPlace): TextPlace => ({
+    ...place,
+    known: origin.stated ? builtins : place.known,
+    grammar: GRAMMAR,
+  });
 
   function parseExpression(text: string, place: TextPlace): Node {
     const { language } = place;
@@ -106,7 +121,7 @@ export function readersOf({
     // An invocation names its knowledge model as it is, with no backticks.
     const callee = inModel && isMarkedFeel ? standard.parseExpression(text, place) : undefined;
     if (callee?.kind === "name") return callee;
-    const node = standard.parseExpression(text, withBackticks(place));
+    const node = standard.parseExpression(text, asCamunda(place));
     return text.includes("{") ? allowRepeatedKeys(node) : node;
   }
 
@@ -121,7 +136,7 @@ export function readersOf({
     if (isAnything(text)) return { negated: false, tests: [] };
     if (isMarkedJuel(text, language))
       return knowsJuel ? juelCell(text, column) : { negated: false, tests: [refused(text)] };
-    let parsed = standard.parseUnaryTests(text, withBackticks(place));
+    let parsed = standard.parseUnaryTests(text, asCamunda(place));
     if (knowsJuel && parsed.tests.some(isSyntaxError)) {
       // Camunda 7's first FEEL engine handed its cells to JUEL, and so took single quotes.
       const requoted = standard.parseUnaryTests(

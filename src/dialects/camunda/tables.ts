@@ -42,7 +42,7 @@ function noHitOf(table: DecisionTable, { version }: Origin): RowQuirks["noHit"] 
 export function quirksOf(table: DecisionTable, origin: Origin): TableQuirks {
   return {
     inputs: table.inputs.map((_, column) => inputConversion(table, column, origin)),
-    outputs: table.outputs.map(({ typeRef }) => outputConversion(typeRef, origin)),
+    outputs: table.outputs.map(({ typeRef }) => outputConversion(table, typeRef, origin)),
     ...rowQuirks(table, { omitsBlanks: origin.version !== 8, noHit: noHitOf(table, origin) }),
   };
 }

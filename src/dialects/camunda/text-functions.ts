@@ -18,7 +18,7 @@ import { scanned } from "../../feel/values/text.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { trimmed } from "../juel/methods.ts";
 import { type Notation, print } from "../notation.ts";
-import { kept } from "./kept.ts";
+import { kept } from "../standard-functions.ts";
 
 function scalarText(value: Value): string {
   if (value instanceof YearMonthDuration && value.months === 0) return "P0Y";

@@ -4,10 +4,10 @@ import { FatalFault } from "../../feel/values/fault.ts";
 import { describe } from "../../feel/values/print.ts";
 import { parseDate } from "../../feel/values/temporal-text.ts";
 import { builtinTypes } from "../../feel/values/type.ts";
-import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import type { Decision, DecisionTable, KnowledgeModel } from "../../model/index.ts";
 import type { Conversion } from "../dialect.ts";
-import { conversionTo, javaTypes, unconverted } from "../java-types.ts";
+import { conversionTo, javaTypes, numberOf, unconverted } from "../java-types.ts";
 import { ambiguous, type Origin } from "./version.ts";
 
 const checkedIn8: ReadonlySet<string> = new Set([
@@ -102,9 +102,27 @@ export function inputConversion(table: DecisionTable, column: number, { version 
   return version === 7 ? conversionTo(name) : unconverted;
 }
 
-export function outputConversion(typeRef: string | undefined, { version }: Origin): Conversion {
-  if (version === undefined) return eitherWay(typeName(typeRef), unlessToText);
-  return version === 7 ? conversionTo(typeName(typeRef)) : unconverted;
+/** Camunda 7 reads a numeric string that SUM, MIN or MAX is given as a number. Anything else fails in the aggregation. */
+function aggregated({ version }: Origin): Conversion {
+  return {
+    plain: ANY_KIND & ~kindBits.string,
+    convert(value, subject) {
+      const number = numberOf(value);
+      if (number === undefined || version === 7) return number ?? value;
+      return ambiguous(
+        number,
+        `${subject} is ${describe(value)}, a number in Camunda 7, as here, but not in Camunda 8`,
+      );
+    },
+  };
+}
+
+export function outputConversion(table: DecisionTable, typeRef: string | undefined, origin: Origin): Conversion {
+  if (origin.version === 8) return unconverted;
+  const name = typeName(typeRef);
+  const aggregates = table.hitPolicy === "COLLECT" && table.aggregation && table.aggregation !== "COUNT";
+  if (aggregates && !javaTypes.has(name ?? "")) return aggregated(origin);
+  return origin.version === 7 ? conversionTo(name) : eitherWay(name, unlessToText);
 }
 
 export function resultConversion({ variable, logic }: Decision, { version }: Origin): Conversion {

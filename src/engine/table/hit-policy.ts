@@ -46,11 +46,10 @@ function all<State>(hits: readonly number[], outputs: RuleResults<State>, state:
 }
 
 export function hitPolicyOf(table: Table, results: Results): HitPolicy {
-  const { hitPolicy, aggregation, quirks } = table;
+  const { noHit, quirks } = table;
   const onHits = onHitsOf(table, results);
-  const nothing = aggregation === "COUNT" ? 0 : hitPolicy === "COLLECT" && !aggregation ? [] : null;
   const onNoHit = <State>({ fallback }: RuleResults<State>, state: State): Value =>
-    fallback ? fallback(state) : nothing;
+    fallback ? fallback(state) : noHit;
   if (!quirks)
     return (hits, outputs, state) => (hits.length === 0 ? onNoHit(outputs, state) : onHits(hits, outputs, state));
   return (matched, outputs, state) => {

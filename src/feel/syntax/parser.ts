@@ -6,7 +6,7 @@ import type { Comparison } from "../values/range.ts";
 import { parseTemporal } from "../values/temporal-text.ts";
 import type { Value } from "../values/value.ts";
 import { SyntaxFault } from "./scanner.ts";
-import type { Arithmetic, Entry, Iterator, Node, UnaryTestsNode } from "./tree.ts";
+import { type Arithmetic, type Entry, findNode, type Iterator, type Node, type UnaryTestsNode } from "./tree.ts";
 import { TypeParser } from "./type-parser.ts";
 import { type KnownNames, type NameMatch, needsTelling, Vocabulary } from "./vocabulary.ts";
 import { isDigit, isNameStart, separators, wordEnd } from "./words.ts";
@@ -30,17 +30,27 @@ const constants = new Map<string, Value>([
   ["null", null],
 ]);
 
-export function parseExpression(text: string, known: KnownNames): Node {
+/** Where another engine's operators bind differently from the standard's. */
+export interface Grammar {
+  /** `2 * 3 instance of number` asks about the product, and not about 3. */
+  instanceOfTakesSums?: boolean;
+  /** `5 in ? < 10` needs no parentheses around its test. */
+  inTakesConditions?: boolean;
+}
+
+const STANDARD: Grammar = {};
+
+export function parseExpression(text: string, known: KnownNames, grammar = STANDARD): Node {
   try {
-    return new Parser(text, known).wholeExpression();
+    return new Parser(text, known, grammar).wholeExpression();
   } catch (error) {
     return invalidNode(error, text);
   }
 }
 
-export function parseUnaryTests(text: string, known: KnownNames): UnaryTestsNode {
+export function parseUnaryTests(text: string, known: KnownNames, grammar = STANDARD): UnaryTestsNode {
   try {
-    return new Parser(text, known).wholeUnaryTests();
+    return new Parser(text, known, grammar).wholeUnaryTests();
   } catch (error) {
     return { negated: false, tests: [invalidNode(error, text)] };
   }
@@ -70,9 +80,11 @@ class Parser extends TypeParser {
   declare private inFilter: boolean;
   /** Set while reading the end of a range, which `[` may close. */
   declare private inRangeEnd: boolean;
+  declare private readonly grammar: Grammar;
 
-  constructor(text: string, known: KnownNames) {
+  constructor(text: string, known: KnownNames, grammar: Grammar) {
     super(text, known);
+    this.grammar = grammar;
     this.declared = undefined;
     this.outside = undefined;
     this.keys = undefined;
@@ -178,7 +190,7 @@ class Parser extends TypeParser {
       while (this.takeWord(kind)) operands.push(this.expression(kind === "or" ? AND : COMPARISON));
       return { kind, operands, start, end: this.last };
     }
-    if (least <= INSTANCE && this.takeWord("instance")) {
+    if (least <= (this.grammar.instanceOfTakesSums ? SUM : INSTANCE) && this.takeWord("instance")) {
       this.expect("of");
       return { kind: "instance of", value: left, type: this.type(), start, end: this.last };
     }
@@ -195,8 +207,13 @@ class Parser extends TypeParser {
 
   /** After `in`, a parenthesis may open a list of tests, a range, or the first operand of one test. */
   private membershipTests(): Node[] {
-    if (!this.sees("(")) return [this.expression(SUM)];
     const start = this.at;
+    if (!this.sees("(")) {
+      const test = this.expression(SUM);
+      const isCondition =
+        this.grammar.inTakesConditions && findNode(test, (node) => node.kind === "name" && node.name === "?");
+      return [isCondition ? this.chain(test, start, COMPARISON) : test];
+    }
     this.take("(");
     const node = this.enclosed();
     if (this.take(",")) return [node, ...this.readUntil(")", () => this.enclosed())];

@@ -41,8 +41,7 @@ const readers = {
       ...boxed,
       callee: literal(at.required("called")),
       bindings: at.objects("bindings", (binding) => {
-        const parameter = binding.object("parameter", readItem);
-        if (!parameter) throw wrongType(binding.pathTo("parameter"), "an object", undefined);
+        const parameter = binding.object("parameter", readItem) ?? { name: "" };
         return binding.finish({ parameter, value: binding.object("value", readExpression) }, "value");
       }),
     }),

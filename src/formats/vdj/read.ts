@@ -13,6 +13,7 @@ import type {
   KnowledgeSource,
   Requirements,
 } from "../../model/index.ts";
+import { allBoxes } from "../../model/walk.ts";
 import { asFunction, Malformed, malformedType, oneOf, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { Fields, UnknownProperty, unlessEmpty } from "./fields.ts";
@@ -62,8 +63,22 @@ function readDocument(at: Fields): Definitions {
     decisionServices: parts(at, "decision_services", readService),
     knowledgeSources: parts(at, "knowledge_sources", readKnowledgeSource),
   };
+  namePositionalBindings(model);
   const isLibrary = model.knowledgeModels.length + model.itemDefinitions.length > 0;
   return at.finish(model, isLibrary ? undefined : "decisions");
+}
+
+/** Verdict binds an argument that names no parameter by its position. DMN has no such binding, so it gets the name. */
+function namePositionalBindings({
+  decisions,
+  knowledgeModels,
+}: Pick<Definitions, "decisions" | "knowledgeModels">): void {
+  const called = new Map(knowledgeModels.flatMap((each) => [each.name, each.id].map((key) => [key, each.logic])));
+  for (const box of [...decisions, ...knowledgeModels].flatMap(({ logic }) => allBoxes(logic))) {
+    if (box.kind !== "invocation" || box.callee?.kind !== "literalExpression") continue;
+    const parameters = called.get(box.callee.text)?.parameters;
+    for (const [index, { parameter }] of box.bindings.entries()) parameter.name ||= parameters?.[index]?.name ?? "";
+  }
 }
 
 /** A malformed part is reported. A type, or a part that has logic, stays, to give an error when it is used. */

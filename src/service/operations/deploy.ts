@@ -2,6 +2,7 @@
 
 import { hash as digest } from "node:crypto";
 import * as z from "zod";
+import { dialectNames } from "../../dialects/index.ts";
 import { isMarkdown } from "../../formats/source.ts";
 import { type Diagnostic, type DialectName, stringifyJson } from "../../index.ts";
 import { clearErrors, findVersions, insertVersion } from "../../store/models.ts";
@@ -137,7 +138,7 @@ export const deployModel = command({
     expectedLatest: expectedVersion
       .optional()
       .describe('Refuse unless this version is the latest, or with "none" unless the model is new.'),
-    dialect: z.enum(["standard", "camunda", "camunda7"]).optional().describe("Overrides the model's own markers."),
+    dialect: z.enum(dialectNames).optional().describe("Overrides the model's own markers."),
   }),
   output: deployed,
   produces: ["ModelDeployed", "VersionActivated", "VersionStatusChanged"],
