@@ -61,6 +61,13 @@ export interface TableQuirks {
   onNoHit(standard: Value): Value | Fault;
 }
 
+/** What a dialect may ask of a resolved expression. A place that is no expression, such as a column, has none of these. */
+export interface Operation {
+  kind?: string;
+  operator?: string;
+  aggregation?: string;
+}
+
 export interface Dialect {
   /** Those that are no `DialectName` are chosen by a file's markers alone. */
   name: DialectName | "flowable" | "signavio" | "trisotech" | "zen";
@@ -69,8 +76,8 @@ export interface Dialect {
   readsUndeclared: boolean;
   /** "fail": a decision that meets an error is null, and so is each that reads it. "continue": the null flows on. */
   onError: "fail" | "continue";
-  /** The codes of the faults that are only warnings. */
-  tolerates?: ReadonlySet<DiagnosticCode>;
+  /** Whether a fault is only a warning. `at` is the resolved expression that meets it. */
+  tolerates?(code: DiagnosticCode, at: Operation): boolean;
   /** Whether inputs are taken as they come, so that their declared types only describe them. */
   trustsInputs?: boolean;
   /** Whether an absent entry is null, and a column's value of another kind than its cells matches none, with no word. */

@@ -12,7 +12,7 @@ import { signavio } from "./signavio.ts";
 import { standard } from "./standard.ts";
 import { isForVerdict, verdict } from "./verdict.ts";
 
-export type { Binding, Conversion, Dialect, DialectName, OperandRole, TableQuirks } from "./dialect.ts";
+export type { Binding, Conversion, Dialect, DialectName, OperandRole, Operation, TableQuirks } from "./dialect.ts";
 export { dialectNames } from "./dialect.ts";
 export { isOwnCondition } from "./syntax.ts";
 

@@ -8,7 +8,6 @@ import {
   isGiven,
   isTestedForNull,
   isWholeInput,
-  namesOf,
   type Reference,
   type ResolvedModel,
   spellingsOf,
@@ -92,7 +91,7 @@ export class Plan {
     const input = this.input(node);
     const isKnown = (name: string): boolean => {
       this.inputNames ??= new Set(
-        model.nodes.flatMap((each) => (each.kind === "input" ? [each.name, ...namesOf(each)] : [])),
+        model.nodes.flatMap((each) => (each.kind === "input" ? spellingsOf(model, each).flat() : [])),
       );
       return this.inputNames.has(name);
     };

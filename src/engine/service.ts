@@ -1,6 +1,7 @@
 // Decision services: a part of the graph as a function, with its own values for the inputs and decisions at its edge.
 import { checkDepth, meter, spend } from "../feel/limits.ts";
 import { FeelFunction } from "../feel/values/function.ts";
+import { anyType } from "../feel/values/type.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { GraphNode } from "../resolve/index.ts";
 import { binder } from "./expressions/functions.ts";
@@ -15,7 +16,7 @@ export function serviceOf(service: GraphNode, result: Code, slots: number): Code
   const signature = {
     parameters: parameters.map(({ element, type }) => ({
       name: element.name,
-      type,
+      type: service.unit.dialect.trustsArguments ? anyType : type,
       optional: element.variable?.optional ?? false,
     })),
   };

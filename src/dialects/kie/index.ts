@@ -1,11 +1,11 @@
-// KIE (Drools, Kogito), and Trisotech, which shares its aggregates. `bench/suites/drools.js` compares this with Drools.
+// KIE (Drools, Kogito), and Trisotech, which shares its aggregates. `bench/drools/` compares this with Drools.
 import type { Decision, DecisionTable, Expression, KnowledgeModel } from "../../model/index.ts";
 import { allBoxes } from "../../model/walk.ts";
 import type { Dialect } from "../dialect.ts";
 import { hasDefaults } from "../rows.ts";
 import { standard } from "../standard.ts";
 import { kieLibrary, trisotechLibrary } from "./library.ts";
-import { operands, withDecidedTests, withNullPassingNegation } from "./nulls.ts";
+import { operands, tolerates, withDecidedTests, withNullPassingNegation } from "./nulls.ts";
 
 export const trisotech = (): Dialect => ({ ...standard, name: "trisotech", library: trisotechLibrary() });
 
@@ -41,6 +41,7 @@ export function kie(): Dialect {
     trustsArguments: true,
     enforcesColumnValues: true,
     operands,
+    tolerates,
     parseExpression(text, place) {
       const node = standard.parseExpression(text, place);
       return /\bin\b/.test(text) ? withDecidedTests(node) : node;

@@ -33,6 +33,12 @@ export const operands: Dialect["operands"] = {
   },
 };
 
+/** Arithmetic on null, an entry that is not there and an order across kinds are plain nulls. A built-in on null fails. */
+export const tolerates: Dialect["tolerates"] = (code, { kind, operator = "", aggregation }) => {
+  if (code === "null-operand") return kind === "arithmetic" || kind === "negation" || aggregation === "SUM";
+  return code === "missing-entry" || (code === "type-mismatch" && kind === "comparison" && /^[<>]/.test(operator));
+};
+
 const isOrdering = (test: Node): boolean => test.kind === "bound" && /^[<>]/.test(test.operator);
 const isInterval = (test: Node): boolean => isOrdering(test) || test.kind === "range";
 

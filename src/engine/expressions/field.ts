@@ -80,7 +80,7 @@ export class Field {
         "if it has no value, give it as null",
       );
     };
-    const isTolerated = isItem || !failsClosed || environment.dialect.tolerates?.has("missing-entry");
+    const isTolerated = isItem || !failsClosed || environment.dialect.tolerates?.("missing-entry", expr);
     return near === undefined && isTolerated ? site.warn(run, fault) : site.fail(run, fault(), !shape.isInput);
   }
 }

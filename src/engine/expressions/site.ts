@@ -7,7 +7,7 @@ import {
   type Location,
   type Severity,
 } from "../../diagnostics/index.ts";
-import type { Dialect } from "../../dialects/index.ts";
+import type { Dialect, Operation } from "../../dialects/index.ts";
 import { Halt, spend } from "../../feel/limits.ts";
 import { incomparable } from "../../feel/values/compare.ts";
 import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
@@ -29,15 +29,15 @@ const warnings: ReadonlySet<DiagnosticCode> = new Set([
 const ofTheModel: ReadonlySet<DiagnosticCode> = new Set(["hit-policy", "missing-logic", "host-function"]);
 
 /** What a fault comes to under a dialect, at an expression. The solver's encoding follows this too. */
-export function outcomeOf(fault: Fault, dialect: Dialect, _at?: Origin): "warning" | "error of FEEL" | "error" {
+export function outcomeOf(fault: Fault, dialect: Dialect, at: Operation = {}): "warning" | "error of FEEL" | "error" {
   const { code } = fault;
   if (fault instanceof FatalFault) return "error";
-  if (warnings.has(code) || dialect.tolerates?.has(code)) return "warning";
+  if (warnings.has(code) || dialect.tolerates?.(code, at)) return "warning";
   return ofTheModel.has(code) ? "error" : "error of FEEL";
 }
 
 export class Site {
-  declare private readonly origin: Origin;
+  declare private readonly origin: Origin & Operation;
   declare private readonly dialect: Dialect;
   /** Stands for this site's lesser diagnostics, so that a warning does not hide a later error. */
   declare private lesser: object | undefined;
