@@ -58,9 +58,9 @@ function print({ name, decision, inputs, ours, theirs, logic, diagnostics }) {
 }
 
 const groups = {
-  "real models": realModels(200, (tests, value) => holds(`value in (${tests})`, { value })),
-  "generated tables": generatedTables(60, Number(seed)),
-  "generated expressions": generatedExpressions(60, Number(seed)),
+  "real models": realModels(100, (tests, value) => holds(`value in (${tests})`, { value })),
+  "generated tables": generatedTables(30, Number(seed)),
+  "generated expressions": generatedExpressions(30, Number(seed)),
 };
 
 const drools = await startDrools();

@@ -1,8 +1,9 @@
 // KIE (Drools, Kogito), and Trisotech, which shares its aggregates. `bench/drools/` compares this with Drools.
+import { type Diagnostic, diagnostic } from "../../diagnostics/index.ts";
 import type { Decision, DecisionTable, Expression, KnowledgeModel } from "../../model/index.ts";
 import { allBoxes } from "../../model/walk.ts";
 import type { Dialect } from "../dialect.ts";
-import { hasDefaults } from "../rows.ts";
+import { hasDefaults, isBlank } from "../rows.ts";
 import { standard } from "../standard.ts";
 import { kieLibrary, trisotechLibrary } from "./library.ts";
 import { operands, tolerates, withDecidedTests, withNullPassingNegation } from "./nulls.ts";
@@ -31,6 +32,25 @@ function countingDistinct<Owner extends Decision | KnowledgeModel>(owner: Owner)
   return { ...owner, logic };
 }
 
+const hasSomeDefaults = (box: Expression): box is DecisionTable =>
+  box.kind === "decisionTable" && hasDefaults(box) && box.outputs.some(({ defaultValue }) => isBlank(defaultValue?.text));
+
+/** KIE takes a table's default outputs only where every output has one. */
+function withWholeDefaults<Owner extends Decision | KnowledgeModel>(
+  owner: Owner,
+  kind: "decision" | "knowledgeModel",
+  diagnostics: Diagnostic[],
+): Owner {
+  if (!allBoxes(owner.logic).some(hasSomeDefaults)) return owner;
+  const logic = structuredClone(owner.logic);
+  for (const { outputs } of allBoxes(logic).filter(hasSomeDefaults))
+    for (const output of outputs) output.defaultValue = undefined;
+  const message = "Drools reads default outputs only where every output has one, so these never apply";
+  const hint = "give each output a default, which may be null";
+  diagnostics.push(diagnostic("warning", "ignored-default", message, { [kind]: owner.name }, hint));
+  return { ...owner, logic };
+}
+
 /** KIE checks no result's type unless it is set up to, so its files may hold types that were never right. */
 export function kie(): Dialect {
   return {
@@ -47,10 +67,12 @@ export function kie(): Dialect {
       return /\bin\b/.test(text) ? withDecidedTests(node) : node;
     },
     parseUnaryTests: (text, place) => withNullPassingNegation(standard.parseUnaryTests(text, place)),
-    transform: (model) => ({
+    transform: (model, diagnostics) => ({
       ...model,
-      decisions: model.decisions.map(countingDistinct),
-      knowledgeModels: model.knowledgeModels.map(countingDistinct),
+      decisions: model.decisions.map((each) => countingDistinct(withWholeDefaults(each, "decision", diagnostics))),
+      knowledgeModels: model.knowledgeModels.map((each) =>
+        countingDistinct(withWholeDefaults(each, "knowledgeModel", diagnostics)),
+      ),
     }),
   };
 }

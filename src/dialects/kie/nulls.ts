@@ -35,7 +35,8 @@ export const operands: Dialect["operands"] = {
 
 /** Arithmetic on null, an entry that is not there and an order across kinds are plain nulls. A built-in on null fails. */
 export const tolerates: Dialect["tolerates"] = (code, { kind, operator = "", aggregation }) => {
-  if (code === "null-operand") return kind === "arithmetic" || kind === "negation" || aggregation === "SUM";
+  if (aggregation === "SUM") return code === "null-operand" || code === "type-mismatch";
+  if (code === "null-operand") return kind === "arithmetic" || kind === "negation";
   return code === "missing-entry" || (code === "type-mismatch" && kind === "comparison" && /^[<>]/.test(operator));
 };
 

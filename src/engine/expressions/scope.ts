@@ -1,7 +1,7 @@
 // Where the compiler keeps each local: a slot in the frame of a decision or a function.
 
 import type { Location } from "../../diagnostics/index.ts";
-import type { Dialect } from "../../dialects/index.ts";
+import type { Dialect, Operation } from "../../dialects/index.ts";
 import { spendOnList } from "../../feel/limits.ts";
 import type { List, Value } from "../../feel/values/value.ts";
 import type { Expr, GraphNode, Local, Origin, Reference } from "../../resolve/index.ts";
@@ -146,8 +146,8 @@ export class Scope {
     return (run) => guard.item(run);
   }
 
-  site({ location, start, end }: Origin): Site {
-    return new Site({ location: this.place ?? location, start, end }, this.environment.dialect);
+  site({ location, start, end, kind, operator, aggregation }: Origin & Operation): Site {
+    return new Site({ location: this.place ?? location, start, end, kind, operator, aggregation }, this.environment.dialect);
   }
 
   get failsClosed(): boolean {
