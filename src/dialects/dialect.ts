@@ -94,6 +94,8 @@ export interface Dialect {
   trustsArguments?: boolean;
   /** Whether a column's values, or else those of its type, bind all the same, for inputs and outputs and for null. */
   enforcesColumnValues?: boolean;
+  /** Whether null passes a column whose listed values do not hold it. */
+  columnsTakeNull?: boolean;
   /** Whether logic also sees elements that it does not list as required, and a caller may give an input by its id. */
   hasLooseNames?: boolean;
   /** Whether RULE ORDER and OUTPUT ORDER give an empty list where no rule matches, as COLLECT does. */

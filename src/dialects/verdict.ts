@@ -9,4 +9,4 @@ export function isForVerdict({ sourceFormat, version, conformanceLevel, exporter
 }
 
 // It has the standard's name, because a record knows its model by a hash that covers the name of the dialect.
-export const verdict: Dialect = { ...standard, hasLooseNames: true, ordersGiveLists: true };
+export const verdict: Dialect = { ...standard, hasLooseNames: true, ordersGiveLists: true, columnsTakeNull: true };

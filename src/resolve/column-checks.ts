@@ -5,6 +5,7 @@ import { Range } from "../feel/values/range.ts";
 import { anyType, type Constraint, constrained, defineType, type FeelType } from "../feel/values/type.ts";
 import { kindBit, kindBits, type Value } from "../feel/values/value.ts";
 import type { DecisionTable } from "../model/index.ts";
+import { agentDecisionsIn } from "../model/walk.ts";
 import { columnName } from "./cells.ts";
 import type { ItemTypes } from "./item-types.ts";
 import type { Scope } from "./scope.ts";
@@ -55,18 +56,27 @@ export function inputCheck(
     scope,
     conversion,
   );
-  if (scope.environment.unit.dialect.enforcesColumnValues) return valuesAlone(check);
-  return listed && !conversion && !listed.allows(null) && !expectsNull(cells) ? { ...check, refusesNull: true } : check;
+  const { enforcesColumnValues, columnsTakeNull } = scope.environment.unit.dialect;
+  if (enforcesColumnValues) return valuesAlone(check);
+  const takesNull = !listed || conversion || columnsTakeNull || listed.allows(null) || expectsNull(cells);
+  return takesNull ? check : { ...check, refusesNull: true };
 }
 
 /** Whether the model says in another way than by the column's values that it may be null. */
 function expectsNull({ value, cells, formulas }: Cells): boolean {
   return (
     declarationOf(value)?.optional === true ||
+    allParts(value).some(mayFailToNull) ||
     cells.some(({ tests }) => tests.some((test) => boundOf(test) === null)) ||
     [...formulas.values()].flatMap(valuesOfTests).some((test) => allParts(test).some(isNull))
   );
 }
+
+/** Whether it reads a decision whose agent gives null where it fails. */
+const mayFailToNull = (expr: Expr): boolean =>
+  expr.kind === "node" &&
+  expr.node.kind === "decision" &&
+  agentDecisionsIn(expr.node.element.logic).some(({ policy }) => policy?.onFailure === "null");
 
 /** What an input, a parameter or a field of one is declared as. */
 function declarationOf(expr: Expr): Partial<Parameter> | undefined {

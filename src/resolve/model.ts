@@ -103,9 +103,9 @@ function declareByColumns({ logic }: GraphNode): void {
   for (const { value, check, cells, formulas } of partsOfKind(logic, "table").flatMap(({ inputs }) => inputs)) {
     if (value.kind !== "node" || value.node.kind !== "input") continue;
     const { kinds, name, isWhole } = check.type;
-    // Where an engine ignores a column's type, only constants of that type in all its cells show that it is meant.
+    // Where an engine ignores a column's type, a formula or a constant of another kind shows that it is not meant.
     const tested = cells.flatMap(({ tests }) => tests.map((test) => (test instanceof Range ? test.bound : test)));
-    const fits = tested.length > 0 && tested.every((test) => test === null || kindBit(test) & kinds);
+    const fits = tested.every((test) => test === null || kindBit(test) & kinds);
     const isBorneOut = passingKinds(check) !== ANY_KIND || (formulas.size === 0 && fits);
     const describes = value.node.type === anyType && isBorneOut && (kinds & DESCRIBING_KINDS) === kinds;
     fillIn(value.node, { isDeclared: true, ...(describes && { type: defineType(name, kinds, { isWhole }) }) });

@@ -141,8 +141,31 @@ describe("a table", () => {
 
   test.each([7, 8, "unmarked"])("aggregates the numbers of one output in %s", (tool) => {
     expect(answerOf(tool, table([], ["a"], [["10"], ["9"]], "COLLECT+MIN"))).toEqual([9]);
-    expect(answerOf(tool, table([], ["a"], [['"10"'], ['"9"']], "COLLECT+MIN"))).toEqual([null, "type-mismatch"]);
+    expect(answerOf(tool, table([], ["a"], [['"ten"'], ['"9"']], "COLLECT+MIN"))).toEqual([null, "type-mismatch"]);
     expect(answerOf(tool, table([], ["a", "b"], [["1", "2"]], "COLLECT+SUM"))).toEqual([null, "invalid-table"]);
+  });
+
+  test.each([
+    [7, "a", "SUM", [19.5]],
+    [7, "a", "MAX", [10]],
+    [7, "a", "MIN", [9.5]],
+    [7, "a:string", "SUM", [null, "type-mismatch"]],
+    [8, "a", "SUM", [null, "type-mismatch"]],
+    ["unmarked", "a", "SUM", [19.5]],
+  ])("in %s, numeric strings in the output %s under %s give %j", (tool, output, aggregation, expected) => {
+    expect(answerOf(tool, table([], [output], [['"10"'], ['"9.5"']], `COLLECT+${aggregation}`))).toEqual(expected);
+  });
+
+  test.each([
+    [8, "amount > 100", ["high"]],
+    [7, "[juel] amount > 100", ["high"]],
+    [8, "-", ["high"]],
+    [8, "> 100", [null, "invalid-table"]],
+    [8, "? > 100", [null, "invalid-table"]],
+    [7, '"a"', [null, "invalid-table"]],
+    ["standard", "amount > 100", [null, "invalid-table"]],
+  ])("in %s, the cell %s of a column with no expression gives %j", (tool, cell, expected) => {
+    expect(answerOf(tool, table([""], ["out"], [[cell, '"high"']]), { amount: 500 })).toEqual(expected);
   });
 
   test("is refused under PRIORITY in Camunda 7, and ranked in 8, which allows values beyond those listed", () => {

@@ -11,7 +11,9 @@ const cases = lines.map((line) => JSON.parse(line)).filter(({ kind }) => kind ==
 
 describe.skipIf(!hasShared)("faults", () => {
   test.each(cases)("$file: $why", async ({ file, importRoot, inputs, decision, accept, expected }) => {
-    const model = await loadModelFile(shared("faults", file), { importRoot: importRoot && shared("faults", importRoot) });
+    const model = await loadModelFile(shared("faults", file), {
+      importRoot: importRoot && shared("faults", importRoot),
+    });
     const converted = importRoot ? [] : [writeDmn, writeVdj].map((write) => loadModel(write(model.definitions)));
     for (const each of [model, ...converted]) {
       const { outputs, diagnostics } = each.evaluate(inputs, { decision });

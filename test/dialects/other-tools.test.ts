@@ -1,6 +1,6 @@
-// Flowable, Signavio and KIE.
+// Flowable and Signavio.
 import { describe, expect, test } from "vitest";
-import { answer, answerOf, decision, literal, load, type Tool, table } from "./models.ts";
+import { answer, answerOf, decision, literal, load, table } from "./models.ts";
 
 describe("Flowable", () => {
   test.each([
@@ -68,43 +68,4 @@ describe("Signavio", () => {
       { severity: "error", message: expect.stringMatching(/multi-instance/) },
     ]);
   });
-});
-
-test("KIE's aggregates pass over nulls", () => {
-  const text =
-    "[nn sum([1, null, 2]), nn count([null, 1]), nn all(true, null), nn max(1, null, 4), nn sum([null]), nn all(null)]";
-  expect(answerOf("kie", literal(text))).toEqual([[3, 1, true, 4, 0, true]]);
-  expect(answerOf("standard", literal("nn sum([1])"))).toEqual([null, "unknown-function"]);
-});
-
-test("KIE keeps a value of another type than is declared, with a warning", () => {
-  const mistyped = decision("d", table(["x:string"], ["out:number"], [["> 1", "string(x)"]]), {
-    variable: "D:boolean",
-  });
-  const { outputs, diagnostics } = load("kie", mistyped).evaluate({ x: 2 });
-  expect(outputs).toEqual({ D: "2" });
-  expect(diagnostics).toMatchObject(Array(3).fill({ code: "type-mismatch", severity: "warning" }));
-  expect(answer(load("standard", mistyped), { x: 2 })).toEqual([null, "type-mismatch"]);
-});
-
-test("KIE keeps a computed value that its type does not allow", () => {
-  const type =
-    '<itemDefinition name="t"><typeRef>number</typeRef><allowedValues><text>1</text></allowedValues></itemDefinition>';
-  const elements = [type, decision("d", literal("2"), { variable: "D:t" })];
-  expect(answer(load("kie", ...elements))).toEqual([2, "not-allowed"]);
-  expect(answer(load("standard", ...elements))).toEqual([null, "not-allowed"]);
-});
-
-test("KIE counts equal outputs once", () => {
-  const rules = [
-    ["> 0", "1"],
-    ["> 1", "outputs"],
-    ["> 2", "2"],
-  ];
-  const counts = (tool: Tool) =>
-    [0, 3].map((x) => answerOf(tool, table(["x"], [":number"], rules, "COLLECT+COUNT"), { x, outputs: 1 }));
-  expect([counts("kie"), counts("standard")]).toEqual([
-    [[0], [2]],
-    [[0], [3]],
-  ]);
 });

@@ -33,7 +33,9 @@ function countingDistinct<Owner extends Decision | KnowledgeModel>(owner: Owner)
 }
 
 const hasSomeDefaults = (box: Expression): box is DecisionTable =>
-  box.kind === "decisionTable" && hasDefaults(box) && box.outputs.some(({ defaultValue }) => isBlank(defaultValue?.text));
+  box.kind === "decisionTable" &&
+  hasDefaults(box) &&
+  box.outputs.some(({ defaultValue }) => isBlank(defaultValue?.text));
 
 /** KIE takes a table's default outputs only where every output has one. */
 function withWholeDefaults<Owner extends Decision | KnowledgeModel>(

@@ -147,7 +147,10 @@ export class Scope {
   }
 
   site({ location, start, end, kind, operator, aggregation }: Origin & Operation): Site {
-    return new Site({ location: this.place ?? location, start, end, kind, operator, aggregation }, this.environment.dialect);
+    return new Site(
+      { location: this.place ?? location, start, end, kind, operator, aggregation },
+      this.environment.dialect,
+    );
   }
 
   get failsClosed(): boolean {
