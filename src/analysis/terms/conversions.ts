@@ -181,14 +181,16 @@ export class Conversions {
     return { term: accepted, conditions: this.isLenient ? [] : [[accepted, range.minus(MISFITS).orFailure]] };
   }
 
-  /** The term after a dialect's conversion. It fails where that ends the whole evaluation. */
-  byDialect(term: Term, conversion: Conversion): Term {
+  /** The term after a dialect's conversion. It fails where that fails the decision or ends the whole evaluation. */
+  byDialect(term: Term, conversion: Conversion, failsClosed: boolean): Term {
     const { terms } = this;
     if (conversion.plain === ANY_KIND) return term;
     const attempt = (value: Value): Value | Fault =>
       kindBit(value) & conversion.plain ? value : conversion.convert(value, "");
     const convert = (value: Value): Value => orElse(attempt(value), null);
-    const orHalt = (value: Value): Value => (attempt(value) instanceof FatalFault ? FAILED : convert(value));
+    const fails = (result: Value | Fault): boolean =>
+      result instanceof (failsClosed ? Fault : FatalFault) && !(result instanceof Warning);
+    const orHalt = (value: Value): Value => (fails(attempt(value)) ? FAILED : convert(value));
     // A conversion shows what it is by what it makes of a few values. One that it keeps with a doubt is not meant for it.
     const samples = [1, 0.5, 2 ** 40, true, "2026-01-15T12:00:00", "2026-01-15", "1"];
     const trials = samples.map((value) =>
@@ -197,16 +199,18 @@ export class Conversions {
     const kinds = trials.reduce<number>((all, value) => all | kindBit(value), conversion.plain) & ~kindBits.null;
     const whole = kinds === kindBits.number && trials[1] === null;
     const isStrict = kinds !== 0 && kindBit(convert([1, 2])) !== kindBits.list;
-    const key = `convert ${conversion.plain} ${[...samples, null, [1, 2]].map((value) => kindBit(orHalt(value)))} ${kinds}`;
+    const key = `convert ${conversion.plain} ${[...samples, null, [1, 2]].map((value) => kindBit(orHalt(value)))} ${kinds} ${convert(null) === true}`;
     const passes = (leaf: Term): boolean => {
-      if (leaf.kind === "variable" && leaf.type.kinds === ANY_KIND && kinds !== 0 && this.assumptions.isOpenTo(leaf)) {
+      // A conversion of null alone says nothing of what an input is meant to be.
+      const tellsKinds = kinds !== 0 && (conversion.plain | kindBits.null) !== ANY_KIND;
+      if (leaf.kind === "variable" && leaf.type.kinds === ANY_KIND && tellsKinds && this.assumptions.isOpenTo(leaf)) {
         this.assumptions.add(leaf, { kinds, whole, narrows: true, read: convert });
         return true;
       }
       return terms.possible(leaf).isWithin(ValueSet.ofKinds(conversion.plain).orFailure);
     };
     const range = isStrict ? orNull(kinds) : EVERYTHING;
-    const mayHalt = samples.some((value) => attempt(value) instanceof FatalFault);
+    const mayHalt = [...samples, null].some((value) => fails(attempt(value)));
     return terms.map(term, key, (leaf) => {
       const converted = (): Term =>
         this.converted(leaf, key, orHalt, range, { whole: whole && isStrict, isTotal: !mayHalt });

@@ -1,7 +1,7 @@
 // A scope within one element's logic: the terms of its locals, and the conditions under which it runs.
 
 import type { Diagnostic, DiagnosticCode } from "../../diagnostics/index.ts";
-import type { Conversion } from "../../dialects/index.ts";
+import type { Conversion, Operation } from "../../dialects/index.ts";
 import { compileOperation } from "../../engine/index.ts";
 import type { Fault } from "../../feel/values/fault.ts";
 import type { Value } from "../../feel/values/value.ts";
@@ -16,7 +16,7 @@ import {
   type Reference,
   type TypeCheck,
 } from "../../resolve/index.ts";
-import { FAILED } from "../sets/value-set.ts";
+import { FAILED, NULL } from "../sets/value-set.ts";
 import { Conversions } from "./conversions.ts";
 import { type Names, testsForNull } from "./names.ts";
 import { applying } from "./operators.ts";
@@ -64,14 +64,14 @@ export class Scope {
   }
 
   /** What an error of this kind gives here: a failure, or null where the dialect goes on. */
-  fault(code: DiagnosticCode): Constant {
-    return this.failsClosed && !this.node.unit.dialect.tolerates?.has(code) ? this.terms.failed : this.terms.null;
+  fault(code: DiagnosticCode, at: Operation = {}): Constant {
+    return this.failsClosed && !this.node.unit.dialect.tolerates?.(code, at) ? this.terms.failed : this.terms.null;
   }
 
   /** Text that two scopes share where errors mean the same. */
   get errorKey(): string {
-    const { onError, tolerates = [] } = this.node.unit.dialect;
-    return `${onError} ${[...tolerates]}`;
+    const { onError, tolerates, name } = this.node.unit.dialect;
+    return tolerates ? `${onError} ${name}` : onError;
   }
 
   conversions({ isLenient }: Pick<TypeCheck, "isLenient">): Conversions {
@@ -104,11 +104,14 @@ export class Scope {
 
   typed(term: Term, check: TypeCheck, at: Origin): Term {
     if (check.conversion) return this.converted(term, check.conversion);
-    return this.conversions(check).typed(term, check.type, check.subject, (fault) => this.report(fault, at));
+    const typed = this.conversions(check).typed(term, check.type, check.subject, (fault) => this.report(fault, at));
+    return check.refusesNull
+      ? this.terms.guarded([[term, NULL.not().orFailure]], typed, this.fault("not-allowed"))
+      : typed;
   }
 
   converted(given: Term, conversion: Conversion): Term {
-    return this.translation.strictly.byDialect(given, conversion);
+    return this.translation.strictly.byDialect(given, conversion, this.failsClosed);
   }
 
   /** Notes the term of a value that is checked against a type here, for a check of the model to prove that it fits. */

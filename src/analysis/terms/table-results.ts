@@ -90,6 +90,7 @@ export class TableResults {
       hitPolicy,
       aggregation,
       ranking,
+      table.noHit,
       outputs.shape?.keys,
       scope.errorKey,
       quirks && [scope.node.unit.dialect.name, defaults.map(Boolean)],
@@ -97,7 +98,7 @@ export class TableResults {
     this.isBlank = (rule) => !!quirks && source.rules[rule].then.some((text) => !text.trim());
     const isShort = (term: Term): boolean => term.kind === "constant" && typeof term.value === "number";
     this.mayFailTogether = !!aggregation && aggregation !== "COUNT" && !this.rules.every(isShort);
-    this.fault = (code) => scope.fault(code);
+    this.fault = (code) => scope.fault(code, table);
     this.outputs = outputs;
     this.terms = terms;
     this.table = table;
