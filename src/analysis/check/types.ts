@@ -70,7 +70,7 @@ function conditionsOf({ strictly }: Translation, obligation: Obligation, { term,
   const { check, isColumn } = obligation;
   if (isColumn && term.kind === "variable" && rootOf(term).role !== "answer") return [];
   if (isEvident(obligation)) return [...more];
-  if (check.conversion) return [[strictly.byDialect(term, check.conversion), EVERYTHING]];
+  if (check.conversion) return [[strictly.byDialect(term, check.conversion, false), EVERYTHING]];
   return [...strictly.fitting(term, check.type, isColumn), ...more];
 }
 

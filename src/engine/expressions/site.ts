@@ -42,7 +42,7 @@ export class Site {
   /** Stands for this site's lesser diagnostics, so that a warning does not hide a later error. */
   declare private lesser: object | undefined;
 
-  constructor(origin: Origin, dialect: Dialect) {
+  constructor(origin: Origin & Operation, dialect: Dialect) {
     this.dialect = dialect;
     this.origin = origin;
     this.lesser = undefined;
