@@ -155,6 +155,7 @@ export class FormulaReader {
       isServiceInput: false,
       errors: [],
       isDeclared: true,
+      unlisted: [],
     };
     const relation = call && { kind: call.signatures[0].name as Relation, path: this.inputPathOf(call.args[1]) };
     return { text, node, reads: this.readsIn(logic), relation };
