@@ -56,11 +56,11 @@ export function pathIn(zen: Zen): string[] | undefined {
 const isArray = (data: Data): boolean =>
   data.kind === "merge" ? isArray(data.patch) : data.kind === "value" && data.value.kinds === ARRAY;
 
-/** A name is an error where the node's input is neither an object nor null, as the item of a loop may be. */
+/** A bare name is an error where the node's input is neither an object nor null, as the item of a loop may be. */
 function readName(path: string[], { calls, flow, root, isLenient }: Scope): Term {
   const value = flow.readInput(root, path);
   const isSure = root.kind === "value" ? isWithin(root.value, OBJECT | NULL) : !isArray(root);
-  if (isSure) return value;
+  if (isSure || path.length > 1) return value;
   const whole = flow.read(root);
   const failure = isLenient ? constant(FAILED) : { ...calls.call("a name", [whole]), kinds: 0 };
   return choice(calls.call("has names", [whole]), value, failure);

@@ -2,16 +2,14 @@
 
 import { type Layout, patcher } from "./merge.ts";
 import type { Calls, Term } from "./terms.ts";
-import { choice, constant, isWithin, listOf, NOWHERE, NULL_TERM, pathOf, sizeOf } from "./terms.ts";
+import { choice, constant, FALSE, isWithin, listOf, NOWHERE, NULL_TERM, pathOf, sizeOf, TRUE } from "./terms.ts";
 import { ABSENT, ANY, ARRAY, EMPTY_OBJECT, JSON_VALUE, NULL, OBJECT } from "./values.ts";
 
 /** The name by which a tree reads all of the caller's inputs as one object. */
 export const WHOLE_INPUT = "$root";
 
-/** Past this size, a field is read from the merged object, since each join of branches could double its tree. */
-const MAX_READ_SIZE = 200;
-/** Past this, a merged object becomes a step of its own, which is computed once. */
-const MAX_WHOLE_SIZE = 400;
+/** Past this size, what is read through a join of branches becomes a step of its own, which is computed once. */
+const MAX_JOIN_SIZE = 300;
 
 export interface Field {
   path: readonly string[];
@@ -31,11 +29,7 @@ export type Data =
 export const dataOf = (value: Term): Data => ({ kind: "value", value });
 export const NOTHING = dataOf(constant(EMPTY_OBJECT));
 
-/** Merging into nothing only drops the nulls, and what has been merged has none. */
-export function merged(base: Data, patch: Data): Data {
-  if (patch === NOTHING) return base;
-  return base === NOTHING && patch.kind === "merge" ? patch : { kind: "merge", base, patch };
-}
+export const merged = (base: Data, patch: Data): Data => (patch === NOTHING ? base : { kind: "merge", base, patch });
 
 const leadsInto = (start: readonly string[], path: readonly string[]): boolean =>
   start.every((name, index) => name === path[index]);
@@ -72,15 +66,19 @@ export class Flow {
 
   /** The value at a path, or null. The empty path gives the whole. */
   read(data: Data, path: readonly string[] = []): Term {
+    return this.remembered(data, JSON.stringify(path), () =>
+      path.length > 0 ? this.part(data, path) : this.whole(data),
+    );
+  }
+
+  private remembered(data: Data, key: string, make: () => Term): Term {
     if (!this.known.has(data)) this.known.set(data, new Map());
-    const [known, key] = [this.known.get(data)!, JSON.stringify(path)];
+    const known = this.known.get(data)!;
     if (!known.has(key)) {
-      let term = path.length > 0 ? this.part(data, path) : this.whole(data);
-      const isJoin =
-        data.kind === "if" || (data.kind === "merge" && data.patch.kind !== "fields" && data.patch.kind !== "value");
-      if (isJoin && sizeOf(term.node) > (path.length > 0 ? MAX_READ_SIZE : MAX_WHOLE_SIZE))
-        term = this.share("merged branches", term);
-      known.set(key, term);
+      const term = make();
+      // Only a join of branches doubles a tree, and no join lies within a loop.
+      const isJoin = data.kind === "if" || (data.kind === "merge" && !/^(?:fields|value)$/.test(data.patch.kind));
+      known.set(key, isJoin && sizeOf(term.node) > MAX_JOIN_SIZE ? this.share("merged branches", term) : term);
     }
     return known.get(key)!;
   }
@@ -171,9 +169,29 @@ export class Flow {
     if (patch.kind === "value" || this.mayBeList(patch))
       return pathOf(this.calls.call("merge output", [this.read(base), this.read(patch)]), path);
     if (this.read(base, path) === this.read(patch, path)) return this.read(base, path);
-    // At its top, what has been merged holds no null, so there a null is a field that it lacks.
     const [old, value] = [base, patch].map((data) => this.read(data, path.slice(0, 1)));
-    return pathOf(this.calls.orElse(this.mergeField(old, value), old), path.slice(1));
+    // A null removes the field, where an absent one leaves it.
+    const kept = old === NULL_TERM ? old : choice(this.holdsNull(patch, path[0]), NULL_TERM, old);
+    return pathOf(this.calls.orElse(this.mergeField(old, value), kept), path.slice(1));
+  }
+
+  /** Of a field that reads as null: whether it is there. */
+  private holdsNull(data: Data, name: string): Term {
+    if (data === NOTHING) return FALSE;
+    return this.remembered(data, `null ${name}`, () => {
+      switch (data.kind) {
+        case "fields": {
+          const field = data.fields.find(({ path }) => path.length === 1 && path[0] === name);
+          return !field || field.isSet === "unless null" || !(field.value.kinds & NULL) ? FALSE : (field.isSet ?? TRUE);
+        }
+        case "if":
+          return choice(data.condition, this.holdsNull(data.then, name), this.holdsNull(data.otherwise, name));
+        case "merge":
+          return choice(this.holdsNull(data.patch, name), FALSE, this.holdsNull(data.base, name));
+        default:
+          return this.calls.call("has field", [this.read(data), constant(name)]);
+      }
+    });
   }
 
   private throughFields(base: Data, fields: readonly Field[], path: readonly string[]): Term {

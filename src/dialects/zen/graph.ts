@@ -42,6 +42,9 @@ interface Visit {
   value?: Term;
 }
 
+/** Telling whether branches exclude each other compares each pair. */
+const MAX_EXCLUSIVE_BRANCHES = 50;
+
 const requirements = (requiredDecisions: Reference[], requiredKnowledge: Reference[]): Requirements => ({
   requiredInputs: [],
   requiredDecisions,
@@ -93,17 +96,21 @@ class GraphTranslation {
     return !branches ? guard : branches.has(statement) ? [branches.get(statement)!] : [];
   }
 
-  /** A later part overrides an earlier one. Where `isSure`, at least one of them is there. */
-  private join(parts: readonly Visit[], isSure: boolean): Data {
+  /**
+   * A later part overrides an earlier one. The first is taken as it is, unless `dropsNulls`. Where `isSure`, at least
+   * one of them is there.
+   */
+  private join(parts: readonly Visit[], isSure: boolean, dropsNulls: boolean): Data {
     const only = ({ guard }: Visit, then: Data, otherwise: Data): Data =>
       guard ? { kind: "if", condition: this.holds(guard), then, otherwise } : then;
+    const alone = (data: Data): Data => (dropsNulls ? merged(NOTHING, data) : data);
     const isChoice =
-      parts.length < 50 &&
+      parts.length < MAX_EXCLUSIVE_BRANCHES &&
       parts.every((a, index) => parts.slice(0, index).every((b) => areExclusive(a.guard, b.guard)));
-    if (!isChoice) return parts.reduce((all, part) => merged(all, only(part, part.output, NOTHING)), NOTHING);
     return parts.reduce((rest, part, index) => {
-      const own = merged(NOTHING, part.output);
-      return isSure && index === 0 ? own : only(part, own, rest);
+      if (isChoice) return isSure && index === 0 ? alone(part.output) : only(part, alone(part.output), rest);
+      const own = only(part, part.output, NOTHING);
+      return index === 0 ? alone(own) : merged(rest, own);
     }, NOTHING);
   }
 
@@ -172,7 +179,7 @@ class GraphTranslation {
       .map((edge) => ({ guard: this.guardOf(edge), output: this.visits.get(edge.source)!.output }))
       .reverse();
     const guard = eitherOf(parts.map((part) => part.guard));
-    const root = type === "inputNode" ? given : this.join(parts, true);
+    const root = type === "inputNode" ? given : this.join(parts, true, false);
     const visit: Visit = { guard, output: root };
     const scope: Scope = { calls, flow, root, nodes: this.outputs, isLenient: false };
     const report = (problem: Diagnostic): void => {
@@ -217,6 +224,7 @@ class GraphTranslation {
       return this.join(
         earlier.map((end) => visits.get(end)!),
         !!stop,
+        true,
       );
     };
     const data = this.stops.reduceRight((otherwise: Data, stop): Data => {
@@ -242,7 +250,7 @@ export function translateGraph(
   const vertices = verticesOf(definitions);
   const translation = new GraphTranslation(vertices, calls, texts, diagnostics);
   const isCyclic = hasCycle(vertices);
-  const given: Data = isImported ? dataOf(named("$request", ANY)) : { kind: "input" };
+  const given: Data = isImported ? dataOf(named("$request", OBJECT | NULL)) : { kind: "input" };
   if (!isCyclic) for (const vertex of visitOrder(vertices)) translation.visit(vertex, given);
   const cycle: Term = {
     node: { kind: "invalid", code: "cycle", message: "the graph's edges form a cycle", ...NOWHERE },

@@ -170,6 +170,11 @@ export function zenOperators(): Record<string, ZenFunction> {
     "is >=": total([anything, anything], BOOL, (a: Value, b: Value) => orderOf(a, b) >= 0),
     "is in": total([anything, anything], BOOL, (a: Value, b: Value) => isList(b) && includes(b, a)),
     "is set": total([anything], BOOL, (value: Value) => value !== null),
+    "has field": total(
+      [anything, anything],
+      BOOL,
+      (holder: Value, name: string) => holder instanceof Context && holder.get(name) !== undefined,
+    ),
     "has names": total([anything], BOOL, (input: Value) => input === null || input instanceof Context),
     "a name": total([ANY], NULL, (input: Value) =>
       invalid(`a name cannot be read, since the node's input has the type ${typeName(input)}`, "read it as $root"),
