@@ -26,7 +26,7 @@ interface Flags extends ModelFlags, AgentFlags, InputFlags, MatchFlags, ReadOpti
 export function define(command: Command): void {
   command
     .description("evaluate a model on every row of a CSV, XLSX or JSON Lines file")
-    .argument("<model>", "a DMN, Markdown, VDJ or spreadsheet file")
+    .argument("<model>", "a DMN, Markdown, VDJ, JDM or spreadsheet file")
     .argument("<rows>", "the file of rows, or - for standard input")
     .option("-o, --out <file>", "write to this .csv, .tsv, .xlsx, .jsonl or .json file, not to standard output")
     .addOption(new Option("--format <format>", "the format of the output").choices(["csv", "xlsx", "jsonl", "json"]))

@@ -31,7 +31,7 @@ const formats = new Map<string, Format>([
 export function define(command: Command): void {
   command
     .description("write a model in another format, with the same answers")
-    .argument("<in>", "a DMN, Markdown, VDJ or spreadsheet file")
+    .argument("<in>", "a DMN, Markdown, VDJ, JDM or spreadsheet file")
     .argument("<out>", "a .dmn, .xml, .dmn.md, .vdj, .json, .xlsx or .csv file, or - for standard output")
     .addOption(
       new Option("--format <format>", "the format, where <out> does not name it").choices([

@@ -22,7 +22,7 @@ interface Flags extends ModelFlags, InputFlags, AgentFlags, RecordFlags {
 const repeated = (name: string, names: string[] = []): string[] => [...names, name];
 
 export function define(command: Command): void {
-  command.description("evaluate a model").argument("<model>", "a DMN, Markdown, VDJ or spreadsheet file");
+  command.description("evaluate a model").argument("<model>", "a DMN, Markdown, VDJ, JDM or spreadsheet file");
   addInputOptions(command)
     .option("-d, --decision <name>", "a decision's name or id; repeat for more", repeated)
     .option("-s, --service <name>", "a decision service's name or id")

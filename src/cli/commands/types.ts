@@ -19,7 +19,7 @@ interface Flags extends ModelFlags {
 export function define(command: Command): void {
   command
     .description("write TypeScript types, or JSON Schemas, for a model's inputs and outputs")
-    .argument("<model>", "a DMN, Markdown, VDJ or spreadsheet file")
+    .argument("<model>", "a DMN, Markdown, VDJ, JDM or spreadsheet file")
     .option("--name <name>", "the name of the type, as in loadModel<Name>; by default it is made from the file's")
     .option("-d, --decision <name>", "only for this decision; repeat for more", (name, names: string[] = []) => [
       ...names,

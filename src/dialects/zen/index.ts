@@ -1,4 +1,5 @@
 // GoRules Zen, whose graphs and expressions are translated to FEEL's tree at load.
+import { asLimitError } from "../../feel/limits.ts";
 import type { Dialect } from "../dialect.ts";
 import { standard } from "../standard.ts";
 import { WHOLE_INPUT } from "./flow.ts";
@@ -17,8 +18,14 @@ export function zen(): Dialect {
     trustsInputs: true,
     readsLoosely: true,
     wholeInput: WHOLE_INPUT,
-    transform: (definitions, diagnostics, isImported) =>
-      translateGraph(definitions, isImported, calls, texts, diagnostics),
+    transform(definitions, diagnostics, isImported) {
+      try {
+        return translateGraph(definitions, isImported, calls, texts, diagnostics);
+      } catch (error) {
+        // A field is traced back through a chain of nodes on the call stack.
+        throw asLimitError(error);
+      }
+    },
     parseExpression: (text, place) => texts.expression(place.language) ?? standard.parseExpression(text, place),
     parseUnaryTests: (text, place) => texts.tests(place.language) ?? standard.parseUnaryTests(text, place),
   };
