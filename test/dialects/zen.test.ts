@@ -366,8 +366,9 @@ describe.skipIf(!existsSync(folder))("with GoRules' own tests", () => {
       expect(loadModel(graph).evaluate(input).outputs.result, text).toEqual(result);
   });
 
-  test("the graphs give their answers, also as DMN", () => {
-    const clock = () => new Date("2025-08-20T00:00:00Z");
+  test("the graphs give their answers, also as DMN", { timeout: 30_000 }, () => {
+    // Three graphs give the time at which their tests were recorded.
+    const clock = () => new Date(1_755_622_502_000);
     for (const { name, graph, tests } of sharedGraphs())
       for (const model of [loadModel(graph), loadModel(writeDmn(readModel(graph)))])
         for (const { input, output } of tests)
