@@ -1,7 +1,9 @@
 // Turns comparisons, logic and conditions into choices, so that proofs can look into them.
 
+import type { Builtin } from "../../feel/builtins/builtin.ts";
+import { isNumber } from "../../feel/values/number.ts";
 import { type Comparison, Range } from "../../feel/values/range.ts";
-import { ANY_KIND, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
+import { ANY_KIND, isList, kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import {
   type ConstantCell,
   type Expr,
@@ -20,6 +22,7 @@ import { type Arm, byLabel, type Condition, labelOf, type Term } from "./term.ts
 
 const NOT_TRUE = TRUE.not();
 const FALSE_OR_NULL = FALSE.or(NULL);
+const SCALARS = kindBits.null | kindBits.boolean | kindBits.number | kindBits.string;
 const MAX_NESTED = 500;
 const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
 
@@ -90,6 +93,33 @@ export function comparison(operator: Comparison, left: Term, right: Term, scope:
   const hasOrder = (kind: number): boolean =>
     kind > kindBits.boolean && kind < kindBits.list && !(kind & kindBits.boolean);
   return isEquality && !kinds.some(hasOrder) ? fallback : byOrder();
+}
+
+/** A dialect's own operator that tests one value against a constant. `plain` is the call itself. */
+export function builtinTest(
+  { operator, operand, otherwise }: NonNullable<Builtin["test"]>,
+  [first, second]: readonly Term[],
+  plain: Term,
+  { terms }: Scope,
+): Term | undefined {
+  const isTurned = first.kind === "constant" && operand === undefined && operator !== "in";
+  const [subject, other] = isTurned ? [second, first] : [first, second];
+  const value = operand !== undefined ? operand : other.kind === "constant" ? other.value : undefined;
+  // Such operators order only numbers, and compare only scalars.
+  const points = operator === "in" && isList(value) ? value : [value];
+  const isOrder = operator[0] === "<" || operator[0] === ">";
+  const isScalar = (each: Value | undefined): boolean => each !== undefined && (kindBit(each) & SCALARS) !== 0;
+  if (isOrder ? !isNumber(value) : !points.every(isScalar) || (operator === "in" && !isList(value))) return undefined;
+  const tests = isOrder
+    ? [Range.of(isTurned ? mirrored[operator as Comparison] : (operator as Comparison), value!)]
+    : (points as Value[]);
+  if (tests.length === 0) return undefined;
+  const holds = operator !== "!=";
+  const arms = [{ set: passing({ negated: false, tests }), term: terms.constant(holds) }];
+  if (otherwise !== undefined) return terms.choice(subject, arms, terms.constant(otherwise));
+  const comparable = operator === "in" ? SCALARS : kindBit(value!);
+  arms.push({ set: ValueSet.ofKinds(comparable), term: terms.constant(!holds) });
+  return terms.choice(subject, arms, isOrder || operand !== undefined ? terms.failed : plain);
 }
 
 /** `or` where true is decisive, `and` where false is. An operand that settles it covers the errors of the others. */

@@ -35,6 +35,7 @@ import {
 import { termOfAgent } from "./agents.ts";
 import {
   asCondition,
+  builtinTest,
   chain,
   comparison,
   constantsAmong,
@@ -286,10 +287,14 @@ function fieldOf(base: Term, node: ExprOf<"path">, scope: Scope): Term {
 
 function builtinCall(expr: ExprOf<"builtin call">, scope: Scope): Term {
   const { terms } = scope;
-  const [{ name }] = expr.signatures;
+  const [{ name, test, isTotal }] = expr.signatures;
   const args = expr.args.map((arg) => termOfExpr(arg, scope));
   const traits = builtinTraits(name, inferredType(expr).kinds, args.length);
-  const plain = applied(expr, args, scope, (holes) => ({ ...expr, args: holes }), traits);
+  const plain = applied(expr, args, scope, (holes) => ({ ...expr, args: holes }), {
+    ...traits,
+    ...(isTotal && { isTotal: () => true }),
+  });
+  if (test) return builtinTest(test, args, plain, scope) ?? plain;
   if (name !== "not") return plain;
   const arms = [
     { set: TRUE, term: terms.constant(false) },

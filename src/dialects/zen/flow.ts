@@ -8,8 +8,9 @@ import { ABSENT, ANY, ARRAY, EMPTY_OBJECT, JSON_VALUE, NULL, OBJECT } from "./va
 /** The name by which a tree reads all of the caller's inputs as one object. */
 export const WHOLE_INPUT = "$root";
 
-/** Past this size, what is read through a join of branches becomes a step of its own, which is computed once. */
-const MAX_JOIN_SIZE = 300;
+/** Past these sizes, the tree that reads an object or a field becomes a step of its own, which is computed once. */
+const MAX_WHOLE_SIZE = 300;
+const MAX_FIELD_SIZE = 60;
 
 export interface Field {
   path: readonly string[];
@@ -76,9 +77,11 @@ export class Flow {
     const known = this.known.get(data)!;
     if (!known.has(key)) {
       const term = make();
-      // Only a join of branches doubles a tree, and no join lies within a loop.
+      // Each join of branches may double a tree, and each table that may set a field adds to it. Neither lies in a loop.
       const isJoin = data.kind === "if" || (data.kind === "merge" && !/^(?:fields|value)$/.test(data.patch.kind));
-      known.set(key, isJoin && sizeOf(term.node) > MAX_JOIN_SIZE ? this.share("merged branches", term) : term);
+      const grows = isJoin || (data.kind === "merge" && key !== "[]");
+      const isLarge = grows && sizeOf(term.node) > (key === "[]" ? MAX_WHOLE_SIZE : MAX_FIELD_SIZE);
+      known.set(key, isLarge ? this.share(key === "[]" ? "merged branches" : "merged field", term) : term);
     }
     return known.get(key)!;
   }
@@ -138,6 +141,7 @@ export class Flow {
     );
     const call = this.calls.custom(`set ${JSON.stringify(names)}`, [base, listOf(values)], ANY, () => ({
       run: patcher(layout),
+      isTotal: true,
     }));
     const term = { ...call, kinds };
     this.built.set(term, { base, patches });

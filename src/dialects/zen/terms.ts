@@ -115,7 +115,7 @@ function expectations(name: string, { takes }: ZenFunction): Declaration["expect
 
 /** How the operators test a value against a constant, which lets the analysis see into them. */
 function testOf(name: string): Declaration["test"] {
-  if (name === "is set") return { operator: "!=", operand: null };
+  if (name === "is set") return { operator: "!=", operand: null, otherwise: true };
   const [, isTotal, operator] = /^(is )?([=!]=|[<>]=?|in|not|\?)$/.exec(name) ?? [];
   if (operator === "?" || operator === "not") return { operator: operator === "?" ? "=" : "!=", operand: true };
   if (operator === "==" || operator === "!=")
@@ -168,6 +168,7 @@ export class Calls {
     return this.custom(variant, args, gives | failure, () => ({
       run: isBare ? (run as Builtin["run"]) : checked(name, declaration, failure !== 0),
       expects: expectations(name, declaration),
+      isTotal: isBare || failure !== 0,
       test: failure ? undefined : testOf(name),
       effect: name === "rand" ? "impure" : undefined,
     }));

@@ -27,9 +27,11 @@ export interface Declaration {
   expects?: (args: readonly { kind: number; value: Value | undefined }[]) => readonly number[];
   /** Set on one that is meant for a first argument that may be null. */
   testsForNull?: boolean;
+  /** Set on one that gives no fault, whatever its arguments. */
+  isTotal?: boolean;
   /**
-   * Set on one that compares its first argument with its second, or with `operand`, as FEEL's operator does wherever
-   * that gives true or false. `otherwise` is its result for all other values, if it has only one.
+   * Set on one that compares its first argument with its second, or with `operand`, as FEEL does for scalars of one kind
+   * and for the order of numbers. `otherwise` is its result wherever that does not hold; with none, unlike kinds fail.
    */
   test?: { operator: Comparison | "in"; operand?: Value; otherwise?: boolean };
   /** Gives a faster body for one call, from those of its arguments that are constant. The others are undefined. */
@@ -86,6 +88,7 @@ export function builtin({
   operation,
   expects,
   testsForNull,
+  isTotal,
   test,
   prepare,
   example,
@@ -106,6 +109,7 @@ export function builtin({
     operation,
     expects,
     testsForNull,
+    isTotal,
     test,
     prepare,
     example,
