@@ -290,14 +290,12 @@ describe("graphs", () => {
         name: `${side}${index}`,
       }));
     const graph = graphOf(Array.from({ length: 40 }, (_, index) => step(index)).flat(), "");
-    graph.edges = graph.nodes
-      .slice(1)
-      .flatMap(({ id }, index) =>
-        (index < 2 ? ["i"] : ["l", "r"].map((side) => side + ((index >> 1) - 1))).map((sourceId) => ({
-          sourceId,
-          targetId: id,
-        })),
-      );
+    graph.edges = graph.nodes.slice(1).flatMap(({ id }, index) =>
+      (index < 2 ? ["i"] : ["l", "r"].map((side) => side + ((index >> 1) - 1))).map((sourceId) => ({
+        sourceId,
+        targetId: id,
+      })),
+    );
     expect(loadModel(graph).evaluate({ x: 0 }).outputs.result).toEqual({ x: 40 });
   });
 

@@ -256,7 +256,9 @@ export function translateGraph(
     node: { kind: "invalid", code: "cycle", message: "the graph's edges form a cycle", ...NOWHERE },
     kinds: OBJECT,
   };
-  const logic = isCyclic ? texts.box(RESULT, cycle) : translation.result(vertices, isImported);
+  const [logic, reads] = texts.reading(() =>
+    isCyclic ? texts.box(RESULT, cycle) : translation.result(vertices, isImported),
+  );
 
   const { steps } = translation;
   const calling = (some: readonly Step[]): Reference[] =>
@@ -277,7 +279,10 @@ export function translateGraph(
       ],
     };
   }
-  const result = { name: RESULT, logic, reads: new Set(steps.map(({ name }) => name)) };
+  // A node that nothing reads must not become a second final decision.
+  const read = new Set(steps.flatMap((step) => [...step.reads]));
+  for (const { name } of steps) if (!read.has(name)) reads.add(name);
+  const result = { name: RESULT, logic, reads };
   const decisions = [...steps, result].map((step): Decision => {
     const { name, logic, reads } = step;
     const required = requirements(
