@@ -67,7 +67,9 @@ export async function openModelRows(
     throw new RulingError("usage", `the model reads no input "${name}"`, {}, didYouMean(name, shape.fields.keys()));
   }
 
-  const isExpected = (name: string) => renamed.has(foldName(name)) || pathOf(name.trim(), shape) !== undefined;
+  // Only the names that the model reads tell a header from a title.
+  const read = { ...shape, isWhole: false };
+  const isExpected = (name: string) => renamed.has(foldName(name)) || pathOf(name.trim(), read) !== undefined;
   const totals: number[] = [];
   const source = await openRows(input, { ...options, isExpected, onTotals: (line) => totals.push(line) });
   try {

@@ -40,6 +40,6 @@ export function pathOf(column: string, holder: Shape, isRoot = true): string[] |
   }
   const qualified = imported(column);
   if (qualified !== undefined) return [qualified];
-  const isOpen = !isRoot && column !== "" && (holder.kind === "any" || holder.fields.size === 0);
+  const isOpen = column !== "" && (holder.isWhole || (!isRoot && (holder.kind === "any" || holder.fields.size === 0)));
   return isOpen ? column.split(".", 20).map((part) => part.trim()) : undefined;
 }

@@ -3,7 +3,7 @@ import type { CompiledModel } from "../engine/index.ts";
 import { anyType } from "../feel/values/type.ts";
 import { ANY_KIND, kindBits, TEMPORAL_KINDS } from "../feel/values/value.ts";
 import type { FeelType, Model, Selection } from "../index.ts";
-import { inputsOf, nodesOf, select, type Usage, usageOf } from "../resolve/index.ts";
+import { inputsOf, isWholeInput, nodesOf, select, type Usage, usageOf } from "../resolve/index.ts";
 import type { ScalarKind } from "../rows/values/cell-reader.ts";
 
 export interface Shape {
@@ -12,6 +12,8 @@ export interface Shape {
   fields: Map<string, Shape>;
   /** Whether rows with no column for it would get wrong answers. */
   needed: boolean;
+  /** Set on the inputs of a model that reads them all as one context, so that every column is an input. */
+  isWhole?: boolean;
   /** The texts that the model's tables compare it with. */
   texts?: Set<string>;
   /** For a date, a time or a duration that has no type: its kinds. The engine would take its text for a string. */
@@ -66,5 +68,5 @@ export function shapeOfInputs(model: Model, selection: Selection): Shape {
     const needed = isNeeded && !element.variable?.optional;
     return [name, { ...shapeOf(type, usage, 0, needed && !!usage), needed }];
   });
-  return { kind: "context", fields: new Map(fields), needed: false };
+  return { kind: "context", fields: new Map(fields), needed: false, isWhole: resolved.nodes.some(isWholeInput) };
 }

@@ -13,6 +13,7 @@ import {
   switchNode,
   tableNode,
 } from "../../bench/graphs/corpus.js";
+import { checkModel } from "../../src/analysis/index.ts";
 import { readModel, writeDmn, writeMarkdown, writeVdj } from "../../src/formats/index.ts";
 import { loadModel, replay } from "../../src/index.ts";
 import "../../src/zen.ts";
@@ -350,6 +351,46 @@ test("the page's example gives the result that it shows", () => {
   const { stdout } = ruling(["eval", "examples/gorules/postage.json", "--input", "examples/gorules/parcel.json"]);
   expect(stdout).toContain("total: 18.8");
   expect(readFileSync(join(root, "docs/gorules.md"), "utf8")).toContain(stdout);
+});
+
+describe("commands", () => {
+  const postage = readFileSync(join(root, "examples/gorules/postage.json"), "utf8");
+  const conditions = (limit) =>
+    graphOf(
+      [
+        tableNode(
+          "t",
+          [""],
+          ["y"],
+          [
+            [`a.n < ${limit} and s != 'x'`, "1"],
+            ["a.n < 3 and s == 'y'", "2"],
+            ["", "3"],
+          ],
+        ),
+      ],
+      "it",
+    );
+
+  test("check finds a gap and a rule that never decides", () => {
+    expect(checkModel(postage).findings).toMatchObject([
+      { kind: "gap", example: { parcel: { kg: 31 } } },
+      { kind: "unreachable", example: { parcel: { country: "DE", kg: 10 } } },
+    ]);
+  });
+
+  test("check and diff see into conditions", () => {
+    expect(checkModel(conditions(5)).findings).toMatchObject([{ kind: "unreachable", location: { rule: 2 } }]);
+    const cwd = scratch({ "a.json": JSON.stringify(conditions(5)), "b.json": JSON.stringify(conditions(6)) });
+    expect(ruling(["diff", "a.json", "b.json"], { cwd }).stdout).toContain('example: {"a":{"n":5}');
+    expect(ruling(["diff", "a.json", "a.json"], { cwd }).status).toBe(0);
+  });
+
+  test("a batch passes every column through, and types let any input be left out", () => {
+    const cwd = scratch({ "p.json": postage, "rows.csv": "id,parcel.country,parcel.kg\nA7,FR,2\n" });
+    expect(ruling(["batch", "p.json", "rows.csv"], { cwd }).stdout).toMatch(/""id"":""A7"".*""total"":5/);
+    expect(ruling(["types", "p.json"], { cwd }).stdout).toContain("express?: boolean | null");
+  });
 });
 
 describe.skipIf(!existsSync(folder))("with GoRules' own tests", () => {

@@ -144,19 +144,22 @@ class Writer {
   private readonly terms: Terms;
   /** Any part of an output may be null, and any part of an input only where the model is ready for that. */
   private readonly isInput: boolean;
+  /** Whether any input or field may be left out, as in a dialect that reads an absent one as null with no word. */
+  private readonly isLoose: boolean;
   private readonly open = new Set<FeelType["fields"]>();
   private readonly written = new Set<FeelType["fields"]>();
   private inlineFields = 0;
 
-  constructor(terms: Terms, isInput: boolean) {
+  constructor(terms: Terms, isInput: boolean, isLoose = false) {
     this.terms = terms;
     this.isInput = isInput;
+    this.isLoose = isLoose;
   }
 
   /** An input, or a field of an input or an output. */
   property(name: string, type: FeelType, usage: Usage | undefined, isMarkedOptional = false): Property {
     const schema = withExamples(this.ofType(type, usage), usage);
-    const isOptional = isMarkedOptional || !!usage?.mayBeAbsent;
+    const isOptional = isMarkedOptional || this.isLoose || !!usage?.mayBeAbsent;
     // A chain of values of one type must be able to end.
     if (schema.$ref) return [name, orNull(schema), !isOptional && (!this.isInput || !!usage?.isRead)];
     const isNullable = !this.isInput || isOptional || usage?.isTestedForNull;
@@ -308,7 +311,7 @@ export function schemasOf(model: CompiledModel, selection: Selection, withOthers
   const { terms } = translation;
   return unmetered(() => {
     const usages = usageOf(nodesOf(request));
-    const [inputs, outputs] = [new Writer(terms, true), new Writer(terms, false)];
+    const [inputs, outputs] = [new Writer(terms, true, resolved.root.dialect.readsLoosely), new Writer(terms, false)];
     const given = new Map(inputsOf(request).map((node) => [node.name, node]));
     const taken = [...given].map(([name, node]): Property => {
       const usage = usages.get(node);

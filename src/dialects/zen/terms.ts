@@ -109,6 +109,7 @@ const isOneKind = (kinds: number): boolean => (kinds & (kinds - 1)) === 0;
 function expectations(name: string, { takes }: ZenFunction): Declaration["expects"] {
   const meant = takes.map((kinds) => (kinds & NULL ? 0 : kinds & ~DATE || kinds));
   if (/^(?:is )?(?:[=!]=|\+)$/.test(name)) return ([left, right]) => [right.kind, left.kind];
+  if (/^#|^(?:is )?in$/.test(name)) return () => (name[0] === "#" ? [ARRAY] : [0, ARRAY]);
   return () =>
     /^is [<>]/.test(name) ? [kindBits.number, kindBits.number] : meant.map((kinds) => (isOneKind(kinds) ? kinds : 0));
 }
