@@ -1,7 +1,7 @@
 // Builds dist/: the entries in package.json, the worker threads and the command as ES modules, then the command's start.
 import { existsSync, readdirSync } from "node:fs";
-import { basename } from "node:path";
-import { defineConfig, type EnvironmentOptions, esmExternalRequirePlugin } from "vite";
+import { resolve as absolute, basename, dirname } from "node:path";
+import { defineConfig, type EnvironmentOptions, esmExternalRequirePlugin, type Plugin } from "vite";
 import manifest from "./package.json" with { type: "json" };
 import { vendor } from "./scripts/vendor.ts";
 
@@ -35,19 +35,29 @@ const bundled = [
 // The engine also runs in browsers, so a library's build for Node alone must not be chosen.
 const resolve = { noExternal: bundled, conditions: ["module", "browser"] };
 
-/** See src/formats/read-standard.ts. The field `browser` of package.json swaps the first of these for the second. */
-const readers = [
-  ["read-model", "src/formats/read.ts"],
-  ["read-model.browser", "src/formats/read-standard.ts"],
+/**
+ * What `loadModel` imports that browsers and the quick commands do without. In dist/ each is an entry of its own, so that
+ * the field `browser` of package.json can swap it for the lighter one.
+ */
+const swaps = [
+  { name: "read-model", importer: "src/index.ts", full: "src/formats/read.ts", light: "src/formats/read-standard.ts" },
+  { name: "codegen", importer: "src/codegen/index.ts", full: "src/codegen/generate.ts", light: "src/codegen/none.ts" },
 ];
 
-const readerOfLoadModel: Plugin = {
-  name: "reader-of-load-model",
+const swapped = swaps.flatMap(({ name, full, light }) => [
+  [name, full],
+  [`${name}.browser`, light],
+]);
+
+const swapping: Plugin = {
+  name: "swapping",
   enforce: "pre",
-  resolveId(id, importer) {
-    if (id !== "./formats/read.ts" || !/[\\/]src[\\/]index\.ts$/.test(importer ?? "")) return undefined;
-    if (this.environment.name === "start") return this.resolve("./formats/read-standard.ts", importer);
-    return this.environment.name === "modules" ? { id: "./read-model.js", external: true } : undefined;
+  resolveId(id, from = "") {
+    const swap = swaps.find(
+      ({ importer, full }) => absolute(from) === absolute(importer) && absolute(dirname(from), id) === absolute(full),
+    );
+    if (swap && this.environment.name === "start") return this.resolve(absolute(swap.light));
+    return swap && this.environment.name === "modules" ? { id: `./${swap.name}.js`, external: true } : undefined;
   },
 };
 
@@ -60,7 +70,7 @@ const modules: EnvironmentOptions = {
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
       input: Object.fromEntries(
-        [...entries, ...readers, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
+        [...entries, ...swapped, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
       ),
       // Commander requires Node's modules. The bundler's shim for `require` would put `node:module` into every entry,
       // so those calls become imports, and the neutral platform leaves the shim out.
@@ -141,7 +151,7 @@ const environments = { modules, start, bin };
 
 export default defineConfig({
   environments,
-  plugins: [readerOfLoadModel, vendor],
+  plugins: [swapping, vendor],
   builder: {
     async buildApp(builder) {
       for (const name of Object.keys(environments)) await builder.build(builder.environments[name]);

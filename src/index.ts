@@ -1,6 +1,7 @@
 // The `ruling` entry: joins the readers to the engine. It uses no Node API.
 
 import { LRUCache } from "lru-cache";
+import { type Codegen, codeGenerator } from "./codegen/index.ts";
 import { type Diagnostic, RulingError } from "./diagnostics/index.ts";
 import { chooseDialect, type Dialect, type DialectName } from "./dialects/index.ts";
 import { CompiledModel, type Model, type ModelTypes, type Untyped } from "./engine/model.ts";
@@ -57,6 +58,8 @@ export interface LanguageOptions {
   /** Functions that expressions may call, by name. */
   functions?: Readonly<Record<string, HostFunction>>;
   limits?: Partial<Limits>;
+  /** Under Node, what has run a thousand times is turned into JavaScript. "always" does so at once, and "off" never. */
+  codegen?: Codegen;
 }
 
 export interface LoadOptions extends LanguageOptions {
@@ -101,7 +104,7 @@ export function loadModel<Types extends ModelTypes = Untyped>(
     dialectOf: (definitions) => chooseDialect(options.dialect, definitions),
     libraryOf: (dialect) => libraryOf(dialect, options.functions),
   };
-  const model = new CompiledModel(root, linker, limits, diagnostics) as Model;
+  const model = new CompiledModel(root, linker, limits, diagnostics, codeGenerator(options.codegen)) as Model;
   return withPositions(model, [root, ...supplied]) as unknown as Model<Types>;
 }
 
@@ -114,7 +117,7 @@ function compileWithFields(expression: string, options: CompileOptions, fields: 
   if (typeof expression !== "string") throw new RulingError("usage", "an expression must be a string");
   const dialect = chooseDialect(options.dialect);
   const language = { dialect, library: libraryOf(dialect, options.functions), names: options.names ?? [], fields };
-  return compileExpression(expression, language, resolveLimits(options.limits));
+  return compileExpression(expression, language, resolveLimits(options.limits), codeGenerator(options.codegen));
 }
 
 const MAX_CACHED_LENGTH = 2000;
@@ -132,7 +135,11 @@ export function evaluateFeel(
   const names = [...keys.filter((key) => key in given), ...(options.names ?? [])];
   const isPlain = keys.length + names.length === 0;
   const variant = isPlain ? (options.dialect ?? "") : JSON.stringify([options.dialect, names, keys]);
-  const isCacheable = !options.functions && !options.limits && expression?.length + variant.length <= MAX_CACHED_LENGTH;
+  const isCacheable =
+    !options.functions &&
+    !options.limits &&
+    !options.codegen &&
+    expression?.length + variant.length <= MAX_CACHED_LENGTH;
   let entry = isCacheable ? compiled.get(expression) : undefined;
   if (entry?.variant !== variant) {
     entry = { variant, expression: compileWithFields(expression, { ...options, names }, keys) };

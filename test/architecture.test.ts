@@ -21,7 +21,8 @@ const allowed = {
   "zen.ts": ["dialects"],
   "node.ts": ["disk", "zen.ts", ...library],
   disk: ["formats", "rows", "model", "feel"],
-  "index.ts": engine,
+  "index.ts": ["codegen", ...engine],
+  codegen: ["engine", "resolve", "dialects", "feel"],
   engine: ["agents", "resolve", "dialects", "model", "feel"],
   resolve: ["dialects", "model", "feel"],
   agents: ["model", "feel"],
@@ -88,8 +89,9 @@ test("no files import each other in a circle, not even for types", () => {
   expect([...circles].filter((circle) => !isAllowed(circle))).toEqual([]);
 });
 
-test("no source turns text into code", () => {
-  expect(files.filter((file) => /\beval\(|\bFunction\(/.test(readFileSync(join(src, file), "utf8")))).toEqual([]);
+test("one file alone turns text into code", () => {
+  const compiling = files.filter((file) => /\beval\(|\bFunction\(/.test(readFileSync(join(src, file), "utf8")));
+  expect(compiling).toEqual([join("codegen", "source.ts")]);
 });
 
 async function browserBundle(entry) {
@@ -115,6 +117,7 @@ test.each(["index.js", "formats.js", "analysis.js"])("%s needs nothing of Node",
 test("the engine is under 150 kB gzipped, and runs where code cannot be made from text", async () => {
   const { code } = await browserBundle("index.js");
   expect(gzipSync(code).length).toBeLessThan(150_000);
+  expect(code).not.toMatch(/\bFunction\(/);
   const { runInNewContext } = await import("node:vm");
   const loan = readFileSync(join(root, "examples/loan/loan.dmn"), "utf8");
   const applicant = readFileSync(join(root, "examples/loan/applicant.json"), "utf8");

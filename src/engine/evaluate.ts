@@ -20,6 +20,7 @@ import {
   RECORD_VERSION,
 } from "./records/record.ts";
 import { Redactor } from "./redaction/redactor.ts";
+import type { Request } from "./request.ts";
 import type { ValueOptions } from "./standalone.ts";
 import { type Trace, traceOf } from "./trace/trace.ts";
 
@@ -49,12 +50,25 @@ type Result<Output> = Evaluation<Record<string, Output>>;
 
 /** Evaluates in one pass, with no agent. */
 export function evaluate(program: Program, given: Inputs, options: EvaluateOptions): Evaluation {
-  const { model } = program;
-  const { exact, redact } = options;
   const limits = tightened(program.limits, options.limits);
   const request = program.request(options);
-  const run = new Run(checkInputs(given), model.nodes.length);
-  const outputs = runPass(limits, new Effects(options), request, run, exact, toHost);
+  const inputs = checkInputs(given);
+  const effects = new Effects(options);
+  const outputs = request.hot.run(inputs, options.exact, limits, effects) as Evaluation["outputs"] | undefined;
+  return outputs ? { outputs, diagnostics: [] } : byClosures(program, request, inputs, options, limits, effects);
+}
+
+function byClosures(
+  { model }: Program,
+  request: Request,
+  inputs: Inputs,
+  options: EvaluateOptions,
+  limits: Limits,
+  effects: Effects,
+): Evaluation {
+  const { exact, redact } = options;
+  const run = new Run(inputs, model.nodes.length);
+  const outputs = runPass(limits, effects, request, run, exact, toHost);
   const { diagnostics } = run;
   if (!options.trace) return { outputs, diagnostics };
   const redactor = redact && new Redactor(model, redact, metered(limits, packEntries, run.inputs));
@@ -134,5 +148,14 @@ export function consult<Output>(
     return result;
   }
 
+  const quickly = (exact: Exactness) =>
+    request.hot.run(inputs, exact, limits, consultation.effects) as Record<string, Output> | undefined;
+  const quick = convert === (toHost as unknown) && !past && !model.hasAgents ? quickly(options.exact) : undefined;
+  const precise = quick && options.record && !options.exact ? quickly("auto") : quick;
+  if (precise) {
+    consultation.outputs = quick!;
+    for (const { name } of request.outputs) exactly.push(precise[name]);
+    return conclude();
+  }
   return consultation.finish()?.then(conclude) ?? conclude();
 }

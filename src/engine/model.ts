@@ -17,6 +17,7 @@ import {
   type Selection,
 } from "../resolve/index.ts";
 import { type AsyncOptions, consult, type EvaluateOptions, type Evaluation, evaluate } from "./evaluate.ts";
+import type { CodeGenerator } from "./hot.ts";
 import { evaluator } from "./operation.ts";
 import { Program } from "./program.ts";
 
@@ -121,12 +122,12 @@ export class CompiledModel implements Model {
   readonly program: Program;
 
   /** `diagnostics` holds what the readers found, and receives the rest. */
-  constructor(root: Document, linker: Linker, limits: Limits, diagnostics: Diagnostic[]) {
+  constructor(root: Document, linker: Linker, limits: Limits, diagnostics: Diagnostic[], generator?: CodeGenerator) {
     this.definitions = root.definitions;
     this.diagnostics = diagnostics;
     this.resolved = metered(limits, () => resolveModel(root, linker, evaluator, diagnostics));
     this.hasAgents = this.resolved.hasAgents;
-    this.program = new Program(this.resolved, limits, diagnostics);
+    this.program = new Program(this.resolved, limits, diagnostics, generator);
   }
 
   describe(selection: Selection = NO_OPTIONS): { inputs: Variable[]; outputs: Variable[] } {

@@ -1,6 +1,7 @@
 // Runs a part of a model on its own, on values that stand for whatever it reads from outside itself.
 
 import type { Diagnostic } from "../diagnostics/index.ts";
+import type { Dialect } from "../dialects/index.ts";
 import { standard } from "../dialects/standard.ts";
 import { Halt, spend } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
@@ -19,8 +20,7 @@ export type Operation = (args: readonly (Value | undefined)[], diagnostics?: Dia
 /** Gives the position of the argument that stands for a reference, or for a local that is declared further out. */
 export type PositionOf = (outer: Reference | Local) => number;
 
-function scopeOver(positionOf: PositionOf, node?: GraphNode): Scope {
-  const dialect = node?.unit.dialect ?? standard;
+function scopeOver(positionOf: PositionOf, node?: GraphNode, dialect = node?.unit.dialect ?? standard): Scope {
   function argument(outer: Reference | Local): Code {
     const position = positionOf(outer);
     return (run) => {
@@ -41,9 +41,17 @@ function scopeOver(positionOf: PositionOf, node?: GraphNode): Scope {
   return scopeIn({ suspends: false, tracing: false, dialect, node, read, readFree: argument });
 }
 
-/** `node` holds the expression. `decision` is the one that runs it, whose tests for null let a field be absent. */
-export function compileOperation(expr: Expr, node: GraphNode, decision: GraphNode, positionOf: PositionOf): Operation {
-  const scope = scopeOver(positionOf, node);
+/**
+ * `holder` is the element that holds the expression, or the dialect of one that stands alone. `decision` is the one that
+ * runs it, whose tests for null let a field be absent.
+ */
+export function compileOperation(
+  expr: Expr,
+  holder: GraphNode | Dialect,
+  decision: GraphNode | undefined,
+  positionOf: PositionOf,
+): Operation {
+  const scope = "unit" in holder ? scopeOver(positionOf, holder) : scopeOver(positionOf, undefined, holder);
   const code = scope.entry(scope.compile(expr).code);
   return (args, diagnostics) => {
     const run = new Run({}, 0, undefined, diagnostics);

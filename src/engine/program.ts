@@ -5,6 +5,7 @@ import { type Limits, metered } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
 import { type GraphNode, type ResolvedModel, type Selection, select } from "../resolve/index.ts";
 import { Run } from "./expressions/run.ts";
+import type { CodeGenerator } from "./hot.ts";
 import { Plan } from "./plan.ts";
 import { type Request, requestOf } from "./request.ts";
 
@@ -12,14 +13,16 @@ const CACHED_REQUESTS = 1000;
 
 class Requests {
   readonly plan: Plan;
+  private readonly generator: CodeGenerator | undefined;
   private readonly standard: Request;
   /** A model has only so many decisions and services, but any number of lists of them. */
   private readonly decisions = new Map<string, Request>();
   private lists: LRUCache<string, Request> | undefined;
 
-  constructor(plan: Plan) {
+  constructor(plan: Plan, generator?: CodeGenerator) {
     this.plan = plan;
-    this.standard = requestOf(plan, select(plan.model, {}));
+    this.generator = generator;
+    this.standard = requestOf(plan, select(plan.model, {}), generator);
   }
 
   get(selection: Selection): Request {
@@ -31,7 +34,7 @@ class Requests {
     const key = isOne ? decision : JSON.stringify([decision, service]);
     let request = cache.get(key);
     if (!request) {
-      request = requestOf(this.plan, select(this.plan.model, selection));
+      request = requestOf(this.plan, select(this.plan.model, selection), this.generator);
       cache.set(key, request);
     }
     return request;
@@ -47,10 +50,10 @@ export class Program {
   private readonly plain: Requests;
   private traced: Requests | undefined;
 
-  constructor(model: ResolvedModel, limits: Limits, diagnostics: Diagnostic[]) {
+  constructor(model: ResolvedModel, limits: Limits, diagnostics: Diagnostic[], generator: CodeGenerator | undefined) {
     this.model = model;
     this.limits = limits;
-    this.plain = metered(limits, () => new Requests(new Plan(model, false, diagnostics)));
+    this.plain = metered(limits, () => new Requests(new Plan(model, false, diagnostics), generator));
   }
 
   /** The traced plan is compiled when it is first asked for. */

@@ -33,7 +33,7 @@ export function serviceOf(service: GraphNode, result: Code, slots: number): Code
       for (const [index, { slot }] of parameters.entries()) run.globals[slot] = bound[index];
       try {
         checkDepth(++meter.depth);
-        return result(run);
+        return run.aloud(result);
       } finally {
         meter.depth--;
       }

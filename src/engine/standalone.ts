@@ -1,5 +1,5 @@
 // One FEEL expression on its own, whose names read the caller's inputs.
-import { type Diagnostic, didYouMean } from "../diagnostics/index.ts";
+import { type Diagnostic, didYouMean, hasErrors } from "../diagnostics/index.ts";
 import { Effects, evaluating, type TimeOptions } from "../feel/effects.ts";
 import { checkInputs, type Inputs } from "../feel/host/inputs.ts";
 import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
@@ -17,6 +17,7 @@ import {
 import { compileWhole } from "./expressions/compile.ts";
 import { type Code, Run } from "./expressions/run.ts";
 import type { Scope } from "./expressions/scope.ts";
+import { type CodeGenerator, HotPath } from "./hot.ts";
 import { Input, suggestedKeys } from "./inputs.ts";
 
 export interface ValueOptions extends TimeOptions {
@@ -47,10 +48,10 @@ function compileResolved(
     const { slot, name } = reference.kind === "binding" ? reference.input : reference.node;
     const input = inputs[slot];
     if (reference.kind === "given") return input.code(scope.compile(reference.otherwise).code);
-    if (dialect.readsUndeclared) return input.code((run) => input.missing(run, isKnown, true));
     const site = scope.site(reference);
     return input.code((run) => {
       if (isTestedForNull(logic, reference) && input.misspelling(run, isKnown) === undefined) return null;
+      if (dialect.readsUndeclared) return input.missing(run, isKnown, true);
       const isNew = !run.session.reported.has(site);
       const near = isNew
         ? didYouMean(name, [
@@ -83,15 +84,30 @@ function compileResolved(
   };
 }
 
-export function compileExpression(text: string, language: Language, limits: Limits): CompiledFeel {
+export function compileExpression(
+  text: string,
+  language: Language,
+  limits: Limits,
+  generator?: CodeGenerator,
+): CompiledFeel {
   const diagnostics: Diagnostic[] = [];
   const resolved = metered(limits, () => resolveExpression(text, language));
   const code = metered(limits, () => compileResolved(resolved, diagnostics));
+  const hot = new HotPath(hasErrors(diagnostics) ? undefined : generator, () => ({
+    outputs: [{ name: undefined, value: resolved.logic }],
+    dialect: language.dialect,
+    nodes: resolved.inputs,
+    spellingsOf: ({ name }) => [[name]],
+  }));
 
   function evaluate(given: Inputs = {}, options?: ValueOptions): FeelResult {
-    const run = new Run(checkInputs(given), resolved.inputs.length);
+    const inputs = checkInputs(given);
+    const effects = new Effects(options);
+    const quick = hot.run(inputs, options?.exact, limits, effects) as HostValue | undefined;
+    if (quick !== undefined) return { value: quick, diagnostics: [] };
+    const run = new Run(inputs, resolved.inputs.length);
     try {
-      const value = evaluating(limits, new Effects(options), () => toHost(code(run), options?.exact));
+      const value = evaluating(limits, effects, () => toHost(code(run), options?.exact));
       return { value, diagnostics: run.diagnostics };
     } catch (error) {
       const { diagnostic } = asLimitError(error);

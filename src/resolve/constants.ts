@@ -17,7 +17,7 @@ export function literalValue(node: Node): Value | undefined {
 
 const varies = (expr: Expr): boolean => isReference(expr) || expr.kind === "local" || expr.kind === "item field";
 
-export function constantValue(expr: Expr, evaluator: Evaluator): Value | undefined {
+export function constantValue(expr: Expr, evaluator: Pick<Evaluator, "constant">): Value | undefined {
   if (expr.kind === "literal") return expr.value;
   return allParts(expr).some(varies) ? undefined : evaluator.constant(expr);
 }

@@ -1,6 +1,6 @@
 // A model to a resolved model, which alone knows what an expression means and what it reads.
 export { columnName, moveToRule, placeOfCell } from "./cells.ts";
-export { constantTests, pointsAndRanges } from "./constants.ts";
+export { constantTests, constantValue, pointsAndRanges } from "./constants.ts";
 export { bottomUp, closureOf, enforcedType, isGiven, namesOf } from "./graph.ts";
 export { inferredType, soleKind } from "./infer.ts";
 export { type ResolvedModel, resolveModel } from "./model.ts";

@@ -366,3 +366,33 @@ describe.skipIf(!hasShared)("the shared faults", () => {
     expect([status, stdout.includes("approve")]).toEqual([1, false]);
   });
 });
+
+test("a knowledge model's error is reported for the caller that it fails", () => {
+  const f = {
+    name: "f",
+    encapsulated_logic: { kind: "functionDefinition", parameters: [{ name: "n" }], body: literal("1 / n") },
+  };
+  const callers = [
+    decision("A", "f(0) > 1 or true", { knowledge: ["f"] }),
+    decision("B", "f(0)", { knowledge: ["f"] }),
+  ];
+  const { outputs, diagnostics } = loadModel(model(callers, { business_knowledge_models: [f] })).evaluate();
+  expect(outputs).toEqual({ A: true, B: null });
+  expect(diagnostics.map(({ severity, location }) => `${severity} ${location.decision}`)).toEqual([
+    "warning A",
+    "error B",
+  ]);
+});
+
+test("a test for null does not swallow the failure of a decision within a service", () => {
+  const decisions = [
+    decision("Inner", "f(0)", { inputs: ["f"] }),
+    decision("Outer", "S(function(n) 1 / n) = null", { knowledge: ["S"] }),
+  ];
+  const service = { name: "S", output_decisions: ["Inner"], input_data: ["f"] };
+  const result = loadModel(model(decisions, { input_data: [input("f")], decision_services: [service] })).evaluate(
+    {},
+    { decision: "Outer" },
+  );
+  expect([result.outputs, codes(result)[0]]).toEqual([{ Outer: null }, "error division-by-zero"]);
+});

@@ -68,7 +68,7 @@ test("comparing a quotient equals decimal.js, also at a tie", () => {
       const a = new Decimal(b).times(c).plus(nudge).toNumber();
       const order = new Decimal(a).dividedBy(b).comparedTo(c);
       const { value } = evaluateFeel(`[a / b < ${c}, a / b <= ${c}]`, { a, b });
-      expect(value).toEqual(b === 0 ? [null, null] : [order < 0, order <= 0]);
+      expect(value).toEqual(b === 0 ? null : [order < 0, order <= 0]);
     }),
     runs(2000),
   );
@@ -183,12 +183,14 @@ const { pattern } = fc.letrec((tie) => ({
 }));
 
 test("patterns match as JavaScript's do", () => {
-  const expression = compileFeel(
-    '[matches(text, pattern), matches(text, "^(?:" + pattern + ")$"), replace(text, pattern, "<$0>")]',
-  );
+  const expressions = [
+    "matches(text, pattern)",
+    'matches(text, "^(?:" + pattern + ")$")',
+    'replace(text, pattern, "<$0>")',
+  ].map((text) => compileFeel(text));
   fc.assert(
     fc.property(pattern, fc.string({ unit: fc.constantFrom("a", "b", "c"), maxLength: 7 }), (source, text) => {
-      const [found, whole, replaced] = expression.evaluate({ text, pattern: source }).value;
+      const [found, whole, replaced] = expressions.map((each) => each.evaluate({ text, pattern: source }).value);
       expect([found, whole]).toEqual([new RegExp(source).test(text), new RegExp(`^(?:${source})$`).test(text)]);
       // XPath refuses to replace nothing, and engines differ on where a repeated group that can be empty stops.
       if (new RegExp(source).test("")) expect(replaced).toBeNull();
@@ -236,13 +238,11 @@ test("distinct values keeps the items that equal none before them", () => {
 test.each(["a.k < b.k", "a.k > b.k", "b.k < a.k", "b.k > a.k", "a.k < a.k"])(
   "sorting by %s equals calling the function",
   (condition) => {
-    const expression = compileFeel(
-      `[sort(xs, function(a, b) ${condition}), sort(xs, function(a, b) all(${condition}))]`,
-    );
+    const expressions = [condition, `all(${condition})`].map((body) => compileFeel(`sort(xs, function(a, b) ${body})`));
     const keys = fc.oneof(...[fc.nat(5), fc.string({ maxLength: 1 }), item].map((key) => fc.array(key)));
     fc.assert(
       fc.property(keys, (list) => {
-        const [fast, plain] = expression.evaluate({ xs: list.map((k, at) => ({ k, at })) }).value;
+        const [fast, plain] = expressions.map((each) => each.evaluate({ xs: list.map((k, at) => ({ k, at })) }).value);
         expect(fast).toEqual(plain);
       }),
       runs(200),

@@ -91,7 +91,7 @@ export class Run {
   declare ticks: number;
   /** How many faults went unreported. A value whose computation met one may not be kept. */
   declare unreported: number;
-  /** Names the decision whose faults are not reported just now. */
+  /** In the root: names the decision whose faults are not reported just now. */
   declare private muted: { decision: GraphNode | undefined } | undefined;
   declare private shared: Session | undefined;
   /** The evaluation's own run. A function may be called across the edge of a service, so that one keeps all errors. */
@@ -140,29 +140,43 @@ export class Run {
    * within it still count.
    */
   quietly(code: Code): Value {
-    const { muted, failure } = this;
-    this.muted = { decision: this.decision };
+    const { failure } = this;
+    const value = this.muting({ decision: this.decision }, code);
+    if (this.failure === failure) return value;
+    this.failure = withoutFeelErrors(this.failure, failure);
+    return null;
+  }
+
+  /** Runs code whose errors are all reported, even within `quietly`. */
+  aloud(code: Code): Value {
+    return this.muting(undefined, code);
+  }
+
+  private muting(muted: Run["muted"], code: Code): Value {
+    const { root } = this;
+    const outer = root.muted;
+    root.muted = muted;
     try {
-      const value = code(this);
-      if (this.failure === failure) return value;
-      this.failure = withoutFeelErrors(this.failure, failure);
-      return null;
+      return code(this);
     } finally {
-      this.muted = muted;
+      root.muted = outer;
     }
   }
 
   private get isMuted(): boolean {
-    const isMuted = this.muted !== undefined && this.muted.decision === this.decision;
+    const { muted } = this.root;
+    const isMuted = muted !== undefined && muted.decision === this.decision;
     if (isMuted) this.unreported++;
     return isMuted;
   }
 
-  /** Adds a diagnostic, unless one was added for the same `cause`. */
+  /** Adds a diagnostic, unless one was added for the same `cause`. A knowledge model reports to each of its callers. */
   report(cause: object, describe: () => Diagnostic): Diagnostic {
     const { session, decision } = this;
     let diagnostic = session.reported.get(cause);
-    if (!diagnostic) {
+    const isOfAnotherCaller =
+      diagnostic?.location.knowledgeModel !== undefined && diagnostic.location.decision !== decision?.name;
+    if (!diagnostic || isOfAnotherCaller) {
       const described = describe();
       diagnostic = { ...described, location: { ...(decision && { decision: decision.name }), ...described.location } };
       session.reported.set(cause, diagnostic);

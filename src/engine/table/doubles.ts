@@ -30,6 +30,12 @@ export class Doubles {
     return position >= this.lastBucket ? this.lastBucket : position > 0 ? position | 0 : 0;
   }
 
+  /** Whether no bound lies within the error of the value. */
+  isClear(value: number, error: number): boolean {
+    const rank = this.rankOf(value - error);
+    return error < Number.POSITIVE_INFINITY && rank % 2 === 0 && rank === this.rankOf(value + error);
+  }
+
   /** Twice the number of bounds below the value, and one more if it is a bound itself. */
   rankOf(value: number): number {
     const { sorted, before } = this;

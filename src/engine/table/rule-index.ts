@@ -5,6 +5,7 @@
 import { spendOnList } from "../../feel/limits.ts";
 import type { InputColumn } from "../../resolve/index.ts";
 import { Classes, type Spans } from "./classes.ts";
+import { Split, UNSPLIT } from "./split.ts";
 
 /** The 32-bit words that one column may spend on bitsets, unless its flips take more. */
 const WORDS_A_COLUMN = 1 << 17;
@@ -12,6 +13,12 @@ const WORDS_A_COLUMN = 1 << 17;
 const UNFILLED = new Int32Array(0);
 
 export const SEVERAL = -2;
+/** In place of a class, where the value is not known. It lets every rule pass. */
+export const ANY_CLASS = -1;
+
+/** A larger table is split once it has been looked up so many times for each of its rules, which then pays. */
+const MAX_UNSPLIT_RULES = 64;
+const LOOK_UPS_A_RULE = 5;
 
 type ColumnCells = Pick<InputColumn, "cells" | "cellOfRule">;
 
@@ -83,13 +90,8 @@ export class ColumnIndex {
 
   /** Sets this column's class for the look-up that follows. */
   select(valueClass: number): void {
-    const kept = this.kept[valueClass];
+    const kept = valueClass === ANY_CLASS ? 0 : this.kept[valueClass];
     this.selected = kept >= 0 ? kept : this.derived(valueClass);
-  }
-
-  /** Lets every rule pass, where the value is not known. */
-  skip(): void {
-    this.selected = 0;
   }
 
   private derived(valueClass: number): number {
@@ -141,6 +143,10 @@ export class RuleIndex {
   declare readonly columns: readonly ColumnIndex[];
   /** The 32-bit words in a bitset. */
   declare readonly words: number;
+  /** The class of each column's value, which the caller sets before a look-up. */
+  declare readonly classes: Int32Array;
+  declare private split: Split | undefined;
+  declare private untilSplit: number;
   /** All bitsets. The first holds every rule. */
   declare private readonly bits: Int32Array;
   declare private readonly found: Int32Array;
@@ -153,12 +159,46 @@ export class RuleIndex {
     for (const column of columns) indexes.push(new ColumnIndex(column, words, indexes.at(-1)?.end ?? words));
     this.columns = indexes;
     this.words = words;
+    this.classes = new Int32Array(columns.length);
+    this.split = undefined;
+    this.untilSplit = rules > MAX_UNSPLIT_RULES && columns.length > 0 ? LOOK_UPS_A_RULE * rules : -1;
     this.bits = new Int32Array(indexes.at(-1)?.end ?? words).fill(-1, 0, words);
     const ranked = indexes.toSorted((a, b) => b.classes.count - a.classes.count);
     this.selective = [0, 1, 2].map((place) => ranked[place] ?? ranked[0] ?? { selected: 0 });
     this.found = new Int32Array(rules);
     if (rules % 32 !== 0) this.bits[words - 1] = (1 << rules) - 1;
     for (const index of indexes) index.fill(this.bits);
+  }
+
+  /** Where the split lists the rules that may match. Without such a list, it selects each column's bitset. */
+  private start(): number {
+    const { classes, columns, split } = this;
+    let signs = 0;
+    for (let column = 0; column < classes.length; column++) signs |= classes[column];
+    const leaf = split !== undefined && signs >= 0 ? split.leafOf(classes) : UNSPLIT;
+    if (leaf !== UNSPLIT) return leaf;
+    if (this.untilSplit >= 0 && this.untilSplit-- === 0) this.splitRules();
+    for (let column = 0; column < columns.length; column++) columns[column].select(classes[column]);
+    return UNSPLIT;
+  }
+
+  private splitRules(): void {
+    const spans = this.columns.map((column) => spansByRule(column, this.found.length));
+    this.split = new Split(
+      spans,
+      this.columns.map(({ classes }) => classes.count),
+    );
+  }
+
+  /** Puts the first rules of a leaf that match into `found`, and gives their count. */
+  private search(leaf: number, most: number): number {
+    const { classes, found } = this;
+    const split = this.split!;
+    const { tree } = split;
+    let count = 0;
+    for (let at = leaf + 1, last = leaf + tree[leaf]; at <= last && count < most; at++)
+      if (split.matches(tree[at], classes)) found[count++] = tree[at];
+    return count;
   }
 
   /** The rules of one word that pass every column. */
@@ -171,6 +211,8 @@ export class RuleIndex {
 
   /** The first rule that passes every column, or -1. */
   first(): number {
+    const leaf = this.start();
+    if (leaf !== UNSPLIT) return this.search(leaf, 1) === 0 ? -1 : this.found[0];
     for (let word = 0; word < this.words; word = this.nextLikelyWord(word + 1)) {
       const mask = this.passing(word);
       if (mask !== 0) return (word << 5) + lowestBit(mask);
@@ -180,6 +222,11 @@ export class RuleIndex {
 
   /** The one rule that passes every column; -1 where none does, and `SEVERAL` where more do. */
   only(): number {
+    const leaf = this.start();
+    if (leaf !== UNSPLIT) {
+      const count = this.search(leaf, 2);
+      return count === 1 ? this.found[0] : count === 0 ? -1 : SEVERAL;
+    }
     let rule = -1;
     for (let word = 0; word < this.words; word = this.nextLikelyWord(word + 1)) {
       const mask = this.passing(word);
@@ -204,8 +251,9 @@ export class RuleIndex {
 
   /** Every rule that passes every column; with `items`, each rule's item in place of its number. */
   all<Item = number>(items?: readonly Item[]): Item[] {
-    let count = 0;
-    for (let word = 0; word < this.words; word = this.nextLikelyWord(word + 1)) {
+    const leaf = this.start();
+    let count = leaf === UNSPLIT ? 0 : this.search(leaf, this.found.length);
+    for (let word = 0; leaf === UNSPLIT && word < this.words; word = this.nextLikelyWord(word + 1)) {
       for (let mask = this.passing(word); mask !== 0; mask &= mask - 1)
         this.found[count++] = (word << 5) + lowestBit(mask);
     }

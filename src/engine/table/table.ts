@@ -9,12 +9,14 @@ import { Pending, type Run } from "../expressions/run.ts";
 import type { Scope } from "../expressions/scope.ts";
 import { tracerOf } from "../trace/tracer.ts";
 import { OTHER_CLASS } from "./classes.ts";
-import { indexed } from "./indexed.ts";
+import { indexed, type LookUp, lookUpOf } from "./indexed.ts";
 import { type CellTest, ColumnReader, compileUnindexed } from "./inputs.ts";
 import { Outputs } from "./outputs.ts";
-import { SEVERAL } from "./rule-index.ts";
+import { ANY_CLASS, SEVERAL } from "./rule-index.ts";
 import { hitsWhileWaiting } from "./waiting.ts";
 
+const MAX_SCANNED_RULES = 16;
+const RUNS_BEFORE_LOOK_UP = 10;
 const NO_HITS: readonly number[] = [];
 const singleHits: Partial<Record<HitPolicy, "first" | "only">> = { FIRST: "first", UNIQUE: "only" };
 
@@ -46,19 +48,38 @@ export function compileTable(table: Table, scope: Scope): Compiled {
     if (run.failure !== failure && failsClosed) return undefined;
     for (let column = 0; column < columns.length; column++) {
       const value = values[column];
-      const lookUp = index.columns[column];
-      if (suspends && value instanceof Pending) lookUp.skip();
-      else {
-        const valueClass = lookUp.classes.classOf(value as Value);
-        lookUp.select(valueClass);
-        if (valueClass === OTHER_CLASS && inputs[column].formulas.size === 0 && !inputs[column].isLoose)
-          columns[column].reportUntestable(run, value as Value, lookUp.classes);
-      }
+      const { classes } = index.columns[column];
+      const valueClass = suspends && value instanceof Pending ? ANY_CLASS : classes.classOf(value as Value);
+      index.classes[column] = valueClass;
+      if (valueClass === OTHER_CLASS && inputs[column].formulas.size === 0 && !inputs[column].isLoose)
+        columns[column].reportUntestable(run, value as Value, classes);
     }
     return run.failure !== failure && failsClosed ? undefined : values;
   }
 
+  let lookUp: LookUp | undefined;
+  let untilLookUp = unindexed && !suspends && table.source.rules.length > MAX_SCANNED_RULES ? RUNS_BEFORE_LOOK_UP : -1;
+
+  /** The rules that match, where the formulas are conditions that an index can answer for these values. */
+  function lookedUp(values: readonly Value[]): readonly number[] | undefined {
+    if (untilLookUp >= 0 && untilLookUp-- === 0)
+      lookUp = lookUpOf(table, { constant: (expr) => scope.compile(expr).constant });
+    if (!lookUp) return undefined;
+    const { index: own, axes } = lookUp;
+    for (let column = 0; column < values.length; column++) {
+      const valueClass = own.columns[column].classes.classOf(values[column]);
+      const axis = axes[column];
+      if (axis && (valueClass < axis.first || valueClass >= axis.end)) return undefined;
+      own.classes[column] = valueClass;
+    }
+    if (hitPolicy !== "FIRST") return own.all();
+    const first = own.first();
+    return first < 0 ? NO_HITS : [first];
+  }
+
   function hitsOf(run: Run, values: readonly (Value | Pending)[]): readonly number[] {
+    const found = unindexed && lookedUp(values as Value[]);
+    if (found) return found;
     const first = index.first();
     if (first < 0) return NO_HITS;
     const mayWait =

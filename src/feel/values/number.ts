@@ -83,6 +83,14 @@ function placesOf(value: number): number {
   return -1;
 }
 
+/** A power of ten that makes the number whole; NaN for a Decimal, and for a double of more than 15 digits. */
+export function unitOf(value: FeelNumber): number {
+  if (typeof value !== "number") return Number.NaN;
+  if (Math.abs(value) < 1e10 && Math.round(value * 100) / 100 === value) return 100;
+  const places = placesOf(value);
+  return places < 0 ? Number.NaN : POWERS[places];
+}
+
 /** The power of ten that makes both doubles whole, or NaN, which fails every test of size. */
 function commonUnit(a: number, b: number): number {
   const left = placesOf(a);

@@ -1,0 +1,121 @@
+// Writes calls: a model's own functions in place, and built-ins by their bodies.
+import type { Builtin } from "../feel/builtins/builtin.ts";
+import { callBuiltin } from "../feel/builtins/call.ts";
+import { standardLibrary } from "../feel/builtins/library.ts";
+import { argumentOrder } from "../feel/values/function.ts";
+import { kindBit, kindBits } from "../feel/values/value.ts";
+import type { ExprOf } from "../resolve/index.ts";
+import { delegate, type Generator, inferred, write } from "./generator.ts";
+import { BOOLEAN, isWithin } from "./known.ts";
+import { arithmetic, rounded } from "./numbers.ts";
+import { asCondition, named, notNull, type Operand } from "./operand.ts";
+import { settled, sumInUnits } from "./runtime.ts";
+import { type Source, Unsupported } from "./source.ts";
+import { checked } from "./structures.ts";
+
+const MAX_SCALE = 15;
+const MAX_NESTED_CALLS = 20;
+
+export function writeCall(generator: Generator, { callee, args: parts, names }: ExprOf<"call">): Operand {
+  const { source, calls } = generator;
+  const { closure } = write(generator, callee);
+  if (!closure || calls.includes(closure.expr) || calls.length > MAX_NESTED_CALLS) throw new Unsupported();
+  const { expr } = closure;
+  const args = parts.map((part) => write(generator, part));
+  const order = names ? argumentOrder(expr, names) : [...args.keys()];
+  if (order?.length !== expr.parameters.length || order.includes(-1)) throw new Unsupported();
+  const locals = new Map(closure.locals);
+  for (const [at, parameter] of expr.parameters.entries())
+    locals.set(
+      parameter,
+      checked(source, args[order[at]], { type: parameter.type, subject: "", conversion: undefined, isLenient: false }),
+    );
+  if (expr.self) locals.set(expr.self, write(generator, callee));
+  return write({ ...generator, holder: closure.holder, locals, calls: [...calls, expr] }, expr.body);
+}
+
+const mayBeNumber = ({ known }: Operand): boolean => (known.kinds & kindBits.number) !== 0;
+const isNumber = (operand: Operand): boolean => mayBeNumber(operand) && isWithin(operand.known, kindBits.number);
+
+/** The sum of a list whose numbers have a known unit. */
+function summed(source: Source, list: Operand, run: Builtin["run"]): Operand {
+  const [code, unit] = [notNull(source, list), list.known.item!.unit!];
+  const total = `${source.call(sumInUnits, code, `${unit}`)} ?? ${source.ref(settled)}(${source.call(run, code)})`;
+  return named(source.defined(total), { kinds: kindBits.number, isDouble: false, unit });
+}
+
+/** The standard's functions that are written out, where their arguments allow it. */
+function inline(
+  source: Source,
+  { name, run, rounding, operation }: Builtin,
+  args: readonly Operand[],
+): Operand | undefined {
+  if (standardLibrary.get(name)?.[0].run !== run) return undefined;
+  const [first, second] = args;
+  const scale = second ? second.constant : 0;
+  if (
+    rounding &&
+    mayBeNumber(first) &&
+    typeof scale === "number" &&
+    Number.isInteger(scale) &&
+    scale >= 0 &&
+    scale <= MAX_SCALE
+  )
+    return rounded(source, first, scale, rounding);
+  if (operation && mayBeNumber(first)) return arithmetic(source, operation, first);
+  const items = args.length === 1 ? first.items : args;
+  switch (name) {
+    case "abs":
+      return isNumber(first) ? arithmetic(source, "abs", first) : undefined;
+    case "min":
+    case "max":
+    case "sum":
+      if (name === "sum" && !items && isWithin(first.known, kindBits.list) && first.known.item?.unit)
+        return summed(source, first, run);
+      if (!items || items.length < 2 || !items.some(isNumber) || !items.every(mayBeNumber)) return undefined;
+      return items.reduce((a, b) => arithmetic(source, name === "sum" ? "+" : name, a, b));
+    case "not": {
+      const code = asCondition(source, first);
+      source.bailIf(`${code} === null`);
+      return named(source.value(`!${code}`), BOOLEAN);
+    }
+    case "count": {
+      if (args.length > 1 || !isWithin(first.known, kindBits.list)) return undefined;
+      const list = first.view?.raw ?? first.code();
+      source.bailIf(`${list} === null`);
+      return named(source.value(`${list}.length`), { kinds: kindBits.number, isDouble: true, unit: 1 });
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function writeBuiltinCall(generator: Generator, expr: ExprOf<"builtin call">): Operand {
+  const { source } = generator;
+  const { signatures } = expr;
+  if (expr.args.some(({ kind }) => kind === "function" || kind === "builtin")) return delegate(generator, expr);
+  const args = expr.args.map((arg) => write(generator, arg));
+  const [signature] = signatures;
+  const written = signatures.length === 1 ? inline(source, signature, args) : undefined;
+  if (written) return written;
+
+  const { parameters, spread, effect, prepare } = signature;
+  const codes = args.map((arg) => arg.code());
+  const general = source.call(callBuiltin, source.ref(signatures), `[${codes}]`);
+  if (effect || (spread && (spread === "always" || args.length > 1)))
+    return named(source.defined(`${source.ref(settled)}(${general})`), inferred(expr));
+  // Where the arguments fit the first signature as they are, which is nearly always, its body is called with no array.
+  const fits = args.flatMap(({ known }, at) => {
+    const { passes } = parameters[at];
+    if ((known.kinds & ~passes) === kindBits.null) return `${codes[at]} !== null`;
+    const kind = (["string", "number", "boolean"] as const).find((each) => (known.kinds & passes) === kindBits[each]);
+    return (known.kinds & ~passes) === 0
+      ? []
+      : kind
+        ? `typeof ${codes[at]} === "${kind}"`
+        : `(${source.ref(kindBit)}(${codes[at]}) & ${passes}) !== 0`;
+  });
+  const direct = source.call(prepare?.(args.map(({ constant }) => constant)) ?? signature.run, ...codes);
+  const result = fits.length === 0 ? direct : `${fits.join(" && ")} ? ${direct} : ${general}`;
+  return named(source.defined(`${source.ref(settled)}(${result})`), inferred(expr));
+}

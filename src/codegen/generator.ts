@@ -1,0 +1,80 @@
+// What the writers of each kind of expression share: the text so far, the names in scope, and the way into a part.
+import type { Dialect } from "../dialects/index.ts";
+import { compileOperation } from "../engine/index.ts";
+import { ANY_KIND, kindBits } from "../feel/values/value.ts";
+import {
+  type Expr,
+  type GraphNode,
+  inferredType,
+  isTestedForNull,
+  type Local,
+  type Reference,
+} from "../resolve/index.ts";
+import type { InputReader } from "./inputs.ts";
+import { ANYTHING, either, type Known, NOTHING } from "./known.ts";
+import { type Locals, named, type Operand } from "./operand.ts";
+import { delegated } from "./runtime.ts";
+import type { Source } from "./source.ts";
+
+export interface Generator {
+  readonly source: Source;
+  readonly inputs: InputReader;
+  /** The element whose logic is being written, or the dialect of an expression on its own. */
+  readonly holder: GraphNode | Dialect;
+  /** The whole logic of the decision that is being computed, or the whole expression. */
+  readonly logic: Expr;
+  readonly locals: Locals;
+  /** The functions whose bodies are being written. */
+  readonly calls: readonly Expr[];
+  write(expr: Expr, generator: Generator): Operand;
+}
+
+export const write = (generator: Generator, expr: Expr): Operand => generator.write(expr, generator);
+
+export function declare(generator: Generator, local: Local, operand: Operand): Generator {
+  return { ...generator, locals: new Map(generator.locals).set(local, operand) };
+}
+
+export const mayBeAbsent = ({ logic }: Generator, site: Expr): boolean => isTestedForNull(logic, site);
+
+/** What the resolver's inference says of a value. It knows kinds, but not how a number is held. */
+export function inferred(expr: Expr): Known {
+  const { kinds } = inferredType(expr);
+  return kinds === ANY_KIND ? ANYTHING : { kinds: kinds | kindBits.null, isDouble: !(kinds & kindBits.number) };
+}
+
+/** Has the closures run a part of the model. */
+export function delegate(generator: Generator, expr: Expr, known = inferred(expr)): Operand {
+  const { source, holder, locals } = generator;
+  const args: string[] = [];
+  const operation = compileOperation(expr, holder, undefined, (outer: Reference | Local) => {
+    if (!("kind" in outer)) return args.push(locals.get(outer)!.code()) - 1;
+    // An operation takes null for an input that was not given.
+    if (outer.kind === "given") source.bailIf(`${generator.inputs.raw(outer.node)} === null`);
+    const otherwise: Expr = { kind: "literal", value: null, location: outer.location };
+    const code = write(generator, outer.kind === "given" ? { ...outer, otherwise } : outer).code();
+    return args.push(code) - 1;
+  });
+  return named(source.defined(source.call(delegated, source.ref(operation), `[${args}]`)), known);
+}
+
+/** A variable that each of several branches sets. */
+export class Choice {
+  private readonly source: Source;
+  private readonly name: string;
+  private known = NOTHING;
+
+  constructor(source: Source) {
+    this.source = source;
+    this.name = source.variable();
+  }
+
+  set(operand: Operand): void {
+    this.source.line(`${this.name} = ${operand.code()};`);
+    this.known = either(this.known, operand.known);
+  }
+
+  get result(): Operand {
+    return named(this.name, this.known);
+  }
+}

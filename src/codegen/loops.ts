@@ -1,0 +1,167 @@
+// Writes `for`, `some`, `every`, filters and projections.
+import { spend } from "../feel/limits.ts";
+import { kindBits } from "../feel/values/value.ts";
+import {
+  allParts,
+  type Expr,
+  type ExprOf,
+  type Iterator,
+  isReference,
+  type Local,
+  valuesOfTests,
+} from "../resolve/index.ts";
+import { declare, delegate, type Generator, inferred, write } from "./generator.ts";
+import { ANYTHING, isWithin, type Known, NOTHING } from "./known.ts";
+import { asCondition, named, type Operand } from "./operand.ts";
+import { loosePathOf, pathOf } from "./structures.ts";
+
+const TURN_STEPS = 100;
+const WHOLE: Known = { kinds: kindBits.number, isDouble: true, unit: 1 };
+
+const listKnown = (item: Known): Known => ({ kinds: kindBits.list, isDouble: true, item });
+
+/** Writes a loop of `count` turns, and pays for all of them before it starts. */
+function repeat<Result>({ source }: Generator, count: string, turn: (index: string) => Result): Result {
+  const [payment, before, index] = [source.line(""), source.steps, source.name()];
+  const result = source.block(`for (let ${index} = 0; ${index} < ${count}; ${index}++)`, () => turn(index));
+  source.rewrite(payment, `${source.call(spend, `${source.steps - before + TURN_STEPS} * ${count}`)};`);
+  source.steps = before;
+  return result;
+}
+
+/** `turn` gets each item, and the code of it as the list holds it. Anything but a list goes to the closures. */
+function eachItem<Result>(generator: Generator, list: Operand, turn: (item: Operand, held: string) => Result): Result {
+  const { source, inputs } = generator;
+  const type = list.view?.type.item;
+  const array = type ? list.view!.raw : list.code();
+  if (list.known.kinds !== kindBits.list) source.bailIf(`!Array.isArray(${array})`);
+  return repeat(generator, `${array}.length`, (index) => {
+    const held = source.value(`${array}[${index}]`);
+    return turn(type ? inputs.checked(held, type) : named(held, list.known.item ?? ANYTHING), held);
+  });
+}
+
+/** Computes the inputs and decisions that a loop reads before it starts, so that no turn computes one again. */
+function hoist(generator: Generator, body: Expr): void {
+  for (const part of allParts(body)) if (isReference(part) && part.kind !== "given") write(generator, part);
+}
+
+/**
+ * Whether a loop's body goes through a list that is the same in every turn. The closures keep such results, and join
+ * two lists by an index, where the plain loops written here would take quadratic time.
+ */
+function repeatsWork(body: Expr, locals: readonly Local[]): boolean {
+  const isOwn = (part: Expr): boolean =>
+    part.kind === "local"
+      ? locals.includes(part.local)
+      : part.kind === "item field" && (part.name === "item" || !part.otherwise) && locals.includes(part.items[0]);
+  const mayBeLong = (part: Expr): boolean =>
+    part.kind !== "list" && (inferred(part).kinds & kindBits.list) !== 0 && !allParts(part).some(isOwn);
+  return allParts(body).some((part) => {
+    if (part.kind === "filter") return mayBeLong(part.base);
+    if ("iterators" in part) return mayBeLong(part.iterators[0].domain);
+    if (part.kind === "in") return valuesOfTests(part.tests).some(mayBeLong);
+    if (part.kind === "call") return part.args.length > 0 && part.args.every((arg) => !allParts(arg).some(isOwn));
+    return (
+      part.kind === "builtin call" &&
+      part.args.some((arg, at) => part.signatures[0].parameters[at]?.type.kinds === kindBits.list && mayBeLong(arg))
+    );
+  });
+}
+
+function iterate(
+  generator: Generator,
+  [iterator, ...rest]: readonly Iterator[],
+  turn: (inner: Generator) => unknown,
+): unknown {
+  if (!iterator) return turn(generator);
+  const { source } = generator;
+  const next = (item: Operand): unknown => iterate(declare(generator, iterator.local, item), rest, turn);
+  const domain = write(generator, iterator.domain);
+  if (!iterator.to) return eachItem(generator, domain, next);
+  const [from, to] = [domain.code(), write(generator, iterator.to).code()];
+  source.bailIf(`!Number.isSafeInteger(${from}) || !Number.isSafeInteger(${to})`);
+  const [count, step] = [source.value(`Math.abs(${to} - ${from}) + 1`), source.value(`${from} <= ${to} ? 1 : -1`)];
+  return repeat(generator, count, (index) => next(named(source.value(`${from} + ${step} * ${index}`), WHOLE)));
+}
+
+/** Loops over ranges or dates, and those that read `partial`, are left to the closures. */
+export function writeLoop(generator: Generator, expr: ExprOf<"for" | "some" | "every">): Operand {
+  const { source } = generator;
+  const isUnusual = ({ domain, to }: Iterator): boolean =>
+    domain.kind === "range" || (to !== undefined && isWithin(inferred(domain), kindBits.date));
+  const turns = [...expr.iterators.slice(1).map(({ domain }) => domain), expr.body];
+  if (
+    (expr.kind === "for" && expr.partial) ||
+    expr.iterators.some(isUnusual) ||
+    turns.some((part) =>
+      repeatsWork(
+        part,
+        expr.iterators.map(({ local }) => local),
+      ),
+    )
+  )
+    return delegate(generator, expr);
+  hoist(generator, expr);
+  if (expr.kind === "for") {
+    const results = source.value("[]");
+    let item = NOTHING;
+    iterate(generator, expr.iterators, (inner) => {
+      const operand = write(inner, expr.body);
+      source.line(`${results}.push(${operand.code()});`);
+      item = operand.known;
+    });
+    return named(results, listKnown(item));
+  }
+  const decisive = expr.kind === "some";
+  const [result, label] = [source.variable(`${!decisive}`), source.name()];
+  source.block(`${label}:`, () =>
+    iterate(generator, expr.iterators, (inner) => {
+      const code = asCondition(source, write(inner, expr.body));
+      source.line(`if (${code} === ${decisive}) { ${result} = ${decisive}; break ${label}; }`);
+      source.line(`if (${code} === null) ${result} = null;`);
+    }),
+  );
+  return named(result, { kinds: kindBits.boolean | kindBits.null, isDouble: true });
+}
+
+export function writeFilter(generator: Generator, expr: ExprOf<"filter">): Operand {
+  const { source, inputs } = generator;
+  const { condition, item: local } = expr;
+  const position = condition.kind === "literal" && !expr.isPredicate ? condition.value : undefined;
+  const isPosition = typeof position === "number" && Number.isInteger(position) && position !== 0;
+  const isTest = expr.isPredicate || isWithin(inferred(condition), kindBits.boolean);
+  if (!isPosition && (!isTest || repeatsWork(condition, [local]))) return delegate(generator, expr);
+  const list = write(generator, expr.base);
+  const type = list.view?.type.item;
+  if (isPosition) {
+    const array = type ? list.view!.raw : list.code();
+    source.bailIf(`!Array.isArray(${array})`);
+    const held = source.defined(`${array}[${position > 0 ? position - 1 : `${array}.length - ${-position}`}]`);
+    return type ? inputs.checked(held, type) : named(held, list.known.item ?? ANYTHING);
+  }
+  hoist(generator, condition);
+  const kept = source.value("[]");
+  eachItem(generator, list, (item, held) => {
+    const passed = asCondition(source, write(declare(generator, local, item), condition));
+    source.line(`if (${passed} === true) ${kept}.push(${held});`);
+  });
+  return type ? inputs.checked(kept, list.view!.type) : named(kept, listKnown(list.known.item ?? ANYTHING));
+}
+
+export function writePath(generator: Generator, expr: ExprOf<"path">): Operand {
+  const { source } = generator;
+  const holder = write(generator, expr.base);
+  if (expr.isLoose) return loosePathOf(generator, holder, expr.name);
+  const { view, known } = holder;
+  const hasRecords = view
+    ? view.type.item?.fields
+    : isWithin(known, kindBits.list) && known.item?.record && isWithin(known.item, kindBits.context);
+  if (!hasRecords) return pathOf(generator, holder, expr);
+  const results = source.value("[]");
+  return eachItem(generator, holder, (item) => {
+    const entry = pathOf(generator, item, expr, false);
+    source.line(`${results}.push(${entry.code()});`);
+    return named(results, listKnown(entry.known));
+  });
+}

@@ -1,0 +1,88 @@
+// A value as the generator holds it. Many never need to exist as one of FEEL's values, and are made only on demand.
+import type { Dialect } from "../dialects/index.ts";
+import { Decimal } from "../feel/values/number.ts";
+import type { FeelType } from "../feel/values/type.ts";
+import { kindBits, type Value } from "../feel/values/value.ts";
+import type { ExprOf, GraphNode, Local } from "../resolve/index.ts";
+import { type Known, ofValue } from "./known.ts";
+import { literal, type Source, Unsupported } from "./source.ts";
+
+export type Locals = ReadonlyMap<Local, Operand>;
+
+/** Arithmetic in doubles, with a bound on its error. See numbers.ts. */
+export interface Estimate {
+  readonly value: string;
+  /** The exact result lies within `magnitude` × `roundings` × 2 ** -53 of the value. */
+  readonly magnitude: string;
+  readonly roundings: number;
+  readonly leaves: number;
+  /** A power of ten that makes the exact result whole, where there is one: a number, or code that finds it. */
+  readonly unit: number | string | undefined;
+  /** Code for the exact result, by the engine's own arithmetic. It gives undefined for a fault. */
+  readonly exact: string;
+}
+
+/** An object or an array of the caller's, which has been checked against the type and is read where it lies. */
+export interface View {
+  readonly raw: string;
+  readonly type: FeelType;
+}
+
+export interface Operand {
+  readonly known: Known;
+  /** Writes what makes it one of FEEL's values, and gives the name or literal of that. */
+  code(): string;
+  readonly constant?: Value;
+  readonly estimate?: Estimate;
+  readonly view?: View;
+  /** The entries of a context that is built here. */
+  readonly entries?: ReadonlyMap<string, Operand>;
+  /** The items of a list that is built here. */
+  readonly items?: readonly Operand[];
+  readonly closure?: { expr: ExprOf<"function">; locals: Locals; holder: GraphNode | Dialect };
+}
+
+export const named = (code: string, known: Known): Operand => ({ known, code: () => code });
+
+export function constantOperand(source: Source, value: Value): Operand {
+  const code = (): string => (typeof value === "object" && value !== null ? source.ref(value) : literal(value));
+  return { known: ofValue(value), code, constant: value };
+}
+
+/** An operand whose value is made when it is first asked for, in each block that asks. */
+export function lazy(source: Source, known: Known, write: () => string, parts: Partial<Operand>): Operand {
+  const operand: Operand = { known, code: () => source.once(operand, write), ...parts };
+  return operand;
+}
+
+/** A function can be called where it is known, but is no value. */
+export function closureOperand(closure: NonNullable<Operand["closure"]>): Operand {
+  function code(): never {
+    throw new Unsupported();
+  }
+  return { known: { kinds: kindBits.function, isDouble: true }, code, closure };
+}
+
+/** The code of a value that must not be null. */
+export function notNull(source: Source, operand: Operand): string {
+  const code = operand.code();
+  if (operand.known.kinds & kindBits.null) source.bailIf(`${code} === null`);
+  return code;
+}
+
+/** The code of a value that must be a number, as a double or a Decimal. */
+export function asNumber(source: Source, operand: Operand): string {
+  const { kinds, isDouble } = operand.known;
+  const code = operand.code();
+  const isDecimal = isDouble ? "" : ` && !(${code} instanceof ${source.ref(Decimal)})`;
+  if (kinds !== kindBits.number) source.bailIf(`typeof ${code} !== "number"${isDecimal}`);
+  return code;
+}
+
+/** The code of a value that must be true, false or null. */
+export function asCondition(source: Source, operand: Operand): string {
+  const code = operand.code();
+  if (operand.known.kinds & ~(kindBits.boolean | kindBits.null))
+    source.bailIf(`typeof ${code} !== "boolean" && ${code} !== null`);
+  return code;
+}

@@ -1,0 +1,160 @@
+// Writes arithmetic, comparisons, logic and unary tests.
+import { Classes, evaluator } from "../engine/index.ts";
+import * as general from "../feel/values/arithmetic.ts";
+import { compare, equal, passes, relate } from "../feel/values/compare.ts";
+import { type Comparison, Range } from "../feel/values/range.ts";
+import { kindBits } from "../feel/values/value.ts";
+import { constantTests, type ExprOf, type UnaryTests } from "../resolve/index.ts";
+import { cellTests } from "./cells.ts";
+import { declare, type Generator, inferred, write } from "./generator.ts";
+import { BOOLEAN, isWithin, type Known } from "./known.ts";
+import { arithmetic, compared, comparisons, negated } from "./numbers.ts";
+import { asCondition, named, notNull, type Operand } from "./operand.ts";
+import { applied } from "./runtime.ts";
+import type { Source } from "./source.ts";
+
+const operations = {
+  "+": general.add,
+  "-": general.subtract,
+  "*": general.multiply,
+  "/": general.divide,
+  "**": general.power,
+};
+const MAYBE: Known = { kinds: kindBits.boolean | kindBits.null, isDouble: true };
+const SCALARS = ["string", "boolean"] as const;
+
+const isNumber = ({ known }: Operand): boolean => isWithin(known, kindBits.number) && known.kinds !== kindBits.null;
+const mayBeNumber = ({ known }: Operand): boolean => (known.kinds & kindBits.number) !== 0;
+
+export function writeArithmetic(generator: Generator, expr: ExprOf<"arithmetic">): Operand {
+  const { source } = generator;
+  const { operator } = expr;
+  const [left, right] = [write(generator, expr.left), write(generator, expr.right)];
+  // A value of no known type is taken for a number, unless it is added to another such, as texts and dates are too.
+  const isLikely = (operator !== "+" && operator !== "-") || isNumber(left) || isNumber(right);
+  if (isLikely && mayBeNumber(left) && mayBeNumber(right)) return arithmetic(source, operator, left, right);
+  return named(
+    source.defined(source.call(applied, source.ref(operations[operator]), left.code(), right.code())),
+    inferred(expr),
+  );
+}
+
+export function writeNegation(generator: Generator, expr: ExprOf<"negation">): Operand {
+  const { source } = generator;
+  const operand = write(generator, expr.operand);
+  if (mayBeNumber(operand)) return negated(source, operand);
+  return named(
+    source.defined(source.call(applied, source.ref(general.negate), operand.code(), "null")),
+    inferred(expr),
+  );
+}
+
+/** A comparison that is null brings a diagnostic, and so goes to the closures. `order` is the engine's, for any kind. */
+export function comparison(
+  source: Source,
+  operator: Comparison,
+  left: Operand,
+  right: Operand,
+  order = relate,
+): Operand {
+  const sign = comparisons[operator];
+  const isEquality = operator === "=" || operator === "!=";
+  const result = (code: string): Operand => named(source.value(code), BOOLEAN);
+  const areNumbers = isNumber(left) && isNumber(right);
+  if (!isEquality) {
+    if (areNumbers || (isNumber(left) && mayBeNumber(right)) || (mayBeNumber(left) && isNumber(right)))
+      return compared(source, operator, left, right);
+    if (isWithin(left.known, kindBits.date) && isWithin(right.known, kindBits.date))
+      return result(`${notNull(source, left)}.epochDay ${sign} ${notNull(source, right)}.epochDay`);
+    const [a, b] = [left.code(), right.code()];
+    const found = source.value(
+      `typeof ${a} === "number" && typeof ${b} === "number" ? ${a} - ${b} : ${source.call(order, a, b)}`,
+    );
+    source.bailIf(`${found} !== ${found}`);
+    return result(`${found} ${sign} 0`);
+  }
+  if (left.constant === null || right.constant === null) {
+    const tested = left.constant === null ? right : left;
+    return result(
+      tested.known.kinds & kindBits.null ? `${tested.view?.raw ?? tested.code()} ${sign} null` : `${operator === "!="}`,
+    );
+  }
+  if (areNumbers && !((left.known.kinds | right.known.kinds) & kindBits.null))
+    return compared(source, operator, left, right);
+  const [a, b] = [left.code(), right.code()];
+  const areDoubles = areNumbers && left.known.isDouble && right.known.isDouble;
+  if (
+    areDoubles ||
+    SCALARS.some((kind) => isWithin(left.known, kindBits[kind]) && isWithin(right.known, kindBits[kind]))
+  )
+    return result(`${a} ${sign} ${b}`);
+  const kind =
+    ["string", "boolean", "number"].find((each) => typeof left.constant === each || typeof right.constant === each) ??
+    "string";
+  const same = source.value(
+    `typeof ${a} === "${kind}" && typeof ${b} === "${kind}" ? ${a} === ${b} : ${source.call(equal, a, b)}`,
+  );
+  source.bailIf(`${same} === null`);
+  return result(operator === "=" ? same : `!${same}`);
+}
+
+export function writeBetween(generator: Generator, expr: ExprOf<"between">): Operand {
+  const { source } = generator;
+  const [value, low, high] = [expr.value, expr.low, expr.high].map((part) => write(generator, part));
+  return named(
+    source.value(`${comparison(source, ">=", value, low).code()} && ${comparison(source, "<=", value, high).code()}`),
+    BOOLEAN,
+  );
+}
+
+/** `or` where true is decisive, `and` where false is. Each operand is written only where those before leave it open. */
+export function junction(source: Source, decisive: boolean, operands: readonly (() => Operand)[]): Operand {
+  const [result, label] = [source.variable(`${!decisive}`), source.name()];
+  let known = BOOLEAN;
+  source.block(`${label}:`, () => {
+    for (const operand of operands) {
+      const part = operand();
+      const code = asCondition(source, part);
+      source.line(`if (${code} === ${decisive}) { ${result} = ${decisive}; break ${label}; }`);
+      if (!(part.known.kinds & kindBits.null)) continue;
+      source.line(`if (${code} === null) ${result} = null;`);
+      known = MAYBE;
+    }
+  });
+  return named(result, known);
+}
+
+/** Whether a value passes unary tests. In a cell, a test of null may be unknown with no diagnostic. */
+export function writeTests(outer: Generator, value: Operand, tests: UnaryTests, isCell: boolean): Operand {
+  const { source } = outer;
+  const points = isCell ? undefined : constantTests(tests, evaluator);
+  if (points) {
+    const cell = { negated: false, tests: points };
+    const classes = new Classes([cell]);
+    if (classes.axes.length === 1) {
+      if (points.some((point) => point instanceof Range)) notNull(source, value);
+      return named(source.value(cellTests(source, value, classes, false)(cell)), BOOLEAN);
+    }
+  }
+  const generator = tests.subject ? declare(outer, tests.subject, value) : outer;
+  const passed = junction(
+    source,
+    true,
+    tests.tests.map(({ value: test, isCondition }) => () => {
+      if (isCondition) return write(generator, test);
+      if (test.kind === "bound")
+        return comparison(source, test.operator, value, write(generator, test.operand), compare);
+      if (test.kind === "range") {
+        const above = comparison(source, test.fromIncluded ? ">=" : ">", value, write(generator, test.from), compare);
+        const below = comparison(source, test.toIncluded ? "<=" : "<", value, write(generator, test.to), compare);
+        return named(source.value(`${above.code()} && ${below.code()}`), BOOLEAN);
+      }
+      const result = source.value(source.call(passes, value.code(), write(generator, test).code()));
+      source.bailIf(`${result} === null`);
+      return named(result, BOOLEAN);
+    }),
+  );
+  return tests.negated
+    ? named(source.value(`${passed.code()} === null ? null : !${passed.code()}`), passed.known)
+    : passed;
+}

@@ -1,0 +1,116 @@
+// The text of one generated function, and the data that it is given.
+// Nothing from a model or an input is ever written as code: it is a literal made by `literal`, or data named by `ref`.
+
+/** Thrown where the generator meets something that only the closures can run. */
+export class Unsupported {}
+
+/** V8 does not optimise a longer function, which then runs slower than the closures. */
+const MAX_CHARACTERS = 60_000;
+
+/** A scalar as JavaScript. JSON's escapes are JavaScript's, so no text can end its own literal. */
+export function literal(value: string | number | boolean | null): string {
+  if (typeof value !== "number") return JSON.stringify(value);
+  return `(${value})`;
+}
+
+/** The generated function gives undefined to hand the call to the closures. */
+export class Source {
+  /** Whether the code may spend steps or read the clock, and so needs an evaluation around it. */
+  isMetered = false;
+  /** The steps that the closures would spend at most on one pass through the code written so far. */
+  steps = 0;
+  private readonly lines: string[] = [];
+  private readonly functions: string[] = [];
+  private readonly data = new Map<unknown, string>();
+  /** What the open blocks have computed, the innermost last. */
+  private readonly computed: Map<unknown, unknown>[] = [new Map()];
+  private names = 0;
+  private characters = 0;
+
+  /** The name under which the code sees a value or a function. */
+  ref(value: unknown): string {
+    if (!this.data.has(value)) this.data.set(value, this.name());
+    return this.data.get(value)!;
+  }
+
+  /** Calls one of the engine's functions, which may spend steps. */
+  call(engine: (...args: never[]) => unknown, ...args: string[]): string {
+    this.isMetered = true;
+    return `${this.ref(engine)}(${args})`;
+  }
+
+  name(): string {
+    return `v${this.names++}`;
+  }
+
+  line(text: string): number {
+    this.characters += text.length;
+    if (this.characters > MAX_CHARACTERS) throw new Unsupported();
+    return this.lines.push(text) - 1;
+  }
+
+  /** Fills in a line that was left empty until its content was known. */
+  rewrite(line: number, text: string): void {
+    this.lines[line] = text;
+  }
+
+  /** Computes the expression here, and gives the name of its value. */
+  value(expression: string): string {
+    const name = this.name();
+    this.line(`const ${name} = ${expression};`);
+    return name;
+  }
+
+  /** As `value`, unless an open block has computed it already. It must not depend on when it runs. */
+  shared(expression: string): string {
+    return this.once(expression, () => this.value(expression));
+  }
+
+  variable(initial = "null"): string {
+    const name = this.name();
+    this.line(`let ${name} = ${initial};`);
+    return name;
+  }
+
+  /** As `value`, for an expression that gives undefined where the closures must take over. */
+  defined(expression: string): string {
+    const name = this.value(expression);
+    this.bailIf(`${name} === undefined`);
+    return name;
+  }
+
+  bailIf(condition: string): void {
+    this.once(`bail ${condition}`, () => this.line(`if (${condition}) return;`));
+  }
+
+  block<Result>(header: string, body: () => Result): Result {
+    this.line(`${header} {`);
+    this.computed.push(new Map());
+    const result = body();
+    this.computed.pop();
+    this.line("}");
+    return result;
+  }
+
+  /** Writes code only if no block that is still open has written it. */
+  once<Result>(key: unknown, write: () => Result): Result {
+    const holder = this.computed.findLast((each) => each.has(key));
+    if (holder) return holder.get(key) as Result;
+    const result = write();
+    this.computed.at(-1)!.set(key, result);
+    return result;
+  }
+
+  /** Adds a function beside the main one. */
+  define(text: string): void {
+    this.functions.push(text);
+  }
+
+  compile<Compiled>(parameters: string): Compiled {
+    const data = Array.from(this.data.values(), (name, index) => `const ${name} = data[${index}];`);
+    const text = ['"use strict";', ...data, ...this.functions, `return (${parameters}) => {`, ...this.lines, "};"].join(
+      "\n",
+    );
+    return new Function("data", text)([...this.data.keys()]);
+  }
+}
