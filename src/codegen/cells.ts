@@ -1,10 +1,12 @@
 // Writes constant tests as comparisons. They are made from the classes of the engine's index, and so agree with it.
-import { type Classes, NULL_CLASS, OTHER_CLASS, type Spans } from "../engine/index.ts";
+import { type Axis, type Classes, type Doubles, NULL_CLASS, OTHER_CLASS, type Spans } from "../engine/index.ts";
+import { Decimal } from "../feel/values/number.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
 import type { ConstantCell } from "../resolve/index.ts";
 import { isWithin } from "./known.ts";
 import { errorOf } from "./numbers.ts";
 import type { Operand } from "./operand.ts";
+import { nearby } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
 
 /** Past this, comparing a text with each that a column names is slower than looking it up. */
@@ -49,9 +51,41 @@ function anyRun(spans: Spans, first: number, end: number, condition: (from: numb
   });
 }
 
+/** A double that every cell judges as it does the value, and NaN, which fails every comparison, for what is no number. */
+function asDouble(source: Source, value: string, { known }: Operand, doubles: Doubles): string {
+  if (known.kinds === kindBits.number && known.isDouble) return value;
+  if (known.isDouble) return source.shared(`typeof ${value} === "number" ? ${value} : NaN`);
+  return source.defined(
+    `typeof ${value} === "number" ? ${value} : ${source.ref(nearby)}(${source.ref(doubles)}, ${value})`,
+  );
+}
+
+/** Conditions, any of which means that the value lies on a column's only axis and within the spans. */
+function onAxis(source: Source, value: string, operand: Operand, axis: Axis): ((spans: Spans) => string[]) | undefined {
+  const { family, ordered, doubles, bounds, first, end } = axis;
+  const bound = (index: number): string => literal(bounds[index] as Exclude<Value, object>);
+  if (family === "number" && doubles) {
+    const number = asDouble(source, value, operand, doubles);
+    return (spans) =>
+      anyRun(spans, first, end, (from, to) => {
+        const [low, high] = [from - first, to - first];
+        const above = low === 0 ? [] : [`${number} ${low % 2 === 1 ? ">=" : ">"} ${bound((low - 1) >> 1)}`];
+        const below = to === end ? [] : [`${number} ${high % 2 === 1 ? "<" : "<="} ${bound((high - 1) >> 1)}`];
+        return above.length + below.length === 0 ? [`${number} === ${number}`] : [...above, ...below];
+      });
+  }
+  if (ordered || bounds.length > MAX_COMPARED_TEXTS) return undefined;
+  return (spans) => {
+    const isNegated = has(spans, first);
+    const others = [...bounds.keys()].filter((index) => has(spans, first + 1 + index) !== isNegated).map(bound);
+    if (!isNegated) return others.map((each) => `${value} === ${each}`);
+    return [[`typeof ${value} === "${family}"`, ...others.map((each) => `${value} !== ${each}`)].join(" && ")];
+  };
+}
+
 /**
  * Gives code that says whether the operand passes a cell. A value that no cell can be compared with goes to the
- * closures, which report it, unless formulas may judge it and it `mayBeOther`.
+ * closures, which report it, unless it `mayBeOther`.
  */
 export function cellTests(
   source: Source,
@@ -60,39 +94,21 @@ export function cellTests(
   mayBeOther: boolean,
 ): (cell: ConstantCell) => string {
   const { axes, count } = classes;
-  const value = axes.length === 0 ? operand.code() : standIn(source, operand, classes);
-  const [{ family = "", ordered = false, doubles = undefined, bounds = [], first = 0, end = 0 } = {}] = axes;
-  const isPlain = axes.length === 1 && (!mayBeOther || isWithin(operand.known, kindBits[family as "number"]));
-  const isNumber =
-    isPlain &&
-    family === "number" &&
-    doubles !== undefined &&
-    (operand.known.isDouble || operand.estimate !== undefined || !mayBeOther);
-  const isListed = isPlain && !ordered && bounds.length <= MAX_COMPARED_TEXTS;
+  const { known } = operand;
+  const value = standIn(source, operand, classes);
+  const within = axes.length === 1 ? onAxis(source, value, operand, axes[0]) : undefined;
   let conditions: (spans: Spans) => string[];
-
-  if (isNumber || isListed) {
-    const isCertain = isWithin(operand.known, kindBits[family as "number"]) && (operand.known.isDouble || !isNumber);
-    if (!isCertain) source.bailIf(`typeof ${value} !== "${family}" && ${value} !== null`);
-    const mayBeNull = (operand.known.kinds & kindBits.null) !== 0;
-    // NaN fails every comparison, as null must.
-    const number = isNumber && mayBeNull ? source.value(`${value} === null ? NaN : ${value}`) : value;
-    const bound = (index: number): string => literal(bounds[index] as Exclude<Value, object>);
-    const onAxis = (spans: Spans): string[] => {
-      if (isNumber)
-        return anyRun(spans, first, end, (from, to) => {
-          const [low, high] = [from - first, to - first];
-          const above = low === 0 ? [] : [`${number} ${low % 2 === 1 ? ">=" : ">"} ${bound((low - 1) >> 1)}`];
-          const below = to === end ? [] : [`${number} ${high % 2 === 1 ? "<" : "<="} ${bound((high - 1) >> 1)}`];
-          return [...above, ...below, ...(above.length + below.length === 0 ? [`${value} !== null`] : [])];
-        });
-      const isNegated = has(spans, first);
-      const others = [...bounds.keys()].filter((index) => has(spans, first + 1 + index) !== isNegated).map(bound);
-      return isNegated
-        ? [["null", ...others].map((each) => `${value} !== ${each}`).join(" && ")]
-        : others.map((each) => `${value} === ${each}`);
-    };
-    conditions = (spans) => [...onAxis(spans), ...(mayBeNull && has(spans, NULL_CLASS) ? [`${value} === null`] : [])];
+  if (within) {
+    const { family } = axes[0];
+    const isDecimal = family === "number" ? ` && !(${value} instanceof ${source.ref(Decimal)})` : "";
+    const isOther = `typeof ${value} !== "${family}" && ${value} !== null${isDecimal}`;
+    const isCertain = isWithin(known, kindBits[family as "number"]);
+    if (!isCertain && !mayBeOther) source.bailIf(isOther);
+    conditions = (spans) => [
+      ...within(spans),
+      ...(known.kinds & kindBits.null && has(spans, NULL_CLASS) ? [`${value} === null`] : []),
+      ...(!isCertain && mayBeOther && has(spans, OTHER_CLASS) ? [isOther] : []),
+    ];
   } else {
     const valueClass = source.value(classOf(source, value, operand, classes));
     if (axes.length > 0 && !mayBeOther) source.bailIf(`${valueClass} === ${OTHER_CLASS}`);

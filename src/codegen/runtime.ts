@@ -1,10 +1,11 @@
 // What generated code calls, beside the engine's own functions. Each gives undefined to hand the call to the closures.
 import { type Diagnostic, misspellingOf } from "../diagnostics/index.ts";
-import type { Operation } from "../engine/index.ts";
+import type { Doubles, Operation } from "../engine/index.ts";
 import { fromHost, Reader } from "../feel/host/read.ts";
 import { spend } from "../feel/limits.ts";
 import { Context, type Shape } from "../feel/values/context.ts";
 import { Fault } from "../feel/values/fault.ts";
+import { Decimal, roughly } from "../feel/values/number.ts";
 import { parseDate } from "../feel/values/temporal-text.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
@@ -48,6 +49,13 @@ export class TemporalSite {
     this.text = raw;
     return this.value;
   }
+}
+
+/** For a Decimal, a double that lies between the same two bounds. For any other value, NaN. */
+export function nearby(bounds: Doubles, value: Value): number | undefined {
+  if (!(value instanceof Decimal)) return Number.NaN;
+  const rough = roughly(value);
+  return bounds.isClear(rough, 1e-13 * Math.abs(rough)) ? rough : undefined;
 }
 
 /** The sum of doubles that `unit` makes whole, unless it has too many digits to be exact. */
