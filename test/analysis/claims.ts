@@ -45,6 +45,7 @@ function drawn(seed: number, edited?: string) {
 export const claims: Record<string, (seed: number) => number> = {
   "a comparison"(seed) {
     const old = drawn(seed);
+    assert(diffModels(old.model, drawn(seed).model, { budget }).equivalent, "a model differs from itself");
     let tested = 0;
     for (let edit = 0; edit < 6; edit++) {
       const choice = old.choices[(seed * 31 + edit * 7919) % old.choices.length];
@@ -204,10 +205,24 @@ export const claims: Record<string, (seed: number) => number> = {
 
   "a schema"(seed) {
     const { model, cases } = drawn(seed);
-    const schema = JSON.parse(stringifyJson(jsonSchemas(model).outputs));
-    const validate = new Ajv({ strict: false, validateSchema: false, validateFormats: false, meta: false }).compile(
-      schema,
-    );
+    const { inputs: taken, outputs: schema } = JSON.parse(stringifyJson(jsonSchemas(model)));
+    const ajv = new Ajv({
+      strict: false,
+      validateSchema: false,
+      validateFormats: false,
+      meta: false,
+      ownProperties: true,
+    });
+    const [isOffered, validate] = [ajv.compile(taken), ajv.compile(schema)];
+    // The schema only describes the text of a time or a duration, and Ajv passes over a key named __proto__.
+    for (const inputs of cases(true).filter(
+      (each) => !/"a"|__proto__/.test(stringifyJson(each)) && isOffered(JSON.parse(stringifyJson(each))),
+    )) {
+      const refusal = model
+        .evaluate(inputs)
+        .diagnostics.find(({ code, severity }) => /input/.test(code) && severity === "error");
+      assert(!refusal, told(inputs, refusal, taken));
+    }
     for (const inputs of cases(false)) {
       const { outputs, diagnostics } = model.evaluate(inputs);
       // KIE keeps a value that is not of its declared type, with a warning.

@@ -52,6 +52,13 @@ describe("a comparison never calls the same", () => {
       { X: ["a", "b"] },
     ],
     [
+      "a list of one item, which only a column with a type takes for the item",
+      pair((column) => modelOf({ X: "" }, [table("T", "FIRST", [column], "> 0 | 1")]), typed("number"), {
+        expression: "X",
+      }),
+      { X: [1] },
+    ],
+    [
       "results of the wrong type, which KIE keeps",
       pair((text) => ({ ...modelOf({}, [{ name: "T", text, type: "number" }]), ...kie }), '"a"', '"b"'),
       {},

@@ -121,7 +121,7 @@ export function varied(seed: number, edited?: string) {
     if (form === 5) return `not(${inner("negated")})`;
     if (form > 5) return `(${inner("left")} ${form === 6 ? "and" : "or"} ${inner("right")})`;
     if (kind === "list") return `list contains(${name}, ${constant("string", at)})`;
-    if (form === 0) return `(${name} = null)`;
+    if (form === 0) return `(${below(2, `${at} tested`) ? name : expression(kind, names, `${at} tested`, 1)} = null)`;
     if (form === 3 && kind !== "boolean" && below(3, `${at} between`) === 0)
       return `(${name} between ${constant(kind, `${at} low`)} and ${constant(kind, `${at} high`)})`;
     if (form === 1) return `(${name} in (${test(kind, names, at)}))`;

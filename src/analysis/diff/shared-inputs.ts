@@ -50,13 +50,15 @@ export function translateBoth(models: readonly CompiledModel[]): { sides: Transl
   const shared = new Map(types[0]);
   for (const [name, type] of types[1]) shared.set(name, joinTypes(shared.get(name) ?? type, type));
   const sides = translateAll(models, { sharedTypes: shared, isGiven: () => true });
-  const disputed = new Set<Variable>();
+  const [disputed, unwrapped] = [new Set<Variable>(), new Set<Variable>()];
   const read = sides.map((side) => coneOf([...side.reads.keys()].map((node) => side.termOf(node))));
   for (const [at, { assumptions }] of sides.entries()) {
     for (const [variable, own] of assumptions.made) {
       const other = sides[1 - at].assumptions.made.get(variable);
       if (other ? !areAlike(own, other) : read[1 - at].has(variable)) disputed.add(variable);
     }
+    for (const [variable, count] of assumptions.unwrapped)
+      if (sides[1 - at].assumptions.unwrapped.get(variable) !== count) unwrapped.add(variable);
   }
   for (const { assumptions, terms } of sides)
     assumptions.apply(
@@ -67,5 +69,5 @@ export function translateBoth(models: readonly CompiledModel[]): { sides: Transl
     const [old, next] = types.map((each) => shapingOf(variable, each));
     if (old !== undefined && next !== undefined && old !== next) disputed.add(variable);
   }
-  return { sides, disputed };
+  return { sides, disputed: new Set([...disputed, ...unwrapped]) };
 }

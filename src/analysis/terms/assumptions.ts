@@ -17,6 +17,8 @@ export const areAlike = (a: Assumption, b: Assumption): boolean =>
 
 export class Assumptions {
   readonly made = new Map<Variable, Assumption>();
+  /** For each variable that may be a list, how many checks would take a list of one item for that item. The terms do not. */
+  readonly unwrapped = new Map<Variable, number>();
   /** The labels of the variables that an earlier reading found contested. Their conversions are computed. */
   private readonly refuted: ReadonlySet<string>;
   private readonly clashing = new Set<Variable>();

@@ -58,6 +58,7 @@ export class Conversions {
   conditions(term: Term, type: FeelType, depth = 0): Condition[] {
     const { terms } = this;
     if (acceptsAll(type) || (term.kind === "variable" && signatureOf(term.type) === signatureOf(type))) return [];
+
     if (this.isLenient) return [];
     if (isPlainType(type)) return this.conforms(term, type) ? [] : [[term, valuesOfType(type).orFailure]];
     const keys = term.kind === "operation" ? term.operator.keys : undefined;
@@ -77,6 +78,18 @@ export class Conversions {
       range: () => BOOLEANS,
     };
     return [[terms.operation(fits, [term]), TRUE.orFailure]];
+  }
+
+  /** Notes the variables that may come to a check as a list of one item, which the check would take for that item. */
+  noteUnwrapping(root: Term, type: FeelType): void {
+    const { unwrapped } = this.assumptions;
+    const outcomes = new Set(this.terms.comparing && !(type.kinds & kindBits.list) ? [root] : []);
+    for (const term of outcomes) {
+      if (term.kind === "choice") for (const arm of term.arms) outcomes.add(arm.term);
+      else if (term.kind === "lookup") for (const result of term.table.results.rules) outcomes.add(result);
+      else if (term.kind === "variable" && term.type.kinds & kindBits.list)
+        unwrapped.set(term, (unwrapped.get(term) ?? 0) + 1);
+    }
   }
 
   /** Whether a value of the term that does not conform could still be converted: to a list, from one, or to a time. */
@@ -114,6 +127,7 @@ export class Conversions {
   /** The term as the type wants it, and `misfit` where it does not fit. `report` gets what can never fit. */
   typed(term: Term, type: FeelType, subject: string, report: (fault: Fault) => void): Term {
     if (acceptsAll(type) || this.conforms(term, type)) return term;
+    this.noteUnwrapping(term, type);
     const key = `as ${this.keyOf(type)}`;
     const { terms } = this;
     const pure = !readsClock(type);
@@ -158,6 +172,7 @@ export class Conversions {
   /** The value as the type wants it, and what must hold for it to fit. With `readsText`, text may spell a temporal. */
   accepted(term: Term, type: FeelType, readsText = false): { term: Term; conditions: Condition[] } {
     if (acceptsAll(type) || this.conforms(term, type)) return { term, conditions: [] };
+    this.noteUnwrapping(term, type);
     const read = (value: Value): Value =>
       readsText && typeof value === "string" ? (readTemporal(value, type.kinds) ?? value) : value;
     if (

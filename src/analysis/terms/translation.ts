@@ -253,6 +253,7 @@ export class Translation {
     if (node.type.kinds !== ANY_KIND) variable.likely |= node.type.kinds;
     if (node.type.isWhole && !this.terms.comparing) variable.whole = true;
     addFields(this, variable, type);
+    this.strictly.noteUnwrapping(variable, type);
     const term = this.terms.guarded(this.strictly.conditions(variable, type), variable, this.terms.failed);
     this.inputs.set(term, variable);
     return term;

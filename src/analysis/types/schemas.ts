@@ -34,7 +34,7 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   required?: string[];
   anyOf?: JsonSchema[];
-  /** Set to `{}` on an input for which JSON has no value that the model would accept. */
+  /** The texts that are forbidden, or `{}` on an input for which JSON has no value that the model would accept. */
   not?: JsonSchema;
 }
 
@@ -81,7 +81,7 @@ function anyOf(schemas: readonly JsonSchema[]): JsonSchema {
 
 function orNull(schema: JsonSchema): JsonSchema {
   if (isOpen(schema) || [schema.type].flat().includes("null")) return schema;
-  if (schema.not) return { type: "null", description: schema.description };
+  if (schema.not && !schema.type) return { type: "null", description: schema.description };
   if (!schema.type) return { anyOf: [...(schema.anyOf ?? [schema]), { type: "null" }] };
   return { ...schema, type: [schema.type, "null"].flat(), ...(schema.enum && { enum: [...schema.enum, null] }) };
 }
@@ -113,6 +113,8 @@ function ofSet(values: ValueSet, whole = false, order: readonly unknown[] = []):
               .map((point) => toHost(point, "auto")),
           },
         ];
+      const forbidden = bit === kindBits.string ? ValueSet.ofKinds(bit).minus(own).points() : undefined;
+      if (forbidden?.length) return [{ ...schema, not: { enum: forbidden as string[] } }];
       if (bit !== kindBits.number) return [schema];
       return own.intervals("number").map(({ from, to }) => ({
         ...schema,

@@ -33,7 +33,7 @@ export function typeNameOf(text: string): string {
 function writer(prefix: string, isInput: boolean): (schema: JsonSchema) => string {
   function members(schema: JsonSchema, indent: string): string[] {
     if (schema.$ref) return [prefix + schema.$ref.slice("#/$defs/".length)];
-    if (schema.not) return ["never"];
+    if (schema.not && !schema.type) return ["never"];
     if (schema.anyOf) return schema.anyOf.flatMap((each) => members(each, indent));
     // A number that a double cannot hold has no literal type.
     if (schema.enum)
