@@ -165,6 +165,16 @@ describe("a check of types", () => {
       ]),
       ["type-mismatch"],
     ],
+    ...[
+      ["sort(reverse(L), function(a, b) a < b)", []],
+      ["concatenate(L, [1])", ["type-mismatch"]],
+    ].map(([text, kinds]) => [
+      text,
+      modelOf({ L: "texts" }, [{ name: "T", text, type: "texts" }], {
+        item_definitions: [{ name: "texts", type_ref: "string", is_collection: true }],
+      }),
+      kinds,
+    ]),
     [
       "a function that is not looked into",
       priced("abs(Base) + Discount", { Base: "number" }),
@@ -182,6 +192,20 @@ describe("a check of types", () => {
         check: { subject: 'the decision "Premium"', type: "number", allowed: [">= 0"] },
       },
     ]);
+  });
+});
+
+test("two tests that exclude each other do not hide the input that meets one", () => {
+  const zone = table("Zone", "FIRST", ["P"], 'starts with(?, "1") | "c"; starts with(?, "2") | "r"; - | "x"');
+  const charge = table(
+    "T",
+    "UNIQUE",
+    ["Zone", "W"],
+    '"c" | <= 5 | 1; "r" | <= 5 | 2; "c", "r" | > 5 | W * 2; "x" | - | W * 3',
+  );
+  expect(checkModel(modelOf({ P: "string", W: "number:> 0" }, [zone, charge]))).toMatchObject({
+    findings: [],
+    proved: true,
   });
 });
 

@@ -26,6 +26,8 @@ interface Obligation {
 
 const MISFITS: ReadonlySet<DiagnosticCode> = new Set(["type-mismatch", "not-allowed", "conversion-failed"]);
 const MAX_TYPE_DEPTH = 8;
+const REARRANGING = new Set(["sort", "sublist", "reverse", "remove", "distinct values"]);
+const JOINING = new Set(["concatenate", "union"]);
 
 function parametersOf(callee: Expr): readonly { name: string; type: FeelType }[] {
   if (callee.kind === "node" && callee.node.kind === "service")
@@ -60,10 +62,19 @@ function isSubtype(given: FeelType, wanted: FeelType, depth = 0): boolean {
   });
 }
 
+/** As `inferredType`, which does not say that a function such as `sort` only gives items of its arguments. */
+function gives(value: Expr, type: FeelType): boolean {
+  if (isSubtype(inferredType(value), type)) return true;
+  if (value.kind !== "builtin call" || type.kinds !== kindBits.list || type.constraints.length > 0) return false;
+  const [{ name }] = value.signatures;
+  const lists = REARRANGING.has(name) ? value.args.slice(0, 1) : JOINING.has(name) ? value.args : [];
+  return lists.length > 0 && lists.every((list) => gives(list, type));
+}
+
 const isEvident = ({ value, check: { type, conversion } }: Obligation): boolean =>
   conversion
     ? conversion.plain === ANY_KIND || !(inferredType(value).kinds & ~conversion.plain & ~kindBits.null)
-    : isSubtype(inferredType(value), type);
+    : gives(value, type);
 
 /** What must hold for a value to pass. An input that heads a column is taken to keep to that column. */
 function conditionsOf({ strictly }: Translation, obligation: Obligation, { term, more }: CheckedValue): Condition[] {

@@ -3,7 +3,7 @@ import type { Value } from "../../feel/values/value.ts";
 import { within } from "../budget.ts";
 import { nearestTo } from "../sets/samples.ts";
 import { NULL } from "../sets/value-set.ts";
-import { type Condition, coneOf, type Term, type Variable } from "../terms/term.ts";
+import { type Condition, coneOf, partsOf, type Term, type Variable } from "../terms/term.ts";
 import { Assignment, usualFor } from "./assignment.ts";
 import { askedOf, enumerate, groundBy, isEnumerated } from "./enumerate.ts";
 import type { Region } from "./region.ts";
@@ -34,8 +34,8 @@ export function solve<Found extends object>(
   const { terms } = outer;
   let found: Found | undefined;
   let attempts = 0;
-  /** What no change of values brought about. Other ways that ask the same are not worth an attempt. */
-  const failed: Condition[] = [];
+  /** Conditions that no change of values brought about together. Other ways that ask the same are not worth an attempt. */
+  const failed: Condition[][] = [];
 
   function attempt(region: Region): boolean {
     if (isContradictory(region)) return false;
@@ -51,10 +51,14 @@ export function solve<Found extends object>(
     );
     if (asked.length === 0 || within(STEPS_PER_REPAIR, () => repair(assignment, asked, setOf)))
       found = accept(assignment);
-    else
-      failed.push(
-        ...asked.filter(([term, set]) => term.kind === "operation" && !set.has(assignment.valueOf(term))).slice(0, 1),
-      );
+    else {
+      const [unmet] =
+        asked.find(([term, set]) => term.kind === "operation" && !set.has(assignment.valueOf(term))) ?? [];
+      // Two tests of one input, such as two prefixes, may each be easy to meet, and never both.
+      const inputs = unmet ? partsOf(unmet).filter(({ kind }) => kind === "variable") : [];
+      if (unmet)
+        failed.push(asked.filter(([term]) => term === unmet || partsOf(term).some((part) => inputs.includes(part))));
+    }
     return found !== undefined || ++attempts >= MAX_ATTEMPTS;
   }
 
@@ -78,7 +82,7 @@ export function solve<Found extends object>(
   const upstream = (region: Region): boolean => {
     region.ground(
       () => attempt(region),
-      () => failed.some(([term, set]) => region.sets.get(term)?.isWithin(set)),
+      () => failed.some((all) => all.every(([term, set]) => region.sets.get(term)?.isWithin(set))),
     );
     return true;
   };
