@@ -56,6 +56,29 @@ test("every diagnostic code is listed", async () => {
   await expectGenerated("docs/diagnostics.md", sections);
 });
 
+test("the VDJ reference is made from the schema", async () => {
+  const schema = JSON.parse(read("assets/schemas/vdj.schema.json"));
+  const typeOf = (each) => {
+    const target = schema.definitions[(each.allOf?.[0] ?? each).$ref?.split("/").at(-1)];
+    if (target?.title) return `[${target.title.toLowerCase()}](#${target.title.toLowerCase().replaceAll(" ", "-")})`;
+    if (target) return "a type's name";
+    if (each.enum || each.const) return (each.enum ?? [each.const]).map((value) => `\`${value}\``).join(", ");
+    if (each.items) return `list of ${typeOf(each.items)}`;
+    return each.additionalProperties ? `object of ${typeOf(each.additionalProperties)}` : each.type;
+  };
+  const sections = [schema, ...Object.values(schema.definitions)]
+    .filter(({ title }) => title)
+    .map(({ title, description, properties, required = [] }) => {
+      const rows = Object.entries(properties).map(([name, each]) => [
+        `\`${name}\`${required.includes(name) ? ", required" : ""}`,
+        typeOf(each),
+        each.description ?? "",
+      ]);
+      return `### ${title}\n\n${description}\n\n${tableOf(["property", "holds", "meaning"], rows)}`;
+    });
+  await expectGenerated("docs/vdj.md", sections);
+});
+
 test("the limits are those of the engine", () => {
   for (const [name, value] of Object.entries(defaultLimits)) {
     expect(read("docs/limits.md")).toMatch(
@@ -87,6 +110,7 @@ const tried = [
   "docs/getting-started.md",
   "docs/library.md",
   "docs/command-line.md",
+  "docs/ci.md",
   "docs/diagnostics.md",
 ];
 

@@ -12,6 +12,7 @@ import {
 import { type BudgetOptions, unmetered } from "./budget.ts";
 import { type CheckOptions, check } from "./check/check.ts";
 import type { CheckResult } from "./check/findings.ts";
+import { describe, type ModelDescription } from "./describe/describe.ts";
 import type { DiffResult } from "./diff/changes.ts";
 import { type DiffOptions, diff } from "./diff/diff.ts";
 import { exampleFor } from "./example.ts";
@@ -37,6 +38,8 @@ export { type BudgetOptions, DEFAULT_BUDGET } from "./budget.ts";
 export type { CheckOptions } from "./check/check.ts";
 export type { CheckResult, Finding, Unproved } from "./check/findings.ts";
 export { formatCheck, formatFinding } from "./check/report.ts";
+export { type DescribedLogic, formatDescription, type ModelDescription } from "./describe/describe.ts";
+export type { DescribedField } from "./describe/values.ts";
 export type { Change, DiffResult, RuleChange } from "./diff/changes.ts";
 export type { DiffOptions } from "./diff/diff.ts";
 export { formatBacktest, formatDiff, type ReportOptions } from "./diff/report.ts";
@@ -98,6 +101,11 @@ export function exampleInputs(model: ModelOrSource, options: Selection & LoadOpt
 /** Cases that fire each reachable rule and both sides of its bounds, and expect what the model answers today. */
 export function generateTests(model: ModelOrSource, options: BudgetOptions & LoadOptions = {}): GeneratedTests {
   return generate(compiled(model, options), options);
+}
+
+/** What a model decides, from what and how. `formatDescription` makes prose of it. */
+export function describeModel(model: ModelOrSource, options: Selection & LoadOptions = {}): ModelDescription {
+  return describe(compiled(model, options), { decision: options.decision, service: options.service });
 }
 
 /** Two self-contained JSON Schemas. */

@@ -1,6 +1,6 @@
 // Verdicts and extremes as text for a person.
 import { indented } from "../analysis/phrases.ts";
-import { oneLine } from "../diagnostics/index.ts";
+import { formatLocation, type Location, oneLine } from "../diagnostics/index.ts";
 import { formatValue } from "../engine/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
 import type { Extreme } from "./extremes.ts";
@@ -15,15 +15,19 @@ const witnessLines = ({ example, answers, clock }: Witness): string[] => [
   ...labelled("clock", clock),
 ];
 
-function verdictLines(verdict: Verdict): string[] {
-  const { property, assume, holds, reason, other, otherAnswers } = verdict;
+/** Why a property does not hold, and the inputs that show it. */
+export const detailsOf = (verdict: Verdict): string[] => [
+  ...(verdict.reason ? [oneLine(verdict.reason)] : []),
+  ...witnessLines(verdict),
+  ...labelled("other", verdict.other),
+  ...labelled("other answers", verdict.otherAnswers),
+];
+
+/** `location` is where the property is written. */
+function verdictLines({ location, ...verdict }: Verdict & { location?: Location }): string[] {
+  const { property, assume, holds } = verdict;
   const title = assume ? `${property}, assuming ${assume.join(" and ")}` : property;
-  const details = [
-    ...(reason ? [oneLine(reason)] : []),
-    ...witnessLines(verdict),
-    ...labelled("other", other),
-    ...labelled("other answers", otherAnswers),
-  ];
+  const details = [...(location ? [formatLocation(location)] : []), ...detailsOf(verdict)];
   return [`${holds ? "proved" : holds === false ? "refuted" : "not proved"}: ${oneLine(title)}`, ...indented(details)];
 }
 

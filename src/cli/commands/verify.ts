@@ -1,13 +1,15 @@
 // `ruling verify`: proves or refutes properties of a model, and finds its extremes.
 import type { Command } from "commander";
-import { hasErrors, RulingError } from "../../diagnostics/index.ts";
-import { loadModelFile } from "../../node.ts";
-import type { Property } from "../../verify/index.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
-import { examples, printJson, printLine, reportDiagnostics } from "../output.ts";
+import { formatDiagnostic, hasErrors, type Location, RulingError } from "../../diagnostics/index.ts";
+import { addModelOptions } from "../model-options.ts";
+import { examples } from "../output.ts";
+import { withPositions } from "../positions.ts";
+import { examineModels, type Outcome, PATHS } from "../reports/each-model.ts";
+import type { Problem } from "../reports/problem.ts";
+import { addReportOptions, type Report, type ReportFlags } from "../reports/report.ts";
 import { addTimeoutOption } from "../solver-options.ts";
 
-interface Flags extends ModelFlags {
+interface Flags extends ReportFlags {
   property?: string[];
   assume?: string[];
   against?: string;
@@ -15,7 +17,6 @@ interface Flags extends ModelFlags {
   lowest?: string[];
   largestRise?: string[];
   timeout?: number;
-  json?: boolean;
 }
 
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
@@ -23,7 +24,7 @@ const repeated = (text: string, earlier: string[] = []): string[] => [...earlier
 export function define(command: Command): void {
   command
     .description("prove properties of a model for all allowed inputs, or refute them with an example")
-    .argument("<model>", "a DMN, VDJ, Markdown or spreadsheet file")
+    .argument("<paths...>", PATHS)
     .option(
       "--property <feel>",
       "a condition to prove (default: the model's own, and that no decision can fail)",
@@ -34,8 +35,11 @@ export function define(command: Command): void {
     .option("--highest <feel>", "find the highest value of a decision", repeated)
     .option("--lowest <feel>", "find the lowest value of a decision", repeated)
     .option("--largest-rise <decision>", "find a decision's largest rise over the old model", repeated)
-    .option("--json", "print { properties } as JSON, with `extremes` where some were asked for");
-  addModelOptions(addTimeoutOption(command))
+    .option(
+      "--json",
+      "print { properties } as JSON, with `extremes` where some were asked for, or { models, skipped } for several",
+    );
+  addModelOptions(addTimeoutOption(addReportOptions(command)))
     .addHelpText(
       "after",
       examples(
@@ -43,32 +47,91 @@ export function define(command: Command): void {
         'ruling verify new.dmn --against old.dmn --property "Premium <= 1.1 * old.Premium"',
       ),
     )
-    .action(run);
+    .action((paths: string[], flags: Flags) =>
+      examineModels("verify", paths, flags, (file, report) => verify(file, paths, flags, report)),
+    );
 }
 
-async function propertiesInTests(path: string, flags: Flags): Promise<Property[]> {
-  const { testsNear } = await import("../test-files.ts");
-  const properties: Property[] = [];
-  for await (const tests of testsNear(path, false, modelOptions(flags))) {
-    // A test file that cannot be read may hold a property, and leaving that out would be a false all-clear.
-    if (tests instanceof RulingError && /\.tests?\.\w+$/i.test(tests.location.file ?? "")) throw tests;
-    if (!(tests instanceof RulingError)) properties.push(...(tests.properties ?? []));
-  }
-  return properties;
-}
-
-async function run(path: string, flags: Flags): Promise<void> {
+async function verify(file: string, paths: string[], flags: Flags, report: Report): Promise<Outcome> {
   const { defaultProperties, formatVerification, verifyModel } = await import("../../verify/index.ts");
+  const { detailsOf } = await import("../../verify/report.ts");
+  const { propertiesInTests } = await import("../test-properties.ts");
   const { property, assume, highest, lowest, largestRise, timeout } = flags;
-  const model = await loadModelFile(path, modelOptions(flags));
-  const against = flags.against === undefined ? undefined : await loadModelFile(flags.against, modelOptions(flags));
-  const problems = [...model.diagnostics, ...(against?.diagnostics ?? [])];
-  if (hasErrors(problems)) reportDiagnostics(problems);
+  const model = await report.load(file);
+  const against = flags.against === undefined ? undefined : await report.load(flags.against);
+  const atLoad = [...model.diagnostics, ...(against?.diagnostics ?? [])];
+  const faults = hasErrors(atLoad) ? await withPositions(atLoad, flags) : [];
+  for (const each of faults) console.error(formatDiagnostic(each));
+
   const isDefault = !(property || highest || lowest || largestRise);
-  const properties = isDefault ? defaultProperties(model, await propertiesInTests(path, flags)) : property;
-  const result = await verifyModel(model, properties, { assume, against, highest, lowest, largestRise, timeout });
-  if (flags.json) printJson(result);
-  else printLine(formatVerification(result));
-  if (!result.properties.every(({ holds }) => holds) || result.extremes?.some(({ proved }) => !proved))
-    process.exitCode = 1;
+  const inTests = isDefault ? await propertiesInTests(file, paths, flags, report) : [];
+  const written = [
+    ...(model.definitions.properties ?? []).map(({ text, line, character }) => ({
+      property: text,
+      location: { file, line, character },
+    })),
+    ...inTests,
+  ];
+  const placeOf = (text: string | undefined, own?: string[]): Location | undefined =>
+    written.find(({ property: each }) =>
+      typeof each === "string"
+        ? each === text
+        : each.property === text && (!own || String(own) === String(each.assume)),
+    )?.location;
+
+  const properties = isDefault
+    ? defaultProperties(
+        model,
+        inTests.map((each) => each.property),
+      )
+    : property;
+  const result = await verifyModel(model, properties, { assume, against, highest, lowest, largestRise, timeout }).catch(
+    (error) => {
+      if (!(error instanceof RulingError)) throw error;
+      throw new RulingError(
+        error.code,
+        error.message,
+        { ...error.location, ...placeOf(error.location.text) },
+        error.hint,
+      );
+    },
+  );
+  const open = [
+    ...result.properties.flatMap((verdict): Problem | [] => {
+      if (verdict.holds) return [];
+      const [code, word] =
+        verdict.holds === false ? (["refuted", "refuted"] as const) : (["not-proved", "not proved"] as const);
+      const location = placeOf(verdict.property, verdict.assume) ?? { file };
+      return {
+        code,
+        severity: "error",
+        message: `${word}: ${verdict.property}`,
+        location,
+        details: detailsOf(verdict),
+      };
+    }),
+    ...(result.extremes ?? []).flatMap(({ kind, of, proved }): Problem | [] =>
+      proved
+        ? []
+        : {
+            code: "not-proved",
+            severity: "error",
+            message: `not proved: the ${kind} value of ${of}`,
+            location: { file },
+          },
+    ),
+  ];
+  const placed = {
+    ...result,
+    properties: result.properties.map((each) => ({
+      ...each,
+      location: each.holds ? undefined : placeOf(each.property, each.assume),
+    })),
+  };
+  return {
+    passed: faults.length + open.length === 0,
+    json: placed,
+    text: formatVerification(placed),
+    problems: [...faults, ...(await withPositions(open, flags))],
+  };
 }

@@ -12,6 +12,7 @@ export const analysisCodes = {
   "cannot-rename": "A rename would change what the model means, or has a use that cannot be found or written.",
   "invalid-acceptance":
     "A line that accepts a finding gives no reason or misspells its kind. A note where there is nothing to accept.",
+  refuted: "An input breaks a property.",
   "not-proved": "A question about a model was left open.",
   "test-failed": "A test case or an example did not give what it expects.",
   "low-coverage": "The tests fire too few of a model's rules.",

@@ -15,6 +15,8 @@ export interface TestFile {
   cases: TestCase[];
   /** FEEL that `ruling verify` proves, each perhaps with assumptions of its own. */
   properties?: (string | { property: string; assume?: string | string[] })[];
+  /** Where each of `properties` starts. */
+  propertyPositions?: (Position | undefined)[];
 }
 
 export interface TestCase {

@@ -40,6 +40,7 @@ const property = z.union(
 );
 
 const fileFields = {
+  $schema: z.optional(text),
   model: z.optional(text),
   cases: z.optional(
     z.array(z.strictObject(caseFields, "must be a case, with inputs and expect"), "must be a list of cases"),
@@ -153,7 +154,10 @@ export function readYamlFile(source: string, file: string): TestFile {
   return {
     format: "ruling",
     model,
-    ...(properties && { properties }),
+    ...(properties && {
+      properties,
+      propertyPositions: properties.map((_, at) => yaml.positionAt?.(["properties", at])),
+    }),
     cases: (cases ?? []).map(
       (
         {

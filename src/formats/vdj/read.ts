@@ -40,6 +40,8 @@ export function readVdj(json: unknown, file: string | undefined, diagnostics: Di
 function readDocument(at: Fields): Definitions {
   const format = at.required("vdj");
   if (!/^1(\.|$)/.test(format)) throw new Malformed(`the document is VDJ "${format}", and Ruling reads VDJ 1.0`);
+  // An editor finds the JSON Schema by it.
+  at.string("$schema");
   const [id, name] = [at.string("id"), at.string("name")];
   if (name === undefined) at.spell("name", false);
   const model = {
