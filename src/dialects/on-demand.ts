@@ -2,6 +2,11 @@
 import { RulingError } from "../diagnostics/index.ts";
 import type { Dialect } from "./dialect.ts";
 
+/** The engine is also compiled without Node's types. */
+interface NodeGlobals {
+  process: { getBuiltinModule(id: string): { createRequire(url: string): (id: string) => unknown } };
+}
+
 let makeZen: (() => Dialect) | undefined;
 
 export function supplyZen(make: () => Dialect): void {
@@ -11,7 +16,9 @@ export function supplyZen(make: () => Dialect): void {
 export function zenDialect(): Dialect {
   try {
     // Node can load an ES module at once. The built entry lies beside this file's chunk.
-    if (!makeZen) process.getBuiltinModule("node:module").createRequire(import.meta.url)("./zen.js");
+    const { process } = globalThis as unknown as NodeGlobals;
+    if (!makeZen)
+      process.getBuiltinModule("node:module").createRequire((import.meta as { url: string }).url)("./zen.js");
     return makeZen!();
   } catch {
     const hint = 'in a browser or a bundle, add: import "ruling/zen"';
