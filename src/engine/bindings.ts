@@ -14,27 +14,29 @@ function isSame(value: Value, raw: unknown): boolean {
 
 /** `given` reads the caller's variable of the name, or null. */
 export function compileBinding(
-  { bound, input }: ExprOf<"binding">,
+  expr: ExprOf<"binding">,
   readerOf: (node: GraphNode) => Code,
   given: Code,
   site: Site,
 ): Code {
-  const { name } = input;
+  const { name } = expr.input;
   // The earlier bindings are seldom read and may be thousands, so each gets its reader when it is.
   const readers: Code[] = [];
 
-  function valueAt(run: Run, last: number): Value {
-    if (last < 0) return given(run);
-    const { node, binding } = bound[last];
+  /** `hiding` is the number of later bindings that gave no value. */
+  function valueAt(run: Run, hiding: number): Value {
+    const bound = hiding === 0 ? expr.latest : expr.bound.at(-1 - hiding);
+    if (!bound) return given(run);
+    const { node, binding } = bound;
     const { pick, isLastResort, conflict } = binding;
-    const hidden = isLastResort ? valueAt(run, last - 1) : undefined;
+    const hidden = isLastResort ? valueAt(run, hiding + 1) : undefined;
     if (isLastResort && (hidden !== null || Object.hasOwn(run.inputs, name))) return hidden!;
-    readers[last] ??= readerOf(node);
-    const result = readers[last](run);
+    readers[hiding] ??= readerOf(node);
+    const result = readers[hiding](run);
     const picked = pick ? pick(result) : result;
-    const value = picked !== undefined ? site.check(run, picked) : isLastResort ? null : valueAt(run, last - 1);
+    const value = picked !== undefined ? site.check(run, picked) : isLastResort ? null : valueAt(run, hiding + 1);
     if (conflict && Object.hasOwn(run.inputs, name) && !isSame(value, run.inputs[name])) site.warn(run, () => conflict);
     return value;
   }
-  return (run) => valueAt(run, bound.length - 1);
+  return (run) => valueAt(run, 0);
 }

@@ -47,8 +47,8 @@ export function resolveModel(
   const units = linkUnits(root, linker, diagnostics);
   const graph = new GraphBuilder(units);
   const { nodes } = graph;
-  const bindings = new Bindings(nodes);
   orderGraph(graph);
+  const bindings = new Bindings(nodes);
   const fields = fieldVocabulary(units);
   const types = new ItemTypes(units, fields, evaluator, diagnostics, sourceMap);
   const loose = new Map(

@@ -6,7 +6,7 @@ import type { Bindings } from "./bindings.ts";
 import { fillIn, type GraphBuilder, namesOf } from "./graph.ts";
 import type { ImpliedNames } from "./implied.ts";
 import { type Environment, locationOf } from "./scope.ts";
-import type { Bound, Expr, GraphNode, Origin } from "./tree.ts";
+import type { Expr, GraphNode, Origin } from "./tree.ts";
 
 type Names = Required<Pick<Environment, "resolve" | "names" | "hintFor">> & Pick<Environment, "undeclared" | "implied">;
 
@@ -51,16 +51,29 @@ export function namesIn(
 ): Names {
   const { unit } = node;
   const { visible, imported, ambiguous } = requiredByName(node);
-  const boundByName = new Map<string, Bound[]>();
+  const boundByName = new Map<string, ReturnType<Bindings["of"]>>();
+  const direct = bindings.directIn(node);
 
   function resolve(at: Origin, name: string, member?: string): Expr | undefined {
     const read = (required: GraphNode): Expr => ({ kind: "node", node: required, ...at });
     const members = imported.get(name);
     if (member !== undefined) return members?.has(member) ? read(members.get(member)!) : undefined;
 
-    if (unit.dialect.bindings && !boundByName.has(name)) boundByName.set(name, bindings.of(node, name));
-    const bound = boundByName.get(name);
-    if (bound?.length) return { kind: "binding", bound, input: graph.callersInput(name), ...at };
+    if (unit.dialect.bindings && !boundByName.has(name))
+      boundByName.set(name, bindings.of(node, name, direct.get(name)));
+    const meaning = boundByName.get(name);
+    if (meaning)
+      return {
+        kind: "binding",
+        get bound() {
+          return meaning.bound;
+        },
+        get latest() {
+          return meaning.latest;
+        },
+        input: graph.callersInput(name),
+        ...at,
+      };
     if (ambiguous.delete(name)) {
       const message = `it requires two elements named ${quote(name)}`;
       diagnostics.push(diagnostic("error", "duplicate-name", message, { ...node.location }, "rename one of them"));
@@ -90,7 +103,7 @@ export function namesIn(
   const isOpen = unit.dialect.readsUndeclared || unit.definitions.inputData.length === 0;
   return {
     resolve,
-    names: [...visible.keys(), ...bindings.namesIn(node), ...imported.keys(), ...graph.drawnInputs.keys()],
+    names: [...visible.keys(), ...direct.keys(), ...imported.keys(), ...graph.drawnInputs.keys()],
     implied: loose && implied,
     undeclared: isOpen ? undeclared : undefined,
     hintFor: (name) =>

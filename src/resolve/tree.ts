@@ -159,8 +159,8 @@ export type Expr = Origin &
     | { kind: "node"; node: GraphNode }
     /** An input that the caller need not give, because the name has another meaning then. */
     | { kind: "given"; node: GraphNode; otherwise: Expr }
-    /** A name that a dialect binds to results of required decisions. A later one hides an earlier one, and all hide `input`. */
-    | { kind: "binding"; bound: readonly Bound[]; input: GraphNode }
+    /** A name that a dialect binds to results of required decisions. A later one hides an earlier one, and all hide `input`. `latest`, the last of `bound`, is cheaper to ask for. */
+    | { kind: "binding"; bound: readonly Bound[]; latest: Bound; input: GraphNode }
     /** A bare name in a filter: the field of the innermost item that has it, or else what it means outside. */
     | { kind: "item field"; name: string; items: readonly Local[]; otherwise: Expr | undefined }
     /** A built-in as a value. A `variable` of the same name hides it only where that holds a function. */

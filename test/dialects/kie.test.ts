@@ -87,6 +87,15 @@ test("default outputs apply only where every output has one", () => {
   expect(models[0].diagnostics).toMatchObject([{ code: "ignored-default" }]);
 });
 
+test("COUNT counts equal outputs once beside a default too", () => {
+  const rules = [
+    ["> 0", "1"],
+    ["> 1", "1"],
+  ];
+  const model = load("kie", decision("d", table(["x"], ["out::7"], rules, "COLLECT+COUNT")));
+  expect([0, 2].map((x) => outcome(model, { x }))).toEqual([7, 1]);
+});
+
 test("the dialect can be asked for by name", () => {
   const model = loadModel(xml("standard", decision("d", literal("nn sum([1, null])"))), { dialect: "kie" });
   expect(answer(model)).toEqual([1]);

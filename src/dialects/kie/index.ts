@@ -14,8 +14,7 @@ const isCount = (box: Expression): box is DecisionTable =>
   box.kind === "decisionTable" &&
   box.hitPolicy === "COLLECT" &&
   box.aggregation === "COUNT" &&
-  box.outputs.length === 1 &&
-  !hasDefaults(box);
+  box.outputs.length === 1;
 
 /** KIE's COUNT counts equal outputs once, as DMN 1.1 had it. */
 function countingDistinct<Owner extends Decision | KnowledgeModel>(owner: Owner): Owner {
@@ -23,7 +22,10 @@ function countingDistinct<Owner extends Decision | KnowledgeModel>(owner: Owner)
   const logic = structuredClone(owner.logic);
   for (const table of allBoxes(logic).filter(isCount)) {
     const outputs = { ...table, aggregation: undefined, typeRef: undefined };
-    const count = { kind: "literalExpression", text: "count(distinct values(outputs))" };
+    const counted = "count(distinct values(outputs))";
+    // A default output stands in for the count, and is no list.
+    const text = hasDefaults(table) ? `if outputs instance of list then ${counted} else outputs` : counted;
+    const count = { kind: "literalExpression", text };
     Object.assign(table, {
       kind: "context",
       entries: [{ variable: { name: "outputs" }, value: outputs }, { value: count }],

@@ -165,11 +165,10 @@ export class TableEncoder {
   }
 
   private resultWithNoHit(): Symbolic {
-    const { outputs, hitPolicy, aggregation, quirks } = this.table;
-    const nothing = aggregation === "COUNT" ? 0 : hitPolicy === "COLLECT" && !aggregation ? [] : null;
+    const { outputs, noHit, quirks } = this.table;
     const standard = outputs.some(({ defaultValue }) => defaultValue)
       ? this.rowOf(outputs.map(({ defaultValue }) => (defaultValue ? this.formulas.value(defaultValue) : NULL)))
-      : constant(nothing);
+      : constant(noHit);
     return quirks ? this.quirk(quirks.onNoHit, standard) : standard;
   }
 
