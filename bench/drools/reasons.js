@@ -21,6 +21,10 @@ export const reasons = [
       hasError(outcome, ({ location }) => location.knowledgeModel || isImported(location)),
   },
   {
+    reason: "a field that is absent beside one of nearly its name is null in Drools, and an error in Ruling",
+    explains: (outcome) => onlyRulingFails(outcome) && hasError(outcome, ({ code }) => code === "misspelt-input"),
+  },
+  {
     reason: "MIN and MAX of nothing but null are null in Drools, and an error in Ruling",
     explains: (outcome) =>
       onlyRulingFails(outcome) &&
