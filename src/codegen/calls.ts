@@ -3,11 +3,12 @@ import type { Builtin } from "../feel/builtins/builtin.ts";
 import { callBuiltin } from "../feel/builtins/call.ts";
 import { standardLibrary } from "../feel/builtins/library.ts";
 import { argumentOrder } from "../feel/values/function.ts";
+import type { Rounding } from "../feel/values/number.ts";
 import { kindBit, kindBits } from "../feel/values/value.ts";
 import type { ExprOf } from "../resolve/index.ts";
 import { delegate, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin } from "./known.ts";
-import { arithmetic, rounded } from "./numbers.ts";
+import { arithmetic, comparisons, rounded } from "./numbers.ts";
 import { asCondition, named, notNull, type Operand } from "./operand.ts";
 import { settled, sumInUnits } from "./runtime.ts";
 import { type Source, Unsupported } from "./source.ts";
@@ -44,13 +45,11 @@ function summed(source: Source, list: Operand, run: Builtin["run"]): Operand {
   return named(source.defined(total), { kinds: kindBits.number, isDouble: false, unit });
 }
 
-/** The standard's functions that are written out, where their arguments allow it. */
-function inline(
-  source: Source,
-  { name, run, rounding, operation }: Builtin,
-  args: readonly Operand[],
-): Operand | undefined {
-  if (standardLibrary.get(name)?.[0].run !== run) return undefined;
+/** The functions that are written out, where their arguments allow it. */
+function inline(source: Source, signature: Builtin, args: readonly Operand[]): Operand | undefined {
+  const { name, run, operation, onNumbers } = signature;
+  const operator = (["+", "-", "*", "/"] as const).find((each) => each === onNumbers);
+  const rounding = signature.rounding ?? (operator ? undefined : (onNumbers as Rounding | undefined));
   const [first, second] = args;
   const scale = second ? second.constant : 0;
   if (
@@ -63,6 +62,9 @@ function inline(
   )
     return rounded(source, first, scale, rounding);
   if (operation && mayBeNumber(first)) return arithmetic(source, operation, first);
+  if (operator && args.every(mayBeNumber) && (operator !== "+" || args.some(isNumber)))
+    return arithmetic(source, operator, first, second);
+  if (standardLibrary.get(name)?.[0].run !== run) return undefined;
   const items = args.length === 1 ? first.items : args;
   switch (name) {
     case "abs":
@@ -88,6 +90,24 @@ function inline(
     default:
       return undefined;
   }
+}
+
+/** For a built-in that is a comparison: the start of a conditional that settles two plain values of one kind. */
+function shortcut({ test }: Builtin, [left, right]: readonly Operand[]): string {
+  if (!test || test.operator === "in") return "";
+  const { operator, operand } = test;
+  const [a, sign] = [left.code(), comparisons[operator]];
+  if (operand === null) return `true ? ${a} ${sign} null : `;
+  if (operand !== undefined)
+    return typeof operand === "boolean" ? `typeof ${a} === "boolean" ? ${a} ${sign} ${operand} : ` : "";
+  const isEquality = operator === "=" || operator === "!=";
+  const kind =
+    isEquality && !isNumber(left) && !isNumber(right)
+      ? right.known.kinds === kindBits.boolean
+        ? "boolean"
+        : "string"
+      : "number";
+  return `typeof ${a} === "${kind}" && typeof ${right.code()} === "${kind}" ? ${a} ${sign} ${right.code()} : `;
 }
 
 export function writeBuiltinCall(generator: Generator, expr: ExprOf<"builtin call">): Operand {
@@ -117,5 +137,5 @@ export function writeBuiltinCall(generator: Generator, expr: ExprOf<"builtin cal
   });
   const direct = source.call(prepare?.(args.map(({ constant }) => constant)) ?? signature.run, ...codes);
   const result = fits.length === 0 ? direct : `${fits.join(" && ")} ? ${direct} : ${general}`;
-  return named(source.defined(`${source.ref(settled)}(${result})`), inferred(expr));
+  return named(source.defined(`${shortcut(signature, args)}${source.ref(settled)}(${result})`), inferred(expr));
 }

@@ -10,7 +10,7 @@ import { asCondition, closureOperand, constantOperand, named, type Operand } fro
 import { comparison, junction, writeArithmetic, writeBetween, writeNegation, writeTests } from "./operators.ts";
 import { applied } from "./runtime.ts";
 import { literal, Unsupported } from "./source.ts";
-import { checked, listOf, recordOf, writeContext, writeItemField } from "./structures.ts";
+import { checked, listOf, loosePathOf, recordOf, writeContext, writeItemField } from "./structures.ts";
 import { writeTable } from "./tables.ts";
 
 /** What the closures spend at most on one node, beside what the engine's functions spend themselves. */
@@ -121,6 +121,10 @@ export function expressionWriter(isReadByPaths: (input: GraphNode) => boolean): 
       case "node":
         return writeNode(generator, expr.node, expr);
       case "given": {
+        if (isNull(expr.otherwise) && inputs.whole && inputs.whole !== expr.node) {
+          source.bailIf("inputs.constructor !== Object");
+          return loosePathOf(generator, inputs.input(inputs.whole, "never", false), expr.node.name);
+        }
         if (isNull(expr.otherwise)) return inputs.input(expr.node, "quietly", isReadByPaths(expr.node));
         const [raw, choice] = [inputs.raw(expr.node), new Choice(source)];
         source.block(`if (${raw} !== undefined)`, () => choice.set(inputs.input(expr.node, "never", false)));

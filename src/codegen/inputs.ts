@@ -52,6 +52,7 @@ function allows(source: Source, value: string, kind: string, { values, negated, 
 }
 
 export class InputReader {
+  readonly whole: GraphNode | undefined;
   private readonly source: Source;
   private readonly target: Target;
   /** The name of the function that checks each structure or list. */
@@ -59,7 +60,9 @@ export class InputReader {
   /** By type, then by the name of the field. */
   private readonly temporals = new Map<FeelType, Map<string | undefined, TemporalSite>>();
 
-  constructor(source: Source, target: Target) {
+  /** `whole` is the input that stands for the caller's whole object, where something reads that. */
+  constructor(source: Source, target: Target, whole: GraphNode | undefined) {
+    this.whole = whole;
     this.source = source;
     this.target = target;
   }

@@ -124,6 +124,14 @@ function testOf(name: string): Declaration["test"] {
   return operator ? { operator: operator as "<", otherwise: isTotal ? false : undefined } : undefined;
 }
 
+const onNumbers = new Map<string, Declaration["onNumbers"]>([
+  ...(["+", "-", "*", "/"] as const).map((operator) => [operator, operator] as const),
+  ["round", "half up"],
+  ["trunc", "down"],
+  ["floor", "floor"],
+  ["ceil", "ceiling"],
+]);
+
 /** The built-ins of one model. Each is made when a tree first calls it. */
 export class Calls {
   readonly library = new Map<string, readonly Builtin[]>();
@@ -171,6 +179,7 @@ export class Calls {
       expects: expectations(name, declaration),
       isTotal: isBare || failure !== 0,
       test: failure ? undefined : testOf(name),
+      onNumbers: failure ? undefined : onNumbers.get(name),
       effect: name === "rand" ? "impure" : undefined,
     }));
   }

@@ -23,6 +23,8 @@ export interface Declaration {
   rounding?: Rounding;
   /** Set on a function of one number that can be estimated. */
   operation?: Operation;
+  /** Set on a dialect's function that is this operator, or this rounding to 0 to 15 places, wherever that gives a number. */
+  onNumbers?: "+" | "-" | "*" | "/" | Rounding;
   /** For one that takes anything: the kinds that its arguments are meant to have, from what is known of them. */
   expects?: (args: readonly { kind: number; value: Value | undefined }[]) => readonly number[];
   /** Set on one that is meant for a first argument that may be null. */

@@ -1,6 +1,6 @@
 // FEEL values to plain JavaScript.
 import { checkDepth, meter, spend, spendOnList } from "../limits.ts";
-import { Context } from "../values/context.ts";
+import { Context, type Shape } from "../values/context.ts";
 import { FeelFunction } from "../values/function.ts";
 import { Decimal, Decimal128 } from "../values/number.ts";
 import { toLiteral } from "../values/print.ts";
@@ -15,9 +15,11 @@ export type Exactness = boolean | "auto" | undefined;
 
 const DECIMAL_STEPS = 150;
 
-/** It pays for the value as it would be printed, with its indentation. */
-export function toHost(value: Value, exact?: Exactness, depth = 0): HostValue {
-  if (typeof value === "object") return value === null ? null : objectToHost(value, exact, depth);
+type OnShape = (shape: Shape) => void;
+
+/** It pays for the value as it would be printed, with its indentation. `onShape` hears of each shape with no writer. */
+export function toHost(value: Value, exact?: Exactness, depth = 0, onShape?: OnShape): HostValue {
+  if (typeof value === "object") return value === null ? null : objectToHost(value, exact, depth, onShape);
   if (typeof value !== "string") return exact === true && typeof value === "number" ? exactly(value) : value;
   // A list may hold one string a million times, which costs nothing until the caller prints it. What a short one
   // overdraws is noticed at the next list or context.
@@ -31,21 +33,23 @@ function exactly(value: number): Decimal {
   return new Decimal128(value);
 }
 
-function objectToHost(value: Value & object, exact: Exactness, depth: number): HostValue {
+function objectToHost(value: Value & object, exact: Exactness, depth: number, onShape?: OnShape): HostValue {
   checkDepth(depth);
   if (isList(value)) {
     meter.steps -= 32 + (16 + 2 * depth) * value.length;
     spendOnList(value.length);
     const list = new Array<HostValue>(value.length);
-    for (let index = 0; index < value.length; index++) list[index] = toHost(value[index], exact, depth + 1);
+    for (let index = 0; index < value.length; index++) list[index] = toHost(value[index], exact, depth + 1, onShape);
     return list;
   }
   if (value instanceof Context) {
-    const { keys } = value.shape;
+    const { keys, writer } = value.shape;
     spend(32 + (8 + 2 * depth) * keys.length + value.shape.keyLength);
+    if (onShape && writer) return writer(value.values, exact, depth + 1) as HostValue;
+    onShape?.(value.shape);
     const object: Record<string, HostValue> = {};
     for (let index = 0; index < keys.length; index++)
-      setEntry(object, keys[index], toHost(value.values[index], exact, depth + 1));
+      setEntry(object, keys[index], toHost(value.values[index], exact, depth + 1, onShape));
     return object;
   }
   spend(100);

@@ -13,6 +13,9 @@ export class Shape {
   declare readonly undeclared: readonly string[];
   /** Whether the caller gave it. */
   declare readonly isInput: boolean;
+  /** Generated code that makes the caller's object, and the count by which the generator decides to write it. */
+  declare writer: ((values: List, exact: boolean | "auto" | undefined, depth: number) => unknown) | undefined;
+  declare writes: number;
   declare private positions: Map<string, number> | undefined;
   declare private scans: number;
   declare private characters: number;
@@ -22,6 +25,8 @@ export class Shape {
     this.keys = keys;
     this.given = given;
     this.undeclared = undeclared;
+    this.writer = undefined;
+    this.writes = 0;
     this.positions = undefined;
     this.scans = 0;
     this.characters = -1;

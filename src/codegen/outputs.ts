@@ -1,0 +1,49 @@
+// Gives results to the caller as object literals, which V8 builds several times as fast as objects that grow key by key.
+import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
+import type { Shape } from "../feel/values/context.ts";
+import { kindBits, type Value } from "../feel/values/value.ts";
+import { isWithin, type Known } from "./known.ts";
+import { named, type Operand } from "./operand.ts";
+import { literal, Source } from "./source.ts";
+
+const PLAIN_KINDS = kindBits.string | kindBits.boolean | kindBits.number;
+/** A shape that only running reveals gets a function of its own once it has been written this often. */
+const HOT_WRITES = 200;
+const MAX_KEY_LENGTH = 2000;
+
+/** A key that is written with no brackets would set the prototype, if it is `__proto__`. */
+export const objectOf = (entries: readonly (readonly [string, string])[]): string =>
+  `{ ${entries.map(([key, code]) => `${key === "__proto__" ? `[${literal(key)}]` : literal(key)}: ${code}`).join(", ")} }`;
+
+/** Code for a value as the caller gets it. */
+export function hostValue(source: Source, operand: Operand): string {
+  const { entries, items, known } = operand;
+  if (entries) return objectOf(Array.from(entries, ([key, entry]) => [key, hostValue(source, entry)]));
+  if (items) return `[${items.map((item) => hostValue(source, item))}]`;
+  const code = operand.code();
+  const general = (): string => source.call(written, code, "exact", "0");
+  const isPlain = (each: Known): boolean =>
+    isWithin(each, PLAIN_KINDS) && each.isDouble && (each.isShort || !(each.kinds & kindBits.string));
+  // A text that the model does not spell out may be long, and is paid for.
+  if (known.kinds & kindBits.string && isWithin(known, PLAIN_KINDS) && !known.isShort) return general();
+  if (isWithin(known, PLAIN_KINDS & ~kindBits.number)) return code;
+  if (isWithin(known, PLAIN_KINDS))
+    return `(${known.isDouble ? "" : `typeof ${code} === "object" || `}exact === true ? ${source.ref(toHost)}(${code}, exact) : ${code})`;
+  if (isWithin(known, kindBits.list) && known.item && isPlain(known.item))
+    return `(${code} === null || exact === true ? ${source.ref(toHost)}(${code}, exact) : ${code}.slice())`;
+  if (!isWithin(known, kindBits.context) || !known.record)
+    return `(typeof ${code} === "number" && exact !== true ? ${code} : ${general()})`;
+  const { shape, entries: parts } = known.record;
+  return `(${code} === null ? null : ${objectOf(shape.keys.map((key, at) => [key, hostValue(source, named(`${code}.values[${at}]`, parts[at]))]))})`;
+}
+
+const written = (value: Value, exact: Exactness, depth: number): HostValue => toHost(value, exact, depth, countWrite);
+
+function countWrite(shape: Shape): void {
+  if (++shape.writes !== HOT_WRITES || shape.keyLength + 20 * shape.keys.length > MAX_KEY_LENGTH) return;
+  const source = new Source();
+  const entry = (at: number): string =>
+    `(typeof (value = values[${at}]) === "number" && exact !== true ? value : ${source.ref(written)}(value, exact, depth))`;
+  source.line(`let value; return ${objectOf(shape.keys.map((key, at) => [key, entry(at)]))};`);
+  shape.writer = source.compile("values, exact, depth");
+}
