@@ -5,7 +5,7 @@
 export class Unsupported {}
 
 /** V8 does not optimise a longer function, which then runs slower than the closures. */
-const MAX_CHARACTERS = 130_000;
+const MAX_CHARACTERS = 100_000;
 
 /** A scalar as JavaScript. JSON's escapes are JavaScript's, so no text can end its own literal. */
 export function literal(value: string | number | boolean | null): string {
