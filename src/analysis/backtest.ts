@@ -4,7 +4,16 @@ import { RulingError } from "../diagnostics/index.ts";
 import { isRecord, stringifyJson } from "../feel/host/json.ts";
 import type { HostValue } from "../feel/host/write.ts";
 import { Fault } from "../feel/values/fault.ts";
-import { add, compareNumbers, type FeelNumber, isNumber, subtract } from "../feel/values/number.ts";
+import {
+  add,
+  compareNumbers,
+  divide,
+  type FeelNumber,
+  isNumber,
+  multiply,
+  negate,
+  subtract,
+} from "../feel/values/number.ts";
 import { entryOf, sameAnswer } from "./answers.ts";
 
 const BACKTEST_VERSION = 1;
@@ -34,6 +43,9 @@ export interface NumberChanges {
   /** The least and the greatest of after − before. */
   least: FeelNumber;
   greatest: FeelNumber;
+  /** The change that is largest in percent of the old answer, up or down. Changes from zero have none, and are counted. */
+  largestPercent?: FeelNumber;
+  fromZero?: number;
 }
 
 export interface OutputChanges {
@@ -71,6 +83,17 @@ const DEEPEST_ENTRY = 3;
 
 const sum = (a: FeelNumber, b: FeelNumber): FeelNumber => orKeep(add(a, b), a);
 const orKeep = (result: FeelNumber | Fault, kept: FeelNumber): FeelNumber => (result instanceof Fault ? kept : result);
+const sizeOf = (number: FeelNumber): FeelNumber => (compareNumbers(number, 0) < 0 ? negate(number) : number);
+const percentOf = (part: FeelNumber, whole: FeelNumber): FeelNumber =>
+  orKeep(divide(orKeep(multiply(part, 100), part), sizeOf(whole)), part);
+
+/** The outputs that moved by more than so many percent in some case. A change from zero, or of anything but a number, is more. */
+export function outputsBeyond({ outputs }: BacktestResult, percent: number): OutputChanges[] {
+  return outputs.filter(({ changed, numbers }) => {
+    if (changed !== (numbers ? numbers.raised + numbers.lowered - (numbers.fromZero ?? 0) : 0)) return true;
+    return compareNumbers(sizeOf(numbers?.largestPercent ?? 0), percent) > 0;
+  });
+}
 
 class OutputTally {
   readonly entries = new Map<string, OutputTally>();
@@ -122,6 +145,7 @@ class OutputTally {
         totalAfter: after,
         least: step,
         greatest: step,
+        ...(sign !== 0 && (before === 0 ? { fromZero: 1 } : { largestPercent: percentOf(step, before) })),
       });
     }
     return changed;
@@ -162,6 +186,11 @@ class OutputTally {
     numbers.totalAfter = sum(numbers.totalAfter, more.totalAfter);
     if (compareNumbers(more.least, numbers.least) < 0) numbers.least = more.least;
     if (compareNumbers(more.greatest, numbers.greatest) > 0) numbers.greatest = more.greatest;
+    if (more.fromZero) numbers.fromZero = (numbers.fromZero ?? 0) + more.fromZero;
+    const [percent, known = 0] = [more.largestPercent, numbers.largestPercent];
+    // Of a rise and a fall of one size the rise is kept, whatever the order in which parts are merged.
+    if (percent !== undefined && (compareNumbers(sizeOf(percent), sizeOf(known)) || compareNumbers(percent, known)) > 0)
+      numbers.largestPercent = percent;
   }
 
   merge({ changed, transitions, partial, numbers }: OutputChanges): void {

@@ -31,6 +31,7 @@ export {
   mergeBacktests,
   type NumberChanges,
   type OutputChanges,
+  outputsBeyond,
   type Transition,
 } from "./backtest.ts";
 export { backtestChart, type SankeyRequest } from "./backtest-chart.ts";

@@ -34,3 +34,6 @@ export function whereInWords(where: readonly Where[]): string {
 }
 
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => line && `  ${line}`);
+
+export const assumptionsInWords = (assumptions: readonly string[] = []): string[] =>
+  assumptions.length > 0 ? [["The solver's proofs assume:", ...indented(assumptions.map(oneLine))].join("\n")] : [];

@@ -21,7 +21,7 @@ export function valueOn(example: Example, [name, ...steps]: Path): Value | undef
   return steps.reduce<Value | undefined>(
     (holder, step) =>
       holder instanceof Context ? holder.get(step as string) : isList(holder) ? holder[step as number] : undefined,
-    example.inputs[name],
+    example.inputs[name] as Value | undefined,
   );
 }
 
@@ -30,6 +30,10 @@ function replaced(holder: Value, [step, ...rest]: Path, value: Value): Value {
   if (isList(holder)) return holder.map((item, at) => (at === step ? replaced(item, rest, value) : item));
   const entries = (holder as Context).entries();
   return Context.from(entries.map(([key, entry]) => [key, key === step ? replaced(entry, rest, value) : entry]));
+}
+
+export function withValueAt(example: Example, [name, ...steps]: Path, value: Value): Example {
+  return { ...example, inputs: { ...example.inputs, [name]: replaced(example.inputs[name], steps, value) } };
 }
 
 /** A number or date that the examples hold. Two runs share it, unless it is what they differ in. */
@@ -59,13 +63,8 @@ export function isAllowed({ type, number }: Leaf, value: Value): boolean {
 /** Undefined where the slot holds nothing of its kind, or may not hold the value. */
 export function withValue(examples: Examples, slot: Slot, value: Value): Examples | undefined {
   const { leaf, runs } = slot;
-  const [name, ...steps] = leaf.path;
   if (kindBit(valueOfSlot(examples, slot) ?? null) !== kindBits[leaf.kind] || !isAllowed(leaf, value)) return undefined;
-  return examples.map((example, run) =>
-    runs.includes(run)
-      ? { ...example, inputs: { ...example.inputs, [name]: replaced(example.inputs[name], steps, value) } }
-      : example,
-  );
+  return examples.map((example, run) => (runs.includes(run) ? withValueAt(example, leaf.path, value) : example));
 }
 
 const at = ({ kind }: Leaf, count: number | Decimal): Value => valueAt(kind, Rational.of(count));

@@ -1,17 +1,20 @@
 // The `ruling/verify` entry: proves or refutes properties of a model with Z3, which is loaded on first use.
-import { RulingError } from "../diagnostics/index.ts";
 import { CompiledModel } from "../engine/index.ts";
 import { type LoadOptions, loadModel, type Model, type ModelSource } from "../index.ts";
 import { type Extreme, findExtreme } from "./extremes.ts";
 import { FormulaReader } from "./formula.ts";
 import type { Question } from "./problem.ts";
 import { claimOf, NO_FAILURE, settle, type Verdict, verifyNoFailure } from "./properties.ts";
-import { Deadline } from "./search.ts";
+import { Deadline, secondsOf } from "./search.ts";
 import { withSolver } from "./smt/solver.ts";
 
+export { type CompletionOptions, completeCheck } from "./check.ts";
+export { completeDiff } from "./diff.ts";
 export type { Extreme } from "./extremes.ts";
+export { type NearestOptions, nearestInputs } from "./nearest.ts";
 export { NO_FAILURE, type Verdict } from "./properties.ts";
 export { formatVerification } from "./report.ts";
+export { DEFAULT_TIMEOUT } from "./search.ts";
 
 type OneOrMore = string | readonly string[];
 
@@ -38,9 +41,6 @@ export interface Verification {
   extremes?: Extreme[];
 }
 
-export const DEFAULT_TIMEOUT = 10;
-const MAX_TIMEOUT = 86_400;
-
 const listOf = (texts: OneOrMore | undefined): string[] => [texts ?? []].flat();
 
 /** The model's own properties, then any others, then that no decision can fail. */
@@ -57,9 +57,8 @@ export async function verifyModel(
   properties: string | readonly Property[] = [],
   options: VerifyOptions = {},
 ): Promise<Verification> {
-  const { against, timeout = DEFAULT_TIMEOUT } = options;
-  if (!(timeout > 0 && timeout <= MAX_TIMEOUT))
-    throw new RulingError("usage", `the timeout must be a number of seconds up to ${MAX_TIMEOUT}, but is ${timeout}`);
+  const { against } = options;
+  const timeout = secondsOf(options);
   const compiled = (each: Model | ModelSource): CompiledModel =>
     each instanceof CompiledModel ? each : (loadModel(each as ModelSource, options) as CompiledModel);
   const models = { model: compiled(source), old: against === undefined ? undefined : compiled(against) };

@@ -2,6 +2,7 @@
 import { didYouMean, RulingError } from "../diagnostics/index.ts";
 import { standard } from "../dialects/standard.ts";
 import type { CompiledModel } from "../engine/index.ts";
+import { Effects } from "../feel/effects.ts";
 import { SECONDS_A_DAY } from "../feel/values/calendar.ts";
 import { Context } from "../feel/values/context.ts";
 import { quote } from "../feel/values/print.ts";
@@ -25,8 +26,12 @@ export interface Question extends Models {
   readonly assumptions: readonly Formula[];
   /** The other formulas that will be asked about, which may say what kind an input with no type is. */
   readonly formulas: readonly Formula[];
-  /** Inputs that have one value only. */
+  /** The inputs of one real case. They keep their values, except at the paths that are `free`. */
   readonly fixed?: Values;
+  readonly free?: readonly Path[];
+  /** Also takes in what no property ranges over: nulls, and inputs that are absent or not allowed. */
+  readonly isWide?: boolean;
+  readonly timeZone?: string;
   /** The time of the examples, unless they need another day. */
   readonly clock: Date;
 }
@@ -34,6 +39,8 @@ export interface Question extends Models {
 export interface Result {
   readonly value: Symbolic;
   readonly fails: Term;
+  /** For a decision: where the event that is watched for happens on the way to it. */
+  readonly watched?: Term;
 }
 
 const DAY = 1000 * SECONDS_A_DAY;
@@ -87,7 +94,8 @@ function describeInputs({ model, old, assumptions, formulas }: Question): Map<st
 /** The terms that a solution must give for the value to be known. */
 function termsIn(value: Symbolic): Term[] {
   return value.flatMap(({ when, form }) => {
-    if (form.kind === "context") return [when, ...[...form.entries.values()].flatMap(termsIn)];
+    if (form.kind === "context")
+      return [when, ...(form.absent?.values() ?? []), ...[...form.entries.values()].flatMap(termsIn)];
     if (form.kind === "list") return [when, ...form.items.flatMap((item) => [item.when, ...termsIn(item.value)])];
     return "number" in form ? [when, form.number.term] : form.kind === "string" ? [when, form.term] : [when];
   });
@@ -95,13 +103,28 @@ function termsIn(value: Symbolic): Term[] {
 
 function valueIn(solution: Solution, value: Symbolic): Value {
   const { form } = value.find(({ when }) => solution.get(when))!;
-  if (form.kind === "context")
-    return Context.from(Array.from(form.entries, ([name, entry]) => [name, valueIn(solution, entry)]));
+  if (form.kind === "context") {
+    const given = [...form.entries].filter(([name]) => !solution.get(form.absent?.get(name) ?? t.FALSE));
+    return Context.from(given.map(([name, entry]) => [name, valueIn(solution, entry)]));
+  }
   if (form.kind === "list")
     return form.items.filter(({ when }) => solution.get(when)).map((item) => valueIn(solution, item.value));
   if (form.kind === "string") return solution.get(form.term) as string;
   if ("number" in form) return valueAt(form.kind, solution.get(form.number.term) as Rational);
   return form.kind === "constant" ? form.value : form.kind === "opaque" ? (form.example ?? null) : null;
+}
+
+/** A constant, with the parts at some paths taken from a value that varies. */
+function grafted(value: Value, varying: Symbolic, paths: readonly Path[]): Symbolic {
+  if (paths.length === 0) return constant(value);
+  if (paths.some(({ length }) => length === 0)) return varying;
+  return contextOf(
+    (value as Context).entries().map(([name, entry]) => {
+      const part = varying.map(({ form }) => entryOf(form, name)).find(Boolean) ?? constant(entry);
+      const inner = paths.filter(([first]) => first === name).map((path) => path.slice(1));
+      return [name, grafted(entry, part, inner)];
+    }),
+  );
 }
 
 export class Problem {
@@ -112,6 +135,7 @@ export class Problem {
   /** With this, each list is taken to have at most so many items. That can find an example, but prove nothing. */
   readonly maxItems: number | undefined;
   today: Symbolic | undefined;
+  readonly refusals = new Map<string, Term>();
   private readonly variables = new Map<string, Term>();
 
   constructor(question: Question, maxItems?: number) {
@@ -128,22 +152,28 @@ export class Problem {
       if (!this.variables.has(key)) this.variables.set(key, t.variable(sort));
       return this.variables.get(key)!;
     };
-    const { fixed = {} } = this.question;
-    const inputs = Array.from(this.descriptions, ([name, description]): [string, Declared] => [
-      name,
-      Object.hasOwn(fixed, name)
-        ? { value: constant(fixed[name]), leaves: [], assumptions: new Set(), hasLists: false }
-        : declare(this.encoding, { termOf, maxItems: this.maxItems }, name, description),
-    ]);
+    const { fixed, free = [], isWide } = this.question;
+    const inputs = Array.from(this.descriptions, ([name, description]): [string, Declared] => {
+      const declared = declare(this.encoding, { termOf, maxItems: this.maxItems, isWide }, name, description);
+      if (!fixed) return [name, declared];
+      const own = free.filter(([first]) => first === name);
+      const leaves = declared.leaves.filter((leaf) => own.some((path) => nameOfPath(path) === nameOfPath(leaf.path)));
+      const value = grafted(
+        fixed[name] ?? null,
+        declared.value,
+        own.map((path) => path.slice(1)),
+      );
+      return [name, { value, leaves, assumptions: new Set(), hasLists: false }];
+    });
     this.runs.push(new Run(this, new Map(inputs), varied));
     return this.runs.at(-1)!;
   }
 
   /** A property must hold on any day, unless the inputs are those of one real case. */
   readToday(): Symbolic {
-    const { fixed, clock } = this.question;
+    const { fixed, clock, timeZone } = this.question;
     const description = { types: [builtinTypes.get("date")!], usages: [], isNullable: false };
-    if (fixed) return constant(valueAt("date", t.numeral(Math.floor(clock.getTime() / DAY)).number!));
+    if (fixed) return constant(new Effects({ clock: () => clock, timeZone }).now.date);
     this.today ??= declare(this.encoding, { termOf: () => t.variable("int") }, "today()", description).value;
     return this.today;
   }
@@ -160,7 +190,15 @@ export class Problem {
   }
 
   get watched(): Term[] {
-    return [...this.runs.flatMap((run) => run.values), this.today ?? NULL].flatMap(termsIn);
+    const values = [...this.runs.flatMap((run) => run.values), this.today ?? NULL];
+    return [...values.flatMap(termsIn), ...this.refusals.values()];
+  }
+
+  /** Where an input is absent or not allowed, so that whatever reads it fails. */
+  isRefused(name: string): Term {
+    if (this.question.isWide && this.descriptions.has(name) && !this.refusals.has(name))
+      this.refusals.set(name, t.variable("bool"));
+    return this.refusals.get(name) ?? t.FALSE;
   }
 
   examplesIn(solution: Solution): Example[] {
@@ -199,6 +237,7 @@ export class Run {
     const usageOfAnswer = (answer: Source): Usage | undefined => model && usagesIn(model).get(answer);
     return new ModelEncoder(problem.encoding, {
       given,
+      isRefused: (name) => (model ? problem.isRefused(name) : t.FALSE),
       whole: () => contextOf(Array.from(this.inputs.keys(), (name) => [name, this.input(name)!])),
       today: () => problem.readToday(),
       usageOf: usageOfAnswer,
@@ -241,7 +280,7 @@ export class Run {
     if (isGiven(node)) return { value: this.input(node.name)!, fails: t.FALSE };
     const outcome = (isOld ? this.oldEncoder : this.encoder).outcomeOf(node);
     this.premises.push(t.not(outcome.excluded));
-    return { value: outcome.value, fails: failureOf(outcome) };
+    return { value: outcome.value, fails: failureOf(outcome), watched: outcome.watched };
   }
 
   /** A formula fails wherever a decision that it names fails. */
@@ -256,10 +295,15 @@ export class Run {
     const valuesOf = (values: Iterable<readonly [string, Symbolic]>): Values =>
       Object.fromEntries(Array.from(values, ([name, value]) => [name, valueIn(solution, value)]));
     return {
-      inputs: valuesOf(Array.from(this.inputs, ([name, { value }]) => [name, value])),
+      inputs: valuesOf(
+        Array.from(this.inputs, ([name, { value }]) => [name, value] as const).filter(
+          ([name]) => !solution.get(this.problem.refusals.get(name) ?? t.FALSE),
+        ),
+      ),
       answers: valuesOf(this.encoder.answers),
       oldAnswers: valuesOf(this.oldEncoder.answers),
       clock,
+      timeZone: this.problem.question.timeZone,
     };
   }
 }

@@ -11,7 +11,6 @@ import { type Examples, valueOn } from "./examples.ts";
 import { type Formula, labelOf } from "./formula.ts";
 import { Problem, type Question } from "./problem.ts";
 import { type Deadline, encoded, type Found, search } from "./search.ts";
-import { solve } from "./smt/solver.ts";
 import type { Term } from "./smt/terms.ts";
 import * as t from "./smt/terms.ts";
 import { type Example, type Tried, toHostValues, tryFormula, tryNode } from "./trial.ts";
@@ -67,7 +66,7 @@ export function witnessOf({ today }: Problem, example: Example): Witness {
   };
 }
 
-async function attempt(problem: Problem, claim: Claim, deadline: Deadline): Promise<Found> {
+export async function attempt(problem: Problem, claim: Claim, deadline: Deadline): Promise<Found> {
   const goal = encoded(() => claim.violation(problem));
   if (typeof goal === "string") return { kind: "unknown", reason: goal };
   return search(problem, goal, (examples) => claim.objection(examples) !== undefined, deadline, true);
@@ -88,8 +87,6 @@ export async function settle(question: Question, claim: Claim, deadline: Deadlin
   }
   if (found.kind === "unknown") return { holds: null, reason: found.reason };
   if (found.kind === "none") {
-    const isEmpty = question.assumptions.length > 0 && (await solve(problem.premise, deadline)) === "none";
-    if (isEmpty) return { holds: null, reason: "no allowed input meets the assumptions" };
     const assumptions = [...problem.encoding.assumptions];
     return { holds: true, ...(assumptions.length > 0 && { assumptions }) };
   }

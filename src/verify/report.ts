@@ -1,5 +1,5 @@
 // Verdicts and extremes as text for a person.
-import { indented } from "../analysis/phrases.ts";
+import { assumptionsInWords, indented } from "../analysis/phrases.ts";
 import { formatLocation, type Location, oneLine } from "../diagnostics/index.ts";
 import { formatValue } from "../engine/index.ts";
 import { stringifyJson } from "../feel/host/json.ts";
@@ -52,6 +52,6 @@ export function formatVerification({
   return [
     ...properties.flatMap(verdictLines),
     ...extremes.flatMap(extremeLines),
-    ...(assumptions.size > 0 ? ["", "The proofs assume:", ...indented([...assumptions])] : []),
+    ...assumptionsInWords([...assumptions]).flatMap((block) => ["", block]),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 // Looks for inputs that meet a goal. It ends with an example that the engine has confirmed, a proof that there is none, or a reason.
-import { cut, listed } from "../diagnostics/index.ts";
+import { cut, listed, RulingError } from "../diagnostics/index.ts";
 import { asLimitError, defaultLimits, metered } from "../feel/limits.ts";
 import {
   type Examples,
@@ -27,6 +27,14 @@ export type Found =
   | { readonly kind: "found"; readonly examples: Examples }
   | { readonly kind: "none" }
   | { readonly kind: "unknown"; readonly reason: string };
+
+export const DEFAULT_TIMEOUT = 10;
+const MAX_TIMEOUT = 86_400;
+
+export function secondsOf({ timeout = DEFAULT_TIMEOUT }: { timeout?: number }): number {
+  if (timeout > 0 && timeout <= MAX_TIMEOUT) return timeout;
+  throw new RulingError("usage", `the timeout must be a number of seconds up to ${MAX_TIMEOUT}, but is ${timeout}`);
+}
 
 export class Deadline {
   readonly seconds: number;
@@ -77,6 +85,17 @@ function reasonFor({ encoding: { unknowns } }: Problem, isLate: boolean, { secon
   if (unknowns.size === 0) return "it turns on digits so far behind the point that rounding to 34 digits may decide it";
   const names = Array.from(unknowns, (name) => cut(name, 80));
   return `the solver knows too little of ${listed(names, 4)}`;
+}
+
+const VACUOUS: Found = { kind: "unknown", reason: "no allowed input meets the assumptions" };
+const inhabited = new WeakSet<Problem>();
+
+/** Where there are no inputs at all, anything could be proved. */
+async function isVacuous(problem: Problem, { milliseconds }: Deadline): Promise<boolean> {
+  if (inhabited.has(problem)) return false;
+  if ((await solve(problem.premise, { milliseconds, watched: problem.watched })) === "none") return true;
+  inhabited.add(problem);
+  return false;
 }
 
 /** `confirms` runs the engine. Only the goal as it stands can prove that there is no example. One that `isShown` is made plausible. */
@@ -132,6 +151,7 @@ export async function search(
 
   // Trying inputs is quick, gives plain examples, and also refutes what the solver cannot reason about.
   const start = isShown && goal !== t.FALSE ? await aside(t.and(problem.premise, problem.isToday)) : "none";
+  if (typeof start !== "string") inhabited.add(problem);
   for (const examples of typeof start === "string" ? [] : neighboursOf(problem, problem.examplesIn(start), NEIGHBOURS))
     if (stands(examples)) return { kind: "found", examples: await plainest(examples) };
 
@@ -141,7 +161,7 @@ export async function search(
     const isSettled = round > 0 && roundings.length === 0;
     if (!isSettled)
       answer = await decide(whole, { milliseconds: 0.9 * deadline.milliseconds, watched }, (each) => !!exampleIn(each));
-    if (answer === "none") return { kind: "none" };
+    if (answer === "none") return (await isVacuous(problem, deadline)) ? VACUOUS : { kind: "none" };
     let examples = exampleIn(answer);
     if (examples) return { kind: "found", examples: isShown ? await plainest(examples) : examples };
 

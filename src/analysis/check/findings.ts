@@ -54,6 +54,8 @@ export interface CheckResult {
   accepted?: (Finding & { reason: string })[];
   /** Whether every question was settled. The model is clean when this is true and there are no findings. */
   proved: boolean;
+  /** What the solver's proofs rest on, where it settled what this check had left open. */
+  assumptions?: string[];
 }
 
 export const tableKinds = ["gap", "overlap", "unreachable", "redundant"] as const;

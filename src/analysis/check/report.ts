@@ -2,7 +2,7 @@
 import { counted, cut, formatDiagnostic, formatLocation, grouped, oneLine } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
 import { groupBy } from "../groups.ts";
-import { indented } from "../phrases.ts";
+import { assumptionsInWords, indented } from "../phrases.ts";
 import type { CheckResult, Finding } from "./findings.ts";
 
 const MAX_CELL_WIDTH = 1000;
@@ -19,7 +19,7 @@ export function formatFinding(finding: Finding): string {
 }
 
 /** `most` bounds the findings of one kind that are printed for one decision. */
-export function formatCheck({ findings, notes, unproved, accepted = [] }: CheckResult, { most = 10 } = {}): string {
+export function formatCheck({ findings, notes, unproved, accepted = [], assumptions }: CheckResult, { most = 10 } = {}): string {
   const groups = groupBy([...findings, ...notes], ({ decision, kind, severity }) =>
     JSON.stringify([decision, kind, severity]),
   );
@@ -45,5 +45,5 @@ export function formatCheck({ findings, notes, unproved, accepted = [] }: CheckR
     ...(notes.length > 0 ? [counted(notes.length, "note")] : []),
     ...(unproved.length > 0 ? [`${counted(unproved.length, "point")} not proved`] : []),
   ];
-  return [...blocks, counts.join(", ")].join("\n\n");
+  return [...blocks, ...assumptionsInWords(assumptions), counts.join(", ")].join("\n\n");
 }

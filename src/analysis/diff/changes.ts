@@ -44,6 +44,8 @@ export interface DiffResult {
   }[];
   /** The decisions that were compared. */
   decisions: string[];
+  /** What the solver's proofs rest on, where it settled what this comparison had left open. */
+  assumptions?: string[];
 }
 
 export type Shown = Pick<Change, "service" | "example" | "answers" | "before" | "after" | "fails" | "rules">;

@@ -31,7 +31,7 @@ const STEPS_FOR_MORE = 1_000_000;
 const tableName = ({ decision, knowledgeModel, entry }: Location): string =>
   [knowledgeModel ?? decision, entry].filter((part) => part !== undefined).join(".");
 
-function rulesBehind(runs: readonly (Probed | undefined)[], decision: string): RuleChange[] {
+export function rulesBehind(runs: readonly (Probed | undefined)[], decision: string): RuleChange[] {
   const tables = new Map<string, { change: RuleChange; results: string[] }>();
   for (const [side, run] of runs.entries()) {
     for (const {

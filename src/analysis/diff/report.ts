@@ -6,7 +6,7 @@ import { compareNumbers, Decimal128, type FeelNumber } from "../../feel/values/n
 import { entryOf, sameAnswer } from "../answers.ts";
 import type { BacktestResult, NumberChanges, OutputChanges } from "../backtest.ts";
 import { groupBy } from "../groups.ts";
-import { brief, indented, rulesInWords, whereInWords } from "../phrases.ts";
+import { assumptionsInWords, brief, indented, rulesInWords, whereInWords } from "../phrases.ts";
 import type { Change, DiffResult, RuleChange } from "./changes.ts";
 
 export interface ReportOptions {
@@ -111,6 +111,7 @@ export function formatDiff(result: DiffResult, { markdown, most = 10 }: ReportOp
     ];
     return [...shown.map((change) => lines(change).join("\n")), ...notes];
   });
+  blocks.push(...assumptionsInWords(result.assumptions).map((block) => (markdown ? escaped(block) : block)));
   return (
     markdown
       ? ["### What this change does", `**${escaped(verdictOf(result))}**`, ...blocks]
@@ -133,7 +134,18 @@ function share(part: number, whole: number): string {
       : `${percent.toFixed(1)}%`;
 }
 
-function numberLines({ raised, lowered, totalBefore, totalAfter, least, greatest }: NumberChanges): string[] {
+function largestPercent({ largestPercent: percent, fromZero }: NumberChanges): string[] {
+  const parts = [
+    ...(percent === undefined
+      ? []
+      : [`largest change in percent ${figure(new Decimal128(percent).toSD(4, Decimal128.ROUND_UP), true)}%`]),
+    ...(fromZero ? [`${figure(fromZero)} changed from 0`] : []),
+  ];
+  return parts.length > 0 ? [parts.join("; ")] : [];
+}
+
+function numberLines(numbers: NumberChanges): string[] {
+  const { raised, lowered, totalBefore, totalAfter, least, greatest } = numbers;
   if (raised + lowered === 0) return [];
   const step = new Decimal128(totalAfter).minus(totalBefore);
   const percent =
@@ -146,6 +158,7 @@ function numberLines({ raised, lowered, totalBefore, totalAfter, least, greatest
   ];
   return [
     `${figure(raised)} higher, ${figure(lowered)} lower; mean change ${figure(step.dividedBy(raised + lowered).toSignificantDigits(6), true)}; ${extremes.join(", ")}`,
+    ...largestPercent(numbers),
     `total ${figure(totalBefore)} → ${figure(totalAfter)} (${figure(step, true)}${percent})`,
   ];
 }

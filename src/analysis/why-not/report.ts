@@ -47,11 +47,11 @@ export function formatWhyNot(result: WhyNot): string {
   if (omitted > 0) blocks.push(`  and ${counted(omitted, "rule")} further off`);
   if (reached === false) blocks.push(`No input makes it ${wanted}${hint ? `; ${hint}` : "."}`);
   else if (!suggestion) blocks.push("No change of inputs was found that gives it.");
-  else {
-    const changes = suggestion.changes.map(
+  for (const [at, way] of (suggestion ? [suggestion, ...(result.alternatives ?? [])] : []).entries()) {
+    const changes = way.changes.map(
       ({ input, from, to }) => `${oneLine(input)} = ${brief(to)} (now ${from === null ? "missing" : brief(from)})`,
     );
-    blocks.push(`With ${listed(changes)}, ${name} is ${brief(suggestion.result)}.`);
+    blocks.push(`${at > 0 ? "Or with" : "With"} ${listed(changes)}, ${name} is ${brief(way.result)}.`);
   }
   return blocks.join("\n\n");
 }

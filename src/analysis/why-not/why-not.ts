@@ -65,6 +65,8 @@ export interface WhyNot {
   rules: Miss[];
   omitted: number;
   suggestion?: Suggestion;
+  /** Further ways, in which other inputs change. Only `nearestInputs` of `ruling/verify` finds them. */
+  alternatives?: Suggestion[];
   /** For a value that cannot be reached: a near one that can. */
   hint?: string;
 }
@@ -73,7 +75,7 @@ const MAX_SINGLES = 30;
 const MAX_TIGHTENED = 4;
 const TIGHTENINGS = 12;
 
-function withChange(holder: unknown, [name, ...rest]: string[], value: HostValue): Record<string, unknown> {
+export function withChange(holder: unknown, [name, ...rest]: string[], value: HostValue): Record<string, unknown> {
   const copy = { ...(isRecord(holder) ? holder : {}) } as Record<string, unknown>;
   setEntry(copy, name, rest.length === 0 ? value : withChange(entryOf(copy, name), rest, value));
   return copy;

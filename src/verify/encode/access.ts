@@ -39,6 +39,7 @@ export function path(encoding: Encoding, base: Symbolic, name: string): Symbolic
   return encoding.split([base], (holder) => {
     if (isConstant(holder, null)) return NULL;
     const entry = entryOf(holder, name);
+    if (holder.kind === "context") encoding.raise({ ofModel: holder.absent?.get(name) });
     if (entry) return entry;
     const known = holder.kind === "constant" ? properties.get(name)?.(holder.value) : undefined;
     if (known !== undefined) return constant(known);

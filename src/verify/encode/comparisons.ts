@@ -23,6 +23,8 @@ import {
 } from "./symbolic.ts";
 import { fingerprintOf, unknown } from "./unknown.ts";
 
+type Sameness = (a: Value, b: Value) => boolean | null;
+
 const COMPARISON = { name: "a comparison", kinds: kindBits.boolean, neverFails: true };
 
 /** The terms to compare, for two strings or two measures of one kind. */
@@ -39,7 +41,8 @@ const allTrue = (values: readonly Symbolic[]): Term => t.all(values.map((value) 
 
 export const opposite = (value: Symbolic): Symbolic => ternary(is(value, false), is(value, true));
 
-export function equality(encoding: Encoding, left: Symbolic, right: Symbolic): Symbolic {
+/** `run` compares constants. It may tell apart what FEEL takes for equal, such as one instant in two zones. */
+export function equality(encoding: Encoding, left: Symbolic, right: Symbolic, run: Sameness = equal): Symbolic {
   function encode(a: Form, b: Form): Symbolic | undefined {
     const terms = termsOf(encoding, a, b);
     if (terms) return booleanOf(t.equals(...terms));
@@ -48,23 +51,23 @@ export function equality(encoding: Encoding, left: Symbolic, right: Symbolic): S
     if (a.kind === "context" && b.kind === "context") {
       const keys = [...a.entries.keys()];
       if (keys.length !== b.entries.size || keys.some((key) => !b.entries.has(key))) return constant(false);
-      return booleanOf(allTrue(keys.map((key) => equality(encoding, a.entries.get(key)!, b.entries.get(key)!))));
+      return booleanOf(allTrue(keys.map((key) => equality(encoding, a.entries.get(key)!, b.entries.get(key)!, run))));
     }
     if (a.kind !== "list" || b.kind !== "list") return undefined;
     const items = [...a.items, ...b.items];
     if (a.items.length === 0 || b.items.length === 0) return booleanOf(t.not(t.any(items.map(({ when }) => when))));
     if (items.some(({ when }) => when !== t.TRUE)) return undefined;
     if (a.items.length !== b.items.length) return constant(false);
-    return booleanOf(allTrue(a.items.map(({ value }, at) => equality(encoding, value, b.items[at].value))));
+    return booleanOf(allTrue(a.items.map(({ value }, at) => equality(encoding, value, b.items[at].value, run))));
   }
-  return apply(encoding, { ...COMPARISON, key: equal, run: (a, b) => equal(a, b), encode }, [left, right]);
+  return apply(encoding, { ...COMPARISON, key: run, run, encode }, [left, right]);
 }
 
 /** Where two values are sure to be the same. */
-export function sameness(encoding: Encoding, left: Symbolic, right: Symbolic): Term {
+export function sameness(encoding: Encoding, left: Symbolic, right: Symbolic, run?: Sameness): Term {
   const [a, b] = [left, right].map((value) => fingerprintOf(encoding, [value]));
   const isAlike = a.shape === b.shape ? t.all(a.terms.map((term, at) => t.equals(term, b.terms[at]))) : t.FALSE;
-  return isAlike === t.TRUE ? isAlike : t.or(isAlike, is(equality(encoding, left, right), true));
+  return isAlike === t.TRUE ? isAlike : t.or(isAlike, is(equality(encoding, left, right, run), true));
 }
 
 type Order = typeof compare;

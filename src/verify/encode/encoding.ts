@@ -3,7 +3,7 @@ import type { Dialect } from "../../dialects/index.ts";
 import { outcomeOf } from "../../engine/index.ts";
 import { Fault, Warning } from "../../feel/values/fault.ts";
 import type { Value } from "../../feel/values/value.ts";
-import type { Expr } from "../../resolve/index.ts";
+import type { Expr, Table, TypeCheck } from "../../resolve/index.ts";
 import type { Term } from "../smt/terms.ts";
 import * as t from "../smt/terms.ts";
 import { choose, combinations, constant, either, type Form, NULL, type Symbolic } from "./symbolic.ts";
@@ -14,6 +14,8 @@ export interface Errors {
   readonly ofModel: Term;
   /** Where an agent would have to give an invalid answer. Those cases are left out. */
   readonly excluded: Term;
+  /** Where the event that is watched for happens. */
+  readonly watched: Term;
 }
 
 /** Where there is an error, the value means nothing. */
@@ -26,7 +28,18 @@ export const failureOf = ({ ofFeel, ofModel }: Errors): Term => t.or(ofFeel, ofM
 /** What a proof about arithmetic assumes of an input, where its allowed values do not say. */
 export const ASSUMED_DIGITS = { before: 12, after: 6 };
 
+/** Something that may happen while a model runs. A rule is `needed` where the table would answer otherwise without it. */
+export type Event =
+  | { readonly kind: "gap" | "overlap"; readonly table: Table }
+  | { readonly kind: "hit" | "needed"; readonly table: Table; readonly rule: number }
+  | { readonly kind: "misfit"; isAt(check: TypeCheck, expr: Expr): boolean };
+
 export class Encoding {
+  event: Event | undefined;
+  /** Whether the place of the event was met. */
+  hasMetEvent = false;
+  /** The expressions that may run in ways that were not followed. Without a list, any function may. */
+  unfollowed: Set<Expr> | undefined = new Set();
   /** What a proof rests on, in sentences. */
   readonly assumptions = new Set<string>();
   /** What was taken as an unknown function, in words. */
@@ -34,7 +47,7 @@ export class Encoding {
   /** The expression in hand, and its dialect. */
   at: Expr | undefined;
   dialect: Dialect;
-  private errors = { ofFeel: [] as Term[], ofModel: [] as Term[], excluded: [] as Term[] };
+  private errors = { ofFeel: [] as Term[], ofModel: [] as Term[], excluded: [] as Term[], watched: [] as Term[] };
   private readonly ids = new Map<unknown, number>();
 
   constructor(dialect: Dialect) {
@@ -54,10 +67,19 @@ export class Encoding {
     );
   }
 
-  raise({ ofFeel = t.FALSE, ofModel = t.FALSE, excluded = t.FALSE }: Partial<Errors>, when = t.TRUE): void {
+  raise(
+    { ofFeel = t.FALSE, ofModel = t.FALSE, excluded = t.FALSE, watched = t.FALSE }: Partial<Errors>,
+    when = t.TRUE,
+  ): void {
     this.errors.ofFeel.push(t.and(when, ofFeel));
     this.errors.ofModel.push(t.and(when, ofModel));
     this.errors.excluded.push(t.and(when, excluded));
+    this.errors.watched.push(t.and(when, watched));
+  }
+
+  happens(watched: Term): void {
+    this.hasMetEvent = true;
+    this.raise({ watched });
   }
 
   /** For a case that is too rare to encode: the solver may choose whether it is an error, and the engine tells. */
@@ -88,12 +110,18 @@ export class Encoding {
   /** Encodes something apart, so that the caller can say where its errors count. */
   capture<Result>(work: () => Result, dialect = this.dialect): Outcome<Result> {
     const outer = { errors: this.errors, dialect: this.dialect };
-    this.errors = { ofFeel: [], ofModel: [], excluded: [] };
+    this.errors = { ofFeel: [], ofModel: [], excluded: [], watched: [] };
     this.dialect = dialect;
     try {
       const value = work();
-      const { ofFeel, ofModel, excluded } = this.errors;
-      return { value, ofFeel: t.any(ofFeel), ofModel: t.any(ofModel), excluded: t.any(excluded) };
+      const { ofFeel, ofModel, excluded, watched } = this.errors;
+      return {
+        value,
+        ofFeel: t.any(ofFeel),
+        ofModel: t.any(ofModel),
+        excluded: t.any(excluded),
+        watched: t.any(watched),
+      };
     } finally {
       Object.assign(this, outer);
     }

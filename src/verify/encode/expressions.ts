@@ -62,6 +62,8 @@ export interface World {
   given(name: string): Symbolic | undefined;
   /** All that the caller gives, as one context. */
   whole(): Symbolic;
+  /** Where what the caller gives under the name cannot be read. */
+  isRefused(name: string): Term;
   today(): Symbolic;
   usageOf(answer: AgentExpr): Usage | undefined;
 }
@@ -108,6 +110,7 @@ export class ModelEncoder {
     const given = isWholeInput(node) ? this.world.whole() : isGiven(node) ? this.world.given(node.name) : undefined;
     if (node.errors.length > 0 && node.kind !== "input") encoding.raise({ ofModel: t.TRUE });
     else if (given) {
+      encoding.raise({ ofModel: this.world.isRefused(node.name) });
       const check = { type: enforcedType(node), subject: node.name, conversion: undefined, isLenient: false };
       return checked(encoding, given, check);
     } else if (node.kind === "service") return only({ kind: "function", call: () => undefined });
@@ -281,6 +284,7 @@ export class ModelEncoder {
     const called = [...closureOf(direct.filter(isCallable))];
     const nodes = new Set([...direct, ...called].filter((node) => !isCallable(node)));
     const parts = [expr, ...called.map(({ logic }) => logic)].flatMap(allParts);
+    for (const part of parts) encoding.unfollowed?.add(part);
     const used = parts.flatMap((part) =>
       part.kind === "local" ? [part.local] : part.kind === "item field" ? part.items : [],
     );
@@ -329,9 +333,13 @@ export class ModelEncoder {
   private testedForNull(expr: Expr, locals: Locals): Symbolic {
     const { encoding } = this;
     if (encoding.dialect.onError !== "fail" && expr.kind !== "path") return this.encode(expr, locals);
-    const { value, ofFeel, ofModel, excluded } = encoding.capture(() => this.encode(expr, locals));
+    const { value, ofFeel, ofModel, excluded, watched } = encoding.capture(() => this.encode(expr, locals));
     // How far the engine goes on after one of FEEL's errors, and so whether it meets one of the model's, is left open.
-    encoding.raise({ ofModel: ofModel === t.FALSE ? ofModel : t.ite(ofFeel, t.variable("bool"), ofModel), excluded });
+    encoding.raise({
+      ofModel: ofModel === t.FALSE ? ofModel : t.ite(ofFeel, t.variable("bool"), ofModel),
+      excluded,
+      watched,
+    });
     return either(ofFeel, NULL, value);
   }
 
@@ -356,7 +364,7 @@ export class ModelEncoder {
       }
     });
     encoding.raise(operands, forgives ? t.not(isSettled) : t.TRUE);
-    encoding.raise({ excluded: operands.excluded });
+    encoding.raise({ excluded: operands.excluded, watched: operands.watched });
     return decisive ? ternary(isSettled, isOpposite) : ternary(isOpposite, isSettled);
   }
 

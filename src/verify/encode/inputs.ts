@@ -53,6 +53,8 @@ export interface Source {
   readonly maxItems?: number;
   /** An answer's type is enforced and no more, so nothing is assumed of it. */
   readonly isAnswer?: boolean;
+  /** Takes in all that a caller may send: null anywhere, absent fields, and for want of a type any plain kind. */
+  readonly isWide?: boolean;
 }
 
 export interface Declared {
@@ -60,6 +62,8 @@ export interface Declared {
   readonly leaves: readonly Leaf[];
   readonly assumptions: ReadonlySet<string>;
   readonly hasLists: boolean;
+  /** Whether the absence of some part is neither just null nor just an error, and so was left out. */
+  readonly isPartial?: boolean;
 }
 
 /** Up to this many allowed values are cases of their own. */
@@ -128,11 +132,19 @@ function kindsInWords(kinds: number): string {
     .join(" or ");
 }
 
+/** What it comes to where a value is not given: the same as null, an error at each read, or one here and one there. */
+export function absenceOf(usages: readonly Usage[], optionals: readonly boolean[]): "null" | "error" | "mixed" {
+  if (optionals.includes(true)) return optionals.includes(false) ? "mixed" : "null";
+  if (!usages.some(({ isTestedForNull }) => isTestedForNull)) return "error";
+  return usages.every(({ mayBeAbsent, isRead }) => mayBeAbsent || !isRead) ? "null" : "mixed";
+}
+
 class Declaration implements Declared {
   readonly value: Symbolic;
   readonly leaves: Leaf[] = [];
   readonly assumptions = new Set<string>();
   hasLists = false;
+  isPartial = false;
   private readonly encoding: Encoding;
   private readonly source: Source;
   private parts = 0;
@@ -148,7 +160,7 @@ class Declaration implements Declared {
     if (declared && declared.kinds !== ANY_KIND) return declared;
     const columns = [...new Set(usages.flatMap(({ allowed }) => [...allowed]))];
     const texts = new Set(columns.map(({ constraints }) => String(constraints.map(({ text }) => text))));
-    const type = declared ?? (texts.size === 1 ? columns[0] : anyType);
+    const type = declared ?? (texts.size === 1 && !this.source.isWide ? columns[0] : anyType);
     const bounds = listedBy(type)
       .flat()
       .map((test) => (test instanceof Range ? test.bound : test));
@@ -157,6 +169,7 @@ class Declaration implements Declared {
     kinds ||= usages.find(({ likelyKinds }) => likelyKinds)?.likelyKinds ?? kindBits.number;
     // `abs` and its kin take a number or a duration, and `sum` a list or a number.
     if (kinds & kindBits.number) kinds &= ~DURATIONS;
+    if (this.source.isWide && !declared) kinds |= kindBits.boolean | kindBits.number | kindBits.string;
     const isWhole = type.isWhole || usages.some((usage) => usage.isWhole);
     const allowed = declared ? "" : type.constraints.map(({ text }) => ` within ${text}`).join("");
     if (usages.some(({ isRead }) => isRead))
@@ -167,8 +180,9 @@ class Declaration implements Declared {
   private valueAt(path: Path, description: Description): Symbolic {
     const type = this.typeOf(path, description);
     const options: Symbolic[] = [];
-    const offer = (kind: number, make: () => Symbolic): void => {
-      if (type.kinds & kind && pointsOf(type, kind)?.length !== 0) options.push(make());
+    const offer = (kind: number, make: () => Symbolic | undefined): void => {
+      const value = type.kinds & kind && pointsOf(type, kind)?.length !== 0 && make();
+      if (value) options.push(value);
     };
     const isDeep = path.length > MAX_DEPTH || this.parts++ > MAX_PARTS;
     for (const kind of measures) offer(kindBits[kind], () => this.measure(path, kind, type));
@@ -184,7 +198,7 @@ class Declaration implements Declared {
     if (type.kinds & kindBits.list)
       options.push(isDeep ? this.opaque(path, type, []) : this.list(path, type, description));
     if (type.kinds & (kindBits.range | kindBits.function)) options.push(this.opaque(path, type, null));
-    if (description.isNullable || options.length === 0) options.push(NULL);
+    if (description.isNullable || this.source.isWide || options.length === 0) options.push(NULL);
     return options.reduce((rest, value, at) => either(this.source.termOf(path, `is ${at}`, "bool"), value, rest));
   }
 
@@ -192,9 +206,16 @@ class Declaration implements Declared {
     return only({ kind: "opaque", id: this.source.termOf(path, "id", "real"), type, example });
   }
 
-  private scalar(type: FeelType, form: Form & ({ kind: "string" } | { kind: Measure }), facts: Term[] = []): Symbolic {
+  /** Undefined where no value of the kind is allowed. */
+  private scalar(
+    type: FeelType,
+    form: Form & ({ kind: "string" } | { kind: Measure }),
+    facts: Term[] = [],
+  ): Symbolic | undefined {
     const term = form.kind === "string" ? form.term : form.number.term;
-    term.facts = [...facts, ...type.constraints.map((constraint) => meets(this.encoding, form, constraint))];
+    const allowed = type.constraints.map((constraint) => meets(this.encoding, form, constraint));
+    if (allowed.includes(t.FALSE)) return undefined;
+    term.facts = [...facts, ...allowed];
     const points = pointsOf(type, kindBits[form.kind])?.map((value) => ({
       value,
       open: opened({ kind: "constant", value }),
@@ -207,7 +228,7 @@ class Declaration implements Declared {
     return points.length <= MAX_CASES ? constants : only({ ...form, constants });
   }
 
-  private measure(path: Path, kind: Measure, type: FeelType): Symbolic {
+  private measure(path: Path, kind: Measure, type: FeelType): Symbolic | undefined {
     const { isAnswer, termOf } = this.source;
     const points = pointsOf(type, kindBits[kind]);
     const isWhole = kind !== "number" || (type.isWhole && !isAnswer) || points?.every(Number.isInteger);
@@ -220,6 +241,7 @@ class Declaration implements Declared {
     const places = isWhole ? 0 : ASSUMED_DIGITS.after;
     const bounds = { low: low ?? Math.min(least, to), high: high ?? Math.max(greatest, from), places, isAssumed };
     const number = { term, ...(isAnswer && isAssumed ? UNKNOWN_DIGITS : bounds) };
+    if (this.source.isWide && type.isWhole) this.assumptions.add("An input of the type integer is a whole number.");
     if (assumption) this.assumptions.add(assumption);
     if (isWhole && !isAssumed && bounds.high - bounds.low < MAX_SPREAD && Math.abs(bounds.low) < 1e12) {
       const first = Math.floor(bounds.low);
@@ -234,16 +256,27 @@ class Declaration implements Declared {
   private context(path: Path, type: FeelType, { types, usages }: Description): Symbolic {
     const fields = [type, ...types].flatMap((each) => each.fields ?? []);
     const names = new Set([...fields.map(({ name }) => name), ...usages.flatMap((usage) => [...usage.fields.keys()])]);
+    const absent = new Map<string, Term>();
     const entries = Array.from(names, (name): [string, Symbolic] => {
       const declared = fields.filter((field) => field.name === name);
       const used = usages.flatMap((usage) => usage.fields.get(name) ?? []);
       const isNullable = declared[0]?.optional === true || used.some(({ isTestedForNull }) => isTestedForNull);
-      return [
-        name,
-        this.valueAt([...path, name], { types: declared.map((field) => field.type), usages: used, isNullable }),
-      ];
+      const value = this.valueAt([...path, name], {
+        types: declared.map((field) => field.type),
+        usages: used,
+        isNullable,
+      });
+      if (!this.source.isWide) return [name, value];
+      const absence = absenceOf(
+        used,
+        declared.map(({ optional }) => optional === true),
+      );
+      this.isPartial ||= absence === "mixed";
+      if (absence !== "error") return [name, value];
+      absent.set(name, this.source.termOf([...path, name], "is absent", "bool"));
+      return [name, either(absent.get(name)!, NULL, value)];
     });
-    return only({ kind: "context", entries: new Map(entries) });
+    return only({ kind: "context", entries: new Map(entries), absent });
   }
 
   private list(path: Path, type: FeelType, { usages }: Description): Symbolic {

@@ -39,7 +39,8 @@ export type Form = Readonly<
   /** `constants` are all the values that it can have, where they are known. */
   | { kind: Measure; number: Numeric; constants?: Symbolic }
   | { kind: "string"; term: Term; constants?: Symbolic }
-  | { kind: "context"; entries: ReadonlyMap<string, Symbolic> }
+  /** Where a field of an input is `absent`, it is null, and reading it is an error. */
+  | { kind: "context"; entries: ReadonlyMap<string, Symbolic>; absent?: ReadonlyMap<string, Term> }
   | { kind: "list"; items: readonly Item[] }
   | {
       kind: "range";
@@ -244,7 +245,7 @@ function constantsOf(form: Form, most: number): Symbolic | undefined {
   const built = (parts: readonly Symbolic[], build: (values: Value[]) => Value): Symbolic | undefined =>
     enumerate(parts, most)?.map(({ when, values }) => ({ when, form: { kind: "constant", value: build(values) } }));
   if (form.kind === "constant") return only(form);
-  if (form.kind === "context") {
+  if (form.kind === "context" && !form.absent?.size) {
     const keys = [...form.entries.keys()];
     return built([...form.entries.values()], (values) => Context.from(keys.map((key, at) => [key, values[at]])));
   }

@@ -4,12 +4,12 @@ import { Fault } from "../../feel/values/fault.ts";
 import { Ranking } from "../../feel/values/ranking.ts";
 import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
 import type { Aggregation } from "../../model/index.ts";
-import { type Expr, rankingOf, type Table, type UnaryTests } from "../../resolve/index.ts";
+import { type Expr, type InputColumn, rankingOf, type Table, type UnaryTests } from "../../resolve/index.ts";
 import type { Term } from "../smt/terms.ts";
 import * as t from "../smt/terms.ts";
 import { Lookup } from "./cells.ts";
-import { equality } from "./comparisons.ts";
-import type { Encoding, Outcome } from "./encoding.ts";
+import { equality, sameness } from "./comparisons.ts";
+import { type Encoding, type Event, failureOf, type Outcome } from "./encoding.ts";
 import { aggregate, hasItems } from "./lists.ts";
 import { apply } from "./operation.ts";
 import {
@@ -56,6 +56,9 @@ export class TableEncoder {
   private readonly formulas: Formulas;
   private readonly values: readonly Symbolic[];
   private readonly lookups: readonly Lookup[];
+  /** Where the rules are looked at, since no column has an error. */
+  private readonly isRun: Term;
+  private readonly event: Event | undefined;
   private readonly cells = new Map<string, Term>();
   private readonly outcomes = new Map<unknown, Outcome>();
 
@@ -63,18 +66,49 @@ export class TableEncoder {
     this.encoding = encoding;
     this.table = table;
     this.formulas = formulas;
-    this.values = table.inputs.map(({ value, check }) => checked(encoding, formulas.value(value), check, true));
-    this.lookups = table.inputs.map((column, at) => {
-      const lookup = new Lookup(encoding, column.cells, this.values[at]);
-      if (column.formulas.size === 0 && !column.isLoose && lookup.classes.axes.length > 0)
-        encoding.report(UNTESTABLE, lookup.isIn([OTHER_CLASS, OTHER_CLASS + 1]));
-      return lookup;
+    const columns = encoding.capture(() => {
+      const values = table.inputs.map(({ value, check }) => checked(encoding, formulas.value(value), check, true));
+      return { values, lookups: table.inputs.map((column, at) => this.lookUp(column, values[at])) };
     });
+    encoding.raise(columns);
+    this.values = columns.value.values;
+    this.lookups = columns.value.lookups;
+    this.isRun = encoding.dialect.onError === "fail" ? t.not(failureOf(columns)) : t.TRUE;
+    const { event } = encoding;
+    this.event = event && "table" in event && event.table === table ? event : undefined;
+  }
+
+  private lookUp({ cells, formulas, isLoose, check }: InputColumn, value: Symbolic): Lookup {
+    const { encoding } = this;
+    const lookup = new Lookup(encoding, cells, value);
+    if (formulas.size > 0 || isLoose || lookup.classes.axes.length === 0) return lookup;
+    const isUntestable = lookup.isIn([OTHER_CLASS, OTHER_CLASS + 1]);
+    encoding.report(UNTESTABLE, isUntestable);
+    if (encoding.event?.kind === "misfit" && encoding.event.isAt(check, this.table))
+      encoding.raise({ watched: isUntestable });
+    return lookup;
+  }
+
+  private watch(kind: Event["kind"], when: Term): void {
+    if (this.event?.kind === kind) this.encoding.happens(t.and(this.isRun, when));
+  }
+
+  /** The result among all rules, and whether it would be another without one of them. */
+  private resultWatching(rule: number, rules: readonly number[]): Symbolic {
+    const { encoding } = this;
+    const whole = encoding.capture(() => this.resultAmong(rules, -1));
+    const without = encoding.capture(() => this.resultAmong(rules.toSpliced(rule, 1), -1));
+    encoding.raise(whole);
+    const differs = t.or(failureOf(whole), failureOf(without), t.not(sameness(encoding, whole.value, without.value)));
+    const matches = encoding.capture(() => this.matches(rule, -1, t.TRUE)).value;
+    this.watch("needed", t.and(matches, differs));
+    return whole.value;
   }
 
   result(): Symbolic {
     const { encoding, table } = this;
     const rules = [...table.source.rules.keys()];
+    if (this.event && "rule" in this.event) return this.resultWatching(this.event.rule, rules);
     if (rules.length <= MAX_UNGROUPED_RULES || table.inputs.length === 0) return this.resultAmong(rules, -1);
     const counts = this.lookups.map(({ classes }) => classes.count);
     const column = counts.indexOf(Math.max(...counts));
@@ -193,6 +227,10 @@ export class TableEncoder {
       isOpen = t.and(isOpen, t.not(match));
     }
     const isMissed = t.not(t.any(hits.map(({ when }) => when)));
+    const watchedRule = this.event && "rule" in this.event ? this.event.rule : undefined;
+    this.watch("gap", isMissed);
+    this.watch("overlap", t.FALSE);
+    this.watch("hit", hits.find(({ rule }) => rule === watchedRule)?.when ?? t.FALSE);
     const missed = this.formula("no hit", isMissed, () => this.resultWithNoHit());
     return hits.length === 0
       ? missed
@@ -240,9 +278,12 @@ export class TableEncoder {
         return [isFirst, value];
       }),
     );
-    if (hitPolicy === "UNIQUE") encoding.report(BROKEN_POLICY, hasItems(repeats));
-    for (const { when, value } of hitPolicy === "ANY" ? repeats : [])
-      encoding.report(BROKEN_POLICY, t.and(when, t.not(is(equality(encoding, value, first), true))));
+    if (hitPolicy === "PRIORITY") return first;
+    const clashes = ({ when, value }: Item): Term =>
+      hitPolicy === "ANY" ? t.and(when, t.not(is(equality(encoding, value, first), true))) : when;
+    const isBroken = t.any(repeats.map(clashes));
+    encoding.report(BROKEN_POLICY, isBroken);
+    this.watch("overlap", isBroken);
     return first;
   }
 }

@@ -6,7 +6,7 @@ import { applyCheck, applyColumnCheck, passingKinds, type TypeCheck } from "../.
 import type { Term } from "../smt/terms.ts";
 import * as t from "../smt/terms.ts";
 import { Lookup } from "./cells.ts";
-import type { Encoding } from "./encoding.ts";
+import { type Encoding, failureOf } from "./encoding.ts";
 import { apply } from "./operation.ts";
 import { either, type Form, is, isConstant, kindsOf, only, opened, type Symbolic } from "./symbolic.ts";
 import { partsOfCall, unknown } from "./unknown.ts";
@@ -72,6 +72,16 @@ function mayConvert(form: Form, { kinds }: FeelType, isColumn: boolean): boolean
 }
 
 export function checked(encoding: Encoding, value: Symbolic, check: TypeCheck, isColumn = false): Symbolic {
+  const outcome = encoding.capture(() => converted(encoding, value, check, isColumn));
+  encoding.raise(outcome);
+  const { event, at } = encoding;
+  // A value that a dialect keeps in spite of its type is a misfit with no error, so those checks are not watched.
+  if (event?.kind === "misfit" && at && !check.isLenient && !check.conversion && event.isAt(check, at))
+    encoding.happens(failureOf(outcome));
+  return outcome.value;
+}
+
+function converted(encoding: Encoding, value: Symbolic, check: TypeCheck, isColumn: boolean): Symbolic {
   const { type, conversion, isLenient } = check;
   const plain = passingKinds(check);
   const conversionOf = {

@@ -34,9 +34,11 @@ export function fingerprintOf(encoding: Encoding, values: readonly Symbolic[]): 
       case "opaque":
         return add(form.id);
       case "function":
+        encoding.unfollowed = undefined;
         return add(t.variable("real"));
       case "context":
-        return `{${Array.from(form.entries, ([key, value]) => JSON.stringify(key) + addValue(value, when))}}`;
+        for (const isAbsent of form.absent?.values() ?? []) terms.push(t.and(when, isAbsent));
+        return `{${[...(form.absent?.keys() ?? [])]}:${Array.from(form.entries, ([key, value]) => JSON.stringify(key) + addValue(value, when))}}`;
       case "list":
         return `[${form.items.map((item) => addValue(item.value, t.and(when, item.when)))}]`;
       case "range": {
