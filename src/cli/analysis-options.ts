@@ -1,8 +1,10 @@
 // The flags that `check` and `diff` share.
 import { type Command, InvalidArgumentError } from "commander";
+import { addTimeoutOption } from "./solver-options.ts";
 
 export interface AnalysisFlags {
   budget?: number;
+  timeout?: number;
   all?: boolean;
   strict?: boolean;
   json?: boolean;
@@ -14,7 +16,8 @@ function steps(text: string): number {
 }
 
 export function addBudgetOption(command: Command): Command {
-  return command.option("--budget <steps>", "the steps that proofs may take (default: 1e9, a few seconds)", steps);
+  command.option("--budget <steps>", "the steps that proofs may take (default: 1e9, a few seconds)", steps);
+  return addTimeoutOption(command);
 }
 
 /** With `--all`, lists are cut only by the budget, and this keeps them within memory. */

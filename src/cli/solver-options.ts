@@ -6,10 +6,6 @@ function seconds(text: string): number {
   return Number(text);
 }
 
-export function addTimeoutOption(command: Command): Command {
-  return command.option(
-    "--timeout <seconds>",
-    "the time that the solver may take for each question (default: 10)",
-    seconds,
-  );
+export function addTimeoutOption(command: Command, scope = "for what the proof leaves open"): Command {
+  return command.option("--timeout <seconds>", `the time that the solver may take ${scope} (default: 10)`, seconds);
 }

@@ -1,11 +1,12 @@
 // `ruling eval --why-not`: reads the question, and answers it from an evaluation that has been made.
 
-import { formatWhyNot, type WhyNot, type WhyNotOptions, whyNot } from "../analysis/index.ts";
+import { formatWhyNot, type WhyNot, type WhyNotOptions } from "../analysis/index.ts";
 import { valuesPassing } from "../analysis/why-not/wanted.ts";
 import { RulingError } from "../diagnostics/index.ts";
 import type { CompiledModel } from "../engine/index.ts";
 import type { TimeOptions } from "../feel/effects.ts";
 import { evaluateFeel, type Inputs, type Model, parseJson, type Trace } from "../index.ts";
+import { type NearestOptions, nearestInputs } from "../verify/nearest.ts";
 
 export type Question = Pick<WhyNotOptions, "decision" | "entry" | "value" | "tests">;
 
@@ -43,17 +44,17 @@ export function questionIn(text: string, model: Model): Question {
 }
 
 /** The agents' answers come from the trace, so that nobody is asked again. */
-export function answer(
+export async function answer(
   question: Question,
   model: Model,
   inputs: Inputs,
   trace: Trace,
-  time: TimeOptions,
-): { result: WhyNot; text: string } {
+  options: TimeOptions & Pick<NearestOptions, "fixed" | "timeout">,
+): Promise<{ result: WhyNot; text: string }> {
   const answered = trace.flatMap(({ agents = [] }) => agents.filter(({ outcome }) => outcome === "answered"));
   const answers = Object.fromEntries(
     answered.map(({ location, result }) => [location.knowledgeModel ?? location.decision, result]),
   );
-  const result = whyNot(model, inputs, { ...question, answers, ...time });
+  const result = await nearestInputs(model, inputs, { ...question, answers, ...options });
   return { result, text: formatWhyNot(result) };
 }

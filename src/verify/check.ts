@@ -1,4 +1,5 @@
 // Settles what `checkModel` left open: gaps, overlaps, rules that may be useless, and values that may not fit their types.
+import { applyAcceptances } from "../analysis/check/accept.ts";
 import { type CheckResult, type Finding, ownerOf, type Unproved } from "../analysis/check/findings.ts";
 import { rulesInWords } from "../analysis/phrases.ts";
 import { hasErrors, type Location } from "../diagnostics/index.ts";
@@ -97,7 +98,7 @@ class Completion {
   }
 
   private hasFinding(kind: string, location: Location): boolean {
-    const all = [...this.result.findings, ...this.findings];
+    const all = [...this.result.findings, ...(this.result.accepted ?? []), ...this.findings];
     return all.some((finding) => finding.kind === kind && placeOf(finding.location) === placeOf(location));
   }
 
@@ -202,10 +203,14 @@ export async function completeCheck(
     const unproved: Unproved[] = [];
     for (const open of result.unproved) unproved.push(...(await completion.settle(open)));
     const assumptions = [...completion.assumptions];
-    const findings = [...result.findings, ...completion.findings];
+    const own: CheckResult = { findings: completion.findings, notes: [], unproved: [], proved: true };
+    applyAcceptances((model as CompiledModel).resolved, own, new Set());
+    const findings = [...result.findings, ...own.findings.filter(({ kind }) => kind !== "invalid-acceptance")];
+    const accepted = own.accepted && [...(result.accepted ?? []), ...own.accepted];
     return {
       ...result,
       findings,
+      ...(accepted && { accepted }),
       unproved,
       proved: unproved.length === 0,
       ...(assumptions.length > 0 && { assumptions }),

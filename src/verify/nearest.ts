@@ -88,7 +88,7 @@ class Ways {
   private readonly options: NearestOptions;
   private readonly start: Example;
   private readonly paths: Path[];
-  private readonly deadline: Deadline;
+  private deadline: Deadline;
 
   constructor(model: CompiledModel, inputs: Inputs, options: NearestOptions, deadline: Deadline) {
     const selected = select(model.resolved, { decision: options.decision });
@@ -263,6 +263,8 @@ class Ways {
       const example = this.deadline.milliseconds > 0 && (await this.nearestAt(this.start, path));
       if (example) found.push(example);
     }
+    // Where one change is enough, ways that need several are not worth a long wait.
+    if (found.length > 0) this.deadline = this.deadline.share(0.2);
     while (found.length < MAX_WAYS && this.deadline.milliseconds > 0) {
       // A new way must do without one change of each earlier way.
       const taken = found.map((example) => this.changesIn(example)[0]);

@@ -17,11 +17,14 @@ const literalOf = (value) =>
 
 test("on generated models, each verdict equals enumeration", { timeout: 600_000 }, async () => {
   const counts = { true: 0, false: 0, null: 0 };
-  const dialects = fc.constantFrom("standard", "standard", "standard", "camunda", "camunda7");
+  const dialects = fc.constantFrom("standard", "standard", "standard", "standard", "camunda", "camunda7");
   const holds = fc.asyncProperty(logics, dialects, fc.nat(), async (decisions, dialect, pick) => {
     const model = loadModel(modelOf(decisions), { dialect });
     fc.pre(!hasErrors(model.diagnostics));
-    const { assume, points } = domainOf(JSON.stringify(decisions), model.describe({ decision: ["A", "B"] }).inputs);
+    const needed = model.describe({ decision: ["A", "B"] }).inputs;
+    // Camunda 7 knows a table by its output, so there "A" may be one more input.
+    fc.pre(needed.every(({ name }) => name !== "A"));
+    const { assume, points } = domainOf(JSON.stringify(decisions), needed);
     const runs = points.map((point) => {
       const inputs = { ...point, d: point.d && parseDate(point.d) };
       const [a, b] = ["A", "B"].map((decision) => model.evaluate(inputs, { decision, exact: true }));

@@ -19,7 +19,10 @@ export function formatFinding(finding: Finding): string {
 }
 
 /** `most` bounds the findings of one kind that are printed for one decision. */
-export function formatCheck({ findings, notes, unproved, accepted = [], assumptions }: CheckResult, { most = 10 } = {}): string {
+export function formatCheck(
+  { findings, notes, unproved, accepted = [], assumptions }: CheckResult,
+  { most = 10 } = {},
+): string {
   const groups = groupBy([...findings, ...notes], ({ decision, kind, severity }) =>
     JSON.stringify([decision, kind, severity]),
   );

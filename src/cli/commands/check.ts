@@ -41,7 +41,9 @@ async function check(file: string, flags: Flags, report: Report): Promise<Outcom
   const most = flags.all ? ALL : undefined;
   const cells = flags.cells ? [] : undefined;
   const model = await report.load(file, { cells });
-  const result = await placed(checkModel(model, { budget: flags.budget, maxFindings: most }), flags);
+  let checked = checkModel(model, { budget: flags.budget, maxFindings: most });
+  if (!checked.proved) checked = await (await import("../../verify/check.ts")).completeCheck(model, checked, flags);
+  const result = await placed(checked, flags);
   const text = formatCheck(result, { most: most && Number.POSITIVE_INFINITY });
   return {
     passed: result.findings.length === 0 && (result.proved || !flags.strict),

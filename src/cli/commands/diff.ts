@@ -1,6 +1,6 @@
 // `ruling diff`: says what a change of a model does to its answers, by proof and on real data.
 
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { BacktestSummary } from "../../batch/backtest.ts";
 import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
 import { tableNamedAfterFile } from "../../formats/spreadsheet/origin.ts";
@@ -25,6 +25,12 @@ interface Flags extends ModelFlags, AnalysisFlags, InputFlags, MatchFlags, Agent
   samples?: number;
   chart?: string;
   maxCalls?: number;
+  maxChange?: number;
+}
+
+function percent(text: string): number {
+  if (!/^\d+(?:\.\d+)?%?$/.test(text)) throw new InvalidArgumentError("It must be a percentage, such as 10 or 2.5%.");
+  return Number.parseFloat(text);
 }
 
 export function define(command: Command): void {
@@ -47,6 +53,7 @@ export function define(command: Command): void {
         "decision",
       ]),
     )
+    .option("--max-change <percent>", "exit with 1 only where a row's answer moves by more than this", percent)
     .option("--samples <number>", "how many changed rows to show (default: 10)", wholeNumber)
     .option("--chart <file>", "draw the flow from old answers to new to this .svg or .png file")
     .option("--max-calls <number>", "let --agent answer the rows' questions, in at most this many calls", wholeNumber);
@@ -81,7 +88,9 @@ async function backtest(models: [Model, Model], flags: Flags): Promise<BacktestS
 
 async function run(oldPath: string, newPath: string, flags: Flags, command: Command): Promise<void> {
   const hasData = flags.rows !== undefined || flags.records !== undefined;
-  const needsData = (["chart", "samples", "maxCalls", "input"] as const).find((name) => flags[name] !== undefined);
+  const needsData = (["chart", "samples", "maxCalls", "maxChange", "input"] as const).find(
+    (name) => flags[name] !== undefined,
+  );
   if (needsData && !hasData)
     throw new RulingError("usage", `--${needsData.replace("C", "-c")} needs data`, {}, "add --rows FILE");
   if (command.getOptionValueSource("agent") === "cli" && flags.agent !== "none" && flags.maxCalls === undefined)
@@ -89,7 +98,9 @@ async function run(oldPath: string, newPath: string, flags: Flags, command: Comm
   if (flags.maxCalls && !flags.agent) throw new RulingError("usage", "--max-calls needs --agent");
   if (flags.chart) checkChartPath(flags.chart);
 
-  const { backtestChart, diffModels, formatBacktest, formatDiff } = await import("../../analysis/index.ts");
+  const { backtestChart, diffModels, formatBacktest, formatDiff, outputsBeyond } = await import(
+    "../../analysis/index.ts"
+  );
   const old = await loadModelFile(oldPath, modelOptions(flags));
   // A table that nothing names takes its file's name, and the two files' names seldom agree.
   const { decisions } = old.definitions;
@@ -101,20 +112,31 @@ async function run(oldPath: string, newPath: string, flags: Flags, command: Comm
   );
   const counts = hasData ? await backtest(models, flags) : undefined;
   const most = flags.all ? ALL : undefined;
-  const result = diffModels(...models, { decision: flags.decision, budget: flags.budget, maxChanges: most });
+  let result = diffModels(...models, { decision: flags.decision, budget: flags.budget, maxChanges: most });
+  if (result.unproved.length > 0)
+    result = await (await import("../../verify/diff.ts")).completeDiff(...models, result, flags);
+  const beyond =
+    flags.maxChange === undefined
+      ? undefined
+      : outputsBeyond(counts!, flags.maxChange).map(({ path }) => path.join("."));
   // A changed row is an example that was run through both models.
   if (counts?.changed && result.equivalent === null) result.equivalent = false;
 
-  if (flags.json) printJson({ ...result, backtest: counts, ...(faults.length > 0 && { diagnostics: faults }) });
+  if (flags.json) printJson({ ...result, backtest: counts, beyond, ...(faults.length > 0 && { diagnostics: faults }) });
   else {
     for (const each of [...faults, ...(counts?.diagnostics ?? [])]) console.error(formatDiagnostic(each));
     const options = { markdown: flags.markdown, most };
     console.log([formatDiff(result, options), ...(counts ? [formatBacktest(counts, options)] : [])].join("\n\n"));
     const { before = 0, after = 0 } = counts?.errors ?? {};
     if (before + after > 0) console.error(`rows with errors: ${before} before, ${after} after`);
+    if (beyond?.length) console.error(`changed by more than ${flags.maxChange}%: ${beyond.join(", ")}`);
     if (counts?.agentCalls) console.error(`calls to the agent: ${counts.agentCalls}`);
   }
-  if (result.equivalent !== true || faults.length > 0 || counts?.changed || counts?.unreadable) process.exitCode = 1;
+  // Under a threshold, changes are expected. A row that was not compared may have moved by any amount.
+  const isFlagged = beyond
+    ? beyond.length > 0 || counts!.unanswered > 0 || counts!.compared === 0
+    : result.equivalent !== true || counts?.changed;
+  if (isFlagged || faults.length > 0 || counts?.unreadable) process.exitCode = 1;
   if (!flags.chart) return;
   const chart = backtestChart(counts!);
   if (chart) await writeChartFile(chart, flags.chart);

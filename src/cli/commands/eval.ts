@@ -1,7 +1,7 @@
 // `ruling eval`: evaluates a model on one set of inputs.
 
 import { type Command, Option } from "commander";
-import type { Diagnostic } from "../../diagnostics/index.ts";
+import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
 import { explain, formatValue } from "../../engine/trace/explain.ts";
 import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
@@ -10,12 +10,15 @@ import { addModelOptions, type ModelFlags, modelOptions } from "../model-options
 import { examples, printable, printJson, printLine, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { addRecordOptions, checkRecordFlags, type RecordFlags, writeRecord } from "../record-options.ts";
+import { addTimeoutOption } from "../solver-options.ts";
 
 interface Flags extends ModelFlags, InputFlags, AgentFlags, RecordFlags {
   decision?: string[];
   service?: string;
   explain?: boolean;
   whyNot?: string;
+  fix?: string[];
+  timeout?: number;
   json?: boolean;
 }
 
@@ -30,11 +33,12 @@ export function define(command: Command): void {
     .addOption(
       new Option(
         "--why-not <decision=value>",
-        "show what kept a decision from a value, and a change of inputs that gives it",
+        "show what kept a decision from a value, and the nearest inputs that give it",
       ).conflicts(["redact", "service"]),
     )
+    .option("--fix <input>", "an input or field that --why-not must not change; repeat for more", repeated)
     .option("--json", "print { outputs, diagnostics, trace?, whyNot? } as JSON");
-  addModelOptions(addRecordOptions(addAgentOptions(command)))
+  addModelOptions(addRecordOptions(addAgentOptions(addTimeoutOption(command, "for --why-not"))))
     .addHelpText(
       "after",
       examples(
@@ -51,6 +55,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   const { clock, timeZone } = timeOptions(flags);
   const inputs = await readInputs(flags);
   checkRecordFlags(model, path, inputs, flags);
+  if (flags.fix && flags.whyNot === undefined) throw new RulingError("usage", "--fix needs --why-not");
   const asking = flags.whyNot === undefined ? undefined : await import("../why-not.ts");
   const question = asking?.questionIn(flags.whyNot!, model);
   const { record, trace, ...result } = await model.evaluateAsync(inputs, {
@@ -68,7 +73,14 @@ async function run(path: string, flags: Flags): Promise<void> {
     [...notRepeated(model.diagnostics, result.diagnostics), ...result.diagnostics],
     flags,
   );
-  const whyNot = question && asking?.answer(question, model, inputs, trace!, { clock, timeZone });
+  const whyNot =
+    question &&
+    (await asking?.answer(question, model, inputs, trace!, {
+      clock,
+      timeZone,
+      fixed: flags.fix,
+      timeout: flags.timeout,
+    }));
   if (flags.json)
     printJson({ ...result, diagnostics, ...(flags.explain && { trace }), ...(whyNot && { whyNot: whyNot.result }) });
   else {

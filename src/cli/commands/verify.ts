@@ -39,7 +39,7 @@ export function define(command: Command): void {
       "--json",
       "print { properties } as JSON, with `extremes` where some were asked for, or { models, skipped } for several",
     );
-  addModelOptions(addTimeoutOption(addReportOptions(command)))
+  addModelOptions(addTimeoutOption(addReportOptions(command), "for each question"))
     .addHelpText(
       "after",
       examples(

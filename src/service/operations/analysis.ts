@@ -18,6 +18,11 @@ export const LANE = "(proofs)";
 export const list = <Items extends unknown[]>(description: string) =>
   z.array(anyObject<Items[number]>(description)).describe(description);
 
+const assumptions = z
+  .array(z.string())
+  .optional()
+  .describe("What the solver's proofs rest on, where it settled something.");
+
 export const checkVersion = query({
   name: "check-model",
   description: "Finds a version's errors, gaps, overlaps and useless rules, each with an input that shows it.",
@@ -30,6 +35,7 @@ export const checkVersion = query({
     notes: list<CheckResult["notes"]>("What is worth knowing, but no fault."),
     unproved: list<CheckResult["unproved"]>("Questions that were left open."),
     proved: z.boolean().describe("The version is clean if this is true and there are no findings."),
+    assumptions,
   }),
   async read(input, call) {
     const { bundle } = await anyVersion(input, call);
@@ -56,6 +62,7 @@ export const diffVersions = query({
     upstream: list<Change[]>("The changes of inner decisions that lead to them."),
     unproved: list<DiffResult["unproved"]>("Decisions that may differ beyond the changes."),
     decisions: z.array(z.string()).describe("Those that were compared."),
+    assumptions,
   }),
   async read(input, { service: { models, workers }, key, isGone }) {
     const { bundle: base } = await models.version(input.model, input.base, key);

@@ -42,7 +42,7 @@ function Region({ kind, where, throughout, example }: Change) {
 }
 
 export function Changes({ diff, action }: { diff: DiffResult; action?: (change: Change) => ReactNode }) {
-  const { equivalent, unproved } = diff;
+  const { equivalent, unproved, assumptions } = diff;
   // The inner decisions come first, since the final ones change because of them.
   const changes = [...diff.upstream, ...diff.changes];
   const [shown, more] = useFirst(changes, FIRST_SHOWN);
@@ -76,6 +76,7 @@ export function Changes({ diff, action }: { diff: DiffResult; action?: (change: 
       {(equivalent !== false || unproved.length > 0) && (
         <div className="padded">
           {equivalent && <Note tone="good">Proved: every input is answered exactly as before.</Note>}
+          {assumptions && <Note tone="plain">The proof assumes this. {assumptions.join(" ")}</Note>}
           {equivalent === null && <Note tone="warn">No difference was found, but there may be one.</Note>}
           {unproved.map(({ decision, message }) => (
             <Note key={decision + message} tone="plain">

@@ -12,19 +12,27 @@ import {
 import { isReadByRules, REDACTED } from "../../../engine/index.ts";
 import { parseJson, RulingError, replay } from "../../../index.ts";
 import type { Logged } from "../../../store/log.ts";
+import { completeCheck, completeDiff, DEFAULT_TIMEOUT } from "../../../verify/index.ts";
 import { readRecord, type StoredRecord, unpackEntries } from "../../log/records.ts";
 import { NOT_LOGGED, needsUnlogged } from "../../log/unread.ts";
 import type { Bundle } from "../../models/bundle.ts";
-import { modelOf } from "./models.ts";
+import { limits, modelOf } from "./models.ts";
 
 export type LogBacktest = BacktestResult & { redacted: number };
 
-export const check = (bundle: Bundle) => checkModel(modelOf(bundle));
+/** The solver stops well before the thread's own limit, so that the caller still gets what was proved without it. */
+const completion = () => ({ timeout: Math.min(DEFAULT_TIMEOUT, limits.own.seconds / 4) });
+
+export function check(bundle: Bundle) {
+  const model = modelOf(bundle);
+  return completeCheck(model, checkModel(model), completion());
+}
 
 export const example = (bundle: Bundle) => exampleInputs(modelOf(bundle));
 
 export function diff({ base, candidate, decision }: { base: Bundle; candidate: Bundle; decision?: string }) {
-  return diffModels(modelOf(base), modelOf(candidate), { decision });
+  const models = [modelOf(base), modelOf(candidate)] as const;
+  return completeDiff(...models, diffModels(...models, { decision }), completion());
 }
 
 const joined = (parts: LogBacktest[]): LogBacktest => ({

@@ -4,7 +4,7 @@ import type { Bundle } from "../../models/bundle.ts";
 import { limits, modelOf } from "./models.ts";
 
 /** The solver stops well before the thread's own limit, so that the caller gets what was settled by then. */
-export const solverSeconds = (): number => limits.own.seconds / 2;
+const solverSeconds = (): number => limits.own.seconds / 2;
 
 type Options = Pick<VerifyOptions, "assume" | "timeout"> &
   Partial<Record<"highest" | "lowest" | "largestRise", string[]>>;
