@@ -112,6 +112,7 @@ const tried = [
   "docs/command-line.md",
   "docs/ci.md",
   "docs/diagnostics.md",
+  "docs/verify.md",
 ];
 
 // In a `console` block, each `$` line is run and must print what follows it. A line of `…` stands for any lines.

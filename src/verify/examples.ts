@@ -79,7 +79,7 @@ function usualValues(leaf: Leaf, clock: Date): Value[] {
       : [1, 2].map((digits) => new Decimal128(low + (high - low) / 4).toSD(digits));
   const counts = {
     number: [...inside, 100, 10, 1000, 1, 10_000, 100_000],
-    date: newYears,
+    date: [...newYears, newYears[0] + 30, epochDayOf(2024, 2, 29)],
     time: [12 * 3600],
     "date and time": newYears.map((day) => day * SECONDS_A_DAY + 12 * 3600),
     "days and time duration": [1, 30].map((days) => days * SECONDS_A_DAY),

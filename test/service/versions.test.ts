@@ -73,6 +73,16 @@ onEachDatabase((kind) => {
     expect(activations.map(({ status }) => status).sort()).toEqual([200, 409]);
   });
 
+  test("a version's properties are proved or refuted on a worker, also against another version", async () => {
+    await api.deploy("v", approval());
+    await api.deploy("v", approval(650));
+    const properties = ['old.Approval != "approved" or Approval = "approved"', "Approval = old.Approval"];
+    const { body } = await api.send("POST", "/v1/models/v/versions/2/verify", { properties, against: 1 });
+    expect(body.properties).toMatchObject([{ holds: true }, { holds: false, example: { "Credit Score": 650 } }]);
+    const refused = await api.send("POST", "/v1/models/v/versions/2/verify", { properties: ["Aproval = 1"] });
+    expect([refused.status, refused.body.error.message]).toEqual([400, expect.stringContaining("Aproval")]);
+  });
+
   test("a version is checked, compared with the active one, and described with an example that works", async () => {
     await api.deploy("d", approval());
     await api.deploy("d", approval(700, "< 400"));

@@ -17,7 +17,7 @@ const literalOf = (value) =>
 
 test("on generated models, each verdict equals enumeration", { timeout: 600_000 }, async () => {
   const counts = { true: 0, false: 0, null: 0 };
-  const dialects = fc.constantFrom("standard", "standard", "standard", "standard", "camunda", "camunda7");
+  const dialects = fc.constantFrom(undefined, undefined, "standard", "standard", "kie", "camunda", "camunda7");
   const holds = fc.asyncProperty(logics, dialects, fc.nat(), async (decisions, dialect, pick) => {
     const model = loadModel(modelOf(decisions), { dialect });
     fc.pre(!hasErrors(model.diagnostics));

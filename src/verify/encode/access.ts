@@ -51,7 +51,7 @@ export function path(encoding: Encoding, base: Symbolic, name: string): Symbolic
     if (form.kind !== "context")
       return unknown(encoding, { name: `the path .${name}`, key: `.${name}`, kinds: ANY_KIND }, [only(form)]);
     // Whether an absent entry is an error depends on the dialect, and on what else the decision tests.
-    encoding.mayFail();
+    encoding.mayFail(`the absent entry ${name}`);
     return NULL;
   });
 }

@@ -83,7 +83,8 @@ export class Encoding {
   }
 
   /** For a case that is too rare to encode: the solver may choose whether it is an error, and the engine tells. */
-  mayFail(when = t.TRUE): void {
+  mayFail(what: string, when = t.TRUE): void {
+    if (when !== t.FALSE) this.unknowns.add(what);
     this.raise({ ofFeel: t.variable("bool"), ofModel: t.variable("bool") }, when);
   }
 

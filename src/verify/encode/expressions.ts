@@ -48,6 +48,7 @@ import {
   listOf,
   NULL,
   only,
+  opened,
   type Symbolic,
   ternary,
   where,
@@ -80,6 +81,15 @@ const NULL_OPERAND = new Fault("null-operand", "the list is null");
 
 const isNull = (value: Symbolic): Term => is(value, null);
 const isNoBoolean = (value: Symbolic): Term => where(value, (form) => kindsOf(form) > kindBits.boolean);
+const hasNullEnd = (test: Symbolic): Term =>
+  t.any(
+    test.map(({ when, form }) => {
+      const range = opened(form);
+      return range.kind === "range"
+        ? t.and(when, t.any([range.start, range.end].map((end) => (end ? isNull(end) : t.FALSE))))
+        : t.FALSE;
+    }),
+  );
 const withLocal = (locals: Locals, local: Local, value: Symbolic): Locals => new Map(locals).set(local, value);
 
 export class ModelEncoder {
@@ -115,7 +125,7 @@ export class ModelEncoder {
       return checked(encoding, given, check);
     } else if (node.kind === "service") return only({ kind: "function", call: () => undefined });
     else if (node.logic) return this.encode(node.logic, new Map());
-    else encoding.mayFail();
+    else encoding.mayFail(node.name);
     return NULL;
   }
 
@@ -392,13 +402,18 @@ export class ModelEncoder {
       const result = encoding.under(t.not(isPassed), () => {
         const test = this.encode(expr, locals);
         if (isCondition) encoding.report(NOT_BOOLEAN, isNoBoolean(test));
-        return isCondition ? test : passes(encoding, value, test);
+        if (isCondition) return test;
+        const passed = passes(encoding, value, test);
+        isUncompared = t.or(isUncompared, t.and(isNull(passed), t.not(hasNullEnd(test))));
+        return passed;
       });
-      if (!isCondition) isUncompared = t.or(isUncompared, isNull(result));
       [isPassed, isFailed] = [t.or(isPassed, is(result, true)), t.and(isFailed, is(result, false))];
     }
-    // Whether this is an error depends on the other tests, and on which end of a range is null.
-    encoding.mayFail(t.and(t.not(isPassed), isUncompared, t.not(isNull(value))));
+    // Whether this is an error depends on the other tests. With a null it is only a warning.
+    encoding.mayFail(
+      "a test of another kind than its value",
+      t.and(t.not(isPassed), isUncompared, t.not(isNull(value))),
+    );
     const result = ternary(isPassed, isFailed);
     return negated ? opposite(result) : result;
   }
@@ -416,7 +431,7 @@ export class ModelEncoder {
     return listOf(
       items.map(({ when, value }) => {
         const result = encoding.under(when, () => this.encode(condition, withLocal(locals, item, value)));
-        encoding.mayFail(t.and(when, isNoBoolean(result)));
+        encoding.mayFail("a filter whose condition is no boolean", t.and(when, isNoBoolean(result)));
         return { when: t.and(when, is(result, true)), value };
       }),
     );

@@ -242,6 +242,7 @@ export class TableEncoder {
     const total = aggregate(this.encoding, aggregation, items);
     if (this.table.quirks?.onHits)
       this.encoding.mayFail(
+        "a total that is no number",
         t.and(
           hasItems(items),
           where(total, (form) => kindsOf(form) !== kindBits.number),
