@@ -16,6 +16,8 @@ if (!existsSync(folder)) {
 }
 
 const INPUTS = 512;
+/** Enough for the model to be turned into JavaScript, and for V8 to optimise that. */
+const WARM_UP_CALLS = 20_000;
 const random = seeded(1);
 // A graph that reads the clock must find the same second in both engines.
 const differing = async (graph, inputs, model) =>
@@ -31,6 +33,7 @@ for (const { name, graph, tests } of sharedGraphs()) {
   // Zen is slow to report an error, so only the inputs that have an answer are timed.
   const answered = usual.filter((input) => model.evaluate(input).outputs.result !== null);
   const inputs = Array.from({ length: INPUTS }, (_, index) => answered[index % answered.length]);
+  for (let call = 0; call < WARM_UP_CALLS; call++) model.evaluate(inputs[call % INPUTS]);
   offerNodes(graph);
   const ways = zenWays(compileZen(graph), inputs);
   const times = await race(
