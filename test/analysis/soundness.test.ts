@@ -59,6 +59,20 @@ describe("a comparison never calls the same", () => {
       { X: [1] },
     ],
     [
+      "an order across kinds, which KIE takes for null",
+      pair(
+        (last) => ({
+          ...modelOf({ X: "" }, [
+            { name: "T", text: `if X = null or X > 5 then 1 else if X <= 5 then 2 else ${last}` },
+          ]),
+          ...kie,
+        }),
+        3,
+        4,
+      ),
+      { X: "a" },
+    ],
+    [
       "results of the wrong type, which KIE keeps",
       pair((text) => ({ ...modelOf({}, [{ name: "T", text, type: "number" }]), ...kie }), '"a"', '"b"'),
       {},

@@ -26,8 +26,8 @@ const SCALARS = kindBits.null | kindBits.boolean | kindBits.number | kindBits.st
 const MAX_NESTED = 500;
 const mirrored: Record<Comparison, Comparison> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!=" };
 
-/** True, false or null, as constant tests have it. A value that none of them can be compared with is an error. */
-export function tested(subject: Term, cell: ConstantCell, scope: Scope): Term {
+/** True, false or null, as constant tests have it. A value that none of them can be compared with is an error at `source`. */
+export function tested(subject: Term, cell: ConstantCell, scope: Scope, source?: Expr): Term {
   const { terms } = scope;
   const [yes, no] = [cell, { ...cell, negated: !cell.negated }].map(passing);
   const families = new Map(cell.tests.map((test) => [familyKey(test instanceof Range ? test.bound : test), test]));
@@ -42,7 +42,7 @@ export function tested(subject: Term, cell: ConstantCell, scope: Scope): Term {
       { set: no, term: terms.false },
       { set: ValueSet.union([NULL, ...comparable]), term: terms.null },
     ],
-    scope.fault("type-mismatch"),
+    scope.fault("type-mismatch", source),
   );
 }
 
@@ -79,14 +79,14 @@ export function comparison(operator: Comparison, left: Term, right: Term, scope:
       byLabel(left, right) < 0 ? [left, right, operator] : [right, left, mirrored[operator]];
     const order = terms.operation(relates ? relating : ordering, [first, second]);
     order.label ??= `the order of ${labelOf(first)} and ${labelOf(second)}`;
-    const decided = tested(order, { negated: false, tests: [turned === "=" ? 0 : Range.of(turned, 0)] }, scope);
+    const decided = tested(order, { negated: false, tests: [turned === "=" ? 0 : Range.of(turned, 0)] }, scope, source);
     return isEquality ? terms.choice(order, [{ set: NULL.or(FALSE), term: fallback }], decided) : decided;
   };
   const [subject, other, facing] =
     left.kind === "constant" ? [right, left, mirrored[operator]] : [left, right, operator];
   if (other.kind === "constant") {
     const tests = pointsAndRanges([Range.of(facing, other.value)], (test) => test);
-    const decided = tests ? tested(subject, { negated: false, tests }, scope) : fallback;
+    const decided = tests ? tested(subject, { negated: false, tests }, scope, source) : fallback;
     return relates ? terms.choice(subject, [{ set: relatedTo(other.value), term: byOrder() }], decided) : decided;
   }
   const kinds = [left, right].map((term) => terms.kindOf(term) || (term.kind === "variable" ? term.likely : 0));

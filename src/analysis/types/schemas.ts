@@ -211,8 +211,10 @@ class Writer {
     if (kinds === kindBits.context && fields.size > 0)
       return objectOf([...fields].map(([name, field]) => this.property(name, anyType, field)));
     if (needsTemporal && !(kinds & ~TEMPORAL_KINDS)) {
-      const name = nameOfKind(bitsOf(kinds)[0]);
+      const [kind] = bitsOf(kinds);
+      const [name, { format }] = [nameOfKind(kind), ofKind[kind]];
       return {
+        ...(format && { format }),
         not: {},
         description: `The model needs a ${name} here, and reads text as one only where the type ${name} is declared.`,
       };
