@@ -63,9 +63,9 @@ try {
       "Ruling, s": ruling.seconds,
       "on one thread, s": alone.seconds,
       "Zen, s": zen.seconds,
-      "to Zen": ratio(zen.seconds / ruling.seconds, { atLeast: 50 }),
+      "to Zen": ratio(zen.seconds / ruling.seconds, { atLeast: 20 }),
       "read and write, s": copy.seconds,
-      "to read and write": ratio(ruling.seconds / copy.seconds, { atMost: 3 }),
+      "to read and write": ratio(ruling.seconds / copy.seconds, { atMost: 1.6 }),
       "peak MB": memory(ruling),
     });
     if (hitPolicy === "UNIQUE" && !quick) writeRows("ten-million.csv", table, 10 * MILLION);

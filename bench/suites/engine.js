@@ -40,7 +40,7 @@ if (existsSync(lending)) {
     ruling: (call) => model.evaluate(applications[call & 255]),
     byHand: (call) => lend(applications[call & 255]),
   });
-  const speed = ratio(times.byHand / times.ruling, { atLeast: 1 });
+  const speed = ratio(times.byHand / times.ruling, { atLeast: 2 });
   results.push(["The conformance suite's lending", `${show(speed)}; ${show(times.ruling)} µs`, speed]);
   printTable("The lending model of the conformance suite", [
     {

@@ -10,14 +10,28 @@ import { compileZen, zen, zenWays } from "../tables/zen.js";
 const engine = new zen.ZenEngine();
 const rows = [];
 
-/** The same model with its inputs as the fields of one input, `order`. */
-function overOneInput({ input_data, decisions: [decision], ...rest }) {
+/** The same table over the fields of one input, `order`, and read by a formula that gives its result again. */
+function withinGraph({ input_data, decisions: [decision], ...rest }) {
   const inputs = decision.logic.inputs.map((column) => ({ ...column, expression: `order.${column.expression}` }));
   return {
     ...rest,
     item_definitions: [{ name: "tOrder", components: input_data.map(({ variable }) => variable) }],
     input_data: [{ name: "order", variable: { name: "order", type_ref: "tOrder" } }],
-    decisions: [{ ...decision, required_inputs: ["order"], logic: { ...decision.logic, inputs } }],
+    decisions: [
+      {
+        ...decision,
+        id: "table",
+        name: "table",
+        variable: undefined,
+        required_inputs: ["order"],
+        logic: { ...decision.logic, inputs },
+      },
+      {
+        name: decision.name,
+        required_decisions: ["table"],
+        logic: { kind: "literalExpression", text: "if table != null then table else null" },
+      },
+    ],
   };
 }
 
@@ -28,20 +42,25 @@ for (const size of [10, 100, 1000, 10_000]) {
     const table = generateTable(size, hitPolicy, 1, name);
     const input = (call) => table.inputs[call & 1023];
     const model = loadModel(JSON.stringify(table.vdj));
-    const nested = loadModel(JSON.stringify(overOneInput(table.vdj)));
+    const nested = loadModel(JSON.stringify(withinGraph(table.vdj)));
+    const closures = loadModel(JSON.stringify(table.vdj), { codegen: "off" });
     const orders = table.inputs.map((order) => ({ order }));
     const ways = zenWays(compileZen(table.zen), table.inputs);
     const chain = table.handWritten();
-    for (let call = 0; call < 1024; call++) {
+    const prices = table.inputs.map(chain);
+    // Enough calls for the models to be hot, and their tables split.
+    for (let call = 0; call < 2048 + 6 * size; call++) {
       const { outputs, diagnostics } = model.evaluate(input(call));
       assert.deepEqual(diagnostics, []);
-      assert.deepEqual(outputs[name], chain(input(call)));
-      assert.deepEqual(nested.evaluate(orders[call]), { outputs, diagnostics });
+      assert.deepEqual(outputs[name], prices[call & 1023]);
+      assert.deepEqual(nested.evaluate(orders[call & 1023]), { outputs, diagnostics });
+      assert.deepEqual(closures.evaluate(input(call)), { outputs, diagnostics });
     }
-    for (const way of Object.values(ways)) assert.deepEqual((await way()).map(priceFromZen), table.inputs.map(chain));
+    for (const way of Object.values(ways)) assert.deepEqual((await way()).map(priceFromZen), prices);
     const times = await race({
       ruling: (call) => model.evaluate(input(call)),
       nested: (call) => nested.evaluate(orders[call & 1023]),
+      closures: (call) => closures.evaluate(input(call)),
       chain: (call) => chain(input(call)),
       ...ways,
     });
@@ -54,8 +73,9 @@ for (const size of [10, 100, 1000, 10_000]) {
       "Zen, µs": zenBest,
       "its fastest way": fastest.name,
       "to Zen": ratio(zenBest / times.ruling, { atLeast: 100 }),
-      "over a structure, µs": times.nested,
+      "within a graph, µs": times.nested,
       "that, to Zen": ratio(zenBest / times.nested, { atLeast: 100 }),
+      "closures, to Zen": ratio(zenBest / times.closures),
       "`if` chain, µs": times.chain,
       "to the chain": ratio(times.chain / times.ruling, { atLeast: size >= 1000 ? 1 : 0 }),
     });
@@ -102,8 +122,9 @@ report([
     `${list(of(size, "to Zen"))}; ${list(of(size, "Ruling, µs"))} µs`,
     of(size, "to Zen"),
   ]),
-  ["10 rules whose columns", list(of("10", "that, to Zen")), of("10", "that, to Zen")],
+  ["10 rules within", list(of("10", "that, to Zen")), of("10", "that, to Zen")],
   ["The same with 100", ...spans(["100", "1,000", "10,000"], "that, to Zen")],
+  ["By the closures", spans(["10", "100", "1,000", "10,000"], "closures, to Zen")[0]],
   ["1,000 and 10,000 rules", ...spans(["1,000", "10,000"], "to the chain")],
   [
     "Loading",

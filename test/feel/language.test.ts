@@ -298,3 +298,11 @@ test.each([parseJson("1e9999"), new Decimal(Number.NaN)])("the input %s is refus
   expect(evaluateFeel("x + 1", { x }).diagnostics[0].code).toBe("input-type");
   expect(stringifyJson([x])).toBe("[null]");
 });
+
+test("a long list that stands in a value several times is written each time", () => {
+  const list = Array.from({ length: 20 }, (_, index) => ({ text: `$& "${index}"` }));
+  const plain = { a: list, b: [list, { c: list }] };
+  expect(stringifyJson(plain)).toBe(JSON.stringify(plain));
+  const digits = Array(20).fill(new Decimal("0.12345678901234567891"));
+  expect(stringifyJson([digits, digits])).toBe(`[[${digits}],[${digits}]]`);
+});

@@ -40,17 +40,29 @@ function withDigits(value: unknown, spelt: unknown): unknown {
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {
-  if (!holdsDecimal(value)) return JSON.stringify(value, null, indent);
-  // A Decimal is written as a string behind a mark that no caller can foresee, and then loses mark and quotes.
+  const lists = indent ? undefined : new Map<unknown, number | undefined>();
+  if (!needsCare(value, lists)) return JSON.stringify(value, null, indent);
+  // Such a part is written as its number behind a mark that no caller can foresee, which its text then replaces.
   const mark = Math.random().toString(36).slice(2) + Math.random().toString(36).slice(2);
+  const texts: string[] = [];
   function marked(this: Record<string, unknown>, key: string, plain: unknown): unknown {
     const own = this[key];
-    return own instanceof Decimal ? `${mark}${own.isFinite() ? own : null}` : plain;
+    if (own instanceof Decimal) return mark + (texts.push(`${own.isFinite() ? own : null}`) - 1);
+    if (!Array.isArray(own) || own === value || !lists?.has(own)) return plain;
+    if (lists.get(own) === undefined) lists.set(own, texts.push(stringifyJson(own)) - 1);
+    return mark + lists.get(own);
   }
-  return JSON.stringify(value, marked, indent).replace(new RegExp(`"${mark}([^"]*)"`, "g"), "$1");
+  return JSON.stringify(value, marked, indent).replace(new RegExp(`"${mark}(\\d+)"`, "g"), (_, index) => texts[index]);
 }
 
-function holdsDecimal(value: unknown): boolean {
+const LONG_LIST = 16;
+
+/** Whether it holds a Decimal, or one long list twice, as a trace does. `lists` receives the long lists that were met. */
+function needsCare(value: unknown, lists: Map<unknown, number | undefined> | undefined): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return value instanceof Decimal || (Array.isArray(value) ? value : Object.values(value)).some(holdsDecimal);
+  if (value instanceof Decimal || lists?.has(value)) return true;
+  const isList = Array.isArray(value);
+  if (isList && value.length >= LONG_LIST) lists?.set(value, undefined);
+  for (const part of isList ? value : Object.values(value)) if (needsCare(part, lists)) return true;
+  return false;
 }
