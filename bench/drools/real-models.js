@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import fc from "fast-check";
 import { readModel } from "../../dist/formats.js";
+import { shared } from "../../test/outside-data.js";
 
-const folder = join(import.meta.dirname, "../../../shared/real-models");
+const folder = shared("real-models");
 
 const NUMBER = /(?<![\w"-])-?\d+(?:\.\d+)?(?![\w"-])/g;
 const stringsIn = (text) => [...text.matchAll(/"([^"]*)"/g)].map(([, inner]) => inner);

@@ -28,7 +28,7 @@ export const reasons = [
     reason: "MIN and MAX of nothing but null are null in Drools, and an error in Ruling",
     explains: (outcome) =>
       onlyRulingFails(outcome) &&
-      /aggregation="M(?:IN|AX)"/.test(outcome.logic) &&
+      /aggregation="M(?:IN|AX)"|\bm(?:in|ax)\(/.test(outcome.logic) &&
       hasError(outcome, ({ message }) => message === "cannot compare null with null"),
   },
   {
