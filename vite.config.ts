@@ -20,6 +20,8 @@ const bundled = [
   "commander",
   "jsonc-parser",
   "lru-cache",
+  // For the engine, whose bundle for browsers the other would make 5 kB larger.
+  "quick-lru",
   "string-width",
   "strip-ansi",
   "ansi-regex",

@@ -1,6 +1,6 @@
 // The `ruling` entry: joins the readers to the engine. It uses no Node API.
 
-import { LRUCache } from "lru-cache";
+import QuickLRU from "quick-lru";
 import { type Codegen, codeGenerator } from "./codegen/index.ts";
 import { type Diagnostic, RulingError } from "./diagnostics/index.ts";
 import { chooseDialect, type Dialect, type DialectName } from "./dialects/index.ts";
@@ -121,7 +121,7 @@ function compileWithFields(expression: string, options: CompileOptions, fields: 
 }
 
 const MAX_CACHED_LENGTH = 2000;
-const compiled = new LRUCache<string, { variant: string; expression: CompiledFeel }>({ max: 500 });
+const compiled = new QuickLRU<string, { variant: string; expression: CompiledFeel }>({ maxSize: 500 });
 
 /** Evaluates one expression. The keys of `inputs` are its names, whatever they hold. */
 export function evaluateFeel(

@@ -1,5 +1,5 @@
 // A resolved model that is ready to run: its plain plan, its traced plan, and the requests that were made of them.
-import { LRUCache } from "lru-cache";
+import QuickLRU from "quick-lru";
 import type { Diagnostic } from "../diagnostics/index.ts";
 import { type Limits, metered } from "../feel/limits.ts";
 import type { Value } from "../feel/values/value.ts";
@@ -17,7 +17,7 @@ class Requests {
   private readonly standard: Request;
   /** A model has only so many decisions and services, but any number of lists of them. */
   private readonly decisions = new Map<string, Request>();
-  private lists: LRUCache<string, Request> | undefined;
+  private lists: QuickLRU<string, Request> | undefined;
 
   constructor(plan: Plan, generator?: CodeGenerator) {
     this.plan = plan;
@@ -29,7 +29,7 @@ class Requests {
     const { decision, service } = selection;
     if (decision === undefined && service === undefined) return this.standard;
     const isOne = typeof decision === "string" && service === undefined;
-    if (!isOne) this.lists ??= new LRUCache({ max: CACHED_REQUESTS });
+    if (!isOne) this.lists ??= new QuickLRU({ maxSize: CACHED_REQUESTS });
     const cache = isOne ? this.decisions : this.lists!;
     const key = isOne ? decision : JSON.stringify([decision, service]);
     let request = cache.get(key);

@@ -1,5 +1,5 @@
 // Finds and removes a path's values in plain data, whether that is packed or not.
-import { LRUCache } from "lru-cache";
+import QuickLRU from "quick-lru";
 import { mapEntries, tagOf } from "../../agents/pack.ts";
 import { misspellingOf } from "../../diagnostics/index.ts";
 import type { HostValue } from "../../feel/host/write.ts";
@@ -52,16 +52,14 @@ export function without<Data extends HostValue>(value: Data, path: string, remov
 }
 
 /** A service gives all its paths to each model, so most fit nothing, and meet the same keys in call after call. */
-const misspellings = new LRUCache<string, [string | undefined]>({
-  maxSize: 200_000,
-  sizeCalculation: (_, key) => key.length + 50,
-});
+const misspellings = new QuickLRU<string, [string | undefined]>({ maxSize: 500 });
+const MAX_REMEMBERED_LENGTH = 2000;
 
 function misspeltKey(name: string, keys: readonly string[]): string | undefined {
   if (keys.length > MAX_REMEMBERED_KEYS) return misspellingOf(name, keys);
   const question = `${name}\0${keys.join("\0")}`;
   const answer = misspellings.get(question) ?? [misspellingOf(name, keys)];
-  misspellings.set(question, answer);
+  if (question.length <= MAX_REMEMBERED_LENGTH) misspellings.set(question, answer);
   return answer[0];
 }
 

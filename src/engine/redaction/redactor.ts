@@ -1,6 +1,6 @@
 // Removes chosen inputs from traces and records, with the values and prompts that were made from them.
 
-import { LRUCache } from "lru-cache";
+import QuickLRU from "quick-lru";
 import type { Attempt } from "../../agents/ask.ts";
 import { type Json, type JsonObject, mapEntries, pack } from "../../agents/pack.ts";
 import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
@@ -26,10 +26,10 @@ const MIN_TELLING_DIGITS = 3;
 type KeptNumbers = "none" | "computed" | "all";
 
 const KEPT_TAINTS = 20;
-const taints = new WeakMap<ResolvedModel, LRUCache<string, Taint>>();
+const taints = new WeakMap<ResolvedModel, QuickLRU<string, Taint>>();
 
 function taintOf(model: ResolvedModel, paths: readonly string[]): Taint {
-  if (!taints.has(model)) taints.set(model, new LRUCache({ max: KEPT_TAINTS }));
+  if (!taints.has(model)) taints.set(model, new QuickLRU({ maxSize: KEPT_TAINTS }));
   const [known, key] = [taints.get(model)!, JSON.stringify(paths)];
   if (!known.has(key))
     known.set(

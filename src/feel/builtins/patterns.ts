@@ -1,6 +1,6 @@
 // Built-in functions that take a regular expression.
 
-import { LRUCache } from "lru-cache";
+import QuickLRU from "quick-lru";
 import { checkStringLength, spend, spendOnList, spendOnString } from "../limits.ts";
 import { type Flavour, PatternError } from "../regex/parse.ts";
 import { compileProgram, type Program } from "../regex/program.ts";
@@ -10,15 +10,16 @@ import { toLiteral } from "../values/print.ts";
 import type { Value } from "../values/value.ts";
 import { type Builtin, builtin, type Declaration } from "./builtin.ts";
 
-/** For patterns that are computed. It is bounded by their characters, since a program grows with those. */
-const programs = new LRUCache<string, { flags: string; flavour: Flavour; program: Program | Fault }>({
-  maxSize: 500_000,
-  sizeCalculation: (_, pattern) => 50 + pattern.length,
-});
+/** For patterns that are computed. A program grows with its pattern, so few long ones are kept. */
+const [short, long] = [2000, 2].map(
+  (maxSize) => new QuickLRU<string, { flags: string; flavour: Flavour; program: Program | Fault }>({ maxSize }),
+);
+const MAX_SHORT_LENGTH = 200;
 
 /** The compiled pattern, or what is wrong with it. */
 export function programOf(pattern: string, flags: string, flavour: Flavour): Program | Fault {
   spend(pattern.length);
+  const programs = pattern.length > MAX_SHORT_LENGTH ? long : short;
   const cached = programs.get(pattern);
   if (cached?.flags === flags && cached.flavour === flavour) return cached.program;
   if (!/^[smixq]*$/.test(flags))

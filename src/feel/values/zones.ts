@@ -1,12 +1,12 @@
 // The offsets of named time zones, from `Intl`, which is slow and so is asked once for each day.
-import { LRUCache } from "lru-cache";
+import QuickLRU from "quick-lru";
 import { spend } from "../limits.ts";
 import { DAYS_IN_400_YEARS, epochDayOf, floorModulo, SECONDS_A_DAY } from "./calendar.ts";
 
 interface ZoneRules {
   format: Intl.DateTimeFormat;
   /** The offset at each midnight, UTC. */
-  offsets: LRUCache<number, number>;
+  offsets: QuickLRU<number, number>;
 }
 
 const CACHED_DAYS = 50_000;
@@ -21,7 +21,7 @@ function rulesOf(zone: string): ZoneRules | undefined {
     spend(30 * INTL_STEPS);
     try {
       const format = new Intl.DateTimeFormat("en", { timeZone: zone, timeZoneName: "longOffset" });
-      zones.set(key, { format, offsets: new LRUCache({ maxSize: CACHED_DAYS, sizeCalculation: () => 1 }) });
+      zones.set(key, { format, offsets: new QuickLRU({ maxSize: CACHED_DAYS }) });
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
     }
