@@ -47,7 +47,7 @@ export function inferred(expr: Expr): Known {
 export function delegate(generator: Generator, expr: Expr, known = inferred(expr)): Operand {
   const { source, holder, locals } = generator;
   const args: string[] = [];
-  const operation = compileOperation(expr, holder, undefined, (outer: Reference | Local) => {
+  const operation = compileOperation(expr, holder, generator.logic, (outer: Reference | Local) => {
     if (!("kind" in outer)) return args.push(locals.get(outer)!.code()) - 1;
     // An operation takes null for an input that was not given.
     if (outer.kind === "given") source.bailIf(`${generator.inputs.raw(outer.node)} === null`);

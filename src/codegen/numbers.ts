@@ -12,7 +12,7 @@ import type { Comparison } from "../feel/values/range.ts";
 import { kindBits } from "../feel/values/value.ts";
 import { BOOLEAN, type Known } from "./known.ts";
 import { asNumber, constantOperand, type Estimate, lazy, named, type Operand } from "./operand.ts";
-import { applied } from "./runtime.ts";
+import { applied, isNearDouble } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
 
 /** Twice the share by which one operation on doubles may be off, so that the bound's own rounding is covered too. */
@@ -162,7 +162,6 @@ export function arithmetic(source: Source, operator: Operator, left: Operand, ri
   const isBinary = ["+", "-", "*", "/", "**", "min", "max"].includes(operator);
   const exact = `${source.ref(applied)}(${source.ref(exactly[operator])}, ${a.exact}, ${isBinary ? b.exact : 0})`;
   const isSeries = operator === "**" || (!isBinary && operator !== "abs");
-  // A power may be so large or so small that one more product leaves FEEL's range, so it counts as many leaves.
   const estimate: Estimate = {
     value,
     leaves: isBinary ? a.leaves + b.leaves : a.leaves,
@@ -173,9 +172,10 @@ export function arithmetic(source: Source, operator: Operator, left: Operand, ri
   source.steps += isSeries ? SERIES_STEPS : STEPS;
   source.isMetered ||= isSeries;
   // A fault counts even if nothing reads the result. An estimate with an ordinary size shows that there is none.
+  // A result past the range of doubles goes to the closures too, since one more product could leave FEEL's range.
   if (isSeries || operator === "/") {
     const isOrdinary = `${estimate.magnitude} < 1e100${isSeries ? ` && Math.abs(${value}) > 1e-100` : ""}`;
-    source.bailIf(`!(${isOrdinary}) && ${exact} === undefined`);
+    source.bailIf(`!(${isOrdinary}) && !${source.ref(isNearDouble)}(${exact})`);
   }
   const { unit } = estimate;
   const known: Known = {

@@ -5,7 +5,7 @@ import { fromHost, Reader } from "../feel/host/read.ts";
 import { spend } from "../feel/limits.ts";
 import { Context, type Shape } from "../feel/values/context.ts";
 import { Fault } from "../feel/values/fault.ts";
-import { Decimal, roughly } from "../feel/values/number.ts";
+import { Decimal, type FeelNumber, roughly } from "../feel/values/number.ts";
 import { parseDate } from "../feel/values/temporal-text.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
@@ -50,6 +50,9 @@ export class TemporalSite {
     return this.value;
   }
 }
+
+export const isNearDouble = (value: FeelNumber | undefined): boolean =>
+  value !== undefined && Number.isFinite(roughly(value));
 
 /** For a Decimal, a double that lies between the same two bounds. For any other value, NaN. */
 export function nearby(bounds: Doubles, value: Value): number | undefined {

@@ -20,7 +20,8 @@ export type Operation = (args: readonly (Value | undefined)[], diagnostics?: Dia
 /** Gives the position of the argument that stands for a reference, or for a local that is declared further out. */
 export type PositionOf = (outer: Reference | Local) => number;
 
-function scopeOver(positionOf: PositionOf, node?: GraphNode, dialect = node?.unit.dialect ?? standard): Scope {
+function scopeOver(positionOf: PositionOf, holder: GraphNode | Dialect = standard, root?: Expr): Scope {
+  const [node, dialect] = "unit" in holder ? [holder, holder.unit.dialect] : [undefined, holder];
   function argument(outer: Reference | Local): Code {
     const position = positionOf(outer);
     return (run) => {
@@ -38,25 +39,26 @@ function scopeOver(positionOf: PositionOf, node?: GraphNode, dialect = node?.uni
     return (run) => code(run) ?? otherwise(run);
   }
 
-  return scopeIn({ suspends: false, tracing: false, dialect, node, read, readFree: argument });
+  return scopeIn({ suspends: false, tracing: false, dialect, node, root, read, readFree: argument });
 }
 
 /**
  * `holder` is the element that holds the expression, or the dialect of one that stands alone. `decision` is the one that
- * runs it, whose tests for null let a field be absent.
+ * runs it, or just its logic, whose tests for null let a field be absent.
  */
 export function compileOperation(
   expr: Expr,
   holder: GraphNode | Dialect,
-  decision: GraphNode | undefined,
+  decision: GraphNode | Expr | undefined,
   positionOf: PositionOf,
 ): Operation {
-  const scope = "unit" in holder ? scopeOver(positionOf, holder) : scopeOver(positionOf, undefined, holder);
+  const [running, root] = decision && "unit" in decision ? [decision] : [undefined, decision];
+  const scope = scopeOver(positionOf, holder, root);
   const code = scope.entry(scope.compile(expr).code);
   return (args, diagnostics) => {
     const run = new Run({}, 0, undefined, diagnostics);
     run.globals.push(...args);
-    run.decision = decision;
+    run.decision = running;
     const value = code(run);
     return run.failure && scope.failsClosed ? undefined : value;
   };

@@ -7,8 +7,8 @@ import { notBoolean } from "../../feel/values/hints.ts";
 import { type FeelNumber, isNumber } from "../../feel/values/number.ts";
 import { indexAt, noSuchPosition } from "../../feel/values/position.ts";
 import { properties } from "../../feel/values/properties.ts";
-import { isList, type List, type Value } from "../../feel/values/value.ts";
-import type { Expr, ExprOf } from "../../resolve/index.ts";
+import { isList, kindBits, type List, type Value } from "../../feel/values/value.ts";
+import { type Expr, type ExprOf, inferredType } from "../../resolve/index.ts";
 import { type Compiled, computed, folded } from "./compiled.ts";
 import { Field } from "./field.ts";
 import { restart } from "./invariants.ts";
@@ -62,7 +62,7 @@ export function compilePath(expr: ExprOf<"path">, scope: Scope): Compiled {
   const isItem = isInItem(expr);
   const property = properties.get(name);
 
-  /** Over a list, a path gives null for the items that lack the entry. Only where all do is it worth a word. */
+  /** Over a list, a path gives null for the items that lack the entry. Each context is judged as it is in a filter. */
   function project(run: Run, list: List, depth: number): List {
     spendOnList(list.length);
     checkDepth(depth);
@@ -72,6 +72,7 @@ export function compilePath(expr: ExprOf<"path">, scope: Scope): Compiled {
       const item = list[index];
       let value = field.of(run, item, true);
       if (value === undefined) value = isList(item) ? project(run, item, depth + 1) : property?.(item);
+      if (value === undefined && item instanceof Context) field.missing(run, item, true);
       found ||= value !== undefined;
       result[index] = value ?? null;
     }
@@ -117,7 +118,7 @@ export function compileFilter(expr: ExprOf<"filter">, scope: Scope): Compiled {
     restart(run, loop);
     const list = !isList(value) ? [value] : narrow ? narrow(run, value) : value;
     if (list.length === 0) {
-      const position = isPredicate ? null : probe(run);
+      const position = isPredicate || !(inferredType(expr.condition).kinds & kindBits.number) ? null : probe(run);
       // Not the list itself, which may be a loop's `partial` and grow.
       return isNumber(position) ? itemAt(run, list, position, site) : [];
     }
