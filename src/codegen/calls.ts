@@ -9,7 +9,7 @@ import type { ExprOf } from "../resolve/index.ts";
 import { delegate, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin } from "./known.ts";
 import { arithmetic, comparisons, rounded } from "./numbers.ts";
-import { asCondition, named, notNull, type Operand } from "./operand.ts";
+import { asCondition, isNumber, mayBeNumber, named, notNull, type Operand } from "./operand.ts";
 import { settled, sumInUnits } from "./runtime.ts";
 import { type Source, Unsupported } from "./source.ts";
 import { checked } from "./structures.ts";
@@ -34,9 +34,6 @@ export function writeCall(generator: Generator, { callee, args: parts, names }: 
   if (expr.self) locals.set(expr.self, write(generator, callee));
   return write({ ...generator, holder: closure.holder, locals, calls: [...calls, expr] }, expr.body);
 }
-
-const mayBeNumber = ({ known }: Operand): boolean => (known.kinds & kindBits.number) !== 0;
-const isNumber = (operand: Operand): boolean => mayBeNumber(operand) && isWithin(operand.known, kindBits.number);
 
 /** The sum of a list whose numbers have a known unit. */
 function summed(source: Source, list: Operand, run: Builtin["run"]): Operand {

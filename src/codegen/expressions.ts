@@ -1,5 +1,6 @@
 // Writes the code of a resolved expression, one node at a time.
 import { evaluator } from "../engine/index.ts";
+import { spend } from "../feel/limits.ts";
 import { Shape } from "../feel/values/context.ts";
 import { constantValue, type Expr, type ExprOf, type GraphNode, isGiven, isNull, partsOf } from "../resolve/index.ts";
 import { writeBuiltinCall, writeCall } from "./calls.ts";
@@ -9,7 +10,7 @@ import { writeFilter, writeLoop, writePath } from "./loops.ts";
 import { asCondition, closureOperand, constantOperand, named, type Operand } from "./operand.ts";
 import { comparison, junction, writeArithmetic, writeBetween, writeNegation, writeTests } from "./operators.ts";
 import { applied } from "./runtime.ts";
-import { literal, Unsupported } from "./source.ts";
+import { literal, Unsupported, WRITING_STEPS } from "./source.ts";
 import { checked, listOf, loosePathOf, recordOf, writeContext, writeItemField } from "./structures.ts";
 import { writeTable } from "./tables.ts";
 
@@ -110,6 +111,7 @@ export function expressionWriter(isReadByPaths: (input: GraphNode) => boolean): 
   function writeExpression(expr: Expr, generator: Generator): Operand {
     const { source, inputs } = generator;
     const of = (part: Expr): Operand => write(generator, part);
+    spend(WRITING_STEPS);
     source.steps += NODE_STEPS;
     const constant = foldable.has(expr.kind) ? constantValue(expr, evaluator) : undefined;
     if (constant !== undefined) return constantOperand(source, constant);

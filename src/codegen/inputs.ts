@@ -118,7 +118,7 @@ export class InputReader {
 
   private converted(raw: string, type: FeelType, field?: string): Operand {
     const { source } = this;
-    const general = this.reading(raw, type, field);
+    const general = source.keptBy(raw, this.reading(raw, type, field));
     const isPlain = `typeof ${raw} === "string" || typeof ${raw} === "boolean" || (typeof ${raw} === "number" && ${raw} !== 0 && ${raw} - ${raw} === 0)`;
     return named(source.defined(isUntyped(type) ? `${isPlain} ? ${raw} : ${general}` : general), {
       ...ofType(type),
@@ -188,7 +188,7 @@ export class InputReader {
         ? source.once(`read ${raw}`, () => this.converted(raw, type, field))
         : this.converted(raw, type);
     const write = (): string =>
-      source.defined(`typeof ${raw} === "object" ? ${source.call(read, source.ref(new Reader(type)), raw)} : ${raw}`);
+      source.defined(`typeof ${raw} === "object" ? ${source.keptBy(raw, this.reading(raw, type))} : ${raw}`);
     return lazy(source, known, write, { view: { raw, type } });
   }
 

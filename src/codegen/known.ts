@@ -1,4 +1,5 @@
 // What the generator knows of a value before the code runs. Each fact saves a check, so each must be certain.
+import { spend } from "../feel/limits.ts";
 import { Context, type Shape } from "../feel/values/context.ts";
 import { unitOf } from "../feel/values/number.ts";
 import type { FeelType } from "../feel/values/type.ts";
@@ -26,6 +27,8 @@ export interface Known {
 const MAX_VALUES = 50;
 const MAX_SHORT_LENGTH = 200;
 const MAX_DEPTH = 4;
+/** Contexts that share their entries are far larger as trees, so each step through one is paid for. */
+const FACT_STEPS = 200;
 
 export const ANYTHING: Known = { kinds: ANY_KIND, isDouble: false };
 export const NOTHING: Known = { kinds: 0, isDouble: true, values: [] };
@@ -41,6 +44,7 @@ export const ofType = (type: FeelType): Known => ({
 });
 
 export function ofValue(value: Value, depth = 0): Known {
+  spend(FACT_STEPS);
   const known = {
     kinds: kindBit(value),
     isDouble: typeof value === "number" || kindBit(value) !== kindBits.number,
@@ -69,6 +73,7 @@ export function either(a: Known, b: Known): Known {
     if (!(a.kinds & kind) || !(b.kinds & kind)) return a.kinds & kind ? x : y;
     return x === undefined || y === undefined ? undefined : join(x, y);
   }
+  spend(FACT_STEPS);
   const values = a.values && b.values && [...a.values, ...b.values];
   return {
     kinds: a.kinds | b.kinds,

@@ -1,5 +1,7 @@
 // Writes `for`, `some`, `every`, filters and projections.
+import { joinedBy } from "../engine/index.ts";
 import { spend } from "../feel/limits.ts";
+import { SHORTEST_INDEXED } from "../feel/values/list-index.ts";
 import { kindBits } from "../feel/values/value.ts";
 import {
   allParts,
@@ -23,21 +25,31 @@ const listKnown = (item: Known): Known => ({ kinds: kindBits.list, isDouble: tru
 /** Writes a loop of `count` turns, and pays for all of them before it starts. */
 function repeat<Result>({ source }: Generator, count: string, turn: (index: string) => Result): Result {
   const [payment, before, index] = [source.line(""), source.steps, source.name()];
+  source.loops++;
   const result = source.block(`for (let ${index} = 0; ${index} < ${count}; ${index}++)`, () => turn(index));
+  source.loops--;
   source.rewrite(payment, `${source.call(spend, `${source.steps - before + TURN_STEPS} * ${count}`)};`);
   source.steps = before;
   return result;
 }
 
-/** `turn` gets each item, and the code of it as the list holds it. Anything but a list goes to the closures. */
-function eachItem<Result>(generator: Generator, list: Operand, turn: (item: Operand, held: string) => Result): Result {
-  const { source, inputs } = generator;
-  const type = list.view?.type.item;
-  const array = type ? list.view!.raw : list.code();
+/** The code of the array that holds a list's items. Anything but a list goes to the closures. */
+function arrayOf({ source }: Generator, list: Operand): string {
+  const array = list.view?.type.item ? list.view.raw : list.code();
   if (list.known.kinds !== kindBits.list) source.bailIf(`!Array.isArray(${array})`);
+  return array;
+}
+
+function itemOf({ inputs }: Generator, { view, known }: Operand, held: string): Operand {
+  return view?.type.item ? inputs.checked(held, view.type.item) : named(held, known.item ?? ANYTHING);
+}
+
+/** `turn` gets each item, and the code of it as the list holds it. */
+function eachItem<Result>(generator: Generator, list: Operand, turn: (item: Operand, held: string) => Result): Result {
+  const array = arrayOf(generator, list);
   return repeat(generator, `${array}.length`, (index) => {
-    const held = source.value(`${array}[${index}]`);
-    return turn(type ? inputs.checked(held, type) : named(held, list.known.item ?? ANYTHING), held);
+    const held = generator.source.value(`${array}[${index}]`);
+    return turn(itemOf(generator, list, held), held);
   });
 }
 
@@ -133,20 +145,23 @@ export function writeFilter(generator: Generator, expr: ExprOf<"filter">): Opera
   const isTest = expr.isPredicate || isWithin(inferred(condition), kindBits.boolean);
   if (!isPosition && (!isTest || repeatsWork(condition, [local]))) return delegate(generator, expr);
   const list = write(generator, expr.base);
-  const type = list.view?.type.item;
+  const array = arrayOf(generator, list);
   if (isPosition) {
-    const array = type ? list.view!.raw : list.code();
-    source.bailIf(`!Array.isArray(${array})`);
     const held = source.defined(`${array}[${position > 0 ? position - 1 : `${array}.length - ${-position}`}]`);
-    return type ? inputs.checked(held, type) : named(held, list.known.item ?? ANYTHING);
+    return itemOf(generator, list, held);
   }
+  // `repeatsWork` does not see into a function that a loop calls, where the closures join a long list by an index too.
+  if (source.loops > 0 && generator.calls.length > 0 && joinedBy(expr))
+    source.bailIf(`${array}.length >= ${SHORTEST_INDEXED}`);
   hoist(generator, condition);
   const kept = source.value("[]");
   eachItem(generator, list, (item, held) => {
     const passed = asCondition(source, write(declare(generator, local, item), condition));
     source.line(`if (${passed} === true) ${kept}.push(${held});`);
   });
-  return type ? inputs.checked(kept, list.view!.type) : named(kept, listKnown(list.known.item ?? ANYTHING));
+  return list.view?.type.item
+    ? inputs.checked(kept, list.view.type)
+    : named(kept, listKnown(list.known.item ?? ANYTHING));
 }
 
 export function writePath(generator: Generator, expr: ExprOf<"path">): Operand {

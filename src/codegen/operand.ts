@@ -4,7 +4,7 @@ import { Decimal } from "../feel/values/number.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
 import type { ExprOf, GraphNode, Local } from "../resolve/index.ts";
-import { type Known, ofValue } from "./known.ts";
+import { isWithin, type Known, ofValue } from "./known.ts";
 import { literal, type Source, Unsupported } from "./source.ts";
 
 export type Locals = ReadonlyMap<Local, Operand>;
@@ -43,6 +43,9 @@ export interface Operand {
 }
 
 export const named = (code: string, known: Known): Operand => ({ known, code: () => code });
+
+export const mayBeNumber = ({ known }: Operand): boolean => (known.kinds & kindBits.number) !== 0;
+export const isNumber = (operand: Operand): boolean => mayBeNumber(operand) && isWithin(operand.known, kindBits.number);
 
 export function constantOperand(source: Source, value: Value): Operand {
   const code = (): string => (typeof value === "object" && value !== null ? source.ref(value) : literal(value));

@@ -1,7 +1,7 @@
 // Writes arithmetic, comparisons, logic and unary tests.
-import { Classes, evaluator } from "../engine/index.ts";
+import { Classes, evaluator, passesTest } from "../engine/index.ts";
 import * as general from "../feel/values/arithmetic.ts";
-import { compare, equal, passes, relate } from "../feel/values/compare.ts";
+import { compare, equal, relate } from "../feel/values/compare.ts";
 import { type Comparison, Range } from "../feel/values/range.ts";
 import { kindBits } from "../feel/values/value.ts";
 import { constantTests, type ExprOf, type UnaryTests } from "../resolve/index.ts";
@@ -9,7 +9,7 @@ import { cellTests } from "./cells.ts";
 import { declare, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin, type Known } from "./known.ts";
 import { arithmetic, compared, comparisons, negated } from "./numbers.ts";
-import { asCondition, named, notNull, type Operand } from "./operand.ts";
+import { asCondition, isNumber, mayBeNumber, named, notNull, type Operand } from "./operand.ts";
 import { applied } from "./runtime.ts";
 import type { Source } from "./source.ts";
 
@@ -22,9 +22,6 @@ const operations = {
 };
 const MAYBE: Known = { kinds: kindBits.boolean | kindBits.null, isDouble: true };
 const SCALARS = ["string", "boolean"] as const;
-
-const isNumber = ({ known }: Operand): boolean => isWithin(known, kindBits.number) && known.kinds !== kindBits.null;
-const mayBeNumber = ({ known }: Operand): boolean => (known.kinds & kindBits.number) !== 0;
 
 export function writeArithmetic(generator: Generator, expr: ExprOf<"arithmetic">): Operand {
   const { source } = generator;
@@ -149,7 +146,7 @@ export function writeTests(outer: Generator, value: Operand, tests: UnaryTests, 
         const below = comparison(source, test.toIncluded ? "<=" : "<", value, write(generator, test.to), compare);
         return named(source.value(`${above.code()} && ${below.code()}`), BOOLEAN);
       }
-      const result = source.value(source.call(passes, value.code(), write(generator, test).code()));
+      const result = source.value(source.call(passesTest, value.code(), write(generator, test).code()));
       source.bailIf(`${result} === null`);
       return named(result, BOOLEAN);
     }),

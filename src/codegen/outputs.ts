@@ -1,10 +1,11 @@
 // Gives results to the caller as object literals, which V8 builds several times as fast as objects that grow key by key.
 import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
+import { spend } from "../feel/limits.ts";
 import type { Shape } from "../feel/values/context.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
 import { isWithin, type Known } from "./known.ts";
 import { named, type Operand } from "./operand.ts";
-import { literal, Source } from "./source.ts";
+import { literal, Source, WRITING_STEPS } from "./source.ts";
 
 const PLAIN_KINDS = kindBits.string | kindBits.boolean | kindBits.number;
 /** A shape that only running reveals gets a function of its own once it has been written this often. */
@@ -18,6 +19,7 @@ export const objectOf = (entries: readonly (readonly [string, string])[]): strin
 /** Code for a value as the caller gets it. */
 export function hostValue(source: Source, operand: Operand): string {
   const { entries, items, known } = operand;
+  spend(WRITING_STEPS);
   if (entries) return objectOf(Array.from(entries, ([key, entry]) => [key, hostValue(source, entry)]));
   if (items) return `[${items.map((item) => hostValue(source, item))}]`;
   const code = operand.code();

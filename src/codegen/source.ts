@@ -7,6 +7,12 @@ export class Unsupported {}
 /** V8 does not optimise a longer function, which then runs slower than the closures. */
 const MAX_CHARACTERS = 100_000;
 
+/**
+ * What writing one part of a model is charged. A function or a context that is used twice is written twice, and may add
+ * no line, so only the limit of steps ends a chain of them.
+ */
+export const WRITING_STEPS = 3000;
+
 /** A scalar as JavaScript. JSON's escapes are JavaScript's, so no text can end its own literal. */
 export function literal(value: string | number | boolean | null): string {
   if (typeof value !== "number") return JSON.stringify(value);
@@ -19,7 +25,11 @@ export class Source {
   isMetered = false;
   /** The steps that the closures would spend at most on one pass through the code written so far. */
   steps = 0;
+  /** How many loops are open. */
+  loops = 0;
   private readonly lines: string[] = [];
+  /** The variables that last for a whole call. */
+  private readonly lasting: string[] = [];
   private readonly functions: string[] = [];
   private readonly data = new Map<unknown, string>();
   /** What the open blocks have computed, the innermost last. */
@@ -66,6 +76,14 @@ export class Source {
     return this.once(expression, () => this.value(expression));
   }
 
+  /** Code for an expression that a loop computes again only when `key` has changed since its last turn. */
+  keptBy(key: string, expression: string): string {
+    if (this.loops === 0) return expression;
+    const [last, kept] = [this.name(), this.name()];
+    this.lasting.push(`let ${last}, ${kept};`);
+    return `(${key} === ${last} ? ${kept} : (${last} = ${key}, ${kept} = ${expression}))`;
+  }
+
   variable(initial = "null"): string {
     const name = this.name();
     this.line(`let ${name} = ${initial};`);
@@ -108,9 +126,8 @@ export class Source {
 
   compile<Compiled>(parameters: string): Compiled {
     const data = Array.from(this.data.values(), (name, index) => `const ${name} = data[${index}];`);
-    const text = ['"use strict";', ...data, ...this.functions, `return (${parameters}) => {`, ...this.lines, "};"].join(
-      "\n",
-    );
+    const main = [`return (${parameters}) => {`, ...this.lasting, ...this.lines, "};"];
+    const text = ['"use strict";', ...data, ...this.functions, ...main].join("\n");
     return new Function("data", text)([...this.data.keys()]);
   }
 }

@@ -169,10 +169,15 @@ function resultOf(generator: Generator, table: Table, hits: Hits): Operand {
       return own.known;
     });
     if (givesList && !quirks?.ignores) return named(rows, combined(each));
-    const decide = (matched: number[], values: Value[]): Value | undefined =>
-      settled(
-        applyHitPolicy(matched, { of: (_, hit) => values[matched.indexOf(hit)], fallback: undefined }, undefined),
-      );
+    function decide(matched: number[], values: Value[]): Value | undefined {
+      // A hit policy asks for the results in the order of the rules.
+      let at = 0;
+      function of(_: unknown, hit: number): Value {
+        at = matched.indexOf(hit, at);
+        return values[at];
+      }
+      return settled(applyHitPolicy(matched, { of, fallback: undefined }, undefined));
+    }
     if (quirks?.ignores && hasDefaults) throw new Unsupported();
     return named(source.defined(source.call(decide, list, rows)), combined(each));
   }

@@ -1,7 +1,9 @@
 // What the analysis and the other layers above may use of the engine, beside the public `Model`.
 export type { AgentOptions } from "./agents/consult.ts";
 export { consult, type EvaluateOptions } from "./evaluate.ts";
+export { joinedBy } from "./expressions/joins.ts";
 export { outcomeOf } from "./expressions/site.ts";
+export { passesTest } from "./expressions/unary-tests.ts";
 export type { CodeGenerator, Generated, Target } from "./hot.ts";
 export { CompiledModel } from "./model.ts";
 export { compileOperation, evaluator, type Operation } from "./operation.ts";

@@ -1,10 +1,10 @@
 // Cases that generated models seldom reach, where the generated code and the closures could part.
 import { expect, test } from "vitest";
-import { document } from "../agents/models.ts";
+import { document, literal } from "../agents/models.ts";
 import { bothWays } from "./support.ts";
 
-const compared = (logic, inputs, parts = {}) =>
-  bothWays(document({ D: logic }, { inputs: Object.keys(inputs), ...parts })).compare(inputs, { exact: "auto" });
+const compared = (logic, inputs, limits?) =>
+  bothWays(document({ D: logic }, { inputs: Object.keys(inputs) }), { limits }).compare(inputs, { exact: "auto" });
 
 test.each([
   ["x ** 40 * x = null", { x: 1e150 }, true],
@@ -14,4 +14,35 @@ test.each([
   ["xs[o.position]", { xs: [], o: {} }, null],
 ])("%s on %j is %j", (text, inputs, expected) => {
   expect(compared(text, inputs).outputs.D).toEqual(expected);
+});
+
+const upTo = (count) => [...Array(count).keys()];
+
+test.each([
+  ["a part of an input", "get value(data.rates, string(k))", true],
+  ["a list in a function", "isListed(k, keys)", true],
+  ["a join in a function", "rowOf(k, rows)", false],
+])("a loop does not go through %s again at each turn", (_, body, isGenerated) => {
+  const keys = upTo(isGenerated ? 3000 : 200);
+  const inputs = { keys, data: { rates: { ...keys } }, rows: keys.map((id) => ({ id })) };
+  const functions = {
+    isListed: [["key", "list"], literal("key in list")],
+    rowOf: [["key", "list"], literal("list[id = key]")],
+  };
+  const source = document({ D: `for k in keys return ${body}` }, { inputs: Object.keys(inputs), functions });
+  const limits = { steps: 20_000_000 };
+  expect(bothWays(source, { limits }).compare(inputs)).toMatchObject({ diagnostics: [], isGenerated });
+});
+
+const chain = (link) => upTo(18).map((at) => `a${at + 1}: ${link(`a${at}`)}`);
+
+test.each([
+  [
+    "calls",
+    `{a0: function(v) v, ${chain((f) => `function(v) ${f}(${f}(${f}(${f}(v))))`)}, r: if x then a18(x) else 1}.r`,
+  ],
+  ["lists", `{a0: x, ${chain((a) => `[${a}, ${a}, ${a}, ${a}]`)}}`],
+  ["contexts", `{a0: x, ${chain((a) => `{p: ${a}, q: ${a}, r: ${a}, s: ${a}}`)}, r: count([a18, a18])}.r`],
+])("the generator gives up on %s that multiply", (_, text) => {
+  expect(compared(text, { x: false }, { steps: 1_000_000 }).isGenerated).toBe(false);
 });

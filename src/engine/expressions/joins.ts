@@ -51,10 +51,16 @@ function columnOf(list: List, field: string, names: readonly string[]): List | u
   return column;
 }
 
-/** For a condition that is, or starts with, a test that a field equals something from outside the item. */
-export function narrowingOf({ condition }: ExprOf<"filter">, scope: Scope, slot: number): Narrowing | undefined {
+/** The equality that a filter's condition is, or starts with. */
+export function joinedBy({ condition }: ExprOf<"filter">): ExprOf<"comparison"> | undefined {
   const test = condition.kind === "and" ? condition.operands[0] : condition;
-  if (test.kind !== "comparison" || test.operator !== "=") return undefined;
+  return test.kind === "comparison" && test.operator === "=" ? test : undefined;
+}
+
+/** For a condition that is, or starts with, a test that a field equals something from outside the item. */
+export function narrowingOf(filter: ExprOf<"filter">, scope: Scope, slot: number): Narrowing | undefined {
+  const test = joinedBy(filter);
+  if (!test) return undefined;
   // Of two bare names, only the items can tell which is the field.
   const readings = [
     [test.left, test.right],

@@ -5,7 +5,7 @@ import { Fault } from "../../feel/values/fault.ts";
 import { notBoolean } from "../../feel/values/hints.ts";
 import { indexOfList } from "../../feel/values/list-index.ts";
 import { Range } from "../../feel/values/range.ts";
-import { isList, kindBits, type List, type Value } from "../../feel/values/value.ts";
+import { isList, kindBits, type Value } from "../../feel/values/value.ts";
 import type { UnaryTests } from "../../resolve/index.ts";
 import type { Code, Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
@@ -49,7 +49,7 @@ function anyPasses(tests: readonly CompiledTest[], slot: number, quiet: boolean)
     for (let index = 0; index < tests.length; index++) {
       const { code, site, isCondition } = tests[index];
       const result = code(run);
-      const passed = isCondition ? result : isList(result) ? isListed(value, result) : passes(value, result);
+      const passed = isCondition ? result : passesTest(value, result);
       if (passed === true) return true;
       if (passed === false) {
         isRefuted ||= result !== null;
@@ -70,9 +70,10 @@ function anyPasses(tests: readonly CompiledTest[], slot: number, quiet: boolean)
   };
 }
 
-function isListed(value: Value, list: List): boolean | null {
-  const index = isList(value) ? undefined : indexOfList(list);
-  return index && !(index.kinds & kindBits.range) ? index.has(value) : passes(value, list);
+/** As `passes`, with an index for a long list that is searched often. */
+export function passesTest(value: Value, test: Value): boolean | null {
+  const index = isList(test) && !isList(value) ? indexOfList(test) : undefined;
+  return index && !(index.kinds & kindBits.range) ? index.has(value) : passes(value, test);
 }
 
 const endAtFault = ({ start, end, bound }: Range): Value => (start === null || end === null ? null : bound);
