@@ -26,6 +26,8 @@ type Shown = Pick<Finding, "example" | "answers" | "through"> & { tried: Tried }
 const MAX_SHOWN = 60;
 const placeOf = (location: Location): string => JSON.stringify([ownerOf(location), location.entry]);
 
+const isWorthAsking = ({ reason }: Unproved): boolean => reason === "beyond-proof" || reason === "budget";
+
 class Completion {
   readonly findings: Finding[] = [];
   readonly assumptions = new Set<string>();
@@ -104,7 +106,7 @@ class Completion {
 
   /** What is still open of it. */
   async settle(open: Unproved): Promise<Unproved[]> {
-    if (open.reason === "errors" || open.reason === "too-many") return [open];
+    if (!isWorthAsking(open)) return [open];
     const { nodes } = this.question.model.resolved;
     const parts = nodes
       .flatMap(({ logic }) => allParts(logic))
@@ -197,7 +199,7 @@ export async function completeCheck(
   options: CompletionOptions = {},
 ): Promise<CheckResult> {
   const seconds = secondsOf(options);
-  if (result.unproved.length === 0 || hasErrors(model.diagnostics)) return result;
+  if (!result.unproved.some(isWorthAsking) || hasErrors(model.diagnostics)) return result;
   return withSolver(async () => {
     const completion = new Completion(model as CompiledModel, result, new Deadline(seconds));
     const unproved: Unproved[] = [];

@@ -91,7 +91,10 @@ export async function completeDiff(
   options: CompletionOptions = {},
 ): Promise<DiffResult> {
   const seconds = secondsOf(options);
-  if (result.unproved.length === 0) return result;
+  // Where a change is listed already, one more example would tell nothing new.
+  const isWorthAsking = ({ service, decision }: DiffResult["unproved"][number]): boolean =>
+    !service && !result.changes.some((change) => change.decision === decision);
+  if (!result.unproved.some(isWorthAsking)) return result;
   const models = [old, next] as CompiledModel[];
   const question: Question = { model: models[1], old: models[0], assumptions: [], formulas: [], clock: new Date() };
   const changes = [...result.changes];
@@ -104,7 +107,7 @@ export async function completeDiff(
         resolved.named.get(decision)?.filter((node) => node.kind === "decision" && !isGiven(node)) ?? [],
     );
     const isPair = nodes.length === 2 && nodes.every((node, side) => models[side].resolved.nodes.includes(node));
-    if (open.service || !isPair || changes.some((change) => change.decision === decision)) return [open];
+    if (!isPair || !isWorthAsking(open)) return [open];
     const { claim, changeIn } = comparing(models, nodes, decision, question.clock);
     // Ordinary inputs come first, since they make the better example.
     let problem = new Problem(question);

@@ -88,9 +88,9 @@ class Ways {
   private readonly options: NearestOptions;
   private readonly start: Example;
   private readonly paths: Path[];
-  private deadline: Deadline;
+  private deadline = new Deadline(0);
 
-  constructor(model: CompiledModel, inputs: Inputs, options: NearestOptions, deadline: Deadline) {
+  constructor(model: CompiledModel, inputs: Inputs, options: NearestOptions) {
     const selected = select(model.resolved, { decision: options.decision });
     const read = inputsOf(selected).map((node): [string, Value] => {
       const value = fromHost(
@@ -107,7 +107,6 @@ class Ways {
     this.inputs = inputs;
     this.options = options;
     this.start = { inputs: fixed, answers: {}, oldAnswers: {}, clock };
-    this.deadline = deadline;
 
     const all = read.flatMap(([name, value]) => pathsIn(value, [name]));
     const names = [...model.describe().inputs.map(({ name }) => name), ...Object.keys(inputs), ...all.map(nameOfPath)];
@@ -257,14 +256,15 @@ class Ways {
     }, 0);
   }
 
-  async best(): Promise<Suggestion[]> {
+  async best(deadline: Deadline): Promise<Suggestion[]> {
+    this.deadline = deadline;
     const found: Example[] = [];
     for (const path of this.paths) {
       const example = this.deadline.milliseconds > 0 && (await this.nearestAt(this.start, path));
       if (example) found.push(example);
     }
     // Where one change is enough, ways that need several are not worth a long wait.
-    if (found.length > 0) this.deadline = this.deadline.share(0.2);
+    if (found.length > 0) this.deadline = this.deadline.share(0.5);
     while (found.length < MAX_WAYS && this.deadline.milliseconds > 0) {
       // A new way must do without one change of each earlier way.
       const taken = found.map((example) => this.changesIn(example)[0]);
@@ -284,10 +284,10 @@ const isWithin = (input: string, name: string): boolean => `${input}.`.startsWit
 export async function nearestInputs(model: Model, inputs: Inputs, options: NearestOptions): Promise<WhyNot> {
   const seconds = secondsOf(options);
   const { suggestion: plain, ...result } = explainMiss(model as CompiledModel, inputs, options);
+  const ways = new Ways(model as CompiledModel, inputs, options);
+  if (result.reached !== null) return result;
   return withSolver(async () => {
-    const ways = new Ways(model as CompiledModel, inputs, options, new Deadline(seconds));
-    if (result.reached !== null) return result;
-    const found = await ways.best();
+    const found = await ways.best(new Deadline(seconds));
     // The plain search also fills in missing inputs, and tries what the solver knows nothing of.
     const changed = ({ changes }: Suggestion): string[] => changes.map(({ input }) => input);
     const isNew = (each: Suggestion): boolean =>

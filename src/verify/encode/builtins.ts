@@ -7,7 +7,7 @@ import type { Aggregation } from "../../model/index.ts";
 import { Rational } from "../smt/rational.ts";
 import * as t from "../smt/terms.ts";
 import { arithmetic, computed, dividedBy, faultOfKinds } from "./arithmetic.ts";
-import { equality } from "./comparisons.ts";
+import { comparison, equality } from "./comparisons.ts";
 import { monthsBetween, propertyOf } from "./dates.ts";
 import type { Encoding } from "./encoding.ts";
 import { aggregate, hasItems } from "./lists.ts";
@@ -25,6 +25,7 @@ import {
   listOf,
   measured,
   only,
+  opened,
   type Symbolic,
   ternary,
   valueAt,
@@ -131,6 +132,15 @@ export const isStandard = (signature: Builtin): boolean =>
     .get(signature.name)
     ?.some(({ run, spread }) => run === signature.run && spread === signature.spread);
 
+/** A dialect's own comparison, where it declares that it compares these kinds as FEEL does. */
+function declaredTest(encoding: Encoding, { test }: Builtin, [value, other]: readonly Form[]): Symbolic | undefined {
+  if (!test || test.operator === "in") return undefined;
+  const operand = test.operand === undefined ? other : opened({ kind: "constant", value: test.operand });
+  const isOrder = test.operator !== "=" && test.operator !== "!=";
+  const isPlain = value.kind === operand?.kind && (value.kind === "number" || (value.kind === "string" && !isOrder));
+  return isPlain ? comparison(encoding, test.operator, only(value), only(operand)) : undefined;
+}
+
 export function builtinCall(
   encoding: Encoding,
   signatures: readonly Builtin[],
@@ -144,7 +154,10 @@ export function builtinCall(
 
   const run = (...values: Value[]) => callBuiltin(signatures, values);
   const encoder = first.rounding ? rounding : Object.hasOwn(encoders, first.name) ? encoders[first.name] : undefined;
-  if (!signatures.every(isStandard)) return apply(encoding, { ...called, run }, given);
+  if (!signatures.every(isStandard)) {
+    const encode = (...forms: Form[]) => (signatures.length === 1 ? declaredTest(encoding, first, forms) : undefined);
+    return apply(encoding, { ...called, run, encode }, given);
+  }
   const totalKind = (...forms: Form[]): number | undefined =>
     total.has(first.name) && forms.every((form, at) => !(kindsOf(form) & ~first.parameters[at].passes))
       ? kinds

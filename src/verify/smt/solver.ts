@@ -1,6 +1,6 @@
 // Runs Z3: loaded on first use, one proof at a time, and never for long past its time.
 import { Query, type Strategy, type TermValue } from "./query.ts";
-import { FALSE, forgetTerms, type Term } from "./terms.ts";
+import { FALSE, forgetTerms, type Term, variable } from "./terms.ts";
 
 export type Solution = ReadonlyMap<Term, TermValue>;
 export type Answer = Solution | "none" | "unknown";
@@ -17,9 +17,14 @@ const load = async () => {
 let loaded: ReturnType<typeof load> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
+/** Loading Z3 and starting its threads must not count against the time of the first question. */
+async function warmUp(): Promise<void> {
+  if (!loaded) await solve(variable("bool"), { milliseconds: 60_000 });
+}
+
 /** Z3 takes one call at a time, and the terms of a proof share one table, so proofs wait their turn. */
 export function withSolver<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = queue.then(work).finally(forgetTerms);
+  const result = queue.then(warmUp).then(work).finally(forgetTerms);
   queue = result.catch(() => undefined);
   return result;
 }
