@@ -22,7 +22,7 @@ export function whereInWords(where: readonly Where[]): string {
   const parts = where.map(({ name, test: whole }) => {
     const test = cut(whole, MAX_VALUE_WIDTH);
     if (test === "failed") return `${name} fails`;
-    const isSeveral = /,/.test(test.replace(/"(?:\\.|[^"\\])*"/g, ""));
+    const isSeveral = /,/.test(test.replace(/(?<!\\)"(?:\\.|[^"\\])*"/g, ""));
     if (/^(?:not\(|anything|absent$)/.test(test)) return `${name} is ${test.replace(/^not\(([^,]*)\)$/, "not $1")}`;
     return isSeveral
       ? `${name} in (${test})`

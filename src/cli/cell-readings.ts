@@ -5,7 +5,7 @@ const MAX_PADDING = 40;
 
 export function formatCellReadings(readings: CellReading[]): string {
   if (readings.length === 0) return "The model is no spreadsheet and no Markdown, so its cells are FEEL already.\n";
-  const oneLine = (text: string) => text.replace(/\s*\n\s*/g, " ↵ ");
+  const oneLine = (text: string) => text.replace(/(?<!\s)\s*\n\s*/g, " ↵ ");
   const rows = readings.map(({ cell, column, text }) => [cell, column, text].map(oneLine));
   const widths = [0, 1, 2].map((at) =>
     rows.reduce((most, row) => Math.min(MAX_PADDING, Math.max(most, row[at].length)), 0),

@@ -42,7 +42,7 @@ export function readModel(source: ModelSource, options: ReadOptions = {}, readMa
   const isPath = file === undefined && /^.{1,300}\.(dmn|xml|vdj|json|md|csv|xlsx)$/i.test(text);
   const hint = isPath
     ? 'pass the file\'s content, or use loadModelFile from "ruling/node"'
-    : /^.*[,;\t].*\n/.test(text)
+    : /^[^,;\t\r\n]*[,;\t].*\n/.test(text)
       ? 'read a spreadsheet with readSpreadsheet from "ruling/formats"'
       : undefined;
   const message = `the model is neither DMN XML nor VDJ, nor Markdown with headings: it starts with ${JSON.stringify(first)}`;

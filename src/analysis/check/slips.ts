@@ -12,7 +12,7 @@ import { type Finding, ownerOf } from "./findings.ts";
  */
 const COMMA_IN_NUMBER =
   /[<>]=?\s*-?\d+(?:,\d+)+|(?<![\d.])\d+,0\d+(?:,\d+)*|^\s*-?\d{1,2}(?:,\d{3})+(?:\.\d+)?\s*$|^\s*-?0,\d\d+\s*$/;
-const TEXTS_COMMENTS_AND_CALLS = /"(?:\\.|[^"\\])*"|\/\*.*?\*\/|\/\/.*|(?<!not\s*)\([^()]*\)/gs;
+const TEXTS_COMMENTS_AND_CALLS = /(?<!\\)"(?:\\.|[^"\\])*"|\/\*.*?(?:\*\/|$)|\/\/.*|\((?<!not\s*\()[^()]*\)/gs;
 
 /** The number in some unary tests that FEEL would read as two tests, if there is one. */
 export const splitNumberIn = (tests: string): string | undefined =>

@@ -33,7 +33,7 @@ type Stamp = FeelNumber | string;
 /** Reads text such as "1d 5h". */
 function amountsIn(text: string): [number, string][] | undefined {
   spend(20 * text.length);
-  const parts = [...text.trim().matchAll(/(\d+(?:\.\d+)?)\s*([a-zA-Z]+)\s*|./gsy)];
+  const parts = [...text.trim().matchAll(/(\d+(?:\.\d+)?)\s*([a-zA-Z]+)\s*|.+/gsy)];
   return parts.length > 0 && parts.every(([, amount]) => amount)
     ? parts.map(([, amount, unit]) => [+amount, unit])
     : undefined;

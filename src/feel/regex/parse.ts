@@ -113,7 +113,7 @@ export class PatternParser {
     else if (this.take("+")) bounds = [1, Number.POSITIVE_INFINITY];
     else if (this.take("?")) bounds = [0, 1];
     else if (this.take("{")) {
-      const [, least, comma, most] = /^(\d+)(,?)(\d*)$/.exec(this.until("}", "a count")) ?? [];
+      const [, least, comma, most] = /^(\d+)(?:(,)(\d*))?$/.exec(this.until("}", "a count")) ?? [];
       bounds = [Number(least), comma && !most ? Number.POSITIVE_INFINITY : Number(most || least)];
       if (!(bounds[0] <= bounds[1])) throw new PatternError("a count must be {n}, {n,} or {n,m} with n at most m");
     } else return body;

@@ -19,7 +19,7 @@ export function codeIn(text: string): string | undefined {
   if (!fence || text.length <= 2 * fence.length || !text.endsWith(fence)) return undefined;
   const content = text.slice(fence.length, -fence.length);
   if (content.endsWith("`") || content.match(/`+/g)?.includes(fence)) return undefined;
-  return /^ .*\S.* $/s.test(content) ? content.slice(1, -1) : content;
+  return /^ \s*\S.* $/s.test(content) ? content.slice(1, -1) : content;
 }
 
 /** Text in quotes or backticks keeps its backslashes, which FEEL needs. */

@@ -80,7 +80,7 @@ export function asFeel(box: Expression | undefined, scope: ModelScope): string |
 /** The same FEEL with no line break, unless one ends a comment. */
 export function onOneLine(feel: string): string {
   if (!/[\r\n]/.test(feel)) return feel;
-  return feel.replace(/("(?:[^"\\]|\\.)*")|(\/\/.*\s*)|\s*[\r\n]\s*/g, (_, string, comment) =>
+  return feel.replace(/((?<!\\)"(?:[^"\\]|\\.)*")|(\/\/.*\s*)|(?<!\s)\s*[\r\n]\s*/g, (_, string, comment) =>
     string ? string.replaceAll("\r", "\\r").replaceAll("\n", "\\n") : (comment ?? " "),
   );
 }
@@ -204,7 +204,7 @@ function boxMeaning(box: Expression | undefined, scope: ModelScope): unknown {
 }
 
 const literals: Record<string, RegExp> = {
-  number: /^-?\d*\.?\d+$/,
+  number: /^-?(?:\d*\.)?\d+$/,
   string: /^"(?:[^"\\]|\\.)*"$/,
   boolean: /^(?:true|false)$/,
   date: /^date\("[^"]*"\)$/,

@@ -22,7 +22,7 @@ type List = Exclude<keyof Requirements, "authorityRequirements">;
 
 /** A cell of strings, numbers and dates alone reads no name, and most cells are such. */
 const readsNothing = (text: string) =>
-  !/[\p{L}_`]/u.test(text.replace(/(?:date|time)?\("[^"\\]*"\)|"(?:[^"\\]|\\.)*"/g, ""));
+  !/[\p{L}_`]/u.test(text.replace(/(?:date|time)?\("[^"\\]*"\)|(?<!\\)"(?:[^"\\]|\\.)*"/g, ""));
 
 export class NameIndex {
   /** The names that may follow a dot, or stand in a filter. */
@@ -152,7 +152,7 @@ export class NameIndex {
 
   /** In a text that FEEL's parser cannot read, any of the model's names that occurs may be read. */
   private mentions(text: string): NameRead[] {
-    const code = text.replace(/"(?:[^"\\]|\\.)*"|'[^']*'/g, " ");
+    const code = text.replace(/(?<!\\)"(?:[^"\\]|\\.)*"|'[^']*'/g, " ");
     const isWord = (character = "") => /[\p{L}\p{N}_.]/u.test(character);
     return this.names.all().flatMap((name) => {
       for (let start = code.indexOf(name); start >= 0; start = code.indexOf(name, start + 1)) {

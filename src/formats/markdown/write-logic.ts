@@ -141,7 +141,7 @@ function tableBody(table: DecisionTable, owner: string, scope: WriteScope): Body
   };
 
   const inputColumns = inputs.map(({ expression: { text, typeRef }, values }, at) => {
-    const expression = text.trim().replace(/\s*\n\s*/g, " ");
+    const expression = text.trim().replace(/(?<!\s)\s*\n\s*/g, " ");
     const declared = declaredKind(scope, expression);
     const write = cellsWriter(
       statedType(typeRef) ? kindOf(items, typeRef) : scope.style === "short" ? declared : undefined,
@@ -218,7 +218,7 @@ function agentBody(
     settings: {
       "Answer type": Type,
       Answers,
-      Validator: validator && codeSpan(validator.trim().replace(/\s*\n\s*/g, " ")),
+      Validator: validator && codeSpan(validator.trim().replace(/(?<!\s)\s*\n\s*/g, " ")),
       "Time limit": maxLatency,
       Retries: maxRetries?.toString(),
       "On failure": onFailure ?? (fallbackDecision && "error"),

@@ -16,7 +16,7 @@ export function codeBlock(language: string, text: string): string {
 
 /** What Markdown would take for emphasis, a link, HTML or an escape goes in backticks. */
 export function inlineText(text: string): string {
-  const line = text.replace(/\s*[\r\n]\s*/g, " ");
+  const line = text.replace(/(?<!\s)\s*[\r\n]\s*/g, " ");
   return /[`\\~]|\*\S|\S\*|(?<![\p{L}\d])_|&#?\w+;|<[a-z/!?]|\]\(|^\s|\s$/iu.test(line) ? codeSpan(line) : line;
 }
 

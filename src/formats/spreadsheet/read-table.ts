@@ -177,7 +177,7 @@ function study(cells: (Cell | undefined)[], column: CellColumn, evidence: Eviden
     if (typeof cell !== "string") continue;
     // Nobody writes a thousand to three decimal places, so 1,000 shows what groups the digits, and so does 1.000 €.
     if (hasPoint && /\d,000\b/.test(cell)) evidence.decimals.add(".");
-    if (hasPoint ? /\d\.000\s?€/.test(cell) : /[1-9]\d*\.000\b/.test(cell)) evidence.decimals.add(",");
+    if (hasPoint ? /\d\.000\s?€/.test(cell) : /[1-9]0*\.000\b/.test(cell)) evidence.decimals.add(",");
     // Once a decimal point has been seen, only a comma or a date can show anything new.
     if ((evidence.decimals.has(".") ? /\d[,/]\d|\d([.-])\d+\1\d/ : DEPENDS_ON_FORMAT).test(cell))
       tryCell(cell, studied);

@@ -15,7 +15,7 @@ const SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance";
 const TOLERANCE = 1e-8;
 
 function readNumber(text: string): Value | undefined {
-  const number = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? parseNumber(text) : undefined;
+  const number = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? parseNumber(text) : undefined;
   return number instanceof Fault ? undefined : number;
 }
 

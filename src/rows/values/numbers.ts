@@ -45,7 +45,7 @@ function shifted(magnitude: string, places: number): string {
   const point = magnitude.split(".")[0].length + places;
   const digits = "0".repeat(Math.max(0, 1 - point)) + magnitude.replace(".", "").padEnd(point, "0");
   const at = Math.max(1, point);
-  return `${digits.slice(0, at)}.${digits.slice(at)}`.replace(/^0+(?=\d)|\.?0*$/g, "");
+  return `${digits.slice(0, at)}.${digits.slice(at)}`.replace(/^0+(?=\d)|\.0*$|(?<!0)0+$/g, "");
 }
 
 function chooseReading(digits: string, text: string, format: ValueFormat, evidence?: Evidence) {

@@ -25,7 +25,7 @@ export function numberFormat(id: number, code: string | undefined): NumberFormat
   const asCode = codeFormat(code);
   if (asCode) return asCode;
   if (/\[(?:h+|m+|s+)\]/i.test(code)) return "duration";
-  const letters = code.replace(/"[^"]*"|\[[^\]]*\]|[\\_*].|general|am\/pm/gi, "");
+  const letters = code.replace(/"[^"]*"|\[[^[\]]*\]|[\\_*].|general|am\/pm/gi, "");
   if (letters.includes("%")) return "percent";
   if (/[hs]/i.test(letters)) return /[dy]/i.test(letters) ? "date and time" : "time";
   return /[dmy]/i.test(letters) ? "date" : "number";

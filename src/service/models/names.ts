@@ -6,7 +6,7 @@ export function idOfName(name: string): string {
   const id = name
     .normalize()
     .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
-    .replace(/^[^\p{L}\p{N}_]+|-+$/gu, "");
+    .replace(/^[^\p{L}\p{N}_]+|(?<!-)-+$/gu, "");
   return [...id].slice(0, 100).join("");
 }
 

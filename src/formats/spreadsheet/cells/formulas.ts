@@ -23,7 +23,7 @@ const TEST = /^[<>=≤≥\]]|(?:^|[\s(,])\?(?:$|[\s.,)<>=])/;
 const PRODUCT = /[\p{L}\d)]\s*\*\s*[\p{L}\d(]/u;
 /** Conditions on bare text that start as FEEL does. */
 const ON_WORDS =
-  /^(?:not ?\(|in\(|<>|=)[^(]*(?:\([^(]*)?$|^[[({][^.]*,[^.]*[\])}]$|^"[^"]*"\s*(?:[,;|]|or )|^\((?:blank|empty)\)$|^(?:starts with|ends with|contains)\([^?]*$/i;
+  /^(?:not ?\(|in\(|<>|=)[^(]*(?:\([^(]*)?$|^[[({][^.,]*,[^.]*[\])}]$|^"[^"]*"\s*(?:[,;|]|or )|^\((?:blank|empty)\)$|^(?:starts with|ends with|contains)\([^?]*$/i;
 /** Other tools leave out the first argument of these, which is the input. */
 const WITHOUT_INPUT =
   /\b(starts with|ends with|contains|matches)\((?=\s*"(?:[^"\\]|\\.)*"\s*\))|\b(odd|even)\((?=\))|\b(list contains)\((?=[^,]*\))/g;

@@ -90,7 +90,7 @@ export function refuseCondition(item: string, isInList: boolean, column: CellCol
 /** "and", "&", "+" and "/" are part of many names, so they join values only where the parts look like values. */
 function joinedValues(item: string, isInList: boolean, isValue: (text: string) => boolean): string[] | undefined {
   if (isInList && /^(?:and|&) /i.test(item)) return [item.replace(/^\S+ /, "")];
-  const parts = item.split(/ and | & |\s*[/+]\s*/i);
+  const parts = item.split(/ and | & |(?:(?<!\s)\s+)?[/+]\s*/i);
   if (parts.length < 2 || parts.includes("")) return undefined;
   const isCalendarName = (part: string) => positionAmong(WEEKDAYS, part) + positionAmong(MONTHS, part) > 0;
   const areCodes = parts.every((part) => CODE.test(part) || readQuoted(part) || isCalendarName(part));

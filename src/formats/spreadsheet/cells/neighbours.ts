@@ -2,7 +2,7 @@
 
 const fold = (text: string) => text.trim().replace(/^"|"$/g, "").toLowerCase();
 const itemsOf = (cells: Iterable<string>) => new Set([...cells].flatMap((cell) => cell.split(/[,;\n]/).map(fold)));
-const RANGE = /(\d[\d.]*)[\s%\p{Sc}]*(?:[-–—]|to|\.\.)[\s\p{Sc}]*(\d[\d.]*)/u;
+const RANGE = /(?<![\d.])\.*(\d[\d.]*)[\s%\p{Sc}]*(?:[-–—]|to|\.\.)[\s\p{Sc}]*(\d[\d.]*)/u;
 
 export class Neighbours {
   private readonly cells: () => string[];

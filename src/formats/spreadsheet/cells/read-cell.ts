@@ -117,6 +117,11 @@ function matchesAnything(text: string, { header = "" }: CellColumn): boolean {
 /** Whether two texts of FEEL differ only in spaces beside marks, and in zeros that end a fraction. */
 export function sameFeel(a: string, b: string): boolean {
   const tight = (text: string) =>
-    text.trim().replace(/("(?:[^"\\]|\\.)*")|\s*([,[\]()<>=]|\.\.)\s*|(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)/g, "$1$2$3");
+    text
+      .trim()
+      .replace(
+        /((?<!\\)"(?:[^"\\]|\\.)*")|(?:(?<!\s)\s+)?([,[\]()<>=]|\.\.)\s*|(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)/g,
+        "$1$2$3",
+      );
   return a === b || tight(a) === tight(b);
 }

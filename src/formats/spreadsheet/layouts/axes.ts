@@ -19,7 +19,7 @@ export interface Axes {
   isGuess?: boolean;
 }
 
-const PREFIX = /^([^=:<>!]+?)\s*[=:]\s*(?=\S)/;
+const PREFIX = /^([^=:<>!]*[^=:<>!\s])\s*[=:]\s*(?=\S)/;
 /** The sign of a role or a type in a header. A time of day has a colon too. */
 const MARK = /\D:|→|\(out/;
 const isHeading = (text: string) => isName(text) && !readRole(text) && !text.endsWith(":");

@@ -49,7 +49,7 @@ function isCorner(corner: string, labels: string[], [first, ...others]: Draft[],
   return labels.every(isLabel) && new Set(labels).size === labels.length && (others.length > 1 || counts);
 }
 
-const isList = (text: string) => /[,;]/.test(text) && !/^"[^"]*"$|^[\d\s.\p{Sc}]*,\d[^,]*$|\(.*,/u.test(text);
+const isList = (text: string) => /[,;]/.test(text) && !/^"[^"]*"$|^[\d\s.\p{Sc}]*,\d[^,]*$|\([^(\n]*,/u.test(text);
 const isOpen = (text: string) => /^[-–]?$/.test(text);
 const itemsOf = (text: string) => text.split(/[,;]/).map((item) => item.trim().replace(/^"|"$/g, ""));
 

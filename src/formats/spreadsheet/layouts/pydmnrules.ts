@@ -12,7 +12,7 @@ export interface Project {
 }
 
 const ROWS_SEARCHED = 20;
-const PATH = /"(?:[^"\\]|\\.)*"|[\p{L}_][\p{L}\p{N}_]*\.[\p{L}_][\p{L}\p{N}_]*/gu;
+const PATH = /(?<!\\)"(?:[^"\\]|\\.)*"|(?<![\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]*\.[\p{L}_][\p{L}\p{N}_]*/gu;
 
 /** Adds what the sheet says to `project`. False where it is none of these sheets. */
 export function readProjectSheet(sheet: SheetRows, project: Project): boolean {
