@@ -79,6 +79,8 @@ type ResultOf<Types extends ModelTypes, Name, Service, Exact, Traced> = Evaluati
   Holding<"trace", Traced>;
 
 export interface Model<Types extends ModelTypes = Untyped> {
+  /** Never set. `Required` makes TypeScript compare models by their members, so that a typed one is also a `Model`. */
+  readonly types?: Required<Types>;
   /** The model as it was read. */
   readonly definitions: Definitions;
   /** Problems found at load. */

@@ -226,7 +226,7 @@ describe("test", () => {
 describe("types", () => {
   test("check the inputs and outputs of loadModel at compile time", { timeout: 60_000 }, () => {
     const program = `
-      import { loadModel } from ${JSON.stringify(join(root, "src/index.ts"))};
+      import { loadModel, replay } from ${JSON.stringify(join(root, "src/index.ts"))};
       import { checkModel } from ${JSON.stringify(join(root, "src/analysis/index.ts"))};
       import type { Loan } from "./loan.ts";
       const model = loadModel<Loan>("");
@@ -258,6 +258,7 @@ describe("types", () => {
       // @ts-expect-error
       model.evaluate(inputs).trace.length;
       checkModel(model);
+      await replay(model, record);
       loadModel("").evaluate({}, { decision: String(1), exact: true }).outputs.anything;`;
     const config = {
       extends: join(root, "tsconfig.json"),

@@ -179,5 +179,5 @@ export const byLabel = (a: Term, b: Term): number =>
 /** The time and the zone of every evaluation that one analysis makes. */
 export interface Moment {
   readonly now: Date;
-  readonly timeZone?: string;
+  readonly timeZone?: string | undefined;
 }
