@@ -1,25 +1,35 @@
-// Builds dist/: the entries in package.json, the worker threads and the command as ES modules, then the command's start.
+// Builds dist/: the entries in package.json, the worker threads and the command as ES modules, then the entries as
+// CommonJS, and the command's start.
 import { existsSync, readdirSync } from "node:fs";
 import { resolve as absolute, basename, dirname } from "node:path";
 import { defineConfig, type EnvironmentOptions, esmExternalRequirePlugin, type Plugin } from "vite";
 import manifest from "./package.json" with { type: "json" };
+import { commonjs, ownRequire } from "./scripts/commonjs.ts";
 import { vendor } from "./scripts/vendor.ts";
 
 const entries = Object.values(manifest.exports)
   .filter((target) => typeof target === "object")
-  .map((target) => [basename(target.default, ".js"), target.types.replace(/^.\/dist\/types(.*)\.d\.ts$/, "src$1.ts")]);
+  .map((target) => [
+    basename(target.default, ".js"),
+    target.types.default.replace(/^.\/dist\/types(.*)\.d\.ts$/, "src$1.ts"),
+  ]);
 
 const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((path) => path.endsWith(".worker.ts"))
   .map((path) => [basename(path, ".ts"), `src/${path}`]);
 
-// Loaded from node_modules, these libraries take several times as long to import as Node takes to start. They are
-// devDependencies, except zod: the public types name it, and `ai` needs it as a peer. None of its objects reach a caller.
+const others = Object.entries({ cli: "src/cli/main.ts", "router.embedded": "src/router/embedded.ts" });
+
+// In node_modules, these libraries take several times as long to import as Node takes to start, or far more room than
+// their code needs. They are devDependencies, except zod: the public types name it, and `ai` needs it as a peer. None of
+// its objects reach a caller.
 const bundled = [
+  "@dagrejs/dagre",
   "@zip.js/zip.js",
   "commander",
   "jsonc-parser",
   "lru-cache",
+  "papaparse",
   // For the engine, whose bundle for browsers the other would make 5 kB larger.
   "quick-lru",
   "string-width",
@@ -35,7 +45,7 @@ const bundled = [
 ];
 
 // The engine also runs in browsers, so a library's build for Node alone must not be chosen.
-const resolve = { noExternal: bundled, conditions: ["module", "browser"] };
+const resolve = { noExternal: bundled, conditions: ["module", "browser"], mainFields: ["browser", "module"] };
 
 /**
  * What `loadModel` imports that browsers and the quick commands do without. In dist/ each is an entry of its own, so that
@@ -58,8 +68,9 @@ const swapping: Plugin = {
     const swap = swaps.find(
       ({ importer, full }) => absolute(from) === absolute(importer) && absolute(dirname(from), id) === absolute(full),
     );
-    if (swap && this.environment.name === "start") return this.resolve(absolute(swap.light));
-    return swap && this.environment.name === "modules" ? { id: `./${swap.name}.js`, external: true } : undefined;
+    if (!swap) return undefined;
+    if (this.environment.name === "start") return this.resolve(absolute(swap.light));
+    return { id: `./${swap.name}.${this.environment.name === "commonjs" ? "cjs" : "js"}`, external: true };
   },
 };
 
@@ -72,7 +83,7 @@ const modules: EnvironmentOptions = {
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     rolldownOptions: {
       input: Object.fromEntries(
-        [...entries, ...swapped, ...workers, ["cli", "src/cli/main.ts"]].filter(([, source]) => existsSync(source)),
+        [...entries, ...swapped, ...workers, ...others].filter(([, source]) => existsSync(source)),
       ),
       // Commander requires Node's modules. The bundler's shim for `require` would put `node:module` into every entry,
       // so those calls become imports, and the neutral platform leaves the shim out.
@@ -149,11 +160,11 @@ const bin: EnvironmentOptions = {
   },
 };
 
-const environments = { modules, start, bin };
+const environments = { modules, commonjs: commonjs(resolve, [...entries, ...swapped]), start, bin };
 
 export default defineConfig({
   environments,
-  plugins: [swapping, vendor],
+  plugins: [swapping, ownRequire, vendor],
   builder: {
     async buildApp(builder) {
       for (const name of Object.keys(environments)) await builder.build(builder.environments[name]);

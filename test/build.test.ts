@@ -69,6 +69,18 @@ test("a stack trace points into the TypeScript source, in the library and in the
   expect(sourceLineOf(stdout)).toContain("console.error(");
 }, 30_000);
 
+test("every entry can be imported and required, and has types for each way", () => {
+  for (const [name, target] of Object.entries(manifest.exports).filter(([, target]) => typeof target === "object")) {
+    expect(Object.keys(target), name).toEqual(["types", "module", "module-sync", "require", "default"]);
+    expect(name === "." ? manifest.types : manifest.typesVersions["*"][name.slice(2)]?.[0]).toBe(target.types.default);
+    const code = `console.log(Object.keys(require("${target.require}")).sort().join());
+      import("${target.default}").then((entry) => console.log(Object.keys(entry).join()))`;
+    const { stdout, stderr } = node(root, "--eval", code);
+    const [required, imported] = stdout.split("\n");
+    expect([stderr, required], name).toEqual(["", imported]);
+  }
+});
+
 test("no dependency is also bundled, except zod", () => {
   const bundled = readdirSync(join(root, "dist"))
     .filter((name) => name.endsWith(".map"))

@@ -1,13 +1,13 @@
 // The manual is held to the product: its examples run, and its reference tables are made from the source.
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { diagnosticCodes } from "../src/diagnostics/index.ts";
 import { formatValue } from "../src/engine/trace/explain.ts";
 import { topics } from "../src/feel/builtins/library.ts";
 import { defaultLimits, evaluateFeel } from "../src/index.ts";
-import { root } from "./support.ts";
+import { root, scratch } from "./support.ts";
 
 const read = (file) => readFileSync(join(root, file), "utf8");
 const cell = (text) => text.replaceAll("|", "\\|");
@@ -116,23 +116,52 @@ const tried = [
 ];
 
 // In a `console` block, each `$` line is run and must print what follows it. A line of `…` stands for any lines.
-test.each(
-  tried.flatMap((page) =>
-    blocksOf(page, "console").flatMap((block) =>
-      block
-        .split(/^\$ /m)
-        .slice(1)
-        .map((step) => [page, ...step.split(/(?<!\\)\n(.*)/s, 2)]),
-    ),
-  ),
-)("%s: %s", (_, command, shown) => {
-  const line = command.replace(/^(?:npx )?ruling /, `"${process.execPath}" dist/ruling.cjs `);
-  const { stdout } = spawnSync("sh", ["-c", `${line} 2>&1`], { cwd: root, encoding: "utf8" });
+const stepsOf = (block) =>
+  block
+    .split(/^\$ /m)
+    .slice(1)
+    .map((step) => step.split(/(?<!\\)\n(.*)/s, 2));
+
+function expectPrinted(command, shown, cwd) {
+  const line = command.replace(/^(?:npx )?ruling /, `"${process.execPath}" "${join(root, "dist/ruling.cjs")}" `);
+  const { stdout } = spawnSync("sh", ["-c", `${line} 2>&1`], { cwd, encoding: "utf8" });
   const pieces = shown
     .trim()
     .split(/^ *…\n?/m)
     .map((piece) => piece.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
-  expect(stdout.trim()).toMatch(new RegExp(`^${pieces.join(".*")}$`, "s"));
+  expect(stdout.trim(), command).toMatch(new RegExp(`^${pieces.join(".*")}$`, "s"));
+}
+
+test.each(
+  tried.flatMap((page) =>
+    blocksOf(page, "console")
+      .flatMap(stepsOf)
+      .map((step) => [page, ...step]),
+  ),
+)("%s: %s", (_, command, shown) => expectPrinted(command, shown, root));
+
+test("the README shows the model that it runs", () => {
+  expect(blocksOf("README.md", "md")).toEqual([read("examples/postage/postage.dmn.md")]);
+});
+
+// A block whose fence names a file is appended to that file or, as a `diff`, replaces lines in it.
+test("the tutorial can be followed in an empty project", { timeout: 180_000 }, () => {
+  const cwd = scratch();
+  mkdirSync(join(cwd, "node_modules"));
+  symlinkSync(root, join(cwd, "node_modules/ruling"));
+  for (const [, , language, name, block] of read("docs/tutorial.md").matchAll(
+    /^(`{3,})(\w+) ?(.*)\n([\s\S]*?)^\1$/gm,
+  )) {
+    const file = join(cwd, name);
+    if (language === "console") for (const step of stepsOf(block)) expectPrinted(...step, cwd);
+    else if (language !== "diff") appendFileSync(file, `${block}\n`);
+    else {
+      for (const [, old, changed] of block.matchAll(/^-(.*)\n\+(.*)/gm)) {
+        expect(readFileSync(file, "utf8")).toContain(old);
+        writeFileSync(file, readFileSync(file, "utf8").replace(old, changed));
+      }
+    }
+  }
 });
 
 // In a `js` block, each `// →` comment is a line that the code must print.

@@ -4,7 +4,7 @@ import { parse, resolve } from "node:path";
 import { text as readStream } from "node:stream/consumers";
 import { counted, RulingError } from "../../diagnostics/index.ts";
 import { loadModelFile, readBytes } from "../../node.ts";
-import { readAsset } from "../../router/assistant/languages.ts";
+import { readAsset } from "../../router/assistant/assets.ts";
 import { ROUTES } from "../../router/constraints.ts";
 import {
   createRouter,

@@ -3,6 +3,7 @@
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { isRecord } from "../../feel/host/json.ts";
 import { fits, type Verdict } from "../checks.ts";
+import { readAsset } from "./assets.ts";
 import { type LanguageFile, Lexicon, type WordLists } from "./lexicon.ts";
 import { WORD_CLASSES } from "./word-classes.ts";
 
@@ -11,15 +12,6 @@ export type Language = "en" | "de";
 /** Words join the shipped lists. An acknowledgement, keyed by a route or a reason code, replaces the shipped one. */
 export type LanguageAdditions = Partial<Record<Language, { words?: WordLists; acks?: Record<string, string> }>>;
 
-/** The built chunks lie one folder below the package's root, and this source file three. */
-const ASSETS = new URL(
-  import.meta.url.endsWith(".ts") ? "../../../assets/router/" : "../assets/router/",
-  import.meta.url,
-);
-
-// Importing node:fs would load its streams and promises too, which takes a tenth of the router's start.
-export const readAsset = (name: string): Uint8Array =>
-  process.getBuiltinModule("node:fs").readFileSync(new URL(name, ASSETS));
 const readJson = (name: string) => JSON.parse(new TextDecoder().decode(readAsset(name)));
 
 const TAGS: [RegExp, Language | undefined][] = [

@@ -11,8 +11,9 @@ import {
 } from "../../index.ts";
 import { invalidVerdictField, type Verdict } from "../checks.ts";
 import type { RouteRequest } from "../contract.ts";
+import { readAsset } from "./assets.ts";
 import type { Guess } from "./classifiers.ts";
-import { type Language, readAsset } from "./languages.ts";
+import type { Language } from "./languages.ts";
 import type { Signals } from "./signals.ts";
 
 export interface AnalysedRequest {

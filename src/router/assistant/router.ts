@@ -5,8 +5,9 @@ import { type WordWeight, weighWords } from "../classifier/classifier.ts";
 import type { RouteDecision, RouteRequest } from "../contract.ts";
 import { wordsAndMarksOf } from "../words.ts";
 import { analyseText } from "./analyse.ts";
+import { readAsset } from "./assets.ts";
 import { AssistantClassifiers, type Guess } from "./classifiers.ts";
-import { type Language, type LanguageAdditions, Languages, readAsset } from "./languages.ts";
+import { type Language, type LanguageAdditions, Languages } from "./languages.ts";
 import {
   type AnalysedRequest,
   type FiredRule,
