@@ -1,7 +1,7 @@
 // Writes a file so that an existing one is replaced only by a complete one.
 import { randomBytes } from "node:crypto";
-import { createWriteStream, rmSync } from "node:fs";
-import { access, chmod, constants, open, realpath, rename, stat } from "node:fs/promises";
+import { createWriteStream, openSync, rmSync } from "node:fs";
+import { access, chmod, constants, realpath, rename, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { RulingError } from "../diagnostics/index.ts";
@@ -24,27 +24,29 @@ export async function replaceFile(path: string, content: Content): Promise<void>
   if (existing) await access(path, constants.W_OK).catch(() => Promise.reject(refuse("it is read-only")));
   const target = existing ? await realpath(path) : path;
   const draft = join(dirname(target), `.${basename(target).slice(0, 60)}.${randomBytes(4).toString("hex")}.part`);
-  const file = await open(draft, "wx", existing?.mode).catch(({ code }: NodeJS.ErrnoException) => {
-    throw refuse(code === "ENOENT" ? "its folder does not exist" : `its folder refuses a new file (${code})`);
-  });
-  const discard = () => rmSync(draft, { force: true });
+  let isMade = false;
+  const discard = () => isMade && rmSync(draft, { force: true });
   const interrupted = (signal: NodeJS.Signals) => {
     // A program that handles the signal itself may go on, and finish this file.
     if (process.listenerCount(signal) > 0) return;
     discard();
     process.kill(process.pid, signal);
   };
+  // The listeners come first and the file is made at once, so that no signal can fall between the two.
   for (const signal of SIGNALS) process.prependOnceListener(signal, interrupted);
   process.once("exit", discard);
   try {
-    await pipeline(pieces, file.createWriteStream({ flush: true, highWaterMark: 1 << 20 } as object));
+    const fd = openSync(draft, "wx", existing?.mode);
+    isMade = true;
+    await pipeline(pieces, createWriteStream(draft, { fd, flush: true, highWaterMark: 1 << 20 }));
     if (existing) await chmod(draft, existing.mode);
     await rename(draft, target);
   } catch (error) {
-    const { syscall = "", message } = error as NodeJS.ErrnoException;
+    const { syscall = "", code, message } = error as NodeJS.ErrnoException;
+    if (!isMade)
+      throw refuse(code === "ENOENT" ? "its folder does not exist" : `its folder refuses a new file (${code})`);
     throw /^(?:write|fsync|close|chmod|rename)/.test(syscall) ? refuse(message) : error;
   } finally {
-    await file.close();
     discard();
     for (const signal of SIGNALS) process.off(signal, interrupted);
     process.off("exit", discard);
