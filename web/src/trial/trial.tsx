@@ -16,6 +16,8 @@ export interface Trial {
   /** The model that ran. */
   model: Model;
   inputs: Values;
+  /** The service's zone, which `now()` and `today()` follow. */
+  timeZone?: string;
   outputs: Values;
   diagnostics: Diagnostic[];
   /** What the answer rests on. */
@@ -106,6 +108,7 @@ export function TrialProvider({
     const names = new Map(model.definitions.decisions.map((each) => [each.id, each.name]));
     return {
       ...{ model, inputs, outputs, diagnostics, trace, everything, needsAgent, generation, example, setInputs, load },
+      timeZone,
       answers: Object.fromEntries(
         everything.flatMap(({ decision, agents }) => (agents ? [[decision, agents[0].result]] : [])),
       ),
@@ -122,6 +125,7 @@ export function TrialProvider({
   }, [
     model,
     inputs,
+    timeZone,
     generation,
     example,
     run,

@@ -100,13 +100,13 @@ function Question({ subject, trial }: { subject: Owner; trial: Trial }) {
 function Reply({
   decision,
   value,
-  trial: { inputs, answers, load },
+  trial: { inputs, answers, timeZone, load },
 }: {
   decision: string;
   value: HostValue;
   trial: Trial;
 }) {
-  const { result, error, isStale } = useJob("whyNot", { decision, value, inputs, answers });
+  const { result, error, isStale } = useJob("whyNot", { decision, value, inputs, answers, timeZone });
   return (
     <div className="why-not" aria-live="polite" aria-busy={isStale}>
       {result ? (
