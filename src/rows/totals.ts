@@ -8,6 +8,8 @@ const LABEL = new RegExp(`^(?:\\S.{0,40} )?(?:${WORDS})(?: \\S.{0,40})?:?$`, "i"
 const WORD = new RegExp(`\\b(?:${WORDS})\\b`, "i");
 /** Much quicker than parsing. The first search skips through the text, which word boundaries would prevent. */
 const mentionsTotals = (text: string) => /total|sum|gesamt/i.test(text) && WORD.test(text);
+/** What a row of totals has in a column that cannot be added up. */
+const FILLER = /^\s*(?:[-–—]+|all|n\/a)\s*$/i;
 const MARKS = [".", ","] as const;
 
 /**
@@ -56,7 +58,7 @@ const isNumber = (cell: Cell | undefined) => MARKS.some((mark) => !Number.isNaN(
 function isLabelled(row: Row): boolean {
   const label = row.find((cell) => !isBlank(cell));
   if (typeof label !== "string" || !mentionsTotals(label) || !LABEL.test(label.trim())) return false;
-  const others = row.filter((cell) => cell !== label && !isBlank(cell));
+  const others = row.filter((cell) => cell !== label && !isBlank(cell) && !FILLER.test(cellText(cell)));
   return others.length > 0 && others.every(isNumber);
 }
 

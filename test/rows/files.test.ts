@@ -136,6 +136,7 @@ test.each([
   ["a;b\nx;1,5\ny;1.000,25\nGesamt;1.001,75", [4]],
   ["a,b,c\nx,p,1\nx,q,2\nx Total,,3\ny,p,4\nSubtotal,,4\nGrand Total,,7", [4, 6, 7]],
   [`a,b\n${"x,1\n".repeat(100_000)}Total,100000\n`, [100_002]],
+  ["a,b,c,d\nx,p,r,1\ny,q,s,2\nTotal,all,-,3", [4]],
   ["a,b\nShell,1\nBP,2\nTotal,7", []],
   ["a,b\nShell,1\nBP,2\nTotal,3\nEsso,4", []],
   ["a,b,c\nSignal,1,x\nColgate Total,2,\nElmex,3,y", []],
