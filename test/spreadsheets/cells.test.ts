@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
+import { readSpreadsheet, writeSpreadsheet } from "../../src/formats/spreadsheet/index.ts";
 import { loadModel } from "../../src/index.ts";
 import { loadModelFile } from "../../src/node.ts";
 import { hasShared, ruling, scratch, shared } from "../support.ts";
@@ -69,6 +69,24 @@ test.each([
   ["Amount", ["< 0.5", "< 1.500"], "< 1.500"],
   ["Amount", ["< 1.000 €", "1.000 € - 2.500 €"], "[1000..2500]"],
   ["Member", ["yes", "yes, no"], "true, false"],
+  ["Member", ["yes", "no", "both"], "true, false"],
+  ["Member", ["TRUE", "FALSE", "Y/N"], "true, false"],
+  ["Side", ["left", "both"], '"both"'],
+  ["Time", ["1:00-5:00pm"], '[time("13:00:00")..time("17:00:00")]'],
+  ["Time", ["9-5pm"], '[time("09:00:00")..time("17:00:00")]'],
+  ["Time", ["12-1pm"], '[time("12:00:00")..time("13:00:00")]'],
+  ["Time", ["10:30-2am"], '>= time("22:30:00"), <= time("02:00:00")'],
+  ["Time", ["22:00-6:00"], '>= time("22:00:00"), <= time("06:00:00")'],
+  ["Time", ["10pm-6:00"], '>= time("22:00:00"), <= time("06:00:00")'],
+  ["Postcode", ["20095", "20097", "10115, 01067"], '"10115", "01067"'],
+  ["Postcode", ["20095", "20097", "<> 01067"], 'not("01067")'],
+  ["Day", ["Monday", "Sat-Sun"], '"Sat", "Sun", "Saturday", "Sunday"'],
+  ["Month", ["May", "Jan-Feb"], '"Jan", "Feb"'],
+  ["Day", ["weekday", "weekend"], '"weekend"'],
+  ["Host", ["192.168.*"], 'starts with(?, "192.168.")'],
+  ["Payment", ["open", "Payment is late"], '"Payment is late"'],
+  ["out: Rate", ["15%", "5%", "0"], "0"],
+  ["out: Factor", ["80%", "1", "1.5", "2"], "2"],
 ])("under %s, the last of %j is %s", async (header, cells, feel) => {
   expect((await feelOf(header, ...cells)).at(-1)).toBe(feel);
 });
@@ -110,6 +128,25 @@ test.each([
   ["Tier", ["gold", "silver", "gold/silver"]],
   ["Tier", ["bronze", "gold", "bronze to gold"]],
   ["Tier", ["gold, not silver"]],
+  ...[
+    ...["above gold", "at least bronze", "gold through silver", "without gold", "metals excl. gold", "gold only"],
+    ...["different from gold", "-gold", "Tier is gold", "Tier in (gold, red)", "gold，silver", "ditto", "〃"],
+  ].map((cell) => ["Tier", ["gold", "silver", cell]]),
+  ...["g.*", "matches g*", "^g*", "S-XL", "from March 2026", "Dec 24 - Jan 2", "by 2026-03-01"].map((cell) => [
+    "Kind",
+    [cell],
+  ]),
+  ["Day", ["Mon-Fri", "weekend"]],
+  ["Day", ["2026-01-01", "March 2026"]],
+  ["Day", ["2026-01-01", "2026-02-30"]],
+  ["Time", ["9:00-5:00"]],
+  ["Time", ["1pm-5:00"]],
+  ["Time", ["1pm-5"]],
+  ["Day", ["1 Dec 2026 to 28 Feb 2026"]],
+  ["Code", ["20095", "10115,01067"]],
+  ["Rate", ["< 5%", "> 10%", "5-10"]],
+  ["out: Discount", ["15%", "10"]],
+  ["out: Advice", ["approve", "same as above"]],
   ["Tier", ["gold", "silver", "18+ years"]],
   ["Tier: text", ["> 5"]],
   ["Country", ["in DE, AT"]],
@@ -154,6 +191,13 @@ test("allowed values and another table's results are text", async () => {
   const chain =
     table("Status", "Age,Status\n< 18,Not eligible\n-,Eligible") + table("Fee", "Status,Fee\nNot eligible,0\n-,9");
   expect(await answer(chain, { Age: 3 })).toBe(0);
+});
+
+test("an export reads back, though its texts look like conditions beside each other", async () => {
+  const cells = ["gold", "silver", "gold-silver", "above gold", "gold only", "Mon", "weekend", "ditto"];
+  const model = await readSpreadsheet(csv([["Tier", "Fee"], ...cells.map((cell, at) => [`"${cell}"`, at])]));
+  const exported = await writeSpreadsheet(model, { format: "csv" });
+  expect(await Promise.all(cells.map((Tier) => answer(exported, { Tier })))).toEqual([...cells.keys()]);
 });
 
 test("a word that may have meant anything is text, with a warning", async () => {

@@ -132,13 +132,23 @@ function unmarkedOutputs(drafts: Draft[], rules: Rules, diagnostics: Diagnostic[
 function refuseSplitRange(drafts: Draft[], rules: Rules): void {
   const open = drafts.slice(0, -1).filter(({ role }) => !role);
   const firstOutput = drafts.find(({ role }) => role === "output")?.index ?? Infinity;
-  const stem = ({ header }: Draft, bound: RegExp) =>
-    bound.test(header.text) ? foldName(header.text.replace(bound, "")) : undefined;
+  const stem = ({ header }: Draft, bound: RegExp) => {
+    const words = header.text.replace(/_|(?<=\p{Ll})(?=\p{Lu})/gu, " ");
+    return bound.test(words) ? foldName(words.replace(bound, "")) : undefined;
+  };
   for (const [at, high] of open.entries()) {
-    const name = at > 0 && high.index < firstOutput ? stem(open[at - 1], /\b(?:from|min(?:imum)?)\b\.?/i) : undefined;
-    if (name === undefined || name !== stem(high, /\b(?:to|until|max(?:imum)?)\b\.?/i)) continue;
+    const name =
+      at > 0 && high.index < firstOutput
+        ? stem(open[at - 1], /\b(?:from|lower|min(?:imum)?)\b\.?|>=?$|≥$/i)
+        : undefined;
+    if (name === undefined || name !== stem(high, /\b(?:to|until|upper|max(?:imum)?)\b\.?|<=?$|≤$/i)) continue;
     const low = open[at - 1];
-    if (![low, high].every((draft) => textsOf(draft, rules).every((text) => /^[\d\s.,:/%\p{Sc}-]*$/u.test(text))))
+    // The last band may end in words, such as "and over", but a column of conditions is an input of its own.
+    const isBound = (text: string) =>
+      !/\p{L}/u.test(text) || /^\d|\d{4}$|\b(?:over|above|more|up|limit|inf)/i.test(text);
+    if (
+      ![low, high].every((draft) => textsOf(draft, rules).every((text) => isBound(text) && !/[<>≤≥[]|\.\./.test(text)))
+    )
       continue;
     const message = `"${low.header.text}" and "${high.header.text}" could be the ends of one range, or two inputs`;
     throw unclear(

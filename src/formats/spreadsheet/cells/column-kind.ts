@@ -5,7 +5,7 @@ import { Ambiguity } from "../../../rows/values/format.ts";
 import { isCode } from "../../../rows/values/numbers.ts";
 import { calendarTest } from "./calendar-names.ts";
 import type { CellColumn, ReadCell } from "./column.ts";
-import { emptinessTest } from "./conditions.ts";
+import { emptinessTest, members, negated, YES_AND_NO } from "./conditions.ts";
 import { isBand } from "./near-conditions.ts";
 import { CATCH_ALL, tryCell } from "./read-cell.ts";
 import { TwoReadings } from "./values.ts";
@@ -33,7 +33,8 @@ export function inferKind(
     let kind: ScalarKind = "any";
     if (read instanceof Ambiguity) kind = read.setting === "decimal" ? "number" : "date";
     else if (read instanceof TwoReadings) {
-      if (/\p{L}|\*/u.test(text) && !column.names.has(text.split(/[-/]/)[0])) words.push(text);
+      if (read.kind) kind = read.kind;
+      else if (/\p{L}|\*/u.test(text) && !column.names.has(text.split(/[-/]/)[0])) words.push(text);
     } else if ("as" in read) {
       if (read.as === "words" && (!column.names.has(text) || YES_OR_NO.test(text))) words.push(text);
       if (read.as === "value") kind = read.kind;
@@ -51,14 +52,21 @@ export function inferKind(
     emptinessTest(word, false) ||
     (commonest.startsWith("date") && word.split(/, ?/).every(calendarTest));
   const telling = isInput ? words.filter((word) => !isNeutral(word)) : words;
-  const isYesOrNo = telling.length > 0 && telling.every((word) => YES_OR_NO.test(word));
+  const single = telling.filter((word) => !YES_AND_NO.test(word));
+  const isYesOrNo = single.length > 0 && single.every((word) => YES_OR_NO.test(word));
   if (isInput && isYesOrNo && (count === 0 || commonest === "boolean")) return "boolean";
   if (count > 0) words = telling;
   // Beside "Price * 0.9" and no text, "Price" is that input and no word.
   if (!isInput && count + words.length === 0 && cells.some((cell) => used.has(cellText(cell).trim()))) return "number";
   if (words.length === 0) return counts.size > 1 && (!isInput || counts.has("string")) ? "any" : commonest;
   if (isInput && words.filter(isBand).length > words.length / 2) return count > 0 ? commonest : "number";
-  const hasCodes = words.some((word) => isCode(word) || /^\d+\*/.test(word));
+  // Beside a date or a time, "March 2026" and "24:00" are attempts at one, and would never match as text.
+  if (isInput && /date|time/.test(commonest) && words.every((word) => /\d/.test(word))) return commonest;
+  const hasCodes = words.some((word) =>
+    members(negated(word) ?? word)
+      .split(/,\s+|[;|\n]| or /)
+      .some((item) => isCode(item) || /^\d+\*/.test(item)),
+  );
   // A few words among numbers are more likely slips than text, and are reported as such.
   if (ordered || (count > words.length && !hasCodes)) return counts.has("string") ? "any" : commonest;
   return isInput || count === 0 || hasCodes ? "string" : "any";

@@ -11,6 +11,8 @@ const MEMBERSHIP =
   /^(?:(?:is )?(?:one of|any of|either):? |(?:is )?in ?(?=[([{])|is (?!not )|equals |equal to |exactly |==?(?![<>]))\s*/i;
 const NO_VALUE = /^(?:\((?:blank|empty)\)|is (?:blank|empty|missing|null))$/i;
 const ANY_VALUE = /^(?:is )?(?:not |non-?)(?:blank|empty|missing|null)$/i;
+/** In a column of yes and no. */
+export const YES_AND_NO = /^(?:both|either|y(?:es)? ?\/ ?no?)$/i;
 const SEPARATORS = [new RegExp(`,? n?or (?!(?:${UPWARD}|${DOWNWARD})(?:$|,)|equal)|,\\s+|[;\\n]|\\|\\|?`, "i"), /,/];
 
 /** What a plain negation applies to: `not(…)`, `<> …`, `not in (…)`, `all except …`. A bare "not" may be text. */
@@ -37,6 +39,7 @@ export function readTests(typed: string, column: TypedColumn): Typed | undefined
   const { kind } = column;
   const emptiness = kind === "any" ? undefined : emptinessTest(typed, kind === "string");
   if (emptiness) return { feel: emptiness, kind: "any" };
+  if (kind === "boolean" && YES_AND_NO.test(typed)) return { feel: "true, false", kind };
   const text = withoutSubject(typed, column.header);
   const tests = /^not ?\(/i.test(text) ? undefined : readList(text, column);
   if (tests) return tests;
@@ -90,11 +93,13 @@ function refuseEverything(text: string, tests: Typed[]): void {
 
 /** Digits with commas and no spaces, such as 1,5 or 100,200, may be one number or FEEL's list of several. */
 function isNumberList(text: string, { kind, valueFormat }: TypedColumn): boolean {
-  if (!/^\d+(?:,\d+)+$/.test(text) || /^0\d|,0\d/.test(text) || (kind !== "number" && kind !== "any")) return false;
+  if (!/^\d+(?:,\d+)+$/.test(text) || (kind !== "number" && kind !== "any")) return false;
+  // 1,05 is a number, but 10115,01067 may be two postcodes.
+  if (/^0\d|,0\d/.test(text) && !/^[1-9]\d{3,},0\d{3,}$/.test(text)) return false;
   const isGrouped = /^[1-9]\d{0,2}(?:,\d{3})+$/.test(text);
   const isPair = text.indexOf(",") === text.lastIndexOf(",");
   if (isPair && valueFormat.decimal === ",") return false;
-  if (!isGrouped && (!isPair || valueFormat.decimal === ".")) return true;
+  if (!isGrouped && (!isPair || valueFormat.decimal === ".") && !/,0\d/.test(text)) return true;
   const ways = `write ${text.replaceAll(",", isGrouped ? "" : ".")} or ${text.replaceAll(",", ", ")}`;
   throw new Ambiguity("decimal", `"${text}" could be one number or a list: ${ways}`);
 }

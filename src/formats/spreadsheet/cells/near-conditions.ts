@@ -24,12 +24,26 @@ const BANDS = [
   /^(?:\p{L}+ )?\d[\d.,:/-]* (?:to|and|bis|à|a|tot|et|und) \d|^(?:ab|bis|über|unter|about|around|approx\.?) \d/iu,
 ];
 
+/** March 2026, Dec 24, Q1 2026. */
+const PERIOD = String.raw`(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}{0,6}\.?|[QH][1-4]) \d{1,4}`;
+const IS_PERIOD = new RegExp(`^${PERIOD}$`, "iu");
+/** Words that are an operator before or after a value of the column, as in "without gold", and else part of a name. */
+const AROUND_VALUE =
+  /(?:^| )(?:without|w\/o|ex|excl\.?|unless|besides|apart from|different (?:from|to)) (.+)|^(?:only |if |- ?)(.+)|^(.+) only$/i;
+const ABOUT_SUBJECT =
+  /^ (?:(?:is )?(?:not )?(?:in ?[([{]|one of )|(?:starts|ends) with |contains |(?:is|equals) (?:not )?(.+))/i;
+
 const LIST = "the values with commas";
 const RANGE = 'the values with commas, or a range such as ["A".."F"],';
 const PATTERN = 'a pattern such as matches(?, "^10.{3}$")';
 /** What no plain value holds, each with a way to write the condition. */
 const SIGNS: [RegExp, string][] = [
   [/^not /i, "not(…) around the whole cell"],
+  [/[，、；]|^at (?:least|most) \p{L}+$/iu, LIST],
+  // S-XL
+  [/^\d?X*[SML] ?(?:[-–]| to ) ?\d?X*[SML]$/, LIST],
+  [new RegExp(`^(?:from |between )?${PERIOD}(?: ?[-–] ?| to | until )${PERIOD}$`, "iu"), "both dates in full"],
+  [/^by \d+[-./ ]/i, '"until" for "by"'],
   [/[<>≤≥≠=＜＞±]|&&|^[!~^]/, 'a comparison in FEEL, such as >= "B",'],
   [/\.\.(?!\.?$)|^between .+ and /i, RANGE],
   // A-F, A1-A9, Mo-Fr
@@ -69,7 +83,7 @@ export function refuseCondition(item: string, isInList: boolean, column: CellCol
   if (member && (isInList || CODE.test(member) || isValue(member))) throw twoReadings(item, "a list", "in (…)");
   const parts = joinedValues(item, isInList, isValue);
   if (parts) throw twoReadings(item, "a list", parts.join(", "));
-  const ends = item.split(/ to | ?[-–] ?/i);
+  const ends = item.split(/ (?:to|through|thru) | ?[-–] ?/i);
   if (ends.length === 2 && ends.every(isValue)) throw twoReadings(item, "a range", LIST);
   if (namesInRange(item.split(" ")[0])) throw twoReadings(item, "two conditions", "each in a column of its own");
 
@@ -81,7 +95,17 @@ export function refuseCondition(item: string, isInList: boolean, column: CellCol
   if (column.names.has(operand) || /^(?:today|now)$/i.test(operand)) {
     throw twoReadings(item, `a comparison with ${operand}`, "FEEL, such as >= Limit or < today(),");
   }
+  if (IS_PERIOD.test(operand)) throw twoReadings(item, "a comparison with a date", "the date in full");
+  if (operand && isValue(operand)) throw twoReadings(item, "a range", LIST);
+  const named = AROUND_VALUE.exec(item)?.slice(1).find(Boolean);
+  if (named && isValue(named)) throw twoReadings(item, `a condition on ${named}`, `${LIST}, or not(…),`);
+  const { header } = column;
+  const about = header && item.startsWith(header) ? ABOUT_SUBJECT.exec(item.slice(header.length)) : null;
+  if (about && (about[1] === undefined || isValue(about[1])))
+    throw twoReadings(item, `a condition on ${header}`, "the condition without that name");
   // A column that is typed as text may hold the names of bands.
+  if (!column.isTypeStated && /^\d\d?(?::\d\d| ?[ap]m){1,2} ?(?:[-–]| to ) ?\d/i.test(item))
+    throw twoReadings(item, "a range of times", "it as 13:00-17:00, among times alone,");
   if (!column.isTypeStated && isBand(item)) {
     throw twoReadings(item, "a test of a number", "the number alone, with its unit in the header,");
   }

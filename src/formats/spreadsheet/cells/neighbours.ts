@@ -8,6 +8,7 @@ export class Neighbours {
   private readonly cells: () => string[];
   private readonly declared: Set<string>;
   private items?: Set<string>;
+  private isPercent?: boolean;
   private slopes?: { rising: number; falling: number };
 
   /** `declared` lists the values that the input is known to take: its allowed values, or another table's results. */
@@ -25,11 +26,25 @@ export class Neighbours {
     return this.isDeclared(text) || this.values().has(fold(text));
   }
 
+  /** Whether a value, in lower case and without its quotes, passes the test. */
+  some(test: (value: string) => boolean): boolean {
+    return [...this.values(), ...this.declared].some(test);
+  }
+
   /** Whether the cells name nothing but these. */
   holdOnly(...texts: string[]): boolean {
     const values = this.values();
     const known = new Set(["", "-", ...texts.map(fold)]);
     return values.size <= known.size && [...values].every((value) => known.has(value));
+  }
+
+  /** Whether at least half of the cells that hold a number have a percent sign. */
+  arePercentages(): boolean {
+    if (this.isPercent !== undefined) return this.isPercent;
+    const numbers = this.cells().filter((cell) => /[1-9]/.test(cell));
+    const signed = numbers.filter((cell) => cell.includes("%")).length;
+    this.isPercent = signed > 0 && 2 * signed >= numbers.length;
+    return this.isPercent;
   }
 
   /** How many ranges of numbers are written from low to high, and how many from high to low. */

@@ -50,6 +50,9 @@ const BRACKETED = /^([[(\]])(.+)([\])[])$/;
 const CHAINED = /^(.+?)(<=?|≤|>=?|≥)\s*[x?]\s*(<=?|≤|>=?|≥)(.+)$/i;
 const JOINT = / (?:up to|to|until|till|through|thru) |\.\.\.?|[-–—…~～]|(?<=\d{4}-\d\d-\d\d)\//gi;
 const CONJUNCTION = / (?:and|but) |&&?|(?<=\d) ?(?=[<>≤≥])/gi;
+const TWELVE_HOUR = /^([1-9]|1[0-2])(?::(\d\d))? ?([ap]\.?m\.?)?$/i;
+/** 9:00-5:00 and 1pm-5:00, which may end in the afternoon. */
+const ENDS_ON_TWELVE_HOURS = /^\D*(?:(?:0?\d|1[0-2]):\d\d|[\d:]+ ?[ap]m)\D+\d:\d\d\W*$/i;
 const NO_BOUND = /^[-+]?(?:∞|inf(?:inity)?|\*)$/i;
 export const CODE_HEADER = /zip|post ?(?:al ?)?code|plz|phone/i;
 /** Headers of numbers that start again after the last, so that 22-6 passes midnight. */
@@ -149,7 +152,7 @@ function joined(text: string, column: TypedColumn): Interval | undefined {
 function between(leftText: string, rightText: string, column: TypedColumn): Interval | undefined {
   const [left, right] = [leftText.trim(), rightText.trim()];
   // In 10-20%, the sign belongs to both ends.
-  const start = right.endsWith("%") && /\d$/.test(left) ? `${left}%` : left;
+  const start = right.endsWith("%") && /\d$/.test(left) ? `${left}%` : withHalfOfDay(left, right);
   const low = readEnd(start, true, column) ?? readComparison(start, column)?.low;
   if (!low && !NO_BOUND.test(left)) return undefined;
   // A shift that ends at 21:59 runs until the next begins, at 22:00.
@@ -158,6 +161,14 @@ function between(leftText: string, rightText: string, column: TypedColumn): Inte
   if (low?.value.kind === "time" && /^24:00(?::00)?$/.test(end)) return { low };
   const high = readEnd(end, !lastHour, column) ?? readComparison(end, column)?.high;
   return high || (low && NO_BOUND.test(right)) ? { low, high } : undefined;
+}
+
+/** In 1:00-5:00pm and 9-5pm, the start is the last such time before the end. */
+function withHalfOfDay(start: string, end: string): string {
+  const [from, to] = [start, end].map((text) => TWELVE_HOUR.exec(text));
+  if (!from || from[3] || !to?.[3]) return start;
+  const minutes = ([, hour, minute = "0"]: string[]) => (Number(hour) % 12) * 60 + Number(minute);
+  return `${start}${minutes(from) < minutes(to) === /p/i.test(to[3]) ? "pm" : "am"}`;
 }
 
 function toTests({ low, high }: Interval, text: string, column: TypedColumn): Typed | undefined {
@@ -169,10 +180,24 @@ function toTests({ low, high }: Interval, text: string, column: TypedColumn): Ty
   // While evidence is gathered, an end may still be unread.
   if (!falls || column.evidence) return testOf({ low, high });
   const around = { ...testOf({ low }), feel: `${testOf({ low }).feel}, ${testOf({ high }).feel}` };
+  if (kind === "time" && ENDS_ON_TWELVE_HOURS.test(text) && !to.includes('"00:')) {
+    const [start, end] = [from, to].map((feel) => /\d\d:\d\d/.exec(feel)![0]);
+    const afternoon = `${start}-${Number(end.slice(0, 2)) + 12}${end.slice(2)}`;
+    if (afternoon.slice(6) > start)
+      throw new TwoReadings(
+        text,
+        ["a part of one day", afternoon],
+        ["a range that passes midnight", `${start}-${end}`],
+      ).of(kind);
+  }
   if (kind === "time") return around;
   const turned = testOf({ low: { ...high, bracket: undefined }, high: { ...low, bracket: undefined } });
   if (kind !== "number" || /[<>≤≥]|\b(?:over|under|above|below|than)\b/i.test(text)) {
-    throw new TwoReadings(text, ["what lies between its ends", turned.feel], ["what lies outside them", around.feel]);
+    throw new TwoReadings(
+      text,
+      ["what lies between its ends", turned.feel],
+      ["what lies outside them", around.feel],
+    ).of(kind);
   }
   const { rising = 0, falling = 1 } = column.neighbours?.ranges() ?? {};
   const isCycle = CYCLES.some(([header, last]) => header.test(column.header ?? "") && Number(from) <= last);
@@ -181,7 +206,9 @@ function toTests({ low, high }: Interval, text: string, column: TypedColumn): Ty
   if (/^\d+-0\d+$|^(?:19|20)\d\d-\d\d$/.test(text)) return undefined;
   // Among ranges that rise, one that falls may be a slip, or pass the end of a day, a month or a circle.
   if (rising > 0 && Number(to) >= 0 && (Number(from) <= 31 || (Number(from) > 180 && Number(from) <= 360))) {
-    throw new TwoReadings(text, [`from ${to} to ${from}`, turned.feel], ["a range that starts again", around.feel]);
+    throw new TwoReadings(text, [`from ${to} to ${from}`, turned.feel], ["a range that starts again", around.feel]).of(
+      kind,
+    );
   }
   return turned;
 }

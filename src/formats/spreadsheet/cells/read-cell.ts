@@ -6,7 +6,7 @@ import type { CellColumn, ReadCell } from "./column.ts";
 import { readTests } from "./conditions.ts";
 import { readFormat1 } from "./format-1.ts";
 import { BadCell, readFormula } from "./formulas.ts";
-import { quote, readValue, TwoReadings } from "./values.ts";
+import { quote, readValue, TwoReadings, type Typed } from "./values.ts";
 import { readWords } from "./words.ts";
 
 export const ANYTHING = /^(?:|[-–—*]|any|otherwise|else|all others?)$/i;
@@ -17,9 +17,11 @@ export const CATCH_ALL = /^(?:all|others?|default|rest)$/i;
 /** Text that is a value more often than not, with the way to write what else it may mean. */
 const AMBIGUOUS_TEXTS: [RegExp, string][] = [
   [CATCH_ALL, "- to match any value"],
+  [/^(?:either|whatever|remaining|the rest)$/i, "- to match any value"],
   [/^(?:blank|empty|null)$/i, "(blank) to match no value"],
   [/^\p{Ll}+ (?:and|&|\+) \p{Ll}+$/u, "a comma between values that should each match"],
 ];
+const DITTO = /^(?:ditto|(?:same )?as above|see above|[〃″↑]|-"-)$/i;
 const LANGUAGE = /^(?:(feel|juel|javascript|groovy):|language\((\S+)\):)\s*(.*)$/s;
 const SETTINGS = {
   decimal: 'add a row above the header with "Decimal mark" and "point" or "comma"',
@@ -77,6 +79,7 @@ function readText(text: string, column: CellColumn): ReadCell {
   const mayCatchAll = isInput && !column.isAllowedValues && !column.neighbours?.isDeclared(text);
   if (mayCatchAll && (matchesAnything(text, column) || (!takesWords && CATCH_ALL.test(text)))) return blank(column);
   const typed = isInput ? readTests(text, column) : readValue(text, column);
+  if (typed?.kind === "number" && !column.evidence) refuseBarePercentage(text, typed, column);
   if (typed)
     return {
       as: "value",
@@ -85,6 +88,8 @@ function readText(text: string, column: CellColumn): ReadCell {
       ordered: typed.ordered,
     };
 
+  if (DITTO.test(text) && !column.isAllowedValues && !column.neighbours?.isDeclared(text))
+    throw new TwoReadings(text, ["the cell above", "that cell again"], ["that text", quote(text)]);
   const formula = readFormula(text, column);
   if (formula) return formula;
   if (!takesWords) {
@@ -105,6 +110,14 @@ function readText(text: string, column: CellColumn): ReadCell {
     hint: `write ${written}, or ${feel} with its quotes for the text`,
   };
   return { as: "words", feel, kind: "string", warning };
+}
+
+/** Among percentages, 10 is likelier to lack its sign than to mean 1000%. */
+function refuseBarePercentage(text: string, { feel }: Typed, { neighbours, isAllowedValues }: CellColumn): void {
+  if (isAllowedValues || /[%\p{Sc}]/u.test(text) || !neighbours?.arePercentages()) return;
+  const large = feel.match(/\d+(?:\.\d+)?/g)?.find((number) => Number(number) > 1);
+  if (large)
+    throw new TwoReadings(text, ["a percentage, as other cells are", `${large}%`], ["a plain number", `feel: ${feel}`]);
 }
 
 /** Also "any country" and "all other countries", under the header Country. */

@@ -29,10 +29,17 @@ export interface Typed {
 export class TwoReadings {
   readonly message: string;
   readonly hint: string;
+  /** The type of value that both readings have, where they share one. */
+  kind?: ScalarKind;
 
   constructor(text: string, ...readings: [meaning: string, written: string][]) {
     this.message = `"${text}" could be ${readings.map(([meaning]) => meaning).join(", or ")}`;
     this.hint = `write ${readings[0][1]} for the first, or ${readings[1][1]} for the second`;
+  }
+
+  of(kind: ScalarKind): this {
+    this.kind = kind;
+    return this;
   }
 }
 

@@ -1,5 +1,5 @@
 // The grammar of an input cell of bare text. What looks like a condition is read as one, or refused with both readings.
-import { namesInRange } from "./calendar-names.ts";
+import { namesInRange, namesWeekday } from "./calendar-names.ts";
 import type { CellColumn } from "./column.ts";
 import { emptinessTest, members, negated } from "./conditions.ts";
 import { CODE, RANKED, refuseCondition, twoReadings } from "./near-conditions.ts";
@@ -8,6 +8,8 @@ import { quote, readQuoted, TwoReadings } from "./values.ts";
 /** Common values that start with the word of an operator. */
 const SET_PHRASES =
   /^(?:n\/a|not (?:applicable|available)|in (?:progress|review|stock|transit|store|person|use|arrears|force|service))$/i;
+/** Beside a star, these belong to a list or to a regular expression. */
+const NO_STEM = / or |^(?:like|matches) |[\^[\\]|\p{L}\.$/iu;
 const PART =
   /^(?<not>(?:does not|doesn't|not) )?(?<verb>(?:start|begin|end)(?:s|n?ing)? with|ends in|contains?|includes)(?:\s*\((?<inner>.+)\)|:? (?<rest>.+))$/is;
 const PART_FUNCTIONS: Record<string, string> = {
@@ -73,14 +75,16 @@ function bareNegation(text: string, { neighbours }: CellColumn): string | undefi
 function readItem(typed: string, isInList: boolean, column: CellColumn): string[] {
   const { neighbours } = column;
   const item = isInList ? typed.replace(/^or /, "") : typed;
+  if (/^week(?:day|end)s?$/i.test(item) && !neighbours?.isDeclared(item) && neighbours?.some(namesWeekday))
+    throw twoReadings(item, "several days", /end/i.test(item) ? "Sat-Sun" : "Mon-Fri");
   if (readQuoted(item) || /^\p{L}[\p{L}\p{N}_]*$|^\d+$/u.test(item) || neighbours?.isDeclared(item))
     return [literal(item)];
   if (SET_PHRASES.test(item)) return [literal(item)];
-  const names = namesInRange(item);
+  const names = namesInRange(item, neighbours);
   if (names) return names.map(quote);
 
   const [, before, stem, after] = /^(\*?)([^*?<>=]+)(\*?)$/.exec(item) ?? [];
-  if ((before || after) && stem.trim() === stem && !/ or /i.test(stem)) {
+  if ((before || after) && stem.trim() === stem && !NO_STEM.test(stem)) {
     const test = `${before && after ? "contains" : after ? "starts with" : "ends with"}(?, ${quote(stem)})`;
     // A* is a grade, and 5* a hotel.
     if (stem.length === 1 && !before) throw twoReadings(item, `all that starts with ${stem}`, `starts with ${stem}`);
