@@ -397,3 +397,11 @@ test("a test for null does not swallow the failure of a decision within a servic
   );
   expect([result.outputs, codes(result)[0]]).toEqual([{ Outer: null }, "error division-by-zero"]);
 });
+
+test("a column does not call the null of a failed decision a value outside its list", () => {
+  const decisions = [
+    decision("A", "1 / 0"),
+    decision("B", table("FIRST", [{ expression: "A", values: "1, 2" }], [["-", "0"]]), { decisions: ["A"] }),
+  ];
+  expect(codes(loadModel(model(decisions)).evaluate())).toEqual(["error division-by-zero", "error failed-requirement"]);
+});

@@ -40,8 +40,10 @@ export function compileTable(table: Table, scope: Scope): Compiled {
     const values = new Array<Value | Pending>(columns.length);
     for (let column = 0; column < columns.length; column++) {
       const input = columns[column];
+      const before = run.failure;
       const value = suspends ? attempt(input.code, run) : input.code(run);
-      const accepted = suspends && value instanceof Pending ? value : input.accept(run, value as Value);
+      const isUnknown = (suspends && value instanceof Pending) || (failsClosed && run.failure !== before);
+      const accepted = isUnknown ? value : input.accept(run, value as Value);
       if (accepted === undefined) return undefined;
       values[column] = accepted;
     }
