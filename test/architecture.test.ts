@@ -10,7 +10,7 @@ const engine = ["engine", "resolve", "dialects", "agents", "formats", "rows", "m
 const library = ["index.ts", "node.ts", ...engine];
 const allowed = {
   cli: ["disk", "service", "store", "batch", "charts", "router", "bridges", "verify", "analysis", ...library],
-  service: ["store", "batch", "charts", "router", "bridges", "verify", "analysis", ...library],
+  service: ["disk", "store", "batch", "charts", "router", "bridges", "verify", "analysis", ...library],
   store: [],
   batch: ["charts", "analysis", ...library],
   charts: ["rows"],

@@ -37,7 +37,7 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The inputs of the first case in the model's test file: nobody knows sensible ones better than its author. */
 async function testedInputs(file: string): Promise<unknown> {
-  const path = file.replace(/\.\w+$/, ".test.yaml");
+  const path = file.replace(/(?:\.dmn\.md|\.\w+)$/i, ".test.yaml");
   try {
     const { readYaml } = await import("../formats/tests/yaml.ts");
     return (readYaml(await readFile(path, "utf8"), path).data as { cases: { inputs: unknown }[] }).cases[0].inputs;

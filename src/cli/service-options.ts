@@ -1,7 +1,8 @@
 // The flags that `serve`, `mcp` and `keys` share.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Skipped } from "../disk/find-models.ts";
 import type { ServiceOptions } from "../service/settings.ts";
-import type { FileSettings } from "../service/transports/files/deploy.ts";
+import type { DeployOptions } from "../service/transports/files/files.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "./agent-options.ts";
 import { addModelOptions, type ModelFlags } from "./model-options.ts";
 
@@ -49,6 +50,7 @@ export async function serviceOptions(flags: ServiceFlags): Promise<ServiceOption
   return { database, redact, logUnread, timeZone, retainDays, dialect, limits, ...(await agentOptions(flags)) };
 }
 
-export function fileSettings({ importRoot, modelEncoding }: ServiceFlags): FileSettings {
-  return { importRoot, encoding: modelEncoding };
+export function fileSettings({ importRoot, modelEncoding }: ServiceFlags): DeployOptions {
+  const onSkipped = ({ file, reason }: Skipped) => console.error(`skipped ${file}: ${reason}`);
+  return { importRoot, encoding: modelEncoding, onSkipped };
 }

@@ -31,9 +31,9 @@ export const isFolder = async (path: string): Promise<boolean> =>
   (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 
 /** A path that is no folder is taken for a model, whatever its name. */
-export async function findModels(path: string): Promise<FoundModels> {
+export async function findModels(path: string, isDeep = true): Promise<FoundModels> {
   if (!(await isFolder(path))) return { models: [path], skipped: [] };
-  const files = await filesIn(path, true);
+  const files = await filesIn(path, isDeep);
   const tested = new Set(files.filter((file) => TEST_ENDING.test(file)).map((file) => file.replace(TEST_ENDING, "")));
   const found: FoundModels = { models: [], skipped: [] };
   for (const file of files.filter((each) => mayHoldModel(each) && !TEST_ENDING.test(each))) {

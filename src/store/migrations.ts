@@ -180,6 +180,7 @@ export function migrationsFor(kind: Database["kind"]): Record<string, Migration>
     const steps = [
       table(db, "leases", ["job", "part"], { job: "text", part: "integer", expires: "integer" }),
       index(db, "parts", "part", "job"),
+      table(db, "spreadsheets", ["model", "number"], { model: "text", number: "integer", content: "text" }),
       table(db, "trials", ["id"], { id: "text" }),
       table(db, "flags", ["name"], { name: "text" }),
       table(db, "held_files", ["model", "replica"], {

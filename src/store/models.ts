@@ -1,6 +1,6 @@
 // Models, their immutable versions, and the history of their activations.
 import { stamp } from "./database.ts";
-import type { ActivationRow, Db, Stamped, VersionRow } from "./tables.ts";
+import type { ActivationRow, Db, Stamped, Tables, VersionRow } from "./tables.ts";
 
 const SUMMARY = [
   "model",
@@ -85,6 +85,17 @@ export async function insertVersion(db: Db, version: Omit<VersionRow, "number">)
     .onConflict((conflict) => conflict.column("id").doUpdateSet(change))
     .execute();
   return row;
+}
+
+export async function insertSpreadsheet(db: Db, row: Tables["spreadsheets"]): Promise<void> {
+  await db.insertInto("spreadsheets").values(row).execute();
+}
+
+/** Undefined for a version that came in another format. */
+export async function readSpreadsheetFile(db: Db, { model, number }: VersionSummary): Promise<Buffer | undefined> {
+  const query = db.selectFrom("spreadsheets").select("content").where("model", "=", model).where("number", "=", number);
+  const row = await query.executeTakeFirst();
+  return row && Buffer.from(row.content, "base64");
 }
 
 export async function clearErrors(db: Db, { model, number }: VersionSummary): Promise<void> {

@@ -14,6 +14,8 @@ export interface Tables {
   counters: { name: Counter; value: number };
   models: ModelRow & Stamped;
   versions: VersionRow;
+  /** The files of the versions that came as spreadsheets, in base64. */
+  spreadsheets: Pick<VersionRow, "model" | "number"> & { content: string };
   activations: ActivationRow;
   held_files: HeldFileRow;
   /** A flag is set while its row exists. */
@@ -57,7 +59,8 @@ export interface VersionRow {
   hash: string;
   name: string;
   namespace: string | null;
-  format: "dmn" | "vdj" | "dmn.md";
+  /** The `source` of a spreadsheet is the DMN XML that it was read as. */
+  format: "dmn" | "vdj" | "dmn.md" | "csv" | "xlsx";
   dialect: string | null;
   errors: number;
   source: string;

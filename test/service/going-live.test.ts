@@ -169,7 +169,7 @@ onEachDatabase((kind) => {
     await old.evaluate("a", score);
     await old.server.close();
     for (const statement of [
-      ...["leases", "trials", "flags", "held_files"].map((table) => `drop table ruling.${table}`),
+      ...["leases", "spreadsheets", "trials", "flags", "held_files"].map((table) => `drop table ruling.${table}`),
       "drop index ruling.parts_by_part",
       "delete from ruling.ruling_migrations where name <> '0001'",
       "update ruling.models set latest = 1",

@@ -110,7 +110,8 @@ onEachDatabase((kind) => {
     ["", /empty/],
     ["<a", /./],
     ["{", /JSON/],
-    ["name,score\n", /neither DMN XML nor VDJ/],
+    ["name,score\n", /holds no decision table/],
+    ["a score", /neither DMN XML nor VDJ/],
   ])("%j is no model", async (source, message) => {
     const { status, body } = await api.send("PUT", "/v1/models/none", source);
     expect([status, body.error.code]).toEqual([400, "INVALID_MODEL"]);

@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { formatDiagnostic } from "../../diagnostics/index.ts";
 import { examples } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import { addServiceOptions, fileSettings, type ServiceFlags, serviceOptions } from "../service-options.ts";
 
 export function define(command: Command): void {
@@ -36,8 +37,8 @@ async function run(paths: string[], flags: ServiceFlags & { allowChanges?: boole
     const isShared = await hasFlag(service.database.reader, "served");
     files = new ModelFiles(service, isShared && !allowChanges ? "none" : "propose");
     const models = await files.deploy(paths, { ...fileSettings(flags), watch, isComplete: true });
-    for (const { diagnostics } of models)
-      for (const each of diagnostics) if (each.severity === "error") console.error(formatDiagnostic(each));
+    const errors = models.flatMap(({ diagnostics }) => diagnostics).filter(({ severity }) => severity === "error");
+    for (const each of await withPositions(errors, flags)) console.error(formatDiagnostic(each));
     if (process.stdin.isTTY) console.error("This waits for an MCP client on standard input; Ctrl+C ends it.");
     await serveOverStdio(service, allowChanges);
   } finally {

@@ -4,6 +4,7 @@ import { formatDiagnostic, RulingError } from "../../diagnostics/index.ts";
 import type { LogLevel, ServerOptions } from "../../service/index.ts";
 import { greeting, trial, workbenchLink } from "../greeting.ts";
 import { examples } from "../output.ts";
+import { withPositions } from "../positions.ts";
 import {
   addServiceOptions,
   databaseOption,
@@ -33,7 +34,7 @@ export function define(command: Command): void {
   const levels: LogLevel[] = ["debug", "info", "warn", "error", "silent"];
   command
     .description("run the decision service: REST, BEST and MCP, with versions and a decision log")
-    .argument("[models...]", "files, or folders of DMN and VDJ files, to deploy under their names")
+    .argument("[models...]", "files, or folders of models, to deploy under their names")
     .addOption(new Option("-p, --port <number>", "0 picks a free one").env("PORT").default(8080).argParser(port))
     .option("--host <address>", "any but loopback needs TLS", "127.0.0.1")
     .addOption(databaseOption())
@@ -100,8 +101,8 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   if (process.stderr.isTTY && logLevel === "info") server.app.log.level = "warn";
   try {
     const models = await server.deployFiles(paths, { ...fileSettings(flags), watch: flags.watch, isComplete: true });
-    for (const { diagnostics } of models)
-      for (const each of diagnostics) if (each.severity !== "note") console.error(formatDiagnostic(each));
+    const problems = models.flatMap(({ diagnostics }) => diagnostics).filter(({ severity }) => severity !== "note");
+    for (const each of await withPositions(problems, flags)) console.error(formatDiagnostic(each));
     const stopped = stopSignal();
     const url = await server.listen(flags);
     // The key is made last, since it is shown only once, and a failure to start would lose it.

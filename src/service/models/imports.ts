@@ -7,7 +7,7 @@ import type { ModelState } from "../../store/models.ts";
 import type { Key } from "../access/keyring.ts";
 import type { Bundle } from "./bundle.ts";
 import { idOfFile } from "./names.ts";
-import type { Registry, Version } from "./registry.ts";
+import type { Registry } from "./registry.ts";
 
 function candidatesFor(wanted: Import, models: ModelState[]): ModelState[] {
   const { namespace, locationUri = "" } = wanted;
@@ -22,7 +22,8 @@ function candidatesFor(wanted: Import, models: ModelState[]): ModelState[] {
 
 /**
  * An import gets the active version of the stored model with its namespace, or the latest where none is active. For a
- * file, `files` are the versions of the files that it imports, and nothing else comes into question.
+ * file, `files` are the versions of the files that it imports, and nothing else comes into question. An import that
+ * is `arriving` in the same call has no number until it is stored, so its pin has 0.
  */
 export async function pinImports(
   importer: string,
@@ -30,6 +31,7 @@ export async function pinImports(
   models: Registry,
   key: Key,
   files: ReadonlyMap<string, number> | undefined,
+  arriving: ReadonlyMap<Import, { model: string; bundle: Bundle }>,
 ): Promise<{ imports: Bundle["imports"]; conflicts: Diagnostic[] }> {
   await models.refresh();
   const others = models.visibleTo(key).filter(({ id }) => id !== importer && (files?.has(id) ?? true));
@@ -39,14 +41,26 @@ export async function pinImports(
   function add(pin: Bundle["imports"][number]): void {
     const same = imports.find(({ model }) => model === pin.model);
     if (!same) imports.push(imports.some((each) => each.key === pin.key) ? { ...pin, key: `/${pin.model}` } : pin);
-    else if (same.number !== pin.number) {
-      const message = `the imports need both version ${same.number} and version ${pin.number} of "${pin.model}"`;
+    else if (same.version !== pin.version) {
+      const [one, other] = [same, pin].map(({ number }) =>
+        number ? `version ${number}` : "the version that was sent",
+      );
+      const message = `the imports need both ${one} and ${other} of "${pin.model}"`;
       conflicts.push(diagnostic("error", "import-conflict", message, {}, "deploy the models that import it again"));
     }
   }
 
-  const direct: Version[] = [];
+  const direct: Bundle[] = [];
+  function addDirect({ locationUri, namespace, name }: Import, model: string, number: number, bundle: Bundle): void {
+    direct.push(bundle);
+    add({ key: locationUri || namespace || name, model, number, version: bundle.hash, source: bundle.source });
+  }
   for (const each of wanted) {
+    const sent = arriving.get(each);
+    if (sent) {
+      addDirect(each, sent.model, 0, sent.bundle);
+      continue;
+    }
     const candidates = candidatesFor(each, others);
     if (candidates.length > 1) {
       const message = `the import ${JSON.stringify(each.name)} fits several models: ${candidates.map(({ id }) => id).join(", ")}`;
@@ -56,16 +70,8 @@ export async function pinImports(
     if (candidates.length !== 1) continue;
     const [{ id: model, active, latest }] = candidates;
     const version = await models.numbered(model, files?.get(model) ?? (active ?? latest).number);
-    const { number, hash } = version.summary;
-    direct.push(version);
-    add({
-      key: each.locationUri || each.namespace || each.name,
-      model,
-      number,
-      version: hash,
-      source: version.bundle.source,
-    });
+    addDirect(each, model, version.summary.number, version.bundle);
   }
-  for (const { bundle } of direct) for (const pin of bundle.imports) if (pin.model !== importer) add(pin);
+  for (const bundle of direct) for (const pin of bundle.imports) if (pin.model !== importer) add(pin);
   return { imports, conflicts };
 }

@@ -34,6 +34,9 @@ export const checkVersion = query({
     findings: list<CheckResult["findings"]>("Errors and warnings, with their kind, decision, rules and example."),
     notes: list<CheckResult["notes"]>("What is worth knowing, but no fault."),
     unproved: list<CheckResult["unproved"]>("Questions that were left open."),
+    accepted: list<NonNullable<CheckResult["accepted"]>>(
+      "Findings that the model accepts, each with its reason.",
+    ).optional(),
     proved: z.boolean().describe("The version is clean if this is true and there are no findings."),
     assumptions,
   }),

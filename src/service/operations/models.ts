@@ -2,7 +2,13 @@
 
 import * as z from "zod";
 import type { DialectName } from "../../index.ts";
-import { everActive, listVersions, type ModelState, type VersionSummary } from "../../store/models.ts";
+import {
+  everActive,
+  listVersions,
+  type ModelState,
+  readSpreadsheetFile,
+  type VersionSummary,
+} from "../../store/models.ts";
 import { mayUse } from "../access/keyring.ts";
 import { CALLERS, OWNERS } from "../access/permissions.ts";
 import type { Pin } from "../models/bundle.ts";
@@ -15,7 +21,7 @@ export const versionInfo = z.object({
   version: hash,
   number: z.int().describe("Counts the model's versions from 1."),
   name: z.string().describe("The name that the model gives itself."),
-  format: z.enum(["dmn", "vdj", "dmn.md"]),
+  format: z.enum(["dmn", "vdj", "dmn.md", "csv", "xlsx"]),
   errors: z.int().describe("Errors found at load that keep the version from being activated."),
   deployedAt: time,
   deployedBy: author,
@@ -169,7 +175,7 @@ export const readModelVersion = query({
   route: { method: "GET", path: "/v1/models/{id}/versions/{version}", id: "model" },
   input: z.strictObject(someVersion),
   output: versionInfo.extend({
-    source: z.string(),
+    source: z.string().describe("For a spreadsheet, the DMN XML that it was read as."),
     dialect: (z.string() as z.ZodType<DialectName>)
       .optional()
       .describe("Present where the deployment overrode the model's own markers."),
@@ -184,18 +190,26 @@ export const readModelVersion = query({
   },
 });
 
+export const mediaTypes = {
+  dmn: "application/xml; charset=utf-8",
+  vdj: "application/json; charset=utf-8",
+  "dmn.md": "text/markdown; charset=utf-8",
+  // A file of `serve` is kept byte for byte, in whatever encoding it has.
+  csv: "text/csv",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+};
+
 export const downloadSource = query({
   name: "download-source",
-  description: "Gives a version's source as a file.",
+  description: "Gives a version's source as a file, in the format in which it was deployed.",
   needs: OWNERS,
   only: "rest",
   route: { method: "GET", path: "/v1/models/{id}/versions/{version}/source", id: "model" },
   input: z.strictObject(someVersion),
   output: z.string(),
-  read: anyVersion,
-  download: ({ summary: { model, format }, bundle }) => ({
-    type: { dmn: "application/xml", vdj: "application/json", "dmn.md": "text/markdown" }[format],
-    name: `${model}.${format}`,
-    text: bundle.source,
-  }),
+  async read(input, call) {
+    const { summary, bundle } = await anyVersion(input, call);
+    return { ...summary, content: (await readSpreadsheetFile(call.service.database.reader, summary)) ?? bundle.source };
+  },
+  download: ({ model, format, content }) => ({ type: mediaTypes[format], name: `${model}.${format}`, content }),
 });

@@ -30,7 +30,7 @@ export interface Route {
   path: string;
   /** The field of the input that `{id}` stands for. */
   id?: string;
-  /** The field that takes the whole body as text. The other fields then come from the query. */
+  /** The field that takes the whole body, which is a file. The other fields then come from the query. */
   text?: string;
 }
 
@@ -59,7 +59,7 @@ interface Declaration<Input, Output> {
   /** Whether the result is of something new, which REST answers with 201. */
   created?(result: Output): boolean;
   /** What REST sends in place of JSON. */
-  download?(result: Output): { type: string; name: string; text: string };
+  download?(result: Output): { type: string; name: string; content: string | Buffer };
   /** The chart within the result, which MCP and REST can give as an image. */
   picture?(result: Output): ChartOutput | undefined;
 }

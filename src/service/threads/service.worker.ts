@@ -6,6 +6,7 @@ import { limits } from "./tasks/models.ts";
 
 const tasks = {
   inspect: async () => (await import("./tasks/inspect.ts")).inspect,
+  spreadsheet: async () => (await import("./tasks/spreadsheet.ts")).spreadsheetAsDmn,
   fitRedactions: async () => (await import("./tasks/redaction.ts")).fitRedactions,
   evaluate: async () => (await import("./tasks/evaluate.ts")).evaluate,
   withinBudget: async () => (await import("./tasks/evaluate.ts")).withinBudget,

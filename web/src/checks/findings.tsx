@@ -30,6 +30,7 @@ const List = memo(function List({ load }: Pick<Trial, "load">) {
   const here = <Each extends { decision?: string }>(list: Each[] = []) =>
     open ? list.filter(({ decision }) => decision === open.name) : list;
   const [findings, notes, unproved] = [here(result?.findings), here(result?.notes), here(result?.unproved)];
+  const accepted = here(result?.accepted);
   const elsewhere = (result?.findings.length ?? 0) - findings.length;
   const listed = showsNotes ? [...findings, ...notes] : findings;
   const [shown, more] = useFirst(listed, FIRST_SHOWN);
@@ -44,7 +45,16 @@ const List = memo(function List({ load }: Pick<Trial, "load">) {
           {unproved.length > 0 && <Tag>{counted(unproved.length, "open question")}</Tag>}
           {result && findings.length + unproved.length === 0 && (
             <span className="all-clear">
-              <CircleCheck size={14} /> No gaps, overlaps or faults{open && " here"}
+              <CircleCheck size={14} /> No {accepted.length > 0 ? "open findings" : "gaps, overlaps or faults"}
+              {open && " here"}
+            </span>
+          )}
+          {accepted.length > 0 && (
+            <span
+              className="soft"
+              title={[...new Set(accepted.map(({ kind, reason }) => `${kind}: ${reason}`))].join("\n")}
+            >
+              {accepted.length} accepted
             </span>
           )}
           {elsewhere > 0 && <span className="soft">{counted(elsewhere, "finding")} elsewhere</span>}

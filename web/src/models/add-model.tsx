@@ -13,7 +13,7 @@ import { notify } from "../shell/notices.tsx";
 import { Loading, Note } from "../shell/states.tsx";
 import { counted, sentence } from "../shell/words.ts";
 import { CellReadings } from "./cell-readings.tsx";
-import { type ReadFile, readFile, starterModel } from "./files.ts";
+import { formOf, type ReadFile, readFile, starterModel } from "./files.ts";
 
 const SHOWN_WARNINGS = 3;
 
@@ -28,8 +28,18 @@ const ENCODINGS = Object.entries({
   gb18030: "Chinese, simplified",
 }).map(([value, label]) => ({ value, label }));
 
-export default function AddModel(props: { file?: File; model?: string; isLast: boolean; onClose(): void }) {
-  const { file, onClose } = props;
+interface Props {
+  file?: File;
+  /** The files that wait for their turn. */
+  others: File[];
+  model?: string;
+  /** `taken` are the others that were stored as this file's imports. */
+  onClose(taken: File[]): void;
+}
+
+export default function AddModel(props: Props) {
+  const { file, others } = props;
+  const onClose = () => props.onClose([]);
   const [, navigate] = useLocation();
   const [name, setName] = useState("");
   const [typedId, setId] = useState(props.model);
@@ -37,11 +47,8 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
   const existing = useQuery(modelsQuery).data?.find((each) => each.id === id);
   const [encoding, setEncoding] = useState("");
   const read = useQuery({
-    queryKey: ["file", useId(), encoding, existing?.id],
-    queryFn: () =>
-      readFile(file!, encoding || undefined, async () =>
-        existing ? (await call<"describe-model">(path`/models/${existing.id}`)).decisions : [],
-      ),
+    queryKey: ["file", useId(), encoding],
+    queryFn: () => readFile(file!, encoding || undefined, others),
     enabled: file !== undefined,
     staleTime: "static",
     gcTime: 0,
@@ -51,7 +58,7 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
       call<"deploy-model">(path`/models/${id}`, {
         method: "PUT",
         query: { expectedLatest: existing?.latest.version ?? "none" },
-        body: read.data?.source ?? starterModel(name || id),
+        body: read.data ? formOf(read.data) : starterModel(name || id),
       }),
     onSettled: refreshModels,
     onSuccess({ number, active, created, errors }) {
@@ -59,8 +66,9 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
       else if (errors > 0) notify(`Saved ${id} as a draft with ${counted(errors, "error")}.`, "warn");
       else
         notify(active ? `Added ${id}. Version ${number} is active.` : `Saved version ${number} of ${id} as a draft.`);
-      onClose();
-      if (props.isLast) navigate(path`/models/${id}?version=${number}`);
+      const taken = read.data?.imports ?? [];
+      props.onClose(taken);
+      if (taken.length === others.length) navigate(path`/models/${id}?version=${number}`);
     },
   });
   const lacksEncoding = read.error instanceof RulingError && read.error.code === "invalid-encoding";
@@ -113,7 +121,7 @@ export default function AddModel(props: { file?: File; model?: string; isLast: b
   );
 }
 
-function Contents({ definitions: { name, decisions }, diagnostics, cells }: ReadFile) {
+function Contents({ definitions: { name, decisions }, diagnostics, cells, imports }: ReadFile) {
   const rules = decisions.reduce(
     (sum, { logic }) => sum + (logic?.kind === "decisionTable" ? logic.rules.length : 0),
     0,
@@ -125,6 +133,7 @@ function Contents({ definitions: { name, decisions }, diagnostics, cells }: Read
     <>
       <p>
         <b>{name}</b> has {counted(decisions.length, "decision")} and {counted(rules, "rule")}.
+        {imports.length > 0 && ` It is added with what it imports: ${imports.map((each) => each.name).join(", ")}.`}
       </p>
       {warnings.length > 0 && (
         <Note tone="warn">

@@ -5,14 +5,14 @@ import { Download } from "lucide-react";
 import { notify } from "../shell/notices.tsx";
 import { messageOf } from "../shell/states.tsx";
 import { inWords } from "../shell/words.ts";
-import { download, type Format, formats } from "./files.ts";
+import { type Content, download, type Format, formats } from "./files.ts";
 
 /** The last of the writer's warnings names what the format could not hold. */
 const SHOWN_WARNINGS = 3;
 
-export function DownloadMenu(props: { name: string; label: string; source(): string | Promise<string> }) {
+export function DownloadMenu(props: { name: string; label: string; content(): Content | Promise<Content> }) {
   const { mutate, isPending } = useMutation({
-    mutationFn: async (format: Format) => download(props.name, await props.source(), format),
+    mutationFn: async (format: Format) => download(props.name, await props.content(), format),
     onSuccess: (warnings) =>
       warnings.length > 0 && notify(warnings.slice(-SHOWN_WARNINGS).map(inWords).join(" "), "warn"),
     onError: (error) => notify(messageOf(error), "bad"),

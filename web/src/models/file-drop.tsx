@@ -18,6 +18,10 @@ export function useFileDrop(model?: string) {
   const [queue, setQueue] = useState<(File | undefined)[]>([]);
   const [isOver, setOver] = useState(false);
 
+  async function enqueue(files: File[]): Promise<void> {
+    setQueue(files.length > 1 ? await (await import("./files.ts")).importersFirst(files) : files);
+  }
+
   useWindowEvent("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -28,7 +32,7 @@ export function useFileDrop(model?: string) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     setOver(false);
-    if (mayDeploy) setQueue([...event.dataTransfer.files]);
+    if (mayDeploy) enqueue([...event.dataTransfer.files]);
     else notify("Adding a model needs the permission “deploy”.", "bad");
   });
 
@@ -38,10 +42,10 @@ export function useFileDrop(model?: string) {
         ref={input}
         type="file"
         hidden
-        multiple={model === undefined}
-        accept=".dmn,.xml,.vdj,.json,.xlsx,.csv,.tsv"
+        multiple
+        accept=".dmn,.md,.xml,.vdj,.jdm,.json,.xlsx,.csv,.tsv"
         onChange={({ target }) => {
-          setQueue([...target.files!]);
+          enqueue([...target.files!]);
           target.value = "";
         }}
       />
@@ -55,8 +59,8 @@ export function useFileDrop(model?: string) {
           key={queue.length}
           file={queue[0]}
           model={model}
-          isLast={queue.length === 1}
-          onClose={() => setQueue(queue.slice(1))}
+          others={queue.slice(1) as File[]}
+          onClose={(taken) => setQueue(queue.slice(1).filter((file) => !taken.includes(file!)))}
         />
       )}
     </>

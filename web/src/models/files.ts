@@ -10,43 +10,81 @@ import {
   readSpreadsheet,
   sourceText,
   writeDmn,
+  writeMarkdown,
   writeSpreadsheet,
   writeVdj,
 } from "ruling/formats";
-import { inheritedTableName } from "../../../src/service/models/names.ts";
+import { importPaths } from "../../../src/model/imports.ts";
+import { textFormatOf } from "../../../src/service/models/formats.ts";
+import { fetchFile, path } from "../service/client.ts";
+import type { VersionSource } from "../service/replies.ts";
 import { saveFile } from "../shell/save-file.ts";
 
-export const formats = { dmn: "DMN XML", vdj: "VDJ (JSON)", xlsx: "Excel workbook", csv: "CSV" };
+export const formats = { dmn: "DMN XML", "dmn.md": "Markdown", vdj: "VDJ (JSON)", xlsx: "Excel workbook", csv: "CSV" };
 export type Format = keyof typeof formats;
 
 export interface ReadFile {
-  /** DMN XML or VDJ, which is what the service stores. */
-  source: string;
+  /** The file, in UTF-8 where the user named another encoding. */
+  source: File;
+  /** Those among the files that were added with it which it imports, at any depth. */
+  imports: File[];
   definitions: Definitions;
   diagnostics: Diagnostic[];
   /** For a spreadsheet, each cell of its rules. */
   cells?: CellReading[];
 }
 
-/** `earlier` gives the decisions of the model of which the file becomes a new version. */
-export async function readFile(
-  file: File,
-  encoding: string | undefined,
-  earlier: () => Promise<{ name: string }[]>,
-): Promise<ReadFile> {
+async function readAlone(file: File, encoding?: string): Promise<Omit<ReadFile, "imports">> {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const diagnostics: Diagnostic[] = [];
   const options = { file: file.name, encoding, diagnostics };
-  if (isSpreadsheetPath(file.name) || isWorkbook(bytes)) {
-    const cells: CellReading[] = [];
-    const first = await readSpreadsheet(bytes, { ...options, cells });
-    const tableName = inheritedTableName(first, await earlier());
-    const definitions = tableName ? await readSpreadsheet(bytes, { ...options, tableName, diagnostics: [] }) : first;
-    return { source: writeDmn(definitions), definitions, diagnostics, cells };
+  const cells = isSpreadsheetPath(file.name) || isWorkbook(bytes) ? [] : undefined;
+  const definitions = cells ? await readSpreadsheet(bytes, { ...options, cells }) : readModel(bytes, options);
+  // The file is stored letter for letter, with any part that the reader cannot take in.
+  const source = encoding ? new File([sourceText(bytes, options)], file.name) : file;
+  return { source, definitions, diagnostics, cells };
+}
+
+/** A browser gives files no paths, so an import is known by its name. One that cannot be read is left to its own turn. */
+async function importsAmong(definitions: Definitions, others: readonly File[]): Promise<File[]> {
+  const found = new Set<File>();
+  const importers = [definitions];
+  for (const { imports } of importers) {
+    const names = imports.flatMap((each) => importPaths(each)).map((each) => each.split("/").at(-1));
+    for (const file of others.filter((each) => names.includes(each.name) && !found.has(each))) {
+      const read = await readAlone(file).catch(() => undefined);
+      if (!read) continue;
+      found.add(file);
+      importers.push(read.definitions);
+    }
   }
-  // The text is stored letter for letter, with any part that the reader cannot take in.
-  const source = sourceText(bytes, options);
-  return { source, definitions: readModel(source, options), diagnostics };
+  return [...found];
+}
+
+export async function readFile(file: File, encoding: string | undefined, others: readonly File[]): Promise<ReadFile> {
+  const read = await readAlone(file, encoding);
+  return { ...read, imports: await importsAmong(read.definitions, others) };
+}
+
+/** Files that others import come last, so that their importers take them along. */
+export async function importersFirst(files: File[]): Promise<File[]> {
+  const taken = new Map<File, number>();
+  for (const file of files)
+    taken.set(
+      file,
+      await readFile(file, undefined, files).then(
+        ({ imports }) => imports.length,
+        () => 0,
+      ),
+    );
+  return files.toSorted((a, b) => taken.get(b)! - taken.get(a)!);
+}
+
+export function formOf({ source, imports }: ReadFile): FormData {
+  const form = new FormData();
+  form.append("source", source);
+  for (const file of imports) form.append("imports", file);
+  return form;
 }
 
 /** One input and one table that reads it, to be renamed and filled in. */
@@ -69,16 +107,39 @@ export function starterModel(name: string): string {
   return writeDmn(model);
 }
 
-/** Gives warnings of what the format has no place for. */
-export async function download(name: string, source: string, format: Format): Promise<Diagnostic[]> {
-  const diagnostics: Diagnostic[] = [];
-  const convert = () => {
-    const definitions = readModel(source);
-    if (format === "xlsx" || format === "csv") return writeSpreadsheet(definitions, { format });
-    return (format === "dmn" ? writeDmn : writeVdj)(definitions, { diagnostics });
-  };
-  saveFile(`${name}.${format}`, format === formatOf(source) && /^\s*[<{]/.test(source) ? source : await convert());
-  return diagnostics;
+/** What a download is made from. */
+export interface Content {
+  source: string;
+  imports: string[];
+  /** The file of a version that came as a spreadsheet. */
+  spreadsheet?: { format: Format; route: string };
 }
 
-export const formatOf = (source: string): "dmn" | "vdj" => (/^\s*</.test(source) ? "dmn" : "vdj");
+export const importedSources = ({ imports }: VersionSource): string[] => imports.flatMap(({ source }) => source ?? []);
+
+export function contentOf(model: string, version: VersionSource): Content {
+  const { source, format, number } = version;
+  const route = path`/models/${model}/versions/${number}/source`;
+  const isSheet = format === "csv" || format === "xlsx";
+  return { source, imports: importedSources(version), ...(isSheet && { spreadsheet: { format, route } }) };
+}
+
+/** Gives warnings of what the format has no place for. */
+export async function download(
+  name: string,
+  { source, imports, spreadsheet }: Content,
+  format: Format,
+): Promise<Diagnostic[]> {
+  const diagnostics: Diagnostic[] = [];
+  const convert = () => {
+    if (format === spreadsheet?.format) return fetchFile(spreadsheet.route);
+    if (format === textFormatOf(source) && (format !== "vdj" || /^\s*\{/.test(source))) return source;
+    const definitions = readModel(source);
+    if (format === "xlsx" || format === "csv") return writeSpreadsheet(definitions, { format });
+    if (format === "dmn.md")
+      return writeMarkdown(definitions, { diagnostics, imports: imports.map((each) => readModel(each)) });
+    return (format === "dmn" ? writeDmn : writeVdj)(definitions, { diagnostics });
+  };
+  saveFile(`${name}.${format}`, await convert());
+  return diagnostics;
+}

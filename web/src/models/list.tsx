@@ -59,8 +59,8 @@ function Models({ search, choose }: { search: string; choose(): void }) {
     );
     return (
       <Empty icon={FileUp} title="Add your first model" action={action}>
-        Drop a DMN or VDJ file anywhere on this page, or a decision table from Excel or CSV. Files from Camunda and
-        other tools work as they are.
+        Drop a DMN, Markdown or VDJ file anywhere on this page, or a decision table from Excel or CSV. Files from
+        Camunda and other tools work as they are.
       </Empty>
     );
   }

@@ -15,6 +15,7 @@ import { counted } from "../shell/words.ts";
 import { ActivationDialog, type Move } from "./activation.tsx";
 import { DownloadMenu } from "./download.tsx";
 import { useFileDrop } from "./file-drop.tsx";
+import { contentOf } from "./files.ts";
 import { ModelHead, WithVersions } from "./head.tsx";
 
 const FIRST_SHOWN = 15;
@@ -104,7 +105,7 @@ function VersionRow({ model, number, status, errors, ...version }: Versions["ver
           <DownloadMenu
             name={`${model}-${number}`}
             label={`Download version ${number}`}
-            source={async () => (await queryClient.fetchQuery(sourceQuery(model, number))).source}
+            content={async () => contentOf(model, await queryClient.fetchQuery(sourceQuery(model, number)))}
           />
         </span>
       </Table.Td>

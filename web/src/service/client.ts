@@ -14,7 +14,7 @@ export class ServiceFailure extends Error {
 export interface CallOptions {
   method?: "GET" | "POST" | "PUT" | "DELETE";
   query?: Record<string, string | number | undefined>;
-  /** Text is sent as it is. With a body, the method is POST by default. */
+  /** Text and forms are sent as they are. With a body, the method is POST by default. */
   body?: string | object;
   key?: string;
   signal?: AbortSignal;
@@ -26,11 +26,7 @@ export interface CallOptions {
 export const path = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw(parts, ...values.map(encodeURIComponent));
 
-/** `Name` is the operation that the route leads to. */
-export async function call<Name extends keyof Replies>(
-  route: string,
-  options: CallOptions = {},
-): Promise<Replies[Name]> {
+async function request(route: string, options: CallOptions, stringify: (value: object) => string): Promise<Response> {
   const {
     body,
     method = body === undefined ? "GET" : "POST",
@@ -38,7 +34,6 @@ export async function call<Name extends keyof Replies>(
     key = currentSession().key,
     signal,
   } = options;
-  const { parse, stringify } = options.exact ? await import("./exact-json.ts") : JSON;
   const url = new URL(`v1${route}`, document.baseURI);
   for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, String(value));
   // A header holds only ASCII, so any other key is refused without a request.
@@ -50,13 +45,30 @@ export async function call<Name extends keyof Replies>(
     method,
     signal,
     headers: { authorization: `Bearer ${key}` },
-    body: typeof body === "object" ? stringify(body) : body,
+    body: typeof body === "object" && !(body instanceof FormData) ? stringify(body) : body,
   }).catch(() => Promise.reject(new ServiceFailure("the service does not answer; is it running?")));
-  const { ok, status, headers } = response;
-  if (!headers.get("content-type")?.includes("json"))
-    throw new ServiceFailure(`something before the service answered with status ${status}`, status);
-  const reply = parse(await response.text());
-  if (ok) return reply;
-  if (status === 401) noteRefusal(key);
-  throw new ServiceFailure(reply.error?.message ?? `the service answered ${status}`, status);
+  if (response.ok) return response;
+  if (response.status === 401 && isJson(response)) noteRefusal(key);
+  const { error } = JSON.parse(await jsonText(response));
+  throw new ServiceFailure(error?.message ?? `the service answered ${response.status}`, response.status);
+}
+
+const isJson = ({ headers }: Response): boolean => headers.get("content-type")?.includes("json") ?? false;
+
+function jsonText(response: Response): Promise<string> {
+  if (isJson(response)) return response.text();
+  throw new ServiceFailure(`something before the service answered with status ${response.status}`, response.status);
+}
+
+/** `Name` is the operation that the route leads to. */
+export async function call<Name extends keyof Replies>(
+  route: string,
+  options: CallOptions = {},
+): Promise<Replies[Name]> {
+  const { parse, stringify } = options.exact ? await import("./exact-json.ts") : JSON;
+  return parse(await jsonText(await request(route, options, stringify)));
+}
+
+export async function fetchFile(route: string): Promise<Uint8Array> {
+  return new Uint8Array(await (await request(route, {}, JSON.stringify)).arrayBuffer());
 }

@@ -1,7 +1,7 @@
 // What to do when somebody else saved first.
 import { Button } from "@mantine/core";
 import { useLocation } from "wouter";
-import { download, formatOf } from "../models/files.ts";
+import { download } from "../models/files.ts";
 import { Changes, useDiff } from "../review/changes.tsx";
 import type { Version } from "../service/replies.ts";
 import { Dialog } from "../shell/dialog.tsx";
@@ -9,15 +9,14 @@ import { Card } from "../shell/page.tsx";
 import { Loaded } from "../shell/states.tsx";
 import { fromNow } from "../shell/words.ts";
 import { useDraft } from "./draft.tsx";
-import { sourceOf } from "./source.ts";
+import { formatOf, sourceOf } from "./source.ts";
 
 export function Conflict({ theirs, onClose, onSave }: { theirs: Version; onClose(): void; onSave(): void }) {
   const { id, stored, draft } = useDraft();
   const [location, navigate] = useLocation();
   const diff = useDiff(id, stored.number, theirs.number);
   function keepCopy() {
-    const source = sourceOf(draft);
-    download(id, source, formatOf(source));
+    download(id, { source: sourceOf(draft), imports: draft.imports }, formatOf(draft));
   }
   function openTheirs() {
     onClose();

@@ -2,6 +2,7 @@
 
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
 import type { Definitions } from "ruling/formats";
+import { importedSources } from "../models/files.ts";
 import type { VersionSource } from "../service/replies.ts";
 import { restoreDraft, useBackup } from "./backup.ts";
 import { type Draft, draftOf, withDefinitions, withText } from "./source.ts";
@@ -44,7 +45,10 @@ function advance(history: History, next: Draft, place = ""): History {
 }
 
 export function DraftProvider({ id, version, children }: { id: string; version: VersionSource; children: ReactNode }) {
-  const [saved, setSaved] = useState(() => ({ stored: version, draft: draftOf(version.source) }));
+  const [saved, setSaved] = useState(() => ({
+    stored: version,
+    draft: draftOf(version.source, undefined, importedSources(version)),
+  }));
   const [history, setHistory] = useState((): History => {
     const restored = restoreDraft(id, version, saved.draft);
     return { past: restored ? [saved.draft] : [], draft: restored ?? saved.draft, future: [] };

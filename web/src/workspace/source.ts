@@ -1,7 +1,7 @@
 // One state of a model that is being edited, to and from its text.
 import { type Diagnostic, RulingError } from "ruling";
-import { type Decision, type Definitions, readModel, writeDmn, writeVdj } from "ruling/formats";
-import { formatOf } from "../models/files.ts";
+import { type Decision, type Definitions, readModel, writeDmn, writeMarkdown, writeVdj } from "ruling/formats";
+import { textFormatOf } from "../../../src/service/models/formats.ts";
 
 export interface Draft {
   definitions: Definitions;
@@ -15,18 +15,20 @@ export interface Draft {
   isUnread?: boolean;
   /** The parts of the text that an edit of the definitions has left behind, until the user agrees to that. */
   dropped?: Diagnostic[];
-  format: "dmn" | "vdj";
+  format: "dmn" | "vdj" | "dmn.md";
+  /** The sources of the stored version's imports, whose names Markdown is written with. */
+  imports: string[];
   isLarge: boolean;
 }
 
 /** A source of this length takes long enough to read and compile that typing would feel it. */
 const LARGE_SOURCE = 100_000;
 
-export function draftOf(text: string, previous?: Draft): Draft {
+export function draftOf(text: string, previous?: Draft, imports = previous?.imports ?? []): Draft {
   const diagnostics: Diagnostic[] = [];
   try {
     const definitions = readModel(text, { diagnostics });
-    return { definitions, diagnostics, text, format: formatOf(text), isLarge: text.length > LARGE_SOURCE };
+    return { definitions, diagnostics, text, format: textFormatOf(text), imports, isLarge: text.length > LARGE_SOURCE };
   } catch (fault) {
     if (!previous || !(fault instanceof RulingError)) throw fault;
     return { ...previous, text, fault, isUnread: false };
@@ -37,13 +39,20 @@ export const withText = (draft: Draft, text: string): Draft =>
   draft.isLarge ? { ...draft, text, isUnread: true } : draftOf(text, draft);
 
 export function withDefinitions(
-  { format, isLarge, diagnostics, dropped = [] }: Draft,
+  { format, imports, isLarge, diagnostics, dropped = [] }: Draft,
   definitions: Definitions,
 ): Draft {
   // The XML reader keeps what it does not know. The VDJ reader has no place for it.
   const isDropped = ({ code }: Diagnostic) =>
     code === "malformed-model" || (code === "unknown-property" && format === "vdj");
-  return { definitions, diagnostics: [], dropped: [...dropped, ...diagnostics.filter(isDropped)], format, isLarge };
+  return {
+    definitions,
+    diagnostics: [],
+    dropped: [...dropped, ...diagnostics.filter(isDropped)],
+    format,
+    imports,
+    isLarge,
+  };
 }
 
 const describesCells = ({ logic }: Decision): boolean =>
@@ -53,9 +62,14 @@ const describesCells = ({ logic }: Decision): boolean =>
   );
 
 /** VDJ stays VDJ until it gets what it has no place for: a diagram, or a description on a cell. */
-export const isVdj = ({ format, definitions }: Draft): boolean =>
-  format === "vdj" && !definitions.diagrams && !definitions.decisions.some(describesCells);
+export function formatOf({ format, definitions }: Draft): Draft["format"] {
+  return format === "vdj" && (definitions.diagrams || definitions.decisions.some(describesCells)) ? "dmn" : format;
+}
 
+/** Throws a `RulingError` where Markdown cannot hold an edit. No other format has a place for its examples. */
 export function sourceOf(draft: Draft): string {
-  return draft.text ?? (isVdj(draft) ? writeVdj : writeDmn)(draft.definitions);
+  const { text, definitions, imports } = draft;
+  if (text !== undefined) return text;
+  if (draft.format === "dmn.md") return writeMarkdown(definitions, { imports: imports.map((each) => readModel(each)) });
+  return (formatOf(draft) === "vdj" ? writeVdj : writeDmn)(definitions);
 }

@@ -16,7 +16,7 @@ import { styleNonce } from "../shell/theme.ts";
 import { inWords } from "../shell/words.ts";
 import { useDraft } from "./draft.tsx";
 import { useLoaded } from "./loaded.tsx";
-import { isVdj, sourceOf } from "./source.ts";
+import { formatOf, sourceOf } from "./source.ts";
 
 const MAX_MARKS = 200;
 
@@ -64,7 +64,7 @@ export default function TextView() {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const shown = useRef<string>(undefined);
-  const language = useEffectEvent(() => (isVdj(draft) ? json() : xml()));
+  const language = useEffectEvent(() => ({ dmn: xml, vdj: json, "dmn.md": () => [] })[formatOf(draft)]());
   const onType = useEffectEvent(type);
 
   useLayoutEffect(() => {
@@ -108,7 +108,7 @@ export default function TextView() {
       <header className="stage-head">
         <div className="row">
           <h2>Text</h2>
-          <Tag>{isVdj(draft) ? "VDJ" : "DMN XML"}</Tag>
+          <Tag>{{ dmn: "DMN XML", vdj: "VDJ", "dmn.md": "Markdown" }[formatOf(draft)]}</Tag>
         </div>
       </header>
       <div className="text-editor" ref={parent} />

@@ -6,6 +6,7 @@ import { Redo2, Undo2 } from "lucide-react";
 import { useCallback, useRef } from "react";
 import { Link, useLocation, useRouter, useSearch } from "wouter";
 import { DownloadMenu } from "../models/download.tsx";
+import { contentOf } from "../models/files.ts";
 import { ModelHead } from "../models/head.tsx";
 import { call, path, ServiceFailure } from "../service/client.ts";
 import { queryClient, refreshModels, sourceQuery, useMay } from "../service/queries.ts";
@@ -95,7 +96,11 @@ export function Toolbar({ versions, onSaved }: { versions: Versions; onSaved(num
         <ActionIcon aria-label="Redo" title="Redo" disabled={!redo} onClick={redo}>
           <Redo2 size={16} />
         </ActionIcon>
-        <DownloadMenu name={id} label="Download" source={() => sourceOf(draft)} />
+        <DownloadMenu
+          name={id}
+          label="Download"
+          content={() => (isChanged ? { source: sourceOf(draft), imports: draft.imports } : contentOf(id, stored))}
+        />
         {status !== "active" && !isChanged && stored.errors === 0 ? (
           <Button component={Link} href={path`/models/${id}/review/${stored.number}`}>
             Review and activate

@@ -10,7 +10,7 @@ import { useRef } from "react";
 import { Link, useSearch } from "wouter";
 import { ChecksProvider } from "../checks/checks.tsx";
 import { Findings } from "../checks/findings.tsx";
-import { ModelHead, WithVersions } from "../models/head.tsx";
+import { WithVersions } from "../models/head.tsx";
 import { call, path } from "../service/client.ts";
 import { sourceQuery, useMay, versionsQuery } from "../service/queries.ts";
 import type { Logged, Values, Versions } from "../service/replies.ts";
@@ -77,43 +77,30 @@ function Opened({ model, versions }: { model: string; versions: Versions }) {
   if (example.isPending) return <Loading />;
   return (
     <Loaded query={source}>
-      {(version) =>
-        version.format === "dmn.md" ? (
-          <InMarkdown model={model} />
-        ) : (
-          <DraftProvider key={count} id={model} version={version}>
-            <Toolbar versions={versions} onSaved={(now) => Object.assign(open.current, { now })} />
-            {/* Whatever fails below, the draft can still be undone, saved and downloaded. */}
-            <Boundary>
-              <LoadedProvider>
-                <ChecksProvider>
-                  <TrialProvider example={example.data?.example ?? {}} timeZone={example.data?.timeZone}>
-                    <div className="workspace">
-                      <Outline />
-                      <Stage />
-                      <Boundary>
-                        <TrialPanel />
-                      </Boundary>
-                    </div>
-                  </TrialProvider>
-                </ChecksProvider>
-              </LoadedProvider>
-            </Boundary>
-          </DraftProvider>
-        )
-      }
+      {(version) => (
+        <DraftProvider key={count} id={model} version={version}>
+          <Toolbar versions={versions} onSaved={(now) => Object.assign(open.current, { now })} />
+          {/* Whatever fails below, the draft can still be undone, saved and downloaded. */}
+          <Boundary>
+            <LoadedProvider>
+              <ChecksProvider>
+                <TrialProvider example={example.data?.example ?? {}} timeZone={example.data?.timeZone}>
+                  <div className="workspace">
+                    <Outline />
+                    <Stage />
+                    <Boundary>
+                      <TrialPanel />
+                    </Boundary>
+                  </div>
+                </TrialProvider>
+              </ChecksProvider>
+            </LoadedProvider>
+          </Boundary>
+        </DraftProvider>
+      )}
     </Loaded>
   );
 }
-
-const InMarkdown = ({ model }: { model: string }) => (
-  <>
-    <ModelHead model={model} tab="Design" />
-    <Empty icon={FileCode} title="This model is written in Markdown">
-      Change it in its file. Its versions and its log are on the other tabs.
-    </Empty>
-  </>
-);
 
 function Stage() {
   const { view, open } = usePlaces();

@@ -1,20 +1,19 @@
 // Stores model files as versions under their names, each after the files that it imports.
 
-import { readdir, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { sourceText } from "../../../formats/source.ts";
 import { RulingError } from "../../../index.ts";
 import { type FileOptions, type ModelFiles, readBytes, readModelFile } from "../../../node.ts";
-import { isSpreadsheetPath } from "../../../rows/file-types.ts";
+import { isSpreadsheetPath, isWorkbook } from "../../../rows/file-types.ts";
 import { findVersions } from "../../../store/models.ts";
 import { operator } from "../../access/keyring.ts";
 import { idOfFile, inheritedTableName } from "../../models/names.ts";
+import { prepare, type Upload } from "../../models/uploads.ts";
 import { perform } from "../../operations/commit.ts";
-import { type Deployed, deployModel, inspect } from "../../operations/deploy.ts";
+import { type Deployed, deployModel } from "../../operations/deploy.ts";
 import { exampleOf } from "../../operations/models.ts";
 import type { Service } from "../../service.ts";
 import { asRulingError } from "../command-line.ts";
-import { MODEL_FILE } from "./watch.ts";
 
 export type FileSettings = Pick<FileOptions, "importRoot" | "encoding">;
 export type DeployedFile = Deployed & {
@@ -24,18 +23,6 @@ export type DeployedFile = Deployed & {
   /** Finds inputs to try. */
   example(): Promise<Record<string, unknown>>;
 };
-
-export async function filesAt(path: string): Promise<string[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const names = (await readdir(path)).filter((name) => MODEL_FILE.test(name)).sort();
-  if (names.length > 0) return names.map((name) => join(path, name));
-  throw new RulingError(
-    "file-error",
-    "this folder holds no .dmn, .vdj or .dmn.md file",
-    { file: path },
-    "name the model's file",
-  );
-}
 
 export class Deployer {
   readonly deployed = new Map<string, DeployedFile>();
@@ -81,17 +68,23 @@ export class Deployer {
       const imported = this.deployed.get(idOfFile(path));
       if (imported) files.set(imported.model, imported.number);
     }
-    const isSheet = isSpreadsheetPath(file);
+    const bytes = await readBytes(file);
+    const isSheet = isSpreadsheetPath(file) || isWorkbook(bytes);
     const source = isSheet
       ? (await import("../../../formats/dmn/write.ts")).writeDmn(definitions)
-      : sourceText(await readBytes(file), { file, encoding: this.settings.encoding });
+      : sourceText(bytes, { file, encoding: this.settings.encoding });
     await this.check?.(file);
     const { service } = this;
     const call = { service, key: operator("file") };
-    const deployment = { model, source, files };
+    const deployment: Upload = { model, source, files };
+    if (isSheet)
+      deployment.spreadsheet = {
+        format: isWorkbook(bytes) ? "xlsx" : "csv",
+        content: Buffer.from(bytes).toString("base64"),
+      };
     const refuse = (cause: unknown) => Promise.reject(asRulingError(cause, { file }));
     if (this.isReadOnly) {
-      const { bundle } = await inspect(deployment, call).catch(refuse);
+      const [{ bundle }] = await prepare(deployment, call).catch(refuse);
       const [stored] = await findVersions(service.database.reader, model, bundle.hash);
       const state = service.models.models.get(model);
       if (!stored || ![state?.active?.number, state?.fromFile].includes(stored.number)) {

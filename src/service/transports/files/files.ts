@@ -1,13 +1,16 @@
 // The model files of a process: stored at its start and, when watched, each time that they are saved.
 
+import { resolve } from "node:path";
 import type { RulingError } from "../../../diagnostics/index.ts";
+import type { Skipped } from "../../../disk/find-models.ts";
 import { needsSecondApprover } from "../../access/approval.ts";
 import { asServiceError } from "../../errors.ts";
 import { requireRedactionsFit } from "../../log/redaction.ts";
 import type { Service } from "../../service.ts";
 import { singleFlight } from "../../single-flight.ts";
 import { asRulingError } from "../command-line.ts";
-import { type DeployedFile, Deployer, type FileSettings, filesAt } from "./deploy.ts";
+import { type DeployedFile, Deployer, type FileSettings } from "./deploy.ts";
+import { filesAt, modelsBelow } from "./folders.ts";
 import { Rollout } from "./rollout.ts";
 import { PartialFileGuard, StillChanging, watchFolders } from "./watch.ts";
 
@@ -20,6 +23,8 @@ export interface DeployOptions extends FileSettings {
   watch?: boolean;
   /** These are all the files of the start, so a path to redact that fits no model is refused before any of them goes live. */
   isComplete?: boolean;
+  /** Hears once of each file in a folder that may be a model and is not deployed. By default the log does. */
+  onSkipped?(skipped: Skipped): void;
 }
 
 export class ModelFiles {
@@ -35,11 +40,31 @@ export class ModelFiles {
   }
 
   /** If any file cannot be read, none goes live. */
-  async deploy(paths: readonly string[], { watch, isComplete, ...settings }: DeployOptions): Promise<DeployedFile[]> {
+  async deploy(paths: readonly string[], options: DeployOptions): Promise<DeployedFile[]> {
+    const {
+      watch,
+      isComplete,
+      onSkipped = (each) => this.service.log.warn(each, "a file was skipped"),
+      ...settings
+    } = options;
     const deployer = new Deployer(this.service, settings, this.authority === "none");
-    for (const path of paths) for (const file of await filesAt(path)) await deployer.add(file);
+    const skipped: Skipped[] = [];
+    for (const path of paths) {
+      for (const file of await filesAt(path, skipped)) await deployer.add(file);
+      skipped.push(...(await modelsBelow(path)));
+    }
+    const told = new Set<string>();
+    /** A file that was named or imported is deployed after all. */
+    function tell(found: readonly Skipped[], { deployed }: Deployer): void {
+      for (const { file } of deployed.values()) told.add(resolve(file));
+      for (const each of found) {
+        if (!told.has(resolve(each.file))) onSkipped(each);
+        told.add(resolve(each.file));
+      }
+    }
+    tell(skipped, deployer);
     const deployed = await this.putLive([...deployer.deployed.values()], isComplete);
-    if (watch) await this.watch(paths, deployed, settings);
+    if (watch) await this.watch(paths, deployed, settings, tell);
     return deployed;
   }
 
@@ -72,6 +97,7 @@ export class ModelFiles {
     paths: readonly string[],
     deployed: readonly DeployedFile[],
     settings: FileSettings,
+    tell: (skipped: readonly Skipped[], deployer: Deployer) => void,
   ): Promise<void> {
     const { service } = this;
     const known = new Map(deployed.map(({ model, version }) => [model, version]));
@@ -102,8 +128,9 @@ export class ModelFiles {
     const unoffered = new Map<string, DeployedFile>();
     const reload = singleFlight(async () => {
       const deployer = new Deployer(service, settings, this.authority === "none", (file) => guard.check(file));
+      const skipped: Skipped[] = [];
       for (const path of paths) {
-        for (const file of (await filesAt(path).catch((error) => warn(path, error))) ?? []) {
+        for (const file of (await filesAt(path, skipped).catch((error) => warn(path, error))) ?? []) {
           try {
             await deployer.add(file);
             faults.delete(file);
@@ -112,6 +139,7 @@ export class ModelFiles {
           }
         }
       }
+      tell(skipped, deployer);
       for (const [model, file] of deployer.deployed) unoffered.set(model, file);
       const files = await this.putLive([...unoffered.values()]).catch((error) => warn(paths.join(), error));
       if (files) unoffered.clear();

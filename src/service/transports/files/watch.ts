@@ -4,6 +4,7 @@ import { watch } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { RulingError } from "../../../diagnostics/index.ts";
+import { mayHoldModel } from "../../../disk/find-models.ts";
 import { isMarkdownPath } from "../../../formats/source.ts";
 import { isSpreadsheetPath, isWorkbook } from "../../../rows/file-types.ts";
 
@@ -11,9 +12,6 @@ import { isSpreadsheetPath, isWorkbook } from "../../../rows/file-types.ts";
 const SETTLE_MILLISECONDS = 100;
 /** CSV and Markdown have no mark at their end, so half a table reads as a table. They must be left alone for this long. */
 const TEXT_SETTLE_MILLISECONDS = 2000;
-
-/** The files that a folder stands for. Its other files may be data, so they count only when named. */
-export const MODEL_FILE = /^[^.].*\.(?:dmn|vdj|dmn\.md)$/i;
 
 /** Folders are watched, since editors replace a file when they save it. Gives the function that stops. */
 export function watchFolders(
@@ -25,7 +23,7 @@ export function watchFolders(
   const watchers = [...new Set([...paths].map(dirname))].map((folder) =>
     watch(folder, (_event, name) => {
       // The database may lie in the same folder, and changes with every evaluation.
-      if (!name || MODEL_FILE.test(name) || paths.has(join(folder, name))) onChange(SETTLE_MILLISECONDS);
+      if (!name || mayHoldModel(name) || paths.has(join(folder, name))) onChange(SETTLE_MILLISECONDS);
     }).on("error", (error) => onError(folder, error)),
   );
   return () => {

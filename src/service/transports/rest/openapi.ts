@@ -1,6 +1,7 @@
 // The OpenAPI document of the REST routes. BEST describes itself, and may have no second description.
 import manifest from "../../../../package.json" with { type: "json" };
 import { catalogue } from "../../operations/catalogue.ts";
+import { mediaTypes } from "../../operations/models.ts";
 import { isCommand, type Operation, type Route, summaryOf } from "../../operations/operation.ts";
 import { failure, type JsonSchema, jsonSchemaOf, movedTo } from "../../schemas.ts";
 
@@ -34,11 +35,25 @@ function fieldsOf(operation: Operation, route: Route) {
   };
   return Object.entries(properties).map(([field, schema]) => {
     const name = field === route.id ? "id" : field;
-    const inBody = route.method === "POST" || field === route.text;
+    const inBody = route.method === "POST" || field === route.text || (!!route.text && field === "imports");
     const place = route.path.includes(`{${name}}`) ? "path" : inBody ? "body" : "query";
     return { name, in: place, required: place === "path" || required.includes(field), schema };
   });
 }
+
+const file = { type: "string", contentMediaType: "application/octet-stream" };
+const files = Object.fromEntries(Object.values(mediaTypes).map((type) => [type.split(";")[0], {}]));
+const uploadContent = {
+  ...files,
+  "application/json": { schema: { type: "object", description: "A model in JSON, or { source, imports }." } },
+  "multipart/form-data": {
+    schema: {
+      type: "object",
+      properties: { source: file, imports: { type: "array", items: file } },
+      required: ["source"],
+    },
+  },
+};
 
 function describe(operation: Operation, route: Route, schemas: Record<string, JsonSchema>) {
   function named(suffix: string, schema: JsonSchema): JsonSchema {
@@ -48,9 +63,8 @@ function describe(operation: Operation, route: Route, schemas: Record<string, Js
   }
   const fields = fieldsOf(operation, route);
   const inBody = fields.filter((field) => field.in === "body");
-  const text = { schema: { type: "string" } };
   const body = route.text
-    ? { "application/xml": text, ...json({ type: "object" }) }
+    ? uploadContent
     : route.method === "POST" &&
       json(
         named("input", {
@@ -60,7 +74,7 @@ function describe(operation: Operation, route: Route, schemas: Record<string, Js
         }),
       );
   const content = operation.download
-    ? { "application/xml": text, ...json({ type: "object" }) }
+    ? files
     : {
         ...json(named("output", jsonSchemaOf(operation.output))),
         ...(operation.picture && { "image/png": {}, "image/svg+xml": {} }),

@@ -3,8 +3,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import Negotiator from "negotiator";
 import { isRecord } from "../../../feel/host/json.ts";
-import { sourceText } from "../../../formats/source.ts";
-import { asServiceError, ServiceError } from "../../errors.ts";
+import { ServiceError } from "../../errors.ts";
 import { admit, fromQueryString, refuseField } from "../../operations/admit.ts";
 import { catalogue } from "../../operations/catalogue.ts";
 import { pngOf } from "../../operations/charts.ts";
@@ -13,20 +12,11 @@ import { bodyLimitOf, isCommand, type Operation } from "../../operations/operati
 import type { Service } from "../../service.ts";
 import type { HttpOptions } from "../http/app.ts";
 import { bytesOf, send, sendJson } from "../http/body.ts";
-import { basePathOf, charsetOf, originOf } from "../http/headers.ts";
+import { basePathOf, originOf } from "../http/headers.ts";
 import { readJson } from "../read-json.ts";
 import { IdempotentCalls } from "./idempotency.ts";
 import { openApi } from "./openapi.ts";
-
-function textOf(request: FastifyRequest, reply: FastifyReply): string {
-  const [bytes, encoding] = [bytesOf(request, reply), charsetOf(request)];
-  try {
-    return sourceText(bytes, { encoding });
-  } catch (error) {
-    const { message, details } = asServiceError(error);
-    throw new ServiceError("INVALID_MODEL", `${message}, or name its charset in the Content-Type`, details);
-  }
-}
+import { uploadedFields } from "./upload.ts";
 
 /** If it were ignored, "?version=2" would get the answer of another version. */
 function refuseQuery({ url, query }: FastifyRequest): void {
@@ -70,7 +60,7 @@ async function answer(
     const bytes = bytesOf(request, reply);
     fields = bytes.length > 0 ? await readJson(bytes, service.limits) : {};
   } else {
-    const text = route.text && { [route.text]: textOf(request, reply) };
+    const text = route.text && (await uploadedFields(request, reply, service.limits));
     fields = { ...fromQueryString(operation.input, request.query), ...text };
   }
   const input = admit(operation, key, withPath(fields, request, operation));
@@ -91,9 +81,9 @@ async function answer(
   const result = await resultOf(outcome, operation, isKeyed ? { service, key } : call);
 
   if (operation.download) {
-    const { type, name, text } = operation.download(result);
+    const { type, name, content } = operation.download(result);
     asFile(reply).header("content-disposition", `attachment; filename*=UTF-8''${encodeURIComponent(name)}`);
-    send(reply, `${type}; charset=utf-8`, text);
+    send(reply, type, content);
   } else if (image) {
     const chart = operation.picture!(result);
     if (chart?.status !== "ok") return sendJson(reply.code(422), result);

@@ -1,0 +1,61 @@
+// The body of a deployment: the model's file as it is, a form with the files that it imports, or the fields as JSON.
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { sourceText } from "../../../formats/source.ts";
+import { isWorkbook } from "../../../rows/file-types.ts";
+import { asServiceError, ServiceError } from "../../errors.ts";
+import type { ServiceLimits } from "../../settings.ts";
+import { bytesOf } from "../http/body.ts";
+import { charsetOf } from "../http/headers.ts";
+import { readJson } from "../read-json.ts";
+
+/** No model in JSON starts with one of these keys. */
+const FIELDS = /^\s*\{\s*"(?:source|imports|fileName|model|dialect|expectedLatest)"\s*:/;
+
+function sourceOf(bytes: Buffer, encoding: string | undefined, file?: string): string {
+  if (isWorkbook(bytes)) return bytes.toString("base64");
+  // Excel needs the byte-order mark to open a CSV file as UTF-8, so the stored file keeps it.
+  const mark = /^(?:efbbbf|fffe|feff)/.test(bytes.toString("hex", 0, 3)) ? "\uFEFF" : "";
+  try {
+    return mark + sourceText(bytes, { encoding, file });
+  } catch (error) {
+    const { message, details } = asServiceError(error);
+    throw new ServiceError("INVALID_MODEL", `${message}, or name its charset in the Content-Type`, details);
+  }
+}
+
+async function formFields(bytes: Buffer, type: string): Promise<Record<string, unknown>> {
+  const refuse = (message: string) => new ServiceError("INVALID_REQUEST", message);
+  const form = await new Response(bytes as Uint8Array<ArrayBuffer>, { headers: { "content-type": type } })
+    .formData()
+    .catch(() => Promise.reject(refuse("the body is no multipart form with the boundary that its Content-Type names")));
+  const fields = new Map<string, unknown>();
+  const imports = new Map<string, string>();
+  for (const [name, part] of form) {
+    const file = typeof part === "string" ? undefined : part.name;
+    const text =
+      typeof part === "string"
+        ? part
+        : sourceOf(Buffer.from(await part.arrayBuffer()), /;\s*charset="?([\w.:-]+)/.exec(part.type)?.[1], file);
+    if (name === "imports" && !file) throw refuse('each part named "imports" must be a file with a name');
+    const [holder, key] = name === "imports" ? [imports, file!] : [fields, name];
+    if (holder.has(key))
+      throw refuse(
+        `the form has ${JSON.stringify(key)} twice; send the model as "source", and each file that it imports as "imports"`,
+      );
+    holder.set(key, text);
+    if (name === "source" && file) fields.set("fileName", file);
+  }
+  return { ...Object.fromEntries(fields), ...(imports.size > 0 && { imports: Object.fromEntries(imports) }) };
+}
+
+export async function uploadedFields(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  limits: ServiceLimits,
+): Promise<object> {
+  const bytes = bytesOf(request, reply);
+  const type = request.headers["content-type"] ?? "";
+  if (/^multipart\/form-data\b/i.test(type)) return formFields(bytes, type);
+  if (FIELDS.test(bytes.toString("latin1", 0, 200))) return (await readJson(bytes, limits)) as object;
+  return { source: sourceOf(bytes, charsetOf(request)) };
+}
