@@ -23,6 +23,9 @@ test.each([
   [{ decision: { logic: { ...table, rules }, hit_policy: "FIRST" } }, '"hit_policy" belongs elsewhere'],
   [{ decision: { logic: { ...table, cases: rules } } }, 'the logic belongs in "rules"'],
   [{ decision: { logic: { kind: "literalExpression", expression: "Tier" } } }, ""],
+  [{ decision: { logic: { ...table, rules, outputs: [{ outputValues: '"gold"' }] } } }, 'did you mean "values"?'],
+  [{ decision: { logic: { ...table, rules, outputs: [{ default_output_entry: "1" }] } } }, '"default_value"'],
+  [{ decision: { logic: { ...table, rules: [{ ...rules[0], enabled: false }] } } }, "to switch a rule off"],
   [{ decision: { decisionTable: table } }, 'the logic belongs in "logic"'],
 ])("%j is an error, and gives no answer", (change, hint) => {
   const loaded = loadModel(model(change));
@@ -30,6 +33,12 @@ test.each([
   expect(loaded.diagnostics[0].hint).toContain(hint);
   const { outputs, diagnostics } = loaded.evaluate({ Tier: "tin", D: "tin" });
   expect([outputs, diagnostics[0].severity]).toEqual([{ D: null }, "error"]);
+});
+
+test("a rule that is switched off is found after one that is switched on", () => {
+  const switched = [true, false].map((enabled) => ({ ...rules[0], enabled }));
+  const loaded = loadModel(model({ decision: { logic: { ...table, hit_policy: "FIRST", rules: switched } } }));
+  expect(loaded.evaluate({ Tier: "gold" }).outputs).toEqual({ D: null });
 });
 
 test.each([model({ top: { itemDefinitions: [] } }), { vdj: "1.0", decisions: [], rules: [{}] }])(

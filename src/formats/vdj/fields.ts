@@ -36,6 +36,23 @@ export class UnknownProperty extends Malformed {
 /** Wherever one of these stands, its author expects it to bear on the answers. */
 const constraints = ["allowed_values", "type_constraint", "type_ref", "is_collection", "hit_policy", "default_value"];
 
+/** VDJ's names for what DMN's XML calls otherwise. */
+const DMN_NAMES = new Map([
+  ["inputvalues", "values"],
+  ["outputvalues", "values"],
+  ["defaultoutputentry", "default_value"],
+  ["defaultoutput", "default_value"],
+  ["inputentries", "when"],
+  ["outputentries", "then"],
+  ["inputexpression", "expression"],
+]);
+/** Other tools switch a rule off by one of these properties, with this value. */
+const SWITCHES = new Map([
+  ["enabled", false],
+  ["active", false],
+  ["disabled", true],
+]);
+
 const isEmpty = (value: unknown) => !value || (Array.isArray(value) && value.length === 0);
 
 export function wrongType(path: string, expected: string, value: unknown): Malformed {
@@ -131,8 +148,12 @@ export class Fields {
   /** The hint for an unknown property that cannot be passed over, since it is nearly a known one, or a misplaced one. */
   private correctionOf(key: string): string | undefined {
     const isShortFor = (known: string) => this.json[known] === undefined && known.split("_").includes(key);
-    const meant = misspellingOf(key, this.asked) ?? this.asked.find((known) => key !== "id" && isShortFor(known));
+    const fromDmn = DMN_NAMES.get(key.toLowerCase().replace(/[-_]/g, ""));
+    const meant =
+      misspellingOf(key, this.asked) ??
+      this.asked.find((known) => known === fromDmn || (key !== "id" && isShortFor(known)));
     if (meant) return `did you mean "${meant}"?`;
+    if (this.asked.includes("then") && SWITCHES.get(key) === this.json[key]) return "to switch a rule off, delete it";
     const misplaced = constraints.includes(key) ? key : misspellingOf(key, constraints);
     if (!misplaced || !this.json[key]) return undefined;
     return `"${misplaced}" belongs elsewhere; here VDJ has ${listed(this.asked, this.asked.length)}`;
@@ -146,7 +167,7 @@ export class Fields {
       const location = { ...placeIn(this.state.file), entry: this.pathTo(key) };
       // One warning serves for a property that each of a table's rules has.
       const place = location.entry.replace(/\.rules\[\d+]/, ".rules");
-      if (this.state.warned.has(place)) continue;
+      if (this.state.warned.has(place) && SWITCHES.get(key) !== this.json[key]) continue;
       const lacksLogic = logic !== undefined && isEmpty(this.json[logic]) && !/^(?:x[-_]|[$_])/.test(key);
       const hint =
         this.correctionOf(key) ?? (lacksLogic ? `the logic belongs in "${logic}", which is absent` : undefined);
