@@ -24,9 +24,11 @@ export function codeIn(text: string): string | undefined {
 
 /** Text in quotes or backticks keeps its backslashes, which FEEL needs. */
 export function plainText(source: string): string {
-  if (!/[`\\*_&]|<[!b]/.test(source)) return source;
+  if (!/[`\\*_&^]|<[!b]/.test(source)) return source;
   const code = codeIn(source);
   if (code !== undefined) return code;
+  const footnote = /(?<=.)\[\^[\w-]{1,50}\]$/.exec(source);
+  if (footnote) return plainText(source.slice(0, footnote.index).trim());
   const text = withoutComments(source).trim();
   const emphasised = /^(\*\*|__|\*|_)(?![\s*_])([^*_]*[^\s*_\\])\1$/.exec(text);
   if (emphasised) return plainText(emphasised[2]);

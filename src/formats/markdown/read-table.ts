@@ -3,6 +3,7 @@ import type { DecisionTable, Relation } from "../../model/index.ts";
 import type { SourcePart } from "../../model/positions.ts";
 import { defined } from "../shape.ts";
 import { cellReadings } from "../spreadsheet/cell-readings.ts";
+import { ANYTHING } from "../spreadsheet/cells/read-cell.ts";
 import { findTable } from "../spreadsheet/layout.ts";
 import { crossTable } from "../spreadsheet/layouts/cross-table.ts";
 import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
@@ -50,7 +51,17 @@ export function findColumns(table: Table, name: string, scope: Pick<ReadScope, "
     (warnings) => (firstOutput < 0 ? crossTable(grid, warnings) : undefined) ?? findTable(grid, warnings),
   );
   if (!found) throw malformed("the table has no columns", table);
+  for (const { index, role } of found.addressOf ? [] : found.columns)
+    if (role === "input") for (const row of rows) refuseStars(row, index);
   return found;
+}
+
+/** The page shows `*sale*` in italics, and a spreadsheet takes it for all that contains "sale". */
+function refuseStars(row: TableRow, index: number): void {
+  const text = /^\*(\p{L}[^*]*)\*$/u.exec(row.cells[index])?.[1];
+  if (text === undefined || ANYTHING.test(text)) return;
+  const hint = `write _${text}_ for the first, or contains ${text} for the second`;
+  throw malformed(`"*${text}*" could be ${text} in italics, or all that contains it`, cellAt(row, index), hint);
 }
 
 /** An output's name may stand in backticks. */

@@ -2,6 +2,7 @@
 import { counted, misspellingOf, nearestName } from "../../diagnostics/index.ts";
 import type { Position } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
+import { readHitPolicy } from "../spreadsheet/vocabulary.ts";
 import { type Block, type CodeBlock, cellAt, type Heading, malformed, type ProseLine, type Table } from "./blocks.ts";
 import { plainText, splitOutside, unpiped } from "./inline.ts";
 
@@ -33,6 +34,8 @@ export function sectionsOf(blocks: Block[]): Section {
       const hint = "a table has a header, then a row of dashes such as |---|---|, and no empty line between its rows";
       throw malformed("the row belongs to no table", block, hint);
     }
+    if (block.kind === "heading" && /^hit.?policy\W{0,3}:/i.test(block.text))
+      throw malformed("a setting is no heading", block, 'write it as a plain line, with no "#"');
     if (block.kind !== "heading") open.at(-1)!.blocks.push(block);
     else if (block.level === 1) {
       if (root.heading !== untitled || root.children.length > 0)
@@ -103,7 +106,8 @@ export class Settings {
   finish(): string | undefined {
     for (const setting of this.unread.values()) {
       const { key } = setting;
-      const meant = misspellingOf(key, this.asked);
+      const isPolicy = /policy$|^hit$/i.test(key) && this.asked.includes("Hit policy") && readHitPolicy(setting.value);
+      const meant = isPolicy ? "Hit policy" : misspellingOf(key, this.asked);
       if (meant) throw malformed(`"${key}" is no setting`, setting, `did you mean "${meant}"?`);
       if (!/^(?:hit.?policy|dialect|other inputs|aggregation)$|^(?:type|allowed|default) (?:of|for) /i.test(key))
         continue;
@@ -132,7 +136,7 @@ export class Settings {
 export function checkRows({ header, rows }: Table): void {
   for (const row of rows) {
     const { cells } = row;
-    const struck = cells.findIndex((cell) => cell.startsWith("~~"));
+    const struck = cells.findIndex((cell) => /^[*_]{0,3}(?:~~|~[^~\s][^~]*~$|<(?:s|del|strike)>)/i.test(cell));
     if (struck >= 0) throw malformed("the cell is struck through", cellAt(row, struck), "delete it, or its marks");
     if (cells.length === header.cells.length) continue;
     const hint =
