@@ -57,8 +57,12 @@ export function tryCell(cell: Cell | undefined, column: CellColumn): ReadCell | 
 
   let read: ReturnType<typeof tryCell>;
   try {
-    // A cell that is stored as a number has a decimal point, whatever the text around it has.
-    read = readText(text, typeof cell === "string" ? column : { ...column, valueFormat: { decimal: "." } });
+    // A cell that is stored as a number has a decimal point, whatever the text around it has. Its format may show it
+    // as a percentage, so the other cells tell nothing about it.
+    read = readText(
+      text,
+      typeof cell === "string" ? column : { ...column, valueFormat: { decimal: "." }, neighbours: undefined },
+    );
   } catch (error) {
     if (!(error instanceof Ambiguity || error instanceof TwoReadings || error instanceof BadCell)) throw error;
     read = error;
