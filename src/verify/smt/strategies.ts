@@ -5,10 +5,11 @@ import { type Answer, type Solution, type SolveOptions, solve } from "./solver.t
 import { coneOf, type Term } from "./terms.ts";
 
 const SHORT_TURN = 0.1;
+/** With more terms than this, no short turn would be enough. */
+const MAX_SMALL_CONE = 5000;
 
 /** Whole numbers are hard where they meet products. Multiplying out helps with factors from tables, but not with sizes. */
-function strategiesFor(goal: Term): Strategy[] {
-  const cone = coneOf([goal]);
+function strategiesFor(cone: readonly Term[]): Strategy[] {
   const has = (wanted: Term["op"]): boolean => cone.some(({ op }) => op === wanted);
   const products = cone.filter(isProduct);
   const keepsProducts = products.some(({ args }) => args.filter(({ values }) => values).length > 1);
@@ -29,12 +30,14 @@ export async function decide(
   isReal: (solution: Solution) => boolean,
 ): Promise<Answer> {
   const end = performance.now() + milliseconds;
-  const open = new Set(strategiesFor(goal));
-  for (const isLast of [false, true]) {
+  const cone = coneOf([goal]);
+  const open = new Set(strategiesFor(cone));
+  const isLarge = cone.length > MAX_SMALL_CONE;
+  for (const isLast of isLarge ? [true] : [false, true]) {
     for (const [at, strategy] of [...open].entries()) {
       if (!isLast && open.size === 1) break;
       const left = end - performance.now();
-      const turn = !isLast ? Math.min(left, milliseconds * SHORT_TURN) : at === open.size - 1 ? left : left / 2;
+      const turn = !isLast ? Math.min(left, milliseconds * SHORT_TURN) : at === open.size - 1 ? left : left * (isLarge ? 0.8 : 0.5);
       const answer = await solve(goal, { ...strategy, milliseconds: turn, watched });
       if (answer === "unknown") continue;
       if (answer === "none" || !strategy.relaxes || (strategy.relaxes !== "all" && isReal(answer))) return answer;
