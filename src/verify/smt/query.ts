@@ -1,5 +1,5 @@
 // Hands a formula to Z3, and reads the values of a solution back.
-import type { Z3_ast, Z3_context, Z3_model, Z3_sort, Z3Core } from "z3-solver";
+import type { Z3_ast, Z3_context, Z3_model, Z3_solver, Z3_sort, Z3Core } from "z3-solver";
 import { type Classes, classesOf } from "./classes.ts";
 import { factsAbout } from "./facts.ts";
 import { isProduct, linearised } from "./products.ts";
@@ -19,8 +19,10 @@ export interface Strategy {
   readonly keepsProducts?: boolean;
 }
 
+const BITS_IN_A_CASE = 6;
+
 export class Query {
-  readonly assertions: readonly Z3_ast[];
+  private readonly assertions: readonly Z3_ast[];
   private readonly z3: Z3Core;
   private readonly context: Z3_context;
   private readonly isRelaxed: boolean;
@@ -55,6 +57,28 @@ export class Query {
     if (!strategy.keepsProducts) this.expansions = linearised(whole.filter(isProduct));
     this.addAll(whole);
     this.assertions = [goal, ...facts].map((term) => this.asts.get(term)!);
+  }
+
+  /** Assertions that each cover some classes of the variable that has most. Many small problems are quicker than one large. */
+  *cases(): Generator<Z3_ast[]> {
+    const { z3, context: c } = this;
+    const [widest = []] = Array.from(this.classes.values(), ({ bits }) => bits).sort((a, b) => b.length - a.length);
+    const bits = widest.slice(0, -BITS_IN_A_CASE).map((bit) => this.asts.get(bit)!);
+    const whole = z3.mk_and(c, [...this.assertions]);
+    for (let number = 0; number < 2 ** bits.length; number++) {
+      const values = bits.map((_, at) => ((number >> at) & 1 ? z3.mk_true(c) : z3.mk_false(c)));
+      const chosen = bits.map((bit, at) => z3.mk_eq(c, bit, values[at]));
+      yield [bits.length > 0 ? z3.substitute(c, whole, bits, values) : whole, ...chosen];
+    }
+  }
+
+  solutionOf(solver: Z3_solver, watched: readonly Term[]): Map<Term, TermValue> {
+    const { z3, context } = this;
+    const model = z3.solver_get_model(context, solver);
+    z3.model_inc_ref(context, model);
+    const solution = new Map(watched.map((term) => [term, this.valueIn(model, term)]));
+    z3.model_dec_ref(context, model);
+    return solution;
   }
 
   private placeOf(constant: Term): Rational {
@@ -149,7 +173,7 @@ export class Query {
     return z3.mk_and(c, ends);
   }
 
-  valueIn(model: Z3_model, term: Term): TermValue {
+  private valueIn(model: Z3_model, term: Term): TermValue {
     const { z3, context: c } = this;
     if (term.op === "constant") return term.number ?? term.name ?? term === TRUE;
     const classes = this.classes.get(term);

@@ -1,4 +1,5 @@
 // Runs Z3: loaded on first use, one proof at a time, and never for long past its time.
+import type { Z3_ast, Z3_context, Z3_solver, Z3Core } from "z3-solver";
 import { Query, type Strategy, type TermValue } from "./query.ts";
 import { FALSE, forgetTerms, type Term, variable } from "./terms.ts";
 
@@ -7,6 +8,8 @@ export type Answer = Solution | "none" | "unknown";
 
 /** Z3 looks at the clock only now and then. This long after its time, its thread is ended. */
 const GRACE_MILLISECONDS = 2000;
+
+const [SATISFIABLE, UNSATISFIABLE] = [1, -1];
 
 const load = async () => {
   const { init, killThreads } = await import("z3-solver");
@@ -35,6 +38,19 @@ export interface SolveOptions extends Strategy {
   watched?: readonly Term[];
 }
 
+function solverFor(z3: Z3Core, context: Z3_context, assertions: readonly Z3_ast[], milliseconds: number): Z3_solver {
+  // Z3's general solver first runs tactics, which took several times as long on these formulas.
+  const solver = z3.mk_simple_solver(context);
+  z3.solver_inc_ref(context, solver);
+  const parameters = z3.mk_params(context);
+  z3.params_inc_ref(context, parameters);
+  z3.params_set_uint(context, parameters, z3.mk_string_symbol(context, "timeout"), Math.ceil(milliseconds));
+  z3.solver_set_params(context, solver, parameters);
+  z3.params_dec_ref(context, parameters);
+  for (const assertion of assertions) z3.solver_assert(context, solver, assertion);
+  return solver;
+}
+
 export async function solve(goal: Term, { milliseconds, watched = [], ...strategy }: SolveOptions): Promise<Answer> {
   if (goal === FALSE) return "none";
   if (milliseconds < 1) return "unknown";
@@ -47,31 +63,24 @@ export async function solve(goal: Term, { milliseconds, watched = [], ...strateg
   let watchdog: ReturnType<typeof setTimeout> | undefined;
   try {
     const query = new Query(z3, context, goal, watched, strategy);
-    const solver = z3.mk_simple_solver(context);
-    z3.solver_inc_ref(context, solver);
-    const parameters = z3.mk_params(context);
-    z3.params_inc_ref(context, parameters);
-    z3.params_set_uint(context, parameters, z3.mk_string_symbol(context, "timeout"), Math.ceil(milliseconds));
-    z3.solver_set_params(context, solver, parameters);
-    for (const assertion of query.assertions) z3.solver_assert(context, solver, assertion);
+    const end = performance.now() + milliseconds;
     watchdog = setTimeout(() => {
       stopped = stop();
     }, milliseconds + GRACE_MILLISECONDS);
-    // The check is rejected where its thread was ended or ran out of memory. Z3's state is then of no further use.
-    const status = await z3.solver_check(context, solver).catch(() => {
-      stopped ??= stop();
-    });
-    if (stopped) return "unknown";
-    let answer: Answer = status === -1 ? "none" : "unknown";
-    if (status === 1) {
-      const model = z3.solver_get_model(context, solver);
-      z3.model_inc_ref(context, model);
-      answer = new Map(watched.map((term) => [term, query.valueIn(model, term)]));
-      z3.model_dec_ref(context, model);
+    for (const assertions of query.cases()) {
+      const left = end - performance.now();
+      if (left < 1) return "unknown";
+      const solver = solverFor(z3, context, assertions, left);
+      // The check is rejected where its thread was ended or ran out of memory. Z3's state is then of no further use.
+      const status = await z3.solver_check(context, solver).catch(() => {
+        stopped ??= stop();
+      });
+      if (stopped) return "unknown";
+      const answer = status === SATISFIABLE ? query.solutionOf(solver, watched) : "unknown";
+      z3.solver_dec_ref(context, solver);
+      if (status !== UNSATISFIABLE) return answer;
     }
-    z3.params_dec_ref(context, parameters);
-    z3.solver_dec_ref(context, solver);
-    return answer;
+    return "none";
   } finally {
     clearTimeout(watchdog);
     if (stopped) loaded = undefined;

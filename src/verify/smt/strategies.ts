@@ -37,7 +37,11 @@ export async function decide(
     for (const [at, strategy] of [...open].entries()) {
       if (!isLast && open.size === 1) break;
       const left = end - performance.now();
-      const turn = !isLast ? Math.min(left, milliseconds * SHORT_TURN) : at === open.size - 1 ? left : left * (isLarge ? 0.8 : 0.5);
+      const turn = !isLast
+        ? Math.min(left, milliseconds * SHORT_TURN)
+        : at === open.size - 1
+          ? left
+          : left * (isLarge ? 0.8 : 0.5);
       const answer = await solve(goal, { ...strategy, milliseconds: turn, watched });
       if (answer === "unknown") continue;
       if (answer === "none" || !strategy.relaxes || (strategy.relaxes !== "all" && isReal(answer))) return answer;
