@@ -2,6 +2,8 @@
 import type { Term } from "./terms.ts";
 import * as t from "./terms.ts";
 
+const MANY_CHOICES = 32;
+
 export const isProduct = ({ op, args }: Term): boolean => op === "*" && !args[0].number;
 
 /** `factor` only chooses among constants. The result grows with its choices, and shares `other`. */
@@ -26,7 +28,8 @@ function spread(factor: Term, other: Term): Term {
  * The factors that most products share are taken first. Two runs or two models then differ only in the last steps, and
  * the solver need not go through the choices of all that they have in common.
  */
-export function linearised(products: readonly Term[]): Map<Term, Term> {
+export function linearised(products: readonly Term[]): { expansions: Map<Term, Term>; hints: Term[] } {
+  const shared = new Set<Term>();
   const uses = new Map<Term, number>();
   for (const { args } of products) for (const factor of args) uses.set(factor, (uses.get(factor) ?? 0) + 1);
   const expansions = products.flatMap((product) => {
@@ -36,7 +39,15 @@ export function linearised(products: readonly Term[]): Map<Term, Term> {
       .sort((a, b) => uses.get(b)! - uses.get(a)! || a.choices! - b.choices!);
     if (chosen.length === 0) return [];
     const start = free.length > 0 ? free.reduce(t.times) : chosen.shift()!;
-    return [[product, chosen.reduce((result, factor) => spread(factor, result), start)] as const];
+    const step = (result: Term, factor: Term): Term => {
+      if (factor.choices! > MANY_CHOICES) shared.add(result);
+      return spread(factor, result);
+    };
+    return [[product, chosen.reduce(step, start)] as const];
   });
-  return new Map(expansions);
+  // A hint says nothing. It only gives the solver a name for a bound, which it can then learn once for all choices.
+  const hints = [...shared].flatMap((term) =>
+    [0, 1, 10, 100].map((bound) => t.equals(t.variable("bool"), t.atMost(t.numeral(bound), term))),
+  );
+  return { expansions: new Map(expansions), hints };
 }

@@ -54,9 +54,10 @@ export class Query {
       this.addAll([...classes.bits, ...classes.tests.values()]);
       for (const [test, condition] of classes.tests) this.asts.set(test, this.asts.get(condition)!);
     }
-    if (!strategy.keepsProducts) this.expansions = linearised(whole.filter(isProduct));
-    this.addAll(whole);
-    this.assertions = [goal, ...facts].map((term) => this.asts.get(term)!);
+    const { expansions, hints } = linearised(strategy.keepsProducts ? [] : whole.filter(isProduct));
+    this.expansions = expansions;
+    this.addAll([...whole, ...hints]);
+    this.assertions = [goal, ...facts, ...hints].map((term) => this.asts.get(term)!);
   }
 
   /** Assertions that each cover some classes of the variable that has most. Many small problems are quicker than one large. */
