@@ -119,7 +119,7 @@ describe("the nearest inputs", () => {
   });
 
   test("a fixed input keeps all its fields, and an unknown one is refused", async () => {
-    const { ways } = await loan({ fixed: ["Applicant"] });
+    const { ways } = await loan({ fixed: ["Applicant", "Loan.months"] });
     expect(ways.flatMap(({ changes }) => changes).filter(({ input }) => !input.startsWith("Loan."))).toEqual([]);
     await expect(loan({ fixed: ["Applicant.bron"] })).rejects.toMatchObject({
       hint: expect.stringContaining("Applicant.born"),

@@ -264,7 +264,9 @@ export class TableEncoder {
         );
       return this.rowOf(outputs.map((_, column) => totalOf(column)));
     }
-    const items: Item[] = hits.map(({ rule, when }) => ({ when, value: this.resultOf(rule, when) }));
+    // The dialects count rules without evaluating their outputs.
+    const isUnread = aggregation === "COUNT" && table.quirks?.onHits;
+    const items: Item[] = hits.map(({ rule, when }) => ({ when, value: isUnread ? NULL : this.resultOf(rule, when) }));
     if (aggregation) return this.total(aggregation, items);
     if (hitPolicy === "COLLECT" || hitPolicy.endsWith("ORDER")) return listOf(items);
     if (hitPolicy === "FIRST") return choose(items.map(({ when, value }) => [when, value]));
