@@ -2,6 +2,7 @@
 // The closures stay the one full statement of FEEL: the function hands them any call that is not plain.
 import type { Generated, Target } from "../engine/index.ts";
 import { asLimitError } from "../feel/limits.ts";
+import type { FeelType } from "../feel/values/type.ts";
 import { allParts, closureOf, type Expr, isWholeInput, readsOf } from "../resolve/index.ts";
 import { expressionWriter, writeWhole } from "./expressions.ts";
 import type { Generator } from "./generator.ts";
@@ -16,13 +17,31 @@ const MAX_HEIGHT = 100;
 const isImpure = (expr: Expr): boolean =>
   expr.kind === "agent" || ("signatures" in expr && expr.signatures[0].effect === "impure");
 
+function typesCheckedBy(expr: Expr): FeelType[] {
+  if (expr.kind === "table") return [...expr.inputs, ...expr.outputs].map(({ check }) => check.type);
+  return expr.kind === "typed"
+    ? [expr.check.type]
+    : expr.kind === "function"
+      ? expr.parameters.map(({ type }) => type)
+      : [];
+}
+
+/** Allowed values may call the host too. */
+function haveImpureConstraints(types: readonly FeelType[]): boolean {
+  const all = new Set(types);
+  for (const { item, fields = [] } of all)
+    for (const part of item ? [item] : fields.map(({ type }) => type)) all.add(part);
+  return [...all].some(({ constraints }) => constraints.some((constraint) => constraint.isImpure));
+}
+
 export function generate(target: Target): Generated | undefined {
   const { outputs, dialect } = target;
   const roots = outputs.map(({ value }) => value);
   const nodes = [...closureOf(roots.flatMap((root) => readsOf(root).map(({ node }) => node)))];
   const all = [...roots, ...nodes.flatMap(({ logic }) => logic ?? [])];
-  if (nodes.some(({ height }) => height > MAX_HEIGHT) || all.some((logic) => allParts(logic).some(isImpure)))
-    return undefined;
+  const parts = all.flatMap(allParts);
+  if (nodes.some(({ height }) => height > MAX_HEIGHT) || parts.some(isImpure)) return undefined;
+  if (haveImpureConstraints([...nodes.map(({ type }) => type), ...parts.flatMap(typesCheckedBy)])) return undefined;
   const readWhole = new Set(all.flatMap(readsOf).flatMap(({ node, path }) => (path.length === 0 ? node : [])));
 
   const source = new Source();

@@ -1,5 +1,5 @@
 // One synchronous pass over the outputs of a request, under the model's limits.
-import { diagnostic } from "../diagnostics/index.ts";
+import { type Diagnostic, diagnostic } from "../diagnostics/index.ts";
 import { type Effects, evaluating } from "../feel/effects.ts";
 import { type Exactness, setEntry } from "../feel/host/write.ts";
 import { asLimitError, type Limits, meter } from "../feel/limits.ts";
@@ -25,8 +25,7 @@ export function runPass<Output>(
 }
 
 /** Makes sure that an output which is null by an error has an error of its own, so that a caller can tell which it is. */
-function failed(run: Run, node: GraphNode): null {
-  const errors = run.confirmErrors();
+function failed(run: Run, node: GraphNode, errors: readonly Diagnostic[]): null {
   if (errors.some(({ location }) => location.decision === node.name)) return null;
   const { location } = errors.at(-1)!;
   // The message names only the place, since that of the cause may quote a value which is to be redacted.
@@ -58,25 +57,26 @@ function outputsOf<Output>(
     let output: Output;
     try {
       const value = read(run);
-      output = convert(run.failure === undefined ? value : failed(run, node), exact);
+      output = convert(run.failure === undefined ? value : failed(run, node, run.confirmErrors()), exact);
     } catch (error) {
       const pending = error instanceof Pending ? error : cutShort.get(error as object);
+      const errors: Diagnostic[] = [];
       if (pending) {
         run.failure = undefined;
         outputWaits(run, pending);
       } else {
         const { diagnostic: limit } = asLimitError(error);
-        run.diagnostics.push({
-          ...limit,
-          location: { ...node.location, decision: (run.decision ?? node).name, ...limit.location },
-        });
+        const location = { ...node.location, decision: (run.decision ?? node).name, ...limit.location };
+        errors.push({ ...limit, location });
+        run.diagnostics.push(...errors);
       }
       // The other decisions go on with what is left, or with a small budget that shrinks with each failure.
       if (pending !== error) {
         allowance /= 2;
         meter.steps = Math.max(meter.steps, allowance);
       }
-      if (run.failure) run.confirmErrors();
+      if (run.failure) errors.unshift(...run.confirmErrors());
+      if (errors.length > 0 && node.unit.dialect.onError === "fail") failed(run, node, errors);
       run.decision = undefined;
       meter.depth = depth;
       output = convert(null, exact);

@@ -193,13 +193,15 @@ export class ItemTypes {
     this.sourceMap?.tests.set(tests!, node);
     const values = constantTests(node, this.evaluator);
     const allows = values && !node.negated ? anyOf(values) : this.evaluator.predicate(node);
+    const effects = valuesOfTests(node)
+      .flatMap((test) => partsOfKind(test, "builtin call"))
+      .flatMap(({ signatures }) => signatures[0].effect ?? []);
     // Plain values cannot describe a list, so on a type that is one they mean its items.
     return {
       text,
       negated: node.negated,
-      readsClock: valuesOfTests(node).some((test) =>
-        partsOfKind(test, "builtin call").some(({ signatures }) => signatures[0].effect),
-      ),
+      readsClock: effects.length > 0,
+      isImpure: effects.includes("impure"),
       values,
       allows: values
         ? (value) => (isList(value) ? value.every((item) => item === null || allows(item)) : allows(value))

@@ -210,7 +210,7 @@ test("evaluate answers where no agent is needed, and points to evaluateAsync whe
   const loaded = model({ A: ask("A", {}, { policy: { on_failure: "null" } }), R: "A or yes" }, { inputs: ["yes"] });
   expect(loaded.evaluate({ yes: true })).toEqual({ outputs: { R: true }, diagnostics: [] });
   const needed = loaded.evaluate({ yes: false });
-  expect([needed.outputs, codes(needed)]).toEqual([{ R: null }, ["error agent-needed"]]);
+  expect([needed.outputs, codes(needed)]).toEqual([{ R: null }, ["error agent-needed", "error failed-requirement"]]);
   expect(needed.diagnostics[0]).toMatchObject({
     message: expect.stringContaining("evaluateAsync"),
     location: { decision: "A" },

@@ -1,5 +1,6 @@
 // Cases that generated models seldom reach, where the generated code and the closures could part.
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { loadModel } from "../../src/index.ts";
 import { document, literal } from "../agents/models.ts";
 import { bothWays } from "./support.ts";
 
@@ -45,4 +46,13 @@ test.each([
   ["contexts", `{a0: x, ${chain((a) => `{p: ${a}, q: ${a}, r: ${a}, s: ${a}}`)}, r: count([a18, a18])}.r`],
 ])("the generator gives up on %s that multiply", (_, text) => {
   expect(compared(text, { x: false }, { steps: 1_000_000 }).isGenerated).toBe(false);
+});
+
+test("allowed values that call the host call it once", () => {
+  const types = [{ name: "tKnown", type_ref: "number", allowed_values: "isKnown(?)" }];
+  const source = document({ D: "1 / x" }, { inputs: ["x"], types });
+  source.input_data[0].variable = { name: "x", type_ref: "tKnown" };
+  const isKnown = vi.fn((_) => true);
+  loadModel(source, { codegen: "always", functions: { isKnown } }).evaluate({ x: 0 });
+  expect(isKnown.mock.calls).toEqual([[0]]);
 });

@@ -3,7 +3,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readTckFile } from "../../src/formats/tests/tck.ts";
-import { parseXml } from "../../src/formats/xml.ts";
 import { loadModelFile } from "../../src/node.ts";
 import { hasShared, shared } from "../support.ts";
 import { comparing, tally } from "./support.ts";
@@ -24,7 +23,7 @@ describe.skipIf(!hasShared)("generated code equals the closures", () => {
   test("on the conformance suite", { timeout: 180_000 }, async () => {
     const counts = tally();
     for (const file of readdirSync(shared("tck"), { recursive: true }).filter((path) => path.endsWith(".xml"))) {
-      const tests = readTckFile(parseXml(readFileSync(shared("tck", file), "utf8")), file);
+      const tests = readTckFile(readFileSync(shared("tck", file), "utf8"), file);
       const both = await load(join(shared("tck", dirname(file)), tests.model));
       const decisions = new Set(both.generated.definitions.decisions.map(({ name }) => name));
       for (const { inputs, expected, service } of tests.cases) {

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { evaluateFeel, hasErrors, loadModel, replay } from "../../src/index.ts";
 import { loadModelFile } from "../../src/node.ts";
+import { ask, document } from "../agents/models.ts";
 import { hasShared, ruling, shared } from "../support.ts";
 import { codes, decision, input, literal, model, table } from "./models.ts";
 
@@ -404,4 +405,17 @@ test("a column does not call the null of a failed decision a value outside its l
     decision("B", table("FIRST", [{ expression: "A", values: "1, 2" }], [["-", "0"]]), { decisions: ["A"] }),
   ];
   expect(codes(loadModel(model(decisions)).evaluate())).toEqual(["error division-by-zero", "error failed-requirement"]);
+});
+
+test.each([
+  ["limit-exceeded", "count(for i in 1..x return i)"],
+  ["agent-needed", ask("How many?")],
+])("an output has an error of its own where a decision below it stops with %s", (code, Count) => {
+  const source = document({ Count, Many: "Count > 1" }, { inputs: ["x"] });
+  const { outputs, diagnostics } = loadModel(source, { limits: { steps: 100_000 } }).evaluate({ x: 1e6 });
+  expect(outputs).toEqual({ Many: null });
+  expect(diagnostics.map((each) => [each.code, each.location.decision])).toEqual([
+    [code, "Count"],
+    ["failed-requirement", "Many"],
+  ]);
 });

@@ -17,6 +17,8 @@ export interface Constraint {
   negated: boolean;
   /** Whether it calls `today()` or another function whose result may change. */
   readsClock?: boolean;
+  /** Whether it calls one, such as the host's, that must not be called more often than the model says. */
+  isImpure?: boolean;
   allows: (value: Value) => boolean;
 }
 
