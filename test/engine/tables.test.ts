@@ -81,8 +81,9 @@ describe("the index equals a plain scan", () => {
     F: (hits) => hits[0] ?? null,
     P: (hits) => ranked(hits)[0] ?? null,
     A: (hits) => (new Set(hits).size === 1 ? hits[0] : null),
-    R: orNull((hits) => hits),
-    O: orNull(ranked),
+    // These tables are VDJ, in which the ordering policies give an empty list where no rule matches.
+    R: (hits) => hits,
+    O: ranked,
     C: (hits) => hits,
     "C#": (hits) => hits.length,
     "C+": orNull((hits) => hits.reduce((a, b) => a + b)),
