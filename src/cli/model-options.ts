@@ -39,3 +39,6 @@ export function addModelOptions(command: Command): Command {
 export function modelOptions({ dialect, limit, importRoot, modelEncoding }: ModelFlags): FileOptions {
   return { dialect, limits: limit, importRoot, encoding: modelEncoding };
 }
+
+/** Gathers the values of a flag that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

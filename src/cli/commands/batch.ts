@@ -6,7 +6,7 @@ import { counted, formatDiagnostic, grouped, RulingError } from "../../diagnosti
 import { type AgentFlags, addAgentOptions, agentFrom } from "../agent-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { rowProgress } from "../progress.ts";
@@ -30,10 +30,7 @@ export function define(command: Command): void {
     .argument("<rows>", "the file of rows, or - for standard input")
     .option("-o, --out <file>", "write to this .csv, .tsv, .xlsx, .jsonl or .json file, not to standard output")
     .addOption(new Option("--format <format>", "the format of the output").choices(["csv", "xlsx", "jsonl", "json"]))
-    .option("-d, --decision <name>", "a decision's name or id; repeat for more", (name, names: string[] = []) => [
-      ...names,
-      name,
-    ])
+    .option("-d, --decision <name>", "a decision's name or id; repeat for more", repeated)
     .option("-s, --service <name>", "a decision service's name or id")
     .option("--chart <file>", "draw the outcomes to this .svg or .png file, and the rule hits to FILE-rules beside it")
     .option("--threads <number>", "how many threads work on the rows; by default up to 4, where that pays", wholeNumber)

@@ -1,7 +1,7 @@
 // `ruling describe`: says in prose what a model decides, and from what.
 import type { Command } from "commander";
 import { loadModelFile } from "../../node.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
 import { examples, printJson, printLine, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
 
@@ -10,8 +10,6 @@ interface Flags extends ModelFlags {
   service?: string;
   json?: boolean;
 }
-
-const repeated = (name: string, names: string[] = []): string[] => [...names, name];
 
 export function define(command: Command): void {
   command

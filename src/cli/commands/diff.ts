@@ -11,7 +11,7 @@ import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options
 import { ALL, type AnalysisFlags, addBudgetOption } from "../analysis-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { rowProgress } from "../progress.ts";
@@ -38,11 +38,7 @@ export function define(command: Command): void {
     .description("show the inputs whose answers a change alters, or prove that there are none")
     .argument("<old>", "the model as it was")
     .argument("<new>", "the model as it will be")
-    .option(
-      "-d, --decision <name>",
-      "compare this decision, not the final ones; repeat for more",
-      (name, names: string[] = []) => [...names, name],
-    )
+    .option("-d, --decision <name>", "compare this decision, not the final ones; repeat for more", repeated)
     .option("--all", "list every change, not the first few of each decision")
     .addOption(new Option("--markdown", "print Markdown, for a pull request").conflicts("json"))
     .option("--json", "print { equivalent, changes, upstream, unproved, backtest? } as JSON")

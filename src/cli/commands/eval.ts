@@ -6,7 +6,7 @@ import { explain, formatValue } from "../../engine/trace/explain.ts";
 import { loadModelFile } from "../../node.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
 import { examples, printable, printJson, printLine, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { addRecordOptions, checkRecordFlags, type RecordFlags, writeRecord } from "../record-options.ts";
@@ -21,8 +21,6 @@ interface Flags extends ModelFlags, InputFlags, AgentFlags, RecordFlags {
   timeout?: number;
   json?: boolean;
 }
-
-const repeated = (name: string, names: string[] = []): string[] => [...names, name];
 
 export function define(command: Command): void {
   command.description("evaluate a model").argument("<model>", "a DMN, Markdown, VDJ, JDM or spreadsheet file");

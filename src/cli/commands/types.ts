@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { RulingError } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
 import { loadModelFile } from "../../node.ts";
-import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
 import { examples, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
 
@@ -21,10 +21,7 @@ export function define(command: Command): void {
     .description("write TypeScript types, or JSON Schemas, for a model's inputs and outputs")
     .argument("<model>", "a DMN, Markdown, VDJ, JDM or spreadsheet file")
     .option("--name <name>", "the name of the type, as in loadModel<Name>; by default it is made from the file's")
-    .option("-d, --decision <name>", "only for this decision; repeat for more", (name, names: string[] = []) => [
-      ...names,
-      name,
-    ])
+    .option("-d, --decision <name>", "only for this decision; repeat for more", repeated)
     .option("-s, --service <name>", "only for this decision service")
     .option("-o, --out <file>", "write to this file; one that ends in .json gets the schemas")
     .option("--json", "write { inputs, outputs } as two JSON Schemas");

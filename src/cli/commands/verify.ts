@@ -1,7 +1,7 @@
 // `ruling verify`: proves or refutes properties of a model, and finds its extremes.
 import type { Command } from "commander";
 import { formatDiagnostic, hasErrors, type Location, RulingError } from "../../diagnostics/index.ts";
-import { addModelOptions } from "../model-options.ts";
+import { addModelOptions, repeated } from "../model-options.ts";
 import { examples } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { examineModels, type Outcome, PATHS } from "../reports/each-model.ts";
@@ -18,8 +18,6 @@ interface Flags extends ReportFlags {
   largestRise?: string[];
   timeout?: number;
 }
-
-const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 export function define(command: Command): void {
   command
