@@ -37,6 +37,8 @@ const MIN_STRING_LENGTH = 10_000;
 const MAX_STEPS = 100_000_000;
 /** The code pays at least this for each item that it puts in a list. */
 const ITEM_STEPS = 50;
+/** And it counts at least this for each rule of a table that lists its hits. */
+const RULE_STEPS = 8;
 /** Each declined call runs twice, so the code is dropped once they are this many more than half of the others. */
 const MAX_DEBT = 2000;
 
@@ -90,7 +92,11 @@ export class HotPath {
   /** The budget is so far below the limits that no call which keeps to it would have passed them in the closures. */
   private allow(limits: Limits, code: Generated): void {
     const steps = Math.min(limits.steps / 2, MAX_STEPS, ITEM_STEPS * limits.listLength) - code.steps;
-    const hasRoom = steps > 0 && limits.depth >= MIN_DEPTH && limits.stringLength >= MIN_STRING_LENGTH;
+    const hasRoom =
+      steps > 0 &&
+      code.steps <= RULE_STEPS * limits.listLength &&
+      limits.depth >= MIN_DEPTH &&
+      limits.stringLength >= MIN_STRING_LENGTH;
     this.limits = limits;
     this.budget = hasRoom ? { ...limits, steps } : undefined;
   }
