@@ -184,6 +184,22 @@ describe("a check of types", () => {
     expect(verdict(source)).toEqual(expected);
   });
 
+  test.each([
+    ["Grade", '"a", "b"', ["not-allowed"]],
+    ["Grade", '"a", "b", "c"', []],
+    ["Free", '"a", "b"', []],
+    ['if Grade = "c" then null else Grade', '"a", "b"', ["not-allowed"]],
+    ['if Grade = "c" then null else Grade', '"a", "b", null', []],
+  ])("a column that gets %s and allows %s", (expression, values, expected) => {
+    const source = modelOf(
+      { [expression === "Free" ? "Free" : "Grade"]: expression === "Free" ? "string" : "grade" },
+      [table("T", "FIRST", [{ expression, values }], "- | 1")],
+      { item_definitions: [{ name: "grade", type_ref: "string", allowed_values: '"a", "b", "c"' }] },
+    );
+    const { findings, proved } = checkModel(source, { dialect: "standard" });
+    expect([findings.map(({ kind }) => kind), proved]).toEqual([expected, true]);
+  });
+
   test("says of an open point which value and which constraint it is", () => {
     expect(checkModel(priced("abs(Base) + Discount", { Base: "number" })).unproved).toMatchObject([
       {

@@ -76,10 +76,11 @@ const isEvident = ({ value, check: { type, conversion } }: Obligation): boolean 
     ? conversion.plain === ANY_KIND || !(inferredType(value).kinds & ~conversion.plain & ~kindBits.null)
     : gives(value, type);
 
-/** What must hold for a value to pass. An input that heads a column is taken to keep to that column. */
+/** What must hold for a value to pass. An input with no allowed values of its own is taken to keep to its column's. */
 function conditionsOf({ strictly }: Translation, obligation: Obligation, { term, more }: CheckedValue): Condition[] {
   const { check, isColumn } = obligation;
-  if (isColumn && term.kind === "variable" && rootOf(term).role !== "answer") return [];
+  const isInput = term.kind === "variable" && rootOf(term).role !== "answer";
+  if (isColumn && isInput && term.type.constraints.length === 0) return [];
   if (isEvident(obligation)) return [...more];
   if (check.conversion) return [[strictly.byDialect(term, check.conversion, false), EVERYTHING]];
   return [...strictly.fitting(term, check.type, isColumn), ...more];

@@ -243,12 +243,11 @@ export function termOfTable(resolved: Table, scope: Scope): Term {
       index.classes.axes.length > 0 &&
       scope.fault("type-mismatch") === terms.failed;
     const testable = isCompared ? valuesIn(index.classes, [OTHER_CLASS, OTHER_CLASS + 1]).not().orFailure : ANY_OUTCOME;
-    const enforced = (own.find(([each]) => each === term)?.[1] ?? ANY_OUTCOME)
-      .and(testable)
-      .and(check.refusesNull ? NULL.not().orFailure : ANY_OUTCOME);
+    const usable = check.refusesNull ? testable.minus(NULL) : testable;
+    const enforced = (own.find(([each]) => each === term)?.[1] ?? ANY_OUTCOME).and(usable);
     conditions.push(...own.filter(([each]) => each !== term));
     if (!terms.possible(term).isWithin(enforced)) conditions.push([term, enforced]);
-    scope.noteChecked(input.value, given, isCompared && !conversion ? [[term, testable]] : []);
+    scope.noteChecked(input.value, given, (isCompared || check.refusesNull) && !conversion ? [[term, usable]] : []);
     const subject: Subject = {
       term,
       name,
