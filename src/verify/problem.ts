@@ -14,7 +14,7 @@ import { entryOf } from "./encode/access.ts";
 import { Encoding, failureOf } from "./encode/encoding.ts";
 import { ModelEncoder } from "./encode/expressions.ts";
 import { type Declared, type Description, declare, type Leaf, nameOfPath, type Path } from "./encode/inputs.ts";
-import { constant, contextOf, is, NULL, opened, type Symbolic, valueAt } from "./encode/symbolic.ts";
+import { constant, contextOf, is, NULL, only, opened, type Symbolic, valueAt } from "./encode/symbolic.ts";
 import { type Formula, inputsIn, lookUp, type Models } from "./formula.ts";
 import type { Rational } from "./smt/rational.ts";
 import type { Solution } from "./smt/solver.ts";
@@ -136,6 +136,8 @@ export class Problem {
   readonly maxItems: number | undefined;
   today: Symbolic | undefined;
   readonly refusals = new Map<string, Term>();
+  /** Stands for what a caller gives beside the inputs that a model names. */
+  readonly otherInputs = t.variable("real");
   private readonly variables = new Map<string, Term>();
 
   constructor(question: Question, maxItems?: number) {
@@ -238,7 +240,13 @@ export class Run {
     return new ModelEncoder(problem.encoding, {
       given,
       isRefused: (name) => (model ? problem.isRefused(name) : t.FALSE),
-      whole: () => contextOf(Array.from(this.inputs.keys(), (name) => [name, this.input(name)!])),
+      whole: () => {
+        const entries = Array.from(this.inputs.keys(), (name) => [name, this.input(name)!] as const);
+        const { question, otherInputs } = problem;
+        return question.fixed
+          ? contextOf(entries)
+          : only({ kind: "context", entries: new Map(entries), rest: otherInputs });
+      },
       today: () => problem.readToday(),
       usageOf: usageOfAnswer,
     });

@@ -48,7 +48,7 @@ export function path(encoding: Encoding, base: Symbolic, name: string): Symbolic
     if (property) return measured("number", property);
     if (form.kind === "list" && form.items.every(({ value }) => value.every((each) => entryOf(each.form, name))))
       return listOf(form.items.map(({ when, value }) => ({ when, value: path(encoding, value, name) })));
-    if (form.kind !== "context")
+    if (form.kind !== "context" || form.rest)
       return unknown(encoding, { name: `the path .${name}`, key: `.${name}`, kinds: ANY_KIND }, [only(form)]);
     // Whether an absent entry is an error depends on the dialect, and on what else the decision tests.
     encoding.mayFail(`the absent entry ${name}`);

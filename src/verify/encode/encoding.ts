@@ -44,6 +44,8 @@ export class Encoding {
   readonly assumptions = new Set<string>();
   /** What was taken as an unknown function, in words. */
   readonly unknowns = new Set<string>();
+  /** Whether logic of a dialect that goes on after an error has been met. Nothing covers the errors of that. */
+  hasMetLastingErrors = false;
   /** The expression in hand, and its dialect. */
   at: Expr | undefined;
   dialect: Dialect;

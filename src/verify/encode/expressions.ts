@@ -109,6 +109,7 @@ export class ModelEncoder {
   /** Whoever reads a node that met an error has an error of the model. */
   outcomeOf(node: GraphNode): Outcome {
     if (!this.outcomes.has(node)) {
+      this.encoding.hasMetLastingErrors ||= node.unit.dialect.onError === "continue";
       const outcome = this.encoding.capture(() => this.compute(node), node.unit.dialect);
       this.outcomes.set(node, { ...outcome, ofFeel: t.FALSE, ofModel: failureOf(outcome) });
     }
@@ -250,9 +251,10 @@ export class ModelEncoder {
         return this.loop(expr, locals);
       case "path":
         if (!expr.isLoose) return path(encoding, of(expr.base), expr.name);
-        return this.splitOrUnknown(expr, locals, of(expr.base), (form) =>
-          form.kind === "opaque" ? undefined : (entryOf(form, expr.name) ?? NULL),
-        );
+        return this.splitOrUnknown(expr, locals, of(expr.base), (form) => {
+          const mayHaveMore = form.kind === "opaque" || (form.kind === "context" && form.rest);
+          return entryOf(form, expr.name) ?? (mayHaveMore ? undefined : NULL);
+        });
       case "filter":
         return this.splitOrUnknown(expr, locals, of(expr.base), (form) => this.filter(expr, locals, form));
       case "builtin call":
@@ -373,7 +375,9 @@ export class ModelEncoder {
         isOpposite = t.and(isOpposite, isSound, is(outcome.value, !decisive));
       }
     });
-    encoding.raise(operands, forgives ? t.not(isSettled) : t.TRUE);
+    // Where dialects are mixed, it is left open whose error an operand met.
+    const mayLast = !forgives ? t.TRUE : encoding.hasMetLastingErrors ? t.variable("bool") : t.FALSE;
+    encoding.raise(operands, t.or(t.not(isSettled), mayLast));
     encoding.raise({ excluded: operands.excluded, watched: operands.watched });
     return decisive ? ternary(isSettled, isOpposite) : ternary(isOpposite, isSettled);
   }

@@ -126,9 +126,9 @@ function endsOf(type: FeelType, kind: Measure): [low: number, high: number] {
   return [low, high];
 }
 
-function kindsInWords(kinds: number): string {
+function kindsInWords(kinds: number, isWhole: boolean): string {
   return Object.entries(kindBits)
-    .flatMap(([name, bit]) => (kinds & bit ? [`a ${name}`] : []))
+    .flatMap(([name, bit]) => (kinds & bit ? [`a ${isWhole && name === "number" ? "whole number" : name}`] : []))
     .join(" or ");
 }
 
@@ -173,7 +173,9 @@ class Declaration implements Declared {
     const isWhole = type.isWhole || usages.some((usage) => usage.isWhole);
     const allowed = declared ? "" : type.constraints.map(({ text }) => ` within ${text}`).join("");
     if (usages.some(({ isRead }) => isRead))
-      this.assumptions.add(`${nameOfPath(path)} has no type, and is taken to be ${kindsInWords(kinds)}${allowed}.`);
+      this.assumptions.add(
+        `${nameOfPath(path)} has no type, and is taken to be ${kindsInWords(kinds, isWhole)}${allowed}.`,
+      );
     return defineType(type.name, kinds, { ...type, isWhole });
   }
 
@@ -276,7 +278,7 @@ class Declaration implements Declared {
       absent.set(name, this.source.termOf([...path, name], "is absent", "bool"));
       return [name, either(absent.get(name)!, NULL, value)];
     });
-    return only({ kind: "context", entries: new Map(entries), absent });
+    return only({ kind: "context", entries: new Map(entries), absent, rest: this.source.termOf(path, "rest", "real") });
   }
 
   private list(path: Path, type: FeelType, { usages }: Description): Symbolic {

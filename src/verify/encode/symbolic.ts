@@ -39,8 +39,11 @@ export type Form = Readonly<
   /** `constants` are all the values that it can have, where they are known. */
   | { kind: Measure; number: Numeric; constants?: Symbolic }
   | { kind: "string"; term: Term; constants?: Symbolic }
-  /** Where a field of an input is `absent`, it is null, and reading it is an error. */
-  | { kind: "context"; entries: ReadonlyMap<string, Symbolic>; absent?: ReadonlyMap<string, Term> }
+  /**
+   * Where a field of an input is `absent`, it is null, and reading it is an error. `rest` stands for an input's other
+   * fields, which a model may read in ways that its usage does not show, as with `get value`.
+   */
+  | { kind: "context"; entries: ReadonlyMap<string, Symbolic>; absent?: ReadonlyMap<string, Term>; rest?: Term }
   | { kind: "list"; items: readonly Item[] }
   | {
       kind: "range";
@@ -245,7 +248,7 @@ function constantsOf(form: Form, most: number): Symbolic | undefined {
   const built = (parts: readonly Symbolic[], build: (values: Value[]) => Value): Symbolic | undefined =>
     enumerate(parts, most)?.map(({ when, values }) => ({ when, form: { kind: "constant", value: build(values) } }));
   if (form.kind === "constant") return only(form);
-  if (form.kind === "context" && !form.absent?.size) {
+  if (form.kind === "context" && !form.rest) {
     const keys = [...form.entries.keys()];
     return built([...form.entries.values()], (values) => Context.from(keys.map((key, at) => [key, values[at]])));
   }

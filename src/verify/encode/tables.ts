@@ -66,10 +66,13 @@ export class TableEncoder {
     this.encoding = encoding;
     this.table = table;
     this.formulas = formulas;
+    // What a dialect tolerates in a table's total, it does not tolerate in its columns.
+    encoding.at = { ...table, aggregation: undefined };
     const columns = encoding.capture(() => {
       const values = table.inputs.map(({ value, check }) => checked(encoding, formulas.value(value), check, true));
       return { values, lookups: table.inputs.map((column, at) => this.lookUp(column, values[at])) };
     });
+    encoding.at = table;
     encoding.raise(columns);
     this.values = columns.value.values;
     this.lookups = columns.value.lookups;

@@ -38,6 +38,7 @@ export function fingerprintOf(encoding: Encoding, values: readonly Symbolic[]): 
         return add(t.variable("real"));
       case "context":
         for (const isAbsent of form.absent?.values() ?? []) terms.push(t.and(when, isAbsent));
+        terms.push(t.ite(when, form.rest ?? t.numeral(0), t.numeral(0)));
         return `{${[...(form.absent?.keys() ?? [])]}:${Array.from(form.entries, ([key, value]) => JSON.stringify(key) + addValue(value, when))}}`;
       case "list":
         return `[${form.items.map((item) => addValue(item.value, t.and(when, item.when)))}]`;
