@@ -83,6 +83,7 @@ class Completion {
     const { nodes, units } = model.resolved;
     const isFollowed =
       hasMetEvent &&
+      !problem.isPartial &&
       unfollowed !== undefined &&
       !parts.some((part) => unfollowed.has(part)) &&
       !model.hasAgents &&

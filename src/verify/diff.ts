@@ -26,7 +26,7 @@ const KNOWN_FIELDS = "An input has no fields but those that the models name.";
 const isSameAnswer = (a: Value, b: Value): boolean => sameAnswer(toHost(a, "auto"), toHost(b, "auto"));
 
 /** Whether every input that a caller can send is among those of the problem, and means the same to both models. */
-function coversAllInputs({ descriptions, runs }: Problem, models: readonly CompiledModel[]): boolean {
+function coversAllInputs({ descriptions, isPartial }: Problem, models: readonly CompiledModel[]): boolean {
   const given = models.flatMap(inputsIn);
   const arePlain = models.every(
     ({ hasAgents, resolved: { units, nodes } }) =>
@@ -44,7 +44,7 @@ function coversAllInputs({ descriptions, runs }: Problem, models: readonly Compi
       absenceOf(usages, optionals) !== "mixed"
     );
   });
-  return arePlain && areAlike && ![...runs[0].used].some(({ isPartial }) => isPartial);
+  return arePlain && areAlike && !isPartial;
 }
 
 function comparing(models: readonly CompiledModel[], nodes: readonly GraphNode[], decision: string, now: Date) {

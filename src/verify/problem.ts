@@ -191,6 +191,15 @@ export class Problem {
     return t.all(this.runs.flatMap(({ premises }) => premises));
   }
 
+  /**
+   * Whether the inputs that were read leave out values that callers may well send. A model that fails on all the others
+   * would seem to have no gap, and to equal any other that does.
+   */
+  get isPartial(): boolean {
+    const inputs = this.runs.flatMap(({ used }) => [...used]);
+    return inputs.some(({ isPartial, isGuessed }) => isPartial || (isGuessed && this.encoding.hasMetTemporal));
+  }
+
   get watched(): Term[] {
     const values = [...this.runs.flatMap((run) => run.values), this.today ?? NULL];
     return [...values.flatMap(termsIn), ...this.refusals.values()];

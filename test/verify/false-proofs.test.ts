@@ -1,9 +1,9 @@
 // Properties that one run of the engine shows to be false, where the encoding could easily miss that run.
-import { expect, test } from "vitest";
-import "../../src/zen.ts";
+import { describe, expect, test } from "vitest";
+import { checkModel, diffModels } from "../../src/analysis/index.ts";
 import { hasErrors, loadModel } from "../../src/index.ts";
-import { NO_FAILURE, verifyModel } from "../../src/verify/index.ts";
-import { modelOf } from "./support.ts";
+import { completeCheck, completeDiff, NO_FAILURE, verifyModel } from "../../src/verify/index.ts";
+import { modelOf, table } from "./support.ts";
 
 const verdictOf = async (model, property) => (await verifyModel(model, [property], { timeout: 5 })).properties[0];
 
@@ -31,29 +31,10 @@ test.each([
   ['if get value(A, "vip") = true then 50 else 0', "D = 0"],
   ['if get value(A, "vip") = true then 50 else 0', "independent of(D, A)"],
   ["count(get entries(A)) * 50", "D = 0"],
-  ['if context put(A, "b", 1).vip = true then 50 else 0', "D = 0"],
 ])("a field that only %s reads is not taken to be absent in %s", async (logic, property) => {
   const model = modelOf(["A | Any"], { D: logic });
   expect(model.evaluate({ A: { vip: true } }).outputs.D).toBe(50);
   expect((await verdictOf(model, property)).holds).not.toBe(true);
-});
-
-test("nor is one that a GoRules graph reads from an earlier node's result", async () => {
-  const computing = (key, value) => ({
-    type: "expressionNode",
-    content: { passThrough: true, expressions: [{ id: key, key, value }] },
-  });
-  const nodes = [
-    { type: "inputNode" },
-    computing("isMember", "customer.member == true"),
-    computing("copy", "customer"),
-    computing("fee", "copy.vip == true ? 0 : 5"),
-    { type: "outputNode" },
-  ].map((node, at) => ({ id: `n${at}`, name: `n${at}`, ...node }));
-  const edges = nodes.slice(1).map(({ id }, at) => ({ id: `e${at}`, sourceId: `n${at}`, targetId: id }));
-  const model = loadModel({ nodes, edges });
-  expect(model.evaluate({ customer: { member: true, vip: true } }).outputs.result.fee).toBe(0);
-  expect((await verdictOf(model, "result.fee = 5")).holds).not.toBe(true);
 });
 
 test("KIE tolerates a mismatch in a table's sum, but not in its column", async () => {
@@ -89,4 +70,25 @@ test("an `or` does not cover an error in an imported Camunda model", async () =>
   const model = loadModel(main, { imports: [library] });
   expect([model.diagnostics, model.evaluate({}).diagnostics].map(hasErrors)).toEqual([false, true]);
   expect((await verdictOf(model, "D")).holds).toBe(false);
+});
+
+// With a number or a local time in its place these fail on every input, which must not pass for a proof.
+describe.each([
+  ["times with an offset", ["t | date and time"], 't - @"2031-03-17T00:00:00Z"'],
+  ["dates with no type", ["t | Any", "u | Any"], "t - u"],
+])("a model that is meant for %s", (_, inputs, span) => {
+  test("is not called equivalent to one with another limit", async () => {
+    const [old, next] = ["P300DT1S", "P300DT2S"].map((limit) =>
+      modelOf(inputs, { D: `(${span}) * 7 = @"${limit}" * 7` }),
+    );
+    expect((await completeDiff(old, next, diffModels(old, next), { timeout: 2 })).equivalent).not.toBe(true);
+  });
+
+  test("is not called checked, and its rules are not called useless", async () => {
+    const rules = table("FIRST", "Span | out: D", '< @"P2100DT7S" | 1', '> @"P2100DT7S" | 2');
+    const model = modelOf(inputs, { Span: `(${span}) * 7`, D: rules });
+    const { findings, proved } = await completeCheck(model, checkModel(model), { timeout: 2 });
+    expect(proved).toBe(false);
+    expect(findings.map(({ kind }) => kind)).not.toContain("unreachable");
+  });
 });

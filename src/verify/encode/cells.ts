@@ -1,6 +1,6 @@
 // Constant unary tests, as in a table's column or a list of allowed values. The engine's own classes say what they match.
 import { type Axis, Classes, OTHER_CLASS, type Spans } from "../../engine/index.ts";
-import { kindBits } from "../../feel/values/value.ts";
+import { kindBit, kindBits, TEMPORAL_KINDS } from "../../feel/values/value.ts";
 import type { ConstantCell } from "../../resolve/index.ts";
 import type { Interval, Term } from "../smt/terms.ts";
 import * as t from "../smt/terms.ts";
@@ -58,6 +58,7 @@ export class Lookup {
 
   constructor(encoding: Encoding, cells: readonly ConstantCell[], value: Symbolic) {
     this.classes = new Classes(cells);
+    encoding.hasMetTemporal ||= this.classes.axes.some(({ bounds }) => kindBit(bounds[0]) & TEMPORAL_KINDS);
     this.tests = value.map(({ when, form }) => ({ when, test: this.testOf(encoding, cells, form) }));
   }
 

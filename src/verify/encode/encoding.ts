@@ -46,6 +46,8 @@ export class Encoding {
   readonly unknowns = new Set<string>();
   /** Whether logic of a dialect that goes on after an error has been met. Nothing covers the errors of that. */
   hasMetLastingErrors = false;
+  /** Whether a date, a time or a duration has been met, as a value or in a cell. */
+  hasMetTemporal = false;
   /** The expression in hand, and its dialect. */
   at: Expr | undefined;
   dialect: Dialect;

@@ -4,7 +4,7 @@ import { compare, relate } from "../../feel/values/compare.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { argumentOrder, takes } from "../../feel/values/function.ts";
 import { Range } from "../../feel/values/range.ts";
-import { kindBits, type Value } from "../../feel/values/value.ts";
+import { kindBits, TEMPORAL_KINDS, type Value } from "../../feel/values/value.ts";
 import {
   type AgentExpr,
   allParts,
@@ -142,6 +142,7 @@ export class ModelEncoder {
     encoding.at = expr;
     const value = this.encodeKind(expr, locals) ?? this.unknown(expr, locals);
     encoding.at = outer;
+    encoding.hasMetTemporal ||= value.some(({ form }) => !(kindsOf(form) & ~TEMPORAL_KINDS));
     return value;
   }
 

@@ -62,8 +62,10 @@ export interface Declared {
   readonly leaves: readonly Leaf[];
   readonly assumptions: ReadonlySet<string>;
   readonly hasLists: boolean;
-  /** Whether the absence of some part is neither just null nor just an error, and so was left out. */
+  /** Whether it leaves out times with an offset, or an absence that is neither just null nor just an error. */
   readonly isPartial?: boolean;
+  /** Whether a part with no type is taken to be a number, although a date or a duration may be used in the same way. */
+  readonly isGuessed?: boolean;
 }
 
 /** Up to this many allowed values are cases of their own. */
@@ -73,6 +75,9 @@ const MAX_SPREAD = 128;
 const MAX_DEPTH = 5;
 const MAX_PARTS = 2000;
 const DURATIONS = kindBits["days and time duration"] | kindBits["years and months duration"];
+const TIMES = kindBits.time | kindBits["date and time"];
+
+const isRead = (usages: readonly Usage[]): boolean => usages.some((usage) => usage.isRead);
 
 const [FIRST_DAY, LAST_DAY] = [epochDayOf(1, 1, 1), epochDayOf(9999, 12, 31)];
 const SPAN = LAST_DAY - FIRST_DAY;
@@ -145,6 +150,7 @@ class Declaration implements Declared {
   readonly assumptions = new Set<string>();
   hasLists = false;
   isPartial = false;
+  isGuessed = false;
   private readonly encoding: Encoding;
   private readonly source: Source;
   private parts = 0;
@@ -169,10 +175,11 @@ class Declaration implements Declared {
     kinds ||= usages.find(({ likelyKinds }) => likelyKinds)?.likelyKinds ?? kindBits.number;
     // `abs` and its kin take a number or a duration, and `sum` a list or a number.
     if (kinds & kindBits.number) kinds &= ~DURATIONS;
+    this.isGuessed ||= (kinds & kindBits.number) !== 0 && isRead(usages);
     if (this.source.isWide && !declared) kinds |= kindBits.boolean | kindBits.number | kindBits.string;
     const isWhole = type.isWhole || usages.some((usage) => usage.isWhole);
     const allowed = declared ? "" : type.constraints.map(({ text }) => ` within ${text}`).join("");
-    if (usages.some(({ isRead }) => isRead))
+    if (isRead(usages))
       this.assumptions.add(
         `${nameOfPath(path)} has no type, and is taken to be ${kindsInWords(kinds, isWhole)}${allowed}.`,
       );
@@ -181,6 +188,7 @@ class Declaration implements Declared {
 
   private valueAt(path: Path, description: Description): Symbolic {
     const type = this.typeOf(path, description);
+    this.isPartial ||= (type.kinds & TIMES) !== 0 && isRead(description.usages);
     const options: Symbolic[] = [];
     const offer = (kind: number, make: () => Symbolic | undefined): void => {
       const value = type.kinds & kind && pointsOf(type, kind)?.length !== 0 && make();
