@@ -10,6 +10,7 @@ import { bundledLibraries, writeBillOfMaterials } from "./bundled.js";
 
 const NAME = "ruling-engine";
 const ENTRIES = [".", "./node", "./formats", "./analysis", "./client", "./zen"];
+const OTHER_PARTS = /^(?:api|batches|best|charts|gallery|mcp|operating|router|service|verify|workbench)\.md$/;
 const SPECIFIER = /(?:\bfrom|\bimport|\brequire)\s*\(?["`]([^"`\s]+)["`]/g;
 
 const read = (file) => readFileSync(file, "utf8");
@@ -77,11 +78,12 @@ function stage(folder) {
   for (const path of ["LICENSE", "CHANGELOG.md", "CONTRIBUTING.md", "examples", "assets/schemas"]) {
     cpSync(path, join(folder, path), { recursive: true });
   }
-  // The manual's pictures would take a third of this package's room, and show only parts that it does not have.
+  // Pictures and the pages on other parts would take a third of this package's room. Links to those pages still work.
   for (const page of readdirSync("docs").filter((name) => name.endsWith(".md"))) {
-    write(`docs/${page}`, read(`docs/${page}`).replace(/^!\[.*\n+/gm, ""));
+    const text = read(`docs/${page}`).replace(/^!\[.*\n+/gm, "");
+    const pointer = `${/.*/.exec(text)}\n\nThis part of Ruling and its page are in the package \`ruling\`.\n`;
+    write(`docs/${page}`, OTHER_PARTS.test(page) ? pointer : text);
   }
-  write("docs/gallery.md", "# Gallery\n\nThe charts and their gallery are in the package `ruling`.\n");
   write(
     "README.md",
     read("docs/engine-package.md").replace(/\]\((?!https?:|#)([^)]+)/g, (_, to) => `](${posix.join("docs", to)}`),

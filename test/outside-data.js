@@ -13,4 +13,13 @@ export const shared = (...path) => join(folder, ...path);
 export const hasData = (...parts) => parts.every((part) => existsSync(shared(part)));
 
 /** Whether the folder is complete, with the parts that no public repository holds. */
-export const hasShared = hasData("tck", "real-models", "contracts", "faults", "charts", "router", "feel-reports.jsonl");
+export const hasShared = hasData(
+  "tck",
+  "real-models",
+  "contracts",
+  "faults",
+  "charts",
+  "router",
+  "zen",
+  "feel-reports.jsonl",
+);

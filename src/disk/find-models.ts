@@ -71,7 +71,7 @@ async function judge(file: string, hasTests: boolean): Promise<boolean | string>
   // Only ASCII is sought, so dropping the zero bytes is enough to read UTF-16 too.
   const head = new TextDecoder().decode(bytes).replaceAll("\0", "");
   if (isMarkdownPath(file))
-    return /^(?:## Inputs\s*$|```feel\b|\|.*\bout:)/im.test(head.replace(/^(````+)[\s\S]*?^\1/gm, ""))
+    return /^(?:## Inputs\s*$|```feel\b|\|.*\bout:)/im.test(head.replace(/^(````+)(?!`)[\s\S]*?^\1/gm, ""))
       ? "a Markdown model's name ends with .dmn.md"
       : false;
   if (isSpreadsheetPath(file)) {
