@@ -181,8 +181,12 @@ function infer(expr: Exclude<Expr, { kind: "literal" }>): FeelType {
       const isPosition = expr.condition.kind === "literal" && kindBit(expr.condition.value) === NUMBER;
       return (isPosition && list.kinds === LIST && list.item) || anyType;
     }
-    case "builtin call":
+    case "builtin call": {
+      const [{ name, effect }] = expr.signatures;
+      const isOneOfThem = (name === "min" || name === "max") && !effect && expr.args.length > 1;
+      if (isOneOfThem) return ofKinds(union(expr.args.map(inferredType)).kinds);
       return union(expr.signatures.map(({ returns }) => declaredType(returns)));
+    }
     case "call": {
       // A declared signature is not checked against what the function gives.
       const { callee } = expr;

@@ -236,3 +236,11 @@ Functions
     120_000,
   );
 });
+
+test("describe knows that the least of two numbers is a number, and lists no guesses", () => {
+  const model = (formula) =>
+    `# M\n\n## Inputs\n\n| Name | Type |\n|---|---|\n| x | number |\n\n## D\n\n\`\`\`feel\n${formula}\n\`\`\`\n`;
+  const cwd = scratch({ "a.dmn.md": model("min(20, x)"), "b.dmn.md": model("min([20, x])") });
+  expect(ruling(["describe", "a.dmn.md"], { cwd }).stdout).toContain("D is a number.");
+  expect(ruling(["describe", "b.dmn.md"], { cwd }).stdout).not.toContain("duration");
+});

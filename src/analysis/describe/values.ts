@@ -21,9 +21,15 @@ function bounds({ minimum, maximum, exclusiveMinimum, exclusiveMaximum }: JsonSc
   return parts.length > 0 ? ` that is ${parts.join(" and ")}` : "";
 }
 
+/** A longer list only says that the kind is not known. */
+const MAX_KINDS = 3;
+
 /** Leaves out null, which any part of a result may be. It is undefined where nothing is known. */
 export function valuesInWords(schema: JsonSchema): string | undefined {
-  if (schema.anyOf) return either(schema.anyOf.flatMap((each) => valuesInWords(each) ?? [])) || undefined;
+  if (schema.anyOf) {
+    const kinds = [...new Set(schema.anyOf.flatMap((each) => valuesInWords(each) ?? []))];
+    return kinds.length > MAX_KINDS ? undefined : either(kinds) || undefined;
+  }
   if (schema.$ref) return `a structure of the type ${schema.$ref.split("/").at(-1)}`;
   if (schema.enum)
     return either(schema.enum.flatMap((value) => (value === null ? [] : stringifyJson(value)))) || undefined;
