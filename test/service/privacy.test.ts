@@ -53,6 +53,8 @@ test.each([
   ["x.a", pair, { a: 1, b: _ }],
   ["x", pair, pair],
   ['get value(x, "a")', pair, pair],
+  ["(if x.a > 0 then x else null).a", pair, { a: 1, b: _ }],
+  ["if x.a > 0 then x else null", pair, pair],
   ["first(x)", pair, { a: 1, b: _ }],
   ["first(p: x)", pair, { a: 1, b: _ }],
   ["same(x).a", pair, pair],

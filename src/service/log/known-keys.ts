@@ -1,5 +1,5 @@
-// Finds the keys of a caller's inputs that a model declares or may read. It follows a value through paths, filters, loops
-// and calls of knowledge models. A value that goes anywhere else counts as read in full.
+// Finds the keys of a caller's inputs that a model declares or may read. It follows a value through paths, choices, filters,
+// loops and calls of knowledge models. A value that goes anywhere else counts as read in full.
 import type { FeelType } from "../../feel/values/type.ts";
 import { kindBits } from "../../feel/values/value.ts";
 import {
@@ -56,6 +56,8 @@ function useOfInputs(model: ResolvedModel): Use {
       case "some":
       case "every":
         return expr.iterators.map(({ domain, local }) => [domain, useOf(local)]);
+      case "if":
+        return [...expr.cases.map(({ then }) => then), expr.otherwise].map((branch) => [branch, use]);
       case "typed":
         return expr.check.conversion ? [] : [[expr.value, { also: [use, ofType(expr.check.type)] }]];
       case "comparison":
