@@ -30,7 +30,7 @@ export const label = (longest = 200) =>
     .max(longest)
     .refine((text) => !/\p{Cc}/u.test(text) && text.isWellFormed(), "expected no control characters");
 
-export const MODEL_ID = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u;
+const MODEL_ID = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u;
 
 export const modelId = z
   .string()

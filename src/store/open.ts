@@ -10,7 +10,7 @@ import type { Db } from "./tables.ts";
 
 const LEDGER = "ruling_migrations";
 
-export const isPostgres = (location: string): boolean => /^postgres(?:ql)?:\/\//i.test(location);
+const isPostgres = (location: string): boolean => /^postgres(?:ql)?:\/\//i.test(location);
 
 /** A mistyped URL, or libpq's `host=… password=…`, must not become the name of a new file. */
 const isPath = (location: string): boolean => !/^$|^[a-z][\w+.-]+:|^\w+=|:\/\//i.test(location);

@@ -60,7 +60,7 @@ export interface VersionRow {
   name: string;
   namespace: string | null;
   /** The `source` of a spreadsheet is the DMN XML that it was read as. */
-  format: "dmn" | "vdj" | "dmn.md" | "csv" | "xlsx";
+  format: "dmn" | "vdj" | "jdm" | "dmn.md" | "csv" | "xlsx";
   dialect: string | null;
   errors: number;
   source: string;

@@ -35,6 +35,13 @@ onEachDatabase((kind) => {
     expect((await service.deploy(id, bytes)).created).toBe(false);
   });
 
+  test("a GoRules graph is not taken for VDJ", async () => {
+    const nodes = ["input", "output"].map((id) => ({ id, name: id, type: `${id}Node` }));
+    const graph = { nodes, edges: [{ id: "edge", sourceId: "input", targetId: "output" }] };
+    expect(await service.deploy("graph", graph)).toMatchObject({ format: "jdm", active: true });
+    expect((await sourceOf("graph")).headers.get("content-disposition")).toContain("graph.json");
+  });
+
   test("a spreadsheet that cannot be read is refused with its cell", async () => {
     const { status, body } = await service.send("PUT", "/v1/models/odd", 'Colour,out: Fee\n"not red, blue",2\n');
     expect([status, body.error.code, body.error.details.diagnostics[0].location.cell]).toEqual([

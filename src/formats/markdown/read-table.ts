@@ -18,9 +18,9 @@ import { checkRows, type Settings } from "./sections.ts";
 
 /** The heading of a context's result, and the header of an output that has no name. */
 export const RESULT = "(result)";
-export const FORMAT_SETTINGS = ["Decimal mark", "Date order"] as const;
+const FORMAT_SETTINGS = ["Decimal mark", "Date order"] as const;
 
-export const isMarkedOutput = (header: string): boolean => /^out(?:put)?\s*:/i.test(header);
+const isMarkedOutput = (header: string): boolean => /^out(?:put)?\s*:/i.test(header);
 
 /** The scope with the section's own `Decimal mark` and `Date order`. */
 export function withFormats<Outer extends Pick<ReadScope, "formats">>(scope: Outer, settings: Settings): Outer {

@@ -8,7 +8,6 @@ import type { Db } from "../../store/tables.ts";
 import { needsSecondApprover } from "../access/approval.ts";
 import type { ServiceEvent } from "../events.ts";
 import { requireRedactionsFit } from "../log/redaction.ts";
-import { textFormatOf } from "../models/formats.ts";
 import type { VersionName } from "../models/registry.ts";
 import { type Prepared, prepare, type Upload } from "../models/uploads.ts";
 import { diagnostics, expectedVersion, modelId } from "../schemas.ts";
@@ -54,7 +53,7 @@ async function store(
       hash: bundle.hash,
       name,
       namespace,
-      format: spreadsheet?.format ?? textFormatOf(bundle.source),
+      format: spreadsheet?.format ?? read.format,
       dialect: bundle.dialect ?? null,
       errors: blocking,
       source: bundle.source,

@@ -21,7 +21,7 @@ export const versionInfo = z.object({
   version: hash,
   number: z.int().describe("Counts the model's versions from 1."),
   name: z.string().describe("The name that the model gives itself."),
-  format: z.enum(["dmn", "vdj", "dmn.md", "csv", "xlsx"]),
+  format: z.enum(["dmn", "vdj", "jdm", "dmn.md", "csv", "xlsx"]),
   errors: z.int().describe("Errors found at load that keep the version from being activated."),
   deployedAt: time,
   deployedBy: author,
@@ -193,6 +193,7 @@ export const readModelVersion = query({
 export const mediaTypes = {
   dmn: "application/xml; charset=utf-8",
   vdj: "application/json; charset=utf-8",
+  jdm: "application/json; charset=utf-8",
   "dmn.md": "text/markdown; charset=utf-8",
   // A file of `serve` is kept byte for byte, in whatever encoding it has.
   csv: "text/csv",
@@ -211,5 +212,9 @@ export const downloadSource = query({
     const { summary, bundle } = await anyVersion(input, call);
     return { ...summary, content: (await readSpreadsheetFile(call.service.database.reader, summary)) ?? bundle.source };
   },
-  download: ({ model, format, content }) => ({ type: mediaTypes[format], name: `${model}.${format}`, content }),
+  download: ({ model, format, content }) => ({
+    type: mediaTypes[format],
+    name: `${model}.${format === "jdm" ? "json" : format}`,
+    content,
+  }),
 });

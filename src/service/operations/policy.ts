@@ -19,7 +19,7 @@ const policy = z.strictObject({
 
 type Policy = z.infer<typeof policy>;
 
-export async function policyIn(db: Db): Promise<Policy> {
+async function policyIn(db: Db): Promise<Policy> {
   return { secondApprover: await needsSecondApprover(db), redact: await readRedactions(db) };
 }
 

@@ -11,7 +11,7 @@ import { BUDGET, BudgetedEvaluator, type LoggedOptions } from "./budget.ts";
 import type { Workers } from "./workers.ts";
 
 /** Characters that compile in some 30 ms, or about 2,000 rules. A larger version runs on the resident thread. */
-const MAX_SIZE_ON_MAIN = { vdj: 200_000, dmn: 800_000, "dmn.md": 10_000, csv: 800_000, xlsx: 800_000 };
+const MAX_SIZE_ON_MAIN = { vdj: 200_000, jdm: 200_000, dmn: 800_000, "dmn.md": 10_000, csv: 800_000, xlsx: 800_000 };
 /** A batch with more rows than this runs on a worker from the start. */
 const MAX_ROWS_WITHIN_BUDGET = 100;
 

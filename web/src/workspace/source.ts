@@ -1,7 +1,7 @@
 // One state of a model that is being edited, to and from its text.
 import { type Diagnostic, RulingError } from "ruling";
 import { type Decision, type Definitions, readModel, writeDmn, writeMarkdown, writeVdj } from "ruling/formats";
-import { textFormatOf } from "../../../src/service/models/formats.ts";
+import { type TextFormat, textFormatOf } from "../../../src/service/models/formats.ts";
 
 export interface Draft {
   definitions: Definitions;
@@ -15,7 +15,7 @@ export interface Draft {
   isUnread?: boolean;
   /** The parts of the text that an edit of the definitions has left behind, until the user agrees to that. */
   dropped?: Diagnostic[];
-  format: "dmn" | "vdj" | "dmn.md";
+  format: TextFormat;
   /** The sources of the stored version's imports, whose names Markdown is written with. */
   imports: string[];
   isLarge: boolean;
@@ -61,8 +61,12 @@ const describesCells = ({ logic }: Decision): boolean =>
     [...whenDetails, ...thenDetails].some((cell) => cell?.description),
   );
 
-/** VDJ stays VDJ until it gets what it has no place for: a diagram, or a description on a cell. */
-export function formatOf({ format, definitions }: Draft): Draft["format"] {
+/**
+ * VDJ stays VDJ until it gets what it has no place for: a diagram, or a description on a cell. JDM has no writer, so an
+ * edit of its definitions makes DMN.
+ */
+export function formatOf({ format, definitions, text }: Draft): TextFormat {
+  if (format === "jdm") return text === undefined ? "dmn" : format;
   return format === "vdj" && (definitions.diagrams || definitions.decisions.some(describesCells)) ? "dmn" : format;
 }
 

@@ -64,7 +64,7 @@ export default function TextView() {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const shown = useRef<string>(undefined);
-  const language = useEffectEvent(() => ({ dmn: xml, vdj: json, "dmn.md": () => [] })[formatOf(draft)]());
+  const language = useEffectEvent(() => ({ dmn: xml, vdj: json, jdm: json, "dmn.md": () => [] })[formatOf(draft)]());
   const onType = useEffectEvent(type);
 
   useLayoutEffect(() => {
@@ -108,7 +108,7 @@ export default function TextView() {
       <header className="stage-head">
         <div className="row">
           <h2>Text</h2>
-          <Tag>{{ dmn: "DMN XML", vdj: "VDJ", "dmn.md": "Markdown" }[formatOf(draft)]}</Tag>
+          <Tag>{{ dmn: "DMN XML", vdj: "VDJ", jdm: "JDM", "dmn.md": "Markdown" }[formatOf(draft)]}</Tag>
         </div>
       </header>
       <div className="text-editor" ref={parent} />

@@ -7,6 +7,7 @@ import { importsModel } from "../../../model/imports.ts";
 import type { GraphElement } from "../../../model/index.ts";
 import { bottomUp, closureOf, type GraphNode } from "../../../resolve/index.ts";
 import type { Bundle, Description } from "../../models/bundle.ts";
+import { textFormatOf } from "../../models/formats.ts";
 import { modelOf } from "./models.ts";
 
 const elementOf = ({ id, name, description }: GraphElement) => ({ id, name, description });
@@ -54,6 +55,7 @@ export function inspect(bundle: Bundle) {
   return {
     name: storable(definitions.name),
     namespace: definitions.namespace ? storable(definitions.namespace) : null,
+    format: textFormatOf(bundle.source),
     wanted: definitions.imports.filter(importsModel),
     description,
     diagnostics,
