@@ -200,13 +200,16 @@ test("an export reads back, though its texts look like conditions beside each ot
   expect(await Promise.all(cells.map((Tier) => answer(exported, { Tier })))).toEqual([...cells.keys()]);
 });
 
-test("a word that may have meant anything is text, with a warning", async () => {
-  const diagnostics = [];
-  await readSpreadsheet("Tier,Fee\ngold,1\nOther,2", { diagnostics });
-  expect(diagnostics).toMatchObject([
-    { severity: "warning", location: { cell: "A3" }, hint: expect.stringContaining("write -") },
-  ]);
-});
+test.each(["Other", "other tiers", "remaining"])(
+  "%j may have meant anything, and is text with a warning",
+  async (text) => {
+    const diagnostics = [];
+    await readSpreadsheet(`Tier,Fee\ngold,1\n${text},2`, { diagnostics });
+    expect(diagnostics).toMatchObject([
+      { severity: "warning", location: { cell: "A3" }, hint: expect.stringContaining("write -") },
+    ]);
+  },
+);
 
 // Each notation is [as typed, FEEL], with a, b and c for its values.
 const NOTATIONS = {

@@ -128,7 +128,7 @@ export function contentOf(model: string, version: VersionSource): Content {
 export async function download(
   name: string,
   { source, imports, spreadsheet }: Content,
-  format: Format,
+  format: Format | "jdm",
 ): Promise<Diagnostic[]> {
   const diagnostics: Diagnostic[] = [];
   const convert = () => {
@@ -140,6 +140,6 @@ export async function download(
       return writeMarkdown(definitions, { diagnostics, imports: imports.map((each) => readModel(each)) });
     return (format === "dmn" ? writeDmn : writeVdj)(definitions, { diagnostics });
   };
-  saveFile(`${name}.${format}`, await convert());
+  saveFile(`${name}.${format === "jdm" ? "json" : format}`, await convert());
   return diagnostics;
 }

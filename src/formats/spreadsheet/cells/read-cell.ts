@@ -106,8 +106,10 @@ function readText(text: string, column: CellColumn): ReadCell {
   if (!isInput) return { as: "words", feel: quote(text.normalize()), kind: "string" };
   if (mayCatchAll && /^all$/i.test(text)) throw new TwoReadings(text, ["any value", "-"], ["that text", quote(text)]);
   const feel = readWords(text, column);
+  // "Other countries" under Country is in the same doubt as "other".
+  const gist = /^other /i.test(text) && matchesAnything(`all ${text}`, column) ? "other" : text;
   const written =
-    mayCatchAll && feel === quote(text) ? AMBIGUOUS_TEXTS.find(([pattern]) => pattern.test(text))?.[1] : undefined;
+    mayCatchAll && feel === quote(text) ? AMBIGUOUS_TEXTS.find(([pattern]) => pattern.test(gist))?.[1] : undefined;
   if (!written) return { as: "words", feel, kind: "string" };
   const warning = {
     message: `"${text}" is read as that text`,
