@@ -81,6 +81,11 @@ onEachDatabase((kind) => {
     expect(body.properties).toMatchObject([{ holds: true }, { holds: false, example: { "Credit Score": 650 } }]);
     const refused = await api.send("POST", "/v1/models/v/versions/2/verify", { properties: ["Aproval = 1"] });
     expect([refused.status, refused.body.error.message]).toEqual([400, expect.stringContaining("Aproval")]);
+    for (const length of [1, 2]) {
+      const asked = new URLSearchParams(properties.slice(0, length).map((each) => ["properties", each]));
+      const answer = await api.get(`/best/queries/verify-model?model=v&version=2&against=1&timeout=9.5&${asked}`);
+      expect(answer.properties.map(({ holds }) => holds)).toEqual([true, false].slice(0, length));
+    }
   });
 
   test("a version is checked, compared with the active one, and described with an example that works", async () => {

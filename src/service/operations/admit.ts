@@ -74,13 +74,18 @@ function propertiesOf(schema: z.ZodType): Record<string, JsonSchema> {
   return (jsonSchemaOf(schema).properties ?? {}) as Record<string, JsonSchema>;
 }
 
-/** A query string has only text. Where the schema wants a number or a boolean and the text spells one, it becomes one. */
+/**
+ * A query string has only text. Where the schema wants a number or a boolean and the text spells one, it becomes one.
+ * A list is its parameter, given once or repeated.
+ */
 export function fromQueryString(schema: z.ZodType, query: unknown): Record<string, unknown> {
   const properties = propertiesOf(schema);
   return Object.fromEntries(
     Object.entries(query as object).map(([name, text]) => {
       const type = Object.hasOwn(properties, name) && properties[name].type;
       if (type === "integer" && /^\d{1,15}$/.test(text)) return [name, Number(text)];
+      if (type === "number" && /^\d{1,15}(?:\.\d+)?$/.test(text)) return [name, Number(text)];
+      if (type === "array") return [name, [text].flat()];
       return [name, type === "boolean" && (text === "true" || text === "false") ? text === "true" : text];
     }),
   );

@@ -100,6 +100,9 @@ function asText({ description, ...schema }: JsonSchema): JsonSchema {
     const range = `From ${schema.minimum} to ${schema.maximum}.`;
     return { type: "string", pattern: "^[0-9]+$", description: [description, range].filter(Boolean).join(" ") };
   }
+  if (schema.type === "number") return { type: "string", pattern: "^[0-9]+(\\.[0-9]+)?$", description };
+  if (schema.type === "array")
+    return asText({ ...(schema.items as JsonSchema), description: `${description} Repeat it for more than one.` });
   if (schema.type === "boolean") return { type: "string", enum: ["true", "false"], description };
   const texts = (schema.anyOf as JsonSchema[] | undefined)?.filter(({ type }) => type === "string");
   return { type: "string", ...(texts ? (texts.length > 1 ? { anyOf: texts } : texts[0]) : schema), description };
