@@ -1,6 +1,6 @@
 // Bounds the work of a proof in the engine's own steps, so that the same model always gets the same result.
 import { RulingError } from "../diagnostics/index.ts";
-import { asLimitError, defaultLimits, meter, metered } from "../feel/limits.ts";
+import { asLimitError, defaultLimits, meter, metered, within } from "../feel/limits.ts";
 
 export interface BudgetOptions {
   /** The steps that proofs may take, each a few nanoseconds or a byte kept. What they leave open is reported. */
@@ -12,23 +12,6 @@ export const DEFAULT_BUDGET = 1_000_000_000;
 export function budgeted<Result>({ budget = DEFAULT_BUDGET }: BudgetOptions, work: () => Result): Result {
   if (!(budget > 0)) throw new RulingError("usage", `the budget must be a number above zero, but is ${budget}`);
   return metered({ ...defaultLimits, steps: budget }, work);
-}
-
-/** Does the work within a number of the steps that are left, and gives undefined where they do not suffice. */
-export function within<Result>(steps: number, work: () => Result): Result | undefined {
-  const { steps: before, depth } = meter;
-  const allowed = Math.min(steps, before);
-  if (allowed <= 0) return undefined;
-  meter.steps = allowed;
-  try {
-    return work();
-  } catch (error) {
-    asLimitError(error);
-    return undefined;
-  } finally {
-    meter.steps = before - (allowed - Math.max(0, meter.steps));
-    meter.depth = depth;
-  }
 }
 
 export const stepsLeft = (): number => meter.steps;

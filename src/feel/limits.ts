@@ -119,3 +119,20 @@ export function asLimitError(error: unknown): RulingError {
   }
   throw error;
 }
+
+/** Does the work within a number of the steps that are left, and gives undefined where they do not suffice. */
+export function within<Result>(steps: number, work: () => Result): Result | undefined {
+  const { steps: before, depth } = meter;
+  const allowed = Math.min(steps, before);
+  if (allowed <= 0) return undefined;
+  meter.steps = allowed;
+  try {
+    return work();
+  } catch (error) {
+    asLimitError(error);
+    return undefined;
+  } finally {
+    meter.steps = before - (allowed - Math.max(0, meter.steps));
+    meter.depth = depth;
+  }
+}

@@ -1,4 +1,5 @@
 // Resolves one expression on its own, whose names read the caller's inputs.
+
 import type { Diagnostic } from "../diagnostics/index.ts";
 import type { Dialect } from "../dialects/index.ts";
 import type { Library } from "../feel/builtins/builtin.ts";
@@ -7,6 +8,7 @@ import { asLimitError } from "../feel/limits.ts";
 import { Vocabulary } from "../feel/syntax/vocabulary.ts";
 import { Fault } from "../feel/values/fault.ts";
 import { builtinTypes } from "../feel/values/type.ts";
+import { noElements } from "../model/empty.ts";
 import type { Definitions } from "../model/index.ts";
 import { resolveText } from "./expressions.ts";
 import { GraphBuilder } from "./graph.ts";
@@ -31,13 +33,7 @@ export interface Language {
 
 const NO_MODEL: Definitions = {
   name: "",
-  imports: [],
-  itemDefinitions: [],
-  inputData: [],
-  decisions: [],
-  knowledgeModels: [],
-  decisionServices: [],
-  knowledgeSources: [],
+  ...noElements(),
 };
 
 export function resolveExpression(text: string, { dialect, library, names, fields }: Language): ResolvedExpression {

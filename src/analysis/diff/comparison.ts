@@ -1,10 +1,11 @@
 // Compares one decision of two models: by proof, and by trial where that gives out.
 import { counted, formatLocation, type Location } from "../../diagnostics/index.ts";
 import { toHost } from "../../feel/host/write.ts";
+import { within } from "../../feel/limits.ts";
 import { quote } from "../../feel/values/print.ts";
 import type { GraphNode } from "../../resolve/index.ts";
 import { sameAnswer } from "../answers.ts";
-import { stepsLeft, unmetered, within, withShare } from "../budget.ts";
+import { stepsLeft, unmetered, withShare } from "../budget.ts";
 import { type Probed, probe } from "../probe.ts";
 import { Assignment, type Example, usualFor } from "../search/assignment.ts";
 import { alongBoundaries } from "../search/boundaries.ts";

@@ -1,6 +1,7 @@
 // Finds inputs that lie in a region, or proves that there are none.
+
+import { within } from "../../feel/limits.ts";
 import type { Value } from "../../feel/values/value.ts";
-import { within } from "../budget.ts";
 import { nearestTo } from "../sets/samples.ts";
 import { NULL } from "../sets/value-set.ts";
 import { type Condition, coneOf, partsOf, type Term, type Variable } from "../terms/term.ts";

@@ -1,6 +1,6 @@
 // Compiled code, with what the compiler knows of it.
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import { asLimitError, meter } from "../../feel/limits.ts";
+import { meter, within } from "../../feel/limits.ts";
 import type { Operation } from "../../feel/values/estimate.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { type Code, Run } from "./run.ts";
@@ -44,16 +44,7 @@ const FOLDING_STEPS = 1_000_000;
  */
 export function inAdvance<Result>(work: () => Result): Result | undefined {
   const { steps } = meter;
-  const allowed = steps < meter.limits.steps / 2 ? 0 : Math.min(FOLDING_STEPS, steps / 4);
-  meter.steps = allowed;
-  try {
-    return work();
-  } catch (error) {
-    asLimitError(error);
-    return undefined;
-  } finally {
-    meter.steps = steps - allowed + Math.max(0, meter.steps);
-  }
+  return within(steps < meter.limits.steps / 2 ? 1 : Math.min(FOLDING_STEPS, steps / 4), work);
 }
 
 /** Pure code, run at load where its operands are constant. A fault is left for the evaluation to report. */

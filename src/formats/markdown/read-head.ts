@@ -1,4 +1,5 @@
 // Reads what a Markdown model says of itself as a whole: its name, its settings and its imports.
+import { noElements } from "../../model/empty.ts";
 import { decodedUri, namespaceOfFile } from "../../model/imports.ts";
 import type { Definitions, Import, SourcePart } from "../../model/index.ts";
 import { foldName } from "../../rows/cell.ts";
@@ -25,13 +26,7 @@ export function readHead({ heading }: Section, settings: Settings, file: string 
     expressionLanguage: settings.text("Expression language"),
     exporter: settings.text("Exporter"),
     ...structuredCopy(dialectMarks.get(choose("Dialect", [...dialectMarks.keys()]) ?? "standard")),
-    imports: [],
-    itemDefinitions: [],
-    inputData: [],
-    decisions: [],
-    knowledgeModels: [],
-    decisionServices: [],
-    knowledgeSources: [],
+    ...noElements(),
   });
 }
 

@@ -1,5 +1,7 @@
 // Joins the tables of a file into one model: names the decisions, and finds the inputs and what requires what.
+
 import type { Diagnostic } from "../../diagnostics/index.ts";
+import { noElements } from "../../model/empty.ts";
 import type { DecisionTable, Definitions } from "../../model/index.ts";
 import { cellText, foldName } from "../../rows/cell.ts";
 import type { DecimalMark } from "../../rows/values/format.ts";
@@ -33,8 +35,7 @@ export function assemble(
   carried: Definitions | undefined,
   options: AssembleOptions,
 ): Definitions {
-  const empty = { imports: [], itemDefinitions: [], inputData: [], decisions: [], knowledgeModels: [] };
-  const model: Definitions = carried ?? { name: options.name, ...empty, decisionServices: [], knowledgeSources: [] };
+  const model: Definitions = carried ?? { name: options.name, ...noElements() };
   const ownNames = namesInSheets(tables);
   const names = ownNames.map((name) => name ?? options.tableName ?? options.name);
   checkNames(tables, names);
