@@ -298,7 +298,7 @@ test("a cell that holds an operator is never text by default", async () => {
 });
 
 test("check --cells shows each cell beside its FEEL", () => {
-  const cwd = scratch({ "fees.csv": "Country,Fee\nDE or AT,5%\nany,7" });
+  const cwd = scratch({ "fees.csv": "Country,Fee\nDE or AT,5%\nany,7%" });
   const { stdout } = ruling(["check", "fees.csv", "--cells"], { cwd });
   expect(stdout).toContain('Fee\n  A2  Country  DE or AT  →  "DE", "AT"\n  B2  Fee      5%        →  0.05\n');
   expect(JSON.parse(ruling(["check", "fees.csv", "--cells", "--json"], { cwd }).stdout).cells[2]).toEqual({
