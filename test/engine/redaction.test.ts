@@ -150,3 +150,12 @@ test("a GoRules graph that passes its whole input on keeps nothing", async () =>
   expect(record.outputs.result).toMatchObject({ size: 1, Customer: { city: "Leeds" } });
   expect(all).not.toMatch(/quux/);
 });
+
+test("a structure that was sent as JSON within a text is hidden whole", async () => {
+  const model = loadModel(document({ D: "Customer.city" }, { inputs: ["Customer"] }));
+  const { record, trace } = await model.evaluateAsync(
+    { Customer: stringifyJson(Customer) },
+    { redact, record: true, trace: true },
+  );
+  expect(stringifyJson([record, trace])).not.toContain("quux");
+});

@@ -72,8 +72,11 @@ export function spellingsIn(values: readonly unknown[], path: string): string[] 
     else if (isStructure(value)) holders.push(value);
   }
   const keys = holders.length === 1 ? Object.keys(holders[0]) : [...new Set(holders.flatMap(Object.keys))];
+  // A caller may send a structure as JSON within a text.
+  const isEncoded = (value: unknown, rest: string): boolean =>
+    typeof value === "string" && value.toLowerCase().includes(rest.toLowerCase().split(".").at(-1)!);
   const below = (key: string, rest: string): string[] =>
-    rest
+    rest && !holders.some((holder) => isEncoded(holder[key], rest))
       ? spellingsIn(
           holders.map((holder) => holder[key]),
           rest,
