@@ -1,5 +1,13 @@
 // Writes constant tests as comparisons. They are made from the classes of the engine's index, and so agree with it.
-import { type Axis, type Classes, type Doubles, NULL_CLASS, OTHER_CLASS, type Spans } from "../engine/index.ts";
+import {
+  type Axis,
+  type Classes,
+  type Doubles,
+  holdsClass,
+  NULL_CLASS,
+  OTHER_CLASS,
+  type Spans,
+} from "../engine/index.ts";
 import { Decimal } from "../feel/values/number.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
 import type { ConstantCell } from "../resolve/index.ts";
@@ -40,9 +48,6 @@ export function classOf(source: Source, value: string, { known }: Operand, class
   return `typeof ${value} === "${kind}" ? ${name}.${method}(${value}) : ${name}.classOf(${value})`;
 }
 
-const has = (spans: Spans, valueClass: number): boolean =>
-  spans.some((from, at) => at % 2 === 0 && from <= valueClass && valueClass < spans[at + 1]);
-
 /** A condition for each run of classes that lies between `first` and `end`, joined. */
 function anyRun(spans: Spans, first: number, end: number, condition: (from: number, to: number) => string[]): string[] {
   return spans.flatMap((start, at) => {
@@ -76,8 +81,8 @@ function onAxis(source: Source, value: string, operand: Operand, axis: Axis): ((
   }
   if (ordered || bounds.length > MAX_COMPARED_TEXTS) return undefined;
   return (spans) => {
-    const isNegated = has(spans, first);
-    const others = [...bounds.keys()].filter((index) => has(spans, first + 1 + index) !== isNegated).map(bound);
+    const isNegated = holdsClass(spans, first);
+    const others = [...bounds.keys()].filter((index) => holdsClass(spans, first + 1 + index) !== isNegated).map(bound);
     if (!isNegated) return others.map((each) => `${value} === ${each}`);
     return [[`typeof ${value} === "${family}"`, ...others.map((each) => `${value} !== ${each}`)].join(" && ")];
   };
@@ -106,8 +111,8 @@ export function cellTests(
     if (!isCertain && !mayBeOther) source.bailIf(isOther);
     conditions = (spans) => [
       ...within(spans),
-      ...(known.kinds & kindBits.null && has(spans, NULL_CLASS) ? [`${value} === null`] : []),
-      ...(!isCertain && mayBeOther && has(spans, OTHER_CLASS) ? [isOther] : []),
+      ...(known.kinds & kindBits.null && holdsClass(spans, NULL_CLASS) ? [`${value} === null`] : []),
+      ...(!isCertain && mayBeOther && holdsClass(spans, OTHER_CLASS) ? [isOther] : []),
     ];
   } else {
     const valueClass = source.value(classOf(source, value, operand, classes));

@@ -11,7 +11,7 @@ export { checkRecord } from "./records/replay.ts";
 export { REDACTED } from "./redaction/data.ts";
 export { fitsModel, isReadByRules } from "./redaction/paths.ts";
 export type { Axis } from "./table/axis.ts";
-export { Classes, NULL_CLASS, OTHER_CLASS, type Spans } from "./table/classes.ts";
+export { Classes, holdsClass, NULL_CLASS, OTHER_CLASS, type Spans } from "./table/classes.ts";
 export type { Doubles } from "./table/doubles.ts";
 export { indexed, type LookUp, lookUpOf } from "./table/indexed.ts";
 export { compareRanks, type Results } from "./table/results.ts";

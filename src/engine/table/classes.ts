@@ -15,6 +15,16 @@ export const OTHER_CLASS = 1;
 /** Runs of classes, as pairs of a first class and one past the last, in rising order and never touching. */
 export type Spans = number[];
 
+export function holdsClass(spans: Spans, valueClass: number): boolean {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (spans[middle] <= valueClass) low = middle + 1;
+    else high = middle;
+  }
+  return low % 2 === 1;
+}
+
 const boundOf = (test: Value): Value => (test instanceof Range ? test.bound : test);
 
 export class Classes {

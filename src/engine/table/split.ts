@@ -1,5 +1,5 @@
 // A large table's rules, split by their most selective column and again within each part, so that a look-up tests few.
-import type { Spans } from "./classes.ts";
+import { holdsClass, type Spans } from "./classes.ts";
 
 /** Fewer rules than this are tested sooner than split. */
 const LEAF_RULES = 2;
@@ -147,17 +147,8 @@ export class Split {
       misses |= (own - hulls[at]) | (hulls[at + 1] - 1 - own) | (~hulls[at + 2] << (31 - own));
     }
     return (
-      misses >= 0 && (this.isRough[rule] === 0 || this.spans.every((column, at) => isWithin(column[rule], classes[at])))
+      misses >= 0 &&
+      (this.isRough[rule] === 0 || this.spans.every((column, at) => holdsClass(column[rule], classes[at])))
     );
   }
-}
-
-function isWithin(spans: Spans, valueClass: number): boolean {
-  let [low, high] = [0, spans.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (spans[middle] <= valueClass) low = middle + 1;
-    else high = middle;
-  }
-  return low % 2 === 1;
 }
