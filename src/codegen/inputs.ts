@@ -6,7 +6,7 @@ import { spend } from "../feel/limits.ts";
 import { Range } from "../feel/values/range.ts";
 import { anyType, type Constraint, type FeelType } from "../feel/values/type.ts";
 import { ANY_KIND, kindBits, TEMPORAL_KINDS, type Value } from "../feel/values/value.ts";
-import { enforcedType, type GraphNode, isWholeInput, namesOf } from "../resolve/index.ts";
+import { enforcedType, type GraphNode, isWholeInput } from "../resolve/index.ts";
 import { type Known, ofType } from "./known.ts";
 import { lazy, named, type Operand, type View } from "./operand.ts";
 import { Absence, isPlainData, KEY_STEPS, MAX_DEPTH, OBJECT_STEPS, read, TemporalSite } from "./runtime.ts";
@@ -76,7 +76,7 @@ export class InputReader {
     const type = enforcedType(node);
     const raw = this.raw(node);
     const others = (): string[] =>
-      target.nodes.flatMap((each) => (each.kind === "input" ? [each.name, ...namesOf(each)] : []));
+      target.nodes.flatMap((each) => (each.kind === "input" ? target.spellingsOf(each).flat() : []));
     if (mayBeAbsent === "never") source.bailIf(`${raw} === undefined`);
     if (mayBeAbsent === "unless misspelt")
       source.bailIf(
