@@ -87,6 +87,37 @@ onEachDatabase((kind) =>
       await textOf(page, "Answer").toContain("outcome");
     });
 
+    test("renames follow into the tests, also after a reload, and back when they are undone", async () => {
+      const [source, file] = ["loan.dmn", "loan.test.yaml"].map((name) =>
+        readFileSync(`examples/loan/${name}`, "utf8"),
+      );
+      const inputs = JSON.parse(readFileSync("examples/loan/applicant.json", "utf8"));
+      const cases = [{ name: "Own", inputs, expect: { Risk: "medium" } }];
+      await service.deploy("renamed", { source, tests: { cases, files: { "loan.test.yaml": file } } });
+      const page = await open(service, "/models/renamed/types");
+      page.on("dialog", (dialog) => dialog.accept());
+      async function rename(label: string, to: string) {
+        await page.locator(".stage").getByLabel(label, { exact: true }).fill(to);
+        await page.keyboard.press("Enter");
+      }
+      await rename("Name of Applicant.credit score", "score");
+      await eventually(() => page.evaluate("Object.keys(sessionStorage).join()")).toContain("renames");
+      await page.reload();
+      await openPart(page, "Risk");
+      await rename("Name", "Grade");
+      await openPart(page, "Tests");
+      await page.getByText("All pass").waitFor();
+      expect((await service.get("/v1/models/renamed/tests")).cases).toEqual(cases);
+      await save(page, 2);
+      expect((await service.get("/v1/models/renamed/versions/2/tests")).failures).toEqual([]);
+      expect((await service.get("/v1/models/renamed/tests")).cases[0].expect).toEqual({ Grade: "medium" });
+
+      await press(page, "Undo");
+      await save(page, 3);
+      expect((await service.get("/v1/models/renamed/versions/3/tests")).failures).toEqual([]);
+      expect((await service.get("/v1/models/renamed/tests")).cases[0].expect).toEqual({ Risk: "medium" });
+    });
+
     test("a shadow's differences are shown, and an activation on a date is seen and cancelled", async () => {
       for (const large of ["8", "9"]) await service.deploy("dated", fee("5", large));
       const page = await open(service, "/models/dated/review/2");

@@ -37,12 +37,13 @@ export const idOf = ({ id, $attrs }: Semantic): string => $attrs?.["ruling:id"] 
 
 /** `shown` changes each time that the graph is drawn anew. */
 export function useModeler() {
-  const { draft, edit } = useDraft();
+  const { draft, edit, rename } = useDraft();
   const container = useRef<HTMLDivElement>(null);
   const editor = useRef<{ show(model: Definitions): void }>(null);
   const [shown, setShown] = useState<{ viewer: Viewer }>();
   const [error, setError] = useState<Error>();
   const onEdit = useEffectEvent(edit);
+  const onRename = useEffectEvent(rename);
   const remove = useEffectEvent(useRemoval());
   const renamed = useEffectEvent(useRenamed());
 
@@ -76,8 +77,8 @@ export function useModeler() {
       const { xml } = await modeler.saveXML();
       if (!read) return;
       const [before, after] = [held!, read(xml)];
-      const rename = renameBetween(before, after);
-      if (!rename) {
+      const retitled = renameBetween(before, after);
+      if (!retitled) {
         held = after;
         const removed = removedBetween(before, after);
         if (removed.length === 0) onEdit(after, "graph");
@@ -87,15 +88,15 @@ export function useModeler() {
       }
       // dmn-js changes only the box, so the graph is drawn anew: with every use renamed, or as it was.
       held = undefined;
-      let next = before;
       try {
-        next = renamed(rename.target, rename.to, before);
+        const next = renamed(retitled.target, retitled.to, before);
+        editor.current!.show(next.definitions);
+        onRename(next);
       } catch (error) {
         if (!(error instanceof RulingError)) throw error;
         notify(`It was not renamed. ${inWords(error)}`, "bad");
+        editor.current!.show(before);
       }
-      editor.current!.show(next);
-      onEdit(next);
     }
 
     modeler.on("viewer.created", ({ viewer }) => {

@@ -34,7 +34,7 @@ export function RemovalProvider({ children }: { children: ReactNode }) {
     try {
       // A box that declares the field spells it once without using it.
       const declarations = (name: string) => (field.box && name === field.name ? 1 : 0);
-      return ownersOf(renamed(field, UNUSED_NAME))
+      return ownersOf(renamed(field, UNUSED_NAME).definitions)
         .filter(({ name, logic = "" }) => JSON.stringify(logic).split(UNUSED_NAME).length - 1 > declarations(name))
         .map(({ name }) => name);
     } catch (error) {

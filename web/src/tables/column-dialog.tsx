@@ -2,7 +2,7 @@
 import { Autocomplete, Button, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { RulingError } from "ruling";
-import type { DecisionTable, Definitions, InputClause, OutputClause } from "ruling/formats";
+import type { DecisionTable, InputClause, OutputClause } from "ruling/formats";
 import { copyOf } from "../../../src/resolve/rename/boxes.ts";
 import { TypeSelect } from "../forms/type-select.tsx";
 import { Cancel, Dialog } from "../shell/dialog.tsx";
@@ -10,6 +10,7 @@ import { Note } from "../shell/states.tsx";
 import { inWords, sentence } from "../shell/words.ts";
 import { useDraft } from "../workspace/draft.tsx";
 import { useRenamed } from "../workspace/rename.tsx";
+import type { Renamed } from "../workspace/renames.ts";
 import { readerOf } from "./cells.ts";
 import { columnsOf, type Side } from "./columns.ts";
 import { CLAUSES, type Clause, positionsOn, withColumns } from "./edits.ts";
@@ -73,7 +74,7 @@ interface DialogProps {
 
 export function ColumnDialog({ sheet, side, at, isNew, onClose }: DialogProps) {
   const { table, owner } = sheet;
-  const { draft, edit } = useDraft();
+  const { draft, rename } = useDraft();
   const renamed = useRenamed();
   const scope = sheet.scope();
   const old = isNew ? undefined : table[CLAUSES[side]][at];
@@ -127,12 +128,12 @@ export function ColumnDialog({ sheet, side, at, isNew, onClose }: DialogProps) {
   }
 
   /** The model with the changed column, in which all that reads the result knows it by its new name. */
-  function withResultRenamed(final: Fields): Definitions {
+  function withResultRenamed(final: Fields): Renamed {
     const kind = draft.definitions.decisions.includes(owner) ? "decision" : "knowledgeModel";
     try {
       const model = renamed({ kind, name: owner.id, box: table, field: before.subject }, final.subject);
       // The renamed model is a copy that nothing else holds yet.
-      (copyOf(table, draft.definitions, model) as DecisionTable).outputs[at] = clauseOf(
+      (copyOf(table, draft.definitions, model.definitions) as DecisionTable).outputs[at] = clauseOf(
         side,
         final,
         old,
@@ -150,7 +151,7 @@ export function ColumnDialog({ sheet, side, at, isNew, onClose }: DialogProps) {
     const uses = checkSubject(typed.subject);
     const final = { ...typed, values: understood(typed, "values"), fallback: understood(typed, "fallback") };
     if (side === "then" && before.subject && final.subject && before.subject !== final.subject)
-      edit(withResultRenamed(final));
+      rename(withResultRenamed(final));
     else if (isNew || JSON.stringify(final) !== JSON.stringify(before)) {
       const column = at + (side === "when" ? 0 : table.inputs.length + (side === "then" ? 0 : table.outputs.length));
       const said = `${isNew ? "Added" : "Changed"} ${final.label || final.subject || "the result"}.`;

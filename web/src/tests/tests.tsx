@@ -22,6 +22,7 @@ import { useDraft } from "../workspace/draft.tsx";
 import { usePlaces } from "../workspace/places.ts";
 import { type Draft, sourceOf } from "../workspace/source.ts";
 import { AddProperty } from "./add-property.tsx";
+import { useTestChange } from "./following.ts";
 import { CaseLine, type CaseResult, PropertyLine, worstFirst } from "./lines.tsx";
 import { type Report, readSuite, runTests, type Suite, useSuiteChange } from "./queries.ts";
 import { SaveAsTest } from "./save-button.tsx";
@@ -36,13 +37,15 @@ let drafts = 0;
 function useResults() {
   const { id, stored, draft, isChanged } = useDraft();
   const isRehearsed = useMay("deploy") && isChanged;
+  const testChangeOf = useTestChange();
   if (!draftNumbers.has(draft)) draftNumbers.set(draft, drafts++);
   const query = useQuery({
     queryKey: ["tests", id, "results", stored.number, isRehearsed && draftNumbers.get(draft)],
     async queryFn({ signal }) {
+      const change = isRehearsed ? await testChangeOf(draft) : undefined;
       const rehearse = async () =>
         call<"preview-deployment">(path`/models/${id}/preview`, {
-          body: { source: await sourceOf(draft), dialect: stored.dialect, compare: false },
+          body: { source: await sourceOf(draft), dialect: stored.dialect, tests: change, compare: false },
           exact: true,
           signal,
         });
@@ -50,7 +53,11 @@ function useResults() {
         ? await rehearse()
         : { tests: await runTests(id, stored.number, signal), number: stored.number };
       const isNew = isRehearsed && number > stored.number;
-      return { report: tests, suite: await readSuite(id, isNew ? undefined : number) };
+      const suite = await readSuite(id, isNew ? undefined : number);
+      // The cases are shown and tried under the draft's names. A property is removed by its stored text, so that stays.
+      const renamed = new Map(change?.cases?.map((each) => [each.name, each]));
+      const cases = suite.cases.map((each) => renamed.get(each.name) ?? each);
+      return { report: tests, suite: { ...suite, cases, files: change?.files ?? suite.files } };
     },
     refetchOnWindowFocus: false,
     gcTime: 0,

@@ -6,6 +6,7 @@ import { importedSources } from "../models/content.ts";
 import type { VersionSource } from "../service/replies.ts";
 import { restoreDraft, useBackup } from "./backup.ts";
 import { PAUSE_MILLISECONDS } from "./pause.ts";
+import type { Renamed } from "./renames.ts";
 import { type Draft, draftOf, withDefinitions, withText } from "./source.ts";
 
 interface History {
@@ -22,12 +23,16 @@ interface Editing {
   id: string;
   stored: VersionSource;
   draft: Draft;
+  /** The state that is stored. */
+  saved: Draft;
   isChanged: boolean;
   /**
    * Replaces the model, as one undo step. Edits that name the same `place` and follow each other quickly, as a field's
    * keystrokes do, are one step together.
    */
   edit(next: Definitions | Change, place?: string): void;
+  /** Replaces the model with a renamed one, as one undo step. The tests follow when it is saved. */
+  rename(renamed: Renamed): void;
   /** Changes the model further, within the step of the edit that was just made. */
   amend(change: Change): void;
   type(text: string): void;
@@ -78,10 +83,17 @@ export function DraftProvider({ id, version, children }: { id: string; version: 
       [now, saved.draft].find((each) => each.definitions === next && !each.isUnread) ?? withDefinitions(now, next);
     return {
       ...{ id, stored, draft },
+      saved: saved.draft,
       isChanged: draft !== saved.draft && draft.text !== (saved.draft.text ?? stored.source),
       edit: (next, place) =>
         setHistory((now) =>
           advance(now, edited(now.draft, typeof next === "function" ? next(now.draft.definitions) : next), place),
+        ),
+      rename: ({ definitions, rename }) =>
+        setHistory((now) =>
+          definitions === now.draft.definitions
+            ? now
+            : advance(now, { ...withDefinitions(now.draft, definitions), renames: [...now.draft.renames, rename] }),
         ),
       amend: (change) => setHistory((now) => ({ ...now, draft: edited(now.draft, change(now.draft.definitions)) })),
       type: (text) => setHistory((now) => advance(now, withText(now.draft, text), "text")),
@@ -95,7 +107,7 @@ export function DraftProvider({ id, version, children }: { id: string; version: 
     };
   }, [id, history, saved]);
 
-  useBackup(id, saved.stored, editing.isChanged ? history.draft : undefined);
+  useBackup(id, saved.stored, saved.draft, editing.isChanged ? history.draft : undefined);
 
   return <DraftContext value={editing}>{children}</DraftContext>;
 }

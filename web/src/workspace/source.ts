@@ -5,6 +5,7 @@ import { readModel } from "../../../src/formats/read.ts";
 import { importsModel } from "../../../src/model/imports.ts";
 import { type TextFormat, textFormatOf } from "../../../src/service/models/formats.ts";
 import type { written } from "../models/writing.ts";
+import type { Rename } from "./renames.ts";
 
 export interface Draft {
   definitions: Definitions;
@@ -22,6 +23,8 @@ export interface Draft {
   /** The sources of the stored version's imports, whose names Markdown is written with. */
   imports: string[];
   isLarge: boolean;
+  /** All that were made since the version was opened. */
+  renames: Rename[];
 }
 
 /** A source of this length takes long enough to read and compile that typing would feel it. */
@@ -33,7 +36,8 @@ export function draftOf(text: string, previous?: Draft, imports = previous?.impo
   const diagnostics: Diagnostic[] = [];
   try {
     const definitions = readModel(text, { diagnostics });
-    return { definitions, diagnostics, text, format: textFormatOf(text), imports, isLarge: text.length > LARGE_SOURCE };
+    const [format, isLarge] = [textFormatOf(text), text.length > LARGE_SOURCE];
+    return { definitions, diagnostics, text, format, imports, isLarge, renames: previous?.renames ?? [] };
   } catch (fault) {
     if (!previous || !(fault instanceof RulingError)) throw fault;
     return { ...previous, text, fault, isUnread: false };
@@ -44,7 +48,7 @@ export const withText = (draft: Draft, text: string): Draft =>
   draft.isLarge ? { ...draft, text, isUnread: true } : draftOf(text, draft);
 
 export function withDefinitions(
-  { format, imports, isLarge, diagnostics, dropped = [] }: Draft,
+  { format, imports, isLarge, diagnostics, renames, dropped = [] }: Draft,
   definitions: Definitions,
 ): Draft {
   // The XML reader keeps what it does not know. The VDJ reader has no place for it.
@@ -56,6 +60,7 @@ export function withDefinitions(
     dropped: [...dropped, ...diagnostics.filter(isDropped)],
     format,
     imports,
+    renames,
     isLarge:
       isLarge ||
       definitions.decisions.some(({ logic }) => logic?.kind === "decisionTable" && logic.rules.length > LARGE_TABLE),
