@@ -35,17 +35,27 @@ export function stopSignal(): Promise<void> {
   });
 }
 
-/** A certificate that cannot be used leaves the present one in place. */
-export function reloadOnHangUp(server: RulingServer, flags: TlsFlags): void {
-  // With no certificate to read, a service on a terminal ends when the terminal is closed.
-  if (!flags.tlsCert && process.stdout.isTTY) return;
-  const { log } = server.app;
+/**
+ * SIGHUP ends a process that does not listen for it, so this is called before the slow parts of a start. It gives the
+ * function that takes the server once there is one. A certificate that cannot be used leaves the present one in place.
+ */
+export function reloadOnHangUp(flags: TlsFlags): (server: RulingServer) => void {
+  let provide: (server: RulingServer) => void;
+  const started = new Promise<RulingServer>((resolve) => (provide = resolve));
   async function reload(): Promise<void> {
-    const certificate = await readTls(flags);
-    if (certificate) server.setCertificate(certificate);
-    log.info(certificate ? "the certificate was read again" : "SIGHUP changes nothing, since there is no certificate");
+    const server = await started;
+    const { log } = server.app;
+    try {
+      const certificate = await readTls(flags);
+      if (certificate) server.setCertificate(certificate);
+      log.info(
+        certificate ? "the certificate was read again" : "SIGHUP changes nothing, since there is no certificate",
+      );
+    } catch (error) {
+      log.error({ cause: (error as Error).message }, "the certificate was not changed");
+    }
   }
-  process.on("SIGHUP", () =>
-    reload().catch(({ message }) => log.error({ cause: message }, "the certificate was not changed")),
-  );
+  // With no certificate to read, a service on a terminal ends when the terminal is closed.
+  if (flags.tlsCert || !process.stdout.isTTY) process.on("SIGHUP", reload);
+  return provide!;
 }

@@ -21,9 +21,9 @@ import { asRulingError } from "./transports/command-line.ts";
 import { addEngineApis } from "./transports/engines/index.ts";
 import type { DeployedFile } from "./transports/files/deploy.ts";
 import { type DeployOptions, ModelFiles } from "./transports/files/files.ts";
-import { addBasics, type Certificate, createApp, drainer, type HttpOptions } from "./transports/http/app.ts";
+import { addBasics, type Certificate, createApp, type HttpOptions } from "./transports/http/app.ts";
 import { checkOrigins } from "./transports/http/cors.ts";
-import { listen } from "./transports/http/listen.ts";
+import { Listener } from "./transports/http/listen.ts";
 import { addMonitoring } from "./transports/http/monitoring.ts";
 import { addMcp } from "./transports/mcp/route.ts";
 import { addRest } from "./transports/rest/routes.ts";
@@ -50,7 +50,7 @@ export interface RulingServer {
   readonly app: FastifyInstance;
   /** Gives the address. The default is port 8080 on loopback; another host needs `tls` or `behindProxy`. */
   listen(address?: { port?: number; host?: string }): Promise<string>;
-  /** Deploys files, or the DMN and VDJ files in folders, under their names. A changed file goes live. */
+  /** Deploys files, or the models in folders, under their names. A changed file goes live. */
   deployFiles(paths: readonly string[], options?: DeployOptions): Promise<DeployedFile[]>;
   createKey(request: KeyRequest): Promise<KeyInfo & { secret: string }>;
   /** Makes a key with every permission and gives its secret, unless some lasting key may administer already. */
@@ -103,12 +103,12 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   addBest(app, service, options);
   addMcp(app, service, options);
   addWorkbench(app, options, people);
-  const drain = drainer(app, options);
+  const listener = new Listener(app, options);
   const files = new ModelFiles(service, "activate");
 
   async function stop(): Promise<void> {
     if (options.shutdownDelay && app.server.listening) await delay(1000 * options.shutdownDelay);
-    await Promise.all([drain(), files.close()]);
+    await Promise.all([listener.close(), files.close()]);
     await service.close();
   }
 
@@ -118,7 +118,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
       await checkPolicy().catch(refuse);
       // A provider that cannot be used is logged now, and not only at the first sign-in.
       people?.provider().catch(() => {});
-      return listen(app, port, host, options);
+      return listener.listen(port, host);
     },
     deployFiles: (paths, settings = {}) => files.deploy(paths, settings),
     async createKey(request) {

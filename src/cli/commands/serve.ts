@@ -77,6 +77,7 @@ export function define(command: Command): void {
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
+  const onStarted = reloadOnHangUp(flags);
   const { createServer } = await import("../../service/index.ts");
   const { checkAddress, isLoopback } = await import("../../service/transports/http/listen.ts");
   const { behindProxy, publicUrl, secondApprover, logLevel, shutdownDelay } = flags;
@@ -90,7 +91,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   };
   await checkAddress(flags.port, flags.host, options);
   const server = await createServer(options);
-  reloadOnHangUp(server, flags);
+  onStarted(server);
   // On a terminal, the greeting tells what the first lines of the log would.
   if (process.stderr.isTTY && logLevel === "info") server.app.log.level = "warn";
   try {

@@ -1,5 +1,4 @@
-// The HTTP server under all three transports: how it starts and stops, and what every request passes through.
-import type { Socket } from "node:net";
+// The HTTP server under all the transports: how it is set up, and what every request passes through.
 import Fastify, { type FastifyInstance, LogController } from "fastify";
 import type { People } from "../../access/people.ts";
 import { ServiceError } from "../../errors.ts";
@@ -51,28 +50,6 @@ export function createApp({ tls, behindProxy, logLevel = "info" }: HttpOptions):
         new ServiceError("INVALID_REQUEST", "the URL is not valid: an escape is broken, or a part too long"),
       ),
   }) as unknown as FastifyInstance;
-}
-
-const CLOSING_MILLISECONDS = 25_000;
-
-/** Gives the function that stops listening, and resolves when the requests under way have their answers. */
-export function drainer(app: FastifyInstance, { tls }: HttpOptions): () => Promise<void> {
-  const sockets = new Set<Socket>();
-  app.server.on(tls ? "secureConnection" : "connection", (socket: Socket) => {
-    sockets.add(socket.once("close", () => sockets.delete(socket)));
-  });
-  // Node would wait for connections that fall idle later, and for those that a browser opened ahead of need.
-  function closeIdle(): void {
-    app.server.closeIdleConnections();
-    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
-  }
-  return async () => {
-    const idle = setInterval(closeIdle, 50);
-    const deadline = setTimeout(() => app.server.closeAllConnections(), CLOSING_MILLISECONDS);
-    await app.close();
-    clearInterval(idle);
-    clearTimeout(deadline);
-  };
 }
 
 export function addBasics(
