@@ -60,6 +60,11 @@ onEachDatabase((kind) => {
       tenantId: "at",
     });
     expect([inEight.output, inEight.tenantId]).toEqual(["20", "at"]);
+    const { decisionDefinitionKey } = inEight;
+    const byKey = async (tenantId?: string) =>
+      (await api.send("POST", "/v2/decision-definitions/evaluation", { decisionDefinitionKey, tenantId })).status;
+    expect(await Promise.all(["at", "de", "<default>", undefined].map(byKey))).toEqual([200, 404, 404, 404]);
+    expect((await api.get(`/v2/decision-definitions/${decisionDefinitionKey}`)).tenantId).toBe("at");
   });
 
   test.each([

@@ -34,6 +34,11 @@ async function evaluate(exchange: Exchange): Promise<void> {
     throw new ServiceError("INVALID_DATA", "give exactly one of decisionDefinitionId and decisionDefinitionKey");
   const wanted = { by: id ? "decision" : "serial", name: id ?? key, tenant: tenantOf(body.tenantId) };
   const { definition, decision } = await exchange.perform(findDefinition, wanted);
+  // A numeric key says which version is meant, but Camunda looks for it only among those of the caller's tenant.
+  if (definition.tenant !== null && definition.tenant !== wanted.tenant) {
+    const message = `there is no decision with the key ${key} for the tenant ${JSON.stringify(wanted.tenant ?? DEFAULT_TENANT)}`;
+    throw new ServiceError("DEFINITION_NOT_FOUND", `${message}; it was deployed for another tenant`);
+  }
   const { selector } = definition.outline.decisions[decision!];
   const answer = await exchange.evaluate(definition, { inputs: body.variables ?? {}, decision: selector, trace: true });
   exchange.json(evaluationOf(definition, decision!, answer));
