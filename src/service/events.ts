@@ -69,23 +69,28 @@ export const eventTypes = {
 
 export type EventType = keyof typeof eventTypes;
 
+/** The key that sees an event as its own, and the correlation that the event carries. */
+interface Owner {
+  key: string;
+  correlation: string | null;
+}
+
 export type ServiceEvent = {
   [Type in EventType]: {
     type: Type;
     data: z.infer<(typeof eventTypes)[Type]>;
-    /** Another key and correlation than those of the call that caused it. */
-    under?: { key: string; correlation: string };
+    /** Its owner, where that is not the call in whose transaction it is stored. */
+    under?: Owner;
+    /** An earlier BEST command that it tells of too. BEST has it published under that correlation as well. */
+    alsoUnder?: Owner;
   };
 }[EventType];
 
 export function eventRows(events: readonly ServiceEvent[], key: string, correlation: string | null): EventRow[] {
   const time = Date.now();
-  return events.map(({ type, data, under }) => ({
-    type,
-    time,
-    key_id: under?.key ?? key,
-    correlation: under?.correlation ?? correlation,
-    model: "model" in data ? data.model : null,
-    data: JSON.stringify(data),
-  }));
+  return events.flatMap(({ type, data, under = { key, correlation }, alsoUnder }) => {
+    const owners = alsoUnder?.correlation && alsoUnder.correlation !== under.correlation ? [under, alsoUnder] : [under];
+    const row = { type, time, model: "model" in data ? data.model : null, data: JSON.stringify(data) };
+    return owners.map((owner) => ({ ...row, key_id: owner.key, correlation: owner.correlation }));
+  });
 }

@@ -23,6 +23,11 @@ export async function personBehind(db: Db, id: string): Promise<string | undefin
   return (await db.selectFrom("keys").select("person").where("id", "=", id).executeTakeFirst())?.person ?? undefined;
 }
 
+export async function isRevoked(db: Db, id: string): Promise<boolean> {
+  const row = await db.selectFrom("keys").select("revoked").where("id", "=", id).executeTakeFirst();
+  return row !== undefined && row.revoked !== null;
+}
+
 export async function insertKey(transaction: Db, key: KeyRow): Promise<void> {
   await transaction.executeQuery(increment(transaction, "keys"));
   await transaction

@@ -28,6 +28,8 @@ export interface Scheduled {
   by: { id: string; name: string };
   /** The person behind the key that scheduled it, if any. */
   person?: string;
+  /** The correlation of the BEST command that scheduled it, if one did. */
+  correlation?: string;
 }
 
 export interface ModelState extends Stamped {

@@ -2,7 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { firstReleaseDatabase } from "./first-release.ts";
-import { type Client, newDatabase, onEachDatabase, start } from "./harness.ts";
+import { type Client, inDatabase, newDatabase, onEachDatabase, start } from "./harness.ts";
 import { formula } from "./models.ts";
 
 const iso = (time: number) => new Date(time).toISOString();
@@ -100,6 +100,55 @@ onEachDatabase((kind) => {
     expect((await activate(api, 2, at)).error.code).toBe("FORBIDDEN");
     expect((await api.get("/v1/models/a/schedule")).scheduled).toMatchObject([{ number: 3, by: { id: reviewer.id } }]);
     expect((await api.get("/best/events?type=ActivationCancelled")).events).toMatchObject([{ data: { number: 2 } }]);
+  });
+
+  test("revoking a key cancels what it has scheduled, and says so; its expiry does not", async () => {
+    const api = await withVersions(await newDatabase(kind));
+    const [leaked, brief] = [await api.as(["activate"]), await api.as(["activate"], { expiresIn: 60 })];
+    const at = Date.now() + 3_600_000;
+    await activate(brief, 2, at);
+    const { scheduled } = await activate(leaked, 3, at + 1000);
+    const { body } = await api.send("DELETE", `/v1/keys/${leaked.id}`);
+    expect(body.cancelled).toMatchObject([{ ...scheduled, model: "a", number: 3 }]);
+    expect((await api.get("/best/events?type=ActivationCancelled")).events).toMatchObject([{ data: { number: 3 } }]);
+    setClock(at + 5000);
+    expect(await answer(api)).toBe(2);
+  });
+
+  test("a replica that has not heard of a revocation schedules nothing for that key", async () => {
+    const api = await withVersions(await newDatabase(kind));
+    const leaked = await api.as(["activate"]);
+    // No counter moves, so the service goes on taking the key.
+    await inDatabase(api.database, "update ruling.keys set revoked = 1");
+    expect((await activate(leaked, 2, Date.now() + 3_600_000)).error.code).toBe("UNAUTHENTICATED");
+  });
+
+  test("what becomes of it is published under the BEST command that scheduled it", async () => {
+    const api = await withVersions(await newDatabase(kind));
+    const [planner, other] = [await api.as(["activate"]), await api.as(["activate"])];
+    const at = Date.now() + 3_600_000;
+    for (const version of [2, 3])
+      await planner.command("ActivateVersion", { model: "a", version, at: iso(at + version) }, { id: `v${version}` });
+    const [, { id }] = (await api.get("/v1/models/a/schedule")).scheduled;
+    await other.command("CancelActivation", { model: "a", activation: id }, { id: "cancel" });
+    setClock(at + 5000);
+    await other.command("RollBack", { model: "a" }, { id: "back" });
+    const seenBy = async (client) =>
+      (await client.get("/best/events")).events.map(({ type, correlationid }) => `${correlationid} ${type}`);
+    expect(await seenBy(planner)).toEqual([
+      "v2 ActivationScheduled",
+      "v3 ActivationScheduled",
+      "v3 ActivationCancelled",
+      "v2 VersionActivated",
+    ]);
+    expect(await seenBy(other)).toEqual(["cancel ActivationCancelled", "back VersionActivated"]);
+  });
+
+  test("over BEST, a retired model is refused as any other state is", async () => {
+    const api = await withVersions(await newDatabase(kind));
+    await api.send("DELETE", "/v1/models/a");
+    const { status, body } = await api.command("EvaluateDecision", { model: "a", inputs: { x: 0 } });
+    expect([status, body.error.code]).toEqual([400, "MODEL_RETIRED"]);
   });
 
   test("asOf follows activations, rollbacks, retirements and the schedule", async () => {

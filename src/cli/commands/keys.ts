@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { RulingError } from "../../diagnostics/index.ts";
 import { PERMISSIONS } from "../../service/access/permissions.ts";
-import type { KeyInfo } from "../../service/operations/keys.ts";
+import type { KeyInfo, RevokedKey } from "../../service/operations/keys.ts";
 import { comesBeforeFile, configOption, readConfiguration } from "../configuration.ts";
 import { examples, printJson } from "../output.ts";
 import { databaseOption } from "../service-options.ts";
@@ -83,9 +83,11 @@ export function define(command: Command): void {
   sub("revoke <id>", "revoke a key; a running service refuses it within a second")
     .addHelpText("after", examples("ruling keys revoke key_5f0c2a9e7b314d68"))
     .action(async (id: string) => {
-      const key = await call<KeyInfo>("revokeOneKey", { id }, shared());
-      if (shared().json) printJson(key);
-      else console.log(`Revoked ${key.id} (${key.name}).`);
+      const key = await call<RevokedKey>("revokeOneKey", { id }, shared());
+      if (shared().json) return printJson(key);
+      console.log(`Revoked ${key.id} (${key.name}).`);
+      for (const { model, number, at } of key.cancelled)
+        console.log(`Cancelled version ${number} of ${model}, which it had scheduled for ${at}.`);
     });
 }
 

@@ -53,12 +53,16 @@ function statusChanged(version: VersionSummary | undefined, status: "active" | "
   ];
 }
 
+const ownerOf = ({ by, correlation }: Scheduled) => ({ key: by.id, correlation: correlation ?? null });
+
 export function scheduleEvent(
   type: "ActivationScheduled" | "ActivationCancelled",
-  { id, at, version: { model, hash: version, number } }: Scheduled,
+  scheduled: Scheduled,
   by: Author,
 ): ServiceEvent {
-  return { type, data: { model, version, number, id, at: isoTime(at), by } };
+  const { id, at } = scheduled;
+  const { model, hash: version, number } = scheduled.version;
+  return { type, data: { model, version, number, id, at: isoTime(at), by }, alsoUnder: ownerOf(scheduled) };
 }
 
 /** One transaction's changes to models, with the events that tell of them. */
@@ -75,10 +79,14 @@ export class ModelChanges {
     await this.db.executeQuery(increment(this.db, "models"));
     let state = await readModel(this.db, id);
     while (state && state.scheduled[0]?.at <= Date.now()) {
-      const [{ version, at, note, by }, ...later] = state.scheduled;
+      const [due, ...later] = state.scheduled;
+      const { version, at, note, by } = due;
+      const published = this.events.length;
       await setSchedule(this.db, id, later);
       if (version.number !== state.active?.number)
         await this.record(state, version, { kind: "activation", by, note, at });
+      // These events belong to whoever scheduled the activation, and not to the call that happens to find it due.
+      for (const event of this.events.slice(published)) event.under ??= ownerOf(due);
       state = await readModel(this.db, id);
     }
     return state;

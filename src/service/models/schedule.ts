@@ -1,4 +1,5 @@
 // Keeps scheduled activations sound while they wait, and writes them into the history once their time has come.
+import { increment } from "../../store/database.ts";
 import { modelsWithSchedules, type Scheduled } from "../../store/models.ts";
 import { requireApprover } from "../access/approval.ts";
 import { operator } from "../access/keyring.ts";
@@ -36,15 +37,36 @@ export async function requireScheduledPass(changes: ModelChanges, gate: Gate, mo
   }
 }
 
-/** Once a second approver is required, what its own author has scheduled must not go live. */
-export async function cancelUnapproved(changes: ModelChanges, by: Scheduled["by"]): Promise<void> {
+/** Cancels each scheduled activation, of any model, for which `test` holds, and gives them. */
+async function cancelWhere(
+  changes: ModelChanges,
+  by: Scheduled["by"],
+  test: (scheduled: Scheduled) => boolean | Promise<boolean>,
+): Promise<Scheduled[]> {
+  const cancelled: Scheduled[] = [];
   for (const id of await modelsWithSchedules(changes.db)) {
     const state = await changes.open(id);
-    const unapproved: Scheduled[] = [];
-    for (const each of state.scheduled)
-      await requireApprover(changes.db, { ...operator(each.by.id), person: each.person }, each.version).catch(
-        (error) => (error instanceof ServiceError ? unapproved.push(each) : Promise.reject(error)),
-      );
-    await changes.cancel(state, unapproved, by);
+    const own: Scheduled[] = [];
+    for (const each of state.scheduled) if (await test(each)) own.push(each);
+    await changes.cancel(state, own, by);
+    cancelled.push(...own);
   }
+  return cancelled;
+}
+
+/** Once a second approver is required, what its own author has scheduled must not go live. */
+export async function cancelUnapproved(changes: ModelChanges, by: Scheduled["by"]): Promise<void> {
+  await cancelWhere(changes, by, (each) =>
+    requireApprover(changes.db, { ...operator(each.by.id), person: each.person }, each.version).then(
+      () => false,
+      (error) => error instanceof ServiceError || Promise.reject(error),
+    ),
+  );
+}
+
+/** A key may be revoked because it has leaked, so nothing that it has scheduled may go live afterwards. */
+export async function cancelScheduledBy(changes: ModelChanges, key: string, by: Scheduled["by"]): Promise<Scheduled[]> {
+  // Scheduling takes this lock too, so it has either finished by now, or will see that its key is revoked.
+  await changes.db.executeQuery(increment(changes.db, "models"));
+  return cancelWhere(changes, by, (each) => each.by.id === key);
 }

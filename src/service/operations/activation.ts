@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { readDeployments } from "../../store/deployments.ts";
 import { newId } from "../../store/ids.ts";
+import { isRevoked } from "../../store/keys.ts";
 import {
   everActive,
   listActivations,
@@ -34,7 +35,7 @@ import {
 } from "../schemas.ts";
 import { authorOf } from "./keys.ts";
 import { currentModel, numberCursor, scheduledInfo, showScheduled, waitingOf } from "./models.ts";
-import { command, type Impact, query } from "./operation.ts";
+import { type Call, command, type Impact, query } from "./operation.ts";
 
 const MAX_SCHEDULED = 100;
 const MAX_AT_ONCE = 1000;
@@ -74,6 +75,8 @@ async function schedule(changes: ModelChanges, { id, scheduled }: ModelState, wa
     const message = `${isoTime(at)} has passed, as it is ${isoTime(Date.now())} here; leave out "at" to activate now`;
     throw new ServiceError("INVALID_DATA", message, { field: "at" });
   }
+  // This replica may not have heard of the revocation yet, which has cancelled only what was scheduled before it.
+  if (await isRevoked(changes.db, by.id)) throw new ServiceError("UNAUTHENTICATED", "the key has just been revoked");
   const other = scheduled.find((each) => each.at === at);
   if (other?.version.number === version.number) return other;
   if (other) {
@@ -114,7 +117,7 @@ async function requireTakeover({ db }: ModelChanges, gate: Gate, key: Key, { mod
 async function activate(
   changes: ModelChanges,
   gate: Gate,
-  key: Key,
+  { key, correlation }: Call,
   { model, version, at, expectedActive, note }: z.infer<typeof activation>,
 ) {
   const by = authorOf(key);
@@ -131,7 +134,15 @@ async function activate(
     await changes.record(state, next, { kind: "activation", by, note });
     return { ...summary, changed: true };
   }
-  const wanted = { id: newId(), at: Date.parse(at), version: next, note: note ?? null, by, person: key.person };
+  const wanted = {
+    id: newId(),
+    at: Date.parse(at),
+    version: next,
+    note: note ?? null,
+    by,
+    person: key.person,
+    correlation,
+  };
   const waiting = await schedule(changes, state, wanted);
   return { ...summary, changed: waiting === wanted, scheduled: { id: waiting.id, at: isoTime(waiting.at) } };
 }
@@ -140,7 +151,7 @@ async function activate(
 export async function activateAll(
   changes: ModelChanges,
   gate: Gate,
-  key: Key,
+  call: Call,
   wanted: readonly z.infer<typeof activation>[],
 ) {
   const versions: VersionSummary[] = [];
@@ -151,7 +162,7 @@ export async function activateAll(
   }
   await gate.reports(changes.db, versions);
   const results = [];
-  for (const each of wanted) results.push(await activate(changes, gate, key, each));
+  for (const each of wanted) results.push(await activate(changes, gate, call, each));
   return results;
 }
 
@@ -172,7 +183,7 @@ export const activateVersion = command({
   async run(input, call) {
     await call.service.models.model(input.model, call.key);
     const gate = new Gate(call);
-    return changingModels((changes) => activate(changes, gate, call.key, input));
+    return changingModels((changes) => activate(changes, gate, call, input));
   },
 });
 
@@ -198,7 +209,7 @@ export const activateVersions = command({
     for (const { model } of versions) requireModel(call.key, model);
     const gate = new Gate(call);
     const wanted = versions.map((each) => ({ ...each, ...shared }));
-    return changingModels(async (changes) => ({ activations: await activateAll(changes, gate, call.key, wanted) }));
+    return changingModels(async (changes) => ({ activations: await activateAll(changes, gate, call, wanted) }));
   },
 });
 

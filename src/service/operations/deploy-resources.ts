@@ -136,7 +136,7 @@ async function deploy(input: Request, call: Call) {
       definitions.push({ model, number, version, active, tenant, series, deployment, outline, diagnostics });
     }
     const wanted = changing.map(({ model, deployed }) => ({ model, version: deployed.number, note: input.name }));
-    if (!waiting) await activateAll(changes, gate, key, wanted);
+    if (!waiting) await activateAll(changes, gate, call, wanted);
     return { id, changed: changing.length > 0 && !waiting, waiting, definitions };
   });
 }

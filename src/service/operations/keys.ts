@@ -6,7 +6,10 @@ import type { KeyRow } from "../../store/tables.ts";
 import { commonGrant } from "../access/grants.ts";
 import { createKey, type Grant, type Key, keyOf } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
+import { ModelChanges } from "../models/history.ts";
+import { cancelScheduledBy } from "../models/schedule.ts";
 import { isoTime, label, modelId, pageSize, permission, time } from "../schemas.ts";
+import { scheduledInfo, showScheduled } from "./models.ts";
 import { command, query } from "./operation.ts";
 
 const grant = z.object({
@@ -125,28 +128,38 @@ function wayToRevoke(id: string): string {
   return id === "admin" ? "RULING_ADMIN_KEY is withdrawn by a restart" : "list the keys to see their ids";
 }
 
+const revokedKey = storedKey.extend({
+  cancelled: z
+    .array(scheduledInfo.extend({ model: z.string() }))
+    .describe("The activations that it had scheduled. Schedule again, with another key, those that are still wanted."),
+});
+export type RevokedKey = z.infer<typeof revokedKey>;
+
 export const revokeOneKey = command({
   name: "revoke-key",
-  description: "Revokes a key for good. Every replica refuses it within a second.",
+  description:
+    "Revokes a key for good, and cancels the activations that it has scheduled. Every replica refuses it within a second.",
   needs: ["administer"],
   route: { method: "DELETE", path: "/v1/keys/{id}", id: "id" },
   input: z.strictObject({ id: label().describe("The key's id, not its secret.") }),
-  output: storedKey,
-  produces: ["KeyRevoked"],
+  output: revokedKey,
+  produces: ["KeyRevoked", "ActivationCancelled"],
   impact: {
     categories: ["access", "irreversible"],
     confirmation: "required",
-    warning: "Whatever uses the key stops working at once.",
+    warning: "Whatever uses the key stops working at once, and what it has scheduled will not go live.",
   },
   run: ({ id }, call) => ({
     async transact(transaction) {
       const row = await revokeKey(transaction, id);
       if (!row) throw new ServiceError("KEY_NOT_FOUND", `no stored key has this id; ${wayToRevoke(id)}`);
-      if (!row.wasLive) return { result: showStored(row) };
-      return {
-        result: showStored(row),
-        publish: [{ type: "KeyRevoked", data: { id, name: row.name, by: authorOf(call.key) } }],
-      };
+      const [changes, by] = [new ModelChanges(transaction), authorOf(call.key)];
+      if (row.wasLive) changes.events.push({ type: "KeyRevoked", data: { id, name: row.name, by } });
+      const cancelled = (await cancelScheduledBy(changes, id, by)).map((each) => ({
+        model: each.version.model,
+        ...showScheduled(each),
+      }));
+      return { result: { ...showStored(row), cancelled }, publish: changes.events };
     },
   }),
 });

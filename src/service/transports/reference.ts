@@ -19,7 +19,7 @@ An operation has the same fields and error codes on each transport, and is on al
 The key needs one of the permissions listed. A \`?\` marks an optional field. A field with no type is one of the [common fields](#common-fields).`;
 
 const ERRORS =
-  'Every error is `{ "error": { "code", "message", "details"? } }`. BEST answers 400 where REST answers 404, 409 or 422 for the present state, and MCP gives the error as a tool result with `isError`. `details` names the `field` or `parameter` at fault, or the `limit` that was passed. 429 and 503 come with `Retry-After`.';
+  'Every error is `{ "error": { "code", "message", "details"? } }`. BEST answers 400 where REST answers 404, 409, 410 or 422 for the present state, and MCP gives the error as a tool result with `isError`. `details` names the `field` or `parameter` at fault, or the `limit` that was passed. 429 and 503 come with `Retry-After`.';
 
 interface Field {
   name: string;

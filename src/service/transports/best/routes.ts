@@ -34,7 +34,7 @@ const COMMAND_TYPE = /^application\/(?:cloudevents\+)?json\s*(?:;|$)/i;
 /** In BEST, 404 and 409 speak of the protocol's own things. A call that the present state refuses is a 400. */
 const OF_PROTOCOL: ErrorCode[] = ["NOT_FOUND", "SCHEMA_NOT_FOUND", "WORKFLOW_NOT_FOUND", "COMMAND_ID_CONFLICT"];
 const statusOf = ({ code, status }: ServiceError): number =>
-  [404, 409, 422].includes(status) && !OF_PROTOCOL.includes(code) ? 400 : status;
+  [404, 409, 410, 422].includes(status) && !OF_PROTOCOL.includes(code) ? 400 : status;
 
 function named<Entry extends { name: string }>(entries: readonly Entry[], { params }: FastifyRequest): Entry {
   const { schema, version = SCHEMA_VERSION } = params as { schema: string; version?: string };
