@@ -1,4 +1,5 @@
 // Writes calls: a model's own functions in place, and built-ins by their bodies.
+
 import type { Builtin } from "../feel/builtins/builtin.ts";
 import { callBuiltin } from "../feel/builtins/call.ts";
 import { standardLibrary } from "../feel/builtins/library.ts";
@@ -6,12 +7,13 @@ import { argumentOrder } from "../feel/values/function.ts";
 import type { Rounding } from "../feel/values/number.ts";
 import { kindBit, kindBits } from "../feel/values/value.ts";
 import type { ExprOf } from "../resolve/index.ts";
+import { counted, summed } from "./folds.ts";
 import { delegate, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin } from "./known.ts";
 import { arithmetic, comparisons, rounded } from "./numbers.ts";
-import { areOfKind, asCondition, isNumber, mayBeNumber, named, notNull, type Operand } from "./operand.ts";
-import { settled, sumInUnits } from "./runtime.ts";
-import { paying, type Source, Unsupported } from "./source.ts";
+import { areOfKind, asCondition, isNumber, mayBeNumber, named, type Operand } from "./operand.ts";
+import { settled } from "./runtime.ts";
+import { type Source, Unsupported } from "./source.ts";
 import { checked } from "./structures.ts";
 
 const MAX_SCALE = 15;
@@ -35,16 +37,9 @@ export function writeCall(generator: Generator, { callee, args: parts, names }: 
   return write({ ...generator, holder: closure.holder, locals, calls: [...calls, expr] }, expr.body);
 }
 
-/** The sum of a list whose numbers have a known unit. */
-function summed(source: Source, list: Operand, run: Builtin["run"]): Operand {
-  const [code, unit] = [notNull(source, list), list.known.item!.unit!];
-  source.line(paying(`20 * ${code}.length`));
-  const total = `${source.ref(sumInUnits)}(${code}, ${unit}) ?? ${source.ref(settled)}(${source.call(run, code)})`;
-  return named(source.defined(total), { kinds: kindBits.number, isDouble: false, unit });
-}
-
 /** The functions that are written out, where their arguments allow it. */
-function inline(source: Source, signature: Builtin, args: readonly Operand[]): Operand | undefined {
+function inline(source: Source, expr: ExprOf<"builtin call">, args: readonly Operand[]): Operand | undefined {
+  const [signature] = expr.signatures;
   const { name, run, operation, onNumbers } = signature;
   const operator = (["+", "-", "*", "/"] as const).find((each) => each === onNumbers);
   const rounding = signature.rounding ?? (operator ? undefined : (onNumbers as Rounding | undefined));
@@ -64,14 +59,14 @@ function inline(source: Source, signature: Builtin, args: readonly Operand[]): O
     return arithmetic(source, operator, first, second);
   if (standardLibrary.get(name)?.[0].run !== run) return undefined;
   const items = args.length === 1 ? first.items : args;
+  const isOneList = args.length === 1 && isWithin(first.known, kindBits.list);
   switch (name) {
     case "abs":
       return isNumber(first) ? arithmetic(source, "abs", first) : undefined;
     case "min":
     case "max":
     case "sum":
-      if (name === "sum" && !items && isWithin(first.known, kindBits.list) && first.known.item?.unit)
-        return summed(source, first, run);
+      if (name === "sum" && !items && isOneList) return summed(source, expr.args[0], first);
       if (!items || items.length < 2 || !items.some(isNumber) || !items.every(mayBeNumber)) return undefined;
       return items.reduce((a, b) => arithmetic(source, name === "sum" ? "+" : name, a, b));
     case "not": {
@@ -79,12 +74,8 @@ function inline(source: Source, signature: Builtin, args: readonly Operand[]): O
       source.bailIf(`${code} === null`);
       return named(source.value(`!${code}`), BOOLEAN);
     }
-    case "count": {
-      if (args.length > 1 || !isWithin(first.known, kindBits.list)) return undefined;
-      const list = first.view?.raw ?? first.code();
-      source.bailIf(`${list} === null`);
-      return named(source.value(`${list}.length`), { kinds: kindBits.number, isDouble: true, unit: 1 });
-    }
+    case "count":
+      return isOneList ? counted(source, expr.args[0], first) : undefined;
     default:
       return undefined;
   }
@@ -114,7 +105,7 @@ export function writeBuiltinCall(generator: Generator, expr: ExprOf<"builtin cal
   if (expr.args.some(({ kind }) => kind === "function" || kind === "builtin")) return delegate(generator, expr);
   const args = expr.args.map((arg) => write(generator, arg));
   const [signature] = signatures;
-  const written = signatures.length === 1 ? inline(source, signature, args) : undefined;
+  const written = signatures.length === 1 ? inline(source, expr, args) : undefined;
   if (written) return written;
 
   const { parameters, spread, effect, prepare } = signature;

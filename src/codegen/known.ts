@@ -35,6 +35,7 @@ const FACT_STEPS = 200;
 export const ANYTHING: Known = { kinds: ANY_KIND, isDouble: false };
 export const NOTHING: Known = { kinds: 0, isDouble: true, values: [] };
 export const BOOLEAN: Known = { kinds: kindBits.boolean, isDouble: true };
+export const WHOLE: Known = { kinds: kindBits.number, isDouble: true, unit: 1 };
 export const NULL: Known = { kinds: kindBits.null, isDouble: true, values: [null] };
 
 /** Whether it is of these kinds, or null. */

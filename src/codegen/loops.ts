@@ -12,15 +12,35 @@ import {
   valuesOfTests,
 } from "../resolve/index.ts";
 import { declare, delegate, type Generator, inferred, write } from "./generator.ts";
-import { ANYTHING, isWithin, type Known, NOTHING } from "./known.ts";
-import { asCondition, named, type Operand } from "./operand.ts";
-import { paying } from "./source.ts";
+import { ANYTHING, isWithin, type Known, NOTHING, WHOLE } from "./known.ts";
+import { asCondition, type Gathering, named, type Operand } from "./operand.ts";
+import { paying, type Source } from "./source.ts";
 import { loosePathOf, pathOf } from "./structures.ts";
 
 const TURN_STEPS = 100;
-const WHOLE: Known = { kinds: kindBits.number, isDouble: true, unit: 1 };
 
 const listKnown = (item: Known): Known => ({ kinds: kindBits.list, isDouble: true, isFresh: true, item });
+
+/** A list that the loop of `expr` builds. */
+class Gathered {
+  readonly name: string;
+  gathering: Gathering | undefined;
+  private readonly source: Source;
+  private readonly expr: Expr;
+  private readonly declaration: number;
+
+  constructor(source: Source, expr: Expr) {
+    this.source = source;
+    this.expr = expr;
+    this.name = source.name();
+    this.declaration = source.line(`const ${this.name} = [];`);
+  }
+
+  push(item: string): void {
+    const { expr, declaration } = this;
+    this.gathering = { expr, declaration, push: this.source.line(`${this.name}.push(${item});`), item };
+  }
+}
 
 /** Writes a loop of `count` turns, and pays for all of them before it starts. */
 function repeat<Result>({ source }: Generator, count: string, turn: (index: string) => Result): Result {
@@ -116,14 +136,14 @@ export function writeLoop(generator: Generator, expr: ExprOf<"for" | "some" | "e
     return delegate(generator, expr);
   hoist(generator, expr);
   if (expr.kind === "for") {
-    const results = source.value("[]");
+    const results = new Gathered(source, expr);
     let item = NOTHING;
     iterate(generator, expr.iterators, (inner) => {
       const operand = write(inner, expr.body);
-      source.line(`${results}.push(${operand.code()});`);
+      results.push(operand.code());
       item = operand.known;
     });
-    return named(results, listKnown(item));
+    return { ...named(results.name, listKnown(item)), gathering: results.gathering };
   }
   const decisive = expr.kind === "some";
   const [result, label] = [source.variable(`${!decisive}`), source.name()];
@@ -154,14 +174,15 @@ export function writeFilter(generator: Generator, expr: ExprOf<"filter">): Opera
   if (source.loops > 0 && generator.calls.length > 0 && joinedBy(expr))
     source.bailIf(`${array}.length >= ${SHORTEST_INDEXED}`);
   hoist(generator, condition);
-  const kept = source.value("[]");
+  const kept = new Gathered(source, expr);
   eachItem(generator, list, (item, held) => {
     const passed = asCondition(source, write(declare(generator, local, item), condition));
-    source.line(`if (${passed} === true) ${kept}.push(${held});`);
+    source.block(`if (${passed} === true)`, () => kept.push(held));
   });
-  return list.view?.type.item
-    ? inputs.checked(kept, list.view.type)
-    : named(kept, listKnown(list.known.item ?? ANYTHING));
+  const result = list.view?.type.item
+    ? inputs.checked(kept.name, list.view.type)
+    : named(kept.name, listKnown(list.known.item ?? ANYTHING));
+  return { ...result, gathering: kept.gathering };
 }
 
 export function writePath(generator: Generator, expr: ExprOf<"path">): Operand {
@@ -173,10 +194,10 @@ export function writePath(generator: Generator, expr: ExprOf<"path">): Operand {
     ? view.type.item?.fields
     : isWithin(known, kindBits.list) && known.item?.record && isWithin(known.item, kindBits.context);
   if (!hasRecords) return pathOf(generator, holder, expr);
-  const results = source.value("[]");
+  const results = new Gathered(source, expr);
   return eachItem(generator, holder, (item) => {
     const entry = pathOf(generator, item, expr, false);
-    source.line(`${results}.push(${entry.code()});`);
-    return named(results, listKnown(entry.known));
+    results.push(entry.code());
+    return { ...named(results.name, listKnown(entry.known)), gathering: results.gathering };
   });
 }

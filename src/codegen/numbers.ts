@@ -28,7 +28,7 @@ const MAX_ROUNDINGS = 10_000;
 const DECIMAL_ROUNDINGS = 64;
 const MAX_UNIT = 1e22;
 /** What the closures spend at most on an operation, and on a power or a logarithm. */
-const STEPS = 500;
+export const ARITHMETIC_STEPS = 500;
 const SERIES_STEPS = 21_000;
 
 export type Operator = Operation | "min" | "max" | "abs" | "negate";
@@ -163,7 +163,9 @@ export function arithmetic(source: Source, operator: Operator, left: Operand, ri
     }
   }
   const isBinary = ["+", "-", "*", "/", "**", "min", "max"].includes(operator);
-  const exact = `${source.ref(applied)}(${source.ref(exactly[operator])}, ${a.exact}, ${isBinary ? b.exact : 0})`;
+  const computed = `${source.ref(applied)}(${source.ref(exactly[operator])}, ${a.exact}, ${isBinary ? b.exact : 0})`;
+  // Several results may rest on this one, which is then computed only once.
+  const exact = `(${source.variable("undefined")} ??= ${computed})`;
   const isSeries = ["**", "sqrt", "ln", "exp"].includes(operator);
   const estimate: Estimate = {
     value,
@@ -172,7 +174,7 @@ export function arithmetic(source: Source, operator: Operator, left: Operand, ri
     exact,
     ...bound(),
   };
-  source.steps += isSeries ? SERIES_STEPS : STEPS;
+  source.steps += isSeries ? SERIES_STEPS : ARITHMETIC_STEPS;
   source.isMetered ||= isSeries;
   // A fault counts even if nothing reads the result. An estimate with an ordinary size shows that there is none.
   // A result past the range of doubles goes to the closures too, since one more product could leave FEEL's range.
@@ -199,7 +201,7 @@ function exactValue(source: Source, { value, magnitude, roundings, unit: found, 
 /** `scale` is a whole number from 0 to 15. */
 export function rounded(source: Source, operand: Operand, scale: number, rounding: Rounding): Operand {
   const estimate = estimateOf(source, operand);
-  const { value } = estimate;
+  const { value, magnitude, roundings } = estimate;
   const unit = POWERS[scale];
   const size = source.value(`Math.abs(${value}) * ${unit}`);
   const kept = source.value(`Math.floor(${size})`);
@@ -209,11 +211,21 @@ export function rounded(source: Source, operand: Operand, scale: number, roundin
     { up: "true", down: "false", ceiling: `${value} > 0`, floor: `${value} < 0` }[rounding as string] ??
     `${pastHalf} > 0`;
   const result = source.variable("0");
-  source.steps += STEPS;
-  source.block(`if (${isHalf ? "" : "0.5 - "}Math.abs(${pastHalf}) > ${errorOf(estimate)} * ${2 * unit})`, () => {
-    const digits = source.value(`${kept} + +(${away})`);
+  function setDigits(code: string): void {
+    const digits = source.value(code);
     source.line(`${result} = (${value} < 0 ? 0 - ${digits} : ${digits}) / ${unit};`);
-  });
+  }
+  source.steps += ARITHMETIC_STEPS;
+  source.block(`if (${isHalf ? "" : "0.5 - "}Math.abs(${pastHalf}) > ${errorOf(estimate)} * ${2 * unit})`, () =>
+    setDigits(`${kept} + +(${away})`),
+  );
+  // A result that is a whole number of units, and this near to where the rounding changes, lies exactly there.
+  const isCoarse = `${magnitude} * Math.max(${estimate.unit}, ${unit}) < ${1e14 / (roundings + 1)}`;
+  if (estimate.unit !== undefined)
+    source.block(`else if (${isCoarse})`, () => {
+      const away = `${source.ref(numbers.roundsAway)}(${literal(rounding)}, ${value} < 0, ${kept}, 0)`;
+      setDigits(isHalf ? `${kept} + +${away}` : `Math.round(${size})`);
+    });
   source.block("else", () => {
     const exact = source.value(
       `${source.ref(numbers.round)}(${asNumber(source, operand)}, ${scale}, ${literal(rounding)})`,

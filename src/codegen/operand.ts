@@ -3,7 +3,7 @@ import type { Dialect } from "../dialects/index.ts";
 import { Decimal } from "../feel/values/number.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
-import type { ExprOf, GraphNode, Local } from "../resolve/index.ts";
+import type { Expr, ExprOf, GraphNode, Local } from "../resolve/index.ts";
 import { isWithin, type Known, ofValue } from "./known.ts";
 import { literal, type Source, Unsupported } from "./source.ts";
 
@@ -28,6 +28,16 @@ export interface View {
   readonly type: FeelType;
 }
 
+/** The lines of a loop that builds a list. A sum or a count that is the list's only reader rewrites them. */
+export interface Gathering {
+  /** The loop, filter or projection. */
+  readonly expr: Expr;
+  readonly declaration: number;
+  readonly push: number;
+  /** The code of the item that is pushed. */
+  readonly item: string;
+}
+
 export interface Operand {
   readonly known: Known;
   /** Writes what makes it one of FEEL's values, and gives the name or literal of that. */
@@ -39,6 +49,7 @@ export interface Operand {
   readonly entries?: ReadonlyMap<string, Operand>;
   /** The items of a list that is built here. */
   readonly items?: readonly Operand[];
+  readonly gathering?: Gathering;
   readonly closure?: { expr: ExprOf<"function">; locals: Locals; holder: GraphNode | Dialect };
 }
 

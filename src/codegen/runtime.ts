@@ -60,18 +60,6 @@ export function nearby(bounds: Doubles, value: Value): number | undefined {
   return bounds.isClear(rough, 1e-13 * Math.abs(rough)) ? rough : undefined;
 }
 
-/** The sum of doubles that `unit` makes whole, unless it has too many digits to be exact. */
-export function sumInUnits(list: readonly number[], unit: number): number | undefined {
-  let [total, size] = [0, 0];
-  for (let index = 0; index < list.length; index++) {
-    if (typeof list[index] !== "number") return undefined;
-    const digits = Math.round(list[index] * unit);
-    total += digits;
-    size += Math.abs(digits);
-  }
-  return size < 1e15 && list.length > 0 ? total / unit + 0 : undefined;
-}
-
 /** What reading an object costs the closures at most, and each of its keys. */
 export const OBJECT_STEPS = 150;
 export const KEY_STEPS = 60;

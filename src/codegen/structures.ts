@@ -7,7 +7,7 @@ import { kindBits, TEMPORAL_KINDS } from "../feel/values/value.ts";
 import { applyCheck, type Expr, type ExprOf, passingKinds, type TypeCheck } from "../resolve/index.ts";
 import { Choice, type Generator, mayBeAbsent, write } from "./generator.ts";
 import { isPlainKey } from "./inputs.ts";
-import { ANYTHING, either, isWithin, type Known, NOTHING, NULL, ofType } from "./known.ts";
+import { ANYTHING, either, isWithin, type Known, NOTHING, NULL, ofType, WHOLE } from "./known.ts";
 import { constantOperand, lazy, named, notNull, type Operand } from "./operand.ts";
 import { Absence, applied, EntrySite, entryOf, findLoosely, LEFT_OUT, LooseSite } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
@@ -114,8 +114,7 @@ const WHOLE_PROPERTIES = new Set([
   "minutes",
 ]);
 
-const inferredProperty = (name: string): Known =>
-  WHOLE_PROPERTIES.has(name) ? { kinds: kindBits.number, isDouble: true, unit: 1 } : ANYTHING;
+const inferredProperty = (name: string): Known => (WHOLE_PROPERTIES.has(name) ? WHOLE : ANYTHING);
 
 /** A bare name in a filter. Where an item leaves out a field that its type has, the closures warn. */
 export function writeItemField(generator: Generator, expr: ExprOf<"item field">, level = 0): Operand {

@@ -5,7 +5,7 @@ import { kindBits, type Value } from "../feel/values/value.ts";
 import { applyColumnCheck, type OutputColumn, type Table } from "../resolve/index.ts";
 import { cellTests, classOf, standIn } from "./cells.ts";
 import { Choice, type Generator, inferred, write } from "./generator.ts";
-import { type Known, ofValues } from "./known.ts";
+import { type Known, ofValues, WHOLE } from "./known.ts";
 import { listed, searchOf, type Wanted } from "./lookups.ts";
 import { constantOperand, named, type Operand } from "./operand.ts";
 import { writeTests } from "./operators.ts";
@@ -154,7 +154,7 @@ function resultOf(generator: Generator, table: Table, hits: Hits): Operand {
   /** What is known of the result of one rule or more, from what is known of each rule's. */
   function combined(each: Known): Known {
     if (quirks?.ignores || (aggregation && shape)) return inferred(table);
-    if (aggregation === "COUNT") return { kinds: kindBits.number, isDouble: true, unit: 1 };
+    if (aggregation === "COUNT") return WHOLE;
     if (aggregation === "SUM") return { kinds: kindBits.number, isDouble: false, unit: each.unit };
     return givesList || hitPolicy === "OUTPUT ORDER" ? { kinds: kindBits.list, isDouble: true, item: each } : each;
   }

@@ -42,10 +42,6 @@ const RULE_STEPS = 8;
 /** Each declined call runs twice, so the code is dropped once they are this many more than half of the others. */
 const MAX_DEBT = 2000;
 
-/** It stands apart, so that a call which needs no meter makes no closure. */
-const runMetered = (code: Generated, inputs: Inputs, exact: Exactness, budget: Limits, effects?: Effects): unknown =>
-  evaluating(budget, effects, () => code.run(inputs, exact, budget.steps));
-
 export class HotPath {
   declare private countdown: number;
   declare private code: Generated | undefined;
@@ -77,7 +73,7 @@ export class HotPath {
     let result: unknown;
     try {
       result = code.isMetered
-        ? runMetered(code, inputs, exact, budget, effects)
+        ? evaluating(budget, effects, code.run, inputs, exact, budget.steps)
         : code.run(inputs, exact, budget.steps);
     } catch {
       // A limit, or a getter of the caller's that throws. The closures meet it again, and say where.

@@ -81,11 +81,16 @@ export function currentEffects(): Effects {
 }
 
 /** Does a part of an evaluation under a fresh budget. A getter or a host function may start another within it. */
-export function evaluating<Result>(limits: Limits, effects: Effects | undefined, work: () => Result): Result {
+export function evaluating<Args extends unknown[], Result>(
+  limits: Limits,
+  effects: Effects | undefined,
+  work: (...args: Args) => Result,
+  ...args: Args
+): Result {
   const outer = running;
   running = effects ?? null;
   try {
-    return metered(limits, work);
+    return metered(limits, work, ...args);
   } finally {
     running = outer;
   }

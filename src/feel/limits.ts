@@ -65,17 +65,16 @@ interface Meter {
 export const meter: Meter = { limits: defaultLimits, steps: Number.POSITIVE_INFINITY, depth: 0 };
 
 /** Does the work under a budget of its own. Only the depth carries over, since the call stack is shared. */
-export function metered<First, Second, Result>(
+export function metered<Args extends unknown[], Result>(
   limits: Limits,
-  work: (first: First, second: Second) => Result,
-  first?: First,
-  second?: Second,
+  work: (...args: Args) => Result,
+  ...args: Args
 ): Result {
   const { limits: outer, steps, depth } = meter;
   meter.limits = limits;
   meter.steps = limits.steps;
   try {
-    return work(first as First, second as Second);
+    return work(...args);
   } finally {
     meter.limits = outer;
     meter.steps = steps;

@@ -1,8 +1,9 @@
 // Cases that generated models seldom reach, where the generated code and the closures could part.
+import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { loadModel } from "../../src/index.ts";
 import { document, literal } from "../agents/models.ts";
-import { bothWays } from "./support.ts";
+import { bothWays, tally } from "./support.ts";
 
 const compared = (logic, inputs, limits?) =>
   bothWays(document({ D: logic }, { inputs: Object.keys(inputs) }), { limits }).compare(inputs, { exact: "auto" });
@@ -56,4 +57,41 @@ test("allowed values that call the host call it once", () => {
   const isKnown = vi.fn((_) => true);
   loadModel(source, { codegen: "always", functions: { isKnown } }).evaluate({ x: 0 });
   expect(isKnown.mock.calls).toEqual([[0]]);
+});
+
+const amount = fc.oneof(
+  { weight: 20, arbitrary: fc.integer({ min: -2000, max: 2000 }).map((digits) => digits / 200) },
+  fc.constantFrom(null, 0.1 + 0.2, 9e14, 1e-9),
+);
+
+test.each([
+  "sum(lines.price)",
+  "sum(prices)",
+  "sum(prices[item > 1])",
+  "sum(for line in lines return line.price / 3)",
+  "sum(for line in lines, price in [line.price, 1] return price * line.count)",
+  "{all: for line in lines return decimal(line.price, 1), total: sum(all), count: count(all)}",
+  "[count(lines[price > 0]), count(lines.price), count(for price in prices return 1 / price)]",
+  ...["decimal", "round half up", "round half down", "round up", "round down", "floor", "ceiling"].map(
+    (rounding) => `sum(for line in lines return ${rounding}(line.price * line.count, 2))`,
+  ),
+])("%s is generated, and agrees with the closures", (text) => {
+  const numbers = ["price", "count"].map((name) => ({ name, type_ref: "number" }));
+  const types = [
+    { name: "tLines", is_collection: true, components: numbers },
+    { name: "tPrices", is_collection: true, type_ref: "number" },
+  ];
+  const source = document({ D: text }, { inputs: ["lines", "prices"], types });
+  source.input_data[0].variable = { name: "lines", type_ref: "tLines" };
+  source.input_data[1].variable = { name: "prices", type_ref: "tPrices" };
+  const [model, counts] = [bothWays(source), tally()];
+  const lines = fc.array(fc.record({ price: amount, count: fc.integer({ min: 0, max: 9 }) }), { maxLength: 5 });
+  fc.assert(
+    fc.property(lines, (lines) => {
+      const inputs = JSON.parse(JSON.stringify({ lines, prices: lines.map(({ price }) => price) }));
+      counts.add(model.compare(inputs, { exact: "auto" }));
+    }),
+    { seed: 20270102, numRuns: 400 },
+  );
+  expect(counts.share()).toBeGreaterThan(0.8);
 });

@@ -249,3 +249,25 @@ test.each(["a.k < b.k", "a.k > b.k", "b.k < a.k", "b.k > a.k", "a.k < a.k"])(
     );
   },
 );
+
+test("a long number goes to the caller as the nearest double, also almost midway between two", () => {
+  const expression = compileFeel("a");
+  const Exact = Base.clone({ precision: 200 });
+  const quotient = fc.tuple(number, scaled(1e6, 4)).map(([a, b]) => new Decimal(a).dividedBy(b || 7));
+  const nearMidway = fc
+    .tuple(
+      fc.bigInt({ min: 2n ** 52n, max: 2n ** 53n }),
+      fc.integer({ min: -110, max: 5 }),
+      fc.integer({ min: 16, max: 34 }),
+    )
+    .map(([mantissa, power, digits]) =>
+      new Exact(`${mantissa}.5`).times(new Exact(2).pow(power)).toSignificantDigits(digits),
+    );
+  fc.assert(
+    fc.property(fc.oneof(quotient, nearMidway), (a) => {
+      fc.pre(Number.isFinite(a.toNumber()));
+      return expression.evaluate({ a }).value === a.toNumber();
+    }),
+    runs(20_000),
+  );
+});

@@ -2,7 +2,7 @@
 import { checkDepth, meter, spend, spendOnList } from "../limits.ts";
 import { Context, type Shape } from "../values/context.ts";
 import { FeelFunction } from "../values/function.ts";
-import { Decimal, Decimal128 } from "../values/number.ts";
+import { Decimal, Decimal128, toDouble } from "../values/number.ts";
 import { toLiteral } from "../values/print.ts";
 import { Range } from "../values/range.ts";
 import { formatTemporal } from "../values/temporal-text.ts";
@@ -55,7 +55,7 @@ function objectToHost(value: Value & object, exact: Exactness, depth: number, on
   spend(100);
   if (value instanceof Decimal) {
     if (exact) return value;
-    const double = value.toNumber();
+    const double = toDouble(value);
     // No double is near a number past 1e308, and infinity would be a wrong answer.
     return Number.isFinite(double) ? double + 0 : value;
   }

@@ -2,9 +2,11 @@
 //
 // A decimal of at most 15 digits survives the trip through a double. So where operands and result are such decimals,
 // integer arithmetic on their digits followed by one correctly rounded division is exact, and decimal.js is not needed.
+
 import { Decimal } from "decimal.js";
 import { spend } from "../limits.ts";
 import { Fault, invalid } from "./fault.ts";
+import { nearestDouble } from "./nearest-double.ts";
 import { LARGEST_QUICK_POWER, wholePower } from "./whole-power.ts";
 
 export { Decimal };
@@ -47,7 +49,7 @@ export function toDecimal(value: FeelNumber): Decimal {
 }
 
 export function toDouble(value: FeelNumber): number {
-  return typeof value === "number" ? value : value.toNumber();
+  return typeof value === "number" ? value : nearestDouble(value);
 }
 
 /** A computed Decimal as a FEEL number: a double where that loses nothing. */
@@ -55,7 +57,7 @@ function fromDecimal(value: Decimal): FeelNumber | Fault {
   if (value.isNaN()) return invalid("the result is not a real number");
   if (!value.isFinite()) return new Fault("out-of-range", "the number is too large: FEEL's numbers end below 1e6145");
   // The copy has none of the spare room that the computation left, which would double the size of a list of them.
-  return value.sd() <= 15 && Math.abs(value.e) < 300 ? value.toNumber() + 0 : new Decimal128(value);
+  return value.sd() <= 15 && Math.abs(value.e) < 300 ? nearestDouble(value) + 0 : new Decimal128(value);
 }
 
 /** Reads decimal digits with an optional sign, point and exponent. */
