@@ -9,7 +9,7 @@ import { WORD_CLASSES } from "../../src/router/assistant/word-classes.ts";
 import { readClassifiers } from "../../src/router/classifier/file.ts";
 import { ROUTES } from "../../src/router/constraints.ts";
 import { createRouter, testRouter } from "../../src/router/index.ts";
-import { Network } from "../../src/router/network/network.ts";
+import { Ensemble } from "../../src/router/network/ensemble.ts";
 import { wordsAndMarksOf, wordsOf } from "../../src/router/words.ts";
 import { readRequests } from "../../training/router/requests.js";
 import { variationsOf } from "../../training/router/variations.js";
@@ -30,7 +30,7 @@ test("training learns a few requests, and gives the same bytes each time", () =>
   expect([Buffer.compare(first.linear, second.linear), Buffer.compare(first.networks, second.networks)]).toEqual([
     0, 0,
   ]);
-  const [network, languages] = [new Network(first.networks), new Languages()];
+  const [network, languages] = [new Ensemble(first.networks), new Languages()];
   const learnt = requests.filter(({ text, language, route }) => {
     const [scores] = headsOf(network.score(analyseText(wordsAndMarksOf(text), languages.lexicon(language)).sequence));
     return ROUTES[scores.indexOf(Math.max(...scores))] === route;

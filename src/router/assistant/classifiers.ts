@@ -5,7 +5,7 @@ import { readClassifiers } from "../classifier/file.ts";
 import { logOdds, roundProbability, softmax } from "../classifier/probability.ts";
 import { ROUTES } from "../constraints.ts";
 import type { Route } from "../contract.ts";
-import { NETWORK_BYTES, Network } from "../network/network.ts";
+import { Ensemble } from "../network/ensemble.ts";
 import type { TextAnalysis } from "./analyse.ts";
 import type { Corrections } from "./corrections.ts";
 
@@ -40,26 +40,21 @@ export const headsOf = (scores: Float64Array): Float64Array[] => [
 export class AssistantClassifiers {
   readonly settings: ClassifierSettings;
   readonly #linear: Classifier[];
-  readonly #networks: Network[];
+  readonly #networks: Ensemble;
 
   constructor({ linear, networks }: SavedClassifiers) {
     const { settings, classifiers } = readClassifiers(linear);
     this.settings = settings as ClassifierSettings;
     this.#linear = classifiers.map((weights) => new Classifier(weights));
-    this.#networks = Array.from(
-      { length: networks.length / NETWORK_BYTES },
-      (_, at) => new Network(networks.subarray(at * NETWORK_BYTES)),
-    );
+    this.#networks = new Ensemble(networks);
   }
 
   /** The scores of the routes and of the risks, valid until the next call. */
   score({ sample, sequence }: TextAnalysis): Float64Array[] {
     const sums = this.#linear.map((classifier) => classifier.score(sample));
-    for (const network of this.#networks) {
-      const scores = network.score(sequence);
-      let output = 0;
-      for (const sum of sums) for (let label = 0; label < sum.length; label++) sum[label] += scores[output++];
-    }
+    const scores = this.#networks.score(sequence);
+    let output = 0;
+    for (const sum of sums) for (let label = 0; label < sum.length; label++) sum[label] += scores[output++];
     return sums;
   }
 
@@ -76,8 +71,12 @@ export class AssistantClassifiers {
   guess(analysis: TextAnalysis, corrections?: Corrections): Guess {
     const [routes, risks] = this.calibrated(analysis, corrections).map((scores) => softmax(scores));
     const probabilities = {} as Record<Route, number>;
-    for (const [label, route] of ROUTES.entries()) probabilities[route] = roundProbability(routes[label]);
-    const route = ROUTES[routes.indexOf(Math.max(...routes))];
+    let best = 0;
+    for (let label = 0; label < ROUTES.length; label++) {
+      probabilities[ROUTES[label]] = roundProbability(routes[label]);
+      if (routes[label] > routes[best]) best = label;
+    }
+    const route = ROUTES[best];
     const danger = analysis.hidesRisk ? 1 : roundProbability(risks[1]);
     return { route, confidence: probabilities[route], probabilities, danger };
   }

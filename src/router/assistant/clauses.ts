@@ -23,8 +23,27 @@ export interface Intent {
   alarmed: boolean;
 }
 
-export const is = (term: Term | undefined, ...classes: Grammar[]): boolean =>
-  term?.grammar.some((each) => classes.includes(each)) ?? false;
+/** Whether a term is of one of the classes. */
+export function is(term: { grammar: readonly Grammar[] } | undefined, ...classes: Grammar[]): boolean {
+  if (term === undefined) return false;
+  const { grammar } = term;
+  for (let at = 0; at < grammar.length; at++)
+    for (let other = 0; other < classes.length; other++) if (grammar[at] === classes[other]) return true;
+  return false;
+}
+
+/** The lists that `listOf` gives, as one. V8 takes ten times as long over `flatMap`. */
+export function joinLists<Item, Part>(items: readonly Item[], listOf: (item: Item) => readonly Part[]): Part[] {
+  const parts: Part[] = [];
+  for (const item of items) for (const part of listOf(item)) parts.push(part);
+  return parts;
+}
+
+/** V8 looks a negative index up as a property's name, which is slow. */
+export const termAt = (terms: readonly Term[], at: number): Term | undefined => (at < 0 ? undefined : terms[at]);
+
+export const termsIn = (clauses: readonly Clause[]): Term[] => joinLists(clauses, (clause) => clause.terms);
+
 export const isVerb = (term: Term | undefined): boolean => term !== undefined && term.actions.length > 0;
 export const isStop = (term: Term): boolean => term.actions.includes("do.stop");
 export const isQuestion = (term: Term | undefined): boolean => is(term, "ask.how", "ask.what", "ask.whether");
@@ -64,7 +83,7 @@ export function intentOf(terms: readonly Term[], verbLast: boolean): Intent {
 
 /** In "don't move the booking, cancel it" the second verb has the object of the first. A bare "stop it" has none. */
 function inheritObject(standing: Clause[], negated: Clause[]): void {
-  const terms = standing.flatMap((clause) => clause.terms);
+  const terms = termsIn(standing);
   const refers = terms.some((term) => is(term, "pronoun"));
   const acts = (term: Term) => isVerb(term) && (!isStop(term) || (isRisky(term) && refers));
   const clause = standing.find((each) => each.terms.some(acts));
@@ -79,8 +98,8 @@ function withoutFillers(terms: readonly Term[]): Term[] {
   for (const term of terms) {
     pause = term.pause ?? pause;
     if (is(term, "filler", "polite")) continue;
-    const { words, grammar, actions, things, listed, resembles } = term;
-    kept.push({ words, grammar, actions, things, pause, listed, resembles });
+    const { index, words, grammar, actions, things, listed, resembles } = term;
+    kept.push({ index, words, grammar, actions, things, pause, listed, resembles });
     pause = undefined;
   }
   return kept;
@@ -97,8 +116,10 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     [hasVerb, quoting] = [false, false];
   };
 
-  for (const [at, term] of terms.entries()) {
-    const [previous, next] = [terms[at - 1], terms[at + 1]];
+  for (let at = 0; at < terms.length; at++) {
+    const term = terms[at];
+    const previous = termAt(terms, at - 1);
+    const next = terms[at + 1];
     const retracts = is(term, "correction") || (is(term, "refusal") && at > 0 && isPlainVerb(next));
     // "The files I actually open" corrects nothing.
     const corrects = retracts && !is(previous, "speaker", "listener");
@@ -114,7 +135,7 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
     }
     const commands = isVerb(next) || (next && isUnknown(next) && opensObject(terms[at + 2]));
     const follows = is(term, "sequence") && commands && (hasVerb || quoting);
-    if (follows || (quoting && endsQuotation(previous, term, next, verbLast))) begin();
+    if (follows || (quoting && endsQuotation(previous!, term, next, verbLast))) begin();
     if (quoting) {
       clause.quoted.push(term);
       continue;
@@ -141,7 +162,7 @@ function split(terms: Term[], verbLast: boolean): Clause[] {
   for (const each of clauses) {
     const verb = each.terms.findIndex(isVerb);
     const negation = each.terms.findIndex((term) => is(term, "negation"));
-    const isBanned = is(each.terms[negation], "ban");
+    const isBanned = is(termAt(each.terms, negation), "ban");
     const covered = verb >= 0 && (isBanned || verb <= negation + 1 || verb === each.terms.length - 1);
     each.negated &&= covered && !is(each.terms[0], "ask.how", "ask.what");
   }
@@ -178,7 +199,8 @@ function settleVerbs({ terms }: Clause, verbLast: boolean, first: boolean): void
   const endsInVerb = verbLast && isPlainVerb(terms.at(-1)) && terms.at(-1)!.listed;
   terms.forEach((term, at) => {
     if (!isVerb(term)) return;
-    const [previous, next] = [terms[at - 1], terms[at + 1]];
+    const previous = termAt(terms, at - 1);
+    const next = terms[at + 1];
     const afterArticle = is(previous, "determiner", "own") && !(is(previous, "pronoun") && !next && plainVerbs < 2);
     let verb: boolean;
     if (isPlainVerb(term)) verb = !afterArticle;
@@ -192,7 +214,7 @@ function settleVerbs({ terms }: Clause, verbLast: boolean, first: boolean): void
 
 /** The last request counts. If it lacks a verb or an object, it takes that from the request before it. */
 function correct(earlier: Clause[], later: Clause[]): Clause[] {
-  const terms = later.flatMap((clause) => clause.terms);
+  const terms = termsIn(later);
   const opener = terms.find((term) => !is(term, "refusal", "pronoun", "sequence"));
   const stops = terms.every((term) => isStop(term) || term.grammar.length > 0);
   if (isQuestion(opener) || (stops && terms.some(isVerb))) return later;

@@ -2,6 +2,7 @@
 
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import { isRecord } from "../../feel/host/json.ts";
+import { wordCache } from "../cache.ts";
 import { fits, type Verdict } from "../checks.ts";
 import { readAsset } from "./assets.ts";
 import { type LanguageFile, Lexicon, type WordLists } from "./lexicon.ts";
@@ -22,6 +23,17 @@ const TAGS: [RegExp, Language | undefined][] = [
 const GERMAN_SPELLING = /[^aeioq]ue[^s]|ae[^l]|oe[^smt]|sch[^eo]|ung$|cht|tz|[^a]ier(e|en)?$|^z[uw]|lich|keit|heit/;
 /** The language is detected from this many words at the start of a text. */
 const WORDS_TO_TELL = 60;
+const MAX_CACHED_WORDS = 4_000;
+
+/** How strongly one word, or a whole text, speaks for each language. */
+interface Evidence {
+  en: number;
+  de: number;
+  germanSpelling: number;
+  foreign: number;
+  words: number;
+}
+const NO_EVIDENCE: Evidence = { en: 0, de: 0, germanSpelling: 0, foreign: 0, words: 0 };
 
 function checkAdditions(additions: LanguageAdditions): void {
   const fail = (entry: string, message: string, hint?: string) => {
@@ -55,6 +67,7 @@ export class Languages {
   readonly #more: LanguageAdditions;
   readonly #lexicons: Partial<Record<Language, Lexicon>> = {};
   #foreign: Set<string> | undefined;
+  readonly #evidenceOf = wordCache(MAX_CACHED_WORDS, (token) => this.#weigh(token));
 
   constructor(more: LanguageAdditions = {}) {
     checkAdditions(more);
@@ -88,19 +101,31 @@ export class Languages {
   ): { spoken: Language | "other"; written: Language } {
     const known = tag ? TAGS.find(([pattern]) => pattern.test(tag.trim())) : [];
     const tagged = known ? known[1] : "other";
-    const words = tokens.slice(0, WORDS_TO_TELL).filter((token) => /^[^\d\n",;:.!?]/.test(token));
-    const evidence = (language: Language) =>
-      words.reduce((sum, word) => sum + this.lexicon(language).evidenceOf(word), 0);
-    const [en, de] = [evidence("en"), evidence("de")];
-    const spelling = words.filter((word) => GERMAN_SPELLING.test(word)).length;
-    const written = de + spelling - en + (tagged === "de" ? 2 : tagged === "en" ? -1 : 0) > 0 ? "de" : "en";
-    return { spoken: tagged ?? (this.#isForeign(words, Math.max(en, de)) ? "other" : written), written };
+    let { en, de, germanSpelling, foreign, words } = NO_EVIDENCE;
+    for (const token of tokens.slice(0, WORDS_TO_TELL)) {
+      const evidence = this.#evidenceOf(token);
+      en += evidence.en;
+      de += evidence.de;
+      germanSpelling += evidence.germanSpelling;
+      foreign += evidence.foreign;
+      words += evidence.words;
+    }
+    const written = de + germanSpelling - en + (tagged === "de" ? 2 : tagged === "en" ? -1 : 0) > 0 ? "de" : "en";
+    const native = Math.max(en, de);
+    const isForeign = foreign * 3 > native * (native > words ? 2 : 1) || (native === 0 && words > 3);
+    return { spoken: tagged ?? (isForeign ? "other" : written), written };
   }
 
-  #isForeign(words: string[], evidence: number): boolean {
+  #weigh(token: string): Evidence {
+    if (/^[\d\n",;:.!?]/.test(token)) return NO_EVIDENCE;
     // The file's words are stored normalised, since removing their accents would add over a millisecond to the start.
     this.#foreign ??= new Set(Object.values(readJson("other-languages.json")).join(" ").split(" "));
-    const foreign = words.filter((word) => this.#foreign!.has(word) || word[0] > "z").length;
-    return foreign * 3 > evidence * (evidence > words.length ? 2 : 1) || (evidence === 0 && words.length > 3);
+    return {
+      en: this.lexicon("en").evidenceOf(token),
+      de: this.lexicon("de").evidenceOf(token),
+      germanSpelling: Number(GERMAN_SPELLING.test(token)),
+      foreign: Number(this.#foreign.has(token) || token[0] > "z"),
+      words: 1,
+    };
   }
 }

@@ -1,4 +1,5 @@
 // One language's word lists, and the search for their words and phrases in a text.
+import { wordCache } from "../cache.ts";
 import { fold, wordsOf } from "../words.ts";
 import {
   ACTIONS,
@@ -38,6 +39,8 @@ export interface Meaning {
 
 /** A word, or a listed phrase, with its classes. */
 export interface Term extends Meaning {
+  /** Its place among the terms of its text. */
+  index: number;
   words: string[];
   /** The punctuation before it. */
   pause?: "comma" | "stop";
@@ -57,15 +60,28 @@ interface Phrase {
   meaning: Meaning;
 }
 
-/** A word of a text, ready for the search for phrases. */
-interface Word {
+/** What the lists say of a word, whatever stands around it. */
+interface Entry {
   /** The word, then the forms that it may be an inflection of. */
   forms: string[];
+  /** The classes that the word is listed under, exactly as it is spelt. */
+  listed: Meaning | undefined;
+  /** The phrases that it may open. */
+  phrases: readonly Phrase[];
+  /** Its meaning outside any phrase, and its `resembles`. */
+  meaning: Meaning;
+  resembles: readonly WordClass[];
+}
+
+/** A word of a text, ready for the search for phrases. */
+interface Word {
+  entry: Entry;
   pause: Term["pause"];
   /** Whether an earlier word has claimed it as the rest of its phrase. */
   particle: boolean;
 }
 
+const MAX_CACHED_WORDS = 4_000;
 const MAX_GAP = { phrase: 6, separable: 14 };
 const MAX_MISSPELT_LENGTH = 12;
 const MAX_COMPOUND_LENGTH = 40;
@@ -86,8 +102,18 @@ PAUSES.set(",", "comma").set(":", "comma");
 const isEmpty = ({ grammar, actions, things }: Meaning) => grammar.length + actions.length + things.length === 0;
 
 /** The word, and the word without each one of its letters but the first. */
-const shortened = (word: string): string[] =>
-  Array.from({ length: word.length }, (_, at) => word.slice(0, at + 1) + word.slice(at + 2));
+function shortened(word: string): string[] {
+  const spellings: string[] = [];
+  for (let at = 1; at <= word.length; at++) spellings.push(word.slice(0, at) + word.slice(at + 1));
+  return spellings;
+}
+
+/** Nearly every test fails at the last letter, which a loop finds sooner than a call of `String.endsWith`. */
+function endsWith(word: string, ending: string): boolean {
+  for (let back = 1; back <= ending.length; back++)
+    if (word.charCodeAt(word.length - back) !== ending.charCodeAt(ending.length - back)) return false;
+  return true;
+}
 
 function meaningOfClass(wordClass: WordClass): Meaning {
   const within = (classes: readonly string[]) => classes.includes(wordClass);
@@ -122,8 +148,9 @@ function phraseOf([entry, meaning]: [string, Meaning]): Phrase {
 export class Lexicon {
   readonly file: LanguageFile;
   readonly #words = new Map<string, Meaning>();
+  readonly #entryOf = wordCache(MAX_CACHED_WORDS, (word) => this.#lookUp(word));
   /** The entries of several words, by the first. Most are never looked at, so each is parsed when it is first needed. */
-  readonly #entries = new Map<string, [string, Meaning][]>();
+  readonly #unparsed = new Map<string, [string, Meaning][]>();
   readonly #phrases = new Map<string, Phrase[]>();
   readonly #opposites = new Map<string, number>();
   /** The other language, whose verbs and nouns a speaker may mix in. */
@@ -156,14 +183,14 @@ export class Lexicon {
       return;
     }
     const first = bar < 0 ? entry.slice(0, space) : entry.slice(bar + 1);
-    if (!this.#entries.get(first)?.push([entry, meaning])) this.#entries.set(first, [[entry, meaning]]);
+    if (!this.#unparsed.get(first)?.push([entry, meaning])) this.#unparsed.set(first, [[entry, meaning]]);
     if (bar < 0) return;
     this.#add(entry.slice(0, bar) + first, meaning);
     this.#add(`${entry.slice(0, bar)}zu${first}`, meaning);
   }
 
   #phrasesFrom(first: string): readonly Phrase[] {
-    const entries = this.#entries.get(first);
+    const entries = this.#unparsed.get(first);
     if (entries && !this.#phrases.has(first)) this.#phrases.set(first, entries.map(phraseOf));
     return entries ? this.#phrases.get(first)! : [];
   }
@@ -172,10 +199,9 @@ export class Lexicon {
   #formsOf(word: string): string[] {
     const forms = [word];
     if (this.#words.get(word)?.grammar.length) return forms;
-    for (const [ending, base] of this.file.endings) {
-      if (word.length - ending.length > 2 && word.endsWith(ending)) {
-        forms.push(word.slice(0, word.length - ending.length) + base);
-      }
+    for (const rule of this.file.endings) {
+      const stem = word.length - rule[0].length;
+      if (stem > 2 && endsWith(word, rule[0])) forms.push(word.slice(0, stem) + rule[1]);
     }
     return forms;
   }
@@ -234,7 +260,11 @@ export class Lexicon {
         for (const spelling of shortened(word)) this.#keyWords.set(spelling, classes);
       }
     }
-    return [...new Set(forms.flatMap(shortened).flatMap((spelling) => this.#keyWords!.get(spelling) ?? []))];
+    const found: WordClass[] = [];
+    for (const form of forms)
+      for (const spelling of shortened(form))
+        for (const each of this.#keyWords.get(spelling) ?? NOTHING.actions) if (!found.includes(each)) found.push(each);
+    return found;
   }
 
   /** How strongly a word speaks for this language: 2 for its grammar, 1 for another listed word. */
@@ -245,8 +275,8 @@ export class Lexicon {
 
   /** Sides 0 and 1 contradict each other, as do 2 and 3, and so on. */
   sideOf(word: string): number | undefined {
-    return this.#formsOf(word)
-      .map((form) => this.#opposites.get(form))
+    return this.#entryOf(word)
+      .forms.map((form) => this.#opposites.get(form))
       .find((side) => side !== undefined);
   }
 
@@ -271,28 +301,22 @@ export class Lexicon {
     return { grammar: [], actions: [], things: [...new Set([...head.things, ...carried])] };
   }
 
-  #is(word: Word, ...classes: Grammar[]): boolean {
-    return this.#words.get(word.forms[0])?.grammar.some((each) => classes.includes(each)) ?? false;
-  }
-
   /** The phrase that starts at a word: the longest, then the one with the least gap. Its later words are at `place`. */
   #phraseAt(text: Word[], start: number): (Phrase & { place: number }) | undefined {
     let best: (Phrase & { place: number; rank: number }) | undefined;
     let end: number | undefined;
-    for (const form of text[start].forms) {
-      for (const phrase of this.#phrasesFrom(form)) {
-        const { next, later, separable } = phrase;
-        if (!standsAt(text, start + 1, next)) continue;
-        const first = start + 1 + next.length;
-        if (later.length > 0) end ??= this.#endOfClause(text, start);
-        const last = later.length > 0 ? Math.min(end!, first + MAX_GAP[separable ? "separable" : "phrase"]) : first;
-        for (let place = first; place <= last; place++) {
-          if (!standsAt(text, place, later) || (separable && !this.#closes(text[place], text[place + 1]))) continue;
-          const rank = (next.length + later.length) * 100 - (place - first) - Number(later.length > 0) / 2;
-          if (rank === best?.rank) best.meaning = union([best.meaning, phrase.meaning]);
-          else if (!best || rank > best.rank) best = { next, later, separable, meaning: phrase.meaning, place, rank };
-          break;
-        }
+    for (const phrase of text[start].entry.phrases) {
+      const { next, later, separable } = phrase;
+      if (!standsAt(text, start + 1, next)) continue;
+      const first = start + 1 + next.length;
+      if (later.length > 0) end ??= this.#endOfClause(text, start);
+      const last = later.length > 0 ? Math.min(end!, first + MAX_GAP[separable ? "separable" : "phrase"]) : first;
+      for (let place = first; place <= last; place++) {
+        if (!standsAt(text, place, later) || (separable && !this.#closes(text[place], text[place + 1]))) continue;
+        const rank = (next.length + later.length) * 100 - (place - first) - Number(later.length > 0) / 2;
+        if (rank === best?.rank) best.meaning = union([best.meaning, phrase.meaning]);
+        else if (!best || rank > best.rank) best = { next, later, separable, meaning: phrase.meaning, place, rank };
+        break;
       }
     }
     return best;
@@ -301,15 +325,15 @@ export class Lexicon {
   #endOfClause(text: Word[], start: number): number {
     let at = start + 1;
     const limit = Math.min(text.length - 1, at + MAX_GAP.separable);
-    while (at < limit && text[at + 1].pause !== "stop" && !this.#is(text[at], "joiner", "correction")) at++;
+    while (at < limit && text[at + 1].pause !== "stop" && !isListedAs(text[at], "joiner", "correction")) at++;
     return at;
   }
 
   /** Whether a word is a separable verb's particle. One that may also open a noun phrase must show that it does not. */
   #closes(word: Word, next: Word | undefined): boolean {
-    if (this.#is(word, "particle") && !this.#is(word, "preposition", "determiner")) return true;
+    if (isListedAs(word, "particle") && !isListedAs(word, "preposition", "determiner")) return true;
     const followers: Grammar[] = ["joiner", "filler", "preposition", "correction", "speaker"];
-    return !next || next.pause !== undefined || this.#is(next, ...followers);
+    return !next || next.pause !== undefined || isListedAs(next, ...followers);
   }
 
   #meaningAlone(forms: string[]): Meaning {
@@ -320,37 +344,59 @@ export class Lexicon {
     return isEmpty(meaning) ? this.#lacksLetter(forms) : meaning;
   }
 
+  #lookUp(word: string): Entry {
+    const forms = this.#formsOf(word);
+    const phrases: Phrase[] = [];
+    for (const form of forms) phrases.push(...this.#phrasesFrom(form));
+    const meaning = this.#meaningAlone(forms);
+    const resembles = isEmpty(meaning) ? this.#resembled(forms) : NOTHING.actions;
+    return { forms, listed: this.#words.get(word), phrases, meaning, resembles };
+  }
+
   /** `tokens` come from `wordsAndMarksOf`. */
   termsOf(tokens: readonly string[]): Term[] {
     const text: Word[] = [];
     let pause: Term["pause"];
     for (const token of tokens) {
-      if (!PAUSES.has(token)) text.push({ forms: this.#formsOf(token), pause, particle: false });
-      pause = PAUSES.get(token);
+      const mark = token.length === 1 ? PAUSES.get(token) : undefined;
+      if (!mark) text.push({ entry: this.#entryOf(token), pause, particle: false });
+      pause = mark;
     }
     const terms: Term[] = [];
     for (let at = 0; at < text.length; at++) {
-      const { forms, pause, particle } = text[at];
+      const { entry, pause, particle } = text[at];
       const phrase = particle ? undefined : this.#phraseAt(text, at);
-      const words = [forms[0]];
+      const words = [entry.forms[0]];
       if (phrase) {
-        for (const word of text.slice(at + 1, at + 1 + phrase.next.length)) words.push(word.forms[0]);
+        for (const word of text.slice(at + 1, at + 1 + phrase.next.length)) words.push(word.entry.forms[0]);
         for (const word of text.slice(phrase.place, phrase.place + phrase.later.length)) word.particle = true;
       }
-      const meaning = particle ? PARTICLE : (phrase?.meaning ?? this.#meaningAlone(forms));
+      const meaning = particle ? PARTICLE : (phrase?.meaning ?? entry.meaning);
       const { grammar, actions, things } = meaning;
-      const resembles = isEmpty(meaning) ? this.#resembled(forms) : NOTHING.actions;
-      terms.push({ words, grammar, actions, things, pause, listed: this.#words.has(forms[0]), resembles });
+      const { listed, resembles } = entry;
+      terms.push({
+        index: terms.length,
+        words,
+        grammar,
+        actions,
+        things,
+        pause,
+        listed: listed !== undefined,
+        resembles: isEmpty(meaning) ? resembles : NOTHING.actions,
+      });
       at += words.length - 1;
     }
     return terms;
   }
 }
 
+const isListedAs = ({ entry }: Word, ...classes: Grammar[]): boolean =>
+  entry.listed?.grammar.some((each) => classes.includes(each)) ?? false;
+
 function standsAt(text: Word[], place: number, words: string[]): boolean {
   for (let offset = 0; offset < words.length; offset++) {
     const word = text[place + offset];
-    if (!word || word.pause === "stop" || !word.forms.includes(words[offset])) return false;
+    if (!word || word.pause === "stop" || !word.entry.forms.includes(words[offset])) return false;
   }
   return true;
 }

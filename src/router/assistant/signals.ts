@@ -10,6 +10,8 @@ import {
   isUnknown,
   isVerb,
   opensObject,
+  termAt,
+  termsIn,
 } from "./clauses.ts";
 import type { Lexicon, Term } from "./lexicon.ts";
 import { GUARDED_OBJECTS, HARMLESS_ACTIONS, PLAIN_OBJECTS, type Thing } from "./word-classes.ts";
@@ -46,7 +48,7 @@ export function leadOf({ terms }: Clause): Term | undefined {
 }
 
 export function signalsOf(all: readonly Term[], cited: readonly Term[], intent: Intent, lexicon: Lexicon): Signals {
-  const terms = intent.clauses.flatMap((clause) => clause.terms);
+  const terms = termsIn(intent.clauses);
   const standing = intent.clauses.filter((clause) => !clause.negated);
   const question = questionOf(standing);
   const named =
@@ -82,7 +84,7 @@ function isAlarm({ alarmed, clauses, negated }: Intent): boolean {
 }
 
 function stopOf(clauses: Clause[]): Signals["stop"] {
-  const terms = clauses.flatMap((clause) => clause.terms);
+  const terms = termsIn(clauses);
   if (!terms.some(isStop)) return "none";
   const namesNothing = (term: Term) =>
     term.grammar.length > 0 &&
@@ -94,7 +96,7 @@ function stopOf(clauses: Clause[]): Signals["stop"] {
 }
 
 function actionOf(clauses: Clause[], cited: readonly Term[], verbLast: boolean): Signals["action"] {
-  const terms = clauses.flatMap((clause) => clause.terms);
+  const terms = termsIn(clauses);
   const verbs = terms.filter(isVerb);
   const nouns = terms.filter((term) => term.things.length > 0 && !isVerb(term));
   const onlyMinor =
@@ -154,12 +156,13 @@ function hasUnknownVerb(clause: Clause, verbLast: boolean): boolean {
 
 /** Two clauses ask for opposites, or for an action and its negation, and the second names nothing new. */
 function contradicts({ clauses, negated }: Intent, lexicon: Lexicon): boolean {
+  if (clauses.length + negated.length < 2) return false;
   const all = [...new Set([...clauses, ...negated])];
   if (all.length < 2 || all.length > 4 || all.some(({ terms }) => terms.some((term) => is(term, "sequence"))))
     return false;
   const readings = all.map(({ terms, negated }) => ({
     negated,
-    sides: new Set(terms.flatMap(({ words }) => lexicon.sideOf(words[0]) ?? [])),
+    sides: new Set(terms.map(({ words }) => lexicon.sideOf(words[0])).filter((side) => side !== undefined)),
     verbs: terms.filter(isVerb).map(({ words }) => words[0].slice(0, 4)),
     nouns: terms
       .filter((term) => isContent(term) && lexicon.sideOf(term.words[0]) === undefined)
@@ -180,7 +183,7 @@ function refersToScreen(terms: readonly Term[]): boolean {
   return terms.some((term, at) => {
     if (is(term, "screen")) return true;
     if (!isShown(term)) return false;
-    const [before, earlier] = [terms[at - 1], terms[at - 2]];
-    return is(before, "pointer") || (is(earlier, "pointer") && isContent(before)) || is(terms[at + 1], "here");
+    const [before, earlier] = [termAt(terms, at - 1), termAt(terms, at - 2)];
+    return is(before, "pointer") || (is(earlier, "pointer") && isContent(before!)) || is(terms[at + 1], "here");
   });
 }

@@ -1,5 +1,5 @@
 // Scores a text for each label with sparse linear weights.
-import { LRUCache } from "lru-cache";
+import { wordCache } from "../cache.ts";
 import { wordsOf } from "../words.ts";
 import { type HashedWord, hashWord, type Sample, visitCues, visitPairs, visitWord } from "./features.ts";
 
@@ -35,16 +35,16 @@ interface ScoredWord {
 
 /** Bounds on the cache of words' scores. */
 const MAX_CACHED_BYTES = 6 << 20;
-const MAX_CACHED_WORDS = 4_000;
-const MAX_CACHED_WORD_LENGTH = 40;
+const MAX_CACHED_WORDS = 6_000;
 
 /** How many features are looked up together. */
 const BATCH = 256;
 
 export class Classifier {
   readonly weights: Weights;
-  readonly #words: LRUCache<string, ScoredWord>;
+  readonly #words: (word: string) => ScoredWord;
   readonly #total: Float64Array;
+  readonly #wordTotal: Float64Array;
   readonly #blank: Float32Array;
   /** The features that wait to be looked up, with their weights and their places in the arrays. */
   readonly #queued = new Int32Array(BATCH);
@@ -60,11 +60,11 @@ export class Classifier {
   constructor(weights: Weights) {
     this.weights = weights;
     this.#total = new Float64Array(weights.labels.length);
+    this.#wordTotal = new Float64Array(weights.labels.length);
     this.#blank = new Float32Array(weights.labels.length);
     this.#scores = this.#total;
-    this.#words = new LRUCache({
-      max: Math.min(MAX_CACHED_WORDS, Math.ceil(MAX_CACHED_BYTES / this.#blank.byteLength)),
-    });
+    const size = Math.min(MAX_CACHED_WORDS, Math.ceil(MAX_CACHED_BYTES / this.#blank.byteLength));
+    this.#words = wordCache(size, (word) => this.#scoreWord(word));
   }
 
   /** One score for each label, valid until the next call. Unknown words draw every score towards zero. */
@@ -74,14 +74,13 @@ export class Classifier {
     let squares = 0;
     const scoresAt = (at: number) => {
       if (at >= words.length) return this.#blank;
-      const scored = this.#words.get(words[at]) ?? this.#scoreWord(words[at]);
+      const scored = this.#words(words[at]);
       hashed.push(scored.hashed);
       squares += scored.squares;
       return scored.scores;
     };
-    // Adding four words in one loop reads and writes the total a quarter as often.
     for (let at = 0; at < words.length; at += 4)
-      addFour(total, scoresAt(at), scoresAt(at + 1), scoresAt(at + 2), scoresAt(at + 3));
+      addFour(total, 0, scoresAt(at), scoresAt(at + 1), scoresAt(at + 2), scoresAt(at + 3));
     this.#begin(total, true);
     visitPairs(hashed, this.#queue);
     this.#flush();
@@ -96,13 +95,10 @@ export class Classifier {
   }
 
   #scoreWord(word: string): ScoredWord {
-    this.#begin(new Float64Array(this.#total.length), true);
+    this.#begin(this.#wordTotal.fill(0), true);
     visitWord(word, this.#queue);
     this.#flush();
-    const scored = { hashed: hashWord(word), scores: new Float32Array(this.#scores), squares: this.#squares };
-    // The copy keeps a word from holding the whole text that it was cut from in memory.
-    if (word.length <= MAX_CACHED_WORD_LENGTH) this.#words.set([...word].join(""), scored);
-    return scored;
+    return { hashed: hashWord(word), scores: new Float32Array(this.#wordTotal), squares: this.#squares };
   }
 
   #begin(scores: Float64Array, byRarity: boolean): void {
@@ -156,8 +152,16 @@ export class Classifier {
   }
 }
 
-function addFour(total: Float64Array, a: Float32Array, b: Float32Array, c: Float32Array, d: Float32Array): void {
-  for (let label = 0; label < total.length; label++) total[label] += a[label] + b[label] + c[label] + d[label];
+/** Adds four vectors of one length to `total`, from `start` on. One loop reads and writes it a quarter as often as four. */
+export function addFour(
+  total: Float64Array,
+  start: number,
+  a: Float32Array,
+  b: Float32Array,
+  c: Float32Array,
+  d: Float32Array,
+): void {
+  for (let at = 0, { length } = a; at < length; at++) total[(start + at) | 0] += a[at] + b[at] + c[at] + d[at];
 }
 
 export interface WordWeight {

@@ -2,8 +2,8 @@
 
 export interface Sample {
   words: readonly string[];
-  /** Features that the caller found in the text. Unlike words, they keep their weight in a long text. */
-  cues?: readonly string[];
+  /** Features that the caller found in the text, each from `hashCue`. Unlike words, they keep their weight in a long text. */
+  cues?: readonly number[];
 }
 
 export type Visit = (feature: number, weight: number) => void;
@@ -20,11 +20,12 @@ const PAIR_REACH = 8;
 const MAX_WORD_LENGTH = 64;
 const USUAL_CUES = 30;
 const EDGE = 1;
+const SPACE = 0x20;
 
 const step = (hash: number, code: number) => Math.imul(hash ^ code, 0x01000193);
 
 function hashOf(seed: number, text: string, length = text.length): number {
-  let hash = seed;
+  let hash = seed | 0;
   for (let at = 0; at < length && at < text.length; at++) hash = step(hash, text.charCodeAt(at));
   return hash;
 }
@@ -68,11 +69,16 @@ export function visitPairs(words: readonly HashedWord[], visit: Visit): void {
   visit(join(previous, EDGE), WEIGHTS.neighbours);
 }
 
-export const hashCue = (cue: string): number => hashOf(SEEDS.cue, cue);
+/** The hash of up to three parts with spaces between them. It is computed without joining them, which takes far longer. */
+export function hashCue(first: string, second?: string, third?: string): number {
+  let hash = hashOf(SEEDS.cue, first);
+  if (second !== undefined) hash = hashOf(step(hash, SPACE), second);
+  return third === undefined ? hash : hashOf(step(hash, SPACE), third);
+}
 
-export function visitCues(cues: readonly string[], visit: Visit): void {
+export function visitCues(cues: readonly number[], visit: Visit): void {
   const weight = WEIGHTS.cue * Math.min(1, Math.sqrt(USUAL_CUES / cues.length));
-  for (const cue of cues) visit(hashCue(cue), weight);
+  for (const cue of cues) visit(cue, weight);
 }
 
 /** Inverse document frequency, in sixteenths so that it fits a byte. */

@@ -1,20 +1,7 @@
 // Fits a network's weights by seeded stochastic gradient descent, with dropout of features and of filters.
 import { seededRandom } from "../classifier/random.ts";
-import {
-  Activations,
-  DENSE,
-  FILTERS,
-  HIDDEN,
-  LAYERS,
-  OUTPUTS,
-  POOLED,
-  ROWS,
-  type Sequence,
-  UNIT,
-  visitSequence,
-  WIDTH,
-  WINDOW,
-} from "./network.ts";
+import { Activations, visitSequence } from "./activations.ts";
+import { DENSE, FILTERS, HIDDEN, LAYERS, OUTPUTS, POOLED, ROWS, type Sequence, UNIT, WIDTH, WINDOW } from "./layout.ts";
 
 const RATES = { dense: 0.012, embeddings: 0.06 };
 /** The chances that a step omits a feature, a whole word, all cues, and an input of the hidden layer. */
@@ -43,13 +30,13 @@ export class NetworkTrainer {
     const slots = values.clear(sequence);
     const kept: number[] = [];
     let [current, omitted] = [-1, false];
-    visitSequence(sequence, (slot, row, weight) => {
+    visitSequence(sequence, (slot, embedding, weight) => {
       if (slot !== current) omitted = random() < (slot === 0 ? DROPOUT.cues : DROPOUT.word);
       current = slot;
       if (omitted || random() < DROPOUT.feature) return;
       const amount = weight / (1 - DROPOUT.feature);
-      kept.push(slot * WIDTH, row * WIDTH, amount);
-      for (let at = 0; at < WIDTH; at++) slots[slot * WIDTH + at] += amount * embeddings[row * WIDTH + at];
+      kept.push(slot * WIDTH, embedding, amount);
+      for (let at = 0; at < WIDTH; at++) slots[slot * WIDTH + at] += amount * embeddings[embedding + at];
     });
     values.pool(dense, sequence);
     for (let at = 0; at < 2 * FILTERS; at++)
@@ -93,7 +80,7 @@ export class NetworkTrainer {
     return errors.slots;
   }
 
-  /** The bytes that `Network` reads. */
+  /** The bytes that `Ensemble` reads. */
   save(): Uint8Array {
     const bytes = Int8Array.from(this.#embeddings, (value) => Math.max(-127, Math.min(127, Math.round(value / UNIT))));
     return Buffer.concat([new Uint8Array(this.#dense.buffer), new Uint8Array(bytes.buffer)]);
