@@ -38,6 +38,7 @@ const bundled = [
   "get-east-asian-width",
   "saxes",
   "xmlchars",
+  "yaml",
   "zod",
   /^d3-/,
   "internmap",
@@ -48,7 +49,7 @@ const bundled = [
 const resolve = { noExternal: bundled, conditions: ["module", "browser"], mainFields: ["browser", "module"] };
 
 /**
- * What `loadModel` imports that browsers and the quick commands do without. In dist/ each is an entry of its own, so that
+ * What `loadModel` imports that browsers do without. In dist/ each is an entry of its own, so that
  * the field `browser` of package.json can swap it for the lighter one.
  */
 const swaps = [
@@ -69,7 +70,9 @@ const swapping: Plugin = {
       ({ importer, full }) => absolute(from) === absolute(importer) && absolute(dirname(from), id) === absolute(full),
     );
     if (!swap) return undefined;
-    if (this.environment.name === "start") return this.resolve(absolute(swap.light));
+    // The command loads Markdown's reader by itself when it needs it, but its batches need the generator.
+    if (this.environment.name === "start")
+      return this.resolve(absolute(swap.name === "codegen" ? swap.full : swap.light));
     return { id: `./${swap.name}.${this.environment.name === "commonjs" ? "cjs" : "js"}`, external: true };
   },
 };
@@ -144,6 +147,7 @@ const start: EnvironmentOptions = {
         entryFileNames: "[name].cjs",
         chunkFileNames: "[name]-[hash].cjs",
         dynamicImportInCjs: false,
+        topLevelVar: false,
         // The maps of the ES modules hold the same sources.
         sourcemapExcludeSources: true,
       },

@@ -1,2 +1,22 @@
-// The short-lived subcommands, which start no threads. quick.ts bundles them, and bin.ts sends them there.
-export const quickCommands = ["check", "convert", "eval", "feel", "fmt", "replay", "route", "test", "types"] as const;
+// The subcommands that end by themselves and open no database. quick.ts bundles them, and bin.ts sends them there.
+export const quickCommands = [
+  "batch",
+  "chart",
+  "check",
+  "convert",
+  "deploy",
+  "describe",
+  "diff",
+  "eval",
+  "feel",
+  "fmt",
+  "init",
+  "log",
+  "pull",
+  "replay",
+  "route",
+  "schema",
+  "test",
+  "types",
+  "verify",
+] as const;
