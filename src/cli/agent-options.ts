@@ -5,6 +5,7 @@ import { RulingError } from "../diagnostics/index.ts";
 import { parseJson } from "../feel/host/json.ts";
 import { sourceText } from "../formats/source.ts";
 import { readBytes } from "../node.ts";
+import { positiveWholeNumber } from "./flag-values.ts";
 
 export interface AgentFlags {
   agent?: string;
@@ -21,13 +22,6 @@ const providers = new Map<string, { provider: "openai" | "anthropic"; variable?:
   ["ollama", { provider: "openai", baseURL: "http://localhost:11434/v1" }],
 ]);
 
-const positive =
-  (flag: string) =>
-  (text: string): number => {
-    if (/^[1-9]\d*$/.test(text)) return Number(text);
-    throw new RulingError("usage", `${flag} takes a whole number from 1, but got ${text}`);
-  };
-
 export function addAgentOptions(command: Command): Command {
   return command
     .addOption(new Option("--agent <agent>", `who answers agent decisions: ${FORMS}`).env("RULING_AGENT"))
@@ -36,11 +30,11 @@ export function addAgentOptions(command: Command): Command {
         "RULING_AGENT_URL",
       ),
     )
-    .option("--agent-concurrency <number>", "the most calls at a time (default: 8)", positive("--agent-concurrency"))
+    .option("--agent-concurrency <number>", "the most calls at a time (default: 8)", positiveWholeNumber)
     .option(
       "--agent-max-tokens <number>",
       "the longest answer of a language model (default: 4096 for Anthropic, else the provider's)",
-      positive("--agent-max-tokens"),
+      positiveWholeNumber,
     );
 }
 

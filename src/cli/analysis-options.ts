@@ -1,5 +1,6 @@
 // The flags that `check` and `diff` share.
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { positiveNumber } from "./flag-values.ts";
 import { addTimeoutOption } from "./solver-options.ts";
 
 export interface AnalysisFlags {
@@ -10,13 +11,12 @@ export interface AnalysisFlags {
   json?: boolean;
 }
 
-function steps(text: string): number {
-  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number of steps, such as 1e10.");
-  return Number(text);
-}
-
 export function addBudgetOption(command: Command): Command {
-  command.option("--budget <steps>", "the steps that proofs may take (default: 1e9, a few seconds)", steps);
+  command.option(
+    "--budget <steps>",
+    "the steps that proofs may take (default: 1e9, a few seconds)",
+    positiveNumber("a number of steps, such as 1e10"),
+  );
   return addTimeoutOption(command);
 }
 

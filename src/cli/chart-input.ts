@@ -1,11 +1,12 @@
 // Reads the files of `ruling chart`: a request or plain rows, and a brand.
-import { readFile } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { type ChartRequest, isRecord, type Row } from "../charts/request.ts";
 import { type Brand, registerBrand } from "../charts/style/brands.ts";
 import { RulingError } from "../diagnostics/index.ts";
+import { readBytes } from "../disk/files.ts";
 import type { ReadOptions } from "../rows/source.ts";
 
 type ChartInput = ({ request: ChartRequest; rows?: undefined } | { rows: Row[] }) & {
@@ -16,21 +17,23 @@ type ChartInput = ({ request: ChartRequest; rows?: undefined } | { rows: Row[] }
 /** A file that holds one JSON object is a request. Anything else is rows. */
 export async function readChartInput(path: string, options: ReadOptions, named: string[]): Promise<ChartInput> {
   const isRows = /\.(csv|tsv|xlsx|jsonl|ndjson)$/i.test(path);
-  const bytes = isRows ? undefined : path === "-" ? await buffer(process.stdin) : await readFile(path);
+  const bytes = isRows ? undefined : path === "-" ? await buffer(process.stdin) : await readBytes(path);
   const text = bytes && new TextDecoder(options.encoding).decode(bytes);
   const isJsonLines = text && /^\s*\{.*\}[ \t\r]*\n\s*\{/.test(text);
   if (text && /^\s*\{/.test(text) && !isJsonLines) {
     return { request: parseJson(text, path) as ChartRequest, fieldFor: (name) => name };
   }
   const { readChartRows } = await import("../charts/from-file.ts");
-  const input = await readChartRows(path === "-" ? Readable.from([bytes]) : path, options, named);
+  // A pipe, such as /dev/stdin or a shell's `<(…)`, cannot be read a second time.
+  const isSpent = bytes && (path === "-" || !(await stat(path)).isFile());
+  const input = await readChartRows(isSpent ? Readable.from([bytes]) : path, options, named);
   for (const note of input.notes) console.error(`note: ${note}`);
   return input;
 }
 
 /** Registers the brand in a file, whose font paths are relative to it, and gives its name. */
 export async function readBrandFile(path: string, wanted: string | undefined): Promise<string> {
-  const brand = parseJson(new TextDecoder().decode(await readFile(path)), path);
+  const brand = parseJson(new TextDecoder().decode(await readBytes(path)), path);
   const font = (isRecord(brand) && isRecord(brand.font) ? brand.font : {}) as Record<string, unknown>;
   for (const weight of ["regular", "bold"])
     if (typeof font[weight] === "string") font[weight] = resolve(dirname(path), font[weight]);
@@ -39,6 +42,7 @@ export async function readBrandFile(path: string, wanted: string | undefined): P
   return name;
 }
 
+/** Numbers are doubles here, as charts draw them, and so this is not the engine's `parseJson`. */
 function parseJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
@@ -46,6 +50,6 @@ function parseJson(text: string, file: string): unknown {
     const { message } = error as SyntaxError;
     const position = /at position (\d+)/.exec(message)?.[1];
     const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
-    throw new RulingError("file-error", `the file is not valid JSON: ${message}`, { file, line });
+    throw new RulingError("invalid-json", `this is not valid JSON: ${message}`, { file, line });
   }
 }

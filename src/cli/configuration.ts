@@ -1,8 +1,8 @@
 // Takes each flag that the command line lacks from its variable in the environment, or else from a configuration file.
-import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { didYouMean, type Location, RulingError } from "../diagnostics/index.ts";
 import { nearestName } from "../diagnostics/suggest.ts";
+import { readBytes } from "../disk/files.ts";
 
 /** One flag's values, as they would be typed, and where they came from. */
 interface Setting {
@@ -37,7 +37,7 @@ export const configOption = (): Option =>
 export async function readConfiguration(file: string, names?: string[]): Promise<Map<string, Setting>> {
   const { isMap, isScalar, isSeq, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readFile(file, "utf8"), {
+  const document = parseDocument(new TextDecoder().decode(await readBytes(file)), {
     lineCounter,
     schema: "failsafe",
     prettyErrors: false,

@@ -14,7 +14,7 @@ type Page = Replies["export-decisions"];
 
 export interface ExportFlags {
   format?: "jsonl" | "csv";
-  output?: string;
+  out?: string;
   after?: string;
   cursorFile?: string;
 }
@@ -54,24 +54,24 @@ async function storedCursor(file: string): Promise<string | undefined> {
 export async function exportLog(
   connection: Connection,
   search: RequestOptions["query"],
-  { format, output, after, cursorFile }: ExportFlags,
+  { format, out, after, cursorFile }: ExportFlags,
 ): Promise<{ exported: number; cursor: string }> {
   const start = cursorFile ? await storedCursor(cursorFile) : after;
-  if (start && output && existsSync(output)) {
+  if (start && out && existsSync(out)) {
     const hint = "name a new file for each export, or append standard output to this one";
-    throw new RulingError("file-error", "this file exists, and would lose the earlier export", { file: output }, hint);
+    throw new RulingError("file-error", "this file exists, and would lose the earlier export", { file: out }, hint);
   }
-  if (output && !format && !/\.(?:csv|jsonl|ndjson)$/i.test(output))
+  if (out && !format && !/\.(?:csv|jsonl|ndjson)$/i.test(out))
     throw new RulingError(
       "usage",
       "the file's name tells no format",
-      { file: output },
+      { file: out },
       "end it in .jsonl or .csv, or give --format",
     );
-  const { header, lines } = FORMATS[format ?? (/\.csv$/i.test(output ?? "") ? "csv" : "jsonl")];
+  const { header, lines } = FORMATS[format ?? (/\.csv$/i.test(out ?? "") ? "csv" : "jsonl")];
   let [cursor, exported] = [start, 0];
   // A file that standard output is appended to has its header already.
-  const target = output ? undefined : fstatSync(process.stdout.fd);
+  const target = out ? undefined : fstatSync(process.stdout.fd);
   const isAppended = target?.isFile() && target.size > 0;
 
   async function* pieces(): AsyncGenerator<string> {
@@ -85,7 +85,7 @@ export async function exportLog(
   }
 
   const keepCursor = () => (cursorFile && cursor ? replaceFile(cursorFile, `${cursor}\n`) : undefined);
-  if (output) await replaceFile(output, pieces());
+  if (out) await replaceFile(out, pieces());
   else {
     const write = promisify<string, void>(process.stdout.write.bind(process.stdout));
     try {

@@ -10,6 +10,9 @@ export interface Subcommand {
 
 export type Loader = () => Subcommand | Promise<Subcommand>;
 
+/** The commands that print while they work, and whose exit code is a verdict. */
+const JUDGING = ["check", "test", "verify"];
+
 export async function runProgram(commands: ReadonlyMap<string, Loader>): Promise<void> {
   const program = new Command("ruling")
     .description("Runs DMN decision models exactly and fast, and says why it answered.")
@@ -19,8 +22,14 @@ export async function runProgram(commands: ReadonlyMap<string, Loader>): Promise
     .configureOutput({ outputError() {} })
     .exitOverride();
 
-  // A reader that stops early, such as `head`, is no failure.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? undefined : 2));
+  process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
+    if (code !== "EPIPE") {
+      console.error(formatDiagnostic(new RulingError("file-error", `cannot write the output: ${message}`).diagnostic));
+      process.exit(2);
+    }
+    // A reader that stops early, such as `head`, is no failure, but must not turn an unfinished check into a pass.
+    if (!JUDGING.includes(process.argv[2]) || process.argv.includes("--watch")) process.exit();
+  });
 
   try {
     const asked = process.argv[2];
@@ -47,5 +56,7 @@ function asRulingError(error: unknown): RulingError {
     return new RulingError("usage", message, {}, suggestion && `did you mean ${suggestion.slice(0, -1)}`);
   }
   if (!(error instanceof Error)) return new RulingError("internal-error", String(error));
-  return new RulingError("path" in error && "syscall" in error ? "file-error" : "internal-error", error.message);
+  const { syscall, path, code } = error as NodeJS.ErrnoException;
+  const isOfFile = syscall !== undefined && (path !== undefined || code === "EISDIR");
+  return new RulingError(isOfFile ? "file-error" : "internal-error", error.message);
 }

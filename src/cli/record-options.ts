@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import { didYouMean, RulingError } from "../diagnostics/index.ts";
 import { type CompiledModel, fitsModel } from "../engine/index.ts";
 import type { EvaluationRecord, Inputs, Model } from "../index.ts";
+import { repeated } from "./flag-values.ts";
 import type { InputFlags } from "./input-options.ts";
 import type { ModelFlags } from "./model-options.ts";
 
@@ -19,7 +20,7 @@ export function addRecordOptions(command: Command): Command {
     .option(
       "--redact <input>",
       "keep an input or a field, such as Customer.email, out of the trace and the record; repeat for more",
-      (path, paths: string[] = []) => [...paths, path],
+      repeated,
     );
 }
 

@@ -1,6 +1,7 @@
 // The options of every command that reads a file of rows.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ScalarKind } from "../rows/values/cell-reader.ts";
+import { encodingName, wholeNumber } from "./flag-values.ts";
 
 /** The parsed options are `ReadOptions`, and can be passed to the readers of rows as they are. */
 export function addRowOptions(command: Command): Command {
@@ -45,19 +46,6 @@ function addType(text: string, types: Record<string, string> = {}): Record<strin
   throw new InvalidArgumentError("The types are text, number, boolean, date, time, date and time, and duration.");
 }
 
-export function wholeNumber(text: string): number {
-  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
-  return Number(text);
-}
-
-/** 0.9, 90 and 90% are the same share. */
-export function share(text: string): number {
-  const [, number, sign] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text) ?? [];
-  const value = Number(sign || Number(number) > 1 ? `${number}e-2` : number);
-  if (value <= 1) return value;
-  throw new InvalidArgumentError("It must be a share, such as 0.9 or 90%.");
-}
-
 function separator(text: string): string {
   if (text === "tab" || text === "\\t") return "\t";
   if (!/^[^"\r\n ]$/.test(text)) throw new InvalidArgumentError('It must be one character, or "tab".');
@@ -68,12 +56,4 @@ function decimalMark(text: string): string {
   if (text === "point" || text === ".") return ".";
   if (text === "comma" || text === ",") return ",";
   throw new InvalidArgumentError('It must be "point" or "comma".');
-}
-
-export function encodingName(text: string): string {
-  try {
-    return new TextDecoder(text).encoding;
-  } catch {
-    throw new InvalidArgumentError("It must name an encoding, such as windows-1252 or utf-16le.");
-  }
 }

@@ -1,9 +1,10 @@
 // The flags that `serve`, `mcp` and `keys` share.
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Skipped } from "../disk/find-models.ts";
 import type { ServiceOptions } from "../service/settings.ts";
 import type { DeployOptions } from "../service/transports/files/files.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "./agent-options.ts";
+import { positiveNumber, repeated } from "./flag-values.ts";
 import { addModelOptions, type ModelFlags } from "./model-options.ts";
 
 export interface ServiceFlags extends ModelFlags, AgentFlags {
@@ -15,17 +16,10 @@ export interface ServiceFlags extends ModelFlags, AgentFlags {
   retainDays?: number;
 }
 
-export const collect = (value: string, values: string[] = []): string[] => [...values, value];
-
 export function databaseOption(fallback = "ruling.db"): Option {
   return new Option("--database <path|url>", "a SQLite file, or a postgres:// URL")
     .env("RULING_DATABASE")
     .default(fallback);
-}
-
-export function aboveZero(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError("It must be a number above zero.");
 }
 
 export function addServiceOptions(command: Command): Command {
@@ -34,11 +28,11 @@ export function addServiceOptions(command: Command): Command {
     .option(
       "--redact <input>",
       "keep an input or field, such as Customer.email, out of the log; repeat for more",
-      collect,
+      repeated,
     )
     .option("--log-unread", "log also the values of keys that a model neither declares nor reads")
     .option("--time-zone <zone>", "the zone of now() and today(), such as Europe/Berlin (default: UTC)")
-    .option("--retain-days <days>", "delete evaluations after this many days (default: keep all)", aboveZero);
+    .option("--retain-days <days>", "delete evaluations after this many days (default: keep all)", positiveNumber());
   addModelOptions(addAgentOptions(command));
   const limit = command.options.find(({ long }) => long === "--limit")!;
   limit.description += "; or of the service: body, largeBody, nesting, rate, seconds, questions, record or answer";

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { RulingError } from "../diagnostics/index.ts";
 import { PERMISSIONS, type Permission } from "../service/access/permissions.ts";
 import type { GroupGrant, OidcOptions } from "../service/index.ts";
-import { aboveZero } from "./service-options.ts";
+import { commaList, positiveNumber } from "./flag-values.ts";
 
 export interface SignInFlags {
   oidcIssuer?: string;
@@ -17,14 +17,12 @@ export interface SignInFlags {
   group?: GroupGrant[];
 }
 
-const listOf = (text: string): string[] => text.trim().split(/\s*,\s*/);
-
 /** A group's name may hold any sign, as `cn=pricing,ou=teams` does, so it ends at the last "=". */
 function addGroup(text: string, earlier: GroupGrant[] = []): GroupGrant[] {
   const [, group, granted, models] = /^\s*(.*\S)\s*=([^=]+?)(?:\son\s([^=]+))?$/.exec(text) ?? [];
   if (!group) throw new InvalidArgumentError('It must be like "pricing=evaluate,deploy on prices,discounts".');
-  const permissions = granted.trim() === "all" ? PERMISSIONS : (listOf(granted) as Permission[]);
-  return [...earlier, { group, permissions, models: models === undefined ? undefined : listOf(models) }];
+  const permissions = granted.trim() === "all" ? PERMISSIONS : (commaList(granted) as Permission[]);
+  return [...earlier, { group, permissions, models: models === undefined ? undefined : commaList(models) }];
 }
 
 export function addSignInOptions(command: Command): Command {
@@ -42,7 +40,7 @@ export function addSignInOptions(command: Command): Command {
     .option("--oidc-groups-claim <name>", "the claim that lists a person's groups (default: groups)")
     .option("--oidc-id-claim <name>", "the claim that is the same in all of a person's tokens (default: sub)")
     .option("--oidc-untyped-tokens", "accept access tokens that lack the type at+jwt")
-    .option("--session-hours <hours>", "how long a sign-in lasts (default: 8)", aboveZero);
+    .option("--session-hours <hours>", "how long a sign-in lasts (default: 8)", positiveNumber());
 }
 
 export function oidcOptions(flags: SignInFlags): OidcOptions | undefined {

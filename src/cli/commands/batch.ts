@@ -5,12 +5,13 @@ import type { BatchSummary, ReadOptions, RowFormat } from "../../batch/index.ts"
 import { counted, formatDiagnostic, grouped, RulingError } from "../../diagnostics/index.ts";
 import { type AgentFlags, addAgentOptions, agentFrom } from "../agent-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
+import { repeated, wholeNumber } from "../flag-values.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
-import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { rowProgress } from "../progress.ts";
-import { addMatchOptions, addRowOptions, type MatchFlags, wholeNumber } from "../row-options.ts";
+import { addMatchOptions, addRowOptions, type MatchFlags } from "../row-options.ts";
 
 interface Flags extends ModelFlags, AgentFlags, InputFlags, MatchFlags, ReadOptions {
   out?: string;

@@ -1,13 +1,14 @@
 // `ruling chart`: draws a chart request, or a file of plain rows.
 import { basename, extname } from "node:path";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Choices } from "../../charts/from-rows.ts";
 import type { Binding, ChartOutput, ChartRequest } from "../../charts/index.ts";
 import { didYouMean, RulingError } from "../../diagnostics/index.ts";
 import type { ReadOptions } from "../../rows/source.ts";
 import { checkChartPath, reportChartIssues, savePicture } from "../chart-file.ts";
+import { positiveNumber, wholeNumber } from "../flag-values.ts";
 import { examples } from "../output.ts";
-import { addRowOptions, wholeNumber } from "../row-options.ts";
+import { addRowOptions } from "../row-options.ts";
 
 interface Flags extends ReadOptions, Partial<Record<(typeof channels)[number], string>> {
   out?: string;
@@ -68,7 +69,7 @@ export function define(command: Command): void {
     .option("--brand <file>", "a JSON file of your own colours and font")
     .option("--width <pixels>", "the exact width", wholeNumber)
     .option("--height <pixels>", "the exact height", wholeNumber)
-    .option("--scale <factor>", "the pixels of a PNG for each of those, such as 2 for print", positiveNumber)
+    .option("--scale <factor>", "the pixels of a PNG for each of those, such as 2 for print", positiveNumber())
     .option("--json", "print the chart output as JSON");
   addRowOptions(command)
     .addHelpText(
@@ -82,15 +83,11 @@ export function define(command: Command): void {
     .action(run);
 }
 
-function positiveNumber(text: string): number {
-  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number above 0.");
-  return Number(text);
-}
-
 async function run(path: string, flags: Flags): Promise<void> {
+  const out = flags.out === "-" ? undefined : flags.out;
   const { isTokenCssRef } = await import("../../charts/style/brands.ts");
   if (isTokenCssRef(path)) return printTokens(path, flags);
-  if (flags.out !== undefined) checkChartPath(flags.out);
+  if (out !== undefined) checkChartPath(out);
   const { renderChart } = await import("../../charts/render.ts");
   const { Refusal } = await import("../../charts/issues.ts");
   let output: ChartOutput;
@@ -101,13 +98,13 @@ async function run(path: string, flags: Flags): Promise<void> {
     output = { status: "error", errors: error.issues, warnings: [], output: { compact: true } };
   }
   if (output.status === "error") process.exitCode = 1;
-  else if (flags.out !== undefined) await savePicture(output, flags.out, flags.scale);
+  else if (out !== undefined) await savePicture(output, out, flags.scale);
   else if (!flags.json) process.stdout.write(output.svg!);
 
   if (flags.json) process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);
   else {
     reportChartIssues(output);
-    if (output.status === "ok" && flags.out)
+    if (output.status === "ok" && out)
       console.error([output.a11yDescription, ...(output.suggestion?.rationale ?? [])].join("\n"));
   }
 }

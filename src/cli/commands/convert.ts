@@ -5,10 +5,9 @@ import { type Diagnostic, diagnostic, hasErrors, RulingError } from "../../diagn
 import type { DmnOptions, MarkdownOptions } from "../../formats/index.ts";
 import type { Definitions, DmnVersion } from "../../model/index.ts";
 import { allBoxes } from "../../model/walk.ts";
-import { type ModelFlags, modelOptions } from "../model-options.ts";
+import { addReadingOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
-import { encodingName } from "../row-options.ts";
 
 type Format = "dmn" | "md" | "vdj" | "xlsx" | "csv";
 
@@ -47,9 +46,8 @@ export function define(command: Command): void {
         "1.6",
       ]),
     )
-    .option("--json", "print { file, format, diagnostics } as JSON")
-    .option("--import-root <folder>", "seek imports anywhere within this folder")
-    .option("--model-encoding <name>", "the encoding of a model that is not UTF-8", encodingName)
+    .option("--json", "print { file, format, diagnostics } as JSON");
+  addReadingOptions(command)
     .addHelpText(
       "after",
       examples("ruling convert loan.dmn loan.dmn.md", "ruling convert prices.xlsx prices.dmn --dmn-version 1.5"),

@@ -1,7 +1,8 @@
 // `ruling describe`: says in prose what a model decides, and from what.
 import type { Command } from "commander";
 import { loadModelFile } from "../../node.ts";
-import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
+import { repeated } from "../flag-values.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson, printLine, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
 

@@ -10,12 +10,13 @@ import type { ReadOptions } from "../../rows/source.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
 import { ALL, type AnalysisFlags, addBudgetOption } from "../analysis-options.ts";
 import { checkChartPath, writeChartFile } from "../chart-file.ts";
+import { repeated, wholeNumber } from "../flag-values.ts";
 import { addInputOptions, type InputFlags, readInputs, timeOptions } from "../input-options.ts";
-import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { rowProgress } from "../progress.ts";
-import { addMatchOptions, addRowOptions, type MatchFlags, wholeNumber } from "../row-options.ts";
+import { addMatchOptions, addRowOptions, type MatchFlags } from "../row-options.ts";
 
 interface Flags extends ModelFlags, AnalysisFlags, InputFlags, MatchFlags, AgentFlags, ReadOptions {
   decision?: string[];

@@ -5,6 +5,7 @@ import { RulingError } from "../../diagnostics/index.ts";
 import { PERMISSIONS } from "../../service/access/permissions.ts";
 import type { KeyInfo, RevokedKey } from "../../service/operations/keys.ts";
 import { comesBeforeFile, configOption, readConfiguration } from "../configuration.ts";
+import { commaList } from "../flag-values.ts";
 import { examples, printJson } from "../output.ts";
 import { databaseOption } from "../service-options.ts";
 
@@ -27,10 +28,8 @@ function duration(text: string): number {
   return Number(count) * SECONDS[unit];
 }
 
-const listOf = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.trim().split(/\s*,\s*/)];
-
 function permissions(text: string): string[] {
-  const names = text === "all" ? [...PERMISSIONS] : listOf(text);
+  const names = text === "all" ? [...PERMISSIONS] : commaList(text);
   if (names.every((name) => (PERMISSIONS as readonly string[]).includes(name))) return names;
   throw new InvalidArgumentError(`The permissions are ${PERMISSIONS.join(", ")}; or give "all".`);
 }
@@ -57,7 +56,7 @@ export function define(command: Command): void {
 
   sub("create <name>", "make a key, and print its secret once")
     .option("--permissions <list>", `any of ${PERMISSIONS.join(", ")}, with commas; or all`, permissions, ["evaluate"])
-    .option("--model <id>", "for this model alone; repeat, or use commas, for more", listOf)
+    .option("--model <id>", "for this model alone; repeat, or use commas, for more", commaList)
     .option("--expires <time>", "after a time such as 30m, 12h or 90d", duration)
     .addHelpText("after", examples(example))
     .action(async (name: string, flags: CreateFlags) => {

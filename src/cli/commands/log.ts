@@ -3,7 +3,7 @@ import { createInterface } from "node:readline/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Connection, RemoteError } from "../../client/connection.ts";
-import { RulingError } from "../../diagnostics/index.ts";
+import { counted, RulingError } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
 import type { Replies } from "../../service/operations/catalogue.ts";
 import { type ExportFlags, exportLog } from "../log-export.ts";
@@ -45,7 +45,7 @@ const searchOf = (flags: Flags): Search =>
     Object.entries(SEARCH_FLAGS).map(([name, [usage]]) => [name, flags[new Option(usage).attributeName()]]),
   );
 
-const counted = (count: number): string => `${count.toLocaleString("en")} evaluation${count === 1 ? "" : "s"}`;
+const evaluationCount = (count: number): string => counted(count, "evaluation");
 
 function clipped(values: object): string {
   const json = stringifyJson(values);
@@ -76,14 +76,15 @@ export function define(command: Command): void {
     "ruling log export --model prices -o prices.csv",
   )
     .addOption(new Option("--format <name>", "by default that of the file, or jsonl").choices(["jsonl", "csv"]))
-    .option("-o, --output <file>", "write to this file, and not to standard output")
+    .option("-o, --out <file>", "write to this file, and not to standard output")
     .addOption(new Option("--after <cursor>", "only what has arrived since an earlier export").conflicts("cursorFile"))
     .option("--cursor-file <file>", "go on from the cursor in this file, and keep the new one there")
-    .option("--json", "with --output, print the count and the cursor as JSON")
+    .option("--json", "with --out, print the count and the cursor as JSON")
     .action(async (flags: Flags & ExportFlags) => {
-      const result = await exportLog(connectionOf(flags), searchOf(flags), flags);
-      if (flags.json && flags.output) printJson(result);
-      else console.error(`Exported ${counted(result.exported)}. The cursor is ${result.cursor}.`);
+      const out = flags.out === "-" ? undefined : flags.out;
+      const result = await exportLog(connectionOf(flags), searchOf(flags), { ...flags, out });
+      if (flags.json && out) printJson(result);
+      else console.error(`Exported ${evaluationCount(result.exported)}. The cursor is ${result.cursor}.`);
     });
 
   sub("erase", "erase the evaluations that meet every flag, for good", "ruling log erase --input ada@example.com --yes")
@@ -102,7 +103,7 @@ async function search(flags: Flags): Promise<void> {
     printLine(`${head.filter(Boolean).join("  ")}\n  ${clipped(inputs)} → ${clipped(outputs)}`);
   }
   console.error(
-    `Found ${counted(page.count!)}.${page.nextCursor ? ` For older ones, add --after ${page.nextCursor}` : ""}`,
+    `Found ${evaluationCount(page.count!)}.${page.nextCursor ? ` For older ones, add --after ${page.nextCursor}` : ""}`,
   );
 }
 
@@ -110,12 +111,12 @@ async function confirm(found: number): Promise<void> {
   if (!process.stdin.isTTY)
     throw new RulingError(
       "usage",
-      `the search finds ${counted(found)}, and nothing was erased`,
+      `the search finds ${evaluationCount(found)}, and nothing was erased`,
       {},
       "add --yes to erase",
     );
   const terminal = createInterface(process.stdin, process.stderr);
-  const answer = await terminal.question(`Erase ${counted(found)} for good? [y/N] `).catch(() => "");
+  const answer = await terminal.question(`Erase ${evaluationCount(found)} for good? [y/N] `).catch(() => "");
   terminal.close();
   if (!/^y(?:es)?$/i.test(answer.trim())) throw new RulingError("usage", "nothing was erased");
 }
@@ -148,12 +149,12 @@ async function erase(flags: Flags): Promise<void> {
     });
   const counting = flags.dryRun || !flags.yes ? ((await send({ dryRun: true })) as Erasure) : undefined;
   if (flags.dryRun)
-    return flags.json ? printJson(counting) : printLine(`This would erase ${counted(counting!.found)}.`);
+    return flags.json ? printJson(counting) : printLine(`This would erase ${evaluationCount(counting!.found)}.`);
   if (counting?.found) await confirm(counting.found);
   const reply = await send({ expected: counting?.found });
   const result = "job" in reply ? await endOf(connection, reply.job) : reply;
   if (flags.json) return printJson(result);
-  printLine(`Erased ${counted(result.erased)}.`);
+  printLine(`Erased ${evaluationCount(result.erased)}.`);
   if (result.overwritten === false)
     console.error("PostgreSQL keeps their bytes in its files until it reuses the space, or you run VACUUM FULL.");
 }

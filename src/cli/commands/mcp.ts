@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { formatDiagnostic } from "../../diagnostics/index.ts";
 import type { Preferences } from "../../service/transports/mcp/caller.ts";
+import { commaList } from "../flag-values.ts";
 import { examples } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { addServiceOptions, fileSettings, type ServiceFlags, serviceOptions } from "../service-options.ts";
@@ -14,14 +15,14 @@ function replyLength(text: string): number {
 export function define(command: Command): void {
   command
     .description("offer models as MCP tools, over standard input and output")
-    .argument("[models...]", "files, or folders of DMN and VDJ files")
+    .argument("[models...]", "files, or folders of models")
     // RULING_DATABASE is not read: a client that inherits it must not get the run of a service's data by accident.
     .option("--database <path|url>", "keep versions and the log in a SQLite file or PostgreSQL", ":memory:")
     .option("--allow-changes", "let the client deploy, activate and roll back, and files change a service's database")
     .option(
       "--tools <names>",
       'list these tools in place of the usual few, with commas between them; "models" for each model\'s, or "all"',
-      (names) => names.split(","),
+      commaList,
     )
     .option("--max-reply <characters>", "cut longer replies, or with 0 none (default: 24000)", replyLength)
     .option("--json", "changes nothing: the protocol is JSON already");

@@ -1,12 +1,13 @@
 // `ruling route`: routes a request, and trains and tests routers.
 import type { Command } from "commander";
 import { addAgentOptions } from "../agent-options.ts";
+import { share, wholeNumber } from "../flag-values.ts";
 import { examples } from "../output.ts";
 import { addRemoteOptions } from "../remote-options.ts";
 import type { RouteFlags, TestFlags, TrainFlags } from "../routing/actions.ts";
 import type { ExampleFlags } from "../routing/example-files.ts";
 import type { CorrectFlags, DeployFlags } from "../routing/teaching.ts";
-import { addRowOptions, share, wholeNumber } from "../row-options.ts";
+import { addRowOptions } from "../row-options.ts";
 
 const actions = () => import("../routing/actions.ts");
 const teaching = () => import("../routing/teaching.ts");

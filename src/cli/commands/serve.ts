@@ -3,12 +3,12 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatDiagnostic } from "../../diagnostics/index.ts";
 import type { LogLevel, ServerOptions } from "../../service/index.ts";
 import { applyConfiguration, configOption } from "../configuration.ts";
+import { repeated } from "../flag-values.ts";
 import { greeting, trial, workbenchLink } from "../greeting.ts";
 import { examples } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import {
   addServiceOptions,
-  collect,
   databaseOption,
   fileSettings,
   type ServiceFlags,
@@ -52,7 +52,7 @@ export function define(command: Command): void {
     .option("--tls-key <file>", "its private key")
     .option("--behind-proxy", "a proxy in front provides TLS; believe its X-Forwarded headers")
     .option("--public-url <url>", "the address that callers use, where their requests name another")
-    .option("--cors-origin <origin>", "let this origin's pages call the service; repeat for more", collect)
+    .option("--cors-origin <origin>", "let this origin's pages call the service; repeat for more", repeated)
     .option("--shutdown-delay <seconds>", "when told to stop, fail /readyz but answer for this long", seconds)
     .option(
       "--second-approver",

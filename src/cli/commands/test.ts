@@ -6,12 +6,12 @@ import type { CaseResult } from "../../analysis/run-tests.ts";
 import { formatDiagnostic, formatLocation, type Location, RulingError } from "../../diagnostics/index.ts";
 import type { CompiledModel } from "../../engine/model.ts";
 import { type AgentFlags, addAgentOptions, agentOptions } from "../agent-options.ts";
+import { share } from "../flag-values.ts";
 import { addModelOptions, modelOptions } from "../model-options.ts";
 import { examples, printJson } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import type { Problem } from "../reports/problem.ts";
 import { addReportOptions, type Report, type ReportFlags, runReported } from "../reports/report.ts";
-import { share } from "../row-options.ts";
 import type { FoundTests } from "../test-files.ts";
 
 interface Flags extends ReportFlags, AgentFlags {

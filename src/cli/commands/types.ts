@@ -4,7 +4,8 @@ import type { Command } from "commander";
 import { RulingError } from "../../diagnostics/index.ts";
 import { stringifyJson } from "../../feel/host/json.ts";
 import { loadModelFile } from "../../node.ts";
-import { addModelOptions, type ModelFlags, modelOptions, repeated } from "../model-options.ts";
+import { repeated } from "../flag-values.ts";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.ts";
 import { examples, reportDiagnostics } from "../output.ts";
 import { withPositions } from "../positions.ts";
 

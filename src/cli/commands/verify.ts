@@ -1,7 +1,8 @@
 // `ruling verify`: proves or refutes properties of a model, and finds its extremes.
 import type { Command } from "commander";
 import { formatDiagnostic, hasErrors, type Location, RulingError } from "../../diagnostics/index.ts";
-import { addModelOptions, repeated } from "../model-options.ts";
+import { repeated } from "../flag-values.ts";
+import { addModelOptions } from "../model-options.ts";
 import { examples } from "../output.ts";
 import { withPositions } from "../positions.ts";
 import { examineModels, type Outcome, PATHS } from "../reports/each-model.ts";
@@ -59,7 +60,7 @@ async function verify(file: string, paths: string[], flags: Flags, report: Repor
   const against = flags.against === undefined ? undefined : await report.load(flags.against);
   const atLoad = [...model.diagnostics, ...(against?.diagnostics ?? [])];
   const faults = hasErrors(atLoad) ? await withPositions(atLoad, flags) : [];
-  for (const each of faults) console.error(formatDiagnostic(each));
+  if (!flags.json) for (const each of faults) console.error(formatDiagnostic(each));
 
   const isDefault = !(property || highest || lowest || largestRise);
   const inTests = isDefault ? await propertiesInTests(file, paths, flags, report) : [];
@@ -128,7 +129,7 @@ async function verify(file: string, paths: string[], flags: Flags, report: Repor
   };
   return {
     passed: faults.length + open.length === 0,
-    json: placed,
+    json: { ...placed, ...(faults.length > 0 && { diagnostics: faults }) },
     text: formatVerification(placed),
     problems: [...faults, ...(await withPositions(open, flags))],
   };

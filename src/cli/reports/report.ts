@@ -7,6 +7,7 @@ import { type FileOptions, readModelFile } from "../../node.ts";
 import { type ModelFlags, modelOptions } from "../model-options.ts";
 import { printJson } from "../output.ts";
 import type { Problem } from "./problem.ts";
+import { checkReportFile } from "./report-file.ts";
 
 export interface ReportFlags extends ModelFlags {
   watch?: boolean;
@@ -73,6 +74,8 @@ export async function runReported(
     throw new RulingError("usage", "the name of a SARIF file ends with .sarif or .json", { file: flags.sarif });
   if (paths.some((path) => flags.sarif !== undefined && resolve(path) === resolve(flags.sarif)))
     throw new RulingError("usage", "the SARIF file would overwrite the model", { file: flags.sarif });
+  await checkReportFile("sarif", flags.sarif);
+  await checkReportFile("junit", flags.junit);
 
   async function once(uses?: (file: string) => void): Promise<void> {
     const report = new Report(flags, uses);
