@@ -1,19 +1,31 @@
 // Each feature as the library, the command and the service offer it, with the part of its answer that all must agree on.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Writable } from "node:stream";
-import { Backtest, checkModel, diffModels, generateTests, jsonSchemas, whyNot } from "../../dist/analysis.js";
+import {
+  Backtest,
+  checkModel,
+  describeModel,
+  diffModels,
+  generateTests,
+  jsonSchemas,
+  whyNot,
+} from "../../dist/analysis.js";
 import { runBatch } from "../../dist/batch.js";
 import { renderChart } from "../../dist/charts.js";
-import { readModel, writeDmn } from "../../dist/formats.js";
+import { formatMarkdown, readModel, writeDmn, writeMarkdown, writeSpreadsheet } from "../../dist/formats.js";
 import { evaluateFeel, loadModel, replay } from "../../dist/index.js";
+import { loadModelFile } from "../../dist/node.js";
 import { createRouter } from "../../dist/router.js";
+import { verifyModel } from "../../dist/verify.js";
 import { seeded } from "../measure.js";
+import { generateTable } from "../tables/generate.js";
 import { claims, claimsModel } from "./claims.js";
 
 /**
- * `scale` is 1 for the usual size. `library` is timed whole. `command` is the arguments of a new process. `service`
- * prepares what it needs, and gives the operation and input that are then timed. Each of the three may be absent.
+ * `scale` is 1 for the usual size. `library` is timed whole. `command` is the arguments of a new process, or gives
+ * them for each round. `service` prepares what it needs, and gives the operation and input that are then timed. Each of
+ * the three may be absent.
  */
 export async function featuresAt(scale, folder, call) {
   function file(name, content) {
@@ -59,12 +71,49 @@ export async function featuresAt(scale, folder, call) {
     output: { svg: true, includeA11y: true },
   };
 
+  /** Reads a file and evaluates it once, or deploys it. Each call of `make` gives a source that the service has not seen. */
+  async function reading(name, make, given) {
+    const path = file(name, await make());
+    const library = async () => (await loadModelFile(path)).evaluate(given);
+    const expected = (await library()).outputs;
+    async function service() {
+      const content = await make();
+      const source = typeof content === "string" ? content : Buffer.from(content).toString("base64");
+      return ["deploy-model", { model: `f${scale}-${count}`, source }];
+    }
+    const command = ["eval", path, "--input", file(`${name}.json`, JSON.stringify(given)), "--json"];
+    return { library, command, service, answer: ({ outputs = expected, diagnostics }) => [outputs, diagnostics] };
+  }
+  const offers = () => generateTable(300 * scale, "FIRST", 1000 + count++);
+  const order = { region: "R1", tier: "gold", amount: 4200.5, age: 37, member: true };
+  const untidy = writeMarkdown(readModel(source)).replace(/ +\|/g, " |");
+  const properties = ["Factor1 >= 0.5", `Grade in ("A", "B", "C", "D")`, 'Grade != "D"'];
+
+  /** A folder with a model that the service has not seen, and a test file for it. */
+  function project() {
+    const path = join(folder, `p${scale}-${count}`);
+    const name = `claims${scale}-${count}`;
+    mkdirSync(path);
+    writeFileSync(join(path, `${name}.vdj`), unseen(stages));
+    const tests = rows.slice(0, 20 * scale).map((row) => ({ inputs: row, expect: model.evaluate(row).outputs }));
+    writeFileSync(join(path, `${name}.test.json`), JSON.stringify({ cases: tests }));
+    return path;
+  }
+
   return {
     "load, or deploy": {
       library: () => loadModel(source),
       service: async () => ["deploy-model", { model: `d${scale}-${count}`, source: unseen(stages) }],
       answer: ({ diagnostics }) => diagnostics,
     },
+    "read DMN XML": await reading("claims.dmn", () => writeDmn(readModel(unseen(stages))), inputs),
+    "read Markdown": await reading("claims.dmn.md", () => writeMarkdown(readModel(unseen(stages))), inputs),
+    "read a workbook": await reading(
+      "offers.xlsx",
+      () => writeSpreadsheet(readModel(offers().vdj), { format: "xlsx" }),
+      order,
+    ),
+    "read JDM": await reading("offers.jdm", () => JSON.stringify(offers().zen), order),
     evaluate: {
       library: () => model.evaluate(inputs),
       command: evaluating,
@@ -80,6 +129,7 @@ export async function featuresAt(scale, folder, call) {
     "an expression": {
       library: () => evaluateFeel(expression, inputs),
       command: ["feel", expression, ...evaluating.slice(2)],
+      service: async () => ["evaluate-expression", { expression, inputs }],
       answer: ({ value }) => value,
     },
     replay: {
@@ -92,6 +142,20 @@ export async function featuresAt(scale, folder, call) {
       library: () => writeDmn(readModel(source)),
       command: ["convert", modelFile, "-", "--format", "dmn"],
       answer: (xml) => loadModel(xml).evaluate(inputs).outputs,
+    },
+    fmt: {
+      library: () => ({ changed: formatMarkdown(untidy) === untidy ? [] : ["the text"] }),
+      command: () => ["fmt", file("untidy.dmn.md", untidy), "--json"],
+      answer: ({ changed }) => changed.length,
+    },
+    init: {
+      command: () => ["init", join(folder, `i${scale}-${count++}`), "--json"],
+      answer: ({ written }) => written.length,
+    },
+    "describe in prose": {
+      library: () => describeModel(source),
+      command: ["describe", modelFile, "--json"],
+      answer: ({ decisions }) => decisions,
     },
     "types, or describe": {
       library: () => jsonSchemas(source),
@@ -110,6 +174,12 @@ export async function featuresAt(scale, folder, call) {
       command: ["diff", modelFile, editedFile, "--json"],
       service: async () => ["diff-versions", { model: await deployed(stages, false, true), candidate: 2 }],
       answer: ({ equivalent, changes }) => [equivalent, changes.length],
+    },
+    verify: {
+      library: () => verifyModel(source, properties),
+      command: ["verify", modelFile, ...properties.flatMap((each) => ["--property", each]), "--json"],
+      service: async () => ["verify-model", { model: await deployed(stages, false), version: 1, properties }],
+      answer: (result) => result.properties.map(({ holds }) => holds),
     },
     "why not": {
       library: () => ({ whyNot: whyNot(source, inputs, { decision: "Grade", value: "E" }) }),
@@ -143,7 +213,20 @@ export async function featuresAt(scale, folder, call) {
       service: async () => ["run-backtest", { model: logged, version: 2 }],
       answer: (result) => (result.backtest ?? result).changed,
     },
+    "deploy with tests": {
+      command: () => ["deploy", project(), "--activate", "--json"],
+      answer: ({ models: [{ active, tests }] }) => (active && tests.passed) || undefined,
+    },
+    pull: {
+      command: () => ["pull", served, "--out", join(folder, `o${scale}-${count++}`), "--json"],
+      answer: ({ files }) => files.length,
+    },
+    "export the log": {
+      command: ["log", "export", "--model", logged, "--out", join(folder, "log.jsonl"), "--json"],
+      answer: ({ exported }) => (exported === rows.length ? exported : undefined),
+    },
     "search the log": {
+      command: ["log", "search", "--model", logged, "--outcome", "B", "--limit", `${50 * scale}`, "--json"],
       service: async () => ["list-decisions", { model: logged, outcome: "B", limit: 50 * scale }],
       answer: ({ evaluations }) => evaluations.map(({ id }) => id),
     },

@@ -14,11 +14,13 @@ const routes = {
   "diff-versions": "GET /v1/models/:model/diff",
   "evaluate-batch": "POST /v1/models/:model/batch",
   "evaluate-decision": "POST /v1/models/:model/evaluate",
+  "evaluate-expression": "POST /v1/expressions/evaluate",
   "list-decisions": "GET /v1/evaluations",
   "render-chart": "POST /v1/charts",
   "replay-decision": "GET /v1/evaluations/:decisionId/replay",
   "route-request": "POST /v1/route",
   "run-backtest": "POST /v1/models/:model/backtest",
+  "verify-model": "POST /v1/models/:model/versions/:version/verify",
 };
 
 export function transportsOf(url, key) {

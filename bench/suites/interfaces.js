@@ -24,16 +24,16 @@ process.on("exit", () => {
   rmSync(folder, { recursive: true, force: true });
 });
 const [ready] = await once(createInterface(server.stdout), "line");
-const transports = transportsOf(JSON.parse(ready).url, KEY);
+const { url } = JSON.parse(ready);
+const transports = transportsOf(url, KEY);
+
+/** Quick work gets many rounds, most work three, and what takes seconds only one, so that the suite stays short. */
+const needsRound = (done, spent) => done === 0 || (!quick && (spent < 400 || (done < 3 && spent < 1500)));
 
 /** The least milliseconds of some rounds, and the last result. `prepare` gives the work of a round, and is not timed. */
 async function best(prepare) {
   let [time, result] = [Infinity, undefined];
-  for (
-    let round = 0, since = performance.now();
-    quick ? round < 1 : round < 3 || performance.now() - since < 400;
-    round++
-  ) {
+  for (let round = 0, since = performance.now(); needsRound(round, performance.now() - since); round++) {
     const work = await prepare();
     const start = performance.now();
     result = await work();
@@ -43,7 +43,11 @@ async function best(prepare) {
 }
 
 function run(args) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { env, encoding: "utf8", maxBuffer: 1 << 28 });
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+    env: { ...env, RULING_URL: url, RULING_KEY: KEY },
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   assert.ok(status < 2, stderr);
   return stdout;
 }
@@ -52,7 +56,11 @@ function run(args) {
 function waysOf({ library, command, service }) {
   const ways = {};
   if (library) ways.library = () => library;
-  if (command) ways.CLI = () => () => run([ruling, ...command]);
+  if (command)
+    ways.CLI = () => {
+      const args = [ruling, ...(typeof command === "function" ? command() : command)];
+      return () => run(args);
+    };
   for (const [name, transport] of service ? Object.entries(transports) : [])
     ways[name] = () => service().then((call) => () => transport(...call));
   return ways;
@@ -85,7 +93,7 @@ for (const name of Object.keys(usual).filter((each) => each.includes(process.env
   rows.push({ feature: name, ...cells((way) => (way in few ? `${figure(few[way])}; ${figure(many[way])}` : "")) });
   for (const way of Object.keys(few)) {
     const over = (times) => times[way] / (floors[way] + (times.library ?? times.REST));
-    gaps.push({ name: `${name}, ${way}`, over: Math.max(over(few), over(many)), growth: many[way] / few[way] });
+    gaps.push({ name: `${name}, ${way}`, over: Math.max(over(few), over(many)) || 0, growth: many[way] / few[way] });
   }
 }
 
