@@ -45,7 +45,7 @@ test("a check whose reader has gone still ends with its verdict", async () => {
 });
 
 test("verify --json holds the model's errors that make it fail", () => {
-  const cwd = scratch({ "m.dmn.md": SOUND.replace("| 2 |", "| = Agee + |") });
+  const cwd = scratch({ "m.dmn.md": SOUND.replace("| number |", "| numbr |") });
   const { status, stdout } = ruling(["verify", "m.dmn.md", "--property", "Age = Age", "--json"], { cwd });
   expect([status, JSON.parse(stdout).diagnostics[0].severity]).toEqual([1, "error"]);
 });
