@@ -1,20 +1,16 @@
 // The `ruling` entry: joins the readers to the engine. It uses no Node API.
 
 import QuickLRU from "quick-lru";
-import { type Codegen, codeGenerator } from "./codegen/index.ts";
-import { type Diagnostic, RulingError } from "./diagnostics/index.ts";
-import { chooseDialect, type Dialect, type DialectName } from "./dialects/index.ts";
-import { CompiledModel, type Model, type ModelTypes, type Untyped } from "./engine/model.ts";
+import { codeGenerator } from "./codegen/index.ts";
+import { RulingError } from "./diagnostics/index.ts";
+import { chooseDialect } from "./dialects/index.ts";
+import type { Model, ModelTypes, Untyped } from "./engine/model.ts";
 import { type CompiledFeel, compileExpression, type FeelResult, type ValueOptions } from "./engine/standalone.ts";
-import { extendLibrary, type Library } from "./feel/builtins/builtin.ts";
-import { type HostFunction, hostFunction } from "./feel/builtins/host.ts";
 import { checkInputs, type Inputs } from "./feel/host/inputs.ts";
 import { unusualKeys } from "./feel/host/keys.ts";
-import { type Limits, resolveLimits } from "./feel/limits.ts";
-import { withPositions } from "./formats/markdown/diagnostics.ts";
+import { resolveLimits } from "./feel/limits.ts";
 import { type ModelSource, readModel } from "./formats/read.ts";
-import { importFinder } from "./formats/supplied.ts";
-import type { Document, Linker } from "./resolve/index.ts";
+import { type LanguageOptions, type LoadOptions, libraryOf, loadWith } from "./load.ts";
 
 export { type Agent, AgentError, type AgentReply, type AgentRequest, AgentTally, type Usage } from "./agents/agent.ts";
 export type { Attempt } from "./agents/ask.ts";
@@ -49,40 +45,13 @@ export { defaultLimits, type Limits } from "./feel/limits.ts";
 export { Decimal } from "./feel/values/number.ts";
 export type { FeelType } from "./feel/values/type.ts";
 export type { ModelSource } from "./formats/read.ts";
+export type { LanguageOptions, LoadOptions } from "./load.ts";
 export type { Definitions } from "./model/index.ts";
 export type { Selection } from "./resolve/index.ts";
-
-export interface LanguageOptions {
-  /** Overrides what the model's own markers choose. */
-  dialect?: DialectName;
-  /** Functions that expressions may call, by name. */
-  functions?: Readonly<Record<string, HostFunction>>;
-  limits?: Partial<Limits>;
-  /** Under Node, what has run a thousand times is turned into JavaScript. "always" does so at once, and "off" never. */
-  codegen?: Codegen;
-}
-
-export interface LoadOptions extends LanguageOptions {
-  /** The models that may be imported: a list, matched by namespace, or an object whose keys may also be locations or import names. */
-  imports?: readonly ModelSource[] | Readonly<Record<string, ModelSource>>;
-  /** The file's name, for diagnostics. */
-  file?: string;
-  /** What `readModel` reported, where the source is a model that it read. These open the model's diagnostics. */
-  diagnostics?: readonly Diagnostic[];
-}
 
 export interface CompileOptions extends LanguageOptions {
   /** Names of inputs and fields that hold a keyword or a symbol, such as `Years in business`. */
   names?: readonly string[];
-}
-
-function libraryOf({ library }: Dialect, functions: LanguageOptions["functions"]): Library {
-  return functions
-    ? extendLibrary(
-        library,
-        Object.entries(functions).map(([name, body]) => hostFunction(name, body)),
-      )
-    : library;
 }
 
 /** Reads and compiles DMN XML, VDJ or Markdown. Throws a `RulingError` only where the source is no model at all. */
@@ -90,22 +59,7 @@ export function loadModel<Types extends ModelTypes = Untyped>(
   source: ModelSource,
   options: LoadOptions = {},
 ): Model<Types> {
-  const limits = resolveLimits(options.limits);
-  const diagnostics = [...(options.diagnostics ?? [])];
-  const read = (text: ModelSource, file?: string): Document => ({
-    definitions: readModel(text, { file, limits, diagnostics }),
-    file,
-  });
-  const root = read(source, options.file);
-  const isKeyed = !Array.isArray(options.imports);
-  const supplied = Object.entries(options.imports ?? {}).map(([key, text]) => read(text, isKeyed ? key : undefined));
-  const linker: Linker = {
-    find: importFinder(root, supplied),
-    dialectOf: (definitions) => chooseDialect(options.dialect, definitions),
-    libraryOf: (dialect) => libraryOf(dialect, options.functions),
-  };
-  const model = new CompiledModel(root, linker, limits, diagnostics, codeGenerator(options.codegen)) as Model;
-  return withPositions(model, [root, ...supplied]) as unknown as Model<Types>;
+  return loadWith(readModel, codeGenerator(options.codegen), source, options) as unknown as Model<Types>;
 }
 
 /** Compiles an expression once, to evaluate it many times. */

@@ -1,14 +1,9 @@
 // Runs the policy, a Ruling model that turns signals and the classifiers' guess into a decision.
 import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
-import {
-  type Evaluation,
-  type Inputs,
-  loadModel,
-  type Model,
-  type ModelSource,
-  stringifyJson,
-  type Trace,
-} from "../../index.ts";
+import { stringifyJson } from "../../feel/host/json.ts";
+import { readModel } from "../../formats/read-standard.ts";
+import type { Evaluation, Inputs, Model, ModelSource, Trace } from "../../index.ts";
+import { loadWith } from "../../load.ts";
 import { invalidVerdictField, type Verdict } from "../checks.ts";
 import type { RouteRequest } from "../contract.ts";
 import { readAsset } from "./assets.ts";
@@ -38,8 +33,17 @@ const policyError = (what: string, { message, location, hint }: Pick<Diagnostic,
 
 const firstError = (diagnostics: readonly Diagnostic[]) => diagnostics.find(({ severity }) => severity === "error");
 
+function refuseMarkdown(): never {
+  const hint = 'pass the model that loadModel from "ruling" gives';
+  throw new RulingError("invalid-router-policy", "the router does not read a policy in Markdown by itself", {}, hint);
+}
+
+/** `loadModel` would bring Markdown's reader and the code generator, which take a sixth of the router's start to import. */
+const load = (policy: ModelSource): Model =>
+  loadWith((source, options) => readModel(source, options, refuseMarkdown), undefined, policy);
+
 export function loadPolicy(policy: ModelSource | Model = readAsset("policy.vdj")): Model {
-  const model = typeof policy === "object" && "evaluate" in policy ? (policy as Model) : loadModel(policy);
+  const model = typeof policy === "object" && "evaluate" in policy ? (policy as Model) : load(policy);
   const error = firstError(model.diagnostics);
   if (error) throw policyError("the policy has an error", error);
   if (!model.definitions.decisions.some(({ name }) => name === POLICY_OUTPUT)) {
