@@ -1,5 +1,5 @@
 // Bounds on the work of one evaluation.
-import { RulingError } from "../diagnostics/index.ts";
+import { grouped, RulingError } from "../diagnostics/index.ts";
 
 export interface Limits {
   /** Units of work in one evaluation. A step stands for a few nanoseconds, or a byte kept. */
@@ -107,7 +107,7 @@ export function checkDepth(depth: number): void {
 }
 
 export function exceeded(limit: keyof Limits): RulingError {
-  const message = `stopped at the limit of ${meter.limits[limit].toLocaleString("en")} ${units[limit]}`;
+  const message = `stopped at the limit of ${grouped(meter.limits[limit])} ${units[limit]}`;
   return new RulingError("limit-exceeded", message, {}, `if this much work is meant, raise limits.${limit}`);
 }
 

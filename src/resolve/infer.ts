@@ -99,8 +99,7 @@ function typeOfPath({ base, name }: ExprOf<"path">): FeelType {
   const holder = inferredType(base);
   if (holder.kinds === LIST) return holder.item?.fields ? listType(fieldType(holder.item, name)) : ofKinds(LIST);
   const isTemporal = (holder.kinds & ~TEMPORAL_KINDS) === 0 && properties.has(name);
-  if (isTemporal)
-    return ofKinds(name === "time offset" ? DAYS : name === "timezone" ? STRING : name === "value" ? ANY_KIND : NUMBER);
+  if (isTemporal) return ofKinds(name === "time offset" ? DAYS : name === "timezone" ? STRING : NUMBER);
   return holder.kinds === kindBits.context ? fieldType(holder, name) : anyType;
 }
 

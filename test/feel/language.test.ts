@@ -113,6 +113,13 @@ describe("names", () => {
 });
 
 describe("no null is silent", () => {
+  test.each(["min(1 / 0, 1)", "max(1, 1 / 0)", "sort([1 / 0, 1])", "sort([1 / 0, 1], function(a, b) a < b)"])(
+    "%s reports only the error that made the null",
+    (expression) => {
+      expect(evaluateFeel(expression).diagnostics.map(({ code }) => code)).toEqual(["division-by-zero"]);
+    },
+  );
+
   test.each([
     ["1 +", "error syntax-error", "the text ends"],
     ["a == 1", "error syntax-error", "a single ="],
@@ -122,6 +129,13 @@ describe("no null is silent", () => {
     ['1 + "a"', "error type-mismatch", 'the number 1 and the string "a"'],
     ["1 + null", "error null-operand", "cannot add"],
     ["null < 1", "warning null-comparison", "cannot compare null"],
+    ["min(null, 1)", "error null-operand", "but item 1 is null"],
+    ["max([true])", "error type-mismatch", "values that have an order"],
+    ['"2026-03-31" < today()', "error type-mismatch", 'give it the type "date", or read it with date()'],
+    ['"2026-03-31" + @"P1D"', "error type-mismatch", "read it with date()"],
+    ['"PT3H" < @"P1D"', "error type-mismatch", "read it with duration()"],
+    ['day of week("2026-03-31T10:00:00")', "error type-mismatch", "read it with date and time()"],
+    ['"31.03.2026" < today()', "error type-mismatch", "write it in ISO 8601"],
     ["prise * 2", "error unknown-name", 'did you mean "price"?'],
     ["toString", "error unknown-name", '"toString" is not defined'],
     ["uper case(1)", "error unknown-function", 'did you mean "upper case"?'],

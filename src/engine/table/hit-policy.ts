@@ -25,8 +25,8 @@ export type HitPolicy = <State>(hits: readonly number[], outputs: RuleResults<St
 
 const aggregators: Record<Aggregation, (values: List) => Value | Fault> = {
   COUNT: (values) => values.length,
-  MIN: (values) => extreme(values, -1),
-  MAX: (values) => extreme(values, 1),
+  MIN: (values) => extreme("the aggregation MIN", values, -1),
+  MAX: (values) => extreme("the aggregation MAX", values, 1),
   SUM: (values) => {
     const numbers = asNumbers("the aggregation SUM", values);
     return numbers instanceof Fault ? numbers : sum(numbers);

@@ -50,12 +50,16 @@ function standardDeviation(numbers: readonly FeelNumber[]): Outcome {
 }
 
 /** The least item for a sign of -1, the greatest for 1. */
-export function extreme(list: List, sign: 1 | -1): Value | Fault {
+export function extreme(name: string, list: List, sign: 1 | -1): Value | Fault {
   spend(4 * list.length);
   let best = list[0];
-  for (const item of list) {
+  for (let index = 0; index < list.length; index++) {
+    const item = list[index];
     const order = compare(item, best);
-    if (Number.isNaN(order)) return new Fault("type-mismatch", incomparable(item, best).message);
+    if (Number.isNaN(order))
+      return item === null || index === 0
+        ? unfitItem(name, "values that have an order", list, index)
+        : incomparable(item, best);
     if (order * sign > 0) best = item;
   }
   return best;
@@ -107,8 +111,8 @@ export const aggregateFunctions = [
     example: 'count(["a", "b"])',
     run: (list: List) => list.length,
   }),
-  aggregate("min", "Any", "4, 2, 9", (list) => extreme(list, -1)),
-  aggregate("max", "Any", '["ant", "bee"]', (list) => extreme(list, 1)),
+  aggregate("min", "Any", "4, 2, 9", (list) => extreme("min()", list, -1)),
+  aggregate("max", "Any", '["ant", "bee"]', (list) => extreme("max()", list, 1)),
   ofNumbers("sum", sum),
   ofNumbers("product", (numbers) => fold(numbers, multiply)),
   ofNumbers("mean", mean),

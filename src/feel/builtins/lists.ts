@@ -62,7 +62,7 @@ function withPredicate(
       answer instanceof Fault
         ? answer
         : new Fault(
-            "type-mismatch",
+            answer === null ? "null-operand" : "type-mismatch",
             `the function given to ${name}() must give true or false, but gave ${describe(answer)}`,
           );
     return false;
@@ -207,6 +207,6 @@ export const listFunctions = [
     returns: "list",
     example: 'sort(["pear", "fig"])',
     // Where the items have no order, the search for the least says why.
-    run: (list: List) => sortedByKey(list) ?? extreme(list, -1),
+    run: (list: List) => sortedByKey(list) ?? extreme("sort()", list, -1),
   }),
 ];

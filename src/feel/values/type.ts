@@ -3,10 +3,11 @@ import { checkDepth, spend } from "../limits.ts";
 import { Context } from "./context.ts";
 import { Fault } from "./fault.ts";
 import { FeelFunction } from "./function.ts";
+import { textHint } from "./hints.ts";
 import { describe, toLiteral } from "./print.ts";
 import { Range } from "./range.ts";
 import { FeelDate, FeelDateTime, MIDNIGHT_UTC } from "./temporal.ts";
-import { ANY_KIND, isList, type Kind, kindBit, kindBits, type Value } from "./value.ts";
+import { ANY_KIND, isList, type Kind, kindBit, kindBits, TEMPORAL_KINDS, type Value } from "./value.ts";
 
 /** Allowed values, or a type constraint. */
 export interface Constraint {
@@ -159,10 +160,10 @@ export function coerce(value: Value, type: FeelType, subject: string): Value | F
   if (!findMismatch(value, type)) return value;
   const converted = convert(value, type);
   if (!converted.mismatch) return converted.value;
-  return new Fault(
-    converted.mismatch.constraint ? "not-allowed" : "type-mismatch",
-    explain(converted.mismatch, subject),
-  );
+  const { mismatch } = converted;
+  if (mismatch.constraint) return new Fault("not-allowed", explain(mismatch, subject));
+  const hint = mismatch.type.kinds & TEMPORAL_KINDS ? textHint(mismatch.value) : undefined;
+  return new Fault("type-mismatch", explain(mismatch, subject), hint);
 }
 
 export function explain({ value, type, path, constraint, missingField }: Mismatch, subject: string): string {
