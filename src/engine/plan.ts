@@ -12,10 +12,9 @@ import {
   type ResolvedModel,
   spellingsOf,
 } from "../resolve/index.ts";
-import { awaited, decide } from "./agents/session.ts";
 import { compileBinding } from "./bindings.ts";
 import { compileWhole } from "./expressions/compile.ts";
-import { attempt } from "./expressions/pending.ts";
+import { attempt, awaited, started } from "./expressions/pending.ts";
 import { type Code, goingOn, type Pending, type Run } from "./expressions/run.ts";
 import type { Scope } from "./expressions/scope.ts";
 import { Input } from "./inputs.ts";
@@ -118,7 +117,7 @@ export class Plan {
       if (isDeep) this.computeBelow(node, run);
       const outer = run.decision;
       if (isDecision) run.decision = node;
-      const value = hasAgents ? decide(run, bodies[slot], slot) : bodies[slot](run);
+      const value = hasAgents ? started(run, bodies[slot], { slot }) : bodies[slot](run);
       run.decision = outer;
       if (!run.failed?.has(slot)) run.globals[slot] = value;
       return value;

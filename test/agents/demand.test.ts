@@ -266,6 +266,36 @@ test("a long chain of decisions is asked link by link", async () => {
   expect([result, rounds.length]).toEqual([{ outputs: { D2999: 3000 }, diagnostics: [] }, 3000]);
 });
 
+describe("a long chain within one decision takes one step a link", () => {
+  const link = (n: string) => ask("{{.n}}", { n }, { output_type: { type_ref: "number" } });
+  const entries = Array.from({ length: 3000 }, (_, at) => ({
+    variable: { name: `e${at}` },
+    value: link(at < 2 ? `${at}` : `max(e${at - 1}, e${at - 2})`),
+  }));
+
+  test.each([
+    ["a context", { kind: "context", entries }, expect.objectContaining({ e2999: 3000 }), 3000],
+    ["a context's result", { kind: "context", entries: [...entries, { value: literal("e2999") }] }, 3000, 3000],
+    ["a loop", "(for i in 1..50, j in 1..60 return next(if i + j = 2 then 0 else partial[-1]))[-1]", 3000, 3000],
+    ["a recursion", "{f: function(n) if n = 0 then 0 else next(f(n - 1)), r: f(200)}.r", 200, 200],
+    ["an accumulator", "{f: function(n, a: number) if n = 0 then a else f(n - 1, next(a)), r: f(200, 0)}.r", 200, 200],
+  ])("in %s", async (_, R, expected, calls) => {
+    const { agent, requests } = spy(({ prompt }) => Number(prompt) + 1);
+    const result = await model({ R }, { functions: { next: [["x"], link("x")] } }).evaluateAsync({}, { agent });
+    expect([result, requests.length]).toEqual([{ outputs: { R: expected }, diagnostics: [] }, calls]);
+  });
+
+  test("a recursion with no end stops at the limit of depth", async () => {
+    const { agent, requests } = spy(() => 0);
+    const endless = model(
+      { R: "{f: function(n) next(n) = 1 or f(n + 1), r: f(0)}.r" },
+      { functions: { next: [["x"], link("x")] } },
+    );
+    const result = await endless.evaluateAsync({}, { agent, limits: { depth: 50 } });
+    expect([codes(result), requests.length]).toEqual([["error limit-exceeded"], 49]);
+  });
+});
+
 test("an impure call and the clock are read once, whatever the passes", async () => {
   let [calls, readings] = [0, 0];
   const source = document(
@@ -299,6 +329,15 @@ describe("on generated models", () => {
         form((a, b, c) => `choose(${a}, ${b}, ${c})`),
         form((a, b) => `{p: ${a}, q: p or ${b}}.q`),
         form((a, b) => `(for i in 1..3 return judge([partial, ${a}]) or ${b})[-1]`),
+        form((a, b, c) => `{p: ${a}, q: judge(p) or ${b}, r: judge([q, p]) and ${c}}.r`),
+        form(
+          (a, b) =>
+            `{f: function(n, s: boolean) if n = 0 then s else f(n - 1, judge([n, s]) or ${a}), r: f(2, ${b})}.r`,
+        ),
+        form((a, b) => `{g: function(n) if n = 0 then ${a} else judge(g(n - 1)) = ${b}, r: g(2)}.r`),
+        form((a, b) => `{h: function(n) n < 2 and (judge(n) = ${a} or h(n + 1)), r: h(0)}.r or ${b}`),
+        form((a, b) => `(${a}) in (judge(?) = ${b}, choose(?, A, B))`),
+        form((a, b) => `{k: function(s) 1 / (if s then 0 else 1), r: if k(${a}) = null then C else ${b}}.r`),
         form((a, b) => `{p: ${a}, q: for i in 1..2, j in [p, ${b}] return judge([partial, j]) and p}.q[-1]`),
       ),
     };
@@ -398,7 +437,7 @@ describe("on generated models", () => {
             { x: true, y: false },
             { agent, decision: ["Tick", "Second", "Table"], concurrency: 100 },
           );
-          return { outputs, diagnostics, rounds };
+          return { outputs, diagnostics, rounds: rounds.map((round) => round.toSorted()) };
         }),
       );
       expect(inParts).toEqual(inPasses);

@@ -10,13 +10,14 @@ import { anyType } from "../../feel/values/type.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { AgentExpr } from "../../resolve/index.ts";
 import { type Compiled, computed } from "../expressions/compiled.ts";
+import { awaited } from "../expressions/pending.ts";
 import { Pending, type Run } from "../expressions/run.ts";
 import type { Scope } from "../expressions/scope.ts";
 import { compileRecord } from "../expressions/structures.ts";
 import { tracerOf } from "../trace/tracer.ts";
 import { type AgentBox, typedAnswer } from "./box.ts";
 import { type BoxQuestion, NO_AGENT } from "./inquiry.ts";
-import { awaited, InquirySession } from "./session.ts";
+import { InquirySession } from "./session.ts";
 
 function failureOf({ attempts, unasked }: BoxQuestion): string {
   const last = attempts.at(-1);

@@ -113,8 +113,9 @@ export class Consultation<Output> {
   /** Runs until the outputs are complete, or it has questions for the agent. */
   private advance(): BoxQuestion[] | undefined {
     for (;;) {
+      const resumed = this.isFresh ? undefined : this.resume();
       const { run, isFresh } = this;
-      this.waits = (isFresh ? undefined : this.resume()) ?? this.pass();
+      this.waits = resumed ?? this.pass();
       if (this.waits) {
         const questions = this.take(this.waits);
         if (questions.length > 0) return questions;
@@ -145,8 +146,12 @@ export class Consultation<Output> {
     const isPure = (): boolean => this.journal.size === 0;
     const isDue = parts && this.inquiry.apart(() => parts.resume(this.waits!.keys(), isPure));
     if (isDue !== undefined && isPure()) return isDue ? undefined : parts!.needed();
-    for (const [slot, value] of run.globals.entries()) if (value instanceof Pending) run.globals[slot] = undefined;
-    session.parts = isPure() ? new Parts() : undefined;
+    // A finished decision may be a function that holds one of the parts, so none of the run outlives them.
+    if (parts) this.restart();
+    else {
+      for (const [slot, value] of run.globals.entries()) if (value instanceof Pending) run.globals[slot] = undefined;
+      if (isPure()) session.parts = new Parts();
+    }
     return undefined;
   }
 

@@ -1,7 +1,7 @@
 // The questions of one evaluation, which outlive its passes.
 
 import type { Attempt, Question } from "../../agents/ask.ts";
-import { RulingError } from "../../diagnostics/index.ts";
+import { grouped, RulingError } from "../../diagnostics/index.ts";
 import { renderTemplate } from "../../dialects/go-template/render.ts";
 import { type Span, TemplateError } from "../../dialects/go-template/tokens.ts";
 import { type Effects, evaluating } from "../../feel/effects.ts";
@@ -47,7 +47,7 @@ export class Inquiry {
     const known = questions.get(key);
     if (known) return known;
     if (this.count++ >= this.maxQuestions) {
-      const message = `stopped at the limit of ${this.maxQuestions.toLocaleString("en")} questions for an agent`;
+      const message = `stopped at the limit of ${grouped(this.maxQuestions)} questions for an agent`;
       throw new RulingError("limit-exceeded", message, {}, "if this many are meant, raise maxQuestions");
     }
     const { source, outputType, maxRetries, maxLatency } = box;

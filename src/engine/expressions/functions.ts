@@ -7,6 +7,7 @@ import {
   FeelFunction,
   type Invoke,
   type Ordering,
+  type Parameter,
   type Signature,
   takes,
   wrongArguments,
@@ -16,8 +17,8 @@ import { anyType, coerce, findMismatch, plainKinds } from "../../feel/values/typ
 import { ANY_KIND, kindBit, type Value } from "../../feel/values/value.ts";
 import type { ExprOf } from "../../resolve/index.ts";
 import { type Compiled, computed, evaluateAll } from "./compiled.ts";
-import { attempt } from "./pending.ts";
-import { Pending, type Run } from "./run.ts";
+import { attempt, awaited, started } from "./pending.ts";
+import { Pending, type Run, type Suspension } from "./run.ts";
 import { type Scope, snapshot } from "./scope.ts";
 import type { Site } from "./site.ts";
 
@@ -25,9 +26,12 @@ import type { Site } from "./site.ts";
 export type Bind = (
   run: Run,
   target: (Value | Pending)[],
-  args: Value[],
+  args: (Value | Pending)[],
   names?: readonly string[],
 ) => Fault | undefined;
+
+/** An argument or a call that waits for an agent. */
+const CELL: Suspension = { isCell: true, failsReaders: true };
 
 export function binder(name: string, signature: Signature, site: Site): Bind {
   const { parameters } = signature;
@@ -35,18 +39,22 @@ export function binder(name: string, signature: Signature, site: Site): Bind {
   // A call site passes the same array of names every time.
   const orders = new Map<readonly string[], number[] | undefined>();
   const isUntyped = plain.every((kinds) => kinds === ANY_KIND);
+  const converted = (value: Value, { name: parameter, type }: Parameter): Value | Fault =>
+    findMismatch(value, type) ? coerce(value, type, `the argument ${quote(parameter)} of ${name}()`) : value;
+  const convertedLater = (run: Run, pending: Pending, parameter: Parameter): Value | Pending =>
+    started(run, () => site.check(run, converted(awaited(run, pending), parameter)), CELL);
   const bind: Bind = (run, target, args, names) => {
     const order = names && (orders.get(names) ?? orders.set(names, argumentOrder(signature, names)).get(names));
     if (names ? !order : !takes(signature, args.length)) return wrongArguments(name, [signature], args.length, names);
     for (let index = 0; index < parameters.length; index++) {
       const parameter = parameters[index];
       const position = order ? order[index] : index < args.length ? index : -1;
-      let value: Value | Fault = position < 0 ? null : args[position];
+      let value: Value | Fault | Pending = position < 0 ? null : args[position];
       if (position < 0 && !parameter.optional) {
         site.fail(run, new Fault("missing-argument", `${name}() got no argument for ${quote(parameter.name)}`));
       }
-      if (!(kindBit(value) & plain[index]) && !(value instanceof Pending) && findMismatch(value, parameter.type))
-        value = coerce(value, parameter.type, `the argument ${quote(parameter.name)} of ${name}()`);
+      if (value instanceof Pending) value = plain[index] === ANY_KIND ? value : convertedLater(run, value, parameter);
+      else if (!(kindBit(value) & plain[index])) value = converted(value, parameter);
       if (value instanceof Fault) return value;
       target[index] = value;
     }
@@ -60,9 +68,16 @@ export function binder(name: string, signature: Signature, site: Site): Bind {
   };
 }
 
+/** With `isResumable`, a body that waits gives its `Pending` as the result, and goes on by itself. */
+type LazyInvoke = (
+  args: (Value | Pending)[],
+  names: readonly string[] | undefined,
+  isResumable?: boolean,
+) => Value | Fault | Pending;
+
 /** Takes arguments that still wait for an agent, so that only those which its body reads are asked for. */
 class LazyFunction extends FeelFunction {
-  declare readonly isLazy: true;
+  declare readonly invoke: LazyInvoke & Invoke;
 }
 
 export function compileFunction(expr: ExprOf<"function">, outer: Scope): Compiled {
@@ -86,7 +101,7 @@ export function compileFunction(expr: ExprOf<"function">, outer: Scope): Compile
 
   return computed((run) => {
     const captured = captures.map(({ from, isGrowing }) => (isGrowing ? snapshot(run, from) : run.locals[from]));
-    const invoke: Invoke = (args, names) => {
+    const invoke: LazyInvoke = (args, names, isResumable) => {
       spend(weight);
       const own = new Array<Value | Pending>(size);
       const fault = bind(run, own, args, names);
@@ -97,13 +112,13 @@ export function compileFunction(expr: ExprOf<"function">, outer: Scope): Compile
       run.locals = own;
       try {
         checkDepth(++meter.depth);
-        return code(run);
+        return isResumable ? started(run, code, CELL) : code(run);
       } finally {
         meter.depth--;
         run.locals = callers;
       }
     };
-    const value = new Defined(name, signatures, invoke, ordering);
+    const value = new Defined(name, signatures, invoke as Invoke, ordering);
     return value;
   });
 }
@@ -113,16 +128,27 @@ export function compileCall(expr: ExprOf<"call">, scope: Scope): Compiled {
   const { names } = expr;
   const [args, callee, site] = [scope.compileAll(expr.args), scope.compile(expr.callee), scope.site(expr)];
   const [target, ...codes] = scope.operands([callee, ...args]);
-  const { suspends } = scope.environment;
-  const orWaiting = (run: Run): Value[] => args.map(({ code }) => attempt(code, run)) as Value[];
-  return computed((run) => {
-    const value = target(run);
-    if (suspends && value instanceof LazyFunction) return site.check(run, value.invoke(orWaiting(run), names));
+  const call = (run: Run, value: Value = target(run)): Value => {
     if (value instanceof FeelFunction) return site.check(run, value.invoke(evaluateAll(codes, run), names));
-    return site.fail(
-      run,
-      new Fault(value === null ? "null-operand" : "unknown-function", `cannot call ${describe(value)}`),
-    );
+    const code = value === null ? "null-operand" : "unknown-function";
+    return site.fail(run, new Fault(code, `cannot call ${describe(value)}`));
+  };
+  if (!scope.environment.suspends) return computed(call);
+
+  // A call that waits stays in a slot. Its caller then finds the result there, and need not repeat a whole recursion.
+  const isSteady = scope.isResumable;
+  const slot = scope.frame.allocate();
+  return computed((run) => {
+    const { locals, failure } = run;
+    if (locals[slot] !== undefined) return awaited(run, locals[slot]);
+    const value = target(run);
+    if (!(value instanceof LazyFunction)) return call(run, value);
+    const isResumable = isSteady && run.session.parts !== undefined;
+    const given = args.map(({ code }) => (isResumable ? started(run, code, CELL) : attempt(code, run)));
+    const result = value.invoke(given, names, isResumable);
+    if (!(result instanceof Pending)) return site.check(run, result);
+    if (run.failure === failure) locals[slot] = result;
+    return awaited(run, result);
   });
 }
 

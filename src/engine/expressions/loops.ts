@@ -9,7 +9,7 @@ import { isList, type List, type Value } from "../../feel/values/value.ts";
 import type { ExprOf, Iterator } from "../../resolve/index.ts";
 import { type Compiled, computed } from "./compiled.ts";
 import { restart } from "./invariants.ts";
-import { deferred, gathering } from "./pending.ts";
+import { awaited, deferred, gathering, started } from "./pending.ts";
 import type { Code, Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 
@@ -19,6 +19,12 @@ interface Sequence {
   step: number;
   length: number;
   dates: boolean;
+}
+
+/** Where a loop that waits for an agent stands. */
+interface Cursor {
+  items: List | Sequence;
+  index: number;
 }
 
 /** Does one turn of a loop. It gives undefined to go on, or the loop's result to stop. */
@@ -50,13 +56,17 @@ function domainOf(value: Value): List | Sequence | Fault {
   return { ...whole, first: whole.first + skipped, length: whole.length - skipped - Number(!value.endIncluded) };
 }
 
-/** Compiles the iterators, each in the scope of those before. `around` wraps a turn in their loops. */
+/**
+ * Compiles the iterators, each in the scope of those before. `around` wraps a turn in their loops. `cursors` is a slot
+ * in which they note where they stand, and from which they go on.
+ */
 function compileIterators(
   iterators: readonly Iterator[],
   outer: Scope,
+  cursors?: number,
 ): { scope: Scope; around: (turn: Turn, weight: number) => Turn } {
   let scope = outer;
-  const loops = iterators.map((iterator) => {
+  const loops = iterators.map((iterator, level) => {
     const { local, domain, to } = iterator;
     const site = scope.site(iterator);
     const [from, until] = scope.operands(scope.compileAll(to ? [domain, to] : [domain]));
@@ -66,15 +76,18 @@ function compileIterators(
     scope = body;
     return (turn: Turn, weight: number): Turn =>
       (run) => {
-        const items = until ? sequence(from(run), until(run)) : domainOf(from(run));
+        const open = cursors === undefined ? undefined : (run.locals[cursors] as unknown as Cursor[]);
+        const items = open?.[level]?.items ?? (until ? sequence(from(run), until(run)) : domainOf(from(run)));
         if (items instanceof Fault) return site.fail(run, items);
         restart(run, loop);
-        for (let index = 0; index < items.length; index++) {
+        for (let index = open?.[level]?.index ?? 0; index < items.length; index++) {
           spend(weight);
+          if (open) open[level] = { items, index };
           run.locals[slot] = isList(items) ? items[index] : nth(items, index);
           const stop = turn(run);
           if (stop !== undefined) return stop;
         }
+        if (open) open.length = level;
         return undefined;
       };
   });
@@ -89,11 +102,13 @@ function nth({ first, step, dates }: Sequence, index: number): Value {
 
 export function compileFor({ iterators, body, partial }: ExprOf<"for">, outer: Scope): Compiled {
   const before = outer.frame.weight;
-  const { scope, around } = compileIterators(iterators, outer);
+  const { suspends } = outer.environment;
+  // With `partial`, each result may depend on those before, so their questions cannot go out together.
+  const gathers = suspends && !partial;
+  const cursors = suspends && partial ? outer.frame.allocate() : undefined;
+  const { scope, around } = compileIterators(iterators, outer, cursors);
   const slot = partial ? scope.declare(partial, true) : scope.frame.allocate();
   const compiled = scope.compile(body);
-  // Each result may depend on those before, so their questions cannot go out together.
-  const gathers = scope.environment.suspends && !partial;
   const item = gathers ? deferred(compiled.code) : compiled.code;
   const turn: Turn = (run) => {
     const value = item(run);
@@ -105,14 +120,12 @@ export function compileFor({ iterators, body, partial }: ExprOf<"for">, outer: S
     const results: Value[] = [];
     spendOnList(16);
     run.locals[slot] = results;
+    if (cursors !== undefined) run.locals[cursors] = [];
     return loop(run) === undefined ? results : null;
   };
-  if (gathers || !scope.environment.suspends) return computed(gathers ? gathering(code) : code);
-  const rest: Code = (run) => {
-    let { length: done } = run.locals[slot] as Value[];
-    return around((inner) => (done-- > 0 ? undefined : turn(inner)), 1)(run) ?? null;
-  };
-  return computed((run) => run.session.resumable(run, code, rest));
+  if (cursors === undefined) return computed(gathers ? gathering(code) : code);
+  const how = { rest: (run: Run) => loop(run) ?? null };
+  return computed((run) => awaited(run, started(run, code, how)));
 }
 
 /**

@@ -2,7 +2,7 @@
 // These wrappers let one pass find every question that is certainly needed. Models with no agent never use them.
 import { Halt, spend } from "../../feel/limits.ts";
 import type { Value } from "../../feel/values/value.ts";
-import { type Code, Pending, type Run } from "./run.ts";
+import { type Code, Pending, type Run, type Suspension } from "./run.ts";
 
 const THROW_STEPS = 300;
 
@@ -22,10 +22,19 @@ export function attempt(code: Code, run: Run): Value | Pending {
   }
 }
 
+/** As `attempt`, for code that may go on by itself when its answers come, so that what lies around it need not. */
+export function started(run: Run, code: Code, how: Suspension): Value | Pending {
+  const { parts } = run.session;
+  return parts ? parts.start(run, code, how) : attempt(code, run);
+}
+
 /** The value, unless it is still waited for. */
-export function settled(value: Value | Pending): Value {
-  if (value instanceof Pending) throw value;
-  return value;
+export function awaited(run: Run, value: Value | Pending): Value {
+  if (!(value instanceof Pending)) return value;
+  const { parts } = run.session;
+  const known = parts ? parts.read(run, value) : value;
+  if (known instanceof Pending) throw known;
+  return known;
 }
 
 /** For operands that are all needed and run in order: when one waits, the rest still bring their questions. */

@@ -43,6 +43,28 @@ export class Pending {
   }
 }
 
+/** How code that waits goes on once it has an answer. */
+export interface Suspension {
+  /** For a decision: the slot among the globals that takes its value. */
+  slot?: number;
+  /** For a loop: the code that goes on from the turn that waited. */
+  rest?: Code;
+  /** Set where its `Pending` may be kept in a local, to be read for the value later. */
+  isCell?: boolean;
+  /** Whether a cell's errors count for whatever reads it. Those of a context's entry count for the context. */
+  failsReaders?: boolean;
+}
+
+/** Keeps track of the code that waits, from one round of questions to the next. */
+export interface WaitingParts {
+  /** The value of `code`; or, where it waits, a part that goes on by itself as the answers come. */
+  start(run: Run, code: Code, how: Suspension): Value | Pending;
+  /** A part that is done when all of the given ones are, so that their reader runs again once, and not for each. */
+  join(all: Pending): Pending;
+  /** The value of a cell that is done. Anything else is noted as met by the running part, and given back. */
+  read(run: Run, pending: Pending): Value | Pending;
+}
+
 /** The most diagnostics that one decision gives in an evaluation. */
 const MAX_PER_DECISION = 100;
 
@@ -60,6 +82,8 @@ export class Session {
   readonly misspellings = new Map<object, string | undefined>();
   /** What the innermost loop or list is waiting for. */
   waiting: Pending[] = [];
+  /** Set where an agent is asked, after a first pass. Most evaluations are done by then. */
+  parts: WaitingParts | undefined;
   private readonly counts = new Map<GraphNode | undefined, number>();
 
   /** Counts a decision's diagnostic, and says whether to keep it. */
@@ -67,11 +91,6 @@ export class Session {
     const count = this.counts.get(decision) ?? 0;
     this.counts.set(decision, count + 1);
     return count < MAX_PER_DECISION;
-  }
-
-  /** Runs a loop that may wait for an agent. An evaluation that asks one has `rest` find the later turns' questions. */
-  resumable(run: Run, code: Code, _rest: Code): Value {
-    return code(run);
   }
 }
 

@@ -7,7 +7,7 @@ import type { List, Value } from "../../feel/values/value.ts";
 import type { Expr, GraphNode, Local, Origin, Reference } from "../../resolve/index.ts";
 import type { Compiled } from "./compiled.ts";
 import { Guard } from "./guard.ts";
-import { settled, together } from "./pending.ts";
+import { awaited, together } from "./pending.ts";
 import type { Code, Run } from "./run.ts";
 import { Site } from "./site.ts";
 
@@ -83,6 +83,8 @@ export class Scope {
   frame = new Frame();
   /** The innermost loop around this scope, within its frame. */
   loop: Loop | undefined;
+  /** Whether the code may run more than once in one frame, with other values in its locals: in a loop or a unary test. */
+  isRepeated = false;
   /** In a cell that several rules share: the place that its diagnostics name. */
   place: Location | undefined;
   private readonly compileExpr: Compile;
@@ -94,18 +96,18 @@ export class Scope {
     this.slots = slots;
   }
 
-  with(changes: Partial<Pick<Scope, "frame" | "loop" | "place">>): Scope {
-    const { environment, compileExpr, slots, frame, loop, place } = this;
-    return Object.assign(new Scope(environment, compileExpr, slots), { frame, loop, place }, changes);
+  with(changes: Partial<Pick<Scope, "frame" | "loop" | "isRepeated" | "place">>): Scope {
+    const { environment, compileExpr, slots, frame, loop, isRepeated, place } = this;
+    return Object.assign(new Scope(environment, compileExpr, slots), { frame, loop, isRepeated, place }, changes);
   }
 
   functionBody(): Scope {
-    return this.with({ frame: new Frame(this.frame), loop: undefined });
+    return this.with({ frame: new Frame(this.frame), loop: undefined, isRepeated: false });
   }
 
   loopBody(): Scope & { loop: Loop } {
     const level = Math.min((this.loop?.level ?? 0) + 1, MAX_LEVELS);
-    return this.with({ loop: { level, outer: this.loop, kept: [] } }) as Scope & { loop: Loop };
+    return this.with({ loop: { level, outer: this.loop, kept: [] }, isRepeated: true }) as Scope & { loop: Loop };
   }
 
   compile(expr: Expr): Compiled {
@@ -134,7 +136,7 @@ export class Scope {
     if (!slot) return this.environment.readFree!(local);
     const index = this.frame.indexOf(slot);
     if (slot.isGrowing && !isBorrowed) return (run) => snapshot(run, index);
-    return this.environment.suspends ? (run) => settled(run.locals[index]) : (run) => run.locals[index] as Value;
+    return this.environment.suspends ? (run) => awaited(run, run.locals[index]) : (run) => run.locals[index] as Value;
   }
 
   /** Reads a filter's item, only to look for a field of this name. */
@@ -155,6 +157,11 @@ export class Scope {
 
   get failsClosed(): boolean {
     return this.environment.dialect.onError === "fail";
+  }
+
+  /** Whether code that waits here can go on later in the same frame, and find its locals unchanged. */
+  get isResumable(): boolean {
+    return this.environment.suspends && !this.isRepeated;
   }
 
   /** The code of operands that are all needed, to be run in this order. */

@@ -3,8 +3,8 @@ import { Context, Shape } from "../../feel/values/context.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { ExprOf } from "../../resolve/index.ts";
 import { type Compiled, computed, constant, evaluateAll, folded } from "./compiled.ts";
-import { attempt } from "./pending.ts";
-import { Pending } from "./run.ts";
+import { attempt, awaited, started } from "./pending.ts";
+import { type Code, Pending, type Suspension } from "./run.ts";
 import type { Scope } from "./scope.ts";
 
 export function compileList(items: readonly Compiled[], scope: Scope): Compiled {
@@ -41,18 +41,33 @@ export function compileContext({ entries, result }: ExprOf<"context">, scope: Sc
     );
   }
   scope.frame.weight += 64 + 8 * items.length;
+  if (suspends) return computed(suspendingContext(codes, slots, final ?? shape, scope.isResumable));
 
   return computed((run) => {
-    const values = new Array<Value | Pending>(codes.length);
+    const values = new Array<Value>(codes.length);
     for (let index = 0; index < codes.length; index++) {
-      // An entry that waits holds up only what reads it.
-      const value = suspends ? attempt(codes[index], run) : codes[index](run);
-      run.locals[slots[index]] = value;
-      values[index] = value;
+      values[index] = codes[index](run);
+      run.locals[slots[index]] = values[index];
     }
-    if (final) return final(run);
-    if (suspends && values.some((value) => value instanceof Pending))
-      throw new Pending(values.filter((value) => value instanceof Pending));
-    return new Context(shape, values as Value[]);
+    return final ? final(run) : new Context(shape, values);
   });
+}
+
+const ENTRY: Suspension = { isCell: true };
+
+/** An entry that waits for an agent holds up only what reads it. `result` is the context's own, or else its shape. */
+function suspendingContext(codes: readonly Code[], slots: number[], result: Code | Shape, isResumable: boolean): Code {
+  return (run) => {
+    const values: (Value | Pending)[] = [];
+    for (const [index, code] of codes.entries()) {
+      values.push(isResumable ? started(run, code, ENTRY) : attempt(code, run));
+      run.locals[slots[index]] = values[index];
+    }
+    const waiting = values.filter((value) => value instanceof Pending);
+    if (!(result instanceof Shape))
+      return isResumable && waiting.length > 0 ? awaited(run, started(run, result, {})) : result(run);
+    if (waiting.length === 0) return new Context(result, values as Value[]);
+    const all = new Pending(waiting);
+    return awaited(run, (isResumable && run.session.parts?.join(all)) || all);
+  };
 }

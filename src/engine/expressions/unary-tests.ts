@@ -26,8 +26,9 @@ export function compileTests({ negated, subject, tests }: UnaryTests, scope: Sco
   const isRead = tests.some(({ isCondition }) => isCondition);
   // The cells of one table share their subject.
   const slot = isRead ? (scope.slotOf(subject!)?.index ?? scope.declare(subject!)) : -1;
+  const inner = scope.isResumable ? scope.with({ isRepeated: true }) : scope;
   const compiled = tests.map(({ value, isCondition }) => ({
-    code: scope.compile(value).code,
+    code: inner.compile(value).code,
     site: scope.site(value),
     isCondition,
   }));
