@@ -46,7 +46,7 @@ test("a check whose reader has gone still ends with its verdict", async () => {
 
 test("verify --json holds the model's errors that make it fail", () => {
   const decision = (name: string, text: string) => ({ name, logic: { kind: "literalExpression", text } });
-  const decisions = [decision("Fee", "1"), decision("Tax", "Fe + 1")];
+  const decisions = [decision("Fee", "1"), decision("Tax", "1 +")];
   const cwd = scratch({ "m.vdj": JSON.stringify({ vdj: "1.0", id: "m", decisions }) });
   const { status, stdout } = ruling(["verify", "m.vdj", "--property", "Fee = 1", "--json"], { cwd });
   expect([status, JSON.parse(stdout).diagnostics[0].severity]).toEqual([1, "error"]);
