@@ -106,7 +106,12 @@ const modules: EnvironmentOptions = {
               name: "engine",
               test: /[\\/]src[\\/](?:feel|model|resolve|engine|dialects|agents)[\\/](?!(?:zen|rename)[\\/])/,
             },
-            // Under Node, `loadModel` imports these two. Each file more would add a millisecond to a program's start.
+            // Under Node, `loadModel` imports these three. Each file more would add a millisecond to a program's start.
+            {
+              name: "readers",
+              test: /[\\/]src[\\/](?:load|formats[\\/](?:namespaces|read-standard|shape|source|supplied|xml|xml-writer|dmn[\\/](?:cursor|read[\w-]*|upgrade)|jdm[\\/]read|markdown[\\/]diagnostics|vdj[\\/](?:fields|markers|read[\w-]*)))\.ts/,
+              includeDependenciesRecursively: false,
+            },
             {
               name: "cells",
               test: /[\\/]src[\\/]rows[\\/](?:cell|header|values[\\/](?!cell-reader)\w+)\.ts/,
