@@ -49,7 +49,8 @@ export function tested(subject: Term, cell: ConstantCell, scope: Scope, source?:
 /** The points and ranges of tests that are constant, also by way of constant entries and decisions. */
 export function constantsAmong(tests: readonly Expr[], scope: Scope): Value[] | undefined {
   const values = tests.map((test) => termOfExpr(test, scope));
-  if (!values.every((term) => term.kind === "constant")) return undefined;
+  // A test that always fails, such as `1 / 0`, is a constant term too, but no value to compare with.
+  if (values.includes(scope.terms.failed) || !values.every((term) => term.kind === "constant")) return undefined;
   // A list passes what one of its items passes, but is false where they would be null.
   return pointsAndRanges(values, ({ value }) => value);
 }
