@@ -12,6 +12,7 @@ import {
   isNumber,
   multiply,
   negate,
+  parseNumber,
   subtract,
 } from "../feel/values/number.ts";
 import { entryOf, sameAnswer } from "./answers.ts";
@@ -95,7 +96,7 @@ export function sidesOf(before: Evaluated, after: Evaluated): Required<Omit<Back
 
 /** For the answers that change, and again for those that stay. */
 const MAX_TRANSITIONS = 500;
-const DEEPEST_ENTRY = 3;
+const MAX_ENTRY_DEPTH = 3;
 
 const sum = (a: FeelNumber, b: FeelNumber): FeelNumber => orKeep(add(a, b), a);
 const orKeep = (result: FeelNumber | Fault, kept: FeelNumber): FeelNumber => (result instanceof Fault ? kept : result);
@@ -109,6 +110,15 @@ export function outputsBeyond({ outputs }: BacktestResult, percent: number): Out
     if (changed !== (numbers ? numbers.raised + numbers.lowered - (numbers.fromZero ?? 0) : 0)) return true;
     return compareNumbers(sizeOf(numbers?.largestPercent ?? 0), percent) > 0;
   });
+}
+
+/** `JSON.stringify` writes a Decimal as text, so a result that has been through it has text for its longer numbers. */
+function withDecimals(numbers: NumberChanges): NumberChanges {
+  const entries = Object.entries(numbers).map(([key, each]) => [
+    key,
+    typeof each === "string" ? parseNumber(each) : each,
+  ]);
+  return Object.fromEntries(entries);
 }
 
 class OutputTally {
@@ -135,17 +145,25 @@ class OutputTally {
   /** Says whether anything changed. Where both answers are contexts, each entry is counted on its own. */
   add(before: HostValue, after: HostValue): boolean {
     if (
-      this.result.path.length <= DEEPEST_ENTRY &&
+      this.result.path.length <= MAX_ENTRY_DEPTH &&
       (isRecord(before) || isRecord(after)) &&
       isRecord(before ?? {}) &&
       isRecord(after ?? {})
     ) {
       const [a, b] = [before ?? {}, after ?? {}] as Record<string, HostValue>[];
-      let changed = before === null || after === null;
-      for (const key in a)
-        changed = this.entry(key).add(entryOf(a, key), entryOf(b, key)) || changed || !Object.hasOwn(b, key);
-      for (const key in b) if (!Object.hasOwn(a, key)) changed = this.entry(key).add(null, entryOf(b, key)) || true;
-      return changed;
+      let hasNewValue = false;
+      let hasNewShape = before === null || after === null;
+      for (const key in a) {
+        if (this.entry(key).add(entryOf(a, key), entryOf(b, key))) hasNewValue = true;
+        hasNewShape ||= !Object.hasOwn(b, key);
+      }
+      for (const key in b) {
+        if (Object.hasOwn(a, key)) continue;
+        if (this.entry(key).add(null, entryOf(b, key))) hasNewValue = true;
+        hasNewShape = true;
+      }
+      // Where only entries that are null come or go, no entry shows the change, so the output as a whole does.
+      if (hasNewValue || !hasNewShape || this.result.path.length === 0) return hasNewValue || hasNewShape;
     }
     const changed = !sameAnswer(before, after);
     if (changed) this.result.changed++;
@@ -213,7 +231,7 @@ class OutputTally {
     this.result.changed += changed;
     if (partial) this.result.partial = true;
     for (const { before, after, count } of transitions) this.count(before, after, count, !sameAnswer(before, after));
-    if (numbers) this.addNumbers(numbers);
+    if (numbers) this.addNumbers(withDecimals(numbers));
   }
 
   results(): OutputChanges[] {
