@@ -8,6 +8,7 @@ import {
   formatBacktest,
   formatDiff,
   mergeBacktests,
+  outputsBeyond,
 } from "../../src/analysis/index.ts";
 import { readModel, writeDmn } from "../../src/formats/index.ts";
 import { loadModel, parseJson, stringifyJson } from "../../src/index.ts";
@@ -84,6 +85,30 @@ describe("changes", () => {
     ["a bound behind arithmetic", formula("X * 3 > 100.5"), formula("X * 3 >= 100.5"), { X: 33.5 }],
   ])("%s", (_, old, next, example) => {
     expect(diffModels(old, next)).toMatchObject({ equivalent: false, changes: [{ example }] });
+  });
+
+  test("a test that always fails is not one that never passes", () => {
+    const [old, next] = ["1 / 0", '= "failed"'].map((test) => formula(`X in (${test})`, { X: "string", Y: "number" }));
+    expect(diffModels(old, next)).toMatchObject({ equivalent: false, changes: [{ fails: ["before"] }] });
+    const tables = ["[false..true]", '"failed"'].map((cell) => table([[cell, "1"]], "FIRST", "string"));
+    expect(diffModels(tables[0], tables[1]).equivalent).toBe(false);
+  });
+
+  test("an input that is only renamed is one change, and one that is also used otherwise is not called renamed", () => {
+    const reading = (name: string, limit: number) =>
+      modelOf({ [name]: "number", Y: "number" }, [
+        { name: "S", text: `${name} * Y`, requires: [name, "Y"] },
+        { name: "F", text: `if S > ${limit} then 1 else 2`, requires: ["S"] },
+      ]);
+    const result = diffModels(reading("X", 5), reading("Z", 5));
+    expect(result).toMatchObject({
+      equivalent: false,
+      changes: [{ renamed: [{ from: "X", to: "Z" }], where: [{ name: "Z", test: "absent" }], fails: ["after"] }],
+      upstream: [],
+      unproved: [],
+    });
+    expect(formatDiff(result)).toContain('the input "X" is now "Z"; callers who use the new name get the same answers');
+    expect(formatDiff(diffModels(reading("X", 5), reading("Z", 6)))).not.toContain("is now");
   });
 
   test("a renamed decision is one removed and one added", () => {
@@ -246,4 +271,20 @@ describe("backtests", () => {
     for (const [id, D] of [..."aaab"].entries()) backtest.add({ id, inputs: {}, before: { D: "z" }, after: { D } });
     expect(backtest.result().samples.map(({ id }) => id)).toEqual([0, 3]);
   });
+});
+
+test("parts of a backtest merge after JSON.stringify, which writes their Decimals as text", () => {
+  const part = new Backtest();
+  part.add({ inputs: {}, before: { Price: 3 }, after: { Price: 4 } });
+  const sent = JSON.parse(JSON.stringify(part.result()));
+  expect(mergeBacktests([sent, sent])).toEqual(mergeBacktests([part.result(), part.result()]));
+});
+
+test.each([
+  [null, { rate: null }],
+  [{ rate: null }, {}],
+])("a backtest names the output that goes from %j to %j", (before, after) => {
+  const backtest = new Backtest();
+  backtest.add({ inputs: {}, before: { Offer: before }, after: { Offer: after } });
+  expect(outputsBeyond(backtest.result(), 10)).toMatchObject([{ path: ["Offer"], changed: 1 }]);
 });

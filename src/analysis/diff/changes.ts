@@ -17,6 +17,8 @@ export interface Change {
   service?: true;
   /** The region. It is empty for all inputs, and absent for an example that a search hit upon. */
   where?: Where[];
+  /** Set where the decision only reads these inputs under new names. Given the same values, it answers as before. */
+  renamed?: { from: string; to: string }[];
   /** Whether the whole region has just these answers. Where they are computed, they vary, and may agree in places. */
   throughout: boolean;
   example: Record<string, HostValue>;

@@ -97,8 +97,8 @@ export class Comparison {
   }
 
   /** The example, if the two models really answer it differently, and do so each time. */
-  private confirm(assignment: Assignment): Shown | undefined {
-    const given = assignment.example(this.variables);
+  private confirm(assignment: Assignment, variables = this.variables): Shown | undefined {
+    const given = assignment.example(variables);
     const runs = this.runBoth(given);
     const shown = this.shown(given, runs);
     if (sameAnswer(shown.before, shown.after) && runs[0]?.failed.length === runs[1]?.failed.length) return undefined;
@@ -115,17 +115,32 @@ export class Comparison {
     return [...disputed].find((variable) => this.cones.every((cone) => cone.has(variable)));
   }
 
+  private get usualValues(): Assignment {
+    return new Assignment(this.terms, (variable) => usualFor(variable, this.terms.possible(variable)));
+  }
+
+  /** Lists one change, for a call that still uses the old names of inputs. False where that call shows no change. */
+  showRenames(oldNames: ReadonlyMap<string, string>): boolean {
+    const variables = this.sides[0].variablesOf(this.nodes[0]!);
+    const renamed = Array.from(oldNames, ([to, from]) => ({ from, to })).filter(({ from }) =>
+      variables.some(({ name, parent }) => !parent && name === from),
+    );
+    const shown = renamed.length > 0 && this.confirm(this.usualValues, variables);
+    if (!shown) return false;
+    const where = renamed.map(({ to }) => ({ name: to, test: "absent" }));
+    this.changes.push({ decision: this.name, kind: "changed", where, renamed, throughout: false, ...shown, rules: [] });
+    return true;
+  }
+
   /** Gives what is left open, if anything. */
   run(
     disputed: ReadonlySet<Variable>,
     most: number,
     searchSteps: () => number,
   ): Omit<DiffResult["unproved"][number], "decision"> | undefined {
-    const { terms, name: decision } = this;
+    const { name: decision } = this;
     if (this.nodes.includes(undefined)) {
-      const given = new Assignment(terms, (variable) => usualFor(variable, terms.possible(variable))).example(
-        this.variables,
-      );
+      const given = this.usualValues.example(this.variables);
       const kind = this.nodes[0] ? "removed" : "added";
       this.changes.push({ decision, kind, where: [], throughout: false, ...this.shown(given, this.runBoth(given)) });
       return undefined;

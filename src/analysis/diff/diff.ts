@@ -8,7 +8,7 @@ import { signatureOf } from "../terms/signatures.ts";
 import type { Translation } from "../terms/translation.ts";
 import type { DiffResult } from "./changes.ts";
 import { Comparison, type Pair } from "./comparison.ts";
-import { translateBoth } from "./shared-inputs.ts";
+import { likelyRenames, translateBoth } from "./shared-inputs.ts";
 
 export interface DiffOptions extends BudgetOptions {
   /** The decisions to compare. By default: the final decisions and the outputs of decision services, of either model. */
@@ -107,6 +107,11 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
   const models = [old, next];
   const pairs = pairsOf(models, options);
   const { sides, disputed } = translateBoth(models);
+  // Two names for one input would count as two inputs, with a change for each way in which their values can differ.
+  const oldNames = likelyRenames(models);
+  const aliased = oldNames.size > 0 ? translateBoth(models, oldNames) : undefined;
+  const isOnlyRenamed = (decision: string, nodes: Pair): boolean =>
+    !!aliased && new Comparison(decision, nodes, aliased.sides).isIdentical(aliased.disputed);
   const result: DiffResult = {
     equivalent: null,
     changes: [],
@@ -125,10 +130,10 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
       const comparison = new Comparison(decision, nodes, sides);
       if (comparison.isIdentical(disputed)) continue;
       const left = all.length - at;
-      const open = withShare(
-        left === 1 ? 1 : Math.min(0.5, 4 / left),
-        () => comparison.run(disputed, options.maxChanges ?? 100, searchSteps) ?? null,
-      );
+      const open = withShare(left === 1 ? 1 : Math.min(0.5, 4 / left), () => {
+        if (isOnlyRenamed(decision, nodes) && comparison.showRenames(oldNames)) return null;
+        return comparison.run(disputed, options.maxChanges ?? 100, searchSteps) ?? null;
+      });
       result.changes.push(...comparison.changes);
       if (open !== null)
         result.unproved.push({
@@ -140,6 +145,7 @@ export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptio
         });
     }
     for (const [decision, nodes] of pairsBelow(sides, pairs)) {
+      if (isOnlyRenamed(decision, nodes)) continue;
       const comparison = new Comparison(decision, nodes, sides);
       withShare(0.05, () => comparison.prove(MAX_UPSTREAM));
       result.upstream.push(...comparison.changes);

@@ -34,7 +34,11 @@ function ruleChange({ table, before, after }: RuleChange, decision: string | und
   return `${table === decision ? "" : `${oneLine(table)}: `}${side(before) === side(after) ? side(after) : `${side(before)} → ${side(after)}`}`;
 }
 
-function regionOf({ kind, service, where, throughout }: Change): string {
+function regionOf({ kind, service, where, renamed, throughout }: Change): string {
+  if (renamed) {
+    const names = renamed.map(({ from, to }) => `${JSON.stringify(from)} is now ${JSON.stringify(to)}`);
+    return `the input ${listed(names)}; callers who use the new name${names.length > 1 ? "s" : ""} get the same answers`;
+  }
   if (kind !== "changed") return `the ${service ? "service" : "decision"} is ${kind}`;
   if (!where) return "for this example, which a search found";
   if (where.length === 0) return throughout ? "for every input" : "computed in another way";

@@ -25,9 +25,16 @@ function joinTypes(a: FeelType, b: FeelType, depth = 0): FeelType {
 }
 
 /** By name, the type of each value that a caller can give. */
-function givenTypes({ resolved }: CompiledModel): Map<string, FeelType> {
+function givenTypes({ resolved }: CompiledModel, aliases?: ReadonlyMap<string, string>): Map<string, FeelType> {
   const given = resolved.nodes.filter((node) => isGiven(node) || node.isServiceInput);
-  return new Map(given.map((node) => [node.name, enforcedType(node)]));
+  return new Map(given.map((node) => [aliases?.get(node.name) ?? node.name, enforcedType(node)]));
+}
+
+/** A guess at which inputs were renamed: those that only one model has, paired in their order. It maps new names to old. */
+export function likelyRenames(models: readonly CompiledModel[]): Map<string, string> {
+  const types = models.map((model) => givenTypes(model));
+  const [removed, added] = types.map((own, side) => [...own.keys()].filter((name) => !types[1 - side].has(name)));
+  return new Map(removed.length === added.length ? added.map((name, at) => [name, removed[at]]) : []);
 }
 
 /** How reading changes a value beyond its kind: text may be a date, a list may be made of one item, and a missing field is filled in. */
@@ -44,12 +51,22 @@ function shapingOf(variable: Variable, types: ReadonlyMap<string, FeelType>): st
     : JSON.stringify(type.fields?.map(({ name, optional }) => `${name} ${!!optional}`).sort() ?? []);
 }
 
-/** `disputed` are the variables that the models convert in different ways, so that no proof holds for them. */
-export function translateBoth(models: readonly CompiledModel[]): { sides: Translation[]; disputed: Set<Variable> } {
-  const types = models.map(givenTypes);
+export interface SharedTranslation {
+  sides: Translation[];
+  /** The variables that the models convert in different ways, so that no proof holds for them. */
+  disputed: Set<Variable>;
+}
+
+/** With `aliases`, an input of the new model is the same variable as the old model's input of another name. */
+export function translateBoth(
+  models: readonly CompiledModel[],
+  aliases?: ReadonlyMap<string, string>,
+): SharedTranslation {
+  const types = models.map((model) => givenTypes(model, aliases));
   const shared = new Map(types[0]);
   for (const [name, type] of types[1]) shared.set(name, joinTypes(shared.get(name) ?? type, type));
-  const sides = translateAll(models, { sharedTypes: shared, isGiven: () => true });
+  for (const [name, alias] of aliases ?? []) shared.set(name, shared.get(alias)!);
+  const sides = translateAll(models, { sharedTypes: shared, aliases, isGiven: () => true });
   const [disputed, unwrapped] = [new Set<Variable>(), new Set<Variable>()];
   const read = sides.map((side) => coneOf([...side.reads.keys()].map((node) => side.termOf(node))));
   for (const [at, { assumptions }] of sides.entries()) {

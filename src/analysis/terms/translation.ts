@@ -54,6 +54,8 @@ export interface CheckedValue extends Pick<TableUse, "guards" | "owner" | "entry
 export interface TranslationOptions extends Partial<Moment> {
   /** By name, a type that holds the values of an input in both models of a comparison. */
   sharedTypes?: ReadonlyMap<string, FeelType>;
+  /** Inputs that are taken to be the input of another name: by each one's own name, that other one. */
+  aliases?: ReadonlyMap<string, string>;
   /** Whether the caller may give a variable under a name that a dialect binds to a decision. By default, only a declared one. */
   isGiven?(name: string): boolean;
 }
@@ -242,7 +244,8 @@ export class Translation {
 
   /** A variable, with what the model's use of it says. */
   variable(role: Variable["role"], source: Source, name: string, type: FeelType, key?: string): Variable {
-    const variable = this.terms.variable(role, name, type, key);
+    const alias = role === "input" ? this.options.aliases?.get(name) : undefined;
+    const variable = this.terms.variable(role, alias ?? name, type, key);
     this.terms.noteUsage(variable, this.usages.get(source));
     return variable;
   }
