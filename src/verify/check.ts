@@ -118,7 +118,9 @@ class Completion {
     if (open.kind === "unreachable") return this.settleRules(open, tables[0]);
     // An item with no region stands for all that was not checked in its table, which one answer does not settle.
     const isOneQuestion = open.kind === "overlap" || open.where !== undefined;
-    return isOneQuestion && (await this.settleTable(open, tables[0])) ? [] : [open];
+    const before = this.findings.length;
+    if (isOneQuestion && (await this.settleTable(open, tables[0]))) return [];
+    return this.findings.length === before ? [open] : [{ ...open, message: "other rules may overlap too" }];
   }
 
   private async settleType(open: Unproved, parts: readonly Expr[]): Promise<boolean> {
@@ -155,7 +157,8 @@ class Completion {
         ? `no rule matches where ${words}`
         : `${rulesInWords(rules)} match where ${words}, which the hit policy ${table.hitPolicy} forbids`;
     this.add(open, { severity: kind === "gap" ? "warning" : "error", message, rules, where }, shown);
-    return true;
+    // One overlap says nothing of the other rules that were in doubt, and a model may accept just this one.
+    return kind === "gap" || (open.reason !== "budget" && open.rules.every((rule) => rules.includes(rule)));
   }
 
   private async settleRules(open: Unproved, table: Table): Promise<Unproved[]> {

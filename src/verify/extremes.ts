@@ -29,8 +29,9 @@ export interface Extreme extends Witness {
   assumptions?: string[];
 }
 
-/** A quantity that passes this is taken to have no bound. */
-const ENDLESS = 1e12;
+/** A quantity that still rises after so many questions beyond this size is taken to have no bound. */
+const HUGE = 1e12;
+const MAX_HUGE_TURNS = 4;
 
 /** With a `sign` of -1 it finds the lowest. The bound is proved to `places` decimal places. */
 export async function findExtreme(
@@ -86,11 +87,13 @@ export async function findExtreme(
   let best = climbed(first.examples);
   let bound: Decimal | undefined;
   let reason: string | undefined;
+  let hugeTurns = 0;
   for (let turn = 0; ; turn++) {
     const score = scoreOf(best)!;
     const ceiling = score.toDP(places, Decimal.ROUND_CEIL);
     if (bound?.lte(ceiling)) break;
-    if (!bound && score.gt(ENDLESS)) reason = `it seems to have no ${sign > 0 ? "upper" : "lower"} bound`;
+    if (!bound && score.gt(HUGE) && ++hugeTurns > MAX_HUGE_TURNS)
+      reason = `it seems to have no ${sign > 0 ? "upper" : "lower"} bound`;
     if (reason) break;
     // Asking for any better value ends the search at once where the best is found, and halving ends it in any case.
     const far = bound

@@ -37,6 +37,37 @@ test.each([
   expect((await verdictOf(model, property)).holds).not.toBe(true);
 });
 
+test.each([
+  [["A.x | number", "B.x | number"], "A.x = B.x and A != B", { A: { x: 1, y: 2 }, B: { x: 1 } }],
+  [["A | Any", "B | Any"], "A.x > 0 and B.y > 0 and A = B", { A: { x: 1, y: 2 }, B: { x: 1, y: 2 } }],
+])("with %j, fields that the model does not name may make %s true", async (inputs, logic, example) => {
+  const model = modelOf(inputs, { D: logic });
+  expect(model.evaluate(example).outputs.D).toBe(true);
+  expect((await verdictOf(model, "not(D)")).holds).not.toBe(true);
+});
+
+test("under KIE, a sum that is no number makes the whole result null", async () => {
+  const source = tableOn("number", undefined, "C+", ["= 4.37"]);
+  Object.assign(source.decisions[0].logic, {
+    outputs: [{ name: "a" }, { name: "b" }],
+    rules: [
+      { when: ["> 4.37"], then: ["1", "1"] },
+      { when: ["< 4.38"], then: ["1", "if x * 2 = 8.75 then true else 1"] },
+    ],
+  });
+  const model = loadModel(source, { dialect: "kie" });
+  expect(model.evaluate({ x: 4.375 }).outputs.D).toBe(null);
+  expect(await verdictOf(model, "D != null")).toMatchObject({ holds: false, example: { x: 4.375 } });
+});
+
+test("one overlap that the solver finds does not settle the other rules of its table", async () => {
+  const rules = table("UNIQUE", "S | out: D", "<= 777 | 1", "[777..5000) | 2", "[5000..9001] | 3", ">= 9001 | 4");
+  const model = modelOf(["x | integer | [0..100000]"], { S: "modulo(x * 7919, 100003)", D: rules });
+  const { findings, proved } = await completeCheck(model, checkModel(model, { kinds: ["overlap"] }));
+  expect(findings.map(({ kind }) => kind)).toEqual(["overlap"]);
+  expect(proved).toBe(false);
+});
+
 test("KIE tolerates a mismatch in a table's sum, but not in its column", async () => {
   const model = loadModel(tableOn("string", undefined, "C+", ["> 1"]), { dialect: "kie" });
   expect((await verdictOf(model, NO_FAILURE)).holds).toBe(false);

@@ -204,3 +204,16 @@ test.each(["child-benefit", "motor", "cancellation"])("the questions about %s ge
   );
   expect(properties.map(({ property, holds }) => [property, holds])).toEqual(questions[name]);
 });
+
+test("a highest value of many digits is proved", async () => {
+  const model = modelOf(["x | number | [0..5000000000000]"], { D: "x * 2" });
+  const { extremes } = await verifyModel(model, [], { highest: "D" });
+  expect(extremes).toMatchObject([{ value: 1e13, proved: true }]);
+});
+
+test("under FIRST, thresholds that each overlap all later ones are proved", async () => {
+  const rules = Array.from({ length: 2000 }, (_, at) => `< ${at} | ${at % 7}`);
+  const model = modelOf(["x | number"], { D: table("FIRST", "x | out: D", ...rules, "- | 0") });
+  const { properties } = await verifyModel(model, ["D < 7", "D != 3 or x < 1990"], { timeout: 60 });
+  expect(properties.map(({ holds }) => holds)).toEqual([true, false]);
+});

@@ -21,7 +21,7 @@ import {
   type Symbolic,
   ternary,
 } from "./symbolic.ts";
-import { fingerprintOf, unknown } from "./unknown.ts";
+import { fingerprintOf, partsOfCall, unknown } from "./unknown.ts";
 
 type Sameness = (a: Value, b: Value) => boolean | null;
 
@@ -49,9 +49,13 @@ export function equality(encoding: Encoding, left: Symbolic, right: Symbolic, ru
     if (isConstant(a, null) || isConstant(b, null)) return constant(false);
     if (!(kindsOf(a) & kindsOf(b))) return NULL;
     if (a.kind === "context" && b.kind === "context") {
-      const keys = [...a.entries.keys()];
-      if (keys.length !== b.entries.size || keys.some((key) => !b.entries.has(key))) return constant(false);
-      return booleanOf(allTrue(keys.map((key) => equality(encoding, a.entries.get(key)!, b.entries.get(key)!, run))));
+      const keys = [...a.entries.keys()].filter((key) => b.entries.has(key));
+      const agree = allTrue(keys.map((key) => equality(encoding, a.entries.get(key)!, b.entries.get(key)!, run)));
+      if (a.rest === b.rest)
+        return booleanOf(keys.length === Math.max(a.entries.size, b.entries.size) ? agree : t.FALSE);
+      // An input may have fields that the model does not name, and those count too.
+      const others = partsOfCall(encoding, { name: "an input's other fields", key: run }, [only(a), only(b)]);
+      return booleanOf(t.and(agree, others("agree", "bool")));
     }
     if (a.kind !== "list" || b.kind !== "list") return undefined;
     const items = [...a.items, ...b.items];

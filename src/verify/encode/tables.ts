@@ -1,5 +1,6 @@
 // Decision tables under every hit policy. A large table is first cut into groups of rules that give the same results.
 import { compareRanks, OTHER_CLASS, type Spans } from "../../engine/index.ts";
+import { spend } from "../../feel/limits.ts";
 import { Fault } from "../../feel/values/fault.ts";
 import { Ranking } from "../../feel/values/ranking.ts";
 import { ANY_KIND, kindBits, type Value } from "../../feel/values/value.ts";
@@ -34,6 +35,9 @@ export interface Formulas {
 }
 
 const MAX_UNGROUPED_RULES = 48;
+/** Of the rules that grouping lists for all classes together, and of those that it encodes again in further groups. */
+const MAX_LISTED_RULES = 1_000_000;
+const MAX_REPEATED_RULES = 50_000;
 const BROKEN_POLICY = new Fault("hit-policy", "the rules that match break the hit policy");
 const UNTESTABLE = new Fault("type-mismatch", "no test of the column can be compared with its value");
 
@@ -115,27 +119,49 @@ export class TableEncoder {
     if (rules.length <= MAX_UNGROUPED_RULES || table.inputs.length === 0) return this.resultAmong(rules, -1);
     const counts = this.lookups.map(({ classes }) => classes.count);
     const column = counts.indexOf(Math.max(...counts));
+    const groups = this.groupsBy(column);
+    if (!groups) return this.resultAmong(rules, -1);
     return choose(
-      this.groupsBy(column).map((group) => {
+      groups.map((group) => {
         const when = this.lookups[column].isIn(group.spans);
         return [when, encoding.under(when, () => this.resultAmong(group.rules, column))];
       }),
     );
   }
 
-  /** The classes of one column, grouped where the rules that they leave differ in that column alone. */
-  private groupsBy(column: number): { spans: Spans; rules: number[] }[] {
-    const { inputs, outputs, quirks } = this.table;
+  /**
+   * The classes of one column, grouped where the rules that they leave differ in that column alone. Undefined where the
+   * rules overlap so much that grouping would be more work than it saves.
+   */
+  private groupsBy(column: number): { spans: Spans; rules: number[] }[] | undefined {
+    const { inputs, outputs, quirks, hitPolicy } = this.table;
     const { cells, cellOfRule, formulas } = inputs[column];
     const { classes } = this.lookups[column];
     const spansOfCell = cells.map((cell) => classes.spansOf(cell));
     const left = Array.from({ length: classes.count }, (): number[] => []);
     const others = [...inputs.filter((_, at) => at !== column), ...outputs];
     const shapes = new Map<string, number>();
-    const shapeOfRule = Array.from(cellOfRule, (cell, rule) => {
+    // Under FIRST, no later rule counts in a class that a rule with no other condition has taken.
+    const isTaken = new Uint8Array(classes.count);
+    let listed = 0;
+    for (const [rule, cell] of cellOfRule.entries()) {
+      const takes =
+        hitPolicy === "FIRST" &&
+        inputs.every(({ cells, formulas, cellOfRule: own }, at) => {
+          return !formulas.has(own[rule]) && (at === column || cells[own[rule]].tests.length === 0);
+        });
       const spans = spansOfCell[cell];
-      for (let at = 0; at < spans.length; at += 2)
-        for (let each = spans[at]; each < spans[at + 1]; each++) left[each].push(rule);
+      for (let at = 0; at < spans.length; at += 2) {
+        spend(spans[at + 1] - spans[at]);
+        for (let each = spans[at]; each < spans[at + 1]; each++) {
+          if (isTaken[each]) continue;
+          if (++listed > MAX_LISTED_RULES) return undefined;
+          left[each].push(rule);
+          isTaken[each] = Number(takes);
+        }
+      }
+    }
+    const shapeOfRule = Array.from(cellOfRule, (cell, rule) => {
       const isOwn = formulas.has(cell) || quirks?.reshape?.(rule) || quirks?.ignores?.(rule);
       return cached(
         shapes,
@@ -149,7 +175,8 @@ export class TableEncoder {
       if (spans.at(-1) === at) spans[spans.length - 1]++;
       else spans.push(at, at + 1);
     }
-    return [...groups.values()];
+    const encoded = [...groups.values()].reduce((sum, { rules }) => sum + rules.length, 0);
+    return encoded > cellOfRule.length + MAX_REPEATED_RULES ? undefined : [...groups.values()];
   }
 
   /** A formula is encoded once, and its errors count wherever the condition holds. */
@@ -265,7 +292,10 @@ export class TableEncoder {
           aggregation,
           hits.map(({ rule, when }) => ({ when, value: this.outputOf(rule, column, when) })),
         );
-      return this.rowOf(outputs.map((_, column) => totalOf(column)));
+      const totals = outputs.map((_, column) => totalOf(column));
+      // Where a dialect tolerates a sum that is no number, the whole result is null, and not only that entry.
+      const isNull = aggregation === "SUM" ? t.any(totals.map((total) => is(total, null))) : t.FALSE;
+      return either(isNull, NULL, this.rowOf(totals));
     }
     // The dialects count rules without evaluating their outputs.
     const isUnread = aggregation === "COUNT" && table.quirks?.onHits;

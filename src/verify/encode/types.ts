@@ -44,8 +44,10 @@ function formFits(encoding: Encoding, closed: Form, type: FeelType, depth: numbe
   if (form.kind === "list" && type.item)
     for (const { when, value } of form.items) parts.push(t.implies(when, ofPart(value, type.item)));
   if (form.kind === "context")
-    for (const { name, type: part, optional } of type.fields ?? [])
-      parts.push(form.entries.has(name) ? ofPart(form.entries.get(name)!, part) : t.truth(!!optional));
+    for (const { name, type: part, optional } of type.fields ?? []) {
+      if (form.entries.has(name)) parts.push(ofPart(form.entries.get(name)!, part));
+      else parts.push(form.rest ? unknownTest(encoding, "an input's other fields", type, form) : t.truth(!!optional));
+    }
   return t.all(parts);
 }
 

@@ -4,6 +4,8 @@ import { FALSE, ite, type Term, TRUE, variable } from "./terms.ts";
 
 /** With fewer bounds than this, comparisons serve as well. */
 const MIN_BOUNDS = 64;
+/** Tests that overlap widely, such as thousands of thresholds, would take quadratic memory. They stay comparisons too. */
+const MAX_PASSED = 1_000_000;
 
 export interface Classes {
   /** The number of the variable's class, in binary, from the highest bit. */
@@ -35,10 +37,14 @@ export function classesOf(tests: readonly Term[], placeOf: (constant: Term) => R
   // The segments alternate: what lies below the first bound, that bound, what lies between it and the next, and so on.
   const segmentOf = new Map(bounds.map((bound, at) => [bound, 2 * at + 1]));
   const passed = Array.from({ length: 2 * bounds.length + 1 }, () => new Set<number>());
+  let room = MAX_PASSED;
   for (const [test, { intervals }] of tests.entries()) {
     for (const { from, to, excludesFrom, excludesTo } of intervals!) {
       const last = to ? segmentOf.get(to)! - Number(!!excludesTo) : passed.length - 1;
-      for (let at = from ? segmentOf.get(from)! + Number(!!excludesFrom) : 0; at <= last; at++) passed[at].add(test);
+      const first = from ? segmentOf.get(from)! + Number(!!excludesFrom) : 0;
+      room -= last - first + 1;
+      if (room < 0) return undefined;
+      for (let at = first; at <= last; at++) passed[at].add(test);
     }
   }
 

@@ -8,12 +8,15 @@ export type Answer = Solution | "none" | "unknown";
 
 /** Z3 looks at the clock only now and then. This long after its time, its thread is ended. */
 const GRACE_MILLISECONDS = 2000;
+/** Past this, Z3 answers "unknown". Its WebAssembly has a fixed 2 GB, and aborts when that is used up. */
+const MAX_MEGABYTES = 1024;
 
 const [SATISFIABLE, UNSATISFIABLE] = [1, -1];
 
 const load = async () => {
   const { init, killThreads } = await import("z3-solver");
   const { Z3, em } = await init();
+  Z3.global_param_set("memory_high_watermark_mb", String(MAX_MEGABYTES));
   return { z3: Z3, stop: () => killThreads(em) };
 };
 
@@ -62,8 +65,8 @@ export async function solve(goal: Term, { milliseconds, watched = [], ...strateg
   let stopped: Promise<unknown> | undefined;
   let watchdog: ReturnType<typeof setTimeout> | undefined;
   try {
-    const query = new Query(z3, context, goal, watched, strategy);
     const end = performance.now() + milliseconds;
+    const query = new Query(z3, context, goal, watched, strategy);
     watchdog = setTimeout(() => {
       stopped = stop();
     }, milliseconds + GRACE_MILLISECONDS);

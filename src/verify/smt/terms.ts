@@ -51,6 +51,7 @@ export interface Term {
   choices?: number;
 }
 
+/** About the bytes that a term keeps, beside its key and its arguments. */
 const TERM_STEPS = 1000;
 const interned = new Map<string, Term>();
 let lastId = 0;
@@ -59,7 +60,7 @@ function make(op: Term["op"], sort: Sort, args: readonly Term[], detail = "", mo
   const key = `${op} ${sort} ${args.map(({ id }) => id)} ${detail}`;
   let term = interned.get(key);
   if (!term) {
-    spend(TERM_STEPS);
+    spend(TERM_STEPS + 4 * key.length);
     term = { id: ++lastId, op, sort, args, ...more };
     interned.set(key, term);
   }
