@@ -45,7 +45,12 @@ describe("expressions", () => {
     ["none.a.b", null],
     ["l[9]", null],
     ["l[-1]", FAILS],
-    ["s[1:2]", "él"],
+    ["s[1:2]", "é"],
+    ["s[0:1]", FAILS],
+    ["s[0:len(s) - 2]", "héll"],
+    ["[s[0], s[1], s[9]]", ["h", null, null]],
+    ["matches('٣!', '^\\d[[:punct:]]$') and matches('a β', '\\<\\pL\\>\\s\\p{Greek}')", true],
+    ["matches('a', '(?=a)')", FAILS],
     ["len(s)", 6],
     ["'p' in o", true],
     ["'a\\nb'", "a\\nb"],
@@ -121,6 +126,18 @@ describe("graphs", () => {
       { k: { a: 1, b: 2 } },
     ],
     ["the earlier edge wins a join", [a, b, outputNode("o")], "ia ib ao bo", { y: 1 }],
+    [
+      "two nodes that each write a null remove it",
+      ["a", "b"].map((id) => expressionNode(id, { "u.v": "n", "u.w": "{k: n, m: 1}" })),
+      "ia ib",
+      { u: { w: { m: 1 } } },
+    ],
+    [
+      "one node's null that comes by two ways stays",
+      [expressionNode("a", { "u.v": "n" }), switchNode("s", ["", ""], "collect"), outputNode("o")],
+      "ia as so0 so1",
+      { u: { v: null } },
+    ],
     ["the later node wins among ends", [a, b], "ib ia", { y: 2 }],
     ["the first output node ends the walk", [a, failing, outputNode("o"), outputNode("p")], "ia if ao fp", { y: 1 }],
     ["a node fails although nothing reads it", [failing, b], "if fb", null],
@@ -329,6 +346,15 @@ describe("what is not run", () => {
     const model = loadModel(graphOf([node], "if"));
     expect(model.diagnostics).toMatchObject([{ severity: "error", message: expect.stringContaining(message) }]);
     expect(model.evaluate(input).outputs.result).toBeNull();
+  });
+
+  test.each([
+    [[cellNode("a", "matches($, '[a-z--b]')", "s")], "ia", 'cannot hold "--"'],
+    [[switchNode("s", [""]), expressionNode("a", {}), outputNode("o")], "is sa0 io", 'the node "a" does not lie'],
+  ])("what may answer otherwise in Zen gets a warning", (nodes, edges, message) => {
+    expect(loadModel(graphOf(nodes, edges)).diagnostics).toMatchObject([
+      { severity: "warning", message: expect.stringContaining(message) },
+    ]);
   });
 
   test("a cell that Zen cannot compile is a warning at its place", () => {

@@ -64,7 +64,7 @@ export function onDay(day: FeelDate | Fault | undefined, seconds: number, nanos:
 }
 
 const DATE_TEXT =
-  /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d)(?:(\.\d+)?(?:([Zz])|([+-])(\d\d):(\d\d)))?)?)?$/;
+  /^ *(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d)(?:(\.\d+)?(?:([Zz])|([+-])(\d\d):(\d\d)))?)?)?$/;
 
 /** The older functions need the seconds, and heed an offset. `d()` takes the time as it is written, in its own zone. */
 export function readDate(text: string, zone: Zone, isOlder = false): FeelDateTime {

@@ -1,10 +1,12 @@
 // Translates Zen's expressions to FEEL's tree. FEEL's own forms serve wherever they give Zen's answers.
 import { didYouMean } from "../../diagnostics/index.ts";
 import type { Arithmetic } from "../../feel/syntax/tree.ts";
+import { Fault } from "../../feel/values/fault.ts";
 import { quote } from "../../feel/values/print.ts";
 import type { Comparison } from "../../feel/values/range.ts";
 import { type Data, dataOf, type Flow, NOTHING } from "./flow.ts";
 import { type Applied, LOOPS, type Zen, ZenError } from "./parser.ts";
+import { zenPattern } from "./patterns.ts";
 import type { Calls, Term } from "./terms.ts";
 import {
   at,
@@ -217,6 +219,10 @@ function called(zen: Applied, args: Term[], { calls, isLenient }: Scope): Term {
       "wrong-arguments",
     );
   }
+  // In a cell, a pattern that cannot be used would only keep its rule from matching, and nobody would be told.
+  const pattern = /^(?:matches|extract)$/.test(name) ? zen.args[1] : undefined;
+  const program = pattern?.kind === "literal" && typeof pattern.value === "string" && zenPattern(pattern.value);
+  if (program instanceof Fault) throw new ZenError(program.message, pattern!, program.hint, program.code);
   calls.makesDates ||= name === "d";
   if (name === "d" && args.length === 0) return calls.call(name, [calls.call("in UTC", [calls.now()])]);
   if (readsClock(zen)) args[0] = { ...calls.call("at run time", [args[0], calls.now()]), kinds: args[0].kinds };

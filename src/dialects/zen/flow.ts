@@ -17,11 +17,14 @@ export interface Field {
   value: Term;
   /** When it is set: always, where its value is not null, or under a condition. */
   isSet?: "unless null" | Term;
+  /** Where the node writes the value out as an object: the paths within it to the entries that may be null. */
+  nullable?: readonly (readonly string[])[];
 }
 
 export type Data =
   | { kind: "input" }
-  | { kind: "value"; value: Term }
+  /** `fields` are those that it was built from, if they overlap. */
+  | { kind: "value"; value: Term; fields?: readonly Field[] }
   /** No path leads into another. */
   | { kind: "fields"; fields: readonly Field[] }
   | { kind: "merge"; base: Data; patch: Data }
@@ -62,7 +65,7 @@ export class Flow {
         this.calls.call("=", [holder, constant(paths[index]), this.ifSet(field, field.value, constant(ABSENT))]),
       constant(EMPTY_OBJECT),
     );
-    return dataOf({ ...whole, kinds: OBJECT });
+    return { kind: "value", value: { ...whole, kinds: OBJECT }, fields };
   }
 
   /** The value at a path, or null. The empty path gives the whole. */

@@ -8,6 +8,7 @@ import { jdmSetting, RESULT } from "../../model/jdm.ts";
 import type { Scope } from "./expressions.ts";
 import { type Data, dataOf, Flow, merged, NOTHING } from "./flow.ts";
 import { GRAPH_FUNCTION, letting, translateNode } from "./nodes.ts";
+import { mergeData } from "./nulls.ts";
 import { schemaCheck } from "./schema.ts";
 import { translateTable } from "./table.ts";
 import { type Calls, choice, constant, junction, NOWHERE, NULL_TERM, named, type Term, TRUE } from "./terms.ts";
@@ -20,6 +21,7 @@ import {
   eitherOf,
   type Guard,
   hasCycle,
+  looseEnds,
   type Vertex,
   verticesOf,
   visitOrder,
@@ -110,7 +112,7 @@ class GraphTranslation {
     return parts.reduce((rest, part, index) => {
       if (isChoice) return isSure && index === 0 ? alone(part.output) : only(part, alone(part.output), rest);
       const own = only(part, part.output, NOTHING);
-      return index === 0 ? alone(own) : merged(rest, own);
+      return index === 0 ? alone(own) : mergeData(rest, own, { flow: this.flow, calls: this.calls });
     }, NOTHING);
   }
 
@@ -215,6 +217,11 @@ class GraphTranslation {
   /** The merged outputs of the nodes that lead nowhere, as far as Zen has come when it stops. */
   result(vertices: readonly Vertex[], isImported: boolean): Expression {
     const { calls, texts, visits } = this;
+    for (const { element } of looseEnds([...visits.keys()], (vertex) => visits.get(vertex)!.guard)) {
+      const message = `the node ${quote(element.name)} does not lie between the input and the output, and Zen may count it on other branches than Ruling does`;
+      const hint = "connect it to both, or delete it";
+      this.diagnostics.push(diagnostic("warning", "unsupported-logic", message, { decision: element.name }, hint));
+    }
     const order = new Map([...visits.keys()].map((vertex, index) => [vertex, index]));
     const ends = vertices.filter((vertex) => visits.has(vertex) && vertex.outgoing.length === 0);
     const endsUpTo = (stop?: Vertex): Data => {

@@ -8,6 +8,7 @@ import { jdmSetting } from "../../model/jdm.ts";
 import { type Scope, translate } from "./expressions.ts";
 import { type Data, dataOf, type Field, merged } from "./flow.ts";
 import { withPath } from "./merge.ts";
+import { mergeData, nullableEntries } from "./nulls.ts";
 import { parseZen, ZenError } from "./parser.ts";
 import { translateTable } from "./table.ts";
 import { choice, forEach, NOWHERE, NULL_TERM, named, pathOf, type Term } from "./terms.ts";
@@ -65,7 +66,7 @@ function expressions({ entries }: ContextExpression, scope: Scope, { texts }: Pl
     let name = /^[$?<]|^$/.test(key) ? `'${key}` : key;
     while (names.has(name)) name += "'";
     names.add(name);
-    fields.push({ name, path: key.split("."), value: named(name, term.kinds) });
+    fields.push({ name, path: key.split("."), value: named(name, term.kinds), nullable: nullableEntries(term.node) });
     // A blank box would be null, where Zen fails.
     return { variable: { name }, value: texts.box(text.trim() ? text : '" "', term) };
   });
@@ -74,7 +75,7 @@ function expressions({ entries }: ContextExpression, scope: Scope, { texts }: Pl
     kinds: OBJECT,
     mayFail: true,
     outputOf: (row) =>
-      flow.fields(fields.map(({ name, path, value }) => ({ path, value: pathOf(row, [name], value.kinds) }))),
+      flow.fields(fields.map(({ name, value, ...field }) => ({ ...field, value: pathOf(row, [name], value.kinds) }))),
   };
 }
 
@@ -187,6 +188,6 @@ export function translateNode(decision: Decision, scope: Scope, place: Place): T
     logic,
     kinds,
     mayFail: core.mayFail || !!given || !!executionMode,
-    outputOf: (value) => (passThrough ? merged(root, placed(value)) : placed(value)),
+    outputOf: (value) => (passThrough ? mergeData(root, placed(value), scope) : placed(value)),
   };
 }

@@ -57,17 +57,21 @@ function isIn(value: Value, holder: List | Context | Range): boolean | undefined
 
 function member(holder: Value, key: Value): Value | undefined {
   if (holder instanceof Context) return (typeof key === "string" ? holder.get(key) : null) ?? null;
-  if (!isList(holder) || !numbers.isNumber(key)) return null;
-  return numbers.compareNumbers(key, 0) < 0 ? undefined : (holder[numbers.truncate(key)] ?? null);
+  if ((!isList(holder) && typeof holder !== "string") || !numbers.isNumber(key)) return null;
+  if (numbers.compareNumbers(key, 0) < 0) return undefined;
+  return (isList(holder) ? holder[numbers.truncate(key)] : slice(holder, key, key)) ?? null;
 }
 
-/** Both ends are included. */
+/** Both ends are included. Zen counts the bytes of a string in UTF-8, and fails on a cut within a character. */
 function slice(whole: string | List, from: FeelNumber, to?: FeelNumber): Value | undefined {
-  const items = typeof whole === "string" ? [...whole] : whole;
+  const items = typeof whole === "string" ? new TextEncoder().encode(whole) : whole;
   const [first, last] = [numbers.truncate(from), to === undefined ? items.length - 1 : numbers.truncate(to)];
   spend(4 * items.length);
   if (first < 0 || last < 0 || last >= items.length || first > last + 1) return undefined;
-  return typeof whole === "string" ? items.slice(first, last + 1).join("") : items.slice(first, last + 1);
+  if (!(items instanceof Uint8Array)) return items.slice(first, last + 1);
+  const isWithinCharacter = (at: number): boolean => items[at] >> 6 === 0b10;
+  if (isWithinCharacter(first) || isWithinCharacter(last + 1)) return undefined;
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(items.subarray(first, last + 1));
 }
 
 /** The remainder has the sign of the dividend. */

@@ -1,4 +1,5 @@
 // Checks a value against the JSON Schema, draft 7, of an input or output node.
+import { programOf } from "../../feel/builtins/patterns.ts";
 import { isRecord } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { checkDepth, spend } from "../../feel/limits.ts";
@@ -9,7 +10,6 @@ import { Fault } from "../../feel/values/fault.ts";
 import { compareNumbers, type FeelNumber, isInteger, isNumber, modulo } from "../../feel/values/number.ts";
 import { parseDate } from "../../feel/values/temporal-text.ts";
 import { isList, kindBit, type List, type Value } from "../../feel/values/value.ts";
-import { zenPattern } from "./patterns.ts";
 import { ARRAY, BOOL, NULL, NUMBER, OBJECT, STRING } from "./values.ts";
 
 /** Gives the way to the part that fails, and the keyword that it breaks. */
@@ -28,7 +28,7 @@ const kinds: Record<string, number> = {
 const UNCHECKED = /^(?:format|patternProperties|propertyNames|dependencies|additionalItems)$/;
 
 function matches(text: string, pattern: unknown): boolean {
-  const program = zenPattern(String(pattern));
+  const program = programOf(String(pattern), "", "java");
   return !(program instanceof Fault) && new Search(program, text).find();
 }
 

@@ -6,6 +6,7 @@ import { isAnything } from "../standard.ts";
 import { constantTests, gives, numbersIn } from "./cells.ts";
 import { lenient, type Scope, translate } from "./expressions.ts";
 import { dataOf, type Field } from "./flow.ts";
+import { nullableEntries } from "./nulls.ts";
 import { parseZen, type Zen, ZenError } from "./parser.ts";
 import { constant, FALSE, isWithin, junction, NOWHERE, NULL_TERM, named, pathOf, type Term, TRUE } from "./terms.ts";
 import type { Texts } from "./texts.ts";
@@ -31,6 +32,7 @@ const ANY_NUMBER: UnaryTestsNode = {
 interface OutputCell {
   details: CellDetails;
   kinds: number;
+  nullable: NonNullable<Field["nullable"]>;
   /** What must be a number, and what else must hold, for the cell to be computed. */
   numbers: readonly [string, Term][];
   condition: Term;
@@ -108,6 +110,7 @@ export function translateTable(
     return {
       details: texts.cell(only(value.node)),
       kinds: value.kinds & ~MARKER,
+      nullable: nullableEntries(value.node),
       numbers: numbers.filter(([, term]) => !isWithin(term, NUMBER)),
       condition: paths ? TRUE : calls.call("is computed", [tried]),
     };
@@ -178,7 +181,7 @@ export function translateTable(
       const key = `${subjectColumn} ${text}`;
       if (!known.has(key)) {
         const cell = orWarning(() => outputCell(parseZen(text), text, after(subjectColumn)), text, name, index);
-        known.set(key, cell ?? { details: none, kinds: 0, numbers: [], condition: FALSE });
+        known.set(key, cell ?? { details: none, kinds: 0, nullable: [], numbers: [], condition: FALSE });
       }
       const cell = known.get(key)!;
       kinds |= cell.kinds;
@@ -191,7 +194,8 @@ export function translateTable(
     });
     const key = addOutput(name, cells);
     const needsFlag = hasBlanks && (kinds & NULL) !== 0;
-    return { name, key, kinds, hasBlanks, cells, needsFlag };
+    const nullable = [...known.values()].flatMap((cell) => cell.nullable);
+    return { name, key, kinds, nullable, hasBlanks, cells, needsFlag };
   });
   // A lone output is the whole result, so that its null could not be told from that of no hit.
   const [first] = columns;
@@ -217,13 +221,18 @@ export function translateTable(
     kinds: isBare ? (first ? first.kinds | (first.hasBlanks ? NULL : 0) : TRUE.kinds) : OBJECT,
     alwaysHits,
     fieldsOf: (row) =>
-      columns.map(({ name, key, kinds, hasBlanks }, column): Field => {
+      columns.map(({ name, key, kinds, nullable, hasBlanks }, column): Field => {
         const [path, flag] = [name.split("."), flags[column]];
         const isAlways = !hasBlanks && !(row.kinds & NULL);
         const own = isAlways ? kinds : kinds | NULL;
         const value = isBare ? { ...row, kinds: own } : pathOf(row, [key], own);
-        if (isAlways || !(kinds & NULL)) return { path, value, isSet: isAlways ? undefined : "unless null" };
-        return { path, value, isSet: flag ? calls.call("is ==", [pathOf(row, [flag]), TRUE]) : calls.isSet(row) };
+        if (isAlways || !(kinds & NULL)) return { path, value, nullable, isSet: isAlways ? undefined : "unless null" };
+        return {
+          path,
+          value,
+          nullable,
+          isSet: flag ? calls.call("is ==", [pathOf(row, [flag]), TRUE]) : calls.isSet(row),
+        };
       }),
   };
 }

@@ -63,6 +63,23 @@ export function visitOrder(vertices: readonly Vertex[]): Vertex[] {
   return [...visited];
 }
 
+/**
+ * The nodes that no edge leads to, or that lead nowhere beside an output node. A switch changes the order of Zen's
+ * visits, and with it whether such a node counts. Ruling keeps the order that the graph has with all its branches.
+ */
+export function looseEnds(vertices: readonly Vertex[], guardOf: (vertex: Vertex) => Guard): Vertex[] {
+  if (!vertices.some(({ type }) => type === "switchNode")) return [];
+  const outputs = vertices.filter(({ type }) => type === "outputNode");
+  // A node that ends one branch of a switch never runs beside an output that ends another.
+  const runsBesideOutput = (vertex: Vertex): boolean =>
+    outputs.some((output) => !areExclusive(guardOf(vertex), guardOf(output)));
+  return vertices.filter((vertex) => {
+    const { type, incoming, outgoing } = vertex;
+    if (incoming.length === 0) return type !== "inputNode";
+    return outgoing.length === 0 && type !== "outputNode" && runsBesideOutput(vertex);
+  });
+}
+
 /** A statement of a switch that held. */
 export interface Branch {
   from: Vertex;
