@@ -65,6 +65,14 @@ test.skipIf(!hasShared)("the contract's sample passes its examples, and is forma
 });
 
 describe("reading", () => {
+  test("a version does not choose Verdict's dialect, and a model for Verdict keeps both", () => {
+    const versioned = readModel(fees.replace("# Late fee\n", "# Late fee\nVersion: 2\n"));
+    expect(chooseDialect(undefined, versioned).hasLooseNames).toBeUndefined();
+    expect(versioned.description).toBe("Version: 2");
+    const written = readModel(writeMarkdown({ ...readModel(fees), version: "2" }));
+    expect([written.version, chooseDialect(undefined, written).hasLooseNames]).toEqual(["2", true]);
+  });
+
   test("prose is the description of its section", () => {
     const model = readModel(fees.replace("## Fee\n", "### Why\n\nBy statute.\n\n## Fee\n"));
     expect(model.decisions[0].description).toBe("Children pay nothing in the first week.\n\n### Why\n\nBy statute.");
@@ -75,6 +83,10 @@ describe("reading", () => {
     ["Hit policy: first", "- `hit policy: F`"],
     ["<= 7", "&lt;= 7"],
     ["<= 7", "`<= 7`"],
+    ["<= 7", "0&ndash;7"],
+    ["<= 7", "&#x3c;= 7"],
+    ["| junior | <= 7", "| `junior`, `child` | ***<= 7***"],
+    ["| junior | <= 7", "| **child**, _junior_ | <= 7"],
     ["| junior | <= 7", "| junior[^age] | `<= 7`[^2]"],
     ["| -      | -    |", "| *any* | - |"],
     ["<= 7", "\\<= 7 <!-- a week -->"],
@@ -98,6 +110,13 @@ describe("reading", () => {
     ["| junior | <= 7", "| ~junior~ | <= 7", "18:3", "struck through"],
     ["| junior | <= 7", "| <del>junior</del> | <= 7", "18:3", "struck through"],
     ["| junior | <= 7", "| *junior* | <= 7", "18:3", "all that contains it"],
+    ["| junior | <= 7", "| *junior*, child | <= 7", "18:3", "all that contains it"],
+    ["| junior | <= 7", "| junior, ~~child~~ | <= 7", "18:3", 'holds "~~child~~"'],
+    ["| junior | <= 7", "| j&uuml;nior | <= 7", "18:3", 'holds "&uuml;"'],
+    ["| 0.25 ", "| **0** or more ", "19:19", 'holds "**0**"'],
+    ["| -      | -    | 0.25            |", "\nadult | - | 0.25", "20:1", "belongs to no table"],
+    ["Hit policy: first", "Hit policy: first\n<!--\n--> Hit policy: any", "16:5", "set twice"],
+    ["# Late fee\n", "# Late fee\nConformance level: feel\n", "2:1", "has no effect here"],
     ["Hit policy:", "Policy:", "14:1", 'did you mean "Hit policy"?'],
     ["Hit policy:", "### Hit policy:", "14:5", "no heading"],
     ["| -      | -    |", "\n| -      | -    |", "20:1", "belongs to no table"],

@@ -199,6 +199,33 @@ test("a workbook's dates, percentages and merged cells are read as they are show
   ]);
 });
 
+test.each([
+  [
+    ["# 1", "gold"],
+    ['"gold" | >= 5 => 2', '"silver" | - => 3'],
+  ],
+  [[undefined, "# gold"], ['"silver" | - => 3']],
+])("a merged cell in the comment %j counts for each row that it covers", async (start, rules) => {
+  const rows = [
+    ["Rule", "Tier", "Age", "out: Fee"],
+    [...start, "< 5", 1],
+    [start[0] && 2, undefined, ">= 5", 2],
+    [3, "silver", "-", 3],
+  ];
+  expect(rulesOf(await tableIn(await workbook({ Rates: { rows, merged: ["B2:B3"] } })))).toEqual(rules);
+});
+
+test.each([
+  ["Sales (000),Fee\n< 5000,1", "< 5000 => 1"],
+  ["Age (1),Fee\n< 21,1", "< 21 => 1"],
+  ["# for 2026, as agreed\nTier,Band\ngold,high", '"gold" => "high"'],
+  ["# of items,Fee\n< 5,1", "< 5 => 1"],
+  ['Role,Input,Output\nAllowed,"any, some",\nRule,Pick,Fee\n1,any,1', '"any" => 1'],
+  ["Age,Fee\n< 5,null + 5", '< 5 => "null + 5"'],
+])("%j has the one rule %s", async (text, rule) => {
+  expect(rulesOf(await tableIn(text))).toEqual([rule]);
+});
+
 test("a range that the spreadsheet turned into a date is reported with its sheet and cell", async () => {
   const rows = [
     ["Age", "Band"],

@@ -80,7 +80,12 @@ export function scanBlocks(source: string): Block[] {
       const rest = withoutComments(text);
       const opening = rest.replace(/`[^`]*`/g, (span) => " ".repeat(span.length)).indexOf("<!--");
       blocks.push({ kind: "prose", ...at, text: opening < 0 ? rest : rest.slice(0, opening) });
-      if (opening >= 0) index = closing((line) => line.includes("-->"), "comment");
+      if (opening < 0) continue;
+      // What follows the comment on its last line is read as a line of its own.
+      const end = closing((line) => line.includes("-->"), "comment");
+      const after = lines[end].indexOf("-->") + "-->".length;
+      lines[end] = " ".repeat(after) + lines[end].slice(after);
+      index = lines[end].trim() ? end - 1 : end;
     }
   }
   return blocks;
@@ -92,7 +97,7 @@ const isDelimiter = (line: string) =>
   line.includes("|") && splitRow(line, 0).cells.every((cell) => /^:?-+:?$/.test(cell));
 
 /** A pipe ends a cell unless a backslash stands before it, also within backticks. */
-function splitRow(source: string, line: number): TableRow {
+export function splitRow(source: string, line: number): TableRow {
   const text = source.trimEnd();
   const row: TableRow = { line, cells: [], starts: [] };
   let start = text.search(/\S/);

@@ -9,9 +9,29 @@ const entities: Record<string, string> = {
   nbsp: " ",
   le: "≤",
   ge: "≥",
+  ne: "≠",
   vert: "|",
+  apos: "'",
+  ndash: "–",
+  mdash: "—",
+  euro: "€",
+  pound: "£",
 };
-const MARKUP = /("(?:[^"\\]|\\.)*"|`[^`]*`)|\\([!-/:-@[-`{-~])|&(\w+);|&#(\d{1,5});|<br ?\/?>/g;
+const MARKUP = /("(?:[^"\\]|\\.)*"|`[^`]*`)|\\([!-/:-@[-`{-~])|&(\w+);|&#(\d{1,5}|x[\da-fA-F]{1,4});|<br ?\/?>/g;
+
+const EMPHASISED = /^(?:(\*{1,3})(?!\s)([^*]*[^\s*\\])\1|(_{1,3})(?!\s)([^_]*[^\s_\\])\3)$/;
+/** Emphasis or a strike through a part of a cell, a tag, or an entity. */
+const OTHER_MARKUP =
+  /(?<![\p{L}\p{N}])(\*\*|~~|__?)[\p{L}\p{N}][^*~_]*(?<!\s)\1(?![\p{L}\p{N}])|<\/[a-z]+>|&(\w{2,});/gu;
+
+/** The first piece of Markdown that the page renders and that `plainText` leaves as it is written. */
+export function unreadMarkup(source: string): string | undefined {
+  if (!/[*_~&]|<\//.test(source) || codeIn(source) !== undefined) return undefined;
+  const unquoted = source.replace(MARKUP, (whole, _, __, entity) => (entity ? whole : " "));
+  for (const [piece, , entity] of plainText(unquoted.trim()).matchAll(OTHER_MARKUP))
+    if (!entity || !Object.hasOwn(entities, entity)) return piece;
+  return undefined;
+}
 
 /** The content of a text that is one code span. */
 export function codeIn(text: string): string | undefined {
@@ -30,11 +50,14 @@ export function plainText(source: string): string {
   const footnote = /(?<=.)\[\^[\w-]{1,50}\]$/.exec(source);
   if (footnote) return plainText(source.slice(0, footnote.index).trim());
   const text = withoutComments(source).trim();
-  const emphasised = /^(\*\*|__|\*|_)(?![\s*_])([^*_]*[^\s*_\\])\1$/.exec(text);
-  if (emphasised) return plainText(emphasised[2]);
+  const emphasised = EMPHASISED.exec(text);
+  if (emphasised) return plainText(emphasised[2] ?? emphasised[4]);
+  const items = /^[`*_].*,/.test(text) ? splitOutside(text, ",") : [];
+  if (items.length > 1 && items.every((item) => EMPHASISED.test(item) || codeIn(item) !== undefined))
+    return items.map(plainText).join(", ");
   return text.replace(MARKUP, (whole, quoted, escaped, entity, number) => {
     if (entity) return Object.hasOwn(entities, entity) ? entities[entity] : whole;
-    return quoted ?? escaped ?? (number ? String.fromCharCode(number) : "\n");
+    return quoted ?? escaped ?? (number ? String.fromCharCode(Number(`0${number}`)) : "\n");
   });
 }
 

@@ -7,9 +7,9 @@ import { defined } from "../shape.ts";
 import { malformed, type Table } from "./blocks.ts";
 import { dialectMarks } from "./dialects.ts";
 import { plainText } from "./inline.ts";
-import { recordsOf, type Section, type Settings } from "./sections.ts";
+import { codeBlocksIn, recordsOf, type Section, type Settings } from "./sections.ts";
 
-export function readHead({ heading }: Section, settings: Settings, file: string | undefined): Definitions {
+export function readHead(root: Section, settings: Settings, file: string | undefined): Definitions {
   const choose = <Choice extends string>(name: string, choices: Choice[]): Choice | undefined => {
     const setting = settings.take(name);
     const written = foldName(plainText(setting?.value ?? "")).replace("camunda8", "camunda");
@@ -17,21 +17,22 @@ export function readHead({ heading }: Section, settings: Settings, file: string 
     if (setting && !choice) throw malformed(`"${name}" must be one of ${choices.join(", ")}`, setting);
     return choice;
   };
+  const dialect = choose("Dialect", [...dialectMarks.keys()]) ?? "standard";
+  // These two are Verdict's, and either would choose its dialect. In a standard model, a version is only prose.
+  const isStandard = dialect === "standard" && codeBlocksIn(root).length === 0;
   return defined({
     id: settings.text("Id"),
-    name: plainText(heading.text) || (file?.replace(/^.*[\\/]|(?:\.dmn)?\.md$/gi, "") ?? "Model"),
+    name: plainText(root.heading.text) || (file?.replace(/^.*[\\/]|(?:\.dmn)?\.md$/gi, "") ?? "Model"),
     namespace: settings.text("Namespace"),
-    version: settings.text("Version"),
-    conformanceLevel: choose("Conformance level", ["s-feel", "feel"]),
+    version: isStandard ? undefined : settings.text("Version"),
+    conformanceLevel: isStandard ? undefined : choose("Conformance level", ["s-feel", "feel"]),
     expressionLanguage: settings.text("Expression language"),
     exporter: settings.text("Exporter"),
-    ...structuredCopy(dialectMarks.get(choose("Dialect", [...dialectMarks.keys()]) ?? "standard")),
+    // A caller may change the model that it is given.
+    ...structuredClone(dialectMarks.get(dialect)),
     ...noElements(),
   });
 }
-
-/** A caller may change the model that it is given. */
-const structuredCopy = <Data>(data: Data): Data => JSON.parse(JSON.stringify(data));
 
 export function readImports(tables: Table[], parts: SourcePart[]): Import[] {
   const rows = tables.flatMap((table) => recordsOf(table, ["Name", "File", "Namespace", "Note"]));

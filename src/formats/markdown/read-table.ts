@@ -10,7 +10,7 @@ import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
 import { readTable } from "../spreadsheet/read-table.ts";
 import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
 import { inputVariable } from "./dialects.ts";
-import { codeIn, plainText, splitOutside, unpiped } from "./inline.ts";
+import { codeIn, plainText, splitOutside, unpiped, unreadMarkup } from "./inline.ts";
 import { cellsOf, columnIndex, placed, positionOfCell, readValues, withCellPositions } from "./read-cells.ts";
 import type { ReadScope } from "./read-types.ts";
 import { declaredKind, kindOf } from "./scope.ts";
@@ -51,17 +51,30 @@ export function findColumns(table: Table, name: string, scope: Pick<ReadScope, "
     (warnings) => (firstOutput < 0 ? crossTable(grid, warnings) : undefined) ?? findTable(grid, warnings),
   );
   if (!found) throw malformed("the table has no columns", table);
-  for (const { index, role } of found.addressOf ? [] : found.columns)
-    if (role === "input") for (const row of rows) refuseStars(row, index);
+  for (const row of rows) {
+    if (found.addressOf) for (const index of row.cells.keys()) refuseMarkup(row, index);
+    for (const { index, role } of found.addressOf ? [] : found.columns) {
+      if (role === "input") refuseStars(row, index);
+      if (role === "input" || role === "output") refuseMarkup(row, index);
+    }
+  }
   return found;
 }
 
 /** The page shows `*sale*` in italics, and a spreadsheet takes it for all that contains "sale". */
 function refuseStars(row: TableRow, index: number): void {
-  const text = /^\*(\p{L}[^*]*)\*$/u.exec(row.cells[index])?.[1];
+  const text = /(?:^|, ?)\*(\p{L}[^*]*)\*(?:$|,)/u.exec(row.cells[index].replace(/^`.*`$|"[^"]*"/g, ""))?.[1];
   if (text === undefined || ANYTHING.test(text)) return;
   const hint = `write _${text}_ for the first, or contains ${text} for the second`;
   throw malformed(`"*${text}*" could be ${text} in italics, or all that contains it`, cellAt(row, index), hint);
+}
+
+/** Taken as text, such a cell would mean something other than the page shows. */
+function refuseMarkup(row: TableRow, index: number): void {
+  const markup = unreadMarkup(row.cells[index]);
+  if (markup === undefined) return;
+  const hint = "write plain characters or, if the marks are part of the text, put it in quotes";
+  throw malformed(`the cell holds "${markup}", which Ruling does not render`, cellAt(row, index), hint);
 }
 
 /** An output's name may stand in backticks. */

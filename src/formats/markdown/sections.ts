@@ -3,7 +3,16 @@ import { counted, misspellingOf, nearestName } from "../../diagnostics/index.ts"
 import type { Position } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
 import { readHitPolicy } from "../spreadsheet/vocabulary.ts";
-import { type Block, type CodeBlock, cellAt, type Heading, malformed, type ProseLine, type Table } from "./blocks.ts";
+import {
+  type Block,
+  type CodeBlock,
+  cellAt,
+  type Heading,
+  malformed,
+  type ProseLine,
+  splitRow,
+  type Table,
+} from "./blocks.ts";
 import { plainText, splitOutside, unpiped } from "./inline.ts";
 
 export interface Section {
@@ -29,11 +38,13 @@ export function sectionsOf(blocks: Block[]): Section {
   const untitled: Heading = { kind: "heading", level: 1, text: "", line: 1, character: 1 };
   const root: Section = { heading: untitled, blocks: [], children: [] };
   const open = [root];
+  let previous: Block | undefined;
   for (const block of blocks) {
-    if (block.kind === "prose" && /^\s*\|.*\|/.test(block.text)) {
+    if (block.kind === "prose" && isLooseRow(block, previous)) {
       const hint = "a table has a header, then a row of dashes such as |---|---|, and no empty line between its rows";
       throw malformed("the row belongs to no table", block, hint);
     }
+    if (block.kind !== "prose" || block.text.trim()) previous = block;
     if (block.kind === "heading" && /^hit.?policy\W{0,3}:/i.test(block.text))
       throw malformed("a setting is no heading", block, 'write it as a plain line, with no "#"');
     if (block.kind !== "heading") open.at(-1)!.blocks.push(block);
@@ -49,6 +60,13 @@ export function sectionsOf(blocks: Block[]): Section {
     }
   }
   return root;
+}
+
+/** A row needs no outer pipes, so a line that follows a table and has as many cells was cut off from it. */
+function isLooseRow({ text }: ProseLine, previous: Block | undefined): boolean {
+  if (/^\s*\|.*\|/.test(text)) return true;
+  if (previous?.kind !== "table" || !text.replace(/`[^`]*`/g, "").includes("|")) return false;
+  return splitRow(text, 0).cells.length === previous.header.cells.length;
 }
 
 export const tablesIn = ({ blocks }: Section): Table[] => blocks.filter((block) => block.kind === "table");
@@ -109,7 +127,11 @@ export class Settings {
       const isPolicy = /policy$|^hit$/i.test(key) && this.asked.includes("Hit policy") && readHitPolicy(setting.value);
       const meant = isPolicy ? "Hit policy" : misspellingOf(key, this.asked);
       if (meant) throw malformed(`"${key}" is no setting`, setting, `did you mean "${meant}"?`);
-      if (!/^(?:hit.?policy|dialect|other inputs|aggregation)$|^(?:type|allowed|default) (?:of|for) /i.test(key))
+      if (
+        !/^(?:hit.?policy|dialect|other inputs|aggregation|conformance level)$|^(?:type|allowed|default) (?:of|for) /i.test(
+          key,
+        )
+      )
         continue;
       const hint = `here the settings are ${[...new Set(this.asked)].join(", ")}; start a line of prose with ">"`;
       throw malformed(`"${key}" has no effect here`, setting, hint);

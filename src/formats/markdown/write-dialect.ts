@@ -26,7 +26,8 @@ const vendors = new Map([
 
 export function writtenDialect(model: Definitions): WrittenDialect {
   const { markers, rest } = separateMarkers(model);
-  const name = markers ? nameOf(markers, model) : model.sourceFormat && "verdict";
+  const isVerdicts = model.sourceFormat || model.version || model.conformanceLevel;
+  const name = markers ? nameOf(markers, model) : isVerdicts ? "verdict" : undefined;
   const isStandard = markers
     ? name === "trisotech"
     : !hasProcessVariables(model) && !/kie|drools|signavio/.test(model.namespace ?? "");

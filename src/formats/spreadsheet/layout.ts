@@ -1,11 +1,11 @@
 // Finds a decision table's parts in the rows of a sheet: its settings, its header, its columns and its rules.
 import type { Diagnostic } from "../../diagnostics/index.ts";
-import { cellText, foldName, type Grid, isBlank } from "../../rows/cell.ts";
+import { cellText, foldName, isBlank } from "../../rows/cell.ts";
 import { findHeader } from "../../rows/header.ts";
-import type { Merge } from "../../rows/xlsx/merged.ts";
 import { isAllowedValuesRow, markByDoubleLines, takeRuleLabels } from "./layouts/dmn.ts";
 import {
   type Draft,
+  isName,
   placeOf,
   type SheetColumn,
   type SheetRows,
@@ -24,7 +24,7 @@ export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTab
   const { settings, traitRows, roleRow, full, header } = head;
   if (header === undefined) return undefined;
   const headerRow = sheet.rows[header];
-  const below = rowsBelow(sheet, header).filter((index) => !head.taken.has(index));
+  const below = rowsBelow(withMergedComments(sheet, header), header).filter((index) => !head.taken.has(index));
   const rows = below.map((index) => sheet.rows[index]);
   const lines = below.map((index) => sheet.lines[index]);
   const stated = full || Object.keys(settings).length > 0;
@@ -75,10 +75,24 @@ export function findTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTab
     const hint = 'give every rule a cell in each column; to make the row a comment, start it with "# "';
     throw unclear("the row has fewer cells than the header", placeOf(sheet, rows[short].length, lines[short]), hint);
   }
-  fillMerged({ rows, lines }, columns, sheet.merged);
+  fillMerged(sheet, header, columns);
   const kept = rows.flatMap((row, index) => (columns.some((each) => !isBlank(row[each.index])) ? [index] : []));
   const ruleRows = { rows: kept.map((index) => rows[index]), lines: kept.map((index) => lines[index]) };
   return { location: sheet.location, addressOf: sheet.addressOf, settings, columns, full, isDrawn, ...ruleRows };
+}
+
+/** A merged cell that starts a comment makes a comment of each row that it covers. */
+function withMergedComments(sheet: SheetRows, header: number): SheetRows {
+  const { lines, merged } = sheet;
+  if (merged.length === 0) return sheet;
+  const rows = [...sheet.rows];
+  const comments = new Map(lines.flatMap((line, at) => (at > header && isComment(rows[at]) ? [[line, at]] : [])));
+  for (const { first, last } of merged) {
+    const top = comments.get(first.row);
+    if (top === undefined || filledCells(rows[top])[0].index !== first.column) continue;
+    for (let at = top; lines[at] <= last.row; at++) rows[at] = rows[top];
+  }
+  return { ...sheet, rows };
 }
 
 /** The positions of the rows under the header, without comments and without the header where a new page repeats it. */
@@ -139,7 +153,11 @@ function readHead(sheet: SheetRows) {
     } else continue;
     taken.add(index);
   }
-  const others = top.flatMap((_, index) => (taken.has(index) ? [] : [index]));
+  const untaken = top.flatMap((_, index) => (taken.has(index) ? [] : [index]));
+  // A comment may hold the separator, and a header may start as a comment does, as in "# of items".
+  const firstPlain = untaken.find((index) => !isComment(top[index]));
+  const hasPlainHeader = firstPlain !== undefined && filledCells(top[firstPlain]).every(({ text }) => isName(text));
+  const others = hasPlainHeader ? untaken.filter((index) => index >= firstPlain) : untaken;
   const header: number | undefined = others[findHeader(others.map((index) => top[index]))];
   // Further down, a row such as "Decision | approve" is a rule.
   const firstRule = others.find((index) => index > header) ?? MAX_HEAD_ROWS;
@@ -156,12 +174,13 @@ function readHead(sheet: SheetRows) {
 }
 
 /** In a table's rules, a range also counts for the columns to its right that have the same role. */
-function fillMerged({ rows, lines }: Grid, columns: SheetColumn[], merged: Merge[]): void {
+function fillMerged({ rows, lines, merged }: SheetRows, header: number, columns: SheetColumn[]): void {
+  // A range that starts in a rule which was made a comment still counts for the rules under that one.
   const positions = new Map(lines.map((line, index) => [line, index]));
   for (const { first, last } of merged) {
     const top = positions.get(first.row);
     const role = columns.find(({ index }) => index === first.column)?.role;
-    if (top === undefined) continue;
+    if (top === undefined || top <= header) continue;
     const covered = columns.filter(
       (each) => each.role === role && each.index >= first.column && each.index <= last.column,
     );

@@ -97,7 +97,7 @@ function refuseNearFormula(text: string, { error, uses, unknown }: Inspection, c
   const isNumeric = (name: string) => column.names.has(name.trim()) && !column.textInputs?.has(name.trim());
   const isSum = !error && /\s[-+/]\s/.test(text) && (uses.some(isNumeric) || /^\p{L}+ [+/] [\d.]+$/u.test(text));
   const factors = text.split(/\s[x÷]\s|\s*×\s*|% of /);
-  if (isSum) throw unknownName(unknown[0], column);
+  if (isSum && unknown.length > 0) throw unknownName(unknown[0], column);
   const addsShare = isNumeric(/^(.+?)\s*[-+]\s*[\d.,]+ ?%$/.exec(text)?.[1] ?? "");
   const isExcel = /^(?:IF|MIN|MAX|SUM|ROUND|ABS)\(.*\)$|^I[Ff] .* (?:THEN|[Tt]hen) .* (?:ELSE|[Ee]lse) /.test(text);
   if ((factors.length > 1 && factors.some(isNumeric)) || addsShare || isExcel) {

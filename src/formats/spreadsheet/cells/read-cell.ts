@@ -46,7 +46,7 @@ export function readCell(cell: Cell | undefined, column: CellColumn, place: () =
 export function tryCell(cell: Cell | undefined, column: CellColumn): ReadCell | Ambiguity | TwoReadings | BadCell {
   const { isInput } = column;
   const text = cellText(cell).trim();
-  if (isInput ? ANYTHING.test(text) : /^[-–—]?$/.test(text)) return blank(column);
+  if (isInput ? ANYTHING.test(text) && !isDeclaredWord(text, column) : /^[-–—]?$/.test(text)) return blank(column);
   if (isErrorValue(text)) {
     const { message, hint } = spreadsheetError(text);
     return new BadCell(message, hint);
@@ -77,6 +77,10 @@ export function tryCell(cell: Cell | undefined, column: CellColumn): ReadCell | 
   const hint = 'to read the table by today\'s grammar, add a row above "Role" with "Ruling format" and 2';
   return { ...exported, warning: { message, hint } };
 }
+
+/** A word such as "any" is a value where the column is known to take it. Version 0.1 made no such exception. */
+const isDeclaredWord = (text: string, { isAllowedValues, isFormat1, neighbours }: CellColumn): boolean =>
+  /^\p{L}/u.test(text) && !isAllowedValues && !isFormat1 && neighbours?.isDeclared(text) === true;
 
 const blank = ({ isInput }: CellColumn): ReadCell => ({ as: "blank", feel: isInput ? "-" : "", kind: "any" });
 

@@ -97,9 +97,9 @@ export function readValue(typed: string, column: TypedColumn): Typed | undefined
 function readAmount(text: string, { valueFormat, evidence, header }: TypedColumn): string | Ambiguity | undefined {
   // In a table, 5- may be half a range.
   if (text.endsWith("-")) return undefined;
-  // Under "Weight (kg)", a cell may repeat the unit.
+  // Under "Weight (kg)", a cell may repeat the unit. The digits of "Sales (000)" or "Age (1)" are no unit.
   const unit = header?.endsWith(")") ? header.slice(header.lastIndexOf("(") + 1, -1) : "";
-  const digits = unit && unit !== "%" && text.endsWith(unit) ? text.slice(0, -unit.length) : text;
+  const digits = /^[^\d%]/.test(unit) && text.endsWith(unit) ? text.slice(0, -unit.length) : text;
   // Bounds are round, so 1.500 is as likely to be fifteen hundred as one and a half, whatever the file's separator.
   const isRound = /\d[.,]\d00(?!\d)/.test(digits);
   return readNumber(digits, isRound ? { decimal: valueFormat.decimal } : valueFormat, evidence);
