@@ -1,5 +1,8 @@
 // Stores model files as versions under their names, each after the files that it imports.
 
+import { hash } from "node:crypto";
+import { resolve } from "node:path";
+import { hasErrors } from "../../../diagnostics/index.ts";
 import { sourceText } from "../../../formats/source.ts";
 import { RulingError } from "../../../index.ts";
 import { type FileOptions, type ModelFiles, readBytes, readModelFile } from "../../../node.ts";
@@ -24,19 +27,37 @@ export type DeployedFile = Deployed & {
   example(): Promise<Record<string, unknown>>;
 };
 
+/** A file as it was last deployed, with the digests of its content and of each file that it imports, by their paths. */
+export interface Remembered {
+  deployed: DeployedFile;
+  digest: string;
+  imports: Map<string, string | undefined>;
+}
+
+export interface DeployerOptions {
+  /** Refuses a file that would change its model. */
+  isReadOnly: boolean;
+  /** May refuse a file that has been read. */
+  check?(file: string): Promise<void>;
+  /** By path, the files of earlier runs. One that has not changed since is not compiled and stored again. */
+  memory?: Map<string, Remembered>;
+}
+
+const digestOf = (bytes: Uint8Array): string => hash("sha256", bytes);
+
+/** One run over some files. */
 export class Deployer {
   readonly deployed = new Map<string, DeployedFile>();
   /** The files by the ids that they take. */
   private readonly seen = new Map<string, string>();
   private readonly service: Service;
   private readonly settings: FileOptions;
-  private readonly isReadOnly: boolean;
-  private readonly check?: (file: string) => Promise<void>;
+  private readonly options: DeployerOptions;
+  /** By path, the digests of the files that this run has read. */
+  private readonly digests = new Map<string, string>();
 
-  /** With `isReadOnly`, it refuses a file that would change the model. `check` may refuse a file that has been read. */
-  constructor(service: Service, settings: FileSettings, isReadOnly: boolean, check?: (file: string) => Promise<void>) {
-    this.check = check;
-    this.isReadOnly = isReadOnly;
+  constructor(service: Service, settings: FileSettings, options: DeployerOptions) {
+    this.options = options;
     this.service = service;
     this.settings = { ...settings, limits: service.engineLimits };
   }
@@ -52,19 +73,31 @@ export class Deployer {
   }
 
   private async store(file: string, model: string, isImport: boolean): Promise<void> {
+    const { isReadOnly, check, memory } = this.options;
+    const bytes = await readBytes(file);
+    const digest = digestOf(bytes);
+    this.digests.set(resolve(file), digest);
+    const earlier = memory?.get(resolve(file));
+    if (earlier?.digest === digest && (await this.stillHolds(earlier))) {
+      for (const path of earlier.imports.keys()) await this.add(path, true);
+      await check?.(file);
+      this.deployed.set(model, earlier.deployed);
+      return;
+    }
+
     const { definitions, imports, diagnostics } = await this.read(file, model);
+    const paths = Object.keys(imports).reverse();
     const files = new Map<string, number>();
-    for (const path of Object.keys(imports).reverse()) {
+    for (const path of paths) {
       await this.add(path, true);
       const imported = this.deployed.get(idOfFile(path));
       if (imported) files.set(imported.model, imported.number);
     }
-    const bytes = await readBytes(file);
     const isSheet = isSpreadsheetPath(file) || isWorkbook(bytes);
     const source = isSheet
       ? (await import("../../../formats/dmn/write.ts")).writeDmn(definitions)
       : sourceText(bytes, { file, encoding: this.settings.encoding });
-    await this.check?.(file);
+    await check?.(file);
     const { service } = this;
     const call = { service, key: operator("file") };
     const deployment: Upload = { model, source, files };
@@ -74,7 +107,7 @@ export class Deployer {
         content: Buffer.from(bytes).toString("base64"),
       };
     const refuse = (cause: unknown) => Promise.reject(asRulingError(cause, { file }));
-    if (this.isReadOnly) {
+    if (isReadOnly) {
       const [{ bundle }] = await prepare(deployment, call).catch(refuse);
       const [stored] = await findVersions(service.database.reader, model, bundle.hash);
       const state = service.models.models.get(model);
@@ -89,13 +122,21 @@ export class Deployer {
       location: { file, ...each.location },
     }));
     const example = async () => exampleOf(service, await service.models.numbered(model, result.number));
-    this.deployed.set(model, {
-      ...result,
-      file,
-      isImport,
-      example,
-      diagnostics: [...(isSheet ? diagnostics : []), ...located],
-    });
+    const deployed = { ...result, file, isImport, example, diagnostics: [...(isSheet ? diagnostics : []), ...located] };
+    this.deployed.set(model, deployed);
+    const digests = new Map(paths.map((path) => [path, this.digests.get(resolve(path))]));
+    memory?.set(resolve(file), { deployed, digest, imports: digests });
+  }
+
+  /** A file with errors is always read again, since an import that it lacked may have appeared. */
+  private async stillHolds({ deployed, imports }: Remembered): Promise<boolean> {
+    const latest = this.service.models.models.get(deployed.model)?.latest;
+    if (!latest || latest.number < deployed.number || hasErrors(deployed.diagnostics)) return false;
+    for (const [path, digest] of imports) {
+      const present = this.digests.get(resolve(path)) ?? (await readBytes(path).then(digestOf, () => "unreadable"));
+      if (present !== digest) return false;
+    }
+    return true;
   }
 
   private async read(file: string, model: string): Promise<ModelFiles> {

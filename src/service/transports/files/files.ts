@@ -9,11 +9,14 @@ import { requireRedactionsFit } from "../../log/redaction.ts";
 import type { Service } from "../../service.ts";
 import { singleFlight } from "../../single-flight.ts";
 import { asRulingError } from "../command-line.ts";
-import { type DeployedFile, Deployer, type FileSettings } from "./deploy.ts";
+import { type DeployedFile, Deployer, type FileSettings, type Remembered } from "./deploy.ts";
 import { filesAt, modelsBelow } from "./folders.ts";
+import { PartialFileGuard, StillChanging } from "./partial-files.ts";
 import { Rollout } from "./rollout.ts";
-import { PartialFileGuard, StillChanging, watchFolders } from "./watch.ts";
+import { FileWatcher } from "./watch.ts";
 
+/** An editor saves in several steps, so a reload waits this long after the last change. */
+const SETTLE_MILLISECONDS = 100;
 const RETRY_MILLISECONDS = 500;
 
 /** What a changed file may do: go live, go live unless a second approver is required, or nothing. */
@@ -47,7 +50,11 @@ export class ModelFiles {
       onSkipped = (each) => this.service.log.warn(each, "a file was skipped"),
       ...settings
     } = options;
-    const deployer = new Deployer(this.service, settings, this.authority === "none");
+    const isReadOnly = this.authority === "none";
+    const guard = new PartialFileGuard();
+    const memory = new Map<string, Remembered>();
+    const remembering = watch ? { memory, check: (file: string) => guard.remember(file) } : {};
+    const deployer = new Deployer(this.service, settings, { isReadOnly, ...remembering });
     const skipped: Skipped[] = [];
     for (const path of paths) {
       for (const file of await filesAt(path, skipped)) await deployer.add(file);
@@ -64,7 +71,9 @@ export class ModelFiles {
     }
     tell(skipped, deployer);
     const deployed = await this.putLive([...deployer.deployed.values()], isComplete);
-    if (watch) await this.watch(paths, deployed, settings, tell);
+    const again = () =>
+      new Deployer(this.service, settings, { isReadOnly, memory, check: (file) => guard.check(file) });
+    if (watch) this.watch(paths, deployed, again, tell);
     return deployed;
   }
 
@@ -93,16 +102,16 @@ export class ModelFiles {
     }));
   }
 
-  private async watch(
+  private watch(
     paths: readonly string[],
     deployed: readonly DeployedFile[],
-    settings: FileSettings,
+    newDeployer: () => Deployer,
     tell: (skipped: readonly Skipped[], deployer: Deployer) => void,
-  ): Promise<void> {
+  ): void {
     const { service } = this;
     const known = new Map(deployed.map(({ model, version }) => [model, version]));
     const faults = new Map<string, string>();
-    const guard = new PartialFileGuard();
+    const watcher = new FileWatcher(() => reloadIn(SETTLE_MILLISECONDS));
     let running = Promise.resolve();
     let timer: NodeJS.Timeout | undefined;
     let isStopped = false;
@@ -127,10 +136,12 @@ export class ModelFiles {
     /** What is stored and has not been offered yet, as after an outage. */
     const unoffered = new Map<string, DeployedFile>();
     const reload = singleFlight(async () => {
-      const deployer = new Deployer(service, settings, this.authority === "none", (file) => guard.check(file));
+      const deployer = newDeployer();
       const skipped: Skipped[] = [];
       for (const path of paths) {
-        for (const file of (await filesAt(path, skipped).catch((error) => warn(path, error))) ?? []) {
+        const found = (await filesAt(path, skipped).catch((error) => warn(path, error))) ?? [];
+        watcher.addFiles(found);
+        for (const file of found) {
           try {
             await deployer.add(file);
             faults.delete(file);
@@ -140,6 +151,7 @@ export class ModelFiles {
         }
       }
       tell(skipped, deployer);
+      watcher.addFiles([...skipped, ...deployer.deployed.values()].map(({ file }) => file));
       for (const [model, file] of deployer.deployed) unoffered.set(model, file);
       const files = await this.putLive([...unoffered.values()]).catch((error) => warn(paths.join(), error));
       if (files) unoffered.clear();
@@ -150,17 +162,14 @@ export class ModelFiles {
       }
     });
 
-    for (const { file } of deployed) await guard.remember(file);
-    const stop = watchFolders(
-      deployed.map(({ file }) => file),
-      reloadIn,
-      warn,
-    );
-    this.watches.push(() => {
+    watcher.addFiles(deployed.map(({ file }) => file));
+    // A file may have been saved after the start read it, and before it was watched.
+    reloadIn(SETTLE_MILLISECONDS);
+    this.watches.push(async () => {
       isStopped = true;
       clearTimeout(timer);
-      stop();
-      return running;
+      await running;
+      watcher.close();
     });
   }
 }

@@ -1,97 +1,50 @@
-// Watches model files, and tells when they have been saved whole.
-
-import { watch } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+// Tells when model files may have changed.
+import { type FSWatcher, unwatchFile, watch, watchFile } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { RulingError } from "../../../diagnostics/index.ts";
 import { mayHoldModel } from "../../../disk/find-models.ts";
-import { isMarkdownPath } from "../../../formats/source.ts";
-import { isSpreadsheetPath, isWorkbook } from "../../../rows/file-types.ts";
 
-/** An editor saves in several steps, so a reload waits this long after the last change. */
-const SETTLE_MILLISECONDS = 100;
-/** CSV and Markdown have no mark at their end, so half a table reads as a table. They must be left alone for this long. */
-const TEXT_SETTLE_MILLISECONDS = 2000;
+const POLL_MILLISECONDS = 1000;
 
-/** Folders are watched, since editors replace a file when they save it. Gives the function that stops. */
-export function watchFolders(
-  files: readonly string[],
-  onChange: (settleMilliseconds: number) => void,
-  onError: (folder: string, error: Error) => void,
-): () => void {
-  const paths = new Set(files.map((file) => resolve(file)));
-  const watchers = [...new Set([...paths].map(dirname))].map((folder) =>
-    watch(folder, (_event, name) => {
-      // The database may lie in the same folder, and changes with every evaluation.
-      if (!name || mayHoldModel(name) || paths.has(join(folder, name))) onChange(SETTLE_MILLISECONDS);
-    }).on("error", (error) => onError(folder, error)),
-  );
-  return () => {
-    for (const watcher of watchers) watcher.close();
-  };
-}
+/**
+ * The system's notices for a folder come at once, also when an editor replaces a file. But there are none for a link's
+ * target, for a folder that has replaced the watched one, or on many shared disks, so each path is polled as well.
+ * Kubernetes, for one, updates a mounted ConfigMap by turning a link.
+ */
+export class FileWatcher {
+  private readonly paths = new Set<string>();
+  private readonly folders = new Map<string, FSWatcher | undefined>();
+  private readonly onChange: () => void;
 
-interface Saved {
-  text: string;
-  modified: number;
-}
-
-/** Whether the text has lost its last line, or a part of it. Removing other lines leaves the last in place. */
-function looksCutOff(text: string, whole: string): boolean {
-  const [lines, before] = [text, whole].map((each) => each.trimEnd().split(/\r\n?|\n/));
-  if (lines.at(-1) === before.at(-1)) return false;
-  const endsMidLine = !/[\r\n]$/.test(text) && (/[\r\n]$/.test(whole) || before.at(-1)!.startsWith(lines.at(-1)!));
-  return endsMidLine || lines.length < before.length;
-}
-
-/** The file has changed too recently to be taken for whole. */
-export class StillChanging extends Error {}
-
-interface FileState extends Saved {
-  /** When it was first seen in this state. */
-  since: number;
-  /** The text that was last taken for whole, and the save that was last refused. */
-  whole?: string;
-  refused?: Saved;
-}
-
-/** Tells a file that is still being written, or whose writer has died, from one that is whole. */
-export class PartialFileGuard {
-  private readonly states = new Map<string, FileState>();
-
-  async remember(file: string): Promise<void> {
-    const saved = await this.read(file);
-    if (saved) this.states.set(resolve(file), { ...saved, since: Number.NEGATIVE_INFINITY, whole: saved.text });
+  constructor(onChange: () => void) {
+    this.onChange = onChange;
   }
 
-  /** Throws unless the file is whole. It is called after the file was read, so that it also sees a write that began meanwhile. */
-  async check(file: string): Promise<void> {
-    const saved = await this.read(file);
-    if (!saved) return;
-    let state = this.states.get(resolve(file));
-    if (state?.modified !== saved.modified || state.text !== saved.text) {
-      state = { ...state, ...saved, since: performance.now() };
-      this.states.set(resolve(file), state);
+  /** Adds files, and with them the models beside them. */
+  addFiles(files: readonly string[]): void {
+    for (const file of files.map((each) => resolve(each))) {
+      const folder = dirname(file);
+      if (!this.folders.has(folder)) this.folders.set(folder, this.listenTo(folder));
+      for (const path of [file, folder]) {
+        if (!this.paths.has(path)) watchFile(path, { interval: POLL_MILLISECONDS }, this.onChange);
+        this.paths.add(path);
+      }
     }
-    if (performance.now() - state.since < TEXT_SETTLE_MILLISECONDS) throw new StillChanging();
-    const { whole, refused } = state;
-    const isSavedAgain = refused?.text === saved.text && refused.modified !== saved.modified;
-    if (whole !== undefined && !isSavedAgain && looksCutOff(saved.text, whole)) {
-      state.refused = saved;
-      throw new RulingError(
-        "file-error",
-        "the file has lost its end, so it may be half written",
-        { file },
-        "if it is whole, save it once more",
-      );
-    }
-    Object.assign(state, { whole: saved.text, refused: undefined });
   }
 
-  private async read(file: string): Promise<Saved | undefined> {
-    if (!isSpreadsheetPath(file) && !isMarkdownPath(file)) return undefined;
-    const [bytes, status] = await Promise.all([readFile(file), stat(file)]).catch(() => []);
-    // Latin-1 keeps every byte, and only lines are compared.
-    return bytes && !isWorkbook(bytes) ? { text: bytes.toString("latin1"), modified: status.mtimeMs } : undefined;
+  close(): void {
+    for (const watcher of this.folders.values()) watcher?.close();
+    for (const path of this.paths) unwatchFile(path, this.onChange);
+  }
+
+  /** Where the folder is gone, or the system has no notices left to give, polling alone remains. */
+  private listenTo(folder: string): FSWatcher | undefined {
+    try {
+      return watch(folder, (_event, name) => {
+        // The database may lie in the same folder, and changes with every evaluation.
+        if (!name || mayHoldModel(name) || this.paths.has(join(folder, name))) this.onChange();
+      }).on("error", () => {});
+    } catch {
+      return undefined;
+    }
   }
 }
