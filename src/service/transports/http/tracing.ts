@@ -11,16 +11,21 @@ export function addTracing(app: FastifyInstance): void {
     // An instrumentation of Node's HTTP server has made the server's span already.
     const isNested = trace.getActiveSpan() !== undefined;
     const parent = isNested ? context.active() : propagation.extract(context.active(), request.headers);
-    const attributes = { "http.request.method": request.method, "http.route": route };
+    // A sampler sees only what a span starts with. The query is left out, since a search holds a customer's values.
+    const attributes = {
+      "http.request.method": request.method,
+      "http.route": route,
+      "url.scheme": request.protocol,
+      "url.path": request.url.split("?", 1)[0],
+    };
     const kind = isNested ? SpanKind.INTERNAL : SpanKind.SERVER;
     const span = tracer.startSpan(`${request.method} ${route}`, { kind, attributes }, parent);
     if (!trace.isSpanContextValid(span.spanContext())) return done();
-    // The query is left out, since a search holds a customer's values.
-    span.setAttributes({ "url.scheme": request.protocol, "url.path": request.url.split("?")[0] });
     response.once("close", () => {
       const { statusCode, headersSent } = response;
       if (headersSent) span.setAttribute("http.response.status_code", statusCode);
-      if (statusCode >= 500) span.setAttribute("error.type", `${statusCode}`).setStatus({ code: SpanStatusCode.ERROR });
+      const error = headersSent ? statusCode >= 500 && `${statusCode}` : "connection_closed";
+      if (error) span.setAttribute("error.type", error).setStatus({ code: SpanStatusCode.ERROR });
       span.end();
     });
     context.with(trace.setSpan(parent, span), done);
