@@ -94,7 +94,8 @@ export class Directory {
       ignoreFetchAbort: true,
       sizeCalculation: (outline) => Math.min(4 * JSON.stringify(outline).length, maxSize >> 1),
       async fetchMethod(_hash, _stale, { context: { model, number } }) {
-        return service.workers.run(LANE, "outline", (await service.models.numbered(model, number)).bundle);
+        const { description, bundle } = await service.models.numbered(model, number);
+        return description.outline ?? service.workers.run(LANE, "outline", bundle);
       },
     });
   }
@@ -187,14 +188,15 @@ export class Directory {
         .filter(({ number }) => released!.has(number))
         .flatMap(({ id, supersedes }) => (JSON.parse(supersedes) as string[]).map((other) => [other, id] as const));
       // A model that was deleted a moment ago has no description.
-      const { decisions = [], ownId } = JSON.parse(descriptions.get(model) ?? "{}") as Partial<Description>;
+      const { decisions = [], outline } = JSON.parse(descriptions.get(model) ?? "{}") as Partial<Description>;
+      if (outline) this.outlines.set(summaries[at].hash, outline);
       claimants.push({
         model,
         stamp: stampOf(state),
         isActive: active !== undefined,
         summary: summaries[at],
         decisions: decisions.map(({ id }) => id),
-        id: ownId,
+        id: outline?.id,
         tenant: deployments.at(-1)?.tenant ?? null,
         series: seriesOf(model),
         deployments,

@@ -91,14 +91,22 @@ function missing(directory: Directory, { by, name, tenant, number, ownVersion }:
   );
 }
 
-/** Newest first. */
-export async function releasedVersions({ database }: Replica, model: string): Promise<VersionSummary[]> {
-  const released = await everActive(database.reader, model);
-  return (await listVersions(database.reader, model)).filter(({ number }) => released.has(number));
-}
-
 /** A claimant is replaced whenever its model changes, and with it what is kept here. */
 const histories = new WeakMap<Claimant, VersionSummary[]>();
+
+/** The versions that are or were active, newest first. */
+export async function releasedVersions({ database }: Replica, claimant: Claimant): Promise<readonly VersionSummary[]> {
+  const { model } = claimant;
+  if (!histories.has(claimant)) {
+    const released = await everActive(database.reader, model);
+    const versions = await listVersions(database.reader, model);
+    histories.set(
+      claimant,
+      versions.filter(({ number }) => released.has(number)),
+    );
+  }
+  return histories.get(claimant)!;
+}
 
 /** The active version comes first, and then those that were active before. A draft is never among them. */
 async function versionWhere(
@@ -115,10 +123,7 @@ async function versionWhere(
     return undefined;
   }
   if (!claimant.isActive) return undefined;
-  const active = await among([claimant.summary]);
-  if (active) return active;
-  if (!histories.has(claimant)) histories.set(claimant, await releasedVersions(service, claimant.model));
-  return among(histories.get(claimant)!);
+  return (await among([claimant.summary])) ?? among(await releasedVersions(service, claimant));
 }
 
 async function bySerial(directory: Directory, wanted: Wanted, call: Caller): Promise<Found | undefined> {

@@ -1,4 +1,5 @@
 // A version's elements without their logic: all that another engine's API needs to word an answer.
+// An outline is stored with its version, so a field that is added later is absent from the outlines of earlier versions.
 import type { Aggregation, Expression, HitPolicy } from "../../model/index.ts";
 
 /** Where a value holds times and durations, which JSON cannot tell from other text. */

@@ -2,6 +2,7 @@
 
 import type { DialectName } from "../../index.ts";
 import type { GraphElement } from "../../model/index.ts";
+import type { Outline } from "../definitions/outline.ts";
 
 /** An import, fixed to one version when the importer was deployed. */
 export interface Pin {
@@ -22,8 +23,8 @@ export interface Bundle<Source = string> {
 
 /** What a version takes and gives. It is worked out once, at deployment. */
 export interface Description {
-  /** The id that the file gives itself, or else its name. Versions that 0.1 stored lack it. */
-  ownId?: string;
+  /** It is stored so that listing a thousand models compiles none of them. Versions that 0.1 stored lack it. */
+  outline?: Outline;
   description?: string;
   decisions: Element[];
   services: Element[];

@@ -78,7 +78,7 @@ export const listDefinitions = query({
       directory.claiming("decision", id, key).some((other) => other.isActive && supersedes(other, own));
     await eachAtOnce(page, async ({ claimant, definitions }) => {
       const superseded = claimant.decisions.filter((id) => isTaken(claimant, id));
-      for (const summary of history ? (await releasedVersions(service, claimant.model)).reverse() : [claimant.summary])
+      for (const summary of history ? (await releasedVersions(service, claimant)).toReversed() : [claimant.summary])
         definitions.push({ ...(await directory.definitionOf(claimant, summary)), superseded });
     });
     const nextCursor = models.length > limit ? models[limit - 1].model : undefined;

@@ -258,7 +258,7 @@ export const describeModel = query({
   async read(input, call) {
     const version = await anyVersion(input, call);
     const { summary, bundle } = version;
-    const { ownId: _, ...description } = version.description;
+    const { outline: _, ...description } = version.description;
     const example = await exampleOf(call.service, version);
     const { models } = call.service;
     const state = await models.model(input.model, call.key);

@@ -9,6 +9,7 @@ import { bottomUp, closureOf, type GraphNode } from "../../../resolve/index.ts";
 import type { Bundle, Description } from "../../models/bundle.ts";
 import { textFormatOf } from "../../models/formats.ts";
 import { modelOf } from "./models.ts";
+import { outline } from "./outline.ts";
 
 const elementOf = ({ id, name, description }: GraphElement) => ({ id, name, description });
 
@@ -44,7 +45,7 @@ export function inspect(bundle: Bundle) {
   const { definitions, diagnostics } = model;
   const schemas = jsonSchemas(model);
   const description: Description = {
-    ownId: definitions.id || definitions.name,
+    outline: outline(bundle),
     description: definitions.description,
     decisions: definitions.decisions.map(elementOf),
     services: definitions.decisionServices.map(elementOf),
