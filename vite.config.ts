@@ -152,6 +152,8 @@ const start: EnvironmentOptions = {
         entryFileNames: "[name].cjs",
         chunkFileNames: "[name]-[hash].cjs",
         dynamicImportInCjs: false,
+        // One other character would make Node decode the whole bundle, and hold it at two bytes a character.
+        charset: "ascii",
         topLevelVar: false,
         // The maps of the ES modules hold the same sources.
         sourcemapExcludeSources: true,

@@ -6,6 +6,8 @@ export interface AgentRequest {
   /** The name of the decision that asks. */
   decision: string;
   decisionId: string;
+  /** The id of the agent decision itself, where the model gives it one. */
+  boxId?: string;
   /** On a retry it ends with what was wrong with the last answer. */
   prompt: string;
   /** The bindings. A number that a double would change is a `Decimal`. */

@@ -25,9 +25,9 @@ export function httpAgent(target: string | URL | HttpAgentOptions, rest: Omit<Ht
   headers.set("accept", "application/json");
   if (options.apiKey) headers.set("authorization", `Bearer ${options.apiKey.trim()}`);
 
-  return async ({ decision, decisionId, prompt, inputs, outputType, sessionHint, attempt, signal }) => {
+  return async ({ decision, decisionId, boxId, prompt, inputs, outputType, sessionHint, attempt, signal }) => {
     const body = stringifyJson({
-      decision_id: decisionId,
+      decision_id: boxId ?? decisionId,
       decision_name: decision,
       prompt,
       inputs,

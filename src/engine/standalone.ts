@@ -1,5 +1,5 @@
 // One FEEL expression on its own, whose names read the caller's inputs.
-import { type Diagnostic, didYouMean, hasErrors } from "../diagnostics/index.ts";
+import { type Diagnostic, didYouMean, hasErrors, isWorthSeeking } from "../diagnostics/index.ts";
 import { chosenEffects, evaluating, type TimeOptions } from "../feel/effects.ts";
 import { checkInputs, type Inputs } from "../feel/host/inputs.ts";
 import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
@@ -42,7 +42,14 @@ function compileResolved(
 ): Code {
   const { dialect } = unit;
   const inputs = nodes.map((node) => new Input(node));
-  const isKnown = (key: string): boolean => nodes.some(({ name }) => name === key);
+  const names = new Set(nodes.map(({ name }) => name));
+  const isKnown = (key: string): boolean => names.has(key);
+  /** What a name that is not defined may have been meant for. */
+  const namesGiven = (run: Run): string[] => [
+    ...suggestedKeys(run, isKnown),
+    ...[...names].filter((name) => name in run.inputs),
+    ...["true", "false", "null"],
+  ];
 
   function read(reference: Reference, scope: Scope): Code {
     const { slot, name } = reference.kind === "binding" ? reference.input : reference.node;
@@ -52,19 +59,10 @@ function compileResolved(
     return input.code((run) => {
       if (isTestedForNull(logic, reference) && input.misspelling(run, isKnown) === undefined) return null;
       if (dialect.readsUndeclared) return input.missing(run, isKnown, true);
-      const isNew = !run.session.reported.has(site);
-      const near = isNew
-        ? didYouMean(name, [
-            ...suggestedKeys(run, isKnown),
-            ...nodes.map((node) => node.name).filter((key) => key in run.inputs),
-            "true",
-            "false",
-            "null",
-          ])
-        : undefined;
-      return run.fail(site, () =>
-        site.describe(new Fault("unknown-name", `${quote(name)} is not defined`, near ?? hintIn(name)), "error"),
-      );
+      return run.fail(site, () => {
+        const hint = isWorthSeeking(run.diagnostics) ? didYouMean(name, namesGiven(run)) : undefined;
+        return site.describe(new Fault("unknown-name", `${quote(name)} is not defined`, hint ?? hintIn(name)), "error");
+      });
     });
   }
   diagnostics.push(...found);

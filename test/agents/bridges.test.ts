@@ -346,6 +346,12 @@ test("the bridge gets Verdict's envelope", async () => {
   });
 });
 
+test("the bridge gets the agent decision's own id, where it has one", async () => {
+  const { url, seen } = await serve(json(answer));
+  await model({ Tier: { ...ask("Rate"), id: "tier_agent" } }).evaluateAsync({}, { agent: httpAgent(url) });
+  expect(seen[0].body).toMatchObject({ decision_id: "tier_agent", decision_name: "Tier" });
+});
+
 test.each([
   () => httpAgent("localhost:8080"),
   () => httpAgent("http://user:hunter22@127.0.0.1"),

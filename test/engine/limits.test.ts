@@ -1,6 +1,6 @@
 // Large models get their answers, and what is kept about an evaluation stays bounded.
 import { expect, test } from "vitest";
-import { loadModel } from "../../src/index.ts";
+import { evaluateFeel, loadModel } from "../../src/index.ts";
 import { codes, decision, input, model, table } from "./models.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -45,6 +45,11 @@ test("a decision gives a hundred diagnostics at most, and then only its first er
 test("an expression gives a hundred errors at most at load", () => {
   const source = model([decision("d", `[${times(500, (at) => `a${at}`)}]`)], { input_data: [input("x")] });
   expect(loadModel(source).diagnostics).toHaveLength(100);
+});
+
+test("a near name is sought only for the first of an expression's many unknown names", () => {
+  const { diagnostics } = evaluateFeel(`[${times(20_000, (at) => `price${at}`)}]`, { price: 1 });
+  expect([diagnostics.length, diagnostics[0].hint]).toEqual([100, 'did you mean "price"?']);
 });
 
 test("a trace of a long loop over a service ends with the decision that was asked for", () => {

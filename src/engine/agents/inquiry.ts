@@ -58,6 +58,7 @@ export class Inquiry {
       request: {
         decision: asker.name,
         decisionId: asker.element.id,
+        ...(source.id && { boxId: source.id }),
         prompt: "",
         inputs,
         outputType,
