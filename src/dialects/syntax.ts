@@ -1,6 +1,8 @@
 // Builds and rewrites syntax trees.
+
 import { type Builtin, builtin, type Declaration } from "../feel/builtins/builtin.ts";
 import { findNode, type Node, type Span } from "../feel/syntax/tree.ts";
+import type { Comparison } from "../feel/values/range.ts";
 import type { Value } from "../feel/values/value.ts";
 
 export const literal = (value: Value, { start, end }: Span): Node => ({ kind: "literal", value, start, end });
@@ -8,6 +10,9 @@ export const literal = (value: Value, { start, end }: Span): Node => ({ kind: "l
 /** `?`, the value of a cell's column. */
 export const subjectAt = ({ start, end }: Span): Node => ({ kind: "name", name: "?", start, end });
 export const isSubject = (node: Node): boolean => node.kind === "name" && node.name === "?";
+
+/** For each order, the one that holds for all other values. */
+export const opposites: Readonly<Record<string, Comparison>> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<" };
 
 /** A built-in that only rewritten trees call. No FEEL name starts with `<`, so it hides none of the user's. */
 export function operation(name: string, run: Declaration["run"], expects?: Declaration["expects"]): Builtin {

@@ -8,7 +8,7 @@ import { isRecord } from "../feel/host/json.ts";
 import type { Definitions } from "../model/index.ts";
 import { readDmn } from "./dmn/read.ts";
 import { isJdm, readJdm } from "./jdm/read.ts";
-import { isMarkdown, isSource, placeIn, type Source, type SourceOptions, sourceText } from "./source.ts";
+import { isMarkdown, isSource, placeIn, type Source, type SourceOptions, sourceText, withinStack } from "./source.ts";
 import { readVdj } from "./vdj/read.ts";
 
 /** DMN XML, VDJ, JDM or Markdown as text or bytes, a VDJ or JDM object, or a model that is already read. */
@@ -50,7 +50,7 @@ export function readModel(source: ModelSource, options: ReadOptions = {}, readMa
 }
 
 const readJson = (json: unknown, file: string | undefined, diagnostics: Diagnostic[]): Definitions =>
-  isJdm(json) ? readJdm(json, file) : readVdj(json, file, diagnostics);
+  withinStack(file, () => (isJdm(json) ? readJdm(json, file) : readVdj(json, file, diagnostics)));
 
 function isDefinitions(value: unknown): value is Definitions {
   const lists = ["imports", "itemDefinitions", "inputData", "decisions", "knowledgeModels", "decisionServices"];

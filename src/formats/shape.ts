@@ -9,6 +9,7 @@ import {
   type HitPolicy,
   hitPolicies,
   type ItemDefinition,
+  type Requirements,
   type UnknownLogic,
 } from "../model/index.ts";
 
@@ -91,3 +92,11 @@ export function oneOf<T extends string>(known: readonly T[], value: string | und
   if (known.includes(value as T)) return value as T;
   throw new Malformed(`${what} is "${value}", and must be one of ${known.join(", ")}`);
 }
+
+/** The lists of an element that requires nothing yet. */
+export const noRequirements = (): Requirements => ({
+  requiredInputs: [],
+  requiredDecisions: [],
+  requiredKnowledge: [],
+  authorityRequirements: [],
+});

@@ -1,7 +1,7 @@
 // Turns a file's bytes into text, within the limit on size.
 
 import { RulingError } from "../diagnostics/index.ts";
-import { defaultLimits } from "../feel/limits.ts";
+import { asLimitError, defaultLimits } from "../feel/limits.ts";
 import { textDecoder } from "../rows/text.ts";
 
 export type Source = string | Uint8Array | ArrayBuffer;
@@ -20,6 +20,17 @@ export function isSource(value: unknown): value is Source {
 }
 
 export const placeIn = (file: string | undefined) => (file === undefined ? {} : { file });
+
+/** Reads a model, and refuses one whose types, paths or markup nest deeper than JavaScript's call stack allows. */
+export function withinStack<Result>(file: string | undefined, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof RulingError) throw error;
+    const { code, message } = asLimitError(error);
+    throw new RulingError(code, `the model is nested too deeply: reading ${message}`, placeIn(file));
+  }
+}
 
 /** `option` is how the user names another encoding, where there is a way. */
 export function sourceText(source: Source, options: SourceOptions = {}, option?: string): string {

@@ -65,6 +65,11 @@ test.skipIf(!hasShared)("the contract's sample passes its examples, and is forma
 });
 
 describe("reading", () => {
+  test("a type that nests past the call stack is refused with a code", () => {
+    const text = fees.replace("number", `${"list of ".repeat(20_000)}number`);
+    expect(thrown(() => readModel(text)).code).toBe("limit-exceeded");
+  });
+
   test("a version does not choose Verdict's dialect, and a model for Verdict keeps both", () => {
     const versioned = readModel(fees.replace("# Late fee\n", "# Late fee\nVersion: 2\n"));
     expect(chooseDialect(undefined, versioned).hasLooseNames).toBeUndefined();

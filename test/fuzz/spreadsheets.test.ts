@@ -56,14 +56,14 @@ const oddRows = () => some(4, () => 0).reduce(rearranged, plainRows());
 fuzz(
   "cells in CSV",
   300,
-  () => csv(plainRows()),
+  () => csv(plainRows()).toWellFormed(),
   (text) => check(text, text),
 );
 
 fuzz(
   "layouts in CSV",
   500,
-  () => pick([String, String, damaged])(csv(oddRows())),
+  () => pick([String, String, damaged])(csv(oddRows())).toWellFormed(),
   (text) => check(text, text),
 );
 

@@ -226,6 +226,16 @@ test.each([
   expect(rulesOf(await tableIn(text))).toEqual([rule]);
 });
 
+test.each([
+  [["gold", "Gold"], ["A3"]],
+  [["gold, silver", "silver."], ["A3"]],
+  [["gold", '"Gold"', "gold, GOLD", "a", "A"], []],
+])("among %j, these are likely slips: %j", async (tiers, cells) => {
+  const diagnostics: Diagnostic[] = [];
+  await readSpreadsheet(csv([["Tier", "Fee"], ...tiers.map((tier) => [tier, "1"])]), { diagnostics });
+  expect(diagnostics.map(({ location }) => location.cell)).toEqual(cells);
+});
+
 test("a range that the spreadsheet turned into a date is reported with its sheet and cell", async () => {
   const rows = [
     ["Age", "Band"],

@@ -35,8 +35,8 @@ export const operands: Dialect["operands"] = {
 /** A context may repeat a key, and the last one wins. Nesting the rest keeps each entry's view of those before it. */
 export function allowRepeatedKeys(node: Node): Node {
   if (node.kind !== "context") return mapChildren(node, allowRepeatedKeys);
-  const keys = new Set<string>();
-  const repeat = node.entries.findIndex(({ key }) => keys.size === keys.add(key).size);
+  const firstAt = new Map(node.entries.map(({ key }, at) => [key, at] as const).reverse());
+  const repeat = node.entries.findIndex(({ key }, at) => firstAt.get(key) !== at);
   if (repeat < 0) return mapChildren(node, allowRepeatedKeys);
   const rest = { ...node.entries[repeat], key: REST, value: { ...node, entries: node.entries.slice(repeat) } };
   const nested = mapChildren({ ...node, entries: [...node.entries.slice(0, repeat), rest] }, allowRepeatedKeys);

@@ -16,7 +16,7 @@ import { someText, someTextOf } from "../texts.ts";
 import type { ReadsPath } from "./bindings.ts";
 import { allowRepeatedKeys, matchingWhenTrue } from "./feel.ts";
 import { typeName } from "./types.ts";
-import { attributeOf, type Origin } from "./version.ts";
+import { camundaAttribute, type Origin } from "./version.ts";
 
 // The closing quote is optional, so that a string which is never closed is scanned once.
 const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"?|`[^`]*`/gs;
@@ -54,7 +54,7 @@ export function isLegacy(model: Definitions): boolean {
 function withInputVariable(node: Node, column: InputClause, { version, stated }: Origin): Node {
   if (!findNode(node, ({ kind }) => kind === "name") || !column.expression.text.trim()) return node;
   if (version === 8 && stated) return substitute(node, "cellInput", subjectAt);
-  const name = attributeOf(column, "inputVariable") ?? "cellInput";
+  const name = camundaAttribute(column, "inputVariable") ?? "cellInput";
   return substitute(substitute(node, name, subjectAt), "inputVariableName", (at) => literal(name, at));
 }
 

@@ -27,18 +27,18 @@ export function ambiguityAt(location: Location, difference: string): Diagnostic 
 }
 
 /** The value of an attribute in one of Camunda's namespaces, or in those of its forks. */
-export function attributeOf({ attributes }: Element, name: string): string | undefined {
+export function camundaAttribute({ attributes }: Element, name: string): string | undefined {
   return attributes?.find((each) => each.name === name && each.namespace !== "")?.value.trim() || undefined;
 }
 
 export function originOf(model: Definitions, isLegacy: boolean): Origin {
-  const platform = attributeOf(model, "executionPlatform") ?? "";
+  const platform = camundaAttribute(model, "executionPlatform") ?? "";
   if (/cloud|camunda 8/i.test(platform)) return { version: 8, stated: true };
   if (platform) return { version: 7, stated: true };
   const needs7 =
     isLegacy ||
     !isFeel(model.expressionLanguage) ||
-    model.decisions.some((decision) => attributeOf(decision, "historyTimeToLive")) ||
+    model.decisions.some((decision) => camundaAttribute(decision, "historyTimeToLive")) ||
     someTextOf(model, (text, language) => !isFeel(language) || isWrapped(text));
   const needs8 = model.decisions.some(({ logic }) =>
     logic?.kind === "decisionTable"

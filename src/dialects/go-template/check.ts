@@ -54,8 +54,12 @@ export function checkTemplate({ steps, defined }: Template, bindings: readonly s
         walk(step.otherwise, known);
       } else if (step.kind === "template") {
         const body = defined.get(step.name.value as string);
+        const call = `${isBindings} ${step.name.value}`;
         if (!body) report(`there is no template ${step.name.text}`, step.name);
-        else if (checked.size < checked.add(`${isBindings} ${step.name.value}`).size) enter(body, isBindings);
+        else if (!checked.has(call)) {
+          checked.add(call);
+          enter(body, isBindings);
+        }
       }
     }
   }

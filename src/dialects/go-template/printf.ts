@@ -12,7 +12,7 @@ interface Directive {
 }
 
 const DIRECTIVE = /%([-+# 0]*)(?:\[(\d+)\](?=\*))?(\*|\d+)?(?:(\.)(?:\[(\d+)\](?=\*))?(\*|\d+)?)?(?:\[(\d+)\])?(.)?/gsu;
-const WIDEST = 1e6;
+const MAX_WIDTH = 1e6;
 const bases: Record<string, [number, string]> = {
   d: [10, ""],
   v: [10, ""],
@@ -139,7 +139,7 @@ export function printf(format: Datum, args: readonly Datum[]): string {
   const size = (written: string | undefined, position: string | undefined): number => {
     moveTo(position);
     const value = written === "*" ? args[next++] : Number(written ?? 0);
-    if (typeof value === "number" && Number.isInteger(value) && Math.abs(value) <= WIDEST) return value;
+    if (typeof value === "number" && Number.isInteger(value) && Math.abs(value) <= MAX_WIDTH) return value;
     throw new TemplateError("a width or precision must be a whole number, up to a million");
   };
   const printed = format.replace(DIRECTIVE, (_, flags, widthAt, wide, point, precisionAt, precise, valueAt, verb) => {

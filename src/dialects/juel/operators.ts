@@ -1,4 +1,5 @@
 // JUEL's operators. Unlike FEEL's, they convert their operands: `"5" == 5` is true, and `null + 1` is 1.
+
 import type { Builtin } from "../../feel/builtins/builtin.ts";
 import { spendOnString } from "../../feel/limits.ts";
 import { compare, equal } from "../../feel/values/compare.ts";
@@ -7,6 +8,7 @@ import { FatalFault, Fault } from "../../feel/values/fault.ts";
 import * as numbers from "../../feel/values/number.ts";
 import { describe } from "../../feel/values/print.ts";
 import { isList, kindBits, type List, type Value } from "../../feel/values/value.ts";
+import { remainder } from "../standard-functions.ts";
 import { operation } from "../syntax.ts";
 import { asBoolean, asNumber, asString, unfit } from "./coercion.ts";
 import { callMethod, isStringMethod } from "./methods.ts";
@@ -67,12 +69,6 @@ function arithmetic(name: string, run: (a: numbers.FeelNumber, b: numbers.FeelNu
     },
     () => [kindBits.number, kindBits.number],
   );
-}
-
-/** Java's remainder has the sign of the dividend. */
-function remainder(a: numbers.FeelNumber, b: numbers.FeelNumber): Outcome {
-  const isNegative = (number: numbers.FeelNumber): boolean => numbers.compareNumbers(number, 0) < 0;
-  return numbers.modulo(a, isNegative(a) === isNegative(b) ? b : numbers.negate(b));
 }
 
 /** Lists count from zero. */

@@ -1,10 +1,9 @@
 // What the operators of Drools make of null, where that is not what the standard says.
 import { findNode, type Node, type NodeOf, type UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import { Fault, Warning } from "../../feel/values/fault.ts";
-import type { Comparison } from "../../feel/values/range.ts";
 import { ANY_KIND, isList, kindBits, type Value } from "../../feel/values/value.ts";
 import type { Conversion, Dialect } from "../dialect.ts";
-import { isSubject, literal, mapChildren, subjectAt } from "../syntax.ts";
+import { isSubject, literal, mapChildren, opposites, subjectAt } from "../syntax.ts";
 
 const NOT_NULL = ANY_KIND & ~kindBits.null;
 
@@ -54,11 +53,9 @@ export function withDecidedTests(node: Node): Node {
   return mapped.tests.some(mapped.tests.length > 1 ? isInterval : isOrdering) ? equals(mapped, true) : mapped;
 }
 
-const opposites: Partial<Record<Comparison, Comparison>> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<" };
-
 /** The bounds that hold all values outside an interval. */
 function outside(test: NodeOf<"bound" | "range">): Node[] {
-  if (test.kind === "bound") return [{ ...test, operator: opposites[test.operator]! }];
+  if (test.kind === "bound") return [{ ...test, operator: opposites[test.operator] }];
   const { from, to, fromIncluded, toIncluded, start, end } = test;
   return [
     { kind: "bound", operator: fromIncluded ? "<" : "<=", operand: from, start, end },

@@ -3,7 +3,7 @@ import type { Node, UnaryTestsNode } from "../../feel/syntax/tree.ts";
 import { isNumber } from "../../feel/values/number.ts";
 import type { Comparison } from "../../feel/values/range.ts";
 import { kindBit, type Value } from "../../feel/values/value.ts";
-import { literal } from "../syntax.ts";
+import { literal, opposites } from "../syntax.ts";
 import { comparison, lenient, pathIn, type Scope, translate } from "./expressions.ts";
 import type { Zen } from "./parser.ts";
 import { at, constant, FALSE, isWithin, junction, type Term, TRUE } from "./terms.ts";
@@ -12,7 +12,6 @@ import { BOOL, MARKER } from "./values.ts";
 /** `a or b` reads `a` twice when it is taken apart, so a deep or long condition is left whole. */
 const MAX_SPLITS = 3;
 const MAX_SPLIT_OPERANDS = 40;
-const opposites: Record<string, Comparison> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<" };
 
 const isApplied = (zen: Zen, names: RegExp): boolean => zen.kind === "apply" && names.test(zen.name);
 const argsOf = (zen: Zen): Zen[] => (zen.kind === "apply" ? zen.args : []);

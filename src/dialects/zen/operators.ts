@@ -1,4 +1,5 @@
 // Zen's operators, where they differ from FEEL's, and the steps that its loops and graphs are made of.
+
 import { checkDepth, spend, spendOnList, spendOnString } from "../../feel/limits.ts";
 import * as arithmetic from "../../feel/values/arithmetic.ts";
 import { compare, inRange } from "../../feel/values/compare.ts";
@@ -9,6 +10,7 @@ import { toLiteral } from "../../feel/values/print.ts";
 import { Range } from "../../feel/values/range.ts";
 import { FeelDateTime } from "../../feel/values/temporal.ts";
 import { isList, kindBit, type List, type Value } from "../../feel/values/value.ts";
+import { remainder } from "../standard-functions.ts";
 import { atMillis, dateText, millisOfDate } from "./dates.ts";
 import { mergeField, mergeOutput, withPath } from "./merge.ts";
 import {
@@ -72,12 +74,6 @@ function slice(whole: string | List, from: FeelNumber, to?: FeelNumber): Value |
   const isWithinCharacter = (at: number): boolean => items[at] >> 6 === 0b10;
   if (isWithinCharacter(first) || isWithinCharacter(last + 1)) return undefined;
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(items.subarray(first, last + 1));
-}
-
-/** The remainder has the sign of the dividend. */
-function remainder(a: FeelNumber, b: FeelNumber): Value | Fault {
-  const isNegative = (number: FeelNumber): boolean => numbers.compareNumbers(number, 0) < 0;
-  return b === 0 ? null : numbers.modulo(a, isNegative(a) === isNegative(b) ? b : numbers.negate(b));
 }
 
 /** Zen takes a fractional power of a negative number as the negative of that of its size. */
@@ -194,7 +190,7 @@ export function zenOperators(): Record<string, ZenFunction> {
     "-": total(two, NUMBER, numbers.subtract),
     "*": total(two, NUMBER, numbers.multiply),
     "/": total(two, NUMBER | NULL, (a: FeelNumber, b: FeelNumber) => (b === 0 ? null : numbers.divide(a, b))),
-    "%": total(two, NUMBER | NULL, remainder),
+    "%": total(two, NUMBER | NULL, (a: FeelNumber, b: FeelNumber) => (b === 0 ? null : remainder(a, b))),
     "^": partial(two, NUMBER, power),
     negate: total([NUMBER], NUMBER, numbers.negate),
     "[]": partial([ANY, ANY], ANY, member),

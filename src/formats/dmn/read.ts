@@ -25,7 +25,7 @@ import {
   RULING,
   VERDICT,
 } from "../namespaces.ts";
-import { asFunction, Malformed, malformedType, oneOf, unknownLogic } from "../shape.ts";
+import { asFunction, Malformed, malformedType, noRequirements, oneOf, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { attributeOf, childElements, parseXml } from "../xml.ts";
 import { Cursor, type DmnReadState, startDmnRead } from "./cursor.ts";
@@ -145,10 +145,7 @@ function identify(xml: XmlElement): GraphElement {
 function bare({ xml }: Cursor): GraphElement & Requirements {
   return {
     ...identify(xml),
-    requiredInputs: [],
-    requiredDecisions: [],
-    requiredKnowledge: [],
-    authorityRequirements: [],
+    ...noRequirements(),
   };
 }
 

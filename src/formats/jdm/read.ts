@@ -1,10 +1,12 @@
 // Reads a GoRules JDM file. Its expressions stay in Zen's language, and the Zen dialect gives the graph its meaning.
+
 import { RulingError } from "../../diagnostics/index.ts";
 import { isRecord } from "../../feel/host/json.ts";
 import { quote } from "../../feel/values/print.ts";
 import { namespaceOfFile } from "../../model/imports.ts";
 import type { Decision, Definitions, Expression, InputData, LiteralExpression, Rule } from "../../model/index.ts";
 import { jdmAttributes, RESULT, ZEN } from "../../model/jdm.ts";
+import { noRequirements } from "../shape.ts";
 import { placeIn } from "../source.ts";
 
 type Json = Record<string, unknown>;
@@ -132,10 +134,7 @@ function settingsOf(node: Part): Decision["attributes"] {
 const decision = (element: InputData, logic: Expression): Decision => ({
   ...element,
   logic,
-  requiredInputs: [],
-  requiredDecisions: [],
-  requiredKnowledge: [],
-  authorityRequirements: [],
+  ...noRequirements(),
 });
 
 /** Throws a `RulingError` where Zen, too, would refuse the whole file. */

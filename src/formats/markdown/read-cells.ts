@@ -2,8 +2,8 @@
 import { type Diagnostic, type Location, RulingError } from "../../diagnostics/index.ts";
 import type { DecisionTable } from "../../model/index.ts";
 import type { Position } from "../../model/positions.ts";
-import { columnLetters } from "../../rows/cell.ts";
 import type { ScalarKind } from "../../rows/values/cell-reader.ts";
+import { columnOf } from "../../rows/xlsx/marks.ts";
 import type { Names } from "../spreadsheet/names.ts";
 import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
 import { readTable, type TableContext } from "../spreadsheet/read-table.ts";
@@ -19,17 +19,10 @@ export const placed = ({ value, line, character }: Setting) => ({
   location: { line, character },
 });
 
-/** The index of a column that the spreadsheet reader names by its letters. */
-export function columnIndex(letters: string): number {
-  let index = 0;
-  while (columnLetters(index) !== letters) index++;
-  return index;
-}
-
 /** The spreadsheet reader names a cell as "B7", where 7 is the line. What is in no cell stands at the first one. */
 export function positionOfCell(cell: string | undefined, byLine: ReadonlyMap<number, TableRow>): Position {
   const [, letters = "A", line] = /^([A-Z]+)(\d+)$/.exec(cell ?? "") ?? [];
-  return cellAt(byLine.get(Number(line)) ?? byLine.values().next().value!, columnIndex(letters));
+  return cellAt(byLine.get(Number(line)) ?? byLine.values().next().value!, columnOf(letters));
 }
 
 /** Runs the spreadsheet reader on `rows`. */

@@ -1,6 +1,8 @@
 // Reads a Markdown table as a decision table, or as a relation.
+
 import type { DecisionTable, Relation } from "../../model/index.ts";
 import type { SourcePart } from "../../model/positions.ts";
+import { columnOf } from "../../rows/xlsx/marks.ts";
 import { defined } from "../shape.ts";
 import { cellReadings } from "../spreadsheet/cell-readings.ts";
 import { ANYTHING } from "../spreadsheet/cells/read-cell.ts";
@@ -11,7 +13,7 @@ import { readTable } from "../spreadsheet/read-table.ts";
 import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
 import { inputVariable } from "./dialects.ts";
 import { codeIn, plainText, splitOutside, unpiped, unreadMarkup } from "./inline.ts";
-import { cellsOf, columnIndex, placed, positionOfCell, readValues, withCellPositions } from "./read-cells.ts";
+import { cellsOf, placed, positionOfCell, readValues, withCellPositions } from "./read-cells.ts";
 import type { ReadScope } from "./read-types.ts";
 import { declaredKind, kindOf } from "./scope.ts";
 import { checkRows, type Settings } from "./sections.ts";
@@ -149,7 +151,7 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
     }),
   });
 
-  const indexes = origin!.columns.map(columnIndex);
+  const indexes = origin!.columns.map(columnOf);
   const headings = [...logic.inputs.map(({ expression }) => expression.text), ...logic.outputs.map(({ name }) => name)];
   const byLine = new Map(rows.map((row) => [row.line, row]));
   part.parts = headings.map((name, at) => ({

@@ -3,8 +3,8 @@ import { type Diagnostic, didYouMean, RulingError } from "../../diagnostics/inde
 import type { Definitions, FunctionDefinition, ItemDefinition } from "../../model/index.ts";
 import { positionOf, type SourcePart } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
-import { defined } from "../shape.ts";
-import { placeIn } from "../source.ts";
+import { defined, noRequirements } from "../shape.ts";
+import { placeIn, withinStack } from "../source.ts";
 import type { CellReading } from "../spreadsheet/cell-readings.ts";
 import { Names } from "../spreadsheet/names.ts";
 import { withMarkers } from "../vdj/markers.ts";
@@ -53,7 +53,7 @@ export function readMarkdown(
 ): Definitions {
   const warnings: Diagnostic[] = [];
   try {
-    const model = readDocument(sectionsOf(scanBlocks(text)), file, warnings, onError, cells);
+    const model = withinStack(file, () => readDocument(sectionsOf(scanBlocks(text)), file, warnings, onError, cells));
     for (const each of warnings) diagnostics.push({ ...each, location: { ...placeIn(file), ...each.location } });
     return model;
   } catch (error) {
@@ -202,7 +202,6 @@ function addElement(
   const { name } = declared.variable;
   const variable = { ...declared.variable, name: settings.text("Variable") ?? name };
   const element = () => defined({ id, name, variable, description: settings.finish() });
-  const none = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
   const isBare = !holdsLogic(section) && !parameters;
   const outputs = isBare ? settings.take("Outputs") : undefined;
   if (outputs) {
@@ -225,8 +224,8 @@ function addElement(
       `write "## ${meant}" or, for a decision, ## \`${name}\``,
     );
   const logic = givenBy ? undefined : readLogic(declared, scope);
-  if (parameters) model.knowledgeModels.push({ ...element(), ...none, logic: logic as FunctionDefinition });
-  else model.decisions.push(defined({ ...element(), ...none, logic }));
+  if (parameters) model.knowledgeModels.push({ ...element(), ...noRequirements(), logic: logic as FunctionDefinition });
+  else model.decisions.push(defined({ ...element(), ...noRequirements(), logic }));
   return undefined;
 }
 

@@ -52,7 +52,7 @@ export function isCarriedRow(row: Row): boolean {
   return typeof row[0] === "string" && LABEL.test(row[0]);
 }
 
-export function readCarried(sheets: SheetRows[]): Definitions | undefined {
+export function readCarriedModel(sheets: SheetRows[]): Definitions | undefined {
   const rows = sheets.flatMap((sheet) => sheet.rows.filter(isCarriedRow));
   if (rows.length === 0) return undefined;
   const { location } = sheets.find((sheet) => sheet.rows.some(isCarriedRow))!;

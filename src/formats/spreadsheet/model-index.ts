@@ -1,4 +1,5 @@
 // A model's parts by name, for the tables of a spreadsheet: what their cells may use, and the graph that they add to.
+
 import type {
   Decision,
   Definitions,
@@ -9,6 +10,7 @@ import type {
   Requirements,
 } from "../../model/index.ts";
 import type { ScalarKind } from "../../rows/values/cell-reader.ts";
+import { noRequirements } from "../shape.ts";
 import { isKnowledgeModel, type TableOwner } from "./carried.ts";
 import { Names } from "./names.ts";
 import { typeNamed } from "./vocabulary.ts";
@@ -66,8 +68,7 @@ export class ModelIndex {
   }
 
   addDecision(name: string): Decision {
-    const none = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
-    const decision = { ...this.element(name), ...none };
+    const decision = { ...this.element(name), ...noRequirements() };
     this.model.decisions.push(decision);
     if (!this.decisions.has(name)) this.decisions.set(name, decision);
     return decision;

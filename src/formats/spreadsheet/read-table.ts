@@ -1,4 +1,5 @@
 // Builds a decision table from the parts that were found in a sheet.
+
 import { type Diagnostic, diagnostic, didYouMean } from "../../diagnostics/index.ts";
 import { type DecisionTable, hitPolicies, type InputClause, type OutputClause, type Rule } from "../../model/index.ts";
 import { type Cell, cellText, columnLetters, foldName } from "../../rows/cell.ts";
@@ -6,6 +7,7 @@ import type { ScalarKind } from "../../rows/values/cell-reader.ts";
 import { type DateOrder, type DecimalMark, Evidence, type ValueFormat } from "../../rows/values/format.ts";
 import type { CellColumn, ReadCell } from "./cells/column.ts";
 import { DEPENDS_ON_FORMAT, inferKind } from "./cells/column-kind.ts";
+import { nearTwinFinder } from "./cells/near-twins.ts";
 import { Neighbours } from "./cells/neighbours.ts";
 import { readCell, tryCell } from "./cells/read-cell.ts";
 import { refuseLostMerges } from "./lost-merges.ts";
@@ -141,6 +143,7 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
   return drafts.map(({ column, declared, isAny, inferred, ...draft }) => {
     const settled: CellColumn = { ...draft, valueFormat, isFormat1 };
     const known = new Map<Cell | undefined, ReadCell>();
+    const nearTwin = draft.isInput ? nearTwinFinder() : undefined;
     const read = (cell: Cell | undefined, line: number): ReadCell => {
       let found = known.get(cell);
       if (!found) {
@@ -149,7 +152,7 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
         found = earlier?.kind === draft.kind && earlier.kind !== "any" ? earlier : readCell(cell, settled, place);
         known.set(cell, found);
         for (const name of found.uses ?? []) uses.add(name);
-        const { warning } = found;
+        const warning = nearTwin?.(found) ?? found.warning;
         if (warning)
           context.diagnostics?.push(diagnostic("warning", "ambiguous-cell", warning.message, place(), warning.hint));
       }

@@ -7,9 +7,9 @@ import { isWorkbook, refuseOtherFormats } from "../../rows/file-types.ts";
 import { type DecimalMark, presumedDecimal } from "../../rows/values/format.ts";
 import { type CellMarks, emptyMarks } from "../../rows/xlsx/marks.ts";
 import type { ReadOptions } from "../read.ts";
-import { type Source, sourceText } from "../source.ts";
+import { type Source, sourceText, withinStack } from "../source.ts";
 import { assemble } from "./assemble.ts";
-import { isCarriedRow, readCarried } from "./carried.ts";
+import { isCarriedRow, readCarriedModel } from "./carried.ts";
 import { type CellReading, cellReadings } from "./cell-readings.ts";
 import { findTables } from "./layouts/index.ts";
 import { refuseOtherTools } from "./layouts/other-tools.ts";
@@ -60,7 +60,7 @@ type Sheet = SheetRows & { hidden?: boolean; marks?: CellMarks };
 
 export function readSheets(sheets: Sheet[], decimal: DecimalMark, options: SpreadsheetOptions): Definitions {
   const { file, diagnostics = [] } = options;
-  const carried = readCarried(sheets);
+  const carried = readCarriedModel(sheets);
   const all: SheetTable[] = [];
   const project: Project = { glossary: new Map() };
   for (const sheet of sheets)
@@ -96,7 +96,9 @@ export function readSheets(sheets: Sheet[], decimal: DecimalMark, options: Sprea
     ((sheet: SheetTable, table: DecisionTable, decision: string) => {
       for (const reading of cellReadings(sheet, table, decision)) cells.push(reading);
     });
-  return assemble(tables, carried, { name, tableName, presumedDecimal: decimal, diagnostics, onTable });
+  return withinStack(file, () =>
+    assemble(tables, carried, { name, tableName, presumedDecimal: decimal, diagnostics, onTable }),
+  );
 }
 
 async function workbookSheets(bytes: Uint8Array, file: string | undefined): Promise<Sheet[]> {

@@ -14,7 +14,7 @@ import type {
   Requirements,
 } from "../../model/index.ts";
 import { allBoxes } from "../../model/walk.ts";
-import { asFunction, Malformed, malformedType, oneOf, unknownLogic } from "../shape.ts";
+import { asFunction, Malformed, malformedType, noRequirements, oneOf, unknownLogic } from "../shape.ts";
 import { placeIn } from "../source.ts";
 import { Fields, UnknownProperty, unlessEmpty } from "./fields.ts";
 import { restoreMarkers } from "./markers.ts";
@@ -101,8 +101,9 @@ function parts<T>(
         at.state.diagnostics.push(diagnostic("error", "malformed-model", error.message, location));
       const names = isRecord(json) ? [json.id, json.name].filter((each) => typeof each === "string") : [];
       if (!broken || names.length === 0) return [];
-      const none = { requiredInputs: [], requiredDecisions: [], requiredKnowledge: [], authorityRequirements: [] };
-      return [broken({ id: names[0], name: names.at(-1)!, ...none }, unknownLogic(error.message, undefined))];
+      return [
+        broken({ id: names[0], name: names.at(-1)!, ...noRequirements() }, unknownLogic(error.message, undefined)),
+      ];
     }
   });
 }

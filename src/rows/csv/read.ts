@@ -73,7 +73,7 @@ export function parseCsv(source: string, layout: CsvLayout, firstLine = 1): Grid
   for (const { tidy, broken } of quotedRows(text, layout, true)) {
     const row = tidy();
     if (broken) add(row.split(separator), "a quoted cell is not closed, or text follows its closing quote");
-    else add(parser.parse(row, 0, false).data[0] ?? [""]);
+    else add(row.includes('"') ? parser.parse(row, 0, false).data[0] : row.split(separator));
   }
   return grid;
 }

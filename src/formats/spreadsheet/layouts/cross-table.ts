@@ -9,7 +9,8 @@ import { type Axes, findAxes } from "./axes.ts";
 
 type Position = [row: number, column: number];
 
-const MAX_CELLS = 1_000_000;
+/** Each cell becomes a rule, and four times as many no longer fit in a heap of 512 MB. */
+const MAX_CELLS = 250_000;
 
 export function crossTable(sheet: SheetRows, diagnostics: Diagnostic[]): SheetTable | undefined {
   const preamble = readPreamble(sheet);
@@ -55,7 +56,7 @@ function rulesOf(sheet: SheetRows, { side, top, isBoxed = false }: Axes): Positi
   const [firstRow, firstColumn] = [top.at(-1)!.row + 1, side.at(-1)!.column + 1];
   const width = sheet.rows.reduce((most, row) => Math.max(most, row.findLastIndex((cell) => !isBlank(cell)) + 1), 0);
   if (width * sheet.rows.length > MAX_CELLS) {
-    throw new RulingError("limit-exceeded", "the cross table has more than a million cells", sheet.location);
+    throw new RulingError("limit-exceeded", "the cross table has more than 250,000 cells", sheet.location);
   }
   const sourceOf = mergedSources(sheet, width);
   const isEmpty = ([row, column]: Position) => isBlank(sheet.rows[row][column]);
