@@ -6,14 +6,14 @@ import { checked, figure, printTable, quick } from "../measure.js";
 import { column, list, report, show } from "../report.js";
 import { generateTable } from "../tables/generate.js";
 import { findChromium } from "../workbench/browsers.js";
-import { quantile, tours, typeCells, typeNumbers } from "../workbench/features.js";
+import { quantile, timePause, tours, typeCells, typeNumbers } from "../workbench/features.js";
 import { time, timedPage } from "../workbench/stopwatch.js";
 import { fill, SIZES } from "../workbench/workloads.js";
 
 const FRAME = 1000 / 60;
 const KEYSTROKES = 36;
 const CELLS = 8;
-const ROUNDS = 3;
+const ROUNDS = quick ? 1 : 3;
 const KEY = "a-key-for-the-benchmark";
 
 const executablePath = findChromium();
@@ -112,6 +112,8 @@ async function timeTargets(url, address) {
     const { total } = await time(page, address(`/models/t${size}/logic/price`), "[role=gridcell]");
     const times = await timeKeystrokes(page, models[at]);
     const typed = bestRound(await typeCells(page, ROUNDS * CELLS));
+    const pauses = [];
+    while (pauses.length < ROUNDS) pauses.push(await timePause(page, `8${pauses.length}`));
     const limit = size === 1000 ? 2 * FRAME : Infinity;
     rows.push({
       rules: size,
@@ -120,6 +122,7 @@ async function timeTargets(url, address) {
       "95th percentile": within(quantile(times, 0.95), limit),
       "keystroke in a cell, median ms": within(quantile(typed, 0.5), 2 * FRAME),
       "in a cell, 95th percentile": within(quantile(typed, 0.95), 2 * FRAME),
+      "longest wait in a pause, ms": within(Math.min(...pauses), FRAME),
       "a frame while scrolling, median ms": quantile(await timeScrolling(page, size), 0.5),
     });
     await page.close();
@@ -130,6 +133,7 @@ async function timeTargets(url, address) {
   const [, usual, long] = rows;
   const delays = (row) => [row["keystroke to answer, median ms"], row["95th percentile"]];
   const inCell = [long["keystroke in a cell, median ms"], long["in a cell, 95th percentile"]];
+  const wait = long["longest wait in a pause, ms"];
   const frame = long["a frame while scrolling, median ms"];
   report([
     ["The first view", `${show(first)} kB; a table ${show(table)} kB, and the graph ${show(graph)} kB`, first],
@@ -138,7 +142,11 @@ async function timeTargets(url, address) {
       `median and 95th percentile ${list(delays(usual))} ms; ${list(delays(long))} ms at 10,000 rules`,
       delays(usual),
     ],
-    ["A key in a cell", `median and 95th percentile ${list(inCell)} ms`, inCell],
+    [
+      "A key in a cell",
+      `median and 95th percentile ${list(inCell)} ms; after a pause it may wait ${show(wait)} ms more`,
+      [...inCell, wait],
+    ],
     [
       "A table of 10,000",
       `opens in ${show(long["opens, ms"] / 1000)} s; a median frame of ${show(frame)} ms`,

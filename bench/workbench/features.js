@@ -60,6 +60,28 @@ export async function typeCells(page, cells) {
   return times;
 }
 
+/**
+ * Changes a cell and pauses, so that the page compiles, checks and backs up the model. Gives the longest time in which
+ * it could have taken no key, which is how late a timer ran.
+ */
+export async function timePause(page, text) {
+  await page.keyboard.type(text);
+  await page.evaluate(() => sessionStorage.clear());
+  await time(page, () => page.keyboard.press("Enter"), ".checks[aria-busy=true]");
+  return page.evaluate(async () => {
+    const TICK = 4;
+    const isDone = () =>
+      !document.querySelector("[aria-busy=true]") && Object.keys(sessionStorage).some((key) => key.includes("draft"));
+    let longest = 0;
+    while (!isDone()) {
+      const start = performance.now();
+      await new Promise((resolve) => setTimeout(resolve, TICK));
+      longest = Math.max(longest, performance.now() - start - TICK);
+    }
+    return longest;
+  });
+}
+
 async function fillForm(page, inputs) {
   const form = page.locator(".trial");
   await form.getByText("JSON", { exact: true }).click();

@@ -101,7 +101,7 @@ onEachDatabase((kind) =>
         await page.keyboard.press("Enter");
       }
       await rename("Name of Applicant.credit score", "score");
-      await eventually(() => page.evaluate("Object.keys(sessionStorage).join()")).toContain("renames");
+      await eventually(() => page.evaluate("Object.keys(sessionStorage).join()")).toContain("draft");
       await page.reload();
       await openPart(page, "Risk");
       await rename("Name", "Grade");

@@ -16,8 +16,8 @@ export function toneOf(findings: Pick<Finding, "severity">[]): Tone {
 }
 
 export function ChecksProvider({ children }: { children: ReactNode }) {
-  const { result, error, model, isStale: isRunning } = useJob("check", {}, PAUSE_MILLISECONDS);
+  const { result, error, definitions, isStale: isRunning } = useJob("check", {}, PAUSE_MILLISECONDS);
   const isStale = !useIsCurrent() || isRunning;
-  const checks = useMemo(() => ({ result, error, model, isStale }), [result, error, model, isStale]);
+  const checks = useMemo(() => ({ result, error, definitions, isStale }), [result, error, definitions, isStale]);
   return <ChecksContext value={checks}>{children}</ChecksContext>;
 }

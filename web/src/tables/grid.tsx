@@ -1,5 +1,5 @@
 // The editor of a decision table, which behaves as a spreadsheet does. A long table draws only the rules on the screen.
-import { useWindowEvent } from "@mantine/hooks";
+import { useFocusWithin, useWindowEvent } from "@mantine/hooks";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import {
   type CSSProperties,
@@ -13,6 +13,7 @@ import {
 } from "react";
 import { flushSync } from "react-dom";
 import { count, counted } from "../shell/words.ts";
+import { useLoaded } from "../workspace/loaded.tsx";
 import { Bar, soughtIn } from "./bar.tsx";
 import { copy, cut, paste } from "./blocks.ts";
 import { CellEditor } from "./cell-editor.tsx";
@@ -46,6 +47,7 @@ export function TableGrid(props: GridProps) {
   const { rules } = table;
   const { active, end } = selection;
   const marks = useMarks(props.owner, table, props.entry);
+  const frame = useHoldingBack();
   const id = useId();
   const grid = useRef<HTMLDivElement>(null);
   const searchField = useRef<HTMLInputElement>(null);
@@ -124,7 +126,7 @@ export function TableGrid(props: GridProps) {
   }
 
   return (
-    <div className="rule-grid">
+    <div className="rule-grid" ref={frame}>
       <Bar {...{ sheet, search, focusGrid }} searchRef={searchField} onSearch={setSearch} />
       <div
         ref={grid}
@@ -187,6 +189,18 @@ export function TableGrid(props: GridProps) {
       {overlay?.kind === "column" && <ColumnDialog {...overlay} sheet={sheet} onClose={closeOverlay} />}
     </div>
   );
+}
+
+/** Holds the page's own model back for as long as the focus is within the element that gets this ref. */
+function useHoldingBack() {
+  const { holdBack } = useLoaded();
+  const { ref, focused } = useFocusWithin();
+  useEffect(() => {
+    if (!focused) return;
+    holdBack(true);
+    return () => holdBack(false);
+  }, [focused, holdBack]);
+  return ref;
 }
 
 /** The browser sends these events to the text selection, wherever that is, and not to the element with the focus. */

@@ -1,8 +1,8 @@
 // What the trial and the check say of each rule of a table.
-import { useMemo } from "react";
-import type { Location, Model } from "ruling";
-import { type Finding, matchCells } from "ruling/analysis";
-import type { DecisionTable } from "ruling/formats";
+import { useMemo, useRef } from "react";
+import type { Diagnostic, Model } from "ruling";
+import type { Finding } from "ruling/analysis";
+import type { DecisionTable, Definitions } from "ruling/formats";
 import { columnName } from "../../../src/resolve/index.ts";
 import { toneOf, useChecks } from "../checks/checks.tsx";
 import { labelOf } from "../checks/line.tsx";
@@ -10,8 +10,11 @@ import type { Tone } from "../shell/states.tsx";
 import { inWords, sentence } from "../shell/words.ts";
 import { useFollowingTrial } from "../trial/trial.tsx";
 import { brief } from "../values/brief.ts";
+import { useJob } from "../workspace/jobs.ts";
+import { useLoaded } from "../workspace/loaded.tsx";
 import { tableAt } from "../workspace/logic.ts";
 import type { Owner } from "../workspace/places.ts";
+import { type Call, isAt, passesAt, problemsAt, type TablePlace } from "./matches.ts";
 
 interface Remark {
   label: string;
@@ -55,54 +58,69 @@ function remarksOf(findings: Finding[], showExample: (finding: Finding) => void)
   return remarks;
 }
 
-function rulesIn(model: Model | undefined, id: string, entry: string | undefined): number | undefined {
-  const { decisions = [], knowledgeModels = [] } = model?.definitions ?? {};
+function rulesIn(model: Definitions | undefined, { id, entry }: TablePlace): number | undefined {
+  const { decisions = [], knowledgeModels = [] } = model ?? {};
   const logic = [...decisions, ...knowledgeModels].find((each) => each.id === id)?.logic;
   return logic && tableAt(logic, entry)?.rules.length;
 }
 
-export function useMarks({ id, name }: Owner, table: DecisionTable, entry?: string): Marks {
-  const { model, inputs, everything, answers, showExample, long } = useFollowingTrial();
-  const checks = useChecks();
-  // Marks go by a rule's number, so those of an earlier draft are wrong once a rule was added or removed.
-  const isInStep = (other: Model | undefined) =>
-    (rulesIn(other, id, entry) ?? table.rules.length) === table.rules.length;
-  const findings = isInStep(checks.model) ? checks.result?.findings : undefined;
-  const steps = isInStep(model) ? everything : undefined;
-  const isLong = long !== undefined;
+interface Matches {
+  /** The model that they are of. */
+  definitions?: Definitions;
+  problems: Diagnostic[];
+  passesOf(rule: number): boolean[];
+}
 
-  const isHere = useMemo(
-    () =>
-      ({ location }: { location: Location }) =>
-        (location.knowledgeModel ?? location.decision) === name && location.entry === entry,
-    [name, entry],
-  );
+/** They come from the page's own model or, while that is held back, from a worker. Without a call, no cell is tested. */
+function useMatches(place: TablePlace, model: Model, call: Call | undefined): Matches {
+  const { isBehind, definitions } = useLoaded();
+  const job = useJob("marks", isBehind ? { place, call } : undefined);
+  const last = useRef<Matches>({ problems: [], passesOf: () => [] });
+  const found = job.isStale ? undefined : job.result;
+  last.current = useMemo((): Matches => {
+    if (found) {
+      const lines = found.passes?.split("\n") ?? [];
+      const passesOf = (rule: number) => [...(lines[rule] ?? "")].map((digit) => digit === "1");
+      return { definitions, problems: found.problems, passesOf };
+    }
+    if (model.definitions !== definitions) return last.current;
+    const cells = call && passesAt(model, place, call);
+    return { definitions, problems: problemsAt(model, place), passesOf: (rule) => cells?.[rule] ?? [] };
+  }, [found, model, definitions, place, call]);
+  return last.current;
+}
+
+export function useMarks({ id, name }: Owner, table: DecisionTable, entry?: string): Marks {
+  const { model, definitions, inputs, everything, answers, showExample, long } = useFollowingTrial();
+  const checks = useChecks();
+  const place = useMemo(() => ({ id, name, entry }), [id, name, entry]);
+  // Marks go by a rule's number, so those of an earlier draft are wrong once a rule was added or removed.
+  const isInStep = (other: Definitions | undefined) =>
+    (rulesIn(other, place) ?? table.rules.length) === table.rules.length;
+  const findings = isInStep(checks.definitions) ? checks.result?.findings : undefined;
+  const steps = isInStep(definitions) ? everything : undefined;
+
   const remarks = useMemo(
-    () => remarksOf(findings?.filter(isHere) ?? [], showExample),
-    [findings, isHere, showExample],
+    () => remarksOf(findings?.filter(({ location }) => isAt(location, place)) ?? [], showExample),
+    [findings, place, showExample],
   );
-  const problems = useMemo(
-    () =>
-      Map.groupBy(
-        model.diagnostics.filter((each) => each.severity !== "note" && isHere(each)),
-        ({ location }) => location.rule,
-      ),
-    [model, isHere],
+  const runs = useMemo(
+    () => steps?.flatMap(({ tables }) => tables.filter(({ location }) => isAt(location, place))) ?? [],
+    [steps, place],
   );
-  const runs = useMemo(() => steps?.flatMap(({ tables }) => tables.filter(isHere)) ?? [], [steps, isHere]);
   // A table that ran several times, in a loop or for several callers, has no one set of values to show.
-  const match = useMemo(
-    () =>
-      runs.length === 1 && !isLong ? matchCells(model, inputs, { decision: id, answers }).find(isHere) : undefined,
-    [runs, isLong, model, inputs, id, answers, isHere],
-  );
+  const isTested = (runs.length === 1 || !steps) && long === undefined;
+  const call = useMemo(() => (isTested ? { inputs, answers } : undefined), [isTested, inputs, answers]);
+  const matches = useMatches(place, model, call);
+  const passesOf = isInStep(matches.definitions) ? matches.passesOf : undefined;
+  const problems = useMemo(() => Map.groupBy(matches.problems, ({ location }) => location.rule), [matches]);
 
   return useMemo(() => {
     const fired = new Set(runs.flatMap(({ rules }) => rules.map(({ rule }) => rule - 1)));
     const columns = runs.length === 1 ? runs[0].inputs : [];
     const values = columns.map(({ value }) => (value === undefined ? undefined : brief(value)));
     const failuresOf = (index: number) =>
-      (match?.cells[index] ?? []).map((passes, at) =>
+      (passesOf?.(index) ?? []).map((passes, at) =>
         passes || values[at] === undefined
           ? undefined
           : `${columns[at].column} is ${values[at]}, and this rule needs ${table.rules[index]?.when[at]}`,
@@ -125,5 +143,5 @@ export function useMarks({ id, name }: Owner, table: DecisionTable, entry?: stri
         remark: remarks.get(index),
       }),
     };
-  }, [runs, match, remarks, problems, table]);
+  }, [runs, passesOf, remarks, problems, table]);
 }

@@ -79,8 +79,8 @@ function Inputs({ As }: { As: typeof Form }) {
 }
 
 function Result({ isJson, children }: { isJson: boolean; children: ReactNode }) {
-  const { isMistaken, refused } = useTrial();
-  const isCurrent = useIsCurrent();
+  const { isMistaken, refused, isStale } = useTrial();
+  const isCurrent = useIsCurrent() && !isStale;
   const obstacle = useDraft().draft.fault
     ? "There is no answer while the text cannot be read."
     : isMistaken && `There is no answer until the ${isJson ? "inputs are" : "marked input is"} mended.`;

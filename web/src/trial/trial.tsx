@@ -1,6 +1,6 @@
 // Runs the draft on the form's inputs, in the page, after every keystroke.
 import { createContext, type ReactNode, startTransition, use, useEffect, useMemo, useRef, useState } from "react";
-import type { Diagnostic, Model, Trace } from "ruling";
+import type { Definitions, Diagnostic, Model, Trace } from "ruling";
 import { type Finding, type JsonSchema, jsonSchemas } from "ruling/analysis";
 import type { Values } from "../service/replies.ts";
 import type { Tone } from "../shell/states.tsx";
@@ -16,8 +16,12 @@ import { type Given, recall, remember } from "./remembered.ts";
 import { ownTraces, type Run, runTrial } from "./run.ts";
 
 export interface Trial {
-  /** The model that ran. */
+  /** The page's own model. While that is held back, a worker has run a newer one. */
   model: Model;
+  /** The model that ran. */
+  definitions: Definitions;
+  /** A worker is at a newer model, or newer inputs, than this answer is of. */
+  isStale: boolean;
   inputs: Values;
   schema: JsonSchema;
   isLogged: boolean;
@@ -81,13 +85,14 @@ function useAfterPaint<Value>(value: Value, isLarge: boolean): Value {
  * The schema draws on every cell, which in a large model takes longer than compiling it. So while the declared inputs
  * stay the same, a worker makes it, and the form keeps the last one until then.
  */
-function useInputSchema(model: Model, isLarge: boolean): JsonSchema {
+function useInputSchema(isLarge: boolean): JsonSchema {
+  const { model, isBehind } = useLoaded();
   const { inputData, itemDefinitions } = model.definitions;
   const here = useMemo(
     () => ({ model, schema: jsonSchemas(model).inputs }),
     [inputData, itemDefinitions, isLarge || model],
   );
-  const job = useJob("schema", here.model === model ? undefined : {});
+  const job = useJob("schema", here.model === model || isBehind ? undefined : {});
   const [last, setLast] = useState({ here, schema: here.schema });
   const schema = (!job.isStale && job.result) || (last.here === here ? last.schema : here.schema);
   if (last.here !== here || last.schema !== schema) setLast({ here, schema });
@@ -108,8 +113,8 @@ export function TrialProvider({
   children: ReactNode;
 }) {
   const { id, stored, draft } = useDraft();
-  const { model } = useLoaded();
-  const schema = useInputSchema(model, draft.isLarge);
+  const { model, definitions: newest, isBehind } = useLoaded();
+  const schema = useInputSchema(draft.isLarge);
   const [form, setForm] = useState(() => {
     const { inputs = example, isLogged, isPartial } = recall(id) ?? {};
     return { inputs: isPartial ? { ...example, ...inputs } : inputs, isLogged, schema, generation: 0 };
@@ -125,26 +130,37 @@ export function TrialProvider({
     if (inputs !== example || recall(id)) remember(id, { inputs, isLogged });
   }, [id, inputs, isLogged, example]);
 
-  const latest = useRef({ model, inputs });
-  latest.current = { model, inputs };
+  const latest = useRef({ model, inputs, isBehind });
+  latest.current = { model, inputs, isBehind };
   const [actions] = useState((): Pick<Trial, "setInputs" | "load" | "replace" | "showExample"> => {
     const put = (given: Given) => setForm((now) => ({ ...now, ...given, generation: now.generation + 1 }));
     return {
       setInputs: (next) => setForm((now) => ({ ...now, inputs: next })),
       load: (some) => put({ inputs: { ...latest.current.inputs, ...some } }),
       replace: (given) => put({ isLogged: false, ...given }),
-      showExample: (finding) => put({ inputs: withExample(latest.current.model, latest.current.inputs, finding) }),
+      showExample(finding) {
+        const { model, inputs, isBehind } = latest.current;
+        put({ inputs: isBehind ? { ...inputs, ...finding.example } : withExample(model, inputs, finding) });
+      },
     };
   });
   const [mistakes, setMistakes] = useState(0);
-  const asking = useAsking(id, inputs, model, { version: stored.version, trial: true });
+  const asking = useAsking(id, inputs, newest, { version: stored.version, trial: true });
   const { start, cancel, isPending, error, answer: answered } = asking;
 
   const quick = useMemo(() => runTrial(model, inputs, timeZone, answered), [model, inputs, timeZone, answered]);
   const isLong = quick.isCutShort && !answered;
-  const job = useJob("trial", isLong ? { inputs, timeZone } : undefined);
+  const job = useJob("trial", isLong || isBehind ? { inputs, timeZone } : undefined);
   const isRunning = isLong && job.isStale;
-  const whole = isRunning ? NOT_RUN : isLong ? (job.result ?? NOT_RUN) : quick;
+  const isStale = isBehind && job.isStale;
+  // The last answer stays on the screen until the worker has the next.
+  const shown = useRef({ run: quick, definitions: newest });
+  if (isRunning || !isStale)
+    shown.current = {
+      run: isRunning ? NOT_RUN : isLong || isBehind ? (job.result ?? NOT_RUN) : quick,
+      definitions: newest,
+    };
+  const { run: whole, definitions } = shown.current;
   const isMistaken = mistakes > 0 || whole.diagnostics.some(refusesInput);
   const run = isMistaken ? NOT_RUN : whole;
 
@@ -162,12 +178,12 @@ export function TrialProvider({
     const names = new Map(model.definitions.decisions.map((each) => [each.id, each.name]));
     return {
       ...{ model, inputs, outputs, diagnostics, trace, everything, needsAgent, generation, example },
-      ...{ ...actions, timeZone, schema, isLogged, isMistaken },
+      ...{ ...actions, definitions, isStale, timeZone, schema, isLogged, isMistaken },
       refused: whole.diagnostics.filter(refusesInput),
       answers: Object.fromEntries(
         everything.flatMap(({ decision, agents }) => (agents ? [[decision, agents[0].result]] : [])),
       ),
-      long: isLong ? { isRunning, error: isRunning ? undefined : job.error } : undefined,
+      long: isLong || (isBehind && job.error) ? { isRunning, error: isRunning ? undefined : job.error } : undefined,
       summaryOf(decision) {
         if (isMistaken) return { text: "–", tone: "plain" };
         const found = all.get(decision);
@@ -180,6 +196,8 @@ export function TrialProvider({
     };
   }, [
     model,
+    definitions,
+    isStale,
     inputs,
     isLogged,
     schema,
@@ -192,6 +210,7 @@ export function TrialProvider({
     isMistaken,
     isLong,
     isRunning,
+    isBehind,
     job.error,
     start,
     cancel,

@@ -2,45 +2,57 @@
 import { useEffect } from "react";
 import type { VersionSource } from "../service/replies.ts";
 import { afterPause } from "./pause.ts";
-import { renamesBetween } from "./renames.ts";
-import { type Draft, draftOf, sourceOf } from "./source.ts";
+import { type Rename, renamesBetween } from "./renames.ts";
+import type { Draft } from "./source.ts";
+
+export interface Backup {
+  text: string;
+  renames: Rename[];
+}
 
 const BACKUP_MILLISECONDS = 1000;
 
 const itemOf = (id: string, { version }: VersionSource): string => `ruling.draft/${id}/${version}`;
-const renamesOf = (item: string): string => `${item}/renames`;
 
-function forget(item: string): void {
-  sessionStorage.removeItem(item);
-  sessionStorage.removeItem(renamesOf(item));
+let worker: Worker | undefined;
+
+/** The draft's text, gzipped and in base64. The storage is small, and holds up the page while it takes a long text. */
+function packed(draft: Draft): Promise<string | undefined> {
+  worker ??= new Worker(new URL("./backup.worker.ts", import.meta.url), { type: "module" });
+  const { port1, port2 } = new MessageChannel();
+  const { text, format, imports, definitions } = draft;
+  worker.postMessage(text === undefined ? { format, imports, definitions } : { text }, [port2]);
+  return new Promise((resolve) => {
+    port1.onmessage = ({ data }) => resolve(data);
+  });
 }
 
-/** The unsaved work on this version, if there is any. `saved` is the version as it is stored. */
-export function restoreDraft(id: string, stored: VersionSource, saved: Draft): Draft | undefined {
-  const item = itemOf(id, stored);
-  const text = sessionStorage.getItem(item);
-  if (text === null) return undefined;
-  return { ...draftOf(text, saved), renames: JSON.parse(sessionStorage.getItem(renamesOf(item)) ?? "[]") };
+/** The unsaved work on this version, or null if there is none. */
+export async function readBackup(id: string, stored: VersionSource): Promise<Backup | null> {
+  const item = sessionStorage.getItem(itemOf(id, stored));
+  if (item === null) return null;
+  const { gzipped, renames } = JSON.parse(item);
+  const bytes = Uint8Array.from(atob(gzipped), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return { text: await new Response(stream).text(), renames };
 }
 
 /** `draft` is undefined while nothing is changed. */
 export function useBackup(id: string, stored: VersionSource, saved: Draft, draft: Draft | undefined): void {
   const item = itemOf(id, stored);
   useEffect(() => {
-    if (!draft) return forget(item);
+    if (!draft) return sessionStorage.removeItem(item);
     // An edit that leaves parts of the text behind is not kept until the user has agreed to it.
     if (draft.dropped?.length) return;
     let isLatest = true;
     const cancel = afterPause(BACKUP_MILLISECONDS, async () => {
-      // A model that cannot be written, or is too large for the storage, must not come back in an older state.
-      const text = await sourceOf(draft).catch(() => undefined);
+      const gzipped = await packed(draft);
       if (!isLatest) return;
-      forget(item);
-      if (text === undefined) return;
+      // A model that cannot be written, or is too large for the storage, must not come back in an older state.
+      sessionStorage.removeItem(item);
       const renames = renamesBetween(saved.renames, draft.renames);
       try {
-        if (renames.length > 0) sessionStorage.setItem(renamesOf(item), JSON.stringify(renames));
-        sessionStorage.setItem(item, text);
+        if (gzipped !== undefined) sessionStorage.setItem(item, JSON.stringify({ gzipped, renames }));
       } catch {}
     });
     return () => {
@@ -49,5 +61,5 @@ export function useBackup(id: string, stored: VersionSource, saved: Draft, draft
     };
   }, [item, saved, draft]);
   // Within the page, the user leaves a draft only by saving or discarding it.
-  useEffect(() => () => forget(item), [item]);
+  useEffect(() => () => sessionStorage.removeItem(item), [item]);
 }

@@ -4,7 +4,7 @@ import { createContext, type ReactNode, use, useEffect, useMemo, useState } from
 import type { Definitions } from "ruling/formats";
 import { importedSources } from "../models/content.ts";
 import type { VersionSource } from "../service/replies.ts";
-import { restoreDraft, useBackup } from "./backup.ts";
+import { type Backup, useBackup } from "./backup.ts";
 import { PAUSE_MILLISECONDS } from "./pause.ts";
 import type { Renamed } from "./renames.ts";
 import { type Draft, draftOf, withDefinitions, withText } from "./source.ts";
@@ -56,13 +56,21 @@ function advance(history: History, next: Draft, place = ""): History {
   return { past: isBurst ? past : [...past.slice(-KEPT_EDITS), draft], draft: next, future: [], last: { place, time } };
 }
 
-export function DraftProvider({ id, version, children }: { id: string; version: VersionSource; children: ReactNode }) {
+interface Props {
+  id: string;
+  version: VersionSource;
+  /** Unsaved work to start with. */
+  backup?: Backup | null;
+  children: ReactNode;
+}
+
+export function DraftProvider({ id, version, backup, children }: Props) {
   const [saved, setSaved] = useState(() => ({
     stored: version,
     draft: draftOf(version.source, undefined, importedSources(version)),
   }));
   const [history, setHistory] = useState((): History => {
-    const restored = restoreDraft(id, version, saved.draft);
+    const restored = backup && { ...draftOf(backup.text, saved.draft), renames: backup.renames };
     return { past: restored ? [saved.draft] : [], draft: restored ?? saved.draft, future: [] };
   });
 

@@ -1,6 +1,6 @@
 // Runs long work on the draft in a worker, so that it never holds up typing.
 import { useEffect, useState } from "react";
-import { type Model, parseJson, stringifyJson } from "ruling";
+import { type Definitions, parseJson, stringifyJson } from "ruling";
 import type { Job, Reply, Tasks } from "./jobs.worker.ts";
 import { useLoaded } from "./loaded.tsx";
 import { afterPause } from "./pause.ts";
@@ -28,7 +28,7 @@ export interface Outcome<Result> {
   result?: Result;
   error?: Error;
   /** The model for which the result was computed. */
-  model?: Model;
+  definitions?: Definitions;
   /** The result is of an earlier model or request, or there is none yet. */
   isStale: boolean;
 }
@@ -39,22 +39,23 @@ export function useJob<Task extends keyof Tasks>(
   wanted: Parameters<Tasks[Task]>[1] | undefined,
   pause = 0,
 ): Outcome<ReturnType<Tasks[Task]>> {
-  const { model, options } = useLoaded();
+  const { definitions, options } = useLoaded();
   const request = wanted && stringifyJson(wanted);
-  const [done, setDone] = useState<{ model?: Model; request?: string; result?: never; error?: Error }>({});
+  const [done, setDone] = useState<Omit<Outcome<never>, "isStale"> & { options?: object; request?: string }>({});
   useEffect(() => {
     if (!request) return;
     const controller = new AbortController();
     const start = () =>
-      run({ task, definitions: model.definitions, options, request }, controller.signal).then(
-        (result) => setDone({ model, request, result: result as never }),
-        (error) => setDone({ model, request, error }),
+      run({ task, definitions, options, request }, controller.signal).then(
+        (result) => setDone({ definitions, options, request, result: result as never }),
+        (error) => setDone({ definitions, options, request, error }),
       );
     const cancel = afterPause(pause, start);
     return () => {
       cancel();
       controller.abort();
     };
-  }, [task, model, options, request, pause]);
-  return { ...done, isStale: done.model !== model || done.request !== request };
+  }, [task, definitions, options, request, pause]);
+  const isStale = done.definitions !== definitions || done.options !== options || done.request !== request;
+  return { ...done, isStale };
 }

@@ -10,6 +10,7 @@ import {
 } from "ruling";
 import { checkModel, jsonSchemas, type WhyNotOptions, whyNot } from "ruling/analysis";
 import { ZEN } from "../../../src/model/jdm.ts";
+import { type Call, passesAt, problemsAt, type TablePlace } from "../tables/matches.ts";
 import { runTrial } from "../trial/run.ts";
 
 const tasks = {
@@ -19,6 +20,11 @@ const tasks = {
     whyNot(model, inputs, question),
   trial: (model: Model, { inputs, timeZone }: { inputs: Inputs; timeZone?: string }) =>
     runTrial(model, inputs, timeZone),
+  /** The cells cross as one text, with a line of digits for each rule, since the page reads that at once. */
+  marks: (model: Model, { place, call }: { place: TablePlace; call?: Call }) => ({
+    problems: problemsAt(model, place),
+    passes: (call && passesAt(model, place, call))?.map((cells) => cells.map(Number).join("")).join("\n"),
+  }),
 };
 
 export type Tasks = typeof tasks;

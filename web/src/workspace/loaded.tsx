@@ -1,5 +1,5 @@
 // The engine's reading of the draft.
-import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useMemo, useRef, useState } from "react";
 import { type LoadOptions, loadModel, type Model } from "ruling";
 import "ruling/zen";
 import { useQueries } from "@tanstack/react-query";
@@ -13,8 +13,14 @@ import { useDraft } from "./draft.tsx";
 import { afterPause, PAUSE_MILLISECONDS } from "./pause.ts";
 
 interface LoadedDraft {
-  /** A large model follows the draft a moment later. */
+  /** The draft's, which for a large model they follow after a pause in the typing. Workers are given these. */
+  definitions: Definitions;
+  /** It is of those definitions, unless it is held back. */
   model: Model;
+  /** Whether the model is held back, so that whatever must follow the draft has to ask a worker. */
+  isBehind: boolean;
+  /** Compiling a large model takes several frames. So the page's own thread does not, while keys may come in a grid. */
+  holdBack(isHeld: boolean): void;
   /** With these, the model is loaded as the service loads it. */
   options: LoadOptions;
   /** The models that it imports, by the names that it gives them. */
@@ -27,10 +33,10 @@ const limits = { steps: 5_000_000 };
 const LoadedContext = createContext<LoadedDraft>(null as never);
 export const useLoaded = (): LoadedDraft => use(LoadedContext);
 
-/** Whether the model is that of the draft as it stands. */
+/** Whether the loaded definitions are those of the draft as it stands. */
 export function useIsCurrent(): boolean {
   const { definitions, isUnread, fault } = useDraft().draft;
-  return useLoaded().model.definitions === definitions && !isUnread && !fault;
+  return useLoaded().definitions === definitions && !isUnread && !fault;
 }
 
 export const keyOfImport = ({ locationUri, namespace, name }: Import): string => locationUri || namespace || name;
@@ -60,12 +66,24 @@ export function LoadedProvider({ children }: { children: ReactNode }) {
   });
   const all = [...future.flatMap(({ data = [] }) => data), ...stored.imports];
   const pins = all.map(({ model, number }) => `${model} ${number}`).join();
-  const loaded = useMemo(() => {
+  const options = useMemo(() => {
     const imports = Object.fromEntries(all.flatMap(({ key, source }) => (source ? [[key, source]] : [])));
-    const options = { dialect: stored.dialect, imports, diagnostics };
-    const model = loadModel(definitions, { ...options, limits });
+    return { dialect: stored.dialect, imports, diagnostics };
+  }, [diagnostics, stored.dialect, pins]);
+
+  const [isHeld, holdBack] = useState(false);
+  const last = useRef({ definitions, options });
+  if (!isHeld || !draft.isLarge) last.current = { definitions, options };
+  const own = last.current;
+  const compiled = useMemo(() => {
+    const model = loadModel(own.definitions, { ...own.options, limits });
     const direct = (model as CompiledModel).resolved.units.filter(({ path }) => path.length === 1);
-    return { model, options, libraries: new Map(direct.map((unit) => [unit.path[0], unit.definitions])) };
-  }, [definitions, diagnostics, stored.dialect, pins]);
+    return { model, libraries: new Map(direct.map((unit) => [unit.path[0], unit.definitions])) };
+  }, [own.definitions, own.options]);
+  const isBehind = own.definitions !== definitions;
+  const loaded = useMemo(
+    () => ({ ...compiled, definitions, options, isBehind, holdBack }),
+    [compiled, definitions, options, isBehind],
+  );
   return <LoadedContext value={loaded}>{children}</LoadedContext>;
 }

@@ -6,7 +6,7 @@ import "../styles/trial.css";
 import "../styles/workspace.css";
 import { useQuery } from "@tanstack/react-query";
 import { FileCode, SearchX } from "lucide-react";
-import { useRef } from "react";
+import { useId, useRef } from "react";
 import { Link, useSearch } from "wouter";
 import { ChecksProvider } from "../checks/checks.tsx";
 import { Findings } from "../checks/findings.tsx";
@@ -19,6 +19,7 @@ import { onDemand } from "../shell/on-demand.tsx";
 import { Boundary, Empty, Loaded, Loading, messageOf } from "../shell/states.tsx";
 import { TrialPanel } from "../trial/panel.tsx";
 import { TrialProvider } from "../trial/trial.tsx";
+import { readBackup } from "./backup.ts";
 import { DraftProvider, useDraft } from "./draft.tsx";
 import { LoadedProvider } from "./loaded.tsx";
 import { Outline } from "./outline.tsx";
@@ -71,11 +72,19 @@ function Opened({ model, versions }: { model: string; versions: Versions }) {
     queryFn: () => call<"describe-model">(path`/models/${model}`, { query: { version: first }, exact: true }),
     staleTime: "static",
   });
-  if (example.isPending) return <Loading />;
+  const backup = useQuery({
+    // Each opening reads it anew, since the work may have been saved or discarded since the last.
+    queryKey: ["backup", model, first, useId(), count],
+    queryFn: () => readBackup(model, source.data!),
+    enabled: source.data !== undefined,
+    staleTime: "static",
+    gcTime: 0,
+  });
+  if (example.isPending || (source.data && backup.isPending)) return <Loading />;
   return (
     <Loaded query={source}>
       {(version) => (
-        <DraftProvider key={count} id={model} version={version}>
+        <DraftProvider key={count} id={model} version={version} backup={backup.data}>
           <Toolbar versions={versions} onSaved={(now) => Object.assign(open.current, { now })} />
           {/* Whatever fails below, the draft can still be undone, saved and downloaded. */}
           <Boundary>
