@@ -230,6 +230,13 @@ function likeASpreadsheet() {
     await typeInCell(page, 4322, 2, "special");
     await textOf(page, "Answer").toContain("special");
     expect(await page.getByRole("row").count()).toBeLessThan(60);
+    // The grid has the focus, so the marks come from a worker.
+    await typeInCell(page, 4323, 1, "feel: > 0");
+    await eventually(() => page.locator("[data-fired]").count()).toBe(2);
+    await eventually(() => cellAt(page, 4323, 1).getAttribute("data-failed")).toBe(null);
+    expect(await cellAt(page, 4324, 1).getAttribute("data-failed")).toBe("");
+    await keys(page, "Control+z");
+    await textOf(page, "Answer").toContain("special");
     await expectAccessible(page);
     await keys(page, "Control+f");
     await page.keyboard.type("band 777");

@@ -93,6 +93,14 @@ inBrowser("the forms for a model's parts", () => {
     await eventually(() => page.getByRole("dialog").innerText()).toContain("Age");
     await press(page, "Keep it");
 
+    // The focus goes into a dialog that a menu opened, and then back to the menu's button.
+    await openPart(page, "Risk");
+    await pick(page, "Risk", "Description and type");
+    await page.getByRole("menu").waitFor({ state: "detached" });
+    await page.locator("[role=dialog] textarea:focus").waitFor();
+    await page.keyboard.press("Escape");
+    await page.locator("[aria-label='More for Risk']:focus").waitFor();
+
     await openPart(page, "annuity");
     await enter(page, "Name of months", "term");
     await openPart(page, "Offer");

@@ -157,7 +157,7 @@ onEachDatabase((kind) =>
       await service.deploy("rates", libraryOf("pins", 2));
       await service.post("/v1/models/rates/activate", { version: 2 });
       const page = await open(service, "/models");
-      await page.getByText("Uses an old rates").waitFor();
+      await page.getByText("Out of date: rates").waitFor();
       await page.goto(`${service.url}/models/rates/versions`);
       await textOf(page, "Imported by").toMatch(/sums\s+Version 1\s+Out of date/);
       await press(page, "sums");

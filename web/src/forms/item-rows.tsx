@@ -108,7 +108,7 @@ export function ItemRows<Item>({ item, target, place, focus, withItem }: RowProp
             <CommitField
               className="item-allowed"
               aria-label={`Allowed values of ${label}`}
-              placeholder={inherited ?? (isEntered ? SAMPLES[kind] : undefined) ?? "Any"}
+              placeholder={inherited ?? (isEntered ? SAMPLES[kind] : undefined) ?? "Any value"}
               onFocusCapture={() => setEntered(true)}
               onBlurCapture={() => setEntered(false)}
               title={allowedValues?.text}

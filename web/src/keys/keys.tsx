@@ -1,18 +1,18 @@
 // Lists and revokes keys.
 import { Button, Group, Table, Text } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { call, path } from "../service/client.ts";
 import { meQuery, peopleQuery, refreshKeys } from "../service/queries.ts";
 import type { StoredKey } from "../service/replies.ts";
 import { signInUrl } from "../service/session.ts";
-import { Cancel, Dialog } from "../shell/dialog.tsx";
+import { Confirm } from "../shell/confirm.tsx";
 import { ListTable } from "../shell/lists.tsx";
-import { notify } from "../shell/notices.tsx";
 import { Ago, Card, Page, Tag } from "../shell/page.tsx";
 import { Action, Needs } from "../shell/permissions.tsx";
 import { Empty, Loaded, Note } from "../shell/states.tsx";
+import { quoted } from "../shell/words.ts";
 import { NewKey } from "./new-key.tsx";
 
 export default function KeyPage() {
@@ -92,32 +92,18 @@ function Keys() {
 }
 
 function Revoke({ id, name, isOwn, onClose }: StoredKey & { isOwn: boolean; onClose(): void }) {
-  const revoke = useMutation({
-    mutationFn: () => call(path`/keys/${id}`, { method: "DELETE" }),
-    onSuccess() {
-      notify(`Revoked “${name}”.`);
-      onClose();
-      refreshKeys();
-    },
-  });
-  const buttons = (
-    <>
-      <Cancel onClick={onClose} />
-      <Button type="submit" color="red.9" loading={revoke.isPending}>
-        Revoke
-      </Button>
-    </>
-  );
+  const send = () => call(path`/keys/${id}`, { method: "DELETE" }).then(() => `Revoked ${quoted(name)}.`);
   return (
-    <Dialog
-      title={`Revoke “${name}”?`}
+    <Confirm
+      title={`Revoke ${quoted(name)}?`}
+      verb="Revoke"
+      isHarmful
+      send={send}
+      refresh={refreshKeys}
       onClose={onClose}
-      onSubmit={revoke.mutate}
-      error={revoke.error}
-      buttons={buttons}
     >
       Every call with it is refused from now on. This cannot be undone.
       {isOwn && <Note tone="warn">You are signed in with this key.</Note>}
-    </Dialog>
+    </Confirm>
   );
 }

@@ -4,7 +4,7 @@ import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Eraser } from "lucide-react";
 import { useState } from "react";
 import { call } from "../service/client.ts";
-import { useMay } from "../service/queries.ts";
+import { paged, useMay } from "../service/queries.ts";
 import { Cancel, Dialog } from "../shell/dialog.tsx";
 import { ListTable, Older } from "../shell/lists.tsx";
 import { notify } from "../shell/notices.tsx";
@@ -135,9 +135,7 @@ function EraseDialog({ search, onErased, onClose }: { search: Search; onErased?(
 export function Erasures() {
   const query = useInfiniteQuery({
     queryKey: ["log", "erasures"],
-    queryFn: ({ pageParam: after }) => call<"list-erasures">("/erasures", { query: { after, limit: 10 } }),
-    initialPageParam: "",
-    getNextPageParam: ({ nextCursor }) => nextCursor,
+    ...paged<"list-erasures">("/erasures", 10),
     enabled: useMay("administer"),
   });
   const erasures = query.data?.pages.flatMap((page) => page.erasures) ?? [];

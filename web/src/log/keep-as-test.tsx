@@ -3,7 +3,7 @@ import { Button, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import { useState } from "react";
-import { type HostValue, parseJson } from "ruling";
+import type { HostValue } from "ruling";
 import { call, path } from "../service/client.ts";
 import { queryClient } from "../service/queries.ts";
 import type { Explained } from "../service/replies.ts";
@@ -12,6 +12,7 @@ import { notify } from "../shell/notices.tsx";
 import { Action } from "../shell/permissions.tsx";
 import { Note } from "../shell/states.tsx";
 import { moment, quoted } from "../shell/words.ts";
+import { read } from "../trial/fields.ts";
 import { isStructure } from "../values/brief.ts";
 
 export function KeepAsTest({ evaluation }: { evaluation: Explained }) {
@@ -45,11 +46,8 @@ function redactedIn(values: HostValue): string[] {
 
 /** Text needs quotes only where it would be taken for a number or a truth value. */
 function typedValue(text: string): HostValue {
-  try {
-    return parseJson(text) as HostValue;
-  } catch {
-    return text;
-  }
+  const { value = text } = read(text, "any");
+  return value;
 }
 
 function TestDialog({ evaluation, onClose }: { evaluation: Explained; onClose(): void }) {

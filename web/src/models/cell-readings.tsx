@@ -20,8 +20,8 @@ export function CellReadings({ cells }: { cells: CellReading[] }) {
       {isOpen && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard.
         <section aria-label="How each cell was read" tabIndex={0} style={{ maxHeight: 280, overflowY: "auto" }}>
-          <Table stickyHeader layout="fixed" horizontalSpacing="xs" style={{ overflowWrap: "anywhere" }}>
-            <Headings of={{ Cell: "16%", Column: "22%", Typed: "27%", "Read as FEEL": "35%" }} />
+          <Table stickyHeader layout="fixed" horizontalSpacing={6} style={{ overflowWrap: "anywhere" }}>
+            <Headings of={{ Cell: "15%", Column: "25%", Typed: "27%", "Read as FEEL": "33%" }} />
             <Table.Tbody>
               {shown.map(({ sheet, cell, column, text, feel }) => (
                 <Table.Tr key={`${sheet}!${cell}`}>

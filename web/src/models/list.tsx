@@ -121,7 +121,7 @@ const ModelRow = ({
         ) : (
           <span className="soft">{retiredAt ? `Retired ${fromNow(retiredAt)}` : "None"}</span>
         )}
-        {outdatedImports.length > 0 && <Tag tone="warn">Uses an old {outdatedImports.join(", ")}</Tag>}
+        {outdatedImports.length > 0 && <Tag tone="warn">Out of date: {outdatedImports.join(", ")}</Tag>}
       </span>
       {next && (
         <time className="soft" dateTime={next.at} title={moment(next.at)}>

@@ -5,11 +5,11 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { call, path } from "../service/client.ts";
 import { queryClient } from "../service/queries.ts";
+import { Confirm } from "../shell/confirm.tsx";
 import { Action } from "../shell/permissions.tsx";
 import { Note } from "../shell/states.tsx";
 import { counted, fromNow, listed, quoted } from "../shell/words.ts";
 import { NoteField } from "./activation.tsx";
-import { Confirm } from "./confirm.tsx";
 import { useImporters } from "./importers.tsx";
 import { scheduleQuery } from "./queries.ts";
 

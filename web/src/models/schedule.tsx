@@ -6,12 +6,12 @@ import { Link } from "wouter";
 import { call, path } from "../service/client.ts";
 import { refreshModels } from "../service/queries.ts";
 import type { Replies } from "../service/replies.ts";
+import { Confirm } from "../shell/confirm.tsx";
 import { ListTable } from "../shell/lists.tsx";
 import { Card } from "../shell/page.tsx";
 import { Action } from "../shell/permissions.tsx";
 import { ErrorNote } from "../shell/states.tsx";
 import { fromNow } from "../shell/words.ts";
-import { Confirm } from "./confirm.tsx";
 import { scheduleQuery } from "./queries.ts";
 import { inZone } from "./zoned-time.ts";
 

@@ -11,25 +11,26 @@ import { saveFile } from "../shell/save-file.ts";
 import { Empty, Note } from "../shell/states.tsx";
 import { inWords, sentence } from "../shell/words.ts";
 
-const TYPES = [
-  "bar",
-  "line",
-  "area",
-  "scatter",
-  "heatmap",
-  "treemap",
-  "sunburst",
-  "sankey",
-  "chord",
-  "choropleth",
-  "histogram",
-  "waterfall",
-  "correlation-matrix",
-  "sparkline-grid",
-  "facet-small-multiples-line",
-  "layered-line-area",
-  "target-band-line",
-];
+/** The types and patterns that need no more choices than this page has. */
+const TYPES = {
+  bar: "Bars",
+  line: "Lines",
+  area: "Areas",
+  scatter: "Scatter plot",
+  heatmap: "Heatmap",
+  treemap: "Treemap",
+  sunburst: "Sunburst",
+  sankey: "Sankey",
+  chord: "Chord",
+  choropleth: "Map",
+  histogram: "Histogram",
+  waterfall: "Waterfall",
+  "correlation-matrix": "Correlations",
+  "sparkline-grid": "Sparklines",
+  "facet-small-multiples-line": "Small multiples",
+  "layered-line-area": "Line and area",
+  "target-band-line": "Target band",
+};
 /** How text in a table may be meant, for each setting: its label, and the value and the words of each reading. */
 const FORMATS = {
   decimal: ["Numbers", { ".": "Decimal point: 1,234.5", ",": "Decimal comma: 1.234,5" }],
@@ -46,6 +47,8 @@ const SAMPLE = `Month,Region,Revenue
 2026-03,South,41900
 2026-04,North,51300
 2026-04,South,47400`;
+
+const labelled = (labels: Record<string, string>) => Object.entries(labels).map(([value, label]) => ({ value, label }));
 
 export default function ChartPage() {
   const [typed, setTable] = useState("");
@@ -102,7 +105,8 @@ function TableChart({ table }: { table: string }) {
     <NativeSelect
       key={key}
       size="xs"
-      w={130}
+      miw={140}
+      maw={200}
       label={label}
       data={[{ value: "", label: "Automatic" }, ...options]}
       value={choices[key] ?? ""}
@@ -118,21 +122,15 @@ function TableChart({ table }: { table: string }) {
         <Group gap="xs">
           <TextInput
             size="xs"
-            w={160}
+            w={140}
             label="Title"
             maxLength={200}
             value={title}
             onChange={({ target }) => setTitle(target.value)}
           />
-          {select("type", "Chart", TYPES)}
-          {Object.entries(CHANNELS).map(([key, label]) => select(key, label, columns))}
-          {formats.map(([key, [label, readings]]) =>
-            select(
-              key,
-              label,
-              Object.entries(readings).map(([value, words]) => ({ value, label: words })),
-            ),
-          )}
+          {select("type", "Chart", labelled(TYPES))}
+          {Object.entries(CHANNELS).map(([key, label]) => select(key, label, [...new Set(columns)].filter(Boolean)))}
+          {formats.map(([key, [label, readings]]) => select(key, label, labelled(readings)))}
         </Group>
         {chart?.status === "ok" && (
           <Button

@@ -1,15 +1,16 @@
 // Corrects a router's answer, and lists the examples that the router has been given.
 
-import { Button, Group, NativeSelect, Table } from "@mantine/core";
+import { Group, NativeSelect, Table } from "@mantine/core";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { call, path } from "../service/client.ts";
-import { queryClient, useMay } from "../service/queries.ts";
+import { paged, queryClient, useMay } from "../service/queries.ts";
 import type { Replies } from "../service/replies.ts";
-import { ListTable } from "../shell/lists.tsx";
+import { ListTable, Older } from "../shell/lists.tsx";
 import { Ago, Card } from "../shell/page.tsx";
 import { Action } from "../shell/permissions.tsx";
 import { ErrorNote, Loaded, Note } from "../shell/states.tsx";
+import { count, inWords } from "../shell/words.ts";
 
 export type RouterSummary = Replies["list-routers"]["routers"][number];
 
@@ -20,9 +21,9 @@ const refresh = () => queryClient.invalidateQueries({ queryKey: ["routers"] });
 const train = (id: string) => call<"train-router">(path`/routers/${id}/train`, { body: {} });
 
 const Warnings = ({ of }: { of: Replies["train-router"] | undefined }) =>
-  of?.diagnostics.map(({ message, hint }) => (
-    <Note key={message} tone="warn">
-      {message[0].toUpperCase() + message.slice(1)}; {hint}.
+  of?.diagnostics.map((warning) => (
+    <Note key={warning.message} tone="warn">
+      {inWords(warning)}
     </Note>
   ));
 
@@ -49,6 +50,7 @@ export function Correction({ router, text, given }: { router: RouterSummary; tex
           />
           <Action
             needs="deploy"
+            size="sm"
             unless={route === "" && "Choose the right route first."}
             loading={correction.isPending}
             onClick={() => correction.mutate(route)}
@@ -74,18 +76,18 @@ export function Examples({ router }: { router: RouterSummary }) {
   const route = path`/routers/${router.id}/examples`;
   const query = useInfiniteQuery({
     queryKey: ["routers", router.id, "examples"],
-    queryFn: ({ pageParam }) => call<"list-route-examples">(route, { query: { limit: PAGE_SIZE, after: pageParam } }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
+    ...paged<"list-route-examples">(route, PAGE_SIZE),
   });
   const training = useMutation({ mutationFn: train, onSettled: refresh });
   const removal = useMutation({
-    mutationFn: (id: string) => call<"remove-route-example">(`${route}/${id}`, { method: "DELETE" }),
+    mutationFn: (id: string) => call<"remove-route-example">(route + path`/${id}`, { method: "DELETE" }),
     onSettled: refresh,
   });
   const button = (
     <Action
       needs="activate"
+      size="compact-xs"
+      h={24}
       unless={router.origin === "file" && UPLOADED}
       loading={training.isPending}
       onClick={() => training.mutate(router.id)}
@@ -97,12 +99,14 @@ export function Examples({ router }: { router: RouterSummary }) {
     <>
       {router.needsTraining && (
         <Note tone="accent" action={button}>
-          The examples have changed since the router was trained.
+          {router.routes.length > 0
+            ? "The examples have changed since the router was trained."
+            : "The examples count once the router is trained."}
         </Note>
       )}
       <ErrorNote error={training.error ?? removal.error} />
-      <Warnings of={training.data?.id === router.id ? training.data : undefined} />
-      <Card title="Examples" about={`${router.examples.toLocaleString("en")} in all, newest first.`}>
+      <Warnings of={training.data} />
+      <Card title="Examples" about={`${count(router.examples)} in all, newest first.`}>
         <Loaded query={query}>
           {({ pages }) => (
             <ListTable of={{ Text: "45%", Route: "15%", Added: "25%", Actions: "15%" }}>
@@ -132,11 +136,7 @@ export function Examples({ router }: { router: RouterSummary }) {
             </ListTable>
           )}
         </Loaded>
-        {query.hasNextPage && (
-          <Button variant="subtle" fullWidth loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-            Show older examples
-          </Button>
-        )}
+        <Older of={query} />
       </Card>
     </>
   );

@@ -59,8 +59,14 @@ function Routers() {
                 onChange={(event) => choose(event.target.value)}
               />
             )}
-            <Trial key={router.id} router={router} />
-            {maySeeExamples && router.examples + Number(router.needsTraining) > 0 && <Examples router={router} />}
+            {router.routes.length > 0 ? (
+              <Trial key={router.id} router={router} />
+            ) : (
+              <Empty icon={Signpost} title="This router has not been trained yet" />
+            )}
+            {maySeeExamples && router.examples + Number(router.needsTraining) > 0 && (
+              <Examples key={`examples of ${router.id}`} router={router} />
+            )}
           </>
         );
       }}
@@ -79,8 +85,9 @@ function Trial({ router }: { router: RouterSummary }) {
       call<"route-with-router">(route, { body: { text, needs_vision: hasPicture || undefined } }),
   });
   function ask(text: string) {
+    if (trial.isPending) return;
     setText(text);
-    if (text.trim() !== "" && !trial.isPending) trial.mutate(text.trim());
+    if (text.trim() !== "") trial.mutate(text.trim());
   }
   return (
     <>
@@ -126,7 +133,7 @@ function Trial({ router }: { router: RouterSummary }) {
       </Card>
       <ErrorNote error={trial.error} />
       {trial.isIdle && <Empty icon={Signpost} title="Type a request, and press Enter" />}
-      <div className="figures" aria-live="polite" hidden={!trial.data}>
+      <div className="figures" aria-live="polite">
         {trial.data && <Figures routed={trial.data} isAssistant={isAssistant} />}
       </div>
       {trial.isSuccess && (
@@ -149,7 +156,8 @@ function Figures({ routed, isAssistant }: { routed: Replies["route-with-router"]
         {routed.route}
       </Figure>
       <Figure label="Confidence" about={routed.reason_code.replaceAll("_", " ")}>
-        {(routed.confidence * 100).toFixed(1)}%
+        {/* It is rounded down, so that only certainty shows as 100%. */}
+        {routed.confidence.toLocaleString("en", { style: "percent", maximumFractionDigits: 1, roundingMode: "floor" })}
       </Figure>
       {decision && (
         <>

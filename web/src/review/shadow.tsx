@@ -3,21 +3,24 @@ import { Table } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
-import { Confirm } from "../models/confirm.tsx";
 import { call, path } from "../service/client.ts";
 import { refreshModels, useMay } from "../service/queries.ts";
 import type { Replies, Versions } from "../service/replies.ts";
+import { Confirm } from "../shell/confirm.tsx";
 import { ListTable } from "../shell/lists.tsx";
 import { notify } from "../shell/notices.tsx";
 import { Card } from "../shell/page.tsx";
 import { Action, Needs } from "../shell/permissions.tsx";
 import { Loaded, messageOf, Note } from "../shell/states.tsx";
-import { count, counted, fromNow } from "../shell/words.ts";
+import { count, counted, fromNow, moment } from "../shell/words.ts";
 import { Difference } from "../values/difference.tsx";
 import { LeftOut, Moves } from "./backtest.tsx";
 
 const POLLING_MILLISECONDS = 3000;
-const SHOWN_SAMPLES = 10;
+const SHOWN_SAMPLES = 5;
+
+/** An evaluation's id is a version 7 UUID, whose first 48 bits are its time. */
+const timeOf = (id: string): string => new Date(Number.parseInt(id.replace("-", "").slice(0, 12), 16)).toISOString();
 
 export function Shadow({ model, number, shadow }: { model: string; number: number; shadow: Versions["shadow"] }) {
   const [isAsked, setAsked] = useState(false);
@@ -112,14 +115,14 @@ function Differences({
         {outputs.map((output) => output.changed > 0 && <Moves key={output.path.join()} {...output} />)}
       </div>
       {samples.length > 0 && (
-        <ListTable of={{ "The answer": "auto", Actions: 130 }}>
+        <ListTable of={{ "Sample call": 220, "The answer": "auto" }}>
           {samples.slice(0, SHOWN_SAMPLES).map(({ id, before, after }) => (
-            <Table.Tr key={id}>
+            <Table.Tr key={id} className="linked-row">
+              <Table.Td>
+                <Link href={path`/log/${id}`}>{moment(timeOf(id))}</Link>
+              </Table.Td>
               <Table.Td>
                 <Difference path={[]} before={before} after={after} />
-              </Table.Td>
-              <Table.Td ta="right">
-                <Link href={path`/log/${id}`}>Open the call</Link>
               </Table.Td>
             </Table.Tr>
           ))}

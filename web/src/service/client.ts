@@ -31,6 +31,10 @@ export interface CallOptions {
 export const path = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw(parts, ...values.map(encodeURIComponent));
 
+/** A reply that breaks off tells no more of the call's effect than one that never came. */
+const unanswered = (): Promise<never> =>
+  Promise.reject(new ServiceFailure("the service does not answer; is it running?"));
+
 async function request(route: string, options: CallOptions, stringify: (value: object) => string): Promise<Response> {
   const {
     body,
@@ -51,7 +55,7 @@ async function request(route: string, options: CallOptions, stringify: (value: o
     signal,
     headers: isPerson(key) ? AS_PERSON : { authorization: `Bearer ${key}` },
     body: typeof body === "object" && !(body instanceof FormData) ? stringify(body) : body,
-  }).catch(() => Promise.reject(new ServiceFailure("the service does not answer; is it running?")));
+  }).catch(unanswered);
   if (response.ok) return response;
   if (response.status === 401 && isJson(response)) noteRefusal(key);
   const { error } = JSON.parse(await jsonText(response));
@@ -61,7 +65,7 @@ async function request(route: string, options: CallOptions, stringify: (value: o
 const isJson = ({ headers }: Response): boolean => headers.get("content-type")?.includes("json") ?? false;
 
 function jsonText(response: Response): Promise<string> {
-  if (isJson(response)) return response.text();
+  if (isJson(response)) return response.text().catch(unanswered);
   throw new ServiceFailure(`something before the service answered with status ${response.status}`, response.status);
 }
 
@@ -75,5 +79,5 @@ export async function call<Name extends keyof Replies>(
 }
 
 export async function fetchFile(route: string): Promise<Uint8Array> {
-  return new Uint8Array(await (await request(route, {}, JSON.stringify)).arrayBuffer());
+  return new Uint8Array(await (await request(route, {}, JSON.stringify)).arrayBuffer().catch(unanswered));
 }

@@ -2,7 +2,7 @@
 import { QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import { useLocation } from "wouter";
 import { type CallOptions, call, path, ServiceFailure } from "./client.ts";
-import type { Permission, Versions } from "./replies.ts";
+import type { Permission, Replies, Versions } from "./replies.ts";
 import { currentSession, onSessionChange } from "./session.ts";
 
 const PAGE = 50;
@@ -46,7 +46,7 @@ export const modelsQuery = queryOptions({
 });
 
 /** The options of a query that reads a list page by page. */
-export const paged = <Name extends "list-models" | "list-versions" | "list-activations" | "list-importers">(
+export const paged = <Name extends Extract<keyof Replies, `list-${string}`>>(
   route: string,
   limit = PAGE,
   query: CallOptions["query"] = {},

@@ -1,6 +1,7 @@
 // The frame of every dialog: a form whose buttons stay in view, however long it is.
 import { Button, Group, Modal, type ModalProps, Stack } from "@mantine/core";
-import { type ReactNode, useEffect, useState } from "react";
+import { useWindowEvent } from "@mantine/hooks";
+import { type ReactNode, useEffect, useRef } from "react";
 import { ErrorNote } from "./states.tsx";
 
 interface DialogProps extends Omit<ModalProps, "opened" | "onSubmit"> {
@@ -9,10 +10,21 @@ interface DialogProps extends Omit<ModalProps, "opened" | "onSubmit"> {
   onSubmit?(): void;
 }
 
+/** Gives the focus back when the dialog closes, which the library does only for one that outlives its closing. */
+function useOpener(): void {
+  const opener = useRef(document.activeElement as HTMLElement | null);
+  // A menu whose item opened the dialog puts the focus on its own button a moment later, behind the dialog.
+  useWindowEvent("focusin", ({ target, relatedTarget }) => {
+    const [to, from] = [target, relatedTarget] as [HTMLElement, HTMLElement | null];
+    if (!to.matches("[aria-haspopup=menu]") || to.closest("[aria-modal=true]")) return;
+    opener.current = to;
+    if (from?.closest("[aria-modal=true]")) from.focus();
+  });
+  useEffect(() => () => opener.current?.focus(), []);
+}
+
 export function Dialog({ buttons, error, onSubmit, children, ...props }: DialogProps) {
-  // The library gives the focus back only from a dialog that outlives its closing.
-  const [opener] = useState(document.activeElement as HTMLElement | null);
-  useEffect(() => () => opener?.focus(), [opener]);
+  useOpener();
   return (
     <Modal opened {...props}>
       <form

@@ -51,12 +51,13 @@ addEventListener("beforeunload", (event) => guard && event.preventDefault());
 /** Asks before the user navigates away, for as long as it is mounted. */
 export function LeaveGuard({ keeps }: Pick<Guard, "keeps">) {
   const [leave, setLeave] = useState<() => void>();
+  // Agreeing to leave removes the guard. If the leaving then fails, as signing out can, closing the dialog restores it.
   useEffect(() => {
     guard = { keeps, ask: (proceed) => setLeave(() => proceed) };
     return () => {
       guard = undefined;
     };
-  }, [keeps]);
+  }, [keeps, leave]);
   const stay = () => setLeave(undefined);
   return (
     leave && (

@@ -6,6 +6,7 @@ import { useMay } from "../service/queries.ts";
 import type { Permission } from "../service/replies.ts";
 import { isPerson, useSession } from "../service/session.ts";
 import { Empty } from "./states.tsx";
+import { listed, quoted } from "./words.ts";
 
 /** What is shown stays when the user signs in again with a lesser key, since it may hold unsaved work. */
 export function Needs({ any, to, children }: { any: Permission[]; to: string; children: ReactNode }) {
@@ -15,7 +16,7 @@ export function Needs({ any, to, children }: { any: Permission[]; to: string; ch
   if (isShown.current) return children;
   return (
     <Empty icon={LockKeyhole} title={`${asPerson ? "You" : "This key"} may not ${to}`}>
-      That needs the permission {any.map((each) => `“${each}”`).join(" or ")}. An administrator can{" "}
+      That needs the permission {listed(any.map(quoted), "disjunction")}. An administrator can{" "}
       {asPerson ? "add you to a group" : "make a key"} that has it.
     </Empty>
   );

@@ -87,7 +87,7 @@ export function Failure({ error, retry }: { error: Error; retry: () => void }) {
     status === 404
       ? [SearchX, "Not found"]
       : status === 403
-        ? [LockKeyhole, "This key may not see that"]
+        ? [LockKeyhole, "You may not see that"]
         : [CircleAlert, "That did not work"];
   const action =
     status === 404 || status === 403 ? (

@@ -1,6 +1,9 @@
 // What kind of field each input gets, and how typed text becomes a value.
 import { Decimal, type HostValue, parseJson, stringifyJson } from "ruling";
 import type { JsonSchema } from "ruling/analysis";
+import { toHost } from "../../../src/feel/host/write.ts";
+import { Fault } from "../../../src/feel/values/fault.ts";
+import { parseNumber } from "../../../src/feel/values/number.ts";
 import { Evidence } from "../../../src/rows/values/format.ts";
 import { readNumber } from "../../../src/rows/values/numbers.ts";
 
@@ -69,7 +72,9 @@ function readTypedNumber(text: string): Reading {
     const readings = ([".", ","] as const).map((decimal) => readNumber(text, { decimal }));
     return { error: `Write ${readings.filter((each) => typeof each === "string").join(" or ")}.` };
   }
-  return { value: parseJson(digits) as HostValue, plain: /[^\d.+-]/.test(text) ? digits : undefined };
+  const value = parseNumber(digits);
+  if (value instanceof Fault) return { error: "This number is out of range." };
+  return { value: toHost(value, true), plain: /[^\d.+-]/.test(text) ? digits : undefined };
 }
 
 export function read(text: string, kind: Kind): Reading {

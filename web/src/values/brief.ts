@@ -31,10 +31,19 @@ export function brief(value: HostValue | undefined, maxLength = MAX_LENGTH): str
   return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
 }
 
+function* fieldsIn(structure: Record<string, HostValue>): Generator<string> {
+  for (const [name, field] of Object.entries(structure)) {
+    if (isStructure(field) && Object.keys(field).length > 0) yield* fieldsIn(field);
+    else yield `${name}: ${brief(field)}`;
+  }
+}
+
 /** On one line, without the names of the structures that hold the fields. */
 export function briefFields(value: Record<string, HostValue>): string {
-  const fields = Object.entries(value)
-    .slice(0, MAX_FIELDS)
-    .map(([name, field]) => (isStructure(field) ? briefFields(field) : `${name}: ${brief(field)}`));
+  const fields: string[] = [];
+  for (const field of fieldsIn(value)) {
+    if (fields.length === MAX_FIELDS) return `${fields.join(", ")}, …`;
+    fields.push(field);
+  }
   return fields.join(", ");
 }

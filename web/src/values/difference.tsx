@@ -25,7 +25,7 @@ export function differences({ path, before, after }: Pair): Pair[] {
 export function Difference(pair: Pair) {
   const found = differences(pair);
   return (found.length > 0 ? found : [pair]).map(({ path, before, after }) => (
-    <div key={path.join()} className="before-after">
+    <div key={JSON.stringify(path)} className="before-after">
       {path.length > 0 && <span className="soft">{path.join(".")}</span>}
       <del>{brief(before, MAX_LENGTH)}</del>
       <ArrowRight size={13} role="img" aria-label="becomes" />

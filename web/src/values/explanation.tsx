@@ -183,8 +183,10 @@ function agentStep({ prompt, attempts, outcome, failure, fallback }: AgentTrace)
 }
 
 export function Problems({ diagnostics }: { diagnostics: readonly Diagnostic[] }) {
+  // Only the first few are shown, and warnings must not crowd an error out.
+  const errorsFirst = diagnostics.toSorted((a, b) => +(b.severity === "error") - +(a.severity === "error"));
   const texts = new Map(
-    diagnostics.map(({ message, hint, location, severity }) => {
+    errorsFirst.map(({ message, hint, location, severity }) => {
       const { knowledgeModel, decision, itemDefinition, entry, rule, column, input } = location;
       // The decision that happened to read a bad input first is not at fault.
       const parts =

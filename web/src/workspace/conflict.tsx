@@ -1,6 +1,6 @@
 // What to do when somebody else saved first.
 import { Button } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useLocation } from "wouter";
 import { download } from "../models/content.ts";
 import { Changes, useDiff } from "../review/changes.tsx";
@@ -19,16 +19,16 @@ export function Conflict({ theirs, onClose, onSave }: { theirs: Version; onClose
   const [location, navigate] = useLocation();
   const diff = useDiff(id, stored.number, theirs.number);
   const isOwn = useQuery(meQuery).data?.id === theirs.deployedBy.id;
-  async function keepCopy() {
-    download(id, { source: await sourceOf(draft), imports: draft.imports }, formatOf(draft));
-  }
+  const copying = useMutation({
+    mutationFn: async () => download(id, { source: await sourceOf(draft), imports: draft.imports }, formatOf(draft)),
+  });
   function openTheirs() {
     onClose();
     navigate(`${location}?version=${theirs.number}`);
   }
   const buttons = (
     <>
-      <Button variant="default" onClick={keepCopy} data-autofocus>
+      <Button variant="default" onClick={() => copying.mutate()} data-autofocus>
         Download mine
       </Button>
       <Button variant="default" onClick={openTheirs}>
@@ -42,6 +42,7 @@ export function Conflict({ theirs, onClose, onSave }: { theirs: Version; onClose
       onClose={onClose}
       title={isOwn ? "A newer version was saved first" : "Somebody else saved first"}
       size={720}
+      error={copying.error}
       buttons={buttons}
     >
       <p>

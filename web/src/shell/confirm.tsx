@@ -1,10 +1,10 @@
-// The dialog that asks before a change to a model is sent.
+// The dialog that asks before a change is sent.
 import { Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { refreshModels } from "../service/queries.ts";
-import { Cancel, Dialog } from "../shell/dialog.tsx";
-import { notify } from "../shell/notices.tsx";
+import { Cancel, Dialog } from "./dialog.tsx";
+import { notify } from "./notices.tsx";
 
 interface Props {
   title: string;
@@ -14,17 +14,19 @@ interface Props {
   isHarmful?: boolean;
   /** Gives the words that tell that it is done. */
   send(): Promise<string>;
+  /** Reads again what the change affects. By default that is the models. */
+  refresh?(): void;
   onClose(): void;
   children: ReactNode;
 }
 
-export function Confirm({ title, verb, back, isHarmful, send, onClose, children }: Props) {
+export function Confirm({ title, verb, back, isHarmful, send, refresh = refreshModels, onClose, children }: Props) {
   const { mutate, isPending, error } = useMutation({
     mutationFn: send,
     onSuccess(done) {
       notify(done);
       onClose();
-      refreshModels();
+      refresh();
     },
   });
   const buttons = (
