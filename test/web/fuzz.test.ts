@@ -45,7 +45,7 @@ test("any text is a value, a mistake or the start of a number, and pastes as a f
 
 test.each([
   ["01e400", "1e+400"],
-  ["1e99999", "This number is out of range."],
+  ["1e99999", "This is not a number."],
   ["-007.50", "-7.5"],
   ["+0.1234567890123456789012", "0.1234567890123456789012"],
 ])("%s in a field for a number is %s", (text, expected) => {

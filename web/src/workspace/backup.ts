@@ -24,6 +24,10 @@ function packed(draft: Draft): Promise<string | undefined> {
   worker.postMessage(text === undefined ? { format, imports, definitions } : { text }, [port2]);
   return new Promise((resolve) => {
     port1.onmessage = ({ data }) => resolve(data);
+    worker!.onerror = () => {
+      worker = undefined;
+      resolve(undefined);
+    };
   });
 }
 
