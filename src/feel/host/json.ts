@@ -42,29 +42,77 @@ function withDigits(value: unknown, spelt: unknown): unknown {
 
 /** As `JSON.stringify`, but a `Decimal` is written as a number with every digit. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const lists = indent ? undefined : new Map<unknown, number | undefined>();
-  if (!needsCare(value, lists)) return JSON.stringify(value, null, indent);
-  // Such a part is written as its number behind a mark that no caller can foresee, which its text then replaces.
-  const mark = Math.random().toString(36).slice(2) + Math.random().toString(36).slice(2);
-  const texts: string[] = [];
-  function marked(this: Record<string, unknown>, key: string, plain: unknown): unknown {
-    const own = this[key];
-    if (own instanceof Decimal) return mark + (texts.push(`${own.isFinite() ? own : null}`) - 1);
-    if (!Array.isArray(own) || own === value || !lists?.has(own)) return plain;
-    if (lists.get(own) === undefined) lists.set(own, texts.push(stringifyJson(own)) - 1);
-    return mark + lists.get(own);
-  }
-  return JSON.stringify(value, marked, indent).replace(new RegExp(`"${mark}(\\d+)"`, "g"), (_, index) => texts[index]);
+  return joinJson(splitJson(value, indent));
 }
 
-const LONG_LIST = 16;
+/** JSON in which some values are written apart. In `text`, a string of the mark and an index stands for each of the `parts`. */
+export interface SplitJson {
+  text: string;
+  mark: string;
+  parts: string[];
+}
 
-/** Whether it holds a Decimal, or one long list twice, as a trace does. `lists` receives the long lists that were met. */
-function needsCare(value: unknown, lists: Map<unknown, number | undefined> | undefined): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  if (value instanceof Decimal || lists?.has(value)) return true;
-  const isList = Array.isArray(value);
-  if (isList && value.length >= LONG_LIST) lists?.set(value, undefined);
-  for (const part of isList ? value : Object.values(value)) if (needsCare(part, lists)) return true;
-  return false;
+/** Writes each Decimal apart, and each large value that stands in several places, as an input does in a trace, only once. */
+export function splitJson(value: unknown, indent?: number): SplitJson {
+  const survey: Survey = { hasDecimal: false, large: undefined, repeated: undefined };
+  sizeOf(value, survey);
+  // An indented value is written differently at each depth.
+  const repeated = indent ? undefined : survey.repeated;
+  const parts: string[] = [];
+  if (!survey.hasDecimal && !repeated) return { text: JSON.stringify(value, null, indent), mark: "", parts };
+  // No caller can foresee the mark, so no string of theirs is taken for one.
+  const mark = Math.random().toString(36).slice(2) + Math.random().toString(36).slice(2);
+  function marked(this: Record<string, unknown>, key: string, plain: unknown): unknown {
+    if (typeof plain !== "object" && typeof plain !== "string") return plain;
+    const own = this[key];
+    if (own instanceof Decimal) return mark + (parts.push(`${own.isFinite() ? own : null}`) - 1);
+    if (!repeated?.has(own)) return plain;
+    if (repeated.get(own) === undefined) repeated.set(own, parts.push(stringifyJson(own)) - 1);
+    return mark + repeated.get(own);
+  }
+  return { text: JSON.stringify(value, marked, indent), mark, parts };
+}
+
+export function joinJson({ text, mark, parts }: SplitJson): string {
+  return parts.length === 0 ? text : text.replace(new RegExp(`"${mark}(\\d+)"`, "g"), (_, index) => parts[index]);
+}
+
+/** Gives what parsing the joined text would, but parses each part once, and shares it among its places. */
+export function parseSplitJson({ text, mark, parts }: SplitJson): unknown {
+  const values = parts.map((part) => parseJson(part));
+  function filled(value: unknown): unknown {
+    if (typeof value === "string") return value.startsWith(mark) ? values[Number(value.slice(mark.length))] : value;
+    if (typeof value !== "object" || value === null) return value;
+    const holder = value as Record<string | number, unknown>;
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) holder[key] = filled(holder[key]);
+    return value;
+  }
+  // Every number that is left in the text was a double, so the built-in parser loses no digit.
+  return parts.length === 0 ? JSON.parse(text) : filled(JSON.parse(text));
+}
+
+/** A list or an object with this many values in it is worth writing only once. */
+const LARGE = 32;
+
+interface Survey {
+  hasDecimal: boolean;
+  large: Set<unknown> | undefined;
+  /** The large values that were met again, each with the index of its part once it has one. */
+  repeated: Map<unknown, number | undefined> | undefined;
+}
+
+/** Counts the values within a value. One that is noted as large counts as one. */
+function sizeOf(value: unknown, survey: Survey): number {
+  if (typeof value !== "object" || value === null) return 1;
+  let size = 1;
+  if (value instanceof Decimal) survey.hasDecimal = true;
+  else if (survey.large?.has(value)) {
+    survey.repeated ??= new Map();
+    survey.repeated.set(value, undefined);
+  } else if (Array.isArray(value)) for (const item of value) size += sizeOf(item, survey);
+  else for (const key in value) size += sizeOf((value as Record<string, unknown>)[key], survey);
+  if (size <= LARGE) return size;
+  survey.large ??= new Set();
+  survey.large.add(value);
+  return 1;
 }

@@ -39,10 +39,15 @@ export function dropUnread({ resolved }: CompiledModel, { record, trace = [] }: 
   record.inputs = withoutUnread(record.inputs, keys) as JsonObject;
   // A message may quote a whole structure.
   record.diagnostics &&= record.diagnostics.map((each) => ({ ...each, message: each.message.replace(/\{.*/s, "{…}") }));
+  // Many decisions read the same large input, which is cleaned once.
+  const last = new Map<string, { value: HostValue; cleaned: HostValue }>();
   for (const step of trace) {
     step.reads = mapEntries(step.reads, (value, name) => {
       const inner = keys.at(name);
-      return inner ? (unpack(withoutUnread(pack(value), inner)) as HostValue) : value;
+      if (!inner) return value;
+      if (last.get(name)?.value !== value)
+        last.set(name, { value, cleaned: unpack(withoutUnread(pack(value), inner)) as HostValue });
+      return last.get(name)!.cleaned;
     });
   }
 }

@@ -1,6 +1,6 @@
 // A worker thread of the service. It may be ended at any moment.
 import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
-import { stringifyJson } from "../../feel/host/json.ts";
+import { joinJson, type SplitJson, splitJson } from "../../feel/host/json.ts";
 import { pastLimit } from "../settings.ts";
 import { limits } from "./tasks/models.ts";
 
@@ -45,15 +45,15 @@ const tasks = {
 export type Tasks = { [Name in keyof typeof tasks]: Awaited<ReturnType<(typeof tasks)[Name]>> };
 
 /** A result travels as JSON, since a copy between threads would turn a `Decimal` into a plain object. */
-export type TaskReply = { json: string } | { refusal: Diagnostic };
+export type TaskReply = { json: SplitJson } | { refusal: Diagnostic };
 
 const loaded: Partial<Record<keyof Tasks, (input: never) => unknown>> = {};
 
 export default async function run({ name, input }: { name: keyof Tasks; input: never }): Promise<TaskReply> {
   try {
     loaded[name] ??= await tasks[name]();
-    const json = stringifyJson(await loaded[name](input));
-    if (json.length > limits.own.answer) throw pastLimit("the result", "answer", limits.own);
+    const json = splitJson(await loaded[name](input));
+    if (joinJson(json).length > limits.own.answer) throw pastLimit("the result", "answer", limits.own);
     return { json };
   } catch (error) {
     if (error instanceof RulingError) return { refusal: error.diagnostic };

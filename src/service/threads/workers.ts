@@ -2,7 +2,8 @@
 import { availableParallelism } from "node:os";
 import type { MessagePort } from "node:worker_threads";
 import type { Piscina } from "piscina";
-import { parseJson, RulingError } from "../../index.ts";
+import { parseSplitJson } from "../../feel/host/json.ts";
+import { RulingError } from "../../index.ts";
 import { asServiceError, ServiceError } from "../errors.ts";
 import { HEAP_BYTES, pastLimit, type ThreadLimits } from "../settings.ts";
 import { Lanes } from "./lanes.ts";
@@ -75,7 +76,7 @@ export class Workers {
     const reply: TaskReply = await (await this.pools[kind])
       .run({ name, input }, { signal, transferList: ports as never })
       .catch((error) => Promise.reject(this.closed ? stopping() : error));
-    if ("json" in reply) return parseJson(reply.json) as never;
+    if ("json" in reply) return parseSplitJson(reply.json) as never;
     const { code, message, location, hint } = reply.refusal;
     throw new RulingError(code, message, location, hint);
   }
