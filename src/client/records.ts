@@ -1,10 +1,11 @@
 // Turns what a tape holds into the engine's records, and redacts them. The client and the service both do so.
-import { type Json, type JsonObject, mapEntries, pack, tagOf, unpack } from "../agents/pack.ts";
+import { type Json, type JsonObject, mapEntries, tagOf, unpack } from "../agents/pack.ts";
 import { evaluate } from "../engine/evaluate.ts";
 import type { CompiledModel } from "../engine/model.ts";
 import { clockText, type EvaluationRecord, RECORD_VERSION } from "../engine/records/record.ts";
 import { journalOf } from "../engine/records/replay.ts";
 import { Redactor } from "../engine/redaction/redactor.ts";
+import type { Trace } from "../engine/trace/trace.ts";
 import { Effects } from "../feel/effects.ts";
 import { metered } from "../feel/limits.ts";
 import type { Tape, TapeEntry } from "./tape.ts";
@@ -14,7 +15,7 @@ export type Rest = Pick<
   EvaluationRecord,
   "decision" | "service" | "timeZone" | "diagnostics" | "effects" | "redacted"
 > & {
-  trace?: Json;
+  trace?: Trace;
 };
 
 export type ClientRecord = EvaluationRecord & Rest;
@@ -37,7 +38,7 @@ export function recordOf(
     outputs: entriesOf(outputs),
   };
   if (timeZone !== "UTC") record.timeZone = timeZone;
-  // These fields are JSON already, which the tape has packed once more.
+  // The tape has packed these fields as it does any value, even those that were packed already.
   return rest === null ? record : Object.assign(record, unpack(rest));
 }
 
@@ -47,11 +48,11 @@ export function addRecord(tape: Tape, record: ClientRecord, reference: string | 
 }
 
 /** It runs as the client's call did, with no agent. A replay would also make a record and compare it, at twice the cost. */
-function traceOf({ program }: CompiledModel, record: ClientRecord, redact: readonly string[]): Json {
+function traceOf({ program }: CompiledModel, record: ClientRecord, redact: readonly string[]): Trace {
   const { decision, service, timeZone, clock, inputs } = record;
   const effects = new Effects({ clock: () => new Date(clock), timeZone }, metered(program.limits, journalOf, record));
   const options = { decision, service, redact, trace: true, exact: "auto" } as const;
-  return pack(evaluate(program, mapEntries(inputs, unpack), options, effects).trace);
+  return evaluate(program, mapEntries(inputs, unpack), options, effects).trace!;
 }
 
 /** Changes the record in place. Its outputs stay those that the caller got; only the trace comes from a second run. */

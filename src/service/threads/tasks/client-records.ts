@@ -4,11 +4,11 @@ import { pack, unpack } from "../../../agents/pack.ts";
 import type { Part } from "../../../client/protocol.ts";
 import { type ClientRecord, recordOf, redact } from "../../../client/records.ts";
 import { readTape, type TapeEntry } from "../../../client/tape.ts";
-import type { CompiledModel, Trace } from "../../../engine/index.ts";
+import type { CompiledModel } from "../../../engine/index.ts";
 import { isRecord } from "../../../feel/host/json.ts";
 import { explain, RulingError } from "../../../index.ts";
 import { idAt } from "../../../store/ids.ts";
-import { type Origin, rowOf } from "../../log/records.ts";
+import { type Origin, rowOf, type StoredRecord } from "../../log/records.ts";
 import { dropUnread } from "../../log/unread.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { diagnostics, timeZone } from "../../schemas.ts";
@@ -48,7 +48,7 @@ function checked(model: CompiledModel, entry: TapeEntry, zone: string): ClientRe
   if (record.trace === undefined) return record;
   if (!record.redacted) throw invalid("it has a trace, but is not redacted");
   // This throws for a trace that could not be shown.
-  explain(unpack(record.trace) as Trace);
+  explain(record.trace);
   return record;
 }
 
@@ -71,14 +71,12 @@ export async function clientRecords({ bundle, part, origin, paths, logUnread }: 
       const record = checked(model, entry, part.timeZone);
       // The policy may be newer than what the client knew.
       if (paths) redact(model, record, paths);
-      if (!logUnread) {
-        const trace = record.trace === undefined ? undefined : (unpack(record.trace) as Trace);
-        dropUnread(model, { outputs: {}, diagnostics: [], record, trace });
-        if (trace) record.trace = pack(trace);
-      }
+      const { trace } = record;
+      if (!logUnread) dropUnread(model, { outputs: {}, diagnostics: [], record, trace });
+      const stored = (trace ? { ...record, trace: pack(trace) } : record) as StoredRecord;
       // An id from the future would escape retention. The record's own clock stays as it was.
       const id = idAt(Math.min(entry[0], now), rows.length);
-      rows.push(rowOf(record, { ...origin, id, reference: (entry[1] as string | null) ?? undefined }, limits.own));
+      rows.push(rowOf(stored, { ...origin, id, reference: (entry[1] as string | null) ?? undefined }, limits.own));
     } catch (error) {
       const isOwn = error instanceof RulingError && /^(?:invalid-record|limit-exceeded)$/.test(error.code);
       const reason = isOwn ? error.message : "it does not fit this version";
