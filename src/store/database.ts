@@ -1,6 +1,6 @@
 // What the rest of the store needs of a database, and the two ways in which a statement may be refused.
-import type { CompiledQuery } from "kysely";
-import type { Counter, Db } from "./tables.ts";
+import type { CompiledQuery, InsertQueryBuilder, InsertResult } from "kysely";
+import type { Counter, Db, Tables } from "./tables.ts";
 
 export interface Database {
   readonly kind: "sqlite" | "postgres";
@@ -30,6 +30,17 @@ export class Unavailable extends Error {
 /** Another transaction wrote the same unique value first. */
 export class Conflict extends Error {
   override readonly name = "Conflict";
+}
+
+/**
+ * Starts an insert of many rows, for a transaction that is rolled back whole if it fails. SQLite would otherwise copy each
+ * page that the statement changes, to be able to undo that statement alone.
+ */
+export function bulkInsertInto<Table extends keyof Tables>(
+  { kind, writer }: Database,
+  table: Table,
+): InsertQueryBuilder<Tables, Table, InsertResult> {
+  return kind === "sqlite" ? writer.insertInto(table).orFail() : writer.insertInto(table);
 }
 
 export function increment(db: Db, name: Counter, by = 1): CompiledQuery {

@@ -1,7 +1,7 @@
 // Writes the inverted index of the decision log. A commit only queues its records' ids. They are indexed later, in blocks of
 // one model, so that a value which many records share takes one row for all of them.
 import { type Expression, type SqlBool, sql } from "kysely";
-import { type Database, increment } from "./database.ts";
+import { bulkInsertInto, type Database, increment } from "./database.ts";
 import type { BlockRow, Db, UnindexedRow } from "./tables.ts";
 
 export const MAX_BLOCK_RECORDS = 1000;
@@ -75,11 +75,11 @@ async function lockIndex(transaction: Db): Promise<number> {
   return (await readProgress(transaction)).indexed;
 }
 
-function insertPostings({ kind, writer }: Database, block: number, postings: string) {
-  const entries = kind === "sqlite" ? sql`json_each(${postings})` : sql`json_each_text(cast(${postings} as json))`;
+function insertPostings(database: Database, block: number, postings: string) {
+  const entries =
+    database.kind === "sqlite" ? sql`json_each(${postings})` : sql`json_each_text(cast(${postings} as json))`;
   const [generation, number] = [generationOf(block), block].map((value) => sql`cast(${value} as bigint)`);
-  return writer
-    .insertInto("postings")
+  return bulkInsertInto(database, "postings")
     .columns(["generation", "term", "block", "places"])
     .expression(sql`select ${generation}, cast(key as bigint), ${number}, value from ${entries}`)
     .compile();

@@ -67,7 +67,7 @@ function blocksIn(db: Db, { models, from, before, conditions }: Search, generati
   return before === undefined ? query : query.where("oldest", "<", before);
 }
 
-/** Reads some blocks of one generation. */
+/** Finds the hits in the blocks with these numbers, which are all of one generation. */
 async function hitsIn(db: Db, { from, before, conditions }: Search, numbers: number[]): Promise<BlockHits[]> {
   const terms = conditions.flatMap((each) => each.terms);
   const postings =

@@ -1,6 +1,6 @@
 // Appends to the log in group commits: what arrives while the disk syncs one group shares the next sync.
 import { CompiledQuery } from "kysely";
-import { type Database, increment, Unavailable } from "./database.ts";
+import { bulkInsertInto, type Database, increment, Unavailable } from "./database.ts";
 import { trimHandles } from "./handles.ts";
 import type { CommandRow, Db, EvaluationRow, EventRow, HandleRow, Tables, UnindexedRow } from "./tables.ts";
 
@@ -29,7 +29,7 @@ const MAX_GROUP_SIZE = 2000;
 const MAX_WAITING = 50_000;
 const MAX_QUEUE_ROW = { records: 1000, size: 2 ** 20 };
 
-/** The entries by which records wait for the index. One stands for many records, so a commit pays for it once. */
+/** The rows that queue records for the index. Each lists many ids, so that a commit usually adds only one. */
 export function queueRows<Row extends { id: string }>(
   records: readonly Row[],
   sizeOf: (row: Row) => number,
@@ -49,7 +49,7 @@ export function queueRows<Row extends { id: string }>(
 }
 
 export class Writer {
-  /** How many records it has been given. */
+  /** How many records it has been given since it started. */
   records = 0;
   /** When the commit under way began, by `performance.now()`. */
   committingSince: number | undefined;
@@ -168,8 +168,7 @@ export class Writer {
     if (!this.inserts.has(table))
       this.inserts.set(table, { columns: Object.keys(rows[0]).filter((name) => name !== "outcome"), texts: [] });
     const { columns, texts } = this.inserts.get(table)!;
-    texts[rows.length] ??= this.database.writer
-      .insertInto(table)
+    texts[rows.length] ??= bulkInsertInto(this.database, table)
       .values(rows.map(() => Object.fromEntries(columns.map((column) => [column, ""]))) as never)
       .compile().sql;
     const parameters: unknown[] = [];
