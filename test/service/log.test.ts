@@ -262,6 +262,15 @@ onEachDatabase((kind) => {
     expect(png.bytes.subarray(1, 4).toString()).toBe("PNG");
   });
 
+  test("a decision that is null is not counted as failed for an error in another", async () => {
+    const model = formula("if x > 0 then null else 1 / x");
+    model.decisions.push({ ...formula("1 / (x - 1)").decisions[0], name: "Other" });
+    await api.deploy("apart", model);
+    await api.post("/v1/models/apart/batch", { inputs: [{ x: 0 }, { x: 1 }, { x: 1 }, { x: 2 }] });
+    const { failed, request } = await api.post("/v1/models/apart/chart", { decision: "Result" });
+    expect([failed, request.rows.map(({ Evaluations }) => Evaluations)]).toEqual([1, [3]]);
+  });
+
   test("a table is drawn as the command draws it, without its row of totals", async () => {
     const table = "Region,Sales\nNorth,10\nSouth,20\nTotal,30";
     const { rows, notes, chart } = await api.post("/v1/charts/table", { table, x: "region" });

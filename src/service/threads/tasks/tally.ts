@@ -56,6 +56,15 @@ async function traceOf(record: StoredRecord, bundle: Bundle): Promise<Trace> {
     : (await replay(modelOf(bundle), record, { trace: true })).trace!;
 }
 
+/** Whether a decision that is null is so by an error. An error in another decision leaves its null an outcome. */
+async function hasFailed(record: StoredRecord, decision: string, bundle: Bundle): Promise<boolean> {
+  const errors = record.diagnostics?.filter(({ severity }) => severity === "error") ?? [];
+  if (errors.length === 0) return false;
+  if (errors.some(({ location }) => location.decision === decision)) return true;
+  const step = (await traceOf(record, bundle)).find((each) => each.decision === decision);
+  return step === undefined || step.failed === true;
+}
+
 export async function tally(task: { subject: Subject; rows: Logged[]; bundle: Bundle }): Promise<Counts> {
   const { view, decision, interval, timeZone } = task.subject;
   const { bundle } = task;
@@ -86,7 +95,7 @@ export async function tally(task: { subject: Subject; rows: Logged[]; bundle: Bu
         : (await traceOf(record, bundle)).find((each) => each.decision === decision)?.result;
       if (result === undefined) continue;
       if (isRecord(result)) field ??= Object.keys(result)[0];
-      if (result === null && hasErrors(record.diagnostics ?? [])) period.failed++;
+      if (result === null && (await hasFailed(record, decision, bundle))) period.failed++;
       else increment(period.outcomes, outcomeOf(result, field));
     }
     periods.set(start, period);
