@@ -1,8 +1,8 @@
 // The form in which records wait and travel. Writing one copies a call's values into flat memory, which costs a small part
 // of what JSON would, leaves nothing for the collector to trace, and is safe from the caller's later changes.
 //
-// A record is its time, and then its reference, other fields, inputs and outputs as values. A value is a tag and what that
-// needs. Keys and strings lie in lists beside the bytes.
+// A record is its time, and then its reference, other fields, inputs and outputs as values. A value is a one-byte tag,
+// followed by the bytes that the tag calls for. Keys and strings lie in lists beside the bytes.
 import { type Json, type JsonObject, pack, tagOf, unpack } from "../agents/pack.ts";
 import { RulingError } from "../diagnostics/index.ts";
 import { type KnownKeys, NOT_LOGGED } from "../engine/records/known-keys.ts";

@@ -191,16 +191,16 @@ export const getDecision = query({
   }),
   async read(input, call) {
     const row = await findEvaluation(input.decisionId, call);
-    const { summary, bundle } = await call.service.models.numbered(row.model, row.version);
+    const version = await call.service.models.numbered(row.model, row.version);
     const stored = readRecord(row.record);
     const { trace: kept, reference, traceparent, requestId, ...record } = stored;
-    const result = { ...entryOf(row, stored, summary.hash), diagnostics: record.diagnostics ?? [], record };
+    const result = { ...entryOf(row, stored, version.summary.hash), diagnostics: record.diagnostics ?? [], record };
     if (input.trace === false) return result;
     const task = {
-      bundle,
+      bundle: call.service.evaluator.bundleOf(version),
       record: row.record,
       explains: input.passedOver,
-      withImports: mayReadImports(call.key, bundle),
+      withImports: mayReadImports(call.key, version.bundle),
     };
     const replayed =
       !kept || task.explains ? await call.service.workers.run(row.model, "replay", task, call) : undefined;
@@ -239,16 +239,16 @@ export const replayDecision = query({
       .describe("Inputs that the log lacks, so that the replay ran without them."),
   }),
   async read(input, call) {
-    const { models, workers } = call.service;
+    const { models, workers, evaluator } = call.service;
     const { model, version, record } = await findEvaluation(input.decisionId, call);
-    const { bundle, summary } = await models.version(model, input.version ?? version, call.key);
+    const chosen = await models.version(model, input.version ?? version, call.key);
     const result = await workers.run(
       model,
       "replay",
-      { bundle, record, isOtherVersion: summary.number !== version },
+      { bundle: evaluator.bundleOf(chosen), record, isOtherVersion: chosen.summary.number !== version },
       call,
     );
     const same = !result.differences.some(({ kind }) => kind === "output");
-    return { version: bundle.hash, same, ...result, redacted: readRecord(record).redacted };
+    return { version: chosen.summary.hash, same, ...result, redacted: readRecord(record).redacted };
   },
 });

@@ -1,3 +1,4 @@
+// Evaluates under a small budget of steps, on a thread that many callers share.
 import {
   type AsyncOptions,
   type Diagnostic,

@@ -77,6 +77,12 @@ export class Evaluator {
     return description.asksAgents && this.options.agent !== undefined;
   }
 
+  /** What to send to a worker. A large version is put into shared memory once, and not copied for each call. */
+  bundleOf(version: Version): Bundle<string | Uint8Array> {
+    if (isLarge(version) && !this.shared.has(version)) this.shared.set(version, shareable(version.bundle));
+    return this.shared.get(version) ?? version.bundle;
+  }
+
   async one(version: Version, request: EvaluationRequest, inputs: Inputs, requester: Requester): Promise<Answered> {
     const origin = originOf(version, request, requester);
     const options = this.optionsOf(version, request);
@@ -181,9 +187,8 @@ export class Evaluator {
     rows: readonly Inputs[],
     isGone?: () => boolean,
   ): Promise<Answered[]> {
-    if (isLarge(version) && !this.shared.has(version)) this.shared.set(version, shareable(version.bundle));
     const offer = agent && offerAgent(agent);
-    const bundle = this.shared.get(version) ?? version.bundle;
+    const bundle = this.bundleOf(version);
     // A typed variable of Camunda 7 is a date already, which plain JSON would turn into text.
     const isPacked = rows.length === 1 && Object.values(rows[0]).some(isTemporal);
     const text = stringifyJson(isPacked ? pack(rows) : rows);

@@ -52,7 +52,7 @@ export const withinBudget = (task: Task) => answerRows(task, (...call) => reside
 
 /** It asks no agent. That the model may be another is for the caller to know, and is no difference. */
 export async function replayRecord(task: {
-  bundle: Bundle;
+  bundle: Bundle<string | Uint8Array>;
   record: string;
   isOtherVersion?: boolean;
   /** Adds why rules did not match: in the record's own trace, if it keeps one. */
