@@ -26,7 +26,11 @@ const MAX_DEFAULT_THREADS = 4;
 /** Enough that a worker has its next chunk while this thread is busy with one. */
 const CHUNKS_A_WORKER = 4;
 /** What a worker costs before it works at full speed: it imports and compiles the engine afresh. */
-const START_MILLISECONDS = 700;
+const START_MILLISECONDS = 400;
+/** Until it has worked this long, this thread's own pace says more of V8's warming up than of the rows. */
+const WARM_MILLISECONDS = 300;
+/** Before that, the work is reckoned at the pace of the quickest models. */
+const CHARACTERS_A_MILLISECOND = 30_000;
 
 /** The results, in the order of the chunks. */
 export async function* processChunks(
@@ -38,14 +42,16 @@ export async function* processChunks(
   const results: { done?: ChunkResult; coming?: Promise<ChunkResult> }[] = [];
   let pool: Piscina | undefined;
   let isReady = false;
-  let [busy, sent] = [0, 0];
+  let [busy, characters, sent] = [0, 0, 0];
   const pays = () => {
     // A stream's length is unknown; one that has kept this thread busy so long is likely to go on.
     const share = progress() ?? 0.5;
-    return busy > 300 && (busy / share) * (1 - share) > 2 * (START_MILLISECONDS + loadMilliseconds);
+    const done = busy > WARM_MILLISECONDS ? busy : characters / CHARACTERS_A_MILLISECOND;
+    return (done / share) * (1 - share) > 2 * (START_MILLISECONDS + loadMilliseconds);
   };
   try {
     for await (const chunk of chunks) {
+      if ("text" in chunk) characters += chunk.text.length;
       if (!pool && workers > 0 && (threads !== undefined || pays())) {
         pool = await startPool(workers, setup);
         const started = pool.run({ text: "", line: 1 }).then(() => {
@@ -97,7 +103,7 @@ async function startPool(workers: number, workerData: WorkerSetup): Promise<Pisc
     concurrentTasksPerWorker: CHUNKS_A_WORKER,
     recordTiming: false,
     // V8 lets a heap with a high limit grow lazily. With these, a worker takes about half the memory.
-    resourceLimits: { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 1000 },
+    resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1000 },
     workerData,
   });
   // Closing the pool rejects the chunks that would otherwise wait for a worker that is gone.
