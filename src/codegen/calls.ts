@@ -7,11 +7,12 @@ import { argumentOrder } from "../feel/values/function.ts";
 import type { Rounding } from "../feel/values/number.ts";
 import { kindBit, kindBits } from "../feel/values/value.ts";
 import type { ExprOf } from "../resolve/index.ts";
-import { counted, summed } from "./folds.ts";
+import { aggregates } from "./aggregates.ts";
 import { delegate, type Generator, inferred, write } from "./generator.ts";
-import { BOOLEAN, isWithin } from "./known.ts";
+import { BOOLEAN, isWithin, WHOLE } from "./known.ts";
+import { itemsOf, streamOf } from "./loops.ts";
 import { arithmetic, comparisons, rounded } from "./numbers.ts";
-import { areOfKind, asCondition, isNumber, mayBeNumber, named, type Operand } from "./operand.ts";
+import { areOfKind, asCondition, isNumber, markerOf, mayBeNumber, named, type Operand } from "./operand.ts";
 import { settled } from "./runtime.ts";
 import { type Source, Unsupported } from "./source.ts";
 import { checked } from "./structures.ts";
@@ -37,10 +38,11 @@ export function writeCall(generator: Generator, { callee, args: parts, names }: 
   return write({ ...generator, holder: closure.holder, locals, calls: [...calls, expr] }, expr.body);
 }
 
+const isStandard = ({ name, run }: Builtin): boolean => standardLibrary.get(name)?.[0].run === run;
+
 /** The functions that are written out, where their arguments allow it. */
-function inline(source: Source, expr: ExprOf<"builtin call">, args: readonly Operand[]): Operand | undefined {
-  const [signature] = expr.signatures;
-  const { name, run, operation, onNumbers } = signature;
+function inline(source: Source, signature: Builtin, args: readonly Operand[]): Operand | undefined {
+  const { name, operation, onNumbers } = signature;
   const operator = (["+", "-", "*", "/"] as const).find((each) => each === onNumbers);
   const rounding = signature.rounding ?? (operator ? undefined : (onNumbers as Rounding | undefined));
   const [first, second] = args;
@@ -57,16 +59,14 @@ function inline(source: Source, expr: ExprOf<"builtin call">, args: readonly Ope
   if (operation && mayBeNumber(first)) return arithmetic(source, operation, first);
   if (operator && args.every(mayBeNumber) && (operator !== "+" || args.some(isNumber)))
     return arithmetic(source, operator, first, second);
-  if (standardLibrary.get(name)?.[0].run !== run) return undefined;
+  if (!isStandard(signature)) return undefined;
   const items = args.length === 1 ? first.items : args;
-  const isOneList = args.length === 1 && isWithin(first.known, kindBits.list);
   switch (name) {
     case "abs":
       return isNumber(first) ? arithmetic(source, "abs", first) : undefined;
     case "min":
     case "max":
     case "sum":
-      if (name === "sum" && !items && isOneList) return summed(source, expr.args[0], first);
       if (!items || items.length < 2 || !items.some(isNumber) || !items.every(mayBeNumber)) return undefined;
       return items.reduce((a, b) => arithmetic(source, name === "sum" ? "+" : name, a, b));
     case "not": {
@@ -74,8 +74,12 @@ function inline(source: Source, expr: ExprOf<"builtin call">, args: readonly Ope
       source.bailIf(`${code} === null`);
       return named(source.value(`!${code}`), BOOLEAN);
     }
-    case "count":
-      return isOneList ? counted(source, expr.args[0], first) : undefined;
+    case "count": {
+      if (args.length > 1 || !isWithin(first.known, kindBits.list)) return undefined;
+      const list = markerOf(first);
+      source.bailIf(`${list} === null`);
+      return named(source.value(`${list}.length`), WHOLE);
+    }
     default:
       return undefined;
   }
@@ -103,10 +107,15 @@ export function writeBuiltinCall(generator: Generator, expr: ExprOf<"builtin cal
   const { source } = generator;
   const { signatures } = expr;
   if (expr.args.some(({ kind }) => kind === "function" || kind === "builtin")) return delegate(generator, expr);
-  const args = expr.args.map((arg) => write(generator, arg));
   const [signature] = signatures;
-  const written = signatures.length === 1 ? inline(source, expr, args) : undefined;
+  const isAggregate = signatures.length === 1 && expr.args.length === 1 && isStandard(signature);
+  const aggregate = isAggregate ? aggregates.get(signature.name) : undefined;
+  const list = aggregate && streamOf(generator, expr.args[0]);
+  if (list && "each" in list) return aggregate(source, list);
+  const args = list ? [list] : expr.args.map((arg) => write(generator, arg));
+  const written = signatures.length === 1 ? inline(source, signature, args) : undefined;
   if (written) return written;
+  if (list && isWithin(list.known, kindBits.list)) return aggregate(source, itemsOf(generator, list));
 
   const { parameters, spread, effect, prepare } = signature;
   const codes = args.map((arg) => arg.code());

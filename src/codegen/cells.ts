@@ -18,7 +18,7 @@ import { nearby } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
 
 /** Past this, comparing a text with each that a column names is slower than looking it up. */
-const MAX_COMPARED_TEXTS = 12;
+export const MAX_COMPARED_TEXTS = 12;
 
 /** The operand's value or, for a formula, its estimate wherever no bound of the classes lies within the error. */
 export function standIn(source: Source, operand: Operand, { axes }: Classes): string {

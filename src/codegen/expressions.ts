@@ -1,14 +1,17 @@
 // Writes the code of a resolved expression, one node at a time.
+
 import { evaluator } from "../engine/index.ts";
 import { spend } from "../feel/limits.ts";
 import { Shape } from "../feel/values/context.ts";
 import { constantValue, type Expr, type ExprOf, type GraphNode, isGiven, isNull, partsOf } from "../resolve/index.ts";
 import { writeBuiltinCall, writeCall } from "./calls.ts";
-import { Choice, delegate, type Generator, mayBeAbsent, write } from "./generator.ts";
+import { Choice } from "./choice.ts";
+import { delegate, type Generator, mayBeAbsent, write } from "./generator.ts";
 import { ANYTHING, NOTHING } from "./known.ts";
-import { writeFilter, writeLoop, writePath } from "./loops.ts";
+import { collected, streamOf } from "./loops.ts";
 import { asCondition, closureOperand, constantOperand, named, type Operand } from "./operand.ts";
 import { comparison, junction, writeArithmetic, writeBetween, writeNegation, writeTests } from "./operators.ts";
+import { hostList } from "./outputs.ts";
 import { applied } from "./runtime.ts";
 import { literal, Unsupported, WRITING_STEPS } from "./source.ts";
 import { checked, listOf, loosePathOf, recordOf, writeContext, writeItemField } from "./structures.ts";
@@ -105,7 +108,7 @@ export function expressionWriter(isReadByPaths: (input: GraphNode) => boolean): 
       }
       choice.set(write(generator, otherwise));
     });
-    return choice.result;
+    return choice.result();
   }
 
   function writeExpression(expr: Expr, generator: Generator): Operand {
@@ -132,7 +135,7 @@ export function expressionWriter(isReadByPaths: (input: GraphNode) => boolean): 
         source.block("else", () =>
           expr.otherwise.kind === "builtin" ? source.line("return;") : choice.set(of(expr.otherwise)),
         );
-        return choice.result;
+        return choice.result();
       }
       case "binding":
         return writeBinding(generator, expr);
@@ -166,11 +169,11 @@ export function expressionWriter(isReadByPaths: (input: GraphNode) => boolean): 
       case "for":
       case "some":
       case "every":
-        return writeLoop(generator, expr);
       case "path":
-        return writePath(generator, expr);
-      case "filter":
-        return writeFilter(generator, expr);
+      case "filter": {
+        const list = streamOf(generator, expr);
+        return "each" in list && generator.outgoing.has(expr) ? hostList(source, list) : collected(generator, list);
+      }
       case "builtin call":
         return writeBuiltinCall(generator, expr);
       case "call":

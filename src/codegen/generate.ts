@@ -47,6 +47,23 @@ function sharedDecisions(parts: readonly Expr[]): Expr[] {
   return [...shared].sort(([a], [b]) => a.height - b.height).map(([, reference]) => reference);
 }
 
+/** The loops whose lists go into the outputs, and which no other part of the model can read. */
+function outgoingLoops(roots: readonly Expr[], parts: readonly Expr[]): Set<Expr> {
+  const read = new Set<unknown>(sharedDecisions(parts).map((part) => part.kind === "node" && part.node));
+  for (const part of parts) if (part.kind === "local") read.add(part.local);
+  const outgoing = new Set(roots);
+  for (const expr of outgoing) {
+    if (expr.kind === "node" && expr.node.kind === "decision" && expr.node.logic && !read.has(expr.node))
+      outgoing.add(expr.node.logic);
+    if (expr.kind === "typed") outgoing.add(expr.value);
+    if (expr.kind === "for") outgoing.add(expr.body);
+    if (expr.kind === "record") for (const item of expr.items) outgoing.add(item);
+    if (expr.kind === "context" && !expr.result)
+      for (const entry of expr.entries) if (!read.has(entry)) outgoing.add(entry.value);
+  }
+  return new Set([...outgoing].filter(({ kind }) => kind === "for"));
+}
+
 /** Undefined where the work meets something that only the closures can run, or a limit. */
 function attempted<Result>(work: () => Result): Result | undefined {
   try {
@@ -70,6 +87,8 @@ export function generate(target: Target): Generated | undefined {
 
   const whole = [...readWhole].find(isWholeInput);
 
+  let outgoing = outgoingLoops(roots, parts);
+
   /** `early` are computed first, needed or not. They have no effects, so at worst a call is declined for nothing. */
   function written(early: readonly Expr[]): Source {
     const source = new Source();
@@ -79,6 +98,7 @@ export function generate(target: Target): Generated | undefined {
       holder: dialect,
       locals: new Map(),
       calls: [],
+      outgoing,
       write: expressionWriter((input) => !readWhole.has(input)),
     };
     if (whole) {
@@ -95,6 +115,11 @@ export function generate(target: Target): Generated | undefined {
   }
 
   let source = attempted(() => written([]));
+  if (!source && outgoing.size > 0) {
+    // The check of a type may need a list in FEEL's own form.
+    outgoing = new Set();
+    source = attempted(() => written([]));
+  }
   if (!source || source.characters > MAX_REPEATING_CHARACTERS) {
     const other = attempted(() => written(sharedDecisions(parts)));
     if (other && other.characters < (source?.characters ?? Number.POSITIVE_INFINITY) / 1.5) source = other;

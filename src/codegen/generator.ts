@@ -11,7 +11,7 @@ import {
   type Reference,
 } from "../resolve/index.ts";
 import type { InputReader } from "./inputs.ts";
-import { ANYTHING, either, type Known, NOTHING } from "./known.ts";
+import { ANYTHING, type Known } from "./known.ts";
 import { type Locals, named, type Operand } from "./operand.ts";
 import { delegated } from "./runtime.ts";
 import type { Source } from "./source.ts";
@@ -24,6 +24,8 @@ export interface Generator {
   /** The whole logic of the decision that is being computed, or the whole expression. */
   readonly logic: Expr;
   readonly locals: Locals;
+  /** The loops whose lists go to the caller and nowhere else. */
+  readonly outgoing: ReadonlySet<Expr>;
   /** The functions whose bodies are being written. */
   readonly calls: readonly Expr[];
   write(expr: Expr, generator: Generator): Operand;
@@ -56,25 +58,4 @@ export function delegate(generator: Generator, expr: Expr, known = inferred(expr
     return args.push(code) - 1;
   });
   return named(source.defined(source.call(delegated, source.ref(operation), `[${args}]`)), known);
-}
-
-/** A variable that each of several branches sets. */
-export class Choice {
-  private readonly source: Source;
-  private readonly name: string;
-  private known = NOTHING;
-
-  constructor(source: Source) {
-    this.source = source;
-    this.name = source.variable();
-  }
-
-  set(operand: Operand): void {
-    this.source.line(`${this.name} = ${operand.code()};`);
-    this.known = either(this.known, operand.known);
-  }
-
-  get result(): Operand {
-    return named(this.name, this.known);
-  }
 }

@@ -204,8 +204,10 @@ export class InputReader {
       return type.kinds & TEMPORAL_KINDS
         ? source.once(`read ${raw}`, () => this.converted(raw, type, field))
         : this.converted(raw, type);
-    const write = (): string =>
-      source.defined(`typeof ${raw} === "object" ? ${source.keptBy(raw, this.reading(raw, type))} : ${raw}`);
+    // A checked list of scalars is one of FEEL's already. It is copied, since the caller may change it afterwards.
+    const isScalars = type.item !== undefined && scalars.has(type.item.kinds);
+    const value = (): string => (isScalars ? `(${raw} && [...${raw}])` : this.reading(raw, type));
+    const write = (): string => source.defined(`typeof ${raw} === "object" ? ${source.keptBy(raw, value())} : ${raw}`);
     return lazy(source, known, write, { view: { raw, type } });
   }
 

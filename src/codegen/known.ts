@@ -1,6 +1,6 @@
 // What the generator knows of a value before the code runs. Each fact saves a check, so each must be certain.
 import { spend } from "../feel/limits.ts";
-import { Context, type Shape } from "../feel/values/context.ts";
+import { Context } from "../feel/values/context.ts";
 import { unitOf } from "../feel/values/number.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { ANY_KIND, isList, kindBit, kindBits, type Value } from "../feel/values/value.ts";
@@ -14,8 +14,8 @@ export interface Known {
   readonly unit?: number;
   /** Whether, if it is a text, it is a short constant. */
   readonly isShort?: boolean;
-  /** If it is a context: its shape, and what is known of each entry. */
-  readonly record?: { shape: Shape; entries: readonly Known[] };
+  /** If it is a context: its keys, and what is known of each entry. */
+  readonly record?: { keys: readonly string[]; entries: readonly Known[] };
   /** If it is a list: what is known of its items. */
   readonly item?: Known;
   /** Whether, if it is a list, this call made it, so that the caller may keep it. */
@@ -58,7 +58,10 @@ export function ofValue(value: Value, depth = 0): Known {
   if (depth === MAX_DEPTH) return known;
   if (isList(value)) return { ...known, item: ofValues(value, depth + 1) };
   if (!(value instanceof Context) || value.shape.given < value.values.length) return known;
-  return { ...known, record: { shape: value.shape, entries: value.values.map((entry) => ofValue(entry, depth + 1)) } };
+  return {
+    ...known,
+    record: { keys: value.shape.keys, entries: value.values.map((entry) => ofValue(entry, depth + 1)) },
+  };
 }
 
 export const ofValues = (values: Iterable<Value>, depth = 0): Known =>
@@ -97,8 +100,8 @@ export function either(a: Known, b: Known): Known {
       kindBits.context,
       ({ record }) => record,
       (x, y) =>
-        x.shape === y.shape
-          ? { shape: x.shape, entries: x.entries.map((entry, at) => either(entry, y.entries[at])) }
+        x.keys.length === y.keys.length && x.keys.every((key, at) => key === y.keys[at])
+          ? { keys: x.keys, entries: x.entries.map((entry, at) => either(entry, y.entries[at])) }
           : undefined,
     ),
     values: values && values.length <= MAX_VALUES ? values : undefined,

@@ -1,6 +1,8 @@
 // Writes `for`, `some`, `every`, filters and projections.
+
 import { joinedBy } from "../engine/index.ts";
 import { SHORTEST_INDEXED } from "../feel/values/list-index.ts";
+import type { FeelType } from "../feel/values/type.ts";
 import { kindBits } from "../feel/values/value.ts";
 import {
   allParts,
@@ -13,33 +15,32 @@ import {
 } from "../resolve/index.ts";
 import { declare, delegate, type Generator, inferred, write } from "./generator.ts";
 import { ANYTHING, isWithin, type Known, NOTHING, WHOLE } from "./known.ts";
-import { asCondition, type Gathering, named, type Operand } from "./operand.ts";
-import { paying, type Source } from "./source.ts";
+import { asCondition, named, type Operand } from "./operand.ts";
+import { paying } from "./source.ts";
 import { loosePathOf, pathOf } from "./structures.ts";
 
 const TURN_STEPS = 100;
 
 const listKnown = (item: Known): Known => ({ kinds: kindBits.list, isDouble: true, isFresh: true, item });
 
-/** A list that the loop of `expr` builds. */
-class Gathered {
-  readonly name: string;
-  gathering: Gathering | undefined;
-  private readonly source: Source;
-  private readonly expr: Expr;
-  private readonly declaration: number;
+/** A list that is not built yet. A sum, for one, takes its items as they come. */
+export interface Stream {
+  /** Writes the loop. `turn` gets each item, and a way to the code of it as the list would hold it. */
+  each(turn: (item: Operand, held: () => string) => void): void;
+  /** The type of the list, where its items are the caller's own objects. */
+  readonly viewedAs?: FeelType;
+}
 
-  constructor(source: Source, expr: Expr) {
-    this.source = source;
-    this.expr = expr;
-    this.name = source.name();
-    this.declaration = source.line(`const ${this.name} = [];`);
-  }
-
-  push(item: string): void {
-    const { expr, declaration } = this;
-    this.gathering = { expr, declaration, push: this.source.line(`${this.name}.push(${item});`), item };
-  }
+/** Builds the list of a stream. */
+export function collected({ source, inputs }: Generator, list: Stream | Operand): Operand {
+  if (!("each" in list)) return list;
+  const array = source.value("[]");
+  let known = NOTHING;
+  list.each((item, held) => {
+    source.line(`${array}.push(${held()});`);
+    known = item.known;
+  });
+  return list.viewedAs ? inputs.checked(array, list.viewedAs) : named(array, listKnown(known));
 }
 
 /** Writes a loop of `count` turns, and pays for all of them before it starts. */
@@ -64,13 +65,17 @@ function itemOf({ inputs }: Generator, { view, known }: Operand, held: string): 
   return view?.type.item ? inputs.checked(held, view.type.item) : named(held, known.item ?? ANYTHING);
 }
 
-/** `turn` gets each item, and the code of it as the list holds it. */
-function eachItem<Result>(generator: Generator, list: Operand, turn: (item: Operand, held: string) => Result): Result {
-  const array = arrayOf(generator, list);
-  return repeat(generator, `${array}.length`, (index) => {
-    const held = generator.source.value(`${array}[${index}]`);
-    return turn(itemOf(generator, list, held), held);
-  });
+export function itemsOf(generator: Generator, list: Operand): Stream {
+  return {
+    each(turn) {
+      const array = arrayOf(generator, list);
+      repeat(generator, `${array}.length`, (index) => {
+        const held = generator.source.value(`${array}[${index}]`);
+        turn(itemOf(generator, list, held), () => held);
+      });
+    },
+    viewedAs: list.view?.type.item ? list.view.type : undefined,
+  };
 }
 
 /** Computes the inputs and decisions that a loop reads before it starts, so that no turn computes one again. */
@@ -110,7 +115,7 @@ function iterate(
   const { source } = generator;
   const next = (item: Operand): unknown => iterate(declare(generator, iterator.local, item), rest, turn);
   const domain = write(generator, iterator.domain);
-  if (!iterator.to) return eachItem(generator, domain, next);
+  if (!iterator.to) return itemsOf(generator, domain).each(next);
   const [from, to] = [domain.code(), write(generator, iterator.to).code()];
   source.bailIf(`!Number.isSafeInteger(${from}) || !Number.isSafeInteger(${to})`);
   const [count, step] = [source.value(`Math.abs(${to} - ${from}) + 1`), source.value(`${from} <= ${to} ? 1 : -1`)];
@@ -118,7 +123,7 @@ function iterate(
 }
 
 /** Loops over ranges or dates, and those that read `partial`, are left to the closures. */
-export function writeLoop(generator: Generator, expr: ExprOf<"for" | "some" | "every">): Operand {
+function writeLoop(generator: Generator, expr: ExprOf<"for" | "some" | "every">): Stream | Operand {
   const { source } = generator;
   const isUnusual = ({ domain, to }: Iterator): boolean =>
     domain.kind === "range" || (to !== undefined && isWithin(inferred(domain), kindBits.date));
@@ -135,16 +140,14 @@ export function writeLoop(generator: Generator, expr: ExprOf<"for" | "some" | "e
   )
     return delegate(generator, expr);
   hoist(generator, expr);
-  if (expr.kind === "for") {
-    const results = new Gathered(source, expr);
-    let item = NOTHING;
-    iterate(generator, expr.iterators, (inner) => {
-      const operand = write(inner, expr.body);
-      results.push(operand.code());
-      item = operand.known;
-    });
-    return { ...named(results.name, listKnown(item)), gathering: results.gathering };
-  }
+  if (expr.kind === "for")
+    return {
+      each: (turn) =>
+        iterate(generator, expr.iterators, (inner) => {
+          const item = write(inner, expr.body);
+          turn(item, item.code);
+        }),
+    };
   const decisive = expr.kind === "some";
   const [result, label] = [source.variable(`${!decisive}`), source.name()];
   source.block(`${label}:`, () =>
@@ -157,8 +160,8 @@ export function writeLoop(generator: Generator, expr: ExprOf<"for" | "some" | "e
   return named(result, { kinds: kindBits.boolean | kindBits.null, isDouble: true });
 }
 
-export function writeFilter(generator: Generator, expr: ExprOf<"filter">): Operand {
-  const { source, inputs } = generator;
+function writeFilter(generator: Generator, expr: ExprOf<"filter">): Stream | Operand {
+  const { source } = generator;
   const { condition, item: local } = expr;
   const position = condition.kind === "literal" && !expr.isPredicate ? condition.value : undefined;
   const isPosition = typeof position === "number" && Number.isInteger(position) && position !== 0;
@@ -174,19 +177,18 @@ export function writeFilter(generator: Generator, expr: ExprOf<"filter">): Opera
   if (source.loops > 0 && generator.calls.length > 0 && joinedBy(expr))
     source.bailIf(`${array}.length >= ${SHORTEST_INDEXED}`);
   hoist(generator, condition);
-  const kept = new Gathered(source, expr);
-  eachItem(generator, list, (item, held) => {
-    const passed = asCondition(source, write(declare(generator, local, item), condition));
-    source.block(`if (${passed} === true)`, () => kept.push(held));
-  });
-  const result = list.view?.type.item
-    ? inputs.checked(kept.name, list.view.type)
-    : named(kept.name, listKnown(list.known.item ?? ANYTHING));
-  return { ...result, gathering: kept.gathering };
+  const { each, viewedAs } = itemsOf(generator, list);
+  return {
+    each: (turn) =>
+      each((item, held) => {
+        const passed = asCondition(source, write(declare(generator, local, item), condition));
+        source.block(`if (${passed} === true)`, () => turn(item, held));
+      }),
+    viewedAs,
+  };
 }
 
-export function writePath(generator: Generator, expr: ExprOf<"path">): Operand {
-  const { source } = generator;
+function writePath(generator: Generator, expr: ExprOf<"path">): Stream | Operand {
   const holder = write(generator, expr.base);
   if (expr.isLoose) return loosePathOf(generator, holder, expr.name);
   const { view, known } = holder;
@@ -194,10 +196,18 @@ export function writePath(generator: Generator, expr: ExprOf<"path">): Operand {
     ? view.type.item?.fields
     : isWithin(known, kindBits.list) && known.item?.record && isWithin(known.item, kindBits.context);
   if (!hasRecords) return pathOf(generator, holder, expr);
-  const results = new Gathered(source, expr);
-  return eachItem(generator, holder, (item) => {
-    const entry = pathOf(generator, item, expr, false);
-    results.push(entry.code());
-    return { ...named(results.name, listKnown(entry.known)), gathering: results.gathering };
-  });
+  return {
+    each: (turn) =>
+      itemsOf(generator, holder).each((item) => {
+        const entry = pathOf(generator, item, expr, false);
+        turn(entry, entry.code);
+      }),
+  };
+}
+
+/** As `write`, but the list that a loop, a filter or a projection gives is left unbuilt. */
+export function streamOf(generator: Generator, expr: Expr): Stream | Operand {
+  if (expr.kind === "filter") return writeFilter(generator, expr);
+  if (expr.kind === "path") return writePath(generator, expr);
+  return "iterators" in expr ? writeLoop(generator, expr) : write(generator, expr);
 }

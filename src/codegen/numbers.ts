@@ -4,6 +4,7 @@
 // Sums and products of decimals are also whole multiples of a known power of ten, so rounding to that unit gives
 // their exact value. Only what neither settles is computed again by the engine's own arithmetic.
 
+import * as doubleDouble from "../feel/values/double-double.ts";
 import type { Operation } from "../feel/values/estimate.ts";
 import type { Fault } from "../feel/values/fault.ts";
 import * as numbers from "../feel/values/number.ts";
@@ -11,7 +12,7 @@ import { type FeelNumber, POWERS, type Rounding, unitOf } from "../feel/values/n
 import type { Comparison } from "../feel/values/range.ts";
 import { kindBits } from "../feel/values/value.ts";
 import { BOOLEAN, type Known } from "./known.ts";
-import { areOfKind, asNumber, type Estimate, lazy, named, type Operand } from "./operand.ts";
+import { areOfKind, asNumber, type Estimate, lazy, markerOf, named, type Operand } from "./operand.ts";
 import { applied, isNearDouble } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
 
@@ -20,13 +21,13 @@ const EPSILON = 2 ** -52;
 /** Added to each magnitude, to cover what a double loses as it underflows. */
 const TINY = 1e-100;
 /** So many doubles, multiplied, cannot leave the range of FEEL's numbers. */
-const MAX_LEAVES = 16;
+export const MAX_LEAVES = 16;
 /** Beyond this ratio of a magnitude to its value, too many digits may have cancelled for the bounds to hold. */
 const MAX_CANCELLATION = 1e9;
 const MAX_ROUNDINGS = 10_000;
 /** A Decimal is read to fifteen digits. */
 const DECIMAL_ROUNDINGS = 64;
-const MAX_UNIT = 1e22;
+export const MAX_UNIT = 1e22;
 /** What the closures spend at most on an operation, and on a power or a logarithm. */
 export const ARITHMETIC_STEPS = 500;
 const SERIES_STEPS = 21_000;
@@ -49,9 +50,23 @@ const exactly: Record<Operator, Exact> = {
   negate: numbers.negate,
 };
 
+type Precise = (a: doubleDouble.DoubleDouble, b: doubleDouble.DoubleDouble) => doubleDouble.DoubleDouble;
+
+const precisely: Partial<Record<Operator, Precise>> = {
+  "+": doubleDouble.add,
+  "-": doubleDouble.subtract,
+  "*": doubleDouble.multiply,
+  "/": doubleDouble.divide,
+  "**": doubleDouble.power,
+  min: (a, b) => doubleDouble.extreme(a, b, -1),
+  max: (a, b) => doubleDouble.extreme(a, b, 1),
+  abs: (a) => doubleDouble.extreme(a, doubleDouble.negate(a), 1),
+  negate: doubleDouble.negate,
+};
+
 export const errorOf = ({ magnitude, roundings }: Estimate): string => `${magnitude} * ${(roundings + 1) * EPSILON}`;
 
-function leaf(source: Source, operand: Operand): Estimate {
+export function leaf(source: Source, operand: Operand): Estimate {
   const { known, constant } = operand;
   const exact = asNumber(source, operand);
   if (typeof constant === "number")
@@ -62,6 +77,7 @@ function leaf(source: Source, operand: Operand): Estimate {
       leaves: 1,
       unit: known.unit,
       exact,
+      precise: source.ref(doubleDouble.ofDecimal(constant, unitOf(constant))),
     };
   return source.once(`estimate ${exact}`, () => {
     const value = known.isDouble
@@ -76,12 +92,14 @@ function leaf(source: Source, operand: Operand): Estimate {
       leaves: 1,
       unit: known.unit ?? `(${found})`,
       exact,
+      precise: `${source.ref(doubleDouble.ofDecimal)}(${value}, ${found})`,
     };
   });
 }
 
-function estimateOf(source: Source, operand: Operand, room = MAX_LEAVES): Estimate {
-  const { estimate } = operand;
+export function estimateOf(source: Source, operand: Operand, room = MAX_LEAVES): Estimate {
+  const { estimate, known } = operand;
+  if (estimate && known.kinds & kindBits.null) source.bailIf(`${markerOf(operand)} === null`);
   return estimate && estimate.leaves <= room && estimate.roundings < MAX_ROUNDINGS ? estimate : leaf(source, operand);
 }
 
@@ -167,11 +185,14 @@ export function arithmetic(source: Source, operator: Operator, left: Operand, ri
   // Several results may rest on this one, which is then computed only once.
   const exact = `(${source.variable("undefined")} ??= ${computed})`;
   const isSeries = ["**", "sqrt", "ln", "exp"].includes(operator);
+  const precise = precisely[operator];
   const estimate: Estimate = {
     value,
     leaves: isBinary ? a.leaves + b.leaves : a.leaves,
     unit: undefined,
     exact,
+    precise:
+      precise && a.precise && b.precise && `${source.ref(precise)}(${a.precise}${isBinary ? `, ${b.precise}` : ""})`,
     ...bound(),
   };
   source.steps += isSeries ? SERIES_STEPS : ARITHMETIC_STEPS;
@@ -198,6 +219,12 @@ function exactValue(source: Source, { value, magnitude, roundings, unit: found, 
   return source.defined(`${isExact} ? Math.round(${value} * ${unit}) / ${unit} + 0 : ${exact}`);
 }
 
+/** Code for the double that is nearest to the exact result. It gives undefined where only that result can tell. */
+export function nearestDouble(source: Source, { precise, magnitude, roundings }: Estimate): string {
+  const error = `${magnitude} * ${(roundings + 1) * doubleDouble.PRECISION}`;
+  return precise === undefined ? "undefined" : `${source.ref(doubleDouble.nearest)}(${precise}, ${error})`;
+}
+
 /** `scale` is a whole number from 0 to 15. */
 export function rounded(source: Source, operand: Operand, scale: number, rounding: Rounding): Operand {
   const estimate = estimateOf(source, operand);
@@ -205,20 +232,20 @@ export function rounded(source: Source, operand: Operand, scale: number, roundin
   const unit = POWERS[scale];
   const size = source.value(`Math.abs(${value}) * ${unit}`);
   const kept = source.value(`Math.floor(${size})`);
-  const pastHalf = source.value(`${size} - ${kept} - 0.5`);
+  const fraction = source.value(`${size} - ${kept}`);
   const isHalf = rounding.startsWith("half");
+  // How far it is to where the rounding changes. Wherever that is near, these subtractions are exact.
+  const distance = isHalf ? `Math.abs(${fraction} - 0.5)` : `Math.min(${fraction}, 1 - ${fraction})`;
   const away =
     { up: "true", down: "false", ceiling: `${value} > 0`, floor: `${value} < 0` }[rounding as string] ??
-    `${pastHalf} > 0`;
+    `${fraction} > 0.5`;
   const result = source.variable("0");
   function setDigits(code: string): void {
     const digits = source.value(code);
     source.line(`${result} = (${value} < 0 ? 0 - ${digits} : ${digits}) / ${unit};`);
   }
   source.steps += ARITHMETIC_STEPS;
-  source.block(`if (${isHalf ? "" : "0.5 - "}Math.abs(${pastHalf}) > ${errorOf(estimate)} * ${2 * unit})`, () =>
-    setDigits(`${kept} + +(${away})`),
-  );
+  source.block(`if (${distance} > ${errorOf(estimate)} * ${2 * unit})`, () => setDigits(`${kept} + +(${away})`));
   // A result that is a whole number of units, and this near to where the rounding changes, lies exactly there.
   const isCoarse = `${magnitude} * Math.max(${estimate.unit}, ${unit}) < ${1e14 / (roundings + 1)}`;
   if (estimate.unit !== undefined)

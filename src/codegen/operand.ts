@@ -3,7 +3,7 @@ import type { Dialect } from "../dialects/index.ts";
 import { Decimal } from "../feel/values/number.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
-import type { Expr, ExprOf, GraphNode, Local } from "../resolve/index.ts";
+import type { ExprOf, GraphNode, Local } from "../resolve/index.ts";
 import { isWithin, type Known, ofValue } from "./known.ts";
 import { literal, type Source, Unsupported } from "./source.ts";
 
@@ -20,22 +20,14 @@ export interface Estimate {
   readonly unit: number | string | undefined;
   /** Code for the exact result, by the engine's own arithmetic. It gives undefined for a fault. */
   readonly exact: string;
+  /** Code for the result in double-double arithmetic, where that has the operations. `magnitude` bounds its error too. */
+  readonly precise: string | undefined;
 }
 
 /** An object or an array of the caller's, which has been checked against the type and is read where it lies. */
 export interface View {
   readonly raw: string;
   readonly type: FeelType;
-}
-
-/** The lines of a loop that builds a list. A sum or a count that is the list's only reader rewrites them. */
-export interface Gathering {
-  /** The loop, filter or projection. */
-  readonly expr: Expr;
-  readonly declaration: number;
-  readonly push: number;
-  /** The code of the item that is pushed. */
-  readonly item: string;
 }
 
 export interface Operand {
@@ -45,11 +37,14 @@ export interface Operand {
   readonly constant?: Value;
   readonly estimate?: Estimate;
   readonly view?: View;
+  /** Code that is null just where the value is, and that needs no value made. */
+  readonly marker?: string;
+  /** Code for the value as the caller gets it, where it has no other form. */
+  readonly host?: string;
   /** The entries of a context that is built here. */
   readonly entries?: ReadonlyMap<string, Operand>;
   /** The items of a list that is built here. */
   readonly items?: readonly Operand[];
-  readonly gathering?: Gathering;
   readonly closure?: { expr: ExprOf<"function">; locals: Locals; holder: GraphNode | Dialect };
 }
 
@@ -82,6 +77,9 @@ export function areOfKind(kind: "string" | "number" | "boolean", ...operands: Op
   const unsure = operands.filter(({ known }) => known.kinds !== kindBits[kind] || !known.isDouble);
   return unsure.map((operand) => `typeof ${operand.code()} === "${kind}"`).join(" && ") || "true";
 }
+
+/** The cheapest code that is null just where the operand is. */
+export const markerOf = (operand: Operand): string => operand.view?.raw ?? operand.marker ?? operand.code();
 
 /** The code of a value that must not be null. */
 export function notNull(source: Source, operand: Operand): string {

@@ -5,13 +5,13 @@ import { compare, equal, relate } from "../feel/values/compare.ts";
 import { type Comparison, Range } from "../feel/values/range.ts";
 import { kindBits } from "../feel/values/value.ts";
 import { constantTests, type ExprOf, type UnaryTests } from "../resolve/index.ts";
-import { cellTests } from "./cells.ts";
+import { cellTests, MAX_COMPARED_TEXTS } from "./cells.ts";
 import { declare, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin, type Known } from "./known.ts";
 import { arithmetic, compared, comparisons } from "./numbers.ts";
-import { areOfKind, asCondition, isNumber, mayBeNumber, named, notNull, type Operand } from "./operand.ts";
+import { areOfKind, asCondition, isNumber, markerOf, mayBeNumber, named, notNull, type Operand } from "./operand.ts";
 import { applied } from "./runtime.ts";
-import type { Source } from "./source.ts";
+import { literal, type Source } from "./source.ts";
 
 const operations = {
   "+": general.add,
@@ -70,9 +70,7 @@ export function comparison(
   }
   if (left.constant === null || right.constant === null) {
     const tested = left.constant === null ? right : left;
-    return result(
-      tested.known.kinds & kindBits.null ? `${tested.view?.raw ?? tested.code()} ${sign} null` : `${operator === "!="}`,
-    );
+    return result(tested.known.kinds & kindBits.null ? `${markerOf(tested)} ${sign} null` : `${operator === "!="}`);
   }
   if (areNumbers && !((left.known.kinds | right.known.kinds) & kindBits.null))
     return compared(source, operator, left, right);
@@ -118,6 +116,14 @@ export function junction(source: Source, decisive: boolean, operands: readonly (
   return named(result, known);
 }
 
+/** For a short list of constant texts or numbers: the start of a conditional that settles a value of their kind. */
+function among(value: Operand, { constant }: Operand): string {
+  if (!Array.isArray(constant) || constant.length === 0 || constant.length > MAX_COMPARED_TEXTS) return "";
+  const kind = (["string", "number"] as const).find((each) => constant.every((item) => typeof item === each));
+  if (!kind) return "";
+  return `${areOfKind(kind, value)} ? ${constant.map((item) => `${value.code()} === ${literal(item)}`).join(" || ")} : `;
+}
+
 /** Whether a value passes unary tests. In a cell, a test of null may be unknown with no diagnostic. */
 export function writeTests(outer: Generator, value: Operand, tests: UnaryTests, isCell: boolean): Operand {
   const { source } = outer;
@@ -146,7 +152,7 @@ export function writeTests(outer: Generator, value: Operand, tests: UnaryTests, 
       const own = write(generator, test);
       const same = `${areOfKind("boolean", value, own)} ? ${value.code()} === ${own.code()} : `;
       const general = source.call(passesTest, value.code(), own.code());
-      const result = source.value(isWithin(value.known, kindBits.boolean) ? same + general : general);
+      const result = source.value(`${isWithin(value.known, kindBits.boolean) ? same : among(value, own)}${general}`);
       source.bailIf(`${result} === null`);
       return named(result, BOOLEAN);
     }),

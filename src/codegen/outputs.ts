@@ -1,11 +1,14 @@
 // Gives results to the caller as object literals, which V8 builds several times as fast as objects that grow key by key.
+
 import { type Exactness, type HostValue, toHost } from "../feel/host/write.ts";
 import { spend } from "../feel/limits.ts";
 import type { Shape } from "../feel/values/context.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
-import { isWithin, type Known } from "./known.ts";
+import { isWithin, type Known, NOTHING } from "./known.ts";
+import type { Stream } from "./loops.ts";
+import { nearestDouble } from "./numbers.ts";
 import { named, type Operand } from "./operand.ts";
-import { literal, Source, WRITING_STEPS } from "./source.ts";
+import { literal, Source, Unsupported, WRITING_STEPS } from "./source.ts";
 
 const PLAIN_KINDS = kindBits.string | kindBits.boolean | kindBits.number;
 /** A shape that only running reveals gets a function of its own once it has been written this often. */
@@ -20,10 +23,20 @@ export const objectOf = (entries: readonly (readonly [string, string])[]): strin
 
 /** Code for a value as the caller gets it. It counts only if `left` is not below zero afterwards. */
 export function hostValue(source: Source, operand: Operand): string {
-  const { entries, items, known } = operand;
+  const { entries, items, known, estimate, host } = operand;
   spend(WRITING_STEPS);
+  if (host) return host;
+  if (entries) for (const key of entries.keys()) source.steps += key.length;
   if (entries) return objectOf(Array.from(entries, ([key, entry]) => [key, hostValue(source, entry)]));
   if (items) return `[${items.map((item) => hostValue(source, item))}]`;
+  if (estimate && estimate.unit === undefined) {
+    // A caller who takes doubles does not need all the digits of a quotient.
+    const result = source.variable(`exact ? undefined : ${nearestDouble(source, estimate)}`);
+    source.block(`if (${result} === undefined)`, () =>
+      source.line(`${result} = ${hostValue(source, named(operand.code(), known))};`),
+    );
+    return result;
+  }
   const code = operand.code();
   const general = (): string => source.call(written, code, "exact", "0");
   const isPlain = (each: Known): boolean =>
@@ -34,16 +47,30 @@ export function hostValue(source: Source, operand: Operand): string {
   if (isWithin(known, PLAIN_KINDS))
     return `(${known.isDouble ? "" : `typeof ${code} === "object" || `}exact === true ? ${source.ref(toHost)}(${code}, exact) : ${code})`;
   if (isWithin(known, kindBits.list) && known.item && isPlain(known.item)) {
-    // Two outputs may hold one list, so only the first goes out with no copy.
-    const isKept = !!known.isFresh && !source.hasGivenList;
+    // Two outputs, or two turns of a loop, may hold one list. So only the first goes out with no copy.
+    const isKept = !!known.isFresh && !source.hasGivenList && source.loops === 0;
     source.hasGivenList ||= isKept;
     const list = `exact === true ? ${source.ref(toHost)}(${code}, exact) : ${code}${isKept ? "" : ".slice()"}`;
     return `(${code} === null || (left -= ${ITEM_STEPS} * ${code}.length) < 0 ? null : ${list})`;
   }
   if (!isWithin(known, kindBits.context) || !known.record)
     return `(typeof ${code} === "number" && exact !== true ? ${code} : ${general()})`;
-  const { shape, entries: parts } = known.record;
-  return `(${code} === null ? null : ${objectOf(shape.keys.map((key, at) => [key, hostValue(source, named(`${code}.values[${at}]`, parts[at]))]))})`;
+  const { keys, entries: parts } = known.record;
+  return `(${code} === null ? null : ${objectOf(keys.map((key, at) => [key, hostValue(source, named(`${code}.values[${at}]`, parts[at]))]))})`;
+}
+
+/** Builds a list in the form that the caller gets, and in no other. */
+export function hostList(source: Source, list: Stream): Operand {
+  const array = source.value("[]");
+  let item = NOTHING;
+  list.each((each) => {
+    source.line(`${array}.push(${hostValue(source, each)});`);
+    item = each.known;
+  });
+  function code(): never {
+    throw new Unsupported();
+  }
+  return { known: { kinds: kindBits.list, isDouble: true, item }, code, host: array };
 }
 
 const written = (value: Value, exact: Exactness, depth: number): HostValue => toHost(value, exact, depth, countWrite);

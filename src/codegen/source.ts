@@ -49,7 +49,10 @@ export class Source {
   }
 
   /** Calls one of the engine's functions, which may spend steps. */
-  call(engine: (...args: never[]) => unknown, ...args: string[]): string {
+  call<Args extends readonly unknown[]>(
+    engine: (...args: Args) => unknown,
+    ...args: { [At in keyof Args]: string }
+  ): string {
     this.isMetered = true;
     return `${this.ref(engine)}(${args})`;
   }
@@ -69,10 +72,13 @@ export class Source {
     this.lines[line] = text;
   }
 
-  /** Computes the expression here, and gives the name of its value. */
+  /**
+   * Computes the expression here, and gives the name of its value. The name outlives its block, since the exact result
+   * of a branch may be computed after it.
+   */
   value(expression: string): string {
     const name = this.name();
-    this.line(`const ${name} = ${expression};`);
+    this.line(`var ${name} = ${expression};`);
     return name;
   }
 
@@ -91,7 +97,7 @@ export class Source {
 
   variable(initial = "null"): string {
     const name = this.name();
-    this.line(`let ${name} = ${initial};`);
+    this.line(`var ${name} = ${initial};`);
     return name;
   }
 

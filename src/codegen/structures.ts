@@ -1,14 +1,16 @@
 // Writes lists, contexts, the paths into them, and their checks against types.
+
 import { compileOperation } from "../engine/index.ts";
 import { Context, Shape } from "../feel/values/context.ts";
 import { properties } from "../feel/values/properties.ts";
 import { anyType, type FeelType, findMismatch } from "../feel/values/type.ts";
 import { kindBits, TEMPORAL_KINDS } from "../feel/values/value.ts";
 import { applyCheck, type Expr, type ExprOf, passingKinds, type TypeCheck } from "../resolve/index.ts";
-import { Choice, type Generator, mayBeAbsent, write } from "./generator.ts";
+import { Choice } from "./choice.ts";
+import { type Generator, mayBeAbsent, write } from "./generator.ts";
 import { isPlainKey } from "./inputs.ts";
 import { ANYTHING, either, isWithin, type Known, NOTHING, NULL, ofType, WHOLE } from "./known.ts";
-import { constantOperand, lazy, named, notNull, type Operand } from "./operand.ts";
+import { constantOperand, lazy, markerOf, named, notNull, type Operand } from "./operand.ts";
 import { Absence, applied, EntrySite, entryOf, findLoosely, LEFT_OUT, LooseSite } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
 
@@ -28,7 +30,7 @@ export function recordOf(source: Source, shape: Shape, items: readonly Operand[]
   const known: Known = {
     kinds: kindBits.context,
     isDouble: true,
-    record: { shape, entries: items.map((item) => item.known) },
+    record: { keys: shape.keys, entries: items.map((item) => item.known) },
   };
   const write = (): string =>
     source.value(`new ${source.ref(Context)}(${source.ref(shape)}, [${items.map((item) => item.code())}])`);
@@ -39,7 +41,7 @@ export function recordOf(source: Source, shape: Shape, items: readonly Operand[]
 function knownEntry(source: Source, holder: Operand, name: string): Operand | undefined {
   const { entries, known, constant } = holder;
   if (entries) return entries.get(name);
-  const index = isWithin(known, kindBits.context) ? (known.record?.shape.keys.indexOf(name) ?? -1) : -1;
+  const index = isWithin(known, kindBits.context) ? (known.record?.keys.indexOf(name) ?? -1) : -1;
   if (index < 0) return undefined;
   if (constant instanceof Context) return constantOperand(source, constant.values[index]);
   return named(source.value(`${notNull(source, holder)}.values[${index}]`), known.record!.entries[index]);
@@ -81,7 +83,7 @@ export function loosePathOf({ source, inputs }: Generator, holder: Operand, name
   }
   const code = holder.code();
   if (known.record && isWithin(known, kindBits.context)) {
-    const index = known.record.shape.keys.indexOf(name);
+    const index = known.record.keys.indexOf(name);
     if (index < 0) return constantOperand(source, null);
     const entry = known.record.entries[index];
     return named(
@@ -144,7 +146,7 @@ export function writeItemField(generator: Generator, expr: ExprOf<"item field">,
   const choice = new Choice(source);
   source.block(`if (${entry} !== undefined)`, () => choice.set(named(entry, ANYTHING)));
   source.block("else", () => choice.set(next()));
-  return choice.result;
+  return choice.result();
 }
 
 /** Whether every value that the operand can have is of the type as it is. */
@@ -163,7 +165,7 @@ function conforms({ known, entries, view }: Pick<Operand, "known" | "entries" | 
   return (
     !!record &&
     !!fields?.every(({ name, type: own }) => {
-      const index = record.shape.keys.indexOf(name);
+      const index = record.keys.indexOf(name);
       return index >= 0 && conforms(entries?.get(name) ?? { known: record.entries[index] }, own);
     })
   );
@@ -178,7 +180,7 @@ export function checked(source: Source, operand: Operand, check: TypeCheck, appl
   )
     return operand;
   if ((operand.known.kinds & ~plain) === kindBits.null) {
-    source.bailIf(`${operand.view?.raw ?? operand.code()} === null`);
+    source.bailIf(`${markerOf(operand)} === null`);
     return operand;
   }
   const code = operand.code();

@@ -1,17 +1,20 @@
 // Writes a decision table: a small one as comparisons, and a large one as a look-up in the engine's index.
+
 import { evaluator, indexed, type LookUp, lookUpOf, OTHER_CLASS, type RuleIndex, SEVERAL } from "../engine/index.ts";
 import { Decimal } from "../feel/values/number.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
 import { applyColumnCheck, type OutputColumn, type Table } from "../resolve/index.ts";
 import { cellTests, classOf, standIn } from "./cells.ts";
-import { Choice, type Generator, inferred, write } from "./generator.ts";
+import { Choice } from "./choice.ts";
+import { declare, type Generator, inferred, write } from "./generator.ts";
 import { type Known, ofValues, WHOLE } from "./known.ts";
 import { listed, searchOf, type Wanted } from "./lookups.ts";
 import { constantOperand, named, type Operand } from "./operand.ts";
 import { writeTests } from "./operators.ts";
 import { applied, settled } from "./runtime.ts";
-import { paying, Unsupported } from "./source.ts";
+import { paying, type Source, Unsupported } from "./source.ts";
 import { checked, listOf, recordOf } from "./structures.ts";
+import { templatesOf } from "./templates.ts";
 
 /** Up to this many rules, comparisons are quicker than the index. */
 const MAX_COMPARED_RULES = 16;
@@ -203,7 +206,7 @@ function resultOf(generator: Generator, table: Table, hits: Hits): Operand {
         named(result, aggregation === "SUM" && !shape && !quirks?.ignores ? { ...known, isDouble: true } : known),
       );
     });
-    return choice.result;
+    return choice.result();
   }
   const isDirect = givesList && areConstant && !quirks?.ignores;
   source.block(`if (${hits.count} === 0)`, () => choice.set(noHit()));
@@ -211,10 +214,10 @@ function resultOf(generator: Generator, table: Table, hits: Hits): Operand {
     const list = listed(source, hits.index, hits.count, isDirect ? constants : undefined);
     choice.set(isDirect ? named(list, { ...combined(ofValues(constants as Value[])), isFresh: true }) : onHits(list));
   });
-  return choice.result;
+  return choice.result();
 }
 
-/** One output of the rule whose number `rule` holds. Equal formulas are written once. */
+/** One output of the rule whose number `rule` holds. Formulas that are alike are written once. */
 function cellOf(generator: Generator, { cells, formulas, cellOfRule }: OutputColumn, rule: string): Operand {
   const { source } = generator;
   const cell = source.value(`${source.ref(cellOfRule)}[${rule}]`);
@@ -222,12 +225,28 @@ function cellOf(generator: Generator, { cells, formulas, cellOfRule }: OutputCol
   const constant = (): Operand => named(source.value(`${source.ref(cells)}[${cell}]`), ofValues(constants));
   if (formulas.size === 0) return constant();
   const choice = new Choice(source);
-  source.block(`switch (${cell})`, () => {
-    for (const [index, formula] of formulas) {
-      source.block(`case ${index}:`, () => choice.set(write(generator, formula)));
+  const templates = templatesOf(formulas);
+  const templateOfCell = new Int32Array(cells.length).fill(-1);
+  source.block(`switch (${source.ref(templateOfCell)}[${cell}])`, () => {
+    for (const [index, { expr, numbers, cells: own }] of templates.entries()) {
+      for (const each of own) templateOfCell[each] = index;
+      source.block(`case ${index}:`, () => {
+        let inner = generator;
+        for (const [local, byCell] of numbers) inner = declare(inner, local, numberOf(source, byCell, cell));
+        choice.set(write(inner, expr));
+      });
       source.line("break;");
     }
     if (constants.length > 0) source.block("default:", () => choice.set(constant()));
   });
-  return choice.result;
+  return choice.result();
+}
+
+/** The number that one place of a template has in the cell whose position `cell` holds. */
+function numberOf(source: Source, byCell: ReadonlyMap<number, number>, cell: string): Operand {
+  const [first, ...others] = new Set(byCell.values());
+  if (others.length === 0) return constantOperand(source, first);
+  const numbers: number[] = [];
+  for (const [at, number] of byCell) numbers[at] = number;
+  return named(source.value(`${source.ref(numbers)}[${cell}]`), ofValues(byCell.values()));
 }

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { loadModel } from "../../src/index.ts";
 import { document, literal } from "../agents/models.ts";
+import { runs } from "../fuzz/fuzz.ts";
 import { bothWays, tally } from "./support.ts";
 
 const compared = (logic, inputs, limits?) =>
@@ -59,6 +60,7 @@ test("allowed values that call the host call it once", () => {
   expect(isKnown.mock.calls).toEqual([[0]]);
 });
 
+const roundings = ["decimal", "round half up", "round half down", "round up", "round down", "floor", "ceiling"];
 const amount = fc.oneof(
   { weight: 20, arbitrary: fc.integer({ min: -2000, max: 2000 }).map((digits) => digits / 200) },
   fc.constantFrom(null, 0.1 + 0.2, 9e14, 1e-9),
@@ -66,15 +68,19 @@ const amount = fc.oneof(
 
 test.each([
   "sum(lines.price)",
-  "sum(prices)",
+  "[sum(prices), mean(prices), min(prices), max(lines.price), decimal(mean(lines[count > 2].price), 1)]",
+  "{shares: for line in lines return {share: line.price / 7, parts: for n in [1, 2] return [n / 3, line.count]}}",
+  "max(for line in lines return if line.count > 8 then line.price else line.price / 7)",
+  "min(for line in lines return if line.count > 8 then line.price else string(line.count))",
+  "[prices, reverse(prices), for line in lines return line.count in [1, 2.0, 5]]",
+  "sum(for band in [{top: 1.5, rate: 0.2}, {top: 4, rate: 0.125}], price in prices return min(price, band.top) * band.rate)",
+  "for line in lines return (if line.count > 3 then {a: line.price, b: 1} else {a: 2, b: line.price}).b",
   "sum(prices[item > 1])",
   "sum(for line in lines return line.price / 3)",
   "sum(for line in lines, price in [line.price, 1] return price * line.count)",
   "{all: for line in lines return decimal(line.price, 1), total: sum(all), count: count(all)}",
   "[count(lines[price > 0]), count(lines.price), count(for price in prices return 1 / price)]",
-  ...["decimal", "round half up", "round half down", "round up", "round down", "floor", "ceiling"].map(
-    (rounding) => `sum(for line in lines return ${rounding}(line.price * line.count, 2))`,
-  ),
+  ...roundings.map((rounding) => `sum(for line in lines return ${rounding}(line.price * line.count, 2))`),
 ])("%s is generated, and agrees with the closures", (text) => {
   const numbers = ["price", "count"].map((name) => ({ name, type_ref: "number" }));
   const types = [
@@ -89,9 +95,81 @@ test.each([
   fc.assert(
     fc.property(lines, (lines) => {
       const inputs = JSON.parse(JSON.stringify({ lines, prices: lines.map(({ price }) => price) }));
-      counts.add(model.compare(inputs, { exact: "auto" }));
+      for (const exact of [false, "auto"]) counts.add(model.compare(inputs, { exact }));
     }),
-    { seed: 20270102, numRuns: 400 },
+    runs(400),
   );
   expect(counts.share()).toBeGreaterThan(0.8);
+});
+
+test("formulas with quotients and branches give the closures' doubles, roundings and digits", () => {
+  const { formula } = fc.letrec((tie) => {
+    const part = tie("formula");
+    const joined = (...parts) =>
+      fc
+        .tuple(...parts.map((each) => (typeof each === "string" ? fc.constant(each) : each)))
+        .map((all) => all.join(""));
+    return {
+      formula: fc.oneof(
+        { maxDepth: 4, depthSize: "xlarge" },
+        fc.constantFrom("a", "b", "c", "3", "0.07", "100", "1e8"),
+        joined("(", part, fc.constantFrom(" + ", " - ", " * ", " / ", " / "), part, ")"),
+        joined(fc.constantFrom("min(", "max("), part, ", ", part, ")"),
+        joined("(", part, " ** ", fc.constantFrom("2", "-3", "40", "floor(c / 100000000)"), ")"),
+        joined(fc.constantFrom("abs(", "-("), part, ")"),
+        joined(fc.constantFrom(...roundings), "(", part, fc.constantFrom(", 0)", ", 2)", ", 9)")),
+        joined("(if ", part, " > b then ", part, " else ", fc.oneof(part, fc.constantFrom("0", "null")), ")"),
+      ),
+    };
+  });
+  const number = fc.oneof(
+    fc.integer({ min: -12, max: 12 }),
+    fc.tuple(fc.integer({ min: -1e9, max: 1e9 }), fc.nat(12)).map(([digits, places]) => Number(`${digits}e-${places}`)),
+    fc.constantFrom(0.1 + 0.2, 999_999_999_999_999, 1e-15, 1e300),
+  );
+  const counts = tally();
+  fc.assert(
+    fc.property(formula, fc.array(fc.tuple(number, number, number), { minLength: 10 }), (text, rows) => {
+      const source = document(
+        { X: text, D: "{x: X, rest: if X = null then 0 else [round half up(X, 2), X / 3]}" },
+        { inputs: ["a", "b", "c"] },
+      );
+      const model = bothWays(source);
+      for (const [a, b, c] of rows)
+        for (const exact of [false, true]) counts.add(model.compare({ a, b, c }, { exact }));
+    }),
+    runs(200),
+  );
+  expect(counts.share()).toBeGreaterThan(0.7);
+});
+
+test("a number far smaller than a double's last digit at one half still rounds away from zero", () => {
+  const { outputs, isGenerated } = compared("[floor(-x / 1e8), ceiling(x * x), round up(x * x * x, 2)]", { x: 1e-9 });
+  expect([outputs.D, isGenerated]).toEqual([[-1, 1, 0.01], true]);
+});
+
+test("the lists within a result share no array", () => {
+  const text = "{counts: for x in xs return count([x]), rows: for x in xs return {x: x, counts: counts}}";
+  const { outputs, isGenerated } = compared(text, { xs: [1, 2] });
+  const { generated } = bothWays(document({ D: text }, { inputs: ["xs"] }));
+  const { counts, rows } = generated.evaluate({ xs: [1, 2] }).outputs.D;
+  expect([isGenerated, counts]).toEqual([true, outputs.D.counts]);
+  expect(new Set([counts, rows[0].counts, rows[1].counts]).size).toBe(3);
+});
+
+test("a table of a thousand formulas that differ in their numbers is generated", () => {
+  const formulas = [
+    (n) => `${n}.25 + ${n % 7}.1 * kg`,
+    (n) => `2 * ${n} + kg`,
+    (n) => `round half up(kg / ${n % 9}, ${n % 3})`,
+    (n) => `max(${n}, kg * 0.5)`,
+    (n) => `${n}`,
+  ];
+  const rows = upTo(1000).map((n) => `| ${n} | ${formulas[n % 5](n)} |`);
+  const inputs = "## Inputs\n\n| Name | Type |\n|-|-|\n| zone | number |\n| kg | number |";
+  const model = bothWays(`# Tariff\n\n${inputs}\n\n## Price\n\n| zone | out: Price |\n|-|-|\n${rows.join("\n")}\n`);
+  const counts = tally();
+  for (const zone of upTo(1001)) counts.add(model.compare({ zone, kg: ((zone * 37) % 1900) + 0.35 }));
+  expect(model.compare({ zone: 15, kg: 3 }).outputs.Price).toBe(18.55);
+  expect(counts.share()).toBe(1);
 });

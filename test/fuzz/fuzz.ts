@@ -4,7 +4,11 @@ import { test } from "vitest";
 import { type Diagnostic, formatDiagnostic, RulingError } from "../../src/index.ts";
 
 const scale = Number(process.env.FUZZ_SCALE ?? 1);
+const seed = Number(process.env.FUZZ_SEED ?? 1);
 let state = 0;
+
+/** The same choice of seed and length, as fast-check's parameters. */
+export const runs = (count: number) => ({ seed, numRuns: count * scale });
 
 export function below(count: number): number {
   state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
@@ -55,11 +59,11 @@ export async function unlessRefused<Result>(work: () => Result, source: string):
 }
 
 /** A test that tries inputs, and shows the shortest that fails for each cause. */
-export function fuzz(name: string, runs: number, make: () => string, check: (input: string) => unknown): void {
+export function fuzz(name: string, count: number, make: () => string, check: (input: string) => unknown): void {
   test(name, { timeout: 60_000 * scale }, async () => {
-    state = Number(process.env.FUZZ_SEED ?? 1);
+    state = seed;
     const failures = new Map<string, { input: string; error: Error }>();
-    for (let run = 0; run < runs * scale; run++) {
+    for (let run = 0; run < count * scale; run++) {
       const input = make();
       try {
         await check(input);

@@ -5,8 +5,8 @@
 
 import { Decimal } from "decimal.js";
 import { spend } from "../limits.ts";
+import * as doubleDouble from "./double-double.ts";
 import { Fault, invalid } from "./fault.ts";
-import { nearestDouble } from "./nearest-double.ts";
 import { LARGEST_QUICK_POWER, wholePower } from "./whole-power.ts";
 
 export { Decimal };
@@ -48,8 +48,19 @@ export function toDecimal(value: FeelNumber): Decimal {
   return typeof value === "number" ? new Decimal128(value) : value;
 }
 
+/** The nearest double. decimal.js would print the number and parse that text, which takes as long as a division. */
 export function toDouble(value: FeelNumber): number {
-  return typeof value === "number" ? value : nearestDouble(value);
+  if (typeof value === "number") return value;
+  const { s: sign, d: words, e: exponent } = value;
+  const places = 7 - 7 * Math.floor(exponent / 7);
+  if (!(places >= 0 && places < POWERS.length)) return value.toNumber();
+  // The first two words make an exact whole number of at least eight digits, so with the rest it is right to 22.
+  const whole = words[0] * 1e7 + (words.length > 1 ? words[1] : 0);
+  let fraction = 0;
+  for (let index = words.length - 1; index > 1; index--) fraction = (fraction + words[index]) / 1e7;
+  const size = doubleDouble.divide(doubleDouble.sumOf(whole, fraction), { high: POWERS[places], low: 0 });
+  const found = doubleDouble.nearest(size, size.high * 1e-21);
+  return found === undefined ? value.toNumber() : sign * found;
 }
 
 /** A computed Decimal as a FEEL number: a double where that loses nothing. */
@@ -57,7 +68,7 @@ function fromDecimal(value: Decimal): FeelNumber | Fault {
   if (value.isNaN()) return invalid("the result is not a real number");
   if (!value.isFinite()) return new Fault("out-of-range", "the number is too large: FEEL's numbers end below 1e6145");
   // The copy has none of the spare room that the computation left, which would double the size of a list of them.
-  return value.sd() <= 15 && Math.abs(value.e) < 300 ? nearestDouble(value) + 0 : new Decimal128(value);
+  return value.sd() <= 15 && Math.abs(value.e) < 300 ? toDouble(value) + 0 : new Decimal128(value);
 }
 
 /** Reads decimal digits with an optional sign, point and exponent. */
@@ -88,7 +99,8 @@ function placesOf(value: number): number {
 /** A power of ten that makes the number whole; NaN for a Decimal, and for a double of more than 15 digits. */
 export function unitOf(value: FeelNumber): number {
   if (typeof value !== "number") return Number.NaN;
-  if (Math.abs(value) < 1e10 && Math.round(value * 100) / 100 === value) return 100;
+  // `Math.round` branches on the side from which a whole number is missed, which the processor cannot foresee.
+  if (Math.abs(value) < 1e10 && Math.floor(value * 100 + 0.5) / 100 === value) return 100;
   const places = placesOf(value);
   return places < 0 ? Number.NaN : POWERS[places];
 }
