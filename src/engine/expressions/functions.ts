@@ -128,12 +128,12 @@ export function compileCall(expr: ExprOf<"call">, scope: Scope): Compiled {
   const { names } = expr;
   const [args, callee, site] = [scope.compileAll(expr.args), scope.compile(expr.callee), scope.site(expr)];
   const [target, ...codes] = scope.operands([callee, ...args]);
-  const call = (run: Run, value: Value = target(run)): Value => {
+  const call = (run: Run, value: Value): Value => {
     if (value instanceof FeelFunction) return site.check(run, value.invoke(evaluateAll(codes, run), names));
     const code = value === null ? "null-operand" : "unknown-function";
     return site.fail(run, new Fault(code, `cannot call ${describe(value)}`));
   };
-  if (!scope.environment.suspends) return computed(call);
+  if (!scope.environment.suspends) return computed((run) => call(run, target(run)));
 
   // A call that waits stays in a slot. Its caller then finds the result there, and need not repeat a whole recursion.
   const isSteady = scope.isResumable;
