@@ -16,6 +16,7 @@ import { type Evaluation, type Inputs, type Model, parseJson } from "../index.ts
 import { readBytes } from "../node.ts";
 import { placeOfRow, type ReadOptions, type RowInput } from "../rows/source.ts";
 import { type MatchOptions, openModelRows, rowReader } from "./model-rows.ts";
+import { countProblem, emptyTally, rowProblems } from "./tally.ts";
 
 /** A sample's inputs are plain data, while a row may give the model FEEL's own dates. */
 function asText(value: unknown): unknown {
@@ -122,10 +123,12 @@ export async function backtestRows(
     agent: counter.agent,
   };
   const { concurrency = 8 } = options;
+  // A row that misses a rule by its letter case would not show a change to that rule.
+  const nearMisses = emptyTally();
   const asks = old.hasAgents || next.hasAgents;
   try {
     for await (const block of source.blocks()) {
-      const [readOld, readNext] = binders.map((bind) => bind(block).read);
+      const [ofOld, ofNext] = binders.map((bind) => bind(block));
       let waiting: Promise<() => void>[] = [];
       // Rows are counted in their order, whichever is answered first, so that the samples are always the same.
       const settle = async (): Promise<void> => {
@@ -136,8 +139,9 @@ export async function backtestRows(
         const line = block.lines[at];
         const place = (): Location => placeOfRow(source, line);
         const damage = block.faults?.get(at);
-        const before = damage ? [diagnostic("error", "invalid-row", damage)] : readOld(block.rows[at]);
-        const after = readNext(block.rows[at]);
+        const before = damage ? [diagnostic("error", "invalid-row", damage)] : ofOld.read(block.rows[at]);
+        const after = ofNext.read(block.rows[at]);
+        if (!damage) for (const each of ofNext.warnings ?? ofOld.warnings ?? []) countProblem(nearMisses, each, line);
         if (Array.isArray(before)) counter.unreadable(before[0], place());
         else if (Array.isArray(after)) counter.unreadable(after[0], place());
         else if (!asks)
@@ -155,7 +159,7 @@ export async function backtestRows(
     await source.close();
   }
   const summary = counter.result();
-  return { ...summary, diagnostics: [...summary.diagnostics, ...warnings()] };
+  return { ...summary, diagnostics: [...summary.diagnostics, ...rowProblems(source, nearMisses), ...warnings()] };
 }
 
 /** The texts of the records in a file: one a line in JSON Lines, or else the whole file. */

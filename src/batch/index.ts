@@ -2,18 +2,18 @@
 
 import { realpath } from "node:fs/promises";
 import type { Agent } from "../agents/agent.ts";
-import { type Diagnostic, diagnostic, formatLocation, RulingError } from "../diagnostics/index.ts";
+import { type Diagnostic, RulingError } from "../diagnostics/index.ts";
 import { zoneNamed } from "../feel/effects.ts";
 import { tableOf, tableOwners } from "../formats/spreadsheet/carried.ts";
 import { AgentTally, loadModel, type Model } from "../index.ts";
 import { type FileOptions, readModelFile } from "../node.ts";
 import { formatOfPath, type RowFormat } from "../rows/file-types.ts";
 import { type RowOutput, type RowStyle, writeEncoded } from "../rows/sink.ts";
-import { placeOfRow, type ReadOptions, type RowInput, type RowSource } from "../rows/source.ts";
+import type { ReadOptions, RowInput, RowSource } from "../rows/source.ts";
 import { type AskingOptions, askChunks } from "./asking.ts";
 import { type Job, Processor } from "./job.ts";
 import { type MatchOptions, openModelRows } from "./model-rows.ts";
-import { addTally, emptyTally, increment, type Tally } from "./tally.ts";
+import { addTally, emptyTally, increment, rowProblems, type Tally } from "./tally.ts";
 import { processChunks } from "./threads.ts";
 
 export type { Cell, CellRecord, Row } from "../rows/cell.ts";
@@ -177,16 +177,4 @@ function loadProblems({ diagnostics }: Model, { problems }: Tally): Diagnostic[]
   return diagnostics
     .filter(({ message }) => !met.has(message))
     .map((each) => (each.severity === "error" ? { ...each, severity: "warning" } : each));
-}
-
-/** A problem in the data names the data's file. One in the model keeps the model's, and names the row in its message. */
-function rowProblems(source: RowSource, { problems }: Tally): BatchSummary["diagnostics"] {
-  return [...problems.values()].map(({ diagnostic: { severity, code, message, location, hint }, line, count }) => {
-    const isInData = location.input !== undefined || (location.decision ?? location.knowledgeModel) === undefined;
-    const place = isInData
-      ? { ...location, file: undefined, character: undefined, ...placeOfRow(source, line) }
-      : location;
-    const text = isInData ? message : `${message} (for ${formatLocation(placeOfRow(source, line))})`;
-    return { ...diagnostic(severity, code, text, place, hint), count };
-  });
 }

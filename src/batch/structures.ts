@@ -68,6 +68,11 @@ export function shapeReader(
     if (kind === "any" || text === "") return scalar(cell);
     if (json || kind === "context")
       return new Fault("invalid-cell", json?.fault ?? "a structure must be written as JSON");
+    const isOfNumbers = shape.item?.kind === "number" || shape.item?.kind === "any";
+    if (isOfNumbers && valueFormat.decimal !== "," && /^-?\d+(?:,\d+)+$/.test(text)) {
+      const hint = `write [${text}] for several, or --decimal comma where the comma is the decimal mark`;
+      return new Fault("ambiguous-cell", `"${text}" could be one number or several`, hint);
+    }
     looseItem ??= shapeReader(shape.item ?? untyped(), { ...file, typed: false }, evidence);
     return list(text.split(text.includes(";") ? ";" : shape.item?.kind === "string" ? "," : /,\s/), looseItem);
   };

@@ -1,5 +1,7 @@
 // What a batch counts. It keeps no row, so that its size does not grow with the file.
-import type { Diagnostic, Trace } from "../index.ts";
+import { type Diagnostic, diagnostic, formatLocation } from "../diagnostics/index.ts";
+import type { Trace } from "../index.ts";
+import { placeOfRow, type RowSource } from "../rows/source.ts";
 
 /** Diagnostics with one code and place, as the first of them. */
 export interface Problem {
@@ -90,4 +92,16 @@ export function regroup(outcomes: Tally["outcomes"], step: number): Tally["outco
 function floorTo(value: string | number, step: number | undefined): string | number {
   if (typeof value === "string" || step === undefined) return value;
   return Number((Math.floor(Number((value / step).toPrecision(15))) * step).toPrecision(15));
+}
+
+/** A problem in the data names the data's file. One in the model keeps the model's, and names the row in its message. */
+export function rowProblems(source: RowSource, { problems }: Tally): (Diagnostic & { count: number })[] {
+  return [...problems.values()].map(({ diagnostic: { severity, code, message, location, hint }, line, count }) => {
+    const isInData = location.input !== undefined || (location.decision ?? location.knowledgeModel) === undefined;
+    const place = isInData
+      ? { ...location, file: undefined, character: undefined, ...placeOfRow(source, line) }
+      : location;
+    const text = isInData ? message : `${message} (for ${formatLocation(placeOfRow(source, line))})`;
+    return { ...diagnostic(severity, code, text, place, hint), count };
+  });
 }

@@ -75,6 +75,17 @@ describe("diff", () => {
     for (const each of changes) expect(each.where).toContainEqual(where);
   });
 
+  test("warns of rows that miss a changed rule by their letter case", () => {
+    const table = (rate: number) => `Tier,Rate\ngold,${rate}\n-,0\n`;
+    const cwd = scratch({ "old.csv": table(1), "new.csv": table(2), "rows.csv": "Tier\ntin\nGold\nGOLD\n" });
+    const args = ["diff", "old.csv", "new.csv", "--rows", "rows.csv"];
+    expect(json(args, cwd).backtest).toMatchObject({
+      changed: 0,
+      diagnostics: [{ code: "near-miss", count: 2, location: { line: 3, column: "Tier" } }],
+    });
+    expect(json([...args, "--ignore-case"], cwd).backtest).toMatchObject({ changed: 2, diagnostics: [] });
+  });
+
   test("counts rows that cannot be read, and draws the rest", { timeout: 30_000 }, () => {
     const cwd = scratch({
       "rows.csv": "Credit Score;Amount;Existing customer\n670;100,5;yes\n700;100;no\nmany;1;no\n",

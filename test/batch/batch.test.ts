@@ -220,6 +220,24 @@ test("a date far down a file settles those above it", async () => {
   expect(readFileSync(join(folder, "out.csv"), "utf8")).toMatch(/^X,Out,error\n03\/04\/2026,2026-04-03,\n/);
 });
 
+test("a decimal comma far down a file settles the numbers above it", async () => {
+  const folder = scratch({ "in.tsv": `Id\tX\n${"1\t1.234\n".repeat(30_000)}2\t12,5\n` });
+  await runBatch(loadModel(literal({ X: "number" }, "X")), join(folder, "in.tsv"), join(folder, "out.tsv"));
+  expect(readFileSync(join(folder, "out.tsv"), "utf8")).toMatch(/^Id\tX\tOut\terror\n1\t1.234\t1234\t\n/);
+});
+
+test.each([
+  ["1,2", {}, expect.stringContaining("could be one number or several")],
+  ["100,200", {}, expect.stringContaining("could be one number or several")],
+  ["1,2", { decimal: "," }, 1.2],
+  ["1, 2", {}, 3],
+  ["1,5; 2", {}, 3.5],
+])("a list of numbers %j with %j adds up to %j", async (cell, options, sum) => {
+  const model = literal({ X: "tSums" }, "sum(X)");
+  model.item_definitions.push({ name: "tSums", type_ref: "number", is_collection: true });
+  expect((await batch(model, `Id,X\n1,"${cell}"`, options)).answers).toEqual([sum]);
+});
+
 test("a key far down a JSON file is read, and copied", async () => {
   const folder = scratch({ "in.jsonl": `${'{"X":1}\n'.repeat(30_000)}{"Y":2,"X":1}\n` });
   const model = loadModel(literal({ X: "number", Y: "number" }, "if Y = null then X else X + Y"));

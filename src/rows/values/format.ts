@@ -26,7 +26,7 @@ export class Ambiguity {
 export class Evidence {
   readonly decimals = new Set<DecimalMark>();
   readonly dateOrders = new Set<DateOrder>();
-  /** The settings that some cell could not be read without. */
+  /** The settings that some cell could not be read without, or only by presuming them. */
   readonly missing = new Set<Ambiguity["setting"]>();
 
   /** Whether reading further cells would settle nothing more. */

@@ -60,6 +60,7 @@ function chooseReading(digits: string, text: string, format: ValueFormat, eviden
   const readings = { ".": point, ",": comma };
   if (point !== undefined && comma !== undefined) {
     const mark = format.decimal ?? (digits.includes(format.presumedDecimal ?? "?") && format.presumedDecimal);
+    if (!format.decimal) evidence?.missing.add("decimal");
     if (mark) return readings[mark];
     return new Ambiguity("decimal", `"${text}" is ${point} with a decimal point, and ${comma} with a decimal comma`);
   }
