@@ -42,6 +42,12 @@ test("a table that came from a sheet goes back as a sheet and nothing more", asy
   );
 });
 
+test.each(formats)("a number beside text with a percent sign comes back from %s", async (format) => {
+  const model = await readSpreadsheet('Tier,out: Fee\na,$9.90\nb,about 15%\nc,"""15%"""');
+  const back = await readSpreadsheet(await exported(model, format));
+  expect(["a", "b", "c"].map((Tier) => answer(back, { Tier }).Fee)).toEqual([9.9, "about 15%", "15%"]);
+});
+
 describe("an exported model", () => {
   const model = modelWith(
     [

@@ -48,7 +48,9 @@ export async function writeSpreadsheet(
   const rest = standAlone(sheets, definitions) ? [] : carriedRows(definitions);
   if (rest.length > 0)
     for (const { settings } of sheets) settings.push(["Part of", definitions.name.trim() || "the model"]);
-  const back = new Map(tableOwners(readBack(sheets, rest)).map((owner) => [owner.name.trim(), owner]));
+  const back = new Map(
+    tableOwners(readBack(sheets, rest, format === "csv")).map((owner) => [owner.name.trim(), owner]),
+  );
   for (const owner of owners) {
     const twin = back.get(owner.name.trim());
     if (twin && sameTable(tableOf(owner)!, tableOf(twin)!)) continue;
@@ -93,9 +95,10 @@ function droppedFrom(owners: TableOwner[]): Dropped {
 
 const rowsOf = ({ settings, head, rules }: TableSheet) => [...settings, ...head, ...rules];
 
-function readBack(sheets: TableSheet[], rest: Row[]): Definitions {
+/** CSV gives every cell back as text, which has more readings than a stored number. */
+function readBack(sheets: TableSheet[], rest: Row[], asText = false): Definitions {
   const grids = [...sheets.map(rowsOf), rest].map((all, index) => {
-    const rows = all.filter((row) => !row.every(isBlank));
+    const rows = all.filter((row) => !row.every(isBlank)).map((row) => (asText ? Array.from(row, cellText) : row));
     return { location: { sheet: `${index + 1}` }, rows, lines: rows.map((_, line) => line + 1), merged: [] };
   });
   try {

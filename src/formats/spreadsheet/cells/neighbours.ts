@@ -41,7 +41,9 @@ export class Neighbours {
   /** Whether at least half of the cells that hold a number have a percent sign. */
   arePercentages(): boolean {
     if (this.isPercent !== undefined) return this.isPercent;
-    const numbers = this.cells().filter((cell) => /[1-9]/.test(cell));
+    const numbers = this.cells().filter(
+      (cell) => /[1-9]/.test(cell) && !/"|^(?:feel|juel|javascript|groovy):/.test(cell),
+    );
     const signed = numbers.filter((cell) => cell.includes("%")).length;
     this.isPercent = signed > 0 && 2 * signed >= numbers.length;
     return this.isPercent;

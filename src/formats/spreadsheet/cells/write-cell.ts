@@ -40,5 +40,6 @@ function notations(feel: string): Cell[] {
   const bare = feel.replace(/"([^"\\]*)"\s*/g, "$1").replace(/,\s*/g, ", ");
   // A spreadsheet that opens CSV would turn 007 or 1-2 into a number or a date.
   const startsWithLetters = /^"\p{L}/u.test(feel) && !/,\s*"\P{L}/u.test(feel);
-  return [...(startsWithLetters ? [bare] : []), feel, feel.replace(/,(?=\d)/g, ", ")];
+  // Beside a bare percentage, a plain number would seem to lack its sign.
+  return [...(startsWithLetters && !feel.includes("%") ? [bare] : []), feel, feel.replace(/,(?=\d)/g, ", ")];
 }
