@@ -1,5 +1,5 @@
 // The XML namespaces of DMN's versions, and of the extensions that Ruling reads and writes.
-import type { DmnVersion } from "../model/index.ts";
+import type { Definitions, DmnVersion } from "../model/index.ts";
 
 export const RULING = "urn:ruling:dmn:1";
 export const VERDICT = "https://github.com/frankbardon/verdict/schema/1.0";
@@ -50,3 +50,13 @@ export const isKieNamespace = (namespace: string) =>
 
 export const isFeel = (language: string | undefined) =>
   !language || language.toLowerCase() === "feel" || isFeelNamespace(language);
+
+/**
+ * Whether the model is for Camunda or its kin. These take any undeclared name from the caller, know a decision by its id
+ * or its outputs, and may read a cell that names no language as something other than FEEL.
+ */
+export function hasProcessVariables({ namespace = "", exporter = "", prefixes = {} }: Definitions): boolean {
+  return [namespace, exporter, ...Object.values(prefixes)].some((mark) =>
+    /\/\/(?:www\.)?(?:camunda|operaton|cibseven|flowable)\.org\/|^Camunda /.test(mark),
+  );
+}

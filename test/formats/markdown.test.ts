@@ -78,6 +78,29 @@ describe("reading", () => {
     expect([written.version, chooseDialect(undefined, written).hasLooseNames]).toEqual(["2", true]);
   });
 
+  describe.each(["Mon-Fri", "any", "DE or AT"])("%j is text where the column is known to take it", (word) => {
+    const gives = `| N | out: Plan |\n|-|-|\n| 1 | ${word} |\n| 2 | x |\n`;
+    const tests = (header: string) => `| ${header} | out: Fee |\n|-|-|\n| ${word} | 5 |\n| - | 9 |\n`;
+    const allowed = `## Inputs\n| Name | Type | Allowed |\n|-|-|-|\n| P.plan | text | "${word}", "x" |\n`;
+
+    test.each([
+      ["as another decision's result", `${inputs("N | number")}## Fee\n${tests("Plan")}## Plan\n${gives}`],
+      ["as an entry's", `${inputs("N | number")}## Fee\n### Plan\n${gives}### (result)\n${tests("Plan")}`],
+      ["as an allowed value", `${allowed}## Fee\n${tests("P.plan")}`],
+    ])("%s", (_, text) => {
+      for (const source of [text, writeMarkdown(readModel(text))]) {
+        const fee = (N: number, plan: string) =>
+          outputsOf(source, text.includes("P.plan") ? { P: { plan } } : { N }).Fee;
+        expect([fee(1, word), fee(2, "x")]).toEqual([5, 9]);
+      }
+    });
+  });
+
+  test("a default among several outputs must name its column", () => {
+    const text = `${inputs("N | number")}## D\nDefault: 5\n\n| N | out: a | out: b |\n|-|-|-|\n| 1 | 1 | 2 |`;
+    expect(thrown(() => readModel(text)).hint).toContain('"Default of a"');
+  });
+
   test("prose is the description of its section", () => {
     const model = readModel(fees.replace("## Fee\n", "### Why\n\nBy statute.\n\n## Fee\n"));
     expect(model.decisions[0].description).toBe("Children pay nothing in the first week.\n\n### Why\n\nBy statute.");

@@ -18,13 +18,6 @@ export const dialectMarks: ReadonlyMap<string, Partial<Definitions>> = new Map([
   ["verdict", { sourceFormat: "vdj" }],
 ]);
 
-/** Whether the model's engine takes any undeclared name from the caller, and knows a decision by its id or its outputs. */
-export function hasProcessVariables({ namespace = "", exporter = "", prefixes = {} }: Definitions): boolean {
-  return [namespace, exporter, ...Object.values(prefixes)].some((mark) =>
-    /\/\/(?:www\.)?(?:camunda|operaton|cibseven|flowable)\.org\/|^Camunda /.test(mark),
-  );
-}
-
 /** The attribute by which Camunda 7 names a column's value for its cells. */
 export const inputVariable = (value: string): XmlAttribute => ({
   name: "inputVariable",

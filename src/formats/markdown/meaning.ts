@@ -9,10 +9,10 @@ import type {
   TypeSpec,
   UnaryTests,
 } from "../../model/index.ts";
-import { isFeel } from "../namespaces.ts";
+import { hasProcessVariables, isFeel } from "../namespaces.ts";
 import { sameFeel } from "../spreadsheet/cells/read-cell.ts";
 import { Names } from "../spreadsheet/names.ts";
-import { hasProcessVariables, inputVariableOf } from "./dialects.ts";
+import { inputVariableOf } from "./dialects.ts";
 import { declaredKind, declareIn, type Scope, within } from "./scope.ts";
 
 export interface ModelScope extends Scope {

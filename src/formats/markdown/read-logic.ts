@@ -6,7 +6,7 @@ import { defined } from "../shape.ts";
 import { malformed } from "./blocks.ts";
 import { codeIn, plainText } from "./inline.ts";
 import { readAgent } from "./read-agent.ts";
-import { RESULT, readDecisionTable, readRelation } from "./read-table.ts";
+import { outputsOf, RESULT, readDecisionTable, readRelation } from "./read-table.ts";
 import type { ReadScope, Types } from "./read-types.ts";
 import { declareIn, within } from "./scope.ts";
 import { codeBlocksIn, holdsLogic, type Section, Settings, tablesIn } from "./sections.ts";
@@ -90,7 +90,8 @@ function readBox({ section, settings, part }: Declaration, scope: ReadScope): Ex
 
 /** The entries of a context see those before them. The arguments of a call do not. */
 function readEntries(sections: Section[], part: SourcePart, outer: ReadScope, isContext: boolean): ContextEntry[] {
-  const scope = within(outer);
+  const results = new Map<string, () => string[]>();
+  const scope = { ...within(outer), results: [...outer.results, results] };
   part.parts = [];
   return sections.map((section) => {
     const declared = declare(section, scope.types);
@@ -98,6 +99,9 @@ function readEntries(sections: Section[], part: SourcePart, outer: ReadScope, is
     if (isContext && parameters) declareIn(scope, variable);
     const value = readLogic(declared, scope);
     if (isContext && variable.name) declareIn(scope, variable);
+    if (isContext && value.kind === "decisionTable")
+      for (const { expression, cells } of outputsOf(section, variable.name, scope.names))
+        results.set(expression, cells);
     part.parts!.push(declared.part);
     const description = settings.finish();
     if (variable.name) return defined({ variable, value, description });

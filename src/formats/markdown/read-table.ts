@@ -1,13 +1,16 @@
 // Reads a Markdown table as a decision table, or as a relation.
 
+import { RulingError } from "../../diagnostics/index.ts";
 import type { DecisionTable, Relation } from "../../model/index.ts";
 import type { SourcePart } from "../../model/positions.ts";
+import { cellText } from "../../rows/cell.ts";
 import { columnOf } from "../../rows/xlsx/marks.ts";
 import { defined } from "../shape.ts";
 import { cellReadings } from "../spreadsheet/cell-readings.ts";
 import { ANYTHING } from "../spreadsheet/cells/read-cell.ts";
 import { findTable } from "../spreadsheet/layout.ts";
 import { crossTable } from "../spreadsheet/layouts/cross-table.ts";
+import type { Names } from "../spreadsheet/names.ts";
 import type { SheetColumn, SheetTable } from "../spreadsheet/parts.ts";
 import { readTable } from "../spreadsheet/read-table.ts";
 import { cellAt, malformed, type Table, type TableRow } from "./blocks.ts";
@@ -15,8 +18,8 @@ import { inputVariable } from "./dialects.ts";
 import { codeIn, plainText, splitOutside, unpiped, unreadMarkup } from "./inline.ts";
 import { cellsOf, placed, positionOfCell, readValues, withCellPositions } from "./read-cells.ts";
 import type { ReadScope } from "./read-types.ts";
-import { declaredKind, kindOf } from "./scope.ts";
-import { checkRows, type Settings } from "./sections.ts";
+import { allowedValuesOf, declaredKind, kindOf } from "./scope.ts";
+import { checkRows, type Section, type Settings, tablesIn } from "./sections.ts";
 
 /** The heading of a context's result, and the header of an output that has no name. */
 export const RESULT = "(result)";
@@ -35,7 +38,7 @@ export function withFormats<Outer extends Pick<ReadScope, "formats">>(scope: Out
 }
 
 /** Finds the columns and their roles. A declared name before the outputs is an input, even if it is "Note" or "Rule". */
-export function findColumns(table: Table, name: string, scope: Pick<ReadScope, "names" | "diagnostics">): SheetTable {
+function findColumns(table: Table, name: string, scope: Pick<ReadScope, "names" | "diagnostics">): SheetTable {
   checkRows(table);
   const rows = table.rows.filter(({ cells }) => cells.some(Boolean));
   const written = cellsOf(table.header);
@@ -80,7 +83,35 @@ function refuseMarkup(row: TableRow, index: number): void {
 }
 
 /** An output's name may stand in backticks. */
-export const outputName = ({ header }: SheetColumn): string => codeIn(header.text) ?? header.text;
+const outputName = ({ header }: SheetColumn): string => codeIn(header.text) ?? header.text;
+
+/**
+ * The outputs of a section's table, each with the FEEL that reads it and with its cells. What is wrong with the table is
+ * reported when all of it is read.
+ */
+export function outputsOf(section: Section, owner: string, names: Names) {
+  const [table] = tablesIn(section);
+  const columnsIn = (rows: TableRow[]): SheetTable | undefined => {
+    try {
+      return findColumns({ ...table, rows }, owner, { names, diagnostics: [] });
+    } catch (error) {
+      if (!(error instanceof RulingError)) throw error;
+      return undefined;
+    }
+  };
+  // The first rows show the columns, and the rest are read only for a table that tests this one's results.
+  const outputs = (table && columnsIn(table.rows.slice(0, 5)))?.columns.filter(({ role }) => role === "output") ?? [];
+  let whole: SheetTable["rows"] | undefined;
+  return outputs.map((column) => {
+    const name = outputName(column);
+    const cells = () => {
+      whole ??= columnsIn(table.rows)?.rows ?? [];
+      return whole.map((row) => cellText(row[column.index]));
+    };
+    const path = outputs.length > 1 ? [owner, name] : [owner];
+    return { name, expression: path.map((step) => names.escape(step)).join("."), cells };
+  });
+}
 
 /** Adds the positions of the columns and the cells to `part`. */
 export function readDecisionTable(table: Table, part: SourcePart, settings: Settings, outer: ReadScope): DecisionTable {
@@ -128,6 +159,11 @@ export function readDecisionTable(table: Table, part: SourcePart, settings: Sett
       presumedDecimal: "." as const,
       kindOf: columnKind,
       expressionOf,
+      valuesOf: (column: SheetColumn) => {
+        const expression = expressionOf(column);
+        const results = scope.results.findLast((each) => each.has(expression))?.get(expression)?.();
+        return allowedValuesOf(scope, expression).concat(results ?? []);
+      },
       diagnostics,
     };
     return readTable(sheet, context).table;

@@ -22,6 +22,8 @@ export interface ReadScope extends Scope, CellScope {
   readings?: CellReading[];
   /** The expression for each output of the model's tables, by the output's name. */
   outputs: ReadonlyMap<string, { decision: string; expression: string }[]>;
+  /** The cells of each output of a table, by the expression that reads it: a map for the model, and one for each context. */
+  results: readonly ReadonlyMap<string, () => string[]>[];
 }
 
 const OPTIONAL = /^optional\b,?|,\s*optional$|\(optional\)$|\?$/i;

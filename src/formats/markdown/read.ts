@@ -3,18 +3,18 @@ import { type Diagnostic, didYouMean, RulingError } from "../../diagnostics/inde
 import type { Definitions, FunctionDefinition, ItemDefinition } from "../../model/index.ts";
 import { positionOf, type SourcePart } from "../../model/positions.ts";
 import { foldName } from "../../rows/cell.ts";
+import { hasProcessVariables } from "../namespaces.ts";
 import { defined, noRequirements } from "../shape.ts";
 import { placeIn, withinStack } from "../source.ts";
 import type { CellReading } from "../spreadsheet/cell-readings.ts";
 import { Names } from "../spreadsheet/names.ts";
 import { withMarkers } from "../vdj/markers.ts";
 import { malformed, scanBlocks, type Table } from "./blocks.ts";
-import { hasProcessVariables } from "./dialects.ts";
 import { plainText } from "./inline.ts";
 import { readHead, readImports } from "./read-head.ts";
 import { type Declaration, declare, readLogic } from "./read-logic.ts";
 import { completeService, type WrittenService } from "./read-service.ts";
-import { findColumns, outputName, withFormats } from "./read-table.ts";
+import { outputsOf, withFormats } from "./read-table.ts";
 import { readExamples, readProperties } from "./read-tests.ts";
 import { type ReadScope, Types } from "./read-types.ts";
 import { NameIndex, type Read } from "./requirements.ts";
@@ -115,6 +115,7 @@ function readDocument(
     readings,
     variables: [],
     outputs: new Map(),
+    results: [],
   });
   const ids = new Set(model.inputData.map(({ id }) => id));
   const services = declarations.flatMap((declared) => {
@@ -158,9 +159,11 @@ function attempt<Result>(id: string, onError: OnError, read: () => Result): Resu
 function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadScope): ReadScope {
   const inputs = model.inputData.flatMap(({ name, variable }) => [{ ...variable, name }, variable!]);
   const outputs = new Map<string, { decision: string; expression: string }[]>();
+  const results = new Map<string, () => string[]>();
   const scope = {
     ...within(empty, [...model.imports, ...inputs, ...declarations.map(({ variable }) => variable)]),
     outputs,
+    results: [results],
   };
   const { names } = scope;
   const addFields = ({ components = [] }: ItemDefinition): void => {
@@ -170,22 +173,13 @@ function scopeOf(model: Definitions, declarations: Declaration[], empty: ReadSco
   model.itemDefinitions.forEach(addFields);
   for (const { section, variable, parameters } of declarations) {
     for (const { heading } of withSubsections(section)) names.addField(plainText(heading.text));
-    const [table] = tablesIn(section);
-    if (!table || parameters) continue;
-    // The first rows show the columns. What is wrong with the table is reported when all of it is read.
-    const top = { ...table, rows: table.rows.slice(0, 5) };
-    const found = attempt(
-      "",
-      () => {},
-      () => findColumns(top, variable.name, { names, diagnostics: [] }),
-    );
-    const own = found?.columns.filter(({ role }) => role === "output").map(outputName) ?? [];
-    for (const name of own) {
+    for (const { name, expression, cells } of parameters ? [] : outputsOf(section, variable.name, names)) {
       names.addField(name);
-      const path = hasProcessVariables(model) ? [name] : own.length > 1 ? [variable.name, name] : [variable.name];
-      const result = { decision: variable.name, expression: path.map((step) => names.escape(step)).join(".") };
-      if (!hasProcessVariables(model)) outputs.set(name, [...(outputs.get(name) ?? []), result]);
-      else names.add(name);
+      results.set(expression, cells);
+      if (hasProcessVariables(model)) {
+        names.add(name);
+        results.set(names.escape(name), cells);
+      } else outputs.set(name, [...(outputs.get(name) ?? []), { decision: variable.name, expression }]);
     }
   }
   return scope;

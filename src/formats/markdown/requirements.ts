@@ -12,9 +12,9 @@ import type {
   Requirements,
 } from "../../model/index.ts";
 import { allBoxes, boxesIn } from "../../model/walk.ts";
-import { isFeel } from "../namespaces.ts";
+import { hasProcessVariables, isFeel } from "../namespaces.ts";
 import { type NameRead, Names } from "../spreadsheet/names.ts";
-import { hasProcessVariables, inputVariableOf } from "./dialects.ts";
+import { inputVariableOf } from "./dialects.ts";
 
 export type Owner = Decision | KnowledgeModel;
 export type Read = NameRead & { location: Location };

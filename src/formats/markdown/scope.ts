@@ -31,11 +31,7 @@ export function kindOf(
   typeRef: string | undefined,
   fields: readonly string[] = [],
 ): ScalarKind | undefined {
-  let type = baseOf(items, { typeRef });
-  for (const field of fields) {
-    const component = type.isCollection ? undefined : type.components?.find(({ name }) => name === field);
-    type = baseOf(items, component ?? {});
-  }
+  const type = definitionsOf(items, typeRef, fields).at(-1)!;
   if (type.isCollection || type.components) return "any";
   const name = /^(?:integer|int|long|double|float|decimal)$/.test(type.typeRef ?? "")
     ? "number"
@@ -43,19 +39,34 @@ export function kindOf(
   return name?.endsWith("duration") ? "duration" : (name as ScalarKind | undefined);
 }
 
-/** The definition that a type comes down to, past those that only rename or constrain another. */
-function baseOf(items: Items, type: Partial<ItemDefinition>): Partial<ItemDefinition> {
-  const seen = new Set<object>();
-  let found = type;
-  while (!found.isCollection && !found.components && items.has(found.typeRef!) && !seen.has(found)) {
-    seen.add(found);
-    found = items.get(found.typeRef!)!;
-  }
-  return found;
+/** The definitions that a type, or one of its fields, goes through. All but the last only rename or constrain another. */
+function definitionsOf(
+  items: Items,
+  typeRef: string | undefined,
+  fields: readonly string[],
+): Partial<ItemDefinition>[] {
+  const followed = (start: Partial<ItemDefinition>) => {
+    const chain = new Set([start]);
+    for (const { isCollection, components, typeRef } of chain)
+      if (!isCollection && !components && items.has(typeRef!)) chain.add(items.get(typeRef!)!);
+    return [...chain];
+  };
+  return fields.reduce((chain, field) => {
+    const { isCollection, components } = chain.at(-1)!;
+    return followed((!isCollection && components?.find(({ name }) => name === field)) || {});
+  }, followed({ typeRef }));
 }
 
-/** The kind of an expression that is a name, or a path from one, where a declared type tells it. */
-export function declaredKind({ names, variables, items }: Scope, expression: string): ScalarKind | undefined {
+/** For an expression that is a name or a path from one: the type of that name, and the fields that are read. */
+function declaredPath({ names, variables }: Scope, expression: string): [string | undefined, string[]] {
   const [name, ...fields] = names.has(expression) ? [expression] : (names.pathOf(expression) ?? []);
-  return kindOf(items, variables.findLast((each) => each.has(name))?.get(name), fields);
+  return [variables.findLast((each) => each.has(name))?.get(name), fields];
 }
+
+/** The kind of an expression, where a declared type tells it. */
+export const declaredKind = (scope: Scope, expression: string): ScalarKind | undefined =>
+  kindOf(scope.items, ...declaredPath(scope, expression));
+
+/** The lists of allowed values that an expression's declared type has, as FEEL. */
+export const allowedValuesOf = (scope: Scope, expression: string): string[] =>
+  definitionsOf(scope.items, ...declaredPath(scope, expression)).flatMap((each) => each.allowedValues?.text ?? []);

@@ -126,6 +126,8 @@ export class Settings {
       const { key } = setting;
       const isPolicy = /policy$|^hit$/i.test(key) && this.asked.includes("Hit policy") && readHitPolicy(setting.value);
       const meant = isPolicy ? "Hit policy" : misspellingOf(key, this.asked);
+      const ofColumn = this.asked.find((each) => each.toLowerCase().startsWith(`${key.toLowerCase()} of `));
+      if (ofColumn && !meant) throw malformed(`"${key}" names no column`, setting, `write, say, "${ofColumn}"`);
       if (meant) throw malformed(`"${key}" is no setting`, setting, `did you mean "${meant}"?`);
       if (
         !/^(?:hit.?policy|dialect|other inputs|aggregation|conformance level)$|^(?:type|allowed|default) (?:of|for) /i.test(

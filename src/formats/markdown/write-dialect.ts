@@ -1,8 +1,9 @@
 // Says how Markdown keeps a model's dialect: by its name where that says all, and otherwise by the tool's own marks.
 import type { Definitions } from "../../model/index.ts";
+import { hasProcessVariables } from "../namespaces.ts";
 import { separateMarkers } from "../vdj/write-markers.ts";
 import { childElements, parseXml } from "../xml.ts";
-import { dialectMarks, hasProcessVariables } from "./dialects.ts";
+import { dialectMarks } from "./dialects.ts";
 
 export interface WrittenDialect {
   /** The value of the line `Dialect`. */

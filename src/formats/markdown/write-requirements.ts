@@ -4,7 +4,7 @@ import { importsModel } from "../../model/imports.ts";
 import type { Definitions, InputData, Reference } from "../../model/index.ts";
 import { agentDecisionsIn } from "../../model/walk.ts";
 import type { Dropped } from "../dropped.ts";
-import { hasProcessVariables } from "./dialects.ts";
+import { hasProcessVariables } from "../namespaces.ts";
 import { NameIndex, type Owner, type Read } from "./requirements.ts";
 
 export function refuse(reason: string, location: Location = {}): never {

@@ -81,12 +81,12 @@ export function assemble(
       if (MARKED_FEEL.test(text) || CONDITIONAL.test(text)) return checkedFeel(header, scope);
       return resultOf(header, at)?.expression ?? (isFeel(text) ? text : scope.escape(text));
     };
-    const resultsFor = ({ header }: SheetColumn) => {
+    const valuesOf = ({ header }: SheetColumn) => {
       const result = oldHeaders.has(header.text) ? undefined : resultOf(header, at);
       return result ? tables[result.table].rows.map((row) => cellText(row[result.column])) : [];
     };
     const kindOf = index.kindOf.bind(index);
-    const context = { ...options, name: owner.name, names: scope, carried: old, kindOf, expressionOf, resultsFor };
+    const context = { ...options, name: owner.name, names: scope, carried: old, kindOf, expressionOf, valuesOf };
     const { table, uses } = readTable(sheet, context);
     options.onTable?.(sheet, table, owner.name);
     if (ownNames[at] === undefined) table.origin!.isUnnamed = true;

@@ -25,8 +25,8 @@ export interface TableContext {
   kindOf(typeRef: string | undefined, expression?: string): ScalarKind;
   /** The FEEL expression that an input's header stands for. */
   expressionOf(column: SheetColumn): string;
-  /** The results of the other table that an input's header names. */
-  resultsFor?(column: SheetColumn): string[];
+  /** The values that an input is known to take, such as the results of the other table that its header names. */
+  valuesOf?(column: SheetColumn): string[];
   /** Receives the warnings on cells. */
   diagnostics?: Diagnostic[];
 }
@@ -128,7 +128,7 @@ function columnReaders(sheet: SheetTable, columns: SheetColumn[], context: Table
       const hint = "the types are text, number, integer, boolean, date, time, date and time, duration and Any";
       throw unclear(`"${stated}" is not a type`, Type!.location, hint);
     }
-    const listed = [Allowed?.text ?? [], isInput ? (context.resultsFor?.(column) ?? []) : []].flat();
+    const listed = [Allowed?.text ?? [], isInput ? (context.valuesOf?.(column) ?? []) : []].flat();
     const neighbours = new Neighbours(() => cells.map(cellText), listed);
     const draft = { ...shared, kind: known, isInput, header, neighbours, isTypeStated: known !== "any" };
     const inferred = new Map<Cell | undefined, ReadCell>();

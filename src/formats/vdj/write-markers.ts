@@ -1,19 +1,13 @@
 // Collects the marks by which a model names its dialect, for the formats that have no place of their own for them.
 import type { Decision, Definitions, XmlElement } from "../../model/index.ts";
 import { ruling } from "../dmn/builder.ts";
-import { dmnNamespace } from "../namespaces.ts";
+import { dmnNamespace, hasProcessVariables } from "../namespaces.ts";
 import { attributesOf, element, xmlText } from "../xml-writer.ts";
 
 /** The namespaces of standards and of pictures. Any other may mark a dialect. */
 const neutral = /^$|^urn:ruling:|\/\/(www\.)?(omg\.org|w3\.org|bpmn\.io)\/|\/verdict\/schema\//;
 /** These tools put nothing on a decision that bears on its answer. */
 const presenting = /trisotech\.com\/|drools\.org\/|\/\/kie[\w.]*\.org\//;
-/** In these tools, a cell that names no language may be something other than FEEL. */
-const polyglot = /\/\/(www\.)?(camunda|operaton|cibseven|flowable)\.org\//;
-
-export function isPolyglot({ namespace = "", prefixes = {} }: Definitions): boolean {
-  return [namespace, ...Object.values(prefixes)].some((each) => polyglot.test(each));
-}
 
 const isMark = ({ namespace }: { namespace: string }) => !neutral.test(namespace) && !presenting.test(namespace);
 
@@ -39,7 +33,7 @@ export function separateMarkers(model: Definitions): { markers?: string; rest: D
   const hasMarks =
     marked.length > 0 ||
     prefixes.some(([, namespace]) => namespace !== model.namespace) ||
-    (isPolyglot(model) && (dmnVersion < "1.3" || attributes.some(isMark)));
+    (hasProcessVariables(model) && (dmnVersion < "1.3" || attributes.some(isMark)));
   if (!hasMarks) return { rest: model };
   const root = element(home, "definitions", {}, marked);
   root.prefixes = Object.fromEntries(prefixes);

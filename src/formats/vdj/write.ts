@@ -11,14 +11,14 @@ import type {
   Requirements,
 } from "../../model/index.ts";
 import { ZEN } from "../../model/jdm.ts";
-import { isFeel } from "../namespaces.ts";
+import { hasProcessVariables, isFeel } from "../namespaces.ts";
 import { defined } from "../shape.ts";
 import { childElements } from "../xml.ts";
 import { Builder, type Json, spellingOf } from "./builder.ts";
 import { jsonText } from "./json-text.ts";
 import { markersSource } from "./markers.ts";
 import { languageIn, textOf, writeExpression, writeItem } from "./write-expression.ts";
-import { isPolyglot, separateMarkers } from "./write-markers.ts";
+import { separateMarkers } from "./write-markers.ts";
 
 export interface VdjOptions {
   /** Receives warnings that name what was dropped, and what other tools will not run. */
@@ -29,7 +29,7 @@ export interface VdjOptions {
 export function writeVdj(source: Definitions, { diagnostics }: VdjOptions = {}): string {
   if (source.expressionLanguage === ZEN) refuse("the edges and settings of a GoRules graph");
   const { markers, rest: model } = separateMarkers(source);
-  const to = new Builder(!isPolyglot(model) && isFeel(model.expressionLanguage));
+  const to = new Builder(!hasProcessVariables(model) && isFeel(model.expressionLanguage));
   for (const { name, namespace, importType } of model.imports) {
     if (!/PMML/i.test(importType ?? "")) refuse(`the import of ${name ? `"${name}"` : namespace}`);
     to.dropped.add("PMML import", name);
