@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sharedService } from "../service/harness.ts";
-import { eventually, expectAccessible, field, inBrowser, open, press, textOf } from "./browser.ts";
-import { triage } from "./models.ts";
+import { eventually, expectAccessible, field, inBrowser, open, openPart, press, textOf } from "./browser.ts";
+import { tableOf, triage } from "./models.ts";
 
 const loan = readFileSync("examples/loan/loan.dmn", "utf8");
 const customer = JSON.parse(readFileSync("examples/loan/applicant.json", "utf8"));
@@ -32,6 +32,22 @@ inBrowser("the form", () => {
     expect(await page.getByLabel("Try it").innerText()).not.toContain("Age");
     await values().toEqual(["–"]);
     await expectAccessible(page);
+  });
+
+  test("the inputs follow a rename as JSON, and its undo in the grid of a large table", async () => {
+    const rules = Array.from({ length: 4000 }, (_, at) => ({ when: [`${at}`], then: [`${at + 5000}`] }));
+    await service.deploy("undone", tableOf("Fee", rules));
+    const page = await open(service, "/models/undone/types");
+    await field(page, "Amount").fill("7");
+    await page.getByLabel("Try it").getByText("JSON").click();
+    const json = () => eventually(async () => JSON.parse(await page.getByLabel("Inputs as JSON").inputValue()));
+    await page.getByLabel("Name of Amount").fill("Sum");
+    await page.keyboard.press("Enter");
+    await json().toEqual({ Sum: 7 });
+    await openPart(page, "Fee");
+    await page.getByRole("grid").press("ControlOrMeta+z");
+    await json().toEqual({ Amount: 7 });
+    await textOf(page, "Answer").toContain("5007");
   });
 
   test("what was typed outlasts an example and a reload, and a customer's data comes only when asked for", async () => {

@@ -60,6 +60,22 @@ inBrowser("keeping", () => {
     await eventually(backups).toBe(0);
   });
 
+  test("unsaved work comes back after a colleague has saved, and is not saved over theirs unasked", async () => {
+    await service.deploy("overtaken", fee("1"));
+    const page = await open(service, "/models/overtaken/logic/table", { refusals: [409] });
+    page.on("dialog", (dialog) => dialog.accept());
+    await setResult(page, "42");
+    await eventually(() => page.evaluate("Object.keys(sessionStorage).join()")).toContain("draft");
+    await (await service.as(["deploy"])).deploy("overtaken", fee("7"));
+    await page.reload();
+    expect(await cellAt(page, 1, 2).innerText()).toBe("42");
+    await press(page, "Save draft");
+    await textOf(page, "What they changed").toMatch(/1\s+7/);
+    await press(page, "Save mine anyway");
+    await page.getByText("Saved version 3.").waitFor();
+    expect(await sourceOf("overtaken", 3)).toContain("42");
+  });
+
   test("a copy of a spreadsheet becomes a version under the name that callers read", async () => {
     const table = (price: number) => Buffer.from(`F,Weight,Fee (output),Days (output)\n1,-,${price},2\n`);
     const page = await open(service, "/models");

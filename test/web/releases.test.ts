@@ -151,6 +151,27 @@ onEachDatabase((kind) =>
       await eventually(waiting).toEqual([]);
     });
 
+    test("another version's shadow is not shown as this one's", async () => {
+      for (const large of ["8", "9", "10"]) await service.deploy("shadowed", fee("5", large));
+      const page = await open(service, "/models/shadowed/review/2");
+      await press(page, "Run as a shadow");
+      await textOf(page, "Shadow").toContain("No call has been compared yet.");
+      await service.post("/v1/models/shadowed/shadow", { version: 3 });
+      await service.evaluate("shadowed", { Amount: 1 });
+      await textOf(page, "Shadow").toMatch(/Run as a shadow\s+Version 3 is the shadow now/);
+    });
+
+    test("revoking a key tells which activations that cancels", async () => {
+      for (const large of ["8", "9"]) await service.deploy("planned", fee("5", large));
+      const planner = await service.as(["activate"]);
+      await planner.post("/v1/models/planned/activate", { version: 2, at: "2090-01-01T12:00:00Z" });
+      const page = await open(service, "/keys");
+      await page.getByRole("row", { name: planner.id }).getByRole("button").click();
+      await page.getByRole("dialog").getByText("activations that it has scheduled are cancelled").waitFor();
+      await press(page, "Revoke");
+      await page.getByText(/will not go live: version 2 of planned, on .* Jan 2090/).waitFor();
+    });
+
     test("an importer's old version is shown from both sides, and saving renews it", async () => {
       await service.deploy("rates", libraryOf("pins", 1));
       await service.deploy("sums", importerOf("pins"));

@@ -9,10 +9,11 @@ import type { StoredKey } from "../service/replies.ts";
 import { signInUrl } from "../service/session.ts";
 import { Confirm } from "../shell/confirm.tsx";
 import { ListTable } from "../shell/lists.tsx";
+import { notify } from "../shell/notices.tsx";
 import { Ago, Card, Page, Tag } from "../shell/page.tsx";
 import { Action, Needs } from "../shell/permissions.tsx";
 import { Empty, Loaded, Note } from "../shell/states.tsx";
-import { quoted } from "../shell/words.ts";
+import { moment, quoted } from "../shell/words.ts";
 import { NewKey } from "./new-key.tsx";
 
 export default function KeyPage() {
@@ -92,7 +93,13 @@ function Keys() {
 }
 
 function Revoke({ id, name, isOwn, onClose }: StoredKey & { isOwn: boolean; onClose(): void }) {
-  const send = () => call(path`/keys/${id}`, { method: "DELETE" }).then(() => `Revoked ${quoted(name)}.`);
+  async function send() {
+    const { cancelled } = await call<"revoke-key">(path`/keys/${id}`, { method: "DELETE" });
+    const each = cancelled.map(({ model, number, at }) => `version ${number} of ${model}, on ${moment(at)}`);
+    // A warning stays until it is dismissed, and these have to be scheduled again if they are still wanted.
+    if (each.length > 0) notify(`What ${quoted(name)} had scheduled will not go live: ${each.join("; ")}.`, "warn");
+    return `Revoked ${quoted(name)}.`;
+  }
   return (
     <Confirm
       title={`Revoke ${quoted(name)}?`}
@@ -102,7 +109,8 @@ function Revoke({ id, name, isOwn, onClose }: StoredKey & { isOwn: boolean; onCl
       refresh={refreshKeys}
       onClose={onClose}
     >
-      Every call with it is refused from now on. This cannot be undone.
+      Every call with it is refused from now on, and any activations that it has scheduled are cancelled. This cannot be
+      undone.
       {isOwn && <Note tone="warn">You are signed in with this key.</Note>}
     </Confirm>
   );

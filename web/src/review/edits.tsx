@@ -18,7 +18,9 @@ async function editsOf(model: string, numbers: number[]): Promise<Edit[]> {
     const old = before.imports.find((each) => each.model === library)?.number ?? number;
     return old === number ? [] : { place: ["import", library], before: `version ${old}`, after: `version ${number}` };
   });
-  return [...editsBetween(readModel(before.source), readModel(after.source)), ...pins];
+  const [was, is] = [before, after].map(({ dialect }) => dialect ?? "as the file says");
+  const dialect = was === is ? [] : [{ place: ["dialect"], before: was, after: is }];
+  return [...editsBetween(readModel(before.source), readModel(after.source)), ...pins, ...dialect];
 }
 
 export function Edits({ model, base, candidate }: { model: string; base: number; candidate: number }) {

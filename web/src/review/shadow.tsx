@@ -1,7 +1,7 @@
 // Runs a version beside the active one on live calls, and shows where the two differ.
 import { Table } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { call, path } from "../service/client.ts";
 import { refreshModels, useMay } from "../service/queries.ts";
@@ -11,7 +11,7 @@ import { ListTable } from "../shell/lists.tsx";
 import { notify } from "../shell/notices.tsx";
 import { Card } from "../shell/page.tsx";
 import { Action, Needs } from "../shell/permissions.tsx";
-import { Loaded, messageOf, Note } from "../shell/states.tsx";
+import { ErrorNote, Loaded, messageOf, Note } from "../shell/states.tsx";
 import { count, counted, fromNow, moment } from "../shell/words.ts";
 import { Difference } from "../values/difference.tsx";
 import { LeftOut, Moves } from "./backtest.tsx";
@@ -51,7 +51,7 @@ export function Shadow({ model, number, shadow }: { model: string; number: numbe
     >
       {isOwn ? (
         <Needs any={["read-log"]} to="see what the shadow found">
-          <Findings model={model} isRunning={isRunning} />
+          <Findings model={model} number={number} isRunning={isRunning} />
         </Needs>
       ) : (
         <p className="padded soft">
@@ -72,13 +72,24 @@ export function Shadow({ model, number, shadow }: { model: string; number: numbe
   );
 }
 
-function Findings({ model, isRunning }: { model: string; isRunning: boolean }) {
+function Findings({ model, number, isRunning }: { model: string; number: number; isRunning: boolean }) {
   const query = useQuery({
     queryKey: ["models", model, "shadow"],
     queryFn: () => call<"read-shadow">(path`/models/${model}/shadow`, { exact: true }),
     refetchInterval: isRunning && POLLING_MILLISECONDS,
   });
-  return <Loaded query={query}>{(report) => <Differences {...report} />}</Loaded>;
+  // The report is the model's, and somebody else may have stopped this shadow or started another.
+  const report = query.data?.number === number ? query.data : undefined;
+  const isOvertaken = query.data !== undefined && (!report || (report.stoppedAt === null) !== isRunning);
+  useEffect(() => {
+    if (isOvertaken) refreshModels();
+  }, [isOvertaken]);
+  return (
+    <>
+      {report && <ErrorNote error={query.error} />}
+      <Loaded query={{ ...query, data: report }}>{(found) => <Differences {...found} />}</Loaded>
+    </>
+  );
 }
 
 function Differences({

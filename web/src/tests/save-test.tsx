@@ -14,9 +14,16 @@ import { MistakeCount, NO_REFUSALS } from "../trial/mistakes.ts";
 import { useTrial } from "../trial/trial.tsx";
 import { briefFields } from "../values/brief.ts";
 import { useDraft } from "../workspace/draft.tsx";
+import { useIsCurrent } from "../workspace/loaded.tsx";
 import { suiteQuery, useSuiteChange } from "./queries.ts";
 
+/** The dialog starts from the answer, so it waits until that is the draft's own. */
 export default function SaveTest({ onClose }: { onClose(): void }) {
+  const { isStale, long } = useTrial();
+  return useIsCurrent() && !isStale && !long?.isRunning && <TestDialog onClose={onClose} />;
+}
+
+function TestDialog({ onClose }: { onClose(): void }) {
   const { id } = useDraft();
   const { model, inputs, outputs, diagnostics, answers, timeZone, isLogged } = useTrial();
   const schema = useMemo(() => jsonSchemas(model).outputs, [model]);

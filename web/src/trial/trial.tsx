@@ -43,7 +43,7 @@ export interface Trial {
   needsAgent: boolean;
   /** The run is too long for the page's own thread. While a worker is at it, there is no answer. */
   long?: { isRunning: boolean; error?: Error };
-  /** Changes when all inputs are replaced, so that the form drops what was typed. */
+  /** Changes when the inputs are replaced or refitted, so that the form drops what was typed. */
   generation: number;
   example: Values;
   summaryOf(decision: string): { text: string; tone: Tone };
@@ -124,7 +124,8 @@ export function TrialProvider({
     () => (form.schema === schema ? form.inputs : refitted(form.inputs, form.schema, schema)),
     [form, schema],
   );
-  if (form.schema !== schema) setForm({ ...form, inputs, schema });
+  if (form.schema !== schema)
+    setForm({ ...form, inputs, schema, generation: inputs === form.inputs ? generation : generation + 1 });
   useEffect(() => {
     // A form that nobody has touched follows the example of whichever version is opened.
     if (inputs !== example || recall(id)) remember(id, { inputs, isLogged });

@@ -1,6 +1,6 @@
 // Keeps unsaved work in the tab's storage, which the browser brings back when it restores the tab after a crash.
 import { useEffect } from "react";
-import type { VersionSource } from "../service/replies.ts";
+import type { Version, VersionSource } from "../service/replies.ts";
 import { afterPause } from "./pause.ts";
 import { type Rename, renamesBetween } from "./renames.ts";
 import type { Draft } from "./source.ts";
@@ -12,7 +12,10 @@ export interface Backup {
 
 const BACKUP_MILLISECONDS = 1000;
 
-const itemOf = (id: string, { version }: VersionSource): string => `ruling.draft/${id}/${version}`;
+const itemOf = (id: string, { version }: { version: string }): string => `ruling.draft/${id}/${version}`;
+
+export const hasBackup = (id: string, version: Version): boolean =>
+  sessionStorage.getItem(itemOf(id, version)) !== null;
 
 let worker: Worker | undefined;
 

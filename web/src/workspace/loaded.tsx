@@ -72,8 +72,10 @@ export function LoadedProvider({ children }: { children: ReactNode }) {
   }, [diagnostics, stored.dialect, pins]);
 
   const [isHeld, holdBack] = useState(false);
-  const last = useRef({ definitions, options });
-  if (!isHeld || !draft.isLarge) last.current = { definitions, options };
+  const last = useRef({ definitions, options, pins });
+  // No edit in a grid changes these, but an undo or a save can, and the form and the answer must follow.
+  const isSameFrame = last.current.definitions.inputData === definitions.inputData && last.current.pins === pins;
+  if (!isHeld || !draft.isLarge || !isSameFrame) last.current = { definitions, options, pins };
   const own = last.current;
   const compiled = useMemo(() => {
     const model = loadModel(own.definitions, { ...own.options, limits });

@@ -20,9 +20,10 @@ const isUnanswered = (error: unknown): boolean => error instanceof ServiceFailur
 
 /** `latest` is the latest version as the user knew it when the work began. */
 export function useSave(latest: Version) {
-  const { id, stored, noteSaved } = useDraft();
+  const { id, stored, isChanged, noteSaved } = useDraft();
   const testChangeOf = useTestChange();
-  const expected = useRef(latest.version);
+  // Work that comes from a backup may have begun before any later version was saved.
+  const expected = useRef((isChanged ? stored : latest).version);
   /** The sources that were sent with no answer. The service may have stored any of them. */
   const unanswered = useRef(new Set<string>());
   const withdrawFailure = useRef<() => void>(undefined);

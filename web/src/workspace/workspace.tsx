@@ -6,7 +6,7 @@ import "../styles/trial.css";
 import "../styles/workspace.css";
 import { useQuery } from "@tanstack/react-query";
 import { FileCode, SearchX } from "lucide-react";
-import { useId, useRef } from "react";
+import { useId, useRef, useState } from "react";
 import { Link, useSearch } from "wouter";
 import { ChecksProvider } from "../checks/checks.tsx";
 import { Findings } from "../checks/findings.tsx";
@@ -19,7 +19,7 @@ import { onDemand } from "../shell/on-demand.tsx";
 import { Boundary, Empty, Loaded, Loading, messageOf } from "../shell/states.tsx";
 import { TrialPanel } from "../trial/panel.tsx";
 import { TrialProvider } from "../trial/trial.tsx";
-import { readBackup } from "./backup.ts";
+import { hasBackup, readBackup } from "./backup.ts";
 import { DraftProvider, useDraft } from "./draft.tsx";
 import { LoadedProvider } from "./loaded.tsx";
 import { Outline } from "./outline.tsx";
@@ -58,7 +58,9 @@ function Opened({ model, versions }: { model: string; versions: Versions }) {
   const wanted = Number(new URLSearchParams(useSearch()).get("version"));
   // Saving moves on to a new version without opening it anew, and a colleague's saving moves nothing.
   const number = wanted || latest.number;
-  const open = useRef({ wanted, first: number, now: number, count: 0 });
+  // A tab that is reloaded goes back to its unsaved work, although a colleague may have saved since.
+  const [start] = useState(() => wanted || (versions.versions.find((each) => hasBackup(model, each)) ?? latest).number);
+  const open = useRef({ wanted, first: start, now: start, count: 0 });
   if (wanted !== open.current.wanted) {
     const isOther = number !== open.current.now;
     open.current = isOther
