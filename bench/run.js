@@ -1,5 +1,6 @@
 // Runs the suites named as arguments, or all of them, each in a process of its own so that none warms another.
 // `--quick` takes fewer rounds, `--verbose` prints every row, and `--write` stores the results in docs/performance.md.
+// `--features` has the workbench's suite time each feature too.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
@@ -8,7 +9,9 @@ import { parseArgs } from "node:util";
 
 const folder = join(import.meta.dirname, "suites");
 const suites = readdirSync(folder).map((file) => file.replace(/\.js$/, ""));
-const options = { quick: { type: "boolean" }, write: { type: "boolean" }, verbose: { type: "boolean" } };
+const options = Object.fromEntries(
+  ["quick", "write", "verbose", "features"].map((name) => [name, { type: "boolean" }]),
+);
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const flags = Object.keys(values).map((name) => `--${name}`);
 

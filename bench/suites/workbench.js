@@ -1,4 +1,5 @@
-// The workbench in Chromium: the weight of its first view, a keystroke's answer, a very long table, and each feature.
+// The workbench in Chromium: the weight of its first view, a keystroke's answer, and a very long table.
+// With --features it also times each feature, which takes some minutes more.
 import { chromium } from "playwright-core";
 import { loadModel } from "../../dist/index.js";
 import { createServer } from "../../dist/server.js";
@@ -169,7 +170,7 @@ async function timeFeatures(url, address, size) {
 
 async function timeEachFeature() {
   const small = await withService((url, address) => timeFeatures(url, address, SIZES.small));
-  const large = await withService((url, address) => timeFeatures(url, address, SIZES.large));
+  const large = quick ? new Map() : await withService((url, address) => timeFeatures(url, address, SIZES.large));
   printTable(
     "Workbench: the workloads",
     Object.entries(SIZES).map(([workload, size]) => ({ workload, ...size })),
@@ -180,15 +181,15 @@ async function timeEachFeature() {
       feature,
       "small, ms": total,
       "small: in the service": service,
-      "large, ms": large.get(feature).total,
-      "large: in the service": large.get(feature).service,
+      "large, ms": large.get(feature)?.total,
+      "large: in the service": large.get(feature)?.service,
     })),
   );
 }
 
 try {
   await withService(timeTargets);
-  if (!quick) await timeEachFeature();
+  if (process.argv.includes("--features")) await timeEachFeature();
 } finally {
   await browser.close();
 }

@@ -172,8 +172,8 @@ export const tours = {
 
   async *pages(page, address, _, size) {
     await page.goto(address("/router"));
-    await page.getByLabel("Request").focus();
-    yield ["route a request", await time(page, () => page.keyboard.insertText("Sketch a red barn"), "pre", "image")];
+    await page.getByLabel("Request").fill("Sketch a red barn");
+    yield ["route a request", await time(page, () => page.keyboard.press("Enter"), "pre", "image")];
     await page.goto(address("/charts"));
     const rows = Array.from({ length: size.rows }, (_, at) => `${at},${(at * 7919) % 1000}`);
     await page.getByLabel("Table").focus();

@@ -1,7 +1,10 @@
 // Times a page from inside: from the user's last key or click, or else the page's start, until a result is painted.
 
+/** A result that takes longer than this will not come, and the run ends with an error. */
+const PATIENCE_MILLISECONDS = 60_000;
+
 /** Runs in the page, before its own scripts. */
-function install() {
+function install(patience) {
   performance.setResourceTimingBufferSize(10_000);
   let acted = 0;
   for (const type of ["keydown", "click", "paste", "beforeinput"])
@@ -27,8 +30,11 @@ function install() {
   window.watch = async (selector, pattern) => {
     const wanted = new RegExp(pattern);
     const isShown = () => [...document.querySelectorAll(selector)].some((each) => wanted.test(each.textContent));
-    do await new Promise(requestAnimationFrame);
-    while (!isShown());
+    const deadline = performance.now() + patience;
+    do {
+      if (performance.now() > deadline) throw new Error(`${location.pathname} never showed ${selector} ${pattern}`);
+      await new Promise(requestAnimationFrame);
+    } while (!isShown());
     await afterPaint();
     return { total: performance.now() - acted, service: waited(acted) };
   };
@@ -39,8 +45,8 @@ export async function timedPage(browser) {
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-write", "clipboard-read"],
   });
-  page.setDefaultTimeout(120_000);
-  await page.addInitScript(install);
+  page.setDefaultTimeout(PATIENCE_MILLISECONDS);
+  await page.addInitScript(install, PATIENCE_MILLISECONDS);
   return page;
 }
 
