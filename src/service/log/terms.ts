@@ -15,8 +15,6 @@ import { NOT_LOGGED } from "./unread.ts";
 const MAX_POSTINGS = 2000;
 /** No search can name a longer path. */
 export const MAX_PATH_LENGTH = 1000;
-const MAX_KEPT_TERMS = 128;
-const MAX_KEPT_TERM_LENGTH = 100;
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d{1,4})?$/i;
 const OVERFLOW_TERM = "";
 const NO_PATH = [0];
@@ -28,7 +26,6 @@ export interface Criterion {
 }
 
 type Side = "input" | "outcome";
-type Scalar = string | number | boolean | null;
 
 const PlainDecimal = Decimal.clone({ defaults: true });
 const fold = (text: string): string => text.normalize().toLowerCase();
@@ -70,24 +67,12 @@ class Path {
   readonly term: string;
   private readonly prefix: string;
   private readonly fields = new Map<string, Path>();
-  private readonly values = { input: new Map<Scalar, string>(), outcome: new Map<Scalar, string>() };
 
   constructor(parent?: Path, key = "") {
     const text = (parent?.prefix ?? "") + key;
     this.hashes = parent ? [...parent.hashes, pathHashOf(text)].slice(parent.prefix ? 0 : 1) : NO_PATH;
     this.term = terms.path(text);
     this.prefix = parent ? `${text}.` : "";
-  }
-
-  /** Most places see the same few values again and again, so the terms of the first ones are kept. */
-  termOf(side: Side, value: Scalar): string {
-    const known = this.values[side];
-    let term = known.get(value);
-    if (term === undefined) {
-      term = typeof value === "number" ? numberTerm(side, value) : textTerm(side, String(value));
-      if (known.size < MAX_KEPT_TERMS && term.length <= MAX_KEPT_TERM_LENGTH) known.set(value, term);
-    }
-    return term;
   }
 
   at(key: string): Path {
@@ -101,7 +86,8 @@ type Visitor = (term: string, paths: readonly number[]) => boolean;
 
 function visitValue(side: Side, value: Json, path: Path, visit: Visitor): boolean {
   if (value === REDACTED || value === NOT_LOGGED) return true;
-  if (typeof value !== "object" || value === null) return visit(path.termOf(side, value), path.hashes);
+  if (typeof value === "number") return visit(numberTerm(side, value), path.hashes);
+  if (typeof value !== "object" || value === null) return visit(textTerm(side, String(value)), path.hashes);
   if (Array.isArray(value)) return value.every((item) => visitValue(side, item, path, visit));
   const tag = tagOf(value);
   if (tag === undefined || tag === "$object")
