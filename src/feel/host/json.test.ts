@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Decimal } from "../values/number.ts";
-import { joinJson, parseJson, parseSplitJson, splitJson, stringifyJson } from "./json.ts";
+import { joinedLength, joinJson, parseJson, parseSplitJson, splitJson, stringifyJson } from "./json.ts";
 
 const DIGITS = "0.12345678901234567890123";
 const large = fc.oneof(
@@ -17,6 +17,7 @@ test("a value that stands in several places is written once, and reads back as p
       const expected = JSON.stringify(holding(DIGITS)).replace(`"${DIGITS}"`, DIGITS);
       const split = splitJson(value);
       expect(joinJson(split)).toBe(expected);
+      expect(joinedLength(split)).toBe(expected.length);
       expect(split.parts.length).toBeGreaterThan(1);
       expect(stringifyJson(parseSplitJson(split))).toBe(stringifyJson(parseJson(expected)));
       expect(stringifyJson(holding(1), 2)).toBe(JSON.stringify(holding(1), null, 2));

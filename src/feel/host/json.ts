@@ -73,8 +73,18 @@ export function splitJson(value: unknown, indent?: number): SplitJson {
   return { text: JSON.stringify(value, marked, indent), mark, parts };
 }
 
+const placesOf = (mark: string): RegExp => new RegExp(`"${mark}(\\d+)"`, "g");
+
 export function joinJson({ text, mark, parts }: SplitJson): string {
-  return parts.length === 0 ? text : text.replace(new RegExp(`"${mark}(\\d+)"`, "g"), (_, index) => parts[index]);
+  return parts.length === 0 ? text : text.replace(placesOf(mark), (_, index) => parts[index]);
+}
+
+/** The length of the joined text, which may be too long to make. */
+export function joinedLength({ text, mark, parts }: SplitJson): number {
+  let { length } = text;
+  for (const [place, index] of parts.length === 0 ? [] : text.matchAll(placesOf(mark)))
+    length += parts[Number(index)].length - place.length;
+  return length;
 }
 
 /** Gives what parsing the joined text would, but parses each part once, and shares it among its places. */

@@ -1,6 +1,6 @@
 // A worker thread of the service. It may be ended at any moment.
 import { type Diagnostic, RulingError } from "../../diagnostics/index.ts";
-import { joinJson, type SplitJson, splitJson } from "../../feel/host/json.ts";
+import { joinedLength, type SplitJson, splitJson } from "../../feel/host/json.ts";
 import { pastLimit } from "../settings.ts";
 import { limits } from "./tasks/models.ts";
 
@@ -53,7 +53,7 @@ export default async function run({ name, input }: { name: keyof Tasks; input: n
   try {
     loaded[name] ??= await tasks[name]();
     const json = splitJson(await loaded[name](input));
-    if (joinJson(json).length > limits.own.answer) throw pastLimit("the result", "answer", limits.own);
+    if (joinedLength(json) > limits.own.answer) throw pastLimit("the result", "answer", limits.own);
     return { json };
   } catch (error) {
     if (error instanceof RulingError) return { refusal: error.diagnostic };
