@@ -1,5 +1,6 @@
 // The service on loopback, with its log on: beside plain Fastify routes, on each transport and database, with large bodies and with a large log.
-// PART=throughput, callers, batches, indexing, shadow or largeLog runs one part alone.
+// PART=throughput, callers, batches, indexing, shadow or largeLog runs one part alone. `--write` runs only the parts whose
+// figures it stores.
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -181,7 +182,7 @@ async function throughput() {
     const own = Object.fromEntries(
       Object.entries(transports).map(([transport, target]) => [`${transport}, ${kind}`, target(url)]),
     );
-    Object.assign(results, await (kind === "SQLite" ? contest({ ...plain, ...own }, 7) : contest(own, 4)));
+    Object.assign(results, await (kind === "SQLite" ? contest({ ...plain, ...own }, 5) : contest(own, 3)));
     const { result } = await call(`/best/queries/get-result?correlationId=c${commands - 1}`);
     const logged = await call(`/v1/evaluations/${result.decisionId}`);
     assert.deepEqual(result.outputs, { price: table.handWritten()(logged.inputs) });
@@ -294,7 +295,7 @@ async function largeLog() {
  */
 async function indexing() {
   const count = quick ? 5000 : 50_000;
-  const rounds = quick ? 1 : 5;
+  const rounds = quick ? 1 : 3;
   const services = {};
   for (const name of ["no index", "indexed"]) {
     const file = join(folder, `${name}.db`);
@@ -446,6 +447,10 @@ async function callers() {
   );
 }
 
-const parts = { throughput, callers, batches, indexing, shadow, ...(!quick && { largeLog }) };
-for (const [name, run] of Object.entries(parts)) if ((process.env.PART ?? name) === name) await run();
+const parts = { throughput, callers, batches, indexing, shadow, largeLog };
+const unstated = process.argv.includes("--write") ? [callers, indexing, shadow] : [];
+for (const [name, run] of Object.entries(parts)) {
+  const isUsual = !unstated.includes(run) && !(quick && run === largeLog);
+  if (process.env.PART ? process.env.PART === name : isUsual) await run();
+}
 if (stated.length > 0) report(stated);
