@@ -178,6 +178,10 @@ describe("on one service", () => {
     await api.post("/v1/client/records", { ...JSON.parse(via.bodies[0]), client: randomUUID() });
     const rows = await inDatabase(api.database, "select record from ruling.evaluations where model = 'mail'");
     expect([rows.length, /Lovelace/.test(rows[0].record)]).toEqual([1, false]);
+    // Its trace showed the name, and one that was rebuilt from "[redacted]" would be false.
+    const late = await api.get(`/v1/evaluations/${(await logOf(api, "model=mail"))[0].id}`);
+    const { evaluations } = await api.post("/v1/models/mail/chart", { view: "rules" });
+    expect([late.record.redacted, late.trace, evaluations]).toEqual([["x.email", "x.name"], undefined, 0]);
   });
 
   test("in an outage it answers, holds what fits, and tells the program and the service of the rest", async () => {

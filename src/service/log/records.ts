@@ -18,6 +18,10 @@ export interface Labels {
 /** A redacted record cannot rebuild its trace, so it keeps the one that was made with it. */
 export type StoredRecord = EvaluationRecord & Labels & { trace?: Json };
 
+/** A client's record loses its trace if a newer policy redacts more of it. A replay would only show what the stand-ins give. */
+export const hasLostTrace = ({ redacted, trace }: StoredRecord): boolean =>
+  redacted !== undefined && trace === undefined;
+
 export const readRecord = (text: string): StoredRecord => JSON.parse(text);
 
 export const unpackEntries = (packed: JsonObject) => mapEntries(packed, unpack) as Record<string, HostValue>;

@@ -8,7 +8,7 @@ import { timeOf } from "../../store/ids.ts";
 import { readEvaluation, type StoredEvaluation } from "../../store/log.ts";
 import { mayUse } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
-import { readRecord, type StoredRecord, unpackEntries } from "../log/records.ts";
+import { hasLostTrace, readRecord, type StoredRecord, unpackEntries } from "../log/records.ts";
 import { type Found, LogSearch, searchWith, UUID } from "../log/search.ts";
 import { mayReadImports } from "../models/imports.ts";
 import { anyObject, diagnostics, hash, isoTime, label, pageSize, time, values, versionName } from "../schemas.ts";
@@ -195,7 +195,7 @@ export const getDecision = query({
     const stored = readRecord(row.record);
     const { trace: kept, reference, traceparent, requestId, ...record } = stored;
     const result = { ...entryOf(row, stored, version.summary.hash), diagnostics: record.diagnostics ?? [], record };
-    if (input.trace === false) return result;
+    if (input.trace === false || hasLostTrace(stored)) return result;
     const task = {
       bundle: call.service.evaluator.bundleOf(version),
       record: row.record,

@@ -9,7 +9,7 @@ import { offsetAtInstant } from "../../../feel/values/zones.ts";
 import { Decimal, type HostValue, replay, type Trace } from "../../../index.ts";
 import { timeOf } from "../../../store/ids.ts";
 import type { Logged } from "../../../store/log.ts";
-import { readRecord, type StoredRecord } from "../../log/records.ts";
+import { hasLostTrace, readRecord, type StoredRecord } from "../../log/records.ts";
 import type { Bundle } from "../../models/bundle.ts";
 import { modelOf } from "./models.ts";
 
@@ -51,6 +51,7 @@ function outcomeOf(result: unknown, field: string | undefined): string | number 
 }
 
 async function traceOf(record: StoredRecord, bundle: Bundle): Promise<Trace> {
+  if (hasLostTrace(record)) return [];
   return record.trace
     ? (unpack(record.trace) as Trace)
     : (await replay(modelOf(bundle), record, { trace: true })).trace!;
@@ -78,6 +79,7 @@ export async function tally(task: { subject: Subject; rows: Logged[]; bundle: Bu
     const start = time - (time % interval);
     const period = periods.get(start) ?? { start, calls: 0, avoided: 0, failed: 0, outcomes: new Map() };
     if (view === "rules") {
+      if (hasLostTrace(record)) continue;
       // A table that met an error has not found that no rule matches.
       countRules(
         rules,
