@@ -83,6 +83,8 @@ inBrowser("the form", () => {
       async () => ({ value: "angry" }),
     );
     const page = await open(service, "/models/agent/types");
+    await textOf(page, "Parts of the model").toMatch(/Queue\s+waits for the agent/);
+    expect(await page.getByRole("alert").count()).toBe(0);
     await press(page, "Ask the agent");
     await eventually(async () => moods.length).toBe(2);
     await press(page, "Cancel");

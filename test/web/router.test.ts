@@ -26,6 +26,7 @@ inBrowser("the router's page", () => {
     await page.getByLabel("Request").pressSequentially(" encore");
     await page.clock.runFor(2000);
     expect([sent.length, agentCalls]).toEqual([1, 1]);
+    expect(await page.locator(".figure").count()).toBe(0);
   });
 
   test("a correction is made, trained in and taken back, at 390 pixels", async () => {

@@ -74,7 +74,10 @@ function Routers() {
   );
 }
 
-/** A request is sent only when the user asks, since the service may pay a language model for the answer. */
+/**
+ * A request is sent only when the user asks, since the service may pay a language model for the answer. The reply is
+ * shown only until the request is changed.
+ */
 function Trial({ router }: { router: RouterSummary }) {
   const isAssistant = router.id === ASSISTANT;
   const route = isAssistant ? "/route" : path`/routers/${router.id}/route`;
@@ -106,7 +109,10 @@ function Trial({ router }: { router: RouterSummary }) {
               flex={1}
               autoFocus
               value={typed}
-              onChange={(event) => setText(event.target.value)}
+              onChange={(event) => {
+                setText(event.target.value);
+                trial.reset();
+              }}
             />
             <Button type="submit" size="md" loading={trial.isPending}>
               Route
@@ -118,7 +124,10 @@ function Trial({ router }: { router: RouterSummary }) {
                 size="xs"
                 label="The user is showing a screen or a picture"
                 checked={hasPicture}
-                onChange={(event) => setPicture(event.target.checked)}
+                onChange={(event) => {
+                  setPicture(event.target.checked);
+                  trial.reset();
+                }}
               />
               <Group gap={6}>
                 {SAMPLES.map((sample) => (

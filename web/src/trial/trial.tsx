@@ -169,8 +169,11 @@ export function TrialProvider({
     const { outputs, trace } = run;
     const everything = [...trace, ...run.rest];
     const [known, all] = [trace, everything].map((each) => ownTraces(model, each));
-    const diagnostics = run.diagnostics.filter((each) => !isAgentNeeded(each));
-    const needsAgent = diagnostics.length < run.diagnostics.length;
+    const needsAgent = run.diagnostics.some(isAgentNeeded);
+    // What rests on an open question has not failed. Any other cause has a diagnostic of its own.
+    const diagnostics = run.diagnostics.filter(
+      (each) => !isAgentNeeded(each) && !(needsAgent && each.code === "failed-requirement"),
+    );
     const failed = new Set(
       diagnostics.flatMap(({ severity, location }) =>
         severity === "error" && location.input === undefined ? location.decision : [],
