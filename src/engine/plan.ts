@@ -14,7 +14,7 @@ import {
 } from "../resolve/index.ts";
 import { compileBinding } from "./bindings.ts";
 import { compileWhole } from "./expressions/compile.ts";
-import { attempt, awaited, started } from "./expressions/pending.ts";
+import { attempt, awaited, mayResume, started } from "./expressions/pending.ts";
 import { type Code, goingOn, type Pending, type Run } from "./expressions/run.ts";
 import type { Scope } from "./expressions/scope.ts";
 import { Input } from "./inputs.ts";
@@ -117,7 +117,10 @@ export class Plan {
       if (isDeep) this.computeBelow(node, run);
       const outer = run.decision;
       if (isDecision) run.decision = node;
-      const value = hasAgents ? started(run, bodies[slot], { slot }) : bodies[slot](run);
+      // The evaluation's own decisions are as few as the model has, but a loop may call a service without end.
+      const value = hasAgents
+        ? started(run, bodies[slot], { slot }, !run.isInner || mayResume(run))
+        : bodies[slot](run);
       run.decision = outer;
       if (!run.failed?.has(slot)) run.globals[slot] = value;
       return value;

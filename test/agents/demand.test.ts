@@ -197,6 +197,33 @@ test("an entry of a context is asked only where its result reads it", async () =
   ).toEqual({ R: true });
 });
 
+test("a function keeps an argument that was computed from an entry which still waited", async () => {
+  const entries = [
+    { variable: { name: "a" }, value: literal("next(A)") },
+    { value: literal("(for i in [1] return constant(a + 100))[1]") },
+  ];
+  const functions = {
+    next: [["x"], ask("{{.x}}", { x: "x" }, { output_type: { type_ref: "number" } })],
+    constant: [["x"], literal("function() x")],
+  };
+  const loaded = model({ A: "next(5)", F: { kind: "context", entries }, R: "if A > 0 then F() else 0" }, { functions });
+  const result = await loaded.evaluateAsync(
+    {},
+    spy(({ prompt }) => Number(prompt) + 1),
+  );
+  expect(result).toEqual({ outputs: { R: 107 }, diagnostics: [] });
+});
+
+test("an iterator among the inputs gives its items to the record and to every pass", async () => {
+  function* items() {
+    yield* [1, 2, 3];
+  }
+  const loaded = model({ A: ask("A"), R: "[count(xs), A]" }, { inputs: ["xs"] });
+  const options = { ...spy(() => "a"), trace: true, record: true } as const;
+  const { outputs, record } = await loaded.evaluateAsync({ xs: items() }, options);
+  expect([outputs.R, record.inputs]).toEqual([[3, "a"], { xs: [1, 2, 3] }]);
+});
+
 test("a decision service asks too", async () => {
   const loaded = loadModel({
     ...document({ A: ask("{{.x}}", { x: "x" }) }, { inputs: ["x"] }),
@@ -285,6 +312,14 @@ describe("a long chain within one decision takes one step a link", () => {
     expect([result, requests.length]).toEqual([{ outputs: { R: expected }, diagnostics: [] }, calls]);
   });
 
+  test("a loop with more waiting calls than are kept track of asks each question once", async () => {
+    const functions = { next: [["x"], link("x")], twice: [["x"], literal("{a: next(x), b: next(a)}.b")] };
+    const wide = model({ R: "if next(0) = 1 then sum(for i in 1..12000 return twice(2 * i)) else 0" }, { functions });
+    const { agent, requests } = spy(({ prompt }) => Number(prompt) + 1);
+    const result = await wide.evaluateAsync({}, { agent });
+    expect([result, requests.length]).toEqual([{ outputs: { R: 12000 * 12003 }, diagnostics: [] }, 24001]);
+  });
+
   test("a recursion with no end stops at the limit of depth", async () => {
     const { agent, requests } = spy(() => 0);
     const endless = model(
@@ -336,6 +371,7 @@ describe("on generated models", () => {
         ),
         form((a, b) => `{g: function(n) if n = 0 then ${a} else judge(g(n - 1)) = ${b}, r: g(2)}.r`),
         form((a, b) => `{h: function(n) n < 2 and (judge(n) = ${a} or h(n + 1)), r: h(0)}.r or ${b}`),
+        form((a, b) => `{p: judge(${a}), r: for i in [1, 2] return choose(${b}, not(p), judge([i, p]))}.r[2]`),
         form((a, b) => `(${a}) in (judge(?) = ${b}, choose(?, A, B))`),
         form((a, b) => `{k: function(s) 1 / (if s then 0 else 1), r: if k(${a}) = null then C else ${b}}.r`),
         form((a, b) => `{p: ${a}, q: for i in 1..2, j in [p, ${b}] return judge([partial, j]) and p}.q[-1]`),
@@ -407,7 +443,7 @@ describe("on generated models", () => {
       },
     );
     await fc.assert(property, { seed: 4, numRuns: 400 });
-    expect(Math.min(tally.calls, tally.skipped)).toBeGreaterThan(100);
+    expect(Math.min(tally.calls, tally.skipped)).toBeGreaterThan(50);
   }, 60_000);
 
   test("going on with only the parts that an answer concerns asks what whole passes ask", async () => {

@@ -13,6 +13,9 @@ import { type Code, type Need, Pending, type Run, type Suspension, type WaitingP
 /** Questions, unopened boxes and other parts, each with the nearest rule that waits for it. */
 export type Waits = Map<object, Need | undefined>;
 
+/** A part keeps more than a kilobyte. Past this many new ones in a round, calls and loops run again with what is around them. */
+const MAX_NEW_PARTS = 30_000;
+
 class Part {
   /** What it needs now. */
   waits: Waits = new Map();
@@ -26,6 +29,10 @@ class Part {
   state: "waiting" | "dropped" | "done" = "waiting";
   value: Value = null;
   failure: Failure | undefined;
+  /** What code waits with that meets this part. */
+  readonly pending = new Pending(this);
+  /** For a cell: what stands for its value in a local. `pending` cannot, since `a + 1` waits with that of `a`. */
+  handle: Pending | undefined;
   readonly how: Suspension;
   readonly resume: () => Value | Pending;
   /** Takes the value when it is done, and undefined when it is dropped. */
@@ -47,6 +54,11 @@ export class Parts implements WaitingParts {
   private readonly demand = new Map<object, number>([[this.root, 1]]);
   /** The questions and boxes among those. */
   private readonly questions: Waits = new Map();
+  private newParts = 0;
+
+  get hasRoom(): boolean {
+    return this.newParts < MAX_NEW_PARTS;
+  }
 
   start(run: Run, code: Code, how: Suspension): Value | Pending {
     const from = this.met.length;
@@ -56,6 +68,7 @@ export class Parts implements WaitingParts {
       return pending;
     }
     const { rest = code, slot } = how;
+    this.newParts++;
     const { decision } = run;
     const { depth } = meter;
     // A loop may lie within another, whose later turns write over its variables.
@@ -77,29 +90,29 @@ export class Parts implements WaitingParts {
       part.keep = (value) => {
         if (!run.failed?.has(slot)) run.globals[slot] = value;
       };
+    if (how.isCell) part.handle = new Pending(part);
     this.settle(part, pending, from);
-    return new Pending(part);
+    return part.handle ?? part.pending;
   }
 
   join(all: Pending): Pending {
     const part = new Part({});
     this.settle(part, all, this.met.length);
     part.countdown = part.met.size;
-    return new Pending(part);
+    return part.pending;
   }
 
   read(run: Run, pending: Pending): Value | Pending {
     const part = pending.on;
-    if (part instanceof Part && part.how.isCell) {
-      if (part.state === "dropped") this.goOn(part);
-      if (part.state === "done") {
-        const cause = part.how.failsReaders ? part.failure : undefined;
-        if (cause) run.failure = { previous: run.failure, cause, isFeelError: !withoutFeelErrors(cause, undefined) };
-        return part.value;
-      }
+    if (!(part instanceof Part && pending === part.handle)) {
+      this.met.push(part);
+      return pending;
     }
-    this.met.push(part);
-    return pending;
+    if (part.state === "dropped") this.goOn(part);
+    if (part.state !== "done") return this.read(run, part.pending);
+    const cause = part.how.failsReaders ? part.failure : undefined;
+    if (cause) run.failure = { previous: run.failure, cause, isFeelError: !withoutFeelErrors(cause, undefined) };
+    return part.value;
   }
 
   /** Notes what a pass has left the outputs waiting for, and gives what they need. */
@@ -124,6 +137,7 @@ export class Parts implements WaitingParts {
     };
     for (const each of changed) wake(each);
     this.met.length = 0;
+    this.newParts = 0;
     for (const part of due) {
       if (part === this.root) continue;
       if (!mayGoOn()) break;

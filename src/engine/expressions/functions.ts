@@ -17,7 +17,7 @@ import { anyType, coerce, findMismatch, plainKinds } from "../../feel/values/typ
 import { ANY_KIND, kindBit, type Value } from "../../feel/values/value.ts";
 import type { ExprOf } from "../../resolve/index.ts";
 import { type Compiled, computed, evaluateAll } from "./compiled.ts";
-import { attempt, awaited, started } from "./pending.ts";
+import { awaited, mayResume, started } from "./pending.ts";
 import { Pending, type Run, type Suspension } from "./run.ts";
 import { type Scope, snapshot } from "./scope.ts";
 import type { Site } from "./site.ts";
@@ -112,7 +112,7 @@ export function compileFunction(expr: ExprOf<"function">, outer: Scope): Compile
       run.locals = own;
       try {
         checkDepth(++meter.depth);
-        return isResumable ? started(run, code, CELL) : code(run);
+        return isResumable ? started(run, code, CELL, true) : code(run);
       } finally {
         meter.depth--;
         run.locals = callers;
@@ -143,8 +143,8 @@ export function compileCall(expr: ExprOf<"call">, scope: Scope): Compiled {
     if (locals[slot] !== undefined) return awaited(run, locals[slot]);
     const value = target(run);
     if (!(value instanceof LazyFunction)) return call(run, value);
-    const isResumable = isSteady && run.session.parts !== undefined;
-    const given = args.map(({ code }) => (isResumable ? started(run, code, CELL) : attempt(code, run)));
+    const isResumable = isSteady && mayResume(run);
+    const given = args.map(({ code }) => started(run, code, CELL, isResumable));
     const result = value.invoke(given, names, isResumable);
     if (!(result instanceof Pending)) return site.check(run, result);
     if (run.failure === failure) locals[slot] = result;

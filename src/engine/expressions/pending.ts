@@ -22,10 +22,12 @@ export function attempt(code: Code, run: Run): Value | Pending {
   }
 }
 
+export const mayResume = (run: Run): boolean => run.session.parts?.hasRoom === true;
+
 /** As `attempt`, for code that may go on by itself when its answers come, so that what lies around it need not. */
-export function started(run: Run, code: Code, how: Suspension): Value | Pending {
+export function started(run: Run, code: Code, how: Suspension, isResumable = mayResume(run)): Value | Pending {
   const { parts } = run.session;
-  return parts ? parts.start(run, code, how) : attempt(code, run);
+  return parts && isResumable ? parts.start(run, code, how) : attempt(code, run);
 }
 
 /** The value, unless it is still waited for. */

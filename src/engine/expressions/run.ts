@@ -57,11 +57,13 @@ export interface Suspension {
 
 /** Keeps track of the code that waits, from one round of questions to the next. */
 export interface WaitingParts {
+  /** False once this round has made many parts, as a wide loop or recursion does. */
+  readonly hasRoom: boolean;
   /** The value of `code`; or, where it waits, a part that goes on by itself as the answers come. */
   start(run: Run, code: Code, how: Suspension): Value | Pending;
   /** A part that is done when all of the given ones are, so that their reader runs again once, and not for each. */
   join(all: Pending): Pending;
-  /** The value of a cell that is done. Anything else is noted as met by the running part, and given back. */
+  /** The value of a cell that is done. Anything else is noted as met by the running part, which is given what to wait with. */
   read(run: Run, pending: Pending): Value | Pending;
 }
 
@@ -138,6 +140,10 @@ export class Run {
     run.root = this.root;
     run.decision = this.decision;
     return run;
+  }
+
+  get isInner(): boolean {
+    return this.root !== this;
   }
 
   /** The errors that the decision which is being computed has met so far. */

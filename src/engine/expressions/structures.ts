@@ -3,7 +3,7 @@ import { Context, Shape } from "../../feel/values/context.ts";
 import type { Value } from "../../feel/values/value.ts";
 import type { ExprOf } from "../../resolve/index.ts";
 import { type Compiled, computed, constant, evaluateAll, folded } from "./compiled.ts";
-import { attempt, awaited, started } from "./pending.ts";
+import { awaited, mayResume, started } from "./pending.ts";
 import { type Code, Pending, type Suspension } from "./run.ts";
 import type { Scope } from "./scope.ts";
 
@@ -56,18 +56,20 @@ export function compileContext({ entries, result }: ExprOf<"context">, scope: Sc
 const ENTRY: Suspension = { isCell: true };
 
 /** An entry that waits for an agent holds up only what reads it. `result` is the context's own, or else its shape. */
-function suspendingContext(codes: readonly Code[], slots: number[], result: Code | Shape, isResumable: boolean): Code {
+function suspendingContext(codes: readonly Code[], slots: number[], result: Code | Shape, isSteady: boolean): Code {
   return (run) => {
+    // All entries are cells or none is, since one that is not would run the whole context again at each answer.
+    const isResumable = isSteady && mayResume(run);
     const values: (Value | Pending)[] = [];
     for (const [index, code] of codes.entries()) {
-      values.push(isResumable ? started(run, code, ENTRY) : attempt(code, run));
+      values.push(started(run, code, ENTRY, isResumable));
       run.locals[slots[index]] = values[index];
     }
     const waiting = values.filter((value) => value instanceof Pending);
     if (!(result instanceof Shape))
-      return isResumable && waiting.length > 0 ? awaited(run, started(run, result, {})) : result(run);
+      return isResumable && waiting.length > 0 ? awaited(run, started(run, result, {}, true)) : result(run);
     if (waiting.length === 0) return new Context(result, values as Value[]);
     const all = new Pending(waiting);
-    return awaited(run, (isResumable && run.session.parts?.join(all)) || all);
+    return awaited(run, isResumable ? run.session.parts!.join(all) : all);
   };
 }
