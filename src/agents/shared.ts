@@ -43,8 +43,8 @@ export function sharedAgent(agent: Agent, { maxCalls = Number.POSITIVE_INFINITY 
   }
 
   const shared: Agent = async (request) => {
-    const { decision, prompt, inputs, outputType, sessionHint, attempt, signal } = request;
-    const key = stringifyJson([decision, prompt, inputs, outputType, sessionHint ?? "", attempt]);
+    const { decision, boxId, prompt, inputs, outputType, sessionHint, attempt, signal } = request;
+    const key = stringifyJson([decision, boxId ?? "", prompt, inputs, outputType, sessionHint ?? "", attempt]);
     const earlier = calls.get(key);
     const { reply, running } = earlier ?? start(request, key);
     const leave = (): void => {

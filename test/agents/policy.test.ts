@@ -322,6 +322,13 @@ describe("a shared agent", () => {
     });
   });
 
+  test("tells two agent decisions of one decision apart by their ids", async () => {
+    const entries = ["a", "b"].map((id) => ({ variable: { name: id }, value: { ...ask("the same"), id } }));
+    const agent = sharedAgent(async ({ boxId }) => ({ value: boxId }));
+    const { outputs } = await model({ R: { kind: "context", entries } }).evaluateAsync({}, { agent });
+    expect(outputs.R).toEqual({ a: "a", b: "b" });
+  });
+
   test("keeps a call going while anyone waits for it, and does not keep a passing failure", async () => {
     let calls = 0;
     const agent = sharedAgent(async ({ signal }) => {
