@@ -3,6 +3,7 @@ import type { Diagnostic } from "../diagnostics/index.ts";
 import { type Conversion, isOwnCondition } from "../dialects/index.ts";
 import { Fault, Warning } from "../feel/values/fault.ts";
 import { quote } from "../feel/values/print.ts";
+import { readsClock } from "../feel/values/type.ts";
 import type { Value } from "../feel/values/value.ts";
 import type { Expression } from "../model/index.ts";
 import { columnName, moveToRule, placeOfCell } from "./cells.ts";
@@ -161,6 +162,8 @@ function outputColumn(parts: TableParts, column: number, { check, ofDefault }: O
 
   const cells: (Value | undefined)[] = [];
   const formulas = new Map<number, Expr>();
+  // Allowed values that read the clock must be checked in each evaluation.
+  const isCheckedLater = !check.conversion && readsClock(check.type);
   let doubt: [Warning, rule: number] | undefined;
   const cellOfRule = distinctCells(parts, position, (text, language, rule) => {
     const isBlank = text.trim() === "" || text.trim() === "-";
@@ -168,7 +171,7 @@ function outputColumn(parts: TableParts, column: number, { check, ofDefault }: O
     const plain = node ? literalValue(node) : null;
     const expr = plain === undefined ? resolveSyntax(node!, scopeOf(rule)) : undefined;
     const value = expr ? constantValue(expr, evaluator) : plain;
-    const checked = value === undefined ? value : applyCheck(check, value);
+    const checked = value === undefined || isCheckedLater ? undefined : applyCheck(check, value);
     if (checked instanceof Warning) {
       doubt ??= [checked, rule];
       cells.push(checked.value);

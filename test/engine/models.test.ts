@@ -278,3 +278,12 @@ test("a name that two required elements share is an error where it is read", () 
   expect(codes(answer("Rate"))).toEqual(["error duplicate-name"]);
   expect(answer("1")).toEqual({ outputs: { d: 1 }, diagnostics: [] });
 });
+
+test("a constant result is held to allowed values that read the clock, in each evaluation", () => {
+  const outputs = [{ name: "until", values: ">= today()" }];
+  const logic = { ...table("FIRST", [], []), outputs, rules: [{ when: [], then: ['date("2999-01-01")'] }] };
+  const loaded = loadModel(model([decision("d", logic)]));
+  const at = (day) => loaded.evaluate({}, { clock: () => new Date(day) });
+  expect(at("2999-01-01")).toEqual({ outputs: { d: "2999-01-01" }, diagnostics: [] });
+  expect([at("2999-01-02").outputs, codes(at("2999-01-02"))]).toEqual([{ d: null }, ["error not-allowed"]]);
+});

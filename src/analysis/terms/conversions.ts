@@ -4,14 +4,14 @@ import type { Conversion } from "../../dialects/index.ts";
 import { readTemporal } from "../../feel/host/read.ts";
 import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
 import { Range } from "../../feel/values/range.ts";
-import { type FeelType, findMismatch } from "../../feel/values/type.ts";
+import { type FeelType, findMismatch, readsClock } from "../../feel/values/type.ts";
 import { ANY_KIND, kindBit, kindBits, TEMPORAL_KINDS, type Value } from "../../feel/values/value.ts";
 import { applyCheck } from "../../resolve/index.ts";
 import { admittedBy, isPlainType, valuesOfType } from "../sets/classes.ts";
 import { EVERYTHING, FAILED, nameOfKind, orNull, TRUE, ValueSet } from "../sets/value-set.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { applying, BOOLEANS } from "./operators.ts";
-import { readsClock, signatureOf } from "./signatures.ts";
+import { signatureOf } from "./signatures.ts";
 import type { Condition, Constant, Term } from "./term.ts";
 import type { Terms } from "./terms.ts";
 

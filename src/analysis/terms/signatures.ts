@@ -1,20 +1,10 @@
 // Texts that two types, or two pieces of logic, share only when they mean the same.
 import { standardLibrary } from "../../feel/builtins/library.ts";
 import { toLiteral } from "../../feel/values/print.ts";
-import type { FeelType } from "../../feel/values/type.ts";
+import { type FeelType, typesIn } from "../../feel/values/type.ts";
 import { type Expr, isReference, type Local, type Reference, type Unit } from "../../resolve/index.ts";
 
 const signatures = new WeakMap<FeelType, string>();
-
-/** The type and all the types within it. Types may hold themselves, so each is listed once. */
-function typesIn(type: FeelType): FeelType[] {
-  const types = new Set([type]);
-  for (const { item, fields = [], signature } of types) {
-    const inner = [item, ...fields.map((field) => field.type), ...(signature?.parameters ?? []), signature?.result];
-    for (const each of inner) if (each) types.add(each);
-  }
-  return [...types];
-}
 
 export function signatureOf(type: FeelType): string {
   if (type.simple) return String(type.kinds);
@@ -32,10 +22,6 @@ export function signatureOf(type: FeelType): string {
   }
   return signatures.get(type)!;
 }
-
-/** Whether what a type allows depends on the clock. */
-export const readsClock = (type: FeelType): boolean =>
-  !type.simple && typesIn(type).some(({ constraints }) => constraints.some((each) => each.readsClock));
 
 /** The properties of a resolved tree that say where a part stands or what it is called, and not what it means. */
 const DECORATION = new Set(["location", "start", "end", "subject", "template"]);

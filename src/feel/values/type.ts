@@ -56,6 +56,20 @@ export function plainKinds({ simple, kinds }: FeelType): number {
   return (simple ? kinds : 0) | kindBits.null;
 }
 
+/** The type and all the types within it. Types may hold themselves, so each is listed once. */
+export function typesIn(type: FeelType): FeelType[] {
+  const types = new Set([type]);
+  for (const { item, fields = [], signature } of types) {
+    const inner = [item, ...fields.map((field) => field.type), ...(signature?.parameters ?? []), signature?.result];
+    for (const each of inner) if (each) types.add(each);
+  }
+  return [...types];
+}
+
+/** Whether what a type allows depends on the clock. */
+export const readsClock = (type: FeelType): boolean =>
+  !type.simple && typesIn(type).some(({ constraints }) => constraints.some((each) => each.readsClock));
+
 export const anyType = defineType("Any", ANY_KIND);
 
 export function listType(item: FeelType): FeelType {
@@ -148,7 +162,8 @@ export function convert(value: Value, type: FeelType): { value: Value; mismatch?
   const mismatch = findMismatch(value, type);
   if (!mismatch) return { value };
   if (value instanceof FeelDate && type.kinds & kindBits["date and time"]) {
-    return convert(new FeelDateTime(value, MIDNIGHT_UTC), type);
+    const midnight = convert(new FeelDateTime(value, MIDNIGHT_UTC), type);
+    return midnight.mismatch && type.kinds & kindBits.date ? { value, mismatch } : midnight;
   }
   if (isList(value) && value.length === 1 && !findMismatch(value[0], type)) return { value: value[0] };
   if (type.kinds & kindBits.list && !findMismatch([value], type)) return { value: [value] };
