@@ -16,6 +16,8 @@ import { builtin } from "./builtin.ts";
 import { temporalFunctions } from "./temporals.ts";
 
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
+/** What it costs to read and keep a number that no double holds. */
+const DECIMAL_STEPS = 300;
 
 function readNumber(from: string, grouping: string | null = null, decimal: string | null = null): Value | Fault {
   if (grouping !== null && ![" ", ",", "."].includes(grouping))
@@ -24,7 +26,10 @@ function readNumber(from: string, grouping: string | null = null, decimal: strin
   if (grouping !== null && grouping === decimal) return invalid("the two separators must differ");
   const ungrouped = grouping === null ? scanned(from) : scanned(from).replaceAll(grouping, "");
   const digits = decimal === "," ? ungrouped.replace(",", ".") : ungrouped;
-  return NUMERAL.test(digits) ? parseNumber(digits) : invalid(`${toLiteral(from, 60)} is not a number`);
+  if (!NUMERAL.test(digits)) return invalid(`${toLiteral(from, 60)} is not a number`);
+  const number = parseNumber(digits);
+  if (typeof number !== "number") spend(DECIMAL_STEPS);
+  return number;
 }
 
 function literalValue(node: Node): Value {
