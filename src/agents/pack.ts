@@ -1,4 +1,5 @@
 // Values as plain JSON that reads back the same. What JSON lacks becomes an object with one key that starts with `$`.
+import { itemsOf } from "../feel/host/iterables.ts";
 import { isBoxed } from "../feel/host/read.ts";
 import { setEntry } from "../feel/host/write.ts";
 import { checkDepth, spend } from "../feel/limits.ts";
@@ -48,14 +49,14 @@ export function pack(raw: unknown, depth = 0): Json {
   checkDepth(depth);
   spend(Array.isArray(raw) ? 40 + 8 * raw.length : 40);
   if (Array.isArray(raw)) return Array.from(raw, (item) => pack(item, depth + 1));
-  if (Object.getPrototypeOf(raw) !== Object.prototype) {
+  if (Object.getPrototypeOf(raw) !== Object.prototype || Symbol.iterator in raw) {
     if (Decimal.isDecimal(raw)) return raw.equals(raw.toNumber()) ? pack(raw.toNumber()) : { $number: raw.toString() };
     if (isBoxed(raw)) return pack(raw.valueOf());
     if (raw instanceof Date) return { $date: raw.toJSON() };
     if (isTemporal(raw)) return { $temporal: formatTemporal(raw) };
     if (raw instanceof Context) return pack(Object.fromEntries(raw.entries()), depth);
     if (raw instanceof Map) return pack(Object.fromEntries(raw), depth);
-    if (Symbol.iterator in raw) return pack([...(raw as Iterable<unknown>)], depth);
+    if (Symbol.iterator in raw) return pack(itemsOf(raw as Iterable<unknown>), depth);
     if (raw instanceof Promise) return { $invalid: "promise" };
   }
   const entries = mapEntries(raw as Record<string, unknown>, (entry) => pack(entry, depth + 1));

@@ -3,9 +3,11 @@
 //
 // A record is its time, and then its reference, other fields, inputs and outputs as values. A value is a one-byte tag,
 // followed by the bytes that the tag calls for. Keys and strings lie in lists beside the bytes.
+
 import { type Json, type JsonObject, pack, tagOf, unpack } from "../agents/pack.ts";
 import { RulingError } from "../diagnostics/index.ts";
 import { type KnownKeys, NOT_LOGGED } from "../engine/records/known-keys.ts";
+import { isPlainObject } from "../feel/host/iterables.ts";
 import { setEntry } from "../feel/host/write.ts";
 import { defaultLimits, metered } from "../feel/limits.ts";
 import { Context } from "../feel/values/context.ts";
@@ -169,7 +171,7 @@ export class Tape {
       this.view.setUint32(this.at + 1, length, true);
       this.at += 5;
       for (let index = 0; index < length; index++) this.value(value[index], place, depth);
-    } else if (value.constructor === Object || isStructure(value)) {
+    } else if (isPlainObject(value) || isStructure(value)) {
       this.entries(value, place, depth);
     } else {
       this.text(PACKED, JSON.stringify(metered(defaultLimits, pack, value, depth)));

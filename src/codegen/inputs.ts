@@ -172,7 +172,7 @@ export class InputReader {
           `for (let index = 0; index < raw.length; index++) { const entry = raw[index]; ${refuse(item)} }`,
         ]
       : [
-          'if (typeof raw !== "object" || raw.constructor !== Object || Array.isArray(raw)) return -1;',
+          'if (typeof raw !== "object" || raw.constructor !== Object || Symbol.iterator in raw) return -1;',
           `left -= ${OBJECT_STEPS + KEY_STEPS * fields.length};`,
           "let entry;",
           ...fields.map(

@@ -1,6 +1,8 @@
 // What generated code calls, beside the engine's own functions. Each gives undefined to hand the call to the closures.
+
 import { type Diagnostic, misspellingOf } from "../diagnostics/index.ts";
 import type { Doubles, Operation } from "../engine/index.ts";
+import { isPlainObject } from "../feel/host/iterables.ts";
 import { fromHost, Reader } from "../feel/host/read.ts";
 import { Context, type Shape } from "../feel/values/context.ts";
 import { Fault } from "../feel/values/fault.ts";
@@ -77,7 +79,7 @@ export function afterPlainData(raw: unknown, depth: number, steps: number): numb
     for (let index = 0; index < raw.length && left >= 0; index++) left = afterPlainData(raw[index], depth + 1, left);
     return left;
   }
-  if (raw.constructor !== Object) return -1;
+  if (!isPlainObject(raw)) return -1;
   for (const key in raw) {
     const entry = (raw as Record<string, unknown>)[key];
     left -= KEY_STEPS;

@@ -193,6 +193,19 @@ describe("the host", () => {
     ]);
   });
 
+  test("gives an iterator as a list", () => {
+    const inputs = { xs: new Set([4, 5]).values(), order: { lines: [7, 8, 9].values() } };
+    expect(evaluateFeel("[count(xs), count(order.lines)]", inputs).value).toEqual([2, 3]);
+  });
+
+  test("gives an iterator that has no end", () => {
+    function* ones() {
+      for (;;) yield 1;
+    }
+    const { diagnostics } = evaluateFeel("count(xs)", { xs: ones() }, { limits: { listLength: 100 } });
+    expect(diagnostics.map(({ code }) => code)).toEqual(["limit-exceeded"]);
+  });
+
   test("gets exact numbers on request", () => {
     const { value } = evaluateFeel("[0.5, 2 / 3]", {}, { exact: true });
     expect(value.map((each) => Decimal.isDecimal(each) && each.toString())).toEqual([

@@ -18,6 +18,7 @@ import {
 import { parseDate, parseDateTime, parseDuration, parseTime } from "../values/temporal-text.ts";
 import { anyType, convert, explain, type FeelType, failedConstraint, type Mismatch } from "../values/type.ts";
 import { kindBit, kindBits, type Value } from "../values/value.ts";
+import { isPlainObject, itemsOf } from "./iterables.ts";
 
 const feelClasses = [
   Context,
@@ -82,7 +83,7 @@ export class Reader {
       return kindBit(value) & type.kinds && !failedConstraint(value, type) ? value : this.checked(value);
     }
     if (Array.isArray(raw)) return this.checked(this.readList(raw, depth), kindBits.list);
-    if (raw.constructor !== Object) return this.checked(this.readInstance(raw, depth));
+    if (!isPlainObject(raw)) return this.checked(this.readInstance(raw, depth));
     return this.checked(this.readContext(raw, depth), kindBits.context);
   }
 
@@ -121,7 +122,7 @@ export class Reader {
     if (feelClasses.some((feelClass) => raw instanceof feelClass)) return raw as Value;
     if (isBoxed(raw)) return this.read(raw.valueOf(), depth);
     if (raw instanceof Map) return this.readContext(Object.fromEntries(raw), depth);
-    if (Symbol.iterator in raw) return this.readList([...(raw as Iterable<unknown>)], depth);
+    if (Symbol.iterator in raw) return this.readList(itemsOf(raw as Iterable<unknown>), depth);
     if (raw instanceof Promise) throw new Unreadable("a promise");
     return this.readContext(raw, depth);
   }
