@@ -87,6 +87,7 @@ function holdsDayNumbers(records: Row[], column: string): boolean {
   return (
     /^(?:date|day|week|month|period|datum|tag|woche|monat)$|[\s_]date$/i.test(column) &&
     !/to.date$/i.test(column) &&
+    records.some((record) => record[column] !== null) &&
     records.every((record) => isDayNumber(record[column]))
   );
 }

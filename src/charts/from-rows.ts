@@ -194,7 +194,9 @@ function nodesOrMap(chartType: ChartType, table: Table, { bindings, aggregate, m
       const { column, atlas } = bestJoin([need("names", "x"), ...(bindings.x ? [] : others)], map);
       const channel = bindings.color ? "color" : "y";
       const measure = aggregate ? amounts(channel) : need("amounts", channel);
-      const valueField = `${measure?.field ?? "Count"}${measure && aggregate ? ` (${aggregate})` : ""}`;
+      const note =
+        aggregate && measure && ` (${aggregate}${measure.isPercent && aggregate !== "distinct" ? ", %" : ""})`;
+      const valueField = `${measure?.field ?? "Count"}${note ?? ""}`;
       const joined = aggregate
         ? combined([column], measure, aggregate, "categories").map(({ keys, value }) => ({
             [column.field]: keys[0],

@@ -65,6 +65,21 @@ test.each([
   );
 });
 
+test.each([
+  ["Month,Won,Lost\n2026-01,61%,20%\n2026-02,66%,18%\n", [], "Won, Lost (%) over Month"],
+  ["Bank,Rate\nA,3.125%\nB,4.375%\n", [], "from 3.125 to 4.375"],
+  ["Country,Margin\nFrance,10%\nFrance,20%\nSpain,5%\n", ["--type", "choropleth"], "from 5 to 15"],
+  ["Country,Price\nFrance,10\nFrance,20\nSpain,5\n", ["--type", "choropleth"], "their values are averaged"],
+  ["Country,Sales\nFrance,10\nFrance,20\nSpain,5\n", ["--type", "choropleth"], "from 5 to 30"],
+  ["Country,Margin\nFrance,10%\nSpain,5%\n", ["--type", "choropleth", "--aggregate", "max"], "Margin (max, %)"],
+])("%j with %j keeps its unit", (csv, flags, words) => {
+  expect(chart({ "a.csv": csv }, "--out", "a.svg", ...flags).stderr).toContain(words);
+});
+
+test("an empty column of dates brings no note", () => {
+  expect(chart({ "a.csv": "Region,Sales,Date\nNorth,3,\nSouth,4,\n" }).stderr).toBe("");
+});
+
 test("a request on standard input gives the library's output", async () => {
   const request = { ...everyType(["a", "b"], [1, 2])[7], output: { svg: true } };
   const { svgHash, contentHash } = await draw(request);

@@ -36,6 +36,9 @@ export function foldMeasures(
   });
   const folded = new Table(rows, table.path, table.limits, table.format);
   folded.column(value).isReported = true;
+  const title = names.length <= 3 ? names.join(", ") : "Value";
+  // The folded values are bare numbers, so only the title can say that they are percentages.
+  const needsUnit = !title.includes("%") && measures.every((measure) => table.column(measure).isPercent);
   return {
     table: folded,
     series: {
@@ -44,7 +47,7 @@ export function foldMeasures(
       sort: "none",
       title: parts ? `${readable(split!)} and measure` : "Measure",
     },
-    value: { field: value, type: "quantitative", title: names.length <= 3 ? names.join(", ") : "Value" },
+    value: { field: value, type: "quantitative", title: needsUnit ? `${title} (%)` : title },
   };
 }
 

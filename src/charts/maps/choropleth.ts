@@ -1,7 +1,7 @@
 // A choropleth: regions filled by their value, and named where the name fits inside.
 import { counted } from "../../diagnostics/index.ts";
 import type { Chart, Context } from "../chart.ts";
-import { extentOf, sumOf } from "../data/numbers.ts";
+import { extentOf, sumOf, withoutNoise } from "../data/numbers.ts";
 import { isBlank, labelOf, Table } from "../data/table.ts";
 import { type ChartContent, frameOf, sceneChart } from "../echarts/frame.ts";
 import { labelStyle } from "../echarts/labels.ts";
@@ -52,13 +52,15 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
   const scale = geo.colorScale ?? (column.isMostlyNumbers || column.isEmpty ? "linear" : "ordinal");
   const title = column.isPercent && !field.includes("%") ? `${readable(field)} (%)` : readable(field);
   if (scale !== "ordinal") column.reportSkipped(column.numbers, "number", "/geo/valueField", warn);
+  const { canBeTotalled } = column;
   const readings = new Map<number[] | undefined, { value: number; text?: string }>();
   for (const rows of new Set(joined.values())) {
     const given = rows.filter((row) =>
       scale === "ordinal" ? !isBlank(column.at(row)) : !Number.isNaN(column.numbers.values[row]),
     );
     if (given.length === 0) continue;
-    const value = scale === "ordinal" ? Number.NaN : sumOf(given.map((row) => column.numbers.values[row]));
+    const sum = scale === "ordinal" ? Number.NaN : sumOf(given.map((row) => column.numbers.values[row]));
+    const value = canBeTotalled ? sum : withoutNoise(sum / given.length);
     readings.set(rows, { value, text: scale === "ordinal" ? labelOf(column.at(given[0])) : formatNumber(value) });
   }
   const values = Float64Array.from(regions, (region) => readings.get(joined.get(region))?.value ?? Number.NaN);
@@ -67,7 +69,8 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
   if (filled === 0) refuseEmpty("no region has a value", "/geo/valueField", "fill in the empty values");
   const repeated = [...joined].filter(([, rows]) => rows.length > 1).map(([{ name }]) => name);
   if (repeated.length > 0) {
-    const outcome = scale === "ordinal" ? "the first is drawn" : "their values are summed";
+    const outcome =
+      scale === "ordinal" ? "the first is drawn" : `their values are ${canBeTotalled ? "summed" : "averaged"}`;
     warn("JOIN_DUPLICATE", `several rows match ${quoteSome(repeated)}; ${outcome}`, "/geo/join/dataKey");
   }
   const { colors, legend } =
@@ -93,7 +96,7 @@ export function choropleth(geo: Geo, usual: Outline, context: Context): Chart {
         ? frequencyFindings(title, texts)
         : rankFindings(title, values, (at) => regions[at].name)),
       // Regions that share a key show the same rows, which count once.
-      ...(column.canBeTotalled
+      ...(canBeTotalled
         ? totalFinding(
             title,
             [...readings.values()].map(({ value }) => value),

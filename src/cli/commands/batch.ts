@@ -29,7 +29,10 @@ export function define(command: Command): void {
     .description("evaluate a model on every row of a CSV, XLSX or JSON Lines file")
     .argument("<model>", "a DMN, Markdown, VDJ, JDM or spreadsheet file")
     .argument("<rows>", "the file of rows, or - for standard input")
-    .option("-o, --out <file>", "write to this .csv, .tsv, .xlsx, .jsonl or .json file, not to standard output")
+    .option(
+      "-o, --out <file>",
+      "write to this .csv, .tsv, .xlsx, .jsonl or .json file; without it, or with -, to standard output",
+    )
     .addOption(new Option("--format <format>", "the format of the output").choices(["csv", "xlsx", "jsonl", "json"]))
     .option("-d, --decision <name>", "a decision's name or id; repeat for more", repeated)
     .option("-s, --service <name>", "a decision service's name or id")

@@ -36,7 +36,7 @@ export function define(command: Command): void {
       "<file>",
       'a JSON request, or rows in CSV, XLSX, JSON or JSON Lines; "-" for standard input; or a tokenCssRef, whose CSS is printed',
     )
-    .option("-o, --out <file>", "an .svg or .png file; without it, the SVG goes to standard output")
+    .option("-o, --out <file>", "an .svg or .png file; without it, or with -, the SVG goes to standard output")
     .option("-t, --type <type>", "a chart type such as bar, line or sankey, or a pattern such as histogram")
     .option("--x <column>", "the column along the x axis; for other types the names, sources or regions")
     .option("--y <column>", "the column along the y axis; for other types the values or targets")

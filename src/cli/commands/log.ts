@@ -76,7 +76,7 @@ export function define(command: Command): void {
     "ruling log export --model prices -o prices.csv",
   )
     .addOption(new Option("--format <name>", "by default that of the file, or jsonl").choices(["jsonl", "csv"]))
-    .option("-o, --out <file>", "write to this file, and not to standard output")
+    .option("-o, --out <file>", "write to this file; without it, or with -, to standard output")
     .addOption(new Option("--after <cursor>", "only what has arrived since an earlier export").conflicts("cursorFile"))
     .option("--cursor-file <file>", "go on from the cursor in this file, and keep the new one there")
     .option("--json", "with --out, print the count and the cursor as JSON")

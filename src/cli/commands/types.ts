@@ -24,7 +24,10 @@ export function define(command: Command): void {
     .option("--name <name>", "the name of the type, as in loadModel<Name>; by default it is made from the file's")
     .option("-d, --decision <name>", "only for this decision; repeat for more", repeated)
     .option("-s, --service <name>", "only for this decision service")
-    .option("-o, --out <file>", "write to this file; one that ends in .json gets the schemas")
+    .option(
+      "-o, --out <file>",
+      "write to this file, or with - to standard output; one that ends in .json gets the schemas",
+    )
     .option("--json", "write { inputs, outputs } as two JSON Schemas");
   addModelOptions(command)
     .addHelpText(
