@@ -155,7 +155,7 @@ export async function featuresAt(scale, folder, call) {
     "describe in prose": {
       library: () => describeModel(source),
       command: ["describe", modelFile, "--json"],
-      answer: ({ decisions }) => decisions,
+      answer: ({ decisions }) => decisions.map(({ logic }) => logic),
     },
     "types, or describe": {
       library: () => jsonSchemas(source),

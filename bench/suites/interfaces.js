@@ -88,7 +88,7 @@ const [usual, large] = [await featuresAt(1, folder, transports.REST), await feat
 const cells = (cell) => Object.fromEntries(Object.keys(floors).map((way) => [way, cell(way)]));
 const rows = [{ feature: "doing nothing", ...cells((way) => floors[way] || "") }];
 const gaps = [];
-for (const name of Object.keys(usual).filter((each) => each.includes(process.env.FEATURE ?? ""))) {
+for (const name of Object.keys(usual).filter((each) => new RegExp(process.env.FEATURE ?? "").test(each))) {
   const [few, many] = [await timesOf(usual[name], name), await timesOf(large[name], name)];
   rows.push({ feature: name, ...cells((way) => (way in few ? `${figure(few[way])}; ${figure(many[way])}` : "")) });
   for (const way of Object.keys(few)) {

@@ -294,3 +294,9 @@ test("a hierarchy takes percentages only as the shares of one whole", async () =
   expect((await draw(treeOf("40%", "60%"))).codes).toEqual([]);
   expect((await refusal(treeOf("40%", "90%"))).message).toContain("no shares of one whole");
 });
+
+test.each([1e-200, 1, 1e200])("a correlation does not depend on a unit of %d", async (unit) => {
+  const rows = [1, 2, 4].map((amount) => ({ mass: amount * unit, length: -3 * amount }));
+  const { a11yDescription } = await draw({ pattern: "pattern:viz:correlation-matrix", rows });
+  expect(a11yDescription).toContain("from -1.00 to -1.00");
+});

@@ -1,6 +1,5 @@
 // Chart requests and files of rows with odd values: each gives a sound picture, or a refusal that names its cause.
 import { Readable } from "node:stream";
-import { expect } from "vitest";
 import { readChartRows } from "../../src/charts/from-file.ts";
 import { requestFromRows } from "../../src/charts/from-rows.ts";
 import { chartTypes, renderChart } from "../../src/charts/index.ts";
@@ -61,13 +60,15 @@ function request() {
   return { ...mode, rows };
 }
 
-async function expectSound(given: object, size = 0) {
+async function assertSound(given: object, size = 0) {
   const sizes = [{}, { width: 300, height: 200 }, { width: 1, height: 900 }][size % 3];
   const output = await renderChart({ ...given, output: { svg: true, includeA11y: true, echarts: true, ...sizes } });
   const issues = [...output.warnings, ...(output.status === "error" ? output.errors : [])];
-  expect(issues.filter(({ code }) => code === "RENDER_FAILED").map(({ message }) => message)).toEqual([]);
+  const failure = issues.find(({ code }) => code === "RENDER_FAILED");
+  if (failure) throw new Error(failure.message.replace(/^.*?: /, ""));
   const shown = JSON.stringify([issues, output.status === "ok" && [output.svg, output.a11y]]);
-  expect(/.{0,60}(?:NaN|Infinity|undefined|\[object ).{0,20}/.exec(shown)?.[0]).toBeUndefined();
+  const leak = /NaN|Infinity|undefined|\[object /.exec(shown);
+  if (leak) throw new Error(shown.slice(Math.max(0, leak.index - 30), leak.index + 30));
   if (output.status === "ok") elementsOf(output.svg!);
 }
 
@@ -75,7 +76,7 @@ fuzz(
   "chart requests",
   40,
   () => JSON.stringify(request()),
-  (json) => expectSound(JSON.parse(json), json.length),
+  (json) => assertSound(JSON.parse(json), json.length),
 );
 
 fuzz(
@@ -93,6 +94,6 @@ fuzz(
     const made = await requestFromRows(read.rows, { type, bindings: {} }).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
     });
-    if (made) await expectSound(made, text.length);
+    if (made) await assertSound(made, text.length);
   },
 );

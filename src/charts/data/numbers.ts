@@ -59,17 +59,21 @@ export const quantile = (sorted: Float64Array, share: number) =>
 
 /** Pearson's correlation over the pairs where both are present; NaN if either does not vary. */
 export function correlation(xs: ArrayLike<number>, ys: ArrayLike<number>): number {
+  // Units do not change the coefficient, and in these no square is too large or too small for a double.
+  const [unitX, unitY] = [xs, ys].map(extentOf).map(([least, most]) => Math.max(-least, most) || 1);
   let [count, meanX, meanY, xx, yy, xy] = [0, 0, 0, 0, 0, 0];
   for (let at = 0; at < xs.length; at++) {
-    const dx = xs[at] - meanX;
-    const dy = ys[at] - meanY;
+    const x = xs[at] / unitX;
+    const y = ys[at] / unitY;
+    const dx = x - meanX;
+    const dy = y - meanY;
     if (Number.isNaN(dx + dy)) continue;
     count++;
     meanX += dx / count;
     meanY += dy / count;
-    xx += dx * (xs[at] - meanX);
-    yy += dy * (ys[at] - meanY);
-    xy += dx * (ys[at] - meanY);
+    xx += dx * (x - meanX);
+    yy += dy * (y - meanY);
+    xy += dx * (y - meanY);
   }
   return xy / Math.sqrt(xx * yy);
 }
