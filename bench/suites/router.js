@@ -5,7 +5,7 @@ import { NeuralNetwork } from "@nlpjs/neural";
 import { createRouter, loadRouter, testRouter, trainRouter } from "../../dist/router.js";
 import { hasData, shared } from "../../test/outside-data.js";
 import { readRequests } from "../../training/router/requests.js";
-import { checked, figure, LINEAR, printTable, quick, race, ratio, runNode } from "../measure.js";
+import { checked, figure, LINEAR, printTable, quick, race, ratio, runNode, seeded } from "../measure.js";
 import { column, list, report, show } from "../report.js";
 
 const results = [];
@@ -182,19 +182,28 @@ function handingOver(sets) {
 }
 
 async function cost() {
+  const random = seeded(1);
   const router = createRouter();
   const requests = readRequests("held-out");
   const prose = requests
     .map(({ text }) => text)
     .join(". ")
     .repeat(5);
+  // The router caches words, so the usual request is each of 13,000 in turn, mixed across languages and routes.
+  const written = readRequests("requests");
+  const mixed = written.map(({ text }) => ({ text, place: random() })).sort((a, b) => a.place - b.place);
+  let next = 0;
+  const unrepeated = () => mixed[next++ % mixed.length].text;
   const lengths = [320, 3_200, 32_000];
+  for (const { text } of mixed.slice(quick ? -2_000 : 0)) router.route({ text });
   const times = await race({
-    usual: (call) => router.route({ text: requests[call % requests.length].text }),
+    usual: () => router.route({ text: unrepeated() }),
+    repeated: (call) => router.route({ text: requests[call % requests.length].text }),
     ...Object.fromEntries(lengths.map((length) => [length, () => router.route({ text: prose.slice(0, length) })])),
   });
   printTable("The assistant's router: time by length", [
     { text: "a usual request", µs: times.usual, "µs a character": "" },
+    { text: "one whose words are all cached", µs: times.repeated, "µs a character": "" },
     ...lengths.map((length) => ({
       text: `${figure(length)} characters`,
       µs: times[length],
@@ -210,25 +219,26 @@ async function cost() {
   ];
   const start = await race(
     { empty: () => runNode(["--input-type=module", "--eval", ""]), ready: () => runNode(script("")) },
-    { rounds: 80, milliseconds: 1 },
+    { rounds: quick ? 30 : 80, milliseconds: 1 },
   );
   const peak = (work) => Number(runNode(script(`${work}; console.log(process.resourceUsage().maxRSS * 1024 / 1e6)`)));
-  const texts = JSON.stringify(requests.map(({ text }) => text));
+  const reader = JSON.stringify(new URL("../../training/router/requests.js", import.meta.url));
   const fresh = {
     "empty Node, ms": start.empty / 1000,
     "first answer, ms": start.ready / 1000,
     ratio: ratio(start.ready / start.empty, { atMost: 4 }),
     "peak MB when ready": peak(""),
     "after 32,000 characters": peak(`router.route({ text: ${JSON.stringify(prose.slice(0, 32_000))} })`),
-    "after 23,000 requests": peak(
-      `const texts = ${texts}; for (let n = 0; n < 23000; n++) router.route({ text: texts[n % texts.length] })`,
+    "after 13,000 requests": peak(
+      `const { readRequests } = await import(${reader});
+       for (const { text } of readRequests("requests")) router.route({ text })`,
     ),
   };
   printTable("The assistant's router: a fresh process", [fresh]);
 
   const byLength = lengths.map((length) => times[length] / 1000);
   const growths = [1, 2].map((index) => ratio(byLength[index] / byLength[index - 1], LINEAR));
-  const peaks = [fresh["after 32,000 characters"], fresh["after 23,000 requests"]];
+  const peaks = [fresh["after 32,000 characters"], fresh["after 13,000 requests"]];
   const memory = checked(Math.max(...peaks), { atMost: 100, unit: " MB" });
   results.push(
     ["A new process", `${show(fresh.ratio)} through the library; ${show(fresh["first answer, ms"])} ms`, fresh.ratio],

@@ -5,10 +5,14 @@ import QuickLRU from "quick-lru";
 const MAX_COPIED_LENGTH = 12;
 const MAX_CACHED_LENGTH = 64;
 
-/** Wraps `compute`, and keeps its values for at most `size` words. */
-export function wordCache<Value>(size: number, compute: (word: string) => Value): (word: string) => Value {
+/** Wraps `compute`, and keeps its values for at most `size` words. `onEviction` is given each value that it drops. */
+export function wordCache<Value>(
+  size: number,
+  compute: (word: string) => Value,
+  onEviction?: (word: string, value: Value) => void,
+): (word: string) => Value {
   // The engine already loads this library, so it adds nothing to the start. It keeps two generations of `maxSize` entries.
-  const cache = new QuickLRU<string, Value>({ maxSize: Math.ceil(size / 2) });
+  const cache = new QuickLRU<string, Value>({ maxSize: Math.ceil(size / 2), onEviction });
   return (given) => {
     if (given.length > MAX_CACHED_LENGTH) return compute(given);
     // A hit in the older generation stores the key again, so even a look-up needs the copy.

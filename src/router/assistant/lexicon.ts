@@ -73,6 +73,14 @@ interface Entry {
   resembles: readonly WordClass[];
 }
 
+/** The spellings that are one slip away from the listed words with one first letter. */
+interface NearMisses {
+  /** The verbs that must not be missed, by each spelling that lacks one inner letter. */
+  clipped: Map<string, Meaning>;
+  /** The classes of verbs and media, by each spelling that `shortened` gives. */
+  keyWords: Map<string, WordClass[]>;
+}
+
 /** A word of a text, ready for the search for phrases. */
 interface Word {
   entry: Entry;
@@ -91,6 +99,7 @@ const MIN_CLIPPED_LENGTH = 6;
 const CARRIED_OVER: Thing[] = ["secret", "system"];
 const URGENT: Action[] = ["do.stop", ...RISKY_ACTIONS];
 const NOTHING: Meaning = { grammar: [], actions: [], things: [] };
+const NO_NEAR_MISSES: NearMisses = { clipped: new Map(), keyWords: new Map() };
 const NUMBER = meaningOfClass("number");
 /** Among tokens, this is a quotation mark. In the lexicon, it is the placeholder for quoted text. */
 export const QUOTATION = '"';
@@ -155,10 +164,8 @@ export class Lexicon {
   readonly #opposites = new Map<string, number>();
   /** The other language, whose verbs and nouns a speaker may mix in. */
   readonly #lender: () => Lexicon;
-  /** The verbs that must not be missed, by each spelling that lacks one inner letter. */
-  #clipped: Map<string, Meaning> | undefined;
-  /** The classes of verbs and media, by each spelling that `shortened` gives. */
-  #keyWords: Map<string, WordClass[]> | undefined;
+  #initials: Set<string> | undefined;
+  readonly #nearMisses = new Map<string, NearMisses>();
 
   constructor(file: LanguageFile, more: WordLists, lender: () => Lexicon) {
     this.file = file;
@@ -235,35 +242,43 @@ export class Lexicon {
     return NOTHING;
   }
 
+  /** Listing them for all letters at once would hold up the first request with an unknown word for milliseconds. */
+  #nearMissesOf(letter: string): NearMisses {
+    const known = this.#nearMisses.get(letter);
+    if (known) return known;
+    // A text in another script has thousands of first letters, and no listed word shares them.
+    this.#initials ??= new Set(Array.from(this.#words.keys(), (word) => word[0]));
+    if (!this.#initials.has(letter)) return NO_NEAR_MISSES;
+    const [clipped, keyWords] = [new Map<string, Meaning>(), new Map<string, WordClass[]>()];
+    this.#words.forEach(({ actions, things }, word) => {
+      if (word[0] !== letter) return;
+      if (word.length >= MIN_CLIPPED_LENGTH && actions.some((action) => URGENT.includes(action))) {
+        const meaning = { ...NOTHING, actions };
+        for (const spelling of shortened(word).slice(0, -2)) clipped.set(spelling, meaning);
+      }
+      const classes = [...actions, ...things.filter((thing) => thing === "image" || thing === "video")];
+      if (classes.length > 0 && word.length >= MIN_PART_LENGTH && word.length <= MAX_MISSPELT_LENGTH)
+        for (const spelling of shortened(word)) keyWords.set(spelling, classes);
+    });
+    this.#nearMisses.set(letter, { clipped, keyWords });
+    return { clipped, keyWords };
+  }
+
   /** The stop word or risky verb that a word would be with one more letter. */
   #lacksLetter(forms: string[]): Meaning {
     if (forms[0].length < MIN_CLIPPED_LENGTH - 1) return NOTHING;
-    if (!this.#clipped) {
-      this.#clipped = new Map();
-      for (const [word, { actions }] of this.#words) {
-        if (word.length < MIN_CLIPPED_LENGTH || !actions.some((action) => URGENT.includes(action))) continue;
-        const meaning = { ...NOTHING, actions };
-        for (let at = 1; at < word.length - 1; at++) this.#clipped.set(word.slice(0, at) + word.slice(at + 1), meaning);
-      }
-    }
-    return forms.map((form) => this.#clipped!.get(form)).find(Boolean) ?? NOTHING;
+    const { clipped } = this.#nearMissesOf(forms[0][0]);
+    return forms.map((form) => clipped.get(form)).find(Boolean) ?? NOTHING;
   }
 
   /** Two words that are alike once each has lost at most one letter are one slip apart. That is a hint, and no signal. */
   #resembled(forms: string[]): WordClass[] {
     if (forms[0].length < MIN_PART_LENGTH || forms[0].length > MAX_MISSPELT_LENGTH) return [];
-    if (!this.#keyWords) {
-      this.#keyWords = new Map();
-      for (const [word, { actions, things }] of this.#words) {
-        const classes = [...actions, ...things.filter((thing) => thing === "image" || thing === "video")];
-        if (classes.length === 0 || word.length < MIN_PART_LENGTH || word.length > MAX_MISSPELT_LENGTH) continue;
-        for (const spelling of shortened(word)) this.#keyWords.set(spelling, classes);
-      }
-    }
+    const { keyWords } = this.#nearMissesOf(forms[0][0]);
     const found: WordClass[] = [];
     for (const form of forms)
       for (const spelling of shortened(form))
-        for (const each of this.#keyWords.get(spelling) ?? NOTHING.actions) if (!found.includes(each)) found.push(each);
+        for (const each of keyWords.get(spelling) ?? NOTHING.actions) if (!found.includes(each)) found.push(each);
     return found;
   }
 

@@ -13,12 +13,27 @@ export function softmax(scores: Float64Array, sharpness = 1): Float64Array {
   return scores;
 }
 
+const DECAY_STEPS = 32;
+const DECAYS = new Float64Array(32 * DECAY_STEPS).map((_, step) => Math.exp(-step / DECAY_STEPS));
+
+/**
+ * `Math.exp(-x)` for an `x` of at least 0, to eight digits, from a table and a short series. V8 calls out of the compiled
+ * code for each `Math.exp`, which with 150 routes is an eighth of a request's time.
+ */
+function decay(x: number): number {
+  const scaled = x * DECAY_STEPS + 0.5;
+  if (scaled >= DECAYS.length) return 0;
+  const step = scaled | 0;
+  const rest = step / DECAY_STEPS - x;
+  return DECAYS[step] * (1 + rest * (1 + rest * (0.5 + rest * (1 / 6))));
+}
+
 /** The log-odds of one label against all the others. */
 export function logOdds(scores: Float64Array, label: number): number {
   let rival = -Infinity;
   for (let at = 0; at < scores.length; at++) if (at !== label && scores[at] > rival) rival = scores[at];
   let sum = 0;
-  for (let at = 0; at < scores.length; at++) if (at !== label) sum += Math.exp(scores[at] - rival);
+  for (let at = 0; at < scores.length; at++) if (at !== label) sum += decay(rival - scores[at]);
   return scores[label] - rival - Math.log(sum);
 }
 

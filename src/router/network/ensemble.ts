@@ -60,7 +60,13 @@ export class Ensemble {
   readonly #networks: Network[];
   /** The number of filters in all networks. */
   readonly #width: number;
-  readonly #ofWord = wordCache(MAX_CACHED_WORDS, (word) => this.#contributionOf((visit) => visitWord(word, visit)));
+  /** The arrays of evicted words are used again. They lie outside the heap, where tens of megabytes await a collection. */
+  readonly #spares: Contribution[] = [];
+  readonly #ofWord = wordCache(
+    MAX_CACHED_WORDS,
+    (word) => this.#contributionOf((visit) => visitWord(word, visit)),
+    (_, contribution) => this.#spares.push(contribution),
+  );
   /** There are only about a hundred marks, so this needs no bound. */
   readonly #marks = new Map<number, Contribution>();
   readonly #opening: Contribution;
@@ -140,7 +146,9 @@ export class Ensemble {
       for (let row = 0; row < 3; row++)
         multiply(network.filters[row], embedding, this.#products, row * this.#width + index * FILTERS);
     });
-    return new Float32Array(this.#products);
+    const contribution = this.#spares.pop() ?? new Float32Array(this.#products.length);
+    contribution.set(this.#products);
+    return contribution;
   }
 
   #ofMark(marks: readonly number[], at: number): Contribution {
