@@ -103,3 +103,15 @@ test("a correction is kept in a file, and learnt by a trained router and by the 
   correct("what is a zorblat", "image", "own.jsonl");
   expect(json(["what is a zorblat", "--corrections", "own.jsonl"], { cwd }).route).toBe("image");
 });
+
+test.each([
+  ["", '{"text":"hello","route":"b"}\n'],
+  [
+    '{"Text":"bye","Route":"a", "id":7}\n\n{"Text":"Hello!","Route":"a"}\n{"Text":"why","Route":"a","by":{"n":1.50}}',
+    '{"Text":"bye","Route":"a", "id":7}\n{"Text":"why","Route":"a","by":{"n":1.50}}\n{"Text":"hello","Route":"b"}\n',
+  ],
+])("a correction leaves the other lines of %j as they are", (before, after) => {
+  const cwd = scratch({ "own.jsonl": before });
+  json(["correct", "hello", "b", "--corrections", "own.jsonl"], { cwd });
+  expect(readFileSync(`${cwd}/own.jsonl`, "utf8")).toBe(after);
+});

@@ -15,6 +15,8 @@ export interface ExampleFlags extends ReadOptions {
 export interface ExampleFile {
   examples: TestExample[];
   lines: number[];
+  /** The names of the two columns, as the file writes them. */
+  names: [text: string, route: string];
   /** Runs `work`. If it throws an error that names a row, the error is given that row's line in this file. */
   placing<Result>(work: () => Result): Result;
 }
@@ -74,9 +76,11 @@ export async function readExamples(
       throw new RulingError(error.code, error.message, { file, line: lines[error.location.row - 1] }, error.hint);
     }
   }
-  return { examples: placing(() => checkExamples(examples, "examples")), lines, placing };
+  return { examples: placing(() => checkExamples(examples, "examples")), lines, names: [text, route], placing };
 }
 
 /** A file of corrections has the columns `text` and `route`, whatever the examples' are called. */
+export const CORRECTIONS: ExampleFlags = { textColumn: "text", routeColumn: "route" };
+
 export const readCorrections = async (path: string, knownRoutes: readonly string[]): Promise<TestExample[]> =>
-  (await readExamples(path, { textColumn: "text", routeColumn: "route" }, knownRoutes)).examples;
+  (await readExamples(path, CORRECTIONS, knownRoutes)).examples;

@@ -1,13 +1,14 @@
 // `ruling route correct` and `ruling route deploy`, which teach a router in a file of corrections or on a service.
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { parse } from "node:path";
 import { counted, type Diagnostic, RulingError } from "../../diagnostics/index.ts";
 import { readBytes } from "../../node.ts";
-import { checkExamples, type Example, withCorrections } from "../../router/examples.ts";
+import { checkExamples, type Example, exampleKey, withCorrections } from "../../router/examples.ts";
 import { replaceFile } from "../../rows/replace-file.ts";
 import { printJson, reportDiagnostics } from "../output.ts";
 import { connectionOf, type RemoteFlags } from "../remote-options.ts";
-import { type ExampleFlags, readCorrections, readExamples } from "./example-files.ts";
+import { CORRECTIONS, type ExampleFlags, readExamples } from "./example-files.ts";
 
 export interface CorrectFlags extends RemoteFlags {
   corrections?: string;
@@ -53,11 +54,16 @@ async function addToFile(file: string, correction: Example, { json }: CorrectFla
       { file },
       "name a file that ends in .jsonl",
     );
-  const rows = withCorrections(existsSync(file) ? await readCorrections(file, []) : [], [correction]);
-  await replaceFile(
-    file,
-    rows.map(({ text, route }) => `${JSON.stringify({ text, route })}\n`),
-  );
+  // The other lines stay as they are written, since they may hold more than a text and a route.
+  const earlier = existsSync(file) ? (await readFile(file, "utf8")).split("\n") : [];
+  const isBlank = (line: string) => line.trim() === "";
+  const found = earlier.every(isBlank) ? undefined : await readExamples(file, CORRECTIONS, []);
+  const { examples = [], lines = [], names: [text, route] = ["text", "route"] } = found ?? {};
+  const replaced = new Set(lines.filter((_, at) => exampleKey(examples[at].text) === exampleKey(correction.text)));
+  const kept = earlier.filter((line, at) => !isBlank(line) && !replaced.has(at + 1));
+  const added = JSON.stringify({ [text]: correction.text, [route]: correction.route });
+  await replaceFile(file, `${[...kept, added].join("\n")}\n`);
+  const rows = withCorrections([], [...examples, correction]);
   if (json) return printJson({ file, corrections: rows.length });
   console.log(`${file} holds ${counted(rows.length, "correction")}.`);
   console.log(
