@@ -37,3 +37,23 @@ export function report(results) {
   printTable("For docs/performance.md", rows);
   if (process.argv.includes("--write")) writeFileSync(page, lines.join("\n"));
 }
+
+/** For the page's table that has these rows' columns. It keeps its other rows, and any columns that follow these. */
+export function reportGrid(title, rows) {
+  printTable(title, rows);
+  if (!process.argv.includes("--write")) return;
+  const lines = readFileSync(page, "utf8").split("\n");
+  const lineOf = (cells) => `| ${cells.join(" | ")} |`;
+  const cellsOf = (line) => line.slice(2, -2).split(" | ");
+  const header = lines.findIndex((line) => line.startsWith(lineOf(Object.keys(rows[0]))));
+  if (header < 0) throw new Error(`No table in docs/performance.md has the columns of "${title}".`);
+  let previous = header + 1;
+  for (const cells of rows.map(Object.values)) {
+    const end = lines.indexOf("", header);
+    const found = lines.findIndex((line, at) => at > header && at < end && line.startsWith(lineOf([cells[0]])));
+    const others = found < 0 ? cellsOf(lines[header]).fill("") : cellsOf(lines[found]);
+    previous = found < 0 ? previous + 1 : found;
+    lines.splice(previous, found < 0 ? 0 : 1, lineOf([...cells, ...others.slice(cells.length)]));
+  }
+  writeFileSync(page, lines.join("\n"));
+}

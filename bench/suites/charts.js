@@ -88,7 +88,8 @@ for (const [id, given] of Object.entries(patterns)) {
     marks: new RegExp(`roledescription="${counted}"`, "g"),
   });
 }
-const presets = await compareAll(patternCases, quick ? 10 : CALLS);
+// Vega is warm by now, so fewer calls are enough.
+const presets = await compareAll(patternCases, CALLS / 5);
 const overPlainCall = presets.map(({ ruling, fresh }) => ratio(fresh / ruling, { atLeast: 1 }));
 const overReused = presets.map(({ ruling, reused }) => ratio(reused / ruling));
 printTable(
@@ -96,7 +97,7 @@ printTable(
   presets.map((result, at) => ({ ...row(result), faster: overPlainCall[at], "than a reused view": overReused[at] })),
 );
 
-const eight = await compareAll(echartsCases(world.features.map(({ properties }) => properties.name)), CALLS);
+const eight = await compareAll(echartsCases(world.features.map(({ properties }) => properties.name)), CALLS / 2);
 const costs = eight.map(({ ruling, plain }) => ratio(ruling / plain, { atMost: 1.1 }));
 printTable(
   "ECharts types, warm",
@@ -108,7 +109,7 @@ const coldCases = { bar: Object.values(vegaLiteCases)[0], sankey: echartsCases([
 const codeCache = join(import.meta.dirname, "../../dist/vendor/.cache");
 const cold = Object.entries(coldCases).flatMap(([chart, make]) => {
   const best = { unfilled: Infinity, ruling: Infinity, plain: Infinity };
-  for (let round = 0; round < (quick ? 2 : 11); round++) {
+  for (let round = 0; round < (quick ? 2 : 7); round++) {
     rmSync(codeCache, { recursive: true, force: true });
     for (const side in best) {
       const start = performance.now();

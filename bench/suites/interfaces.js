@@ -1,4 +1,5 @@
 // Every feature through every interface, at the usual size and at ten times that, with the gaps ranked.
+// The variable FEATURE, a regular expression, picks features by name.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -8,7 +9,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { featuresAt } from "../interfaces/features.js";
 import { transportsOf } from "../interfaces/transports.js";
-import { figure, printTable, quick } from "../measure.js";
+import { printTable, quick } from "../measure.js";
+import { reportGrid, show } from "../report.js";
 
 const KEY = "the-key-of-the-benchmark";
 const ruling = join(import.meta.dirname, "../../dist/ruling.cjs");
@@ -28,7 +30,7 @@ const { url } = JSON.parse(ready);
 const transports = transportsOf(url, KEY);
 
 /** Quick work gets many rounds, most work three, and what takes seconds only one, so that the suite stays short. */
-const needsRound = (done, spent) => done === 0 || (!quick && (spent < 400 || (done < 3 && spent < 1500)));
+const needsRound = (done, spent) => done === 0 || (!quick && (spent < 200 || (done < 3 && spent < 1000)));
 
 /** The least milliseconds of some rounds, and the last result. `prepare` gives the work of a round, and is not timed. */
 async function best(prepare) {
@@ -86,18 +88,18 @@ for (const [name, transport] of Object.entries(transports))
 
 const [usual, large] = [await featuresAt(1, folder, transports.REST), await featuresAt(10, folder, transports.REST)];
 const cells = (cell) => Object.fromEntries(Object.keys(floors).map((way) => [way, cell(way)]));
-const rows = [{ feature: "doing nothing", ...cells((way) => floors[way] || "") }];
+const rows = [{ feature: "doing nothing", ...cells((way) => (floors[way] ? show(floors[way]) : "")) }];
 const gaps = [];
 for (const name of Object.keys(usual).filter((each) => new RegExp(process.env.FEATURE ?? "").test(each))) {
   const [few, many] = [await timesOf(usual[name], name), await timesOf(large[name], name)];
-  rows.push({ feature: name, ...cells((way) => (way in few ? `${figure(few[way])}; ${figure(many[way])}` : "")) });
+  rows.push({ feature: name, ...cells((way) => (way in few ? `${show(few[way])}; ${show(many[way])}` : "")) });
   for (const way of Object.keys(few)) {
     const over = (times) => times[way] / (floors[way] + (times.library ?? times.REST));
     gaps.push({ name: `${name}, ${way}`, over: Math.max(over(few), over(many)) || 0, growth: many[way] / few[way] });
   }
 }
 
-printTable("Milliseconds at the usual size; at ten times that", rows);
+reportGrid("Milliseconds at the usual size; at ten times that", rows);
 const worst = (key) => gaps.toSorted((a, b) => b[key] - a[key]).slice(0, 10);
 printTable(
   "The widest gaps, over the library's warm time plus the interface's for doing nothing",
