@@ -4,7 +4,15 @@ import type { ValueFormat } from "../rows/values/format.ts";
 import { everyPosition, groupBy, reduce, sortByGroup } from "./cartesian/aggregate.ts";
 import { modeOf } from "./cartesian/channels.ts";
 import { dimensionToCount, suggest } from "./cartesian/suggest.ts";
-import { namesLatitude, namesLongitude, namesLowerBound, namesQuotient, namesUpperBound } from "./data/names.ts";
+import {
+  namesCountry,
+  namesLatitude,
+  namesLongitude,
+  namesLowerBound,
+  namesQuotient,
+  namesState,
+  namesUpperBound,
+} from "./data/names.ts";
 import { type Column, isBlank, Table } from "./data/table.ts";
 import { checkShares } from "./data/units.ts";
 import { type FigurePattern, isFigurePattern } from "./figures/plans.ts";
@@ -221,14 +229,22 @@ function nodesOrMap(chartType: ChartType, table: Table, { bindings, aggregate, m
 }
 
 /** The column and the bundled map that have the most regions in common. */
-function bestJoin(columns: Column[], map?: AtlasName) {
+function bestJoin(columns: Column[], map?: AtlasName): { column: Column; atlas: AtlasName } {
   const pairs = columns.flatMap((column) =>
     (map ? [map] : (["us-states", "world"] as const)).map((atlas) => {
       const known = column.categories.labels.slice(0, 300).filter((label) => findInAtlas(atlas, "name", label));
       return { column, atlas, count: known.length };
     }),
   );
-  return pairs.reduce((best, each) => (each.count > best.count ? each : best));
+  const best = pairs.reduce((best, each) => (each.count > best.count ? each : best));
+  const { column, count } = best;
+  if (count === 0 || !pairs.some((each) => each.atlas !== best.atlas && each.column === column && each.count === count))
+    return best;
+  // "DE", "CA" and "Georgia" are on both maps.
+  if (namesCountry(column.field) !== namesState(column.field))
+    return { column, atlas: namesCountry(column.field) ? "world" : "us-states" };
+  const message = `${quote(column.field)} may hold countries or US states`;
+  return refuse("INVALID_DATA", message, "/geo/map", 'name the column "Country" or "State", or use --map');
 }
 
 /** For each combination of keys, its amounts combined, or else the count of its rows. */
@@ -245,6 +261,7 @@ function combined(
     const message = `${quote(amounts.at(bad))} in ${quote(amounts.field)} is no number`;
     refuse("INVALID_DATA", message, amounts.pathAt(bad), "mend it, or leave it empty");
   }
+  amounts?.checkCurrency();
   const keys = columns.map((column) => {
     const { codes, labels } = column.categoriesFor(table.path);
     return { kind: "category", values: codes, labels } as const;

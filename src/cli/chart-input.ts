@@ -8,6 +8,7 @@ import { type Brand, registerBrand } from "../charts/style/brands.ts";
 import { RulingError } from "../diagnostics/index.ts";
 import { readBytes } from "../disk/files.ts";
 import type { ReadOptions } from "../rows/source.ts";
+import { textDecoder } from "../rows/text.ts";
 
 type ChartInput = ({ request: ChartRequest; rows?: undefined } | { rows: Row[] }) & {
   /** The column that a flag means, whatever its letter case. */
@@ -21,7 +22,7 @@ export async function readChartInput(path: string, options: ReadOptions, named: 
   const text = bytes && new TextDecoder(options.encoding).decode(bytes);
   const isJsonLines = text && /^\s*\{.*\}[ \t\r]*\n\s*\{/.test(text);
   if (text && /^\s*\{/.test(text) && !isJsonLines) {
-    return { request: parseJson(text, path) as ChartRequest, fieldFor: (name) => name };
+    return { request: parseJson(bytes, path, options.encoding) as ChartRequest, fieldFor: (name) => name };
   }
   const { readChartRows } = await import("../charts/from-file.ts");
   // A pipe, such as /dev/stdin or a shell's `<(…)`, cannot be read a second time.
@@ -33,7 +34,7 @@ export async function readChartInput(path: string, options: ReadOptions, named: 
 
 /** Registers the brand in a file, whose font paths are relative to it, and gives its name. */
 export async function readBrandFile(path: string, wanted: string | undefined): Promise<string> {
-  const brand = parseJson(new TextDecoder().decode(await readBytes(path)), path);
+  const brand = parseJson(await readBytes(path), path);
   const font = (isRecord(brand) && isRecord(brand.font) ? brand.font : {}) as Record<string, unknown>;
   for (const weight of ["regular", "bold"])
     if (typeof font[weight] === "string") font[weight] = resolve(dirname(path), font[weight]);
@@ -43,7 +44,9 @@ export async function readBrandFile(path: string, wanted: string | undefined): P
 }
 
 /** Numbers are doubles here, as charts draw them, and so this is not the engine's `parseJson`. */
-function parseJson(text: string, file: string): unknown {
+function parseJson(bytes: Uint8Array, file: string, encoding?: string): unknown {
+  // Outside streaming mode, Node 20 reads windows-1252 as Latin-1.
+  const text = textDecoder({ file, encoding })(bytes, true);
   try {
     return JSON.parse(text);
   } catch (error) {

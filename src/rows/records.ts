@@ -13,7 +13,7 @@ import {
 import { openRows, placeOfRow, type ReadOptions, type RowInput } from "./source.ts";
 import { cellReader, type ScalarKind } from "./values/cell-reader.ts";
 import { Evidence, type ValueFormat } from "./values/format.ts";
-import { isCode } from "./values/numbers.ts";
+import { isCode, otherCurrencyAt } from "./values/numbers.ts";
 
 export interface Records {
   columns: string[];
@@ -123,6 +123,8 @@ function inferColumns(
   const kinds = [...cells.values()].map((column) => {
     const values = column.filter(isValue);
     const kind = values.length > 0 ? candidates.find((each) => holds(values, each, new Evidence())) : undefined;
+    // As bare numbers, amounts in several currencies could no longer be told apart.
+    if (kind === "number" && otherCurrencyAt(values.length, (at) => values[at]) >= 0) return undefined;
     if (kind) holds(values, kind, evidence);
     return kind;
   });

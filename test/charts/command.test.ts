@@ -76,6 +76,29 @@ test.each([
   expect(chart({ "a.csv": csv }, "--out", "a.svg", ...flags).stderr).toContain(words);
 });
 
+test.each([
+  ["Country,Sales\nDE,1\nCA,2\nIN,3\n", [], "India"],
+  ["State,Sales\nDE,1\nCA,2\nIN,3\n", [], "Indiana"],
+  ["Market,Sales\nDE,1\nCA,2\nIN,3\n", [], "may hold countries or US states"],
+  ["Market,Sales\nDE,1\nCA,2\nIN,3\n", ["--map", "world"], "India"],
+  ["Market,Sales\nDE,1\nNY,2\nIN,3\n", [], "Indiana"],
+])("the codes in %j with %j choose their map", (csv, flags, words) => {
+  const { errors, echartsSpec } = outputOf({ "a.csv": csv }, "--type", "choropleth", ...flags);
+  const highest = echartsSpec?.series[0].data.find(({ value }: { value: number }) => value === 3);
+  expect(errors?.[0].message ?? highest.name).toMatch(new RegExp(`${words}$`));
+});
+
+test.each(["bar", "treemap", "choropleth"])("a %s does not add dollars to euros", (type) => {
+  const { errors } = outputOf({ "a.csv": "Country,Sales\nFrance,$100\nFrance,€200\nSpain,50\n" }, "--type", type);
+  expect(errors).toMatchObject([{ code: "INVALID_DATA", message: expect.stringContaining("more than one currency") }]);
+});
+
+test("a request that is not UTF-8 is refused, or read in the encoding that is named", () => {
+  const files = { "a.json": Buffer.from('{"name":"K\xf6ln in \x80","rows":[{"a":"x","b":1}]}', "latin1") };
+  expect(outputOf(files).diagnostics[0].code).toBe("invalid-encoding");
+  expect(outputOf(files, "--encoding", "windows-1252").spec.title).toBe("Köln in €");
+});
+
 test("an empty column of dates brings no note", () => {
   expect(chart({ "a.csv": "Region,Sales,Date\nNorth,3,\nSouth,4,\n" }).stderr).toBe("");
 });

@@ -300,3 +300,16 @@ test.each([1e-200, 1, 1e200])("a correlation does not depend on a unit of %d", a
   const { a11yDescription } = await draw({ pattern: "pattern:viz:correlation-matrix", rows });
   expect(a11yDescription).toContain("from -1.00 to -1.00");
 });
+
+test.each(["layered-line-area", "facet-small-multiples-line"])(
+  "a %s shows percentages in a percent format",
+  async (id) => {
+    const rows = [
+      { month: "2026-01", won: "61%", lost: "20%" },
+      { month: "2026-02", won: "66%", lost: "18%" },
+    ];
+    const encodings = { x: "month", y: { field: "won", format: ".0%" }, measures: ["lost"] };
+    const { a11yDescription } = await draw({ pattern: `pattern:viz:${id}`, rows, encodings });
+    expect(a11yDescription).toContain("from 18% to 66%");
+  },
+);

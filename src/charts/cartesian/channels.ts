@@ -2,7 +2,7 @@
 import type { Context } from "../chart.ts";
 import { type TimeUnit, truncated, unitOf } from "../data/dates.ts";
 import { namesIdentifier, namesMeasure, namesYear } from "../data/names.ts";
-import { extentOf, withoutNoise } from "../data/numbers.ts";
+import { extentOf } from "../data/numbers.ts";
 import type { Column } from "../data/table.ts";
 import { quote, refuse } from "../issues.ts";
 import {
@@ -18,6 +18,7 @@ import {
 import {
   EMPTY,
   isNumberFormat,
+  isPercentFormat,
   MISSING,
   numberFormat,
   readable,
@@ -208,11 +209,8 @@ function read(name: ChannelName, binding: Binding, column: Column, context: Cont
   }
   column.reportSkipped(column.numbers, "number", path, warn);
   const isAdditive = (binding.aggregate ?? "sum") === "sum" && column.canBeTotalled;
-  const { values } = column.numbers;
-  if (!column.isPercent) return { ...number, values, isAdditive };
-  // "12%" is read as 12, which a percent format would multiply by 100.
-  if (/[%p]$/.test(binding.format ?? ""))
-    return { ...number, values: values.map((value) => withoutNoise(value / 100)) };
+  const values = column.numbersFor(binding.format);
+  if (!column.isPercent || isPercentFormat(binding.format)) return { ...number, values, isAdditive };
   const note = /%|percent|pct/i.test(binding.field) ? undefined : "%";
   return { ...number, values, note, title: titleOf(binding, note) };
 }

@@ -4,14 +4,17 @@ import { Table } from "../data/table.ts";
 import type { Binding } from "../request.ts";
 import { readable } from "../style/formats.ts";
 
-/** The `kept` fields are copied unchanged. The categories of `split` become part of each series' name. */
+/**
+ * The `kept` fields are copied unchanged. The categories of `split` become part of each series' name. `format` is the
+ * one in which the values will be shown.
+ */
 export function foldMeasures(
   table: Table,
   measures: string[],
   kept: string[],
   split: string | undefined,
   { warn }: Context,
-  isApart = false,
+  { isApart = false, format }: { isApart?: boolean; format?: string } = {},
 ): { table: Table; series: Binding; value: Binding } {
   const unusedName = (name: string): string => (kept.includes(name) ? unusedName(`${name}_`) : name);
   const areAmounts = isApart || measures.every((measure) => table.column(measure).canBeTotalled);
@@ -26,7 +29,7 @@ export function foldMeasures(
     const column = table.column(measure);
     column.reportSkipped(column.numbers, "number", table.path, warn);
     const labels = parts?.labels.map((label) => `${label}: ${names[at]}`);
-    return Array.from(column.numbers.values, (amount, row) => {
+    return Array.from(column.numbersFor(format), (amount, row) => {
       const folded = { ...blank };
       for (const each of columns) folded[each.field] = each.at(row);
       folded[series] = labels?.[parts!.codes[row]] ?? names[at];
@@ -52,7 +55,11 @@ export function foldMeasures(
 }
 
 /** Folds measures of unlike units, so that each becomes a panel with a scale of its own. */
-export function foldToPanels(table: Table, measures: string[], kept: string[], context: Context) {
-  const { table: folded, series, value } = foldMeasures(table, measures, kept, undefined, context, true);
+export function foldToPanels(table: Table, measures: string[], kept: string[], context: Context, format?: string) {
+  const {
+    table: folded,
+    series,
+    value,
+  } = foldMeasures(table, measures, kept, undefined, context, { isApart: true, format });
   return { table: folded, series: { ...series, independent: true }, value: { ...value, title: "Value" } };
 }

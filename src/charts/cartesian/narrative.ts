@@ -4,7 +4,7 @@ import { chartTypeInfo, type TextTable } from "../chart.ts";
 import { correlation, correlationWords, extentOf, withoutNoise } from "../data/numbers.ts";
 import { withOtherFields } from "../data/text-columns.ts";
 import { extremesOf, frequencyFindings, rankFindings, totalFinding } from "../findings.ts";
-import { formatShare, MISSING } from "../style/formats.ts";
+import { formatShare, isPercentFormat, MISSING } from "../style/formats.ts";
 import { type Channel, channelsOf, isPath, isStacked, type Plot, totalsAlong } from "./model.ts";
 import { seriesOf } from "./plot.ts";
 import { type Domain, positionIn } from "./scales.ts";
@@ -101,7 +101,7 @@ export function findingsOf(plot: Plot): string[] {
   return [...findings, ...totalFinding(measure.title, measure.values, measure.format)];
 }
 
-const isAdditive = ({ isAdditive, binding }: Channel) => isAdditive && !/[%p]$/.test(binding.format ?? "");
+const isAdditive = ({ isAdditive, binding }: Channel) => isAdditive && !isPercentFormat(binding.format);
 
 function stackFindings(plot: Plot): string[] {
   const { measure, along } = plot;

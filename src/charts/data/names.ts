@@ -55,4 +55,6 @@ export const namesUpperBound = named("upper high max maximum ceiling ucl");
 
 export const namesLatitude = named("lat latitude");
 export const namesLongitude = named("lon lng long longitude");
+export const namesCountry = named("country countries nation iso");
+export const namesState = named("state");
 export const namesRegion = named("country state region province county nation iso fips");

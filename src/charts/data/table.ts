@@ -2,13 +2,14 @@
 import { counted, didYouMean } from "../../diagnostics/index.ts";
 import { type Ambiguity, Evidence, type ValueFormat } from "../../rows/values/format.ts";
 import { readInstant } from "../../rows/values/instants.ts";
+import { otherCurrencyAt } from "../../rows/values/numbers.ts";
 import { pointer, quote, quoteSome, refuse, refuseEmpty, type Warn } from "../issues.ts";
 import { type ChartLimits, checkLimit } from "../limits.ts";
 import { type FieldType, isRecord, type Row } from "../request.ts";
-import { EMPTY, MISSING } from "../style/formats.ts";
+import { EMPTY, isPercentFormat, MISSING } from "../style/formats.ts";
 import { numberDates } from "./dates.ts";
 import { canBeTotalled, namesIdentifier, namesMeasure, namesReference, namesYear } from "./names.ts";
-import { extentOf, numberIn, present } from "./numbers.ts";
+import { extentOf, numberIn, present, withoutNoise } from "./numbers.ts";
 
 export class Table {
   readonly rows: readonly Row[];
@@ -169,6 +170,12 @@ export class Column {
     return this.#unambiguous(this.#numbers);
   }
 
+  /** Its numbers as a format needs them: "12%" is read as 12, which a percent format would multiply by 100. */
+  numbersFor(format: string | undefined): Float64Array {
+    const { values } = this.numbers;
+    return isPercentFormat(format) && this.isPercent ? values.map((value) => withoutNoise(value / 100)) : values;
+  }
+
   get instants(): ParsedColumn {
     return this.#unambiguous(this.#dates);
   }
@@ -254,8 +261,9 @@ export class Column {
     );
   }
 
-  /** Warns of the values that were blank or could not be parsed. */
+  /** Warns of the values that were blank or could not be parsed, and refuses mixed currencies. */
   reportSkipped({ values, blank, unreadable }: ParsedColumn, kind: "number" | "date", path: string, warn: Warn): void {
+    if (kind === "number") this.checkCurrency();
     if (blank + unreadable === 0) return;
     const first = values.findIndex((value, row) => Number.isNaN(value) && !isBlank(this.at(row)));
     const causes = [
@@ -268,6 +276,15 @@ export class Column {
     }
     if (!this.isReported) warn("ROWS_SKIPPED", message, path);
     this.isReported = true;
+  }
+
+  /** Reading a number drops its currency sign, so dollars and euros would be added up and share an axis. */
+  checkCurrency(): void {
+    const { values } = this.numbers;
+    const row = otherCurrencyAt(values.length, (at) => (Number.isNaN(values[at]) ? null : this.at(at)));
+    if (row < 0) return;
+    const message = `${quote(this.field)} holds amounts in more than one currency, such as ${quote(this.at(row))}`;
+    refuse("INVALID_DATA", message, this.pathAt(row), "convert them to one, or give each currency a column");
   }
 
   #isMostly(read: Read): boolean {

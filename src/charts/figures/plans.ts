@@ -132,8 +132,8 @@ function foldInto(plan: Plan, measures: string[], context: Context): void {
   const kept = Object.values(others).map(({ field }) => field);
   const isApart = channel === "facet" && (preset === "sparkline-grid" || unlikeUnits(columns));
   const folded = isApart
-    ? foldToPanels(table, fields, kept, context)
-    : foldMeasures(table, fields, kept, undefined, context);
+    ? foldToPanels(table, fields, kept, context, y?.format)
+    : foldMeasures(table, fields, kept, undefined, context, { format: y?.format });
   plan.table = folded.table;
   bindings[channel] = folded.series;
   bindings.y = { ...folded.value, ...y, field: folded.value.field };

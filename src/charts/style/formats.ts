@@ -54,6 +54,9 @@ export function isNumberFormat(specifier: string): boolean {
   }
 }
 
+/** Whether a specifier multiplies by 100. */
+export const isPercentFormat = (specifier = "") => /[%p]$/.test(specifier);
+
 /** The d3 specifier for a binding. Without a precision d3 writes six decimals, so trailing zeros are trimmed. */
 export function specifierOf({ format, currency }: NumberStyle): string | undefined {
   if (format === undefined && currency === undefined) return undefined;

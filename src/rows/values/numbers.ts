@@ -75,3 +75,15 @@ function chooseReading(digits: string, text: string, format: ValueFormat, eviden
 export function isCode(text: string): boolean {
   return /^\s*(?:0\d|\+\d{7}|\+\d+ )/.test(text);
 }
+
+/** The position of the first cell whose currency sign differs from an earlier one, or -1. */
+export function otherCurrencyAt(count: number, cellAt: (at: number) => unknown): number {
+  let first: string | undefined;
+  for (let at = 0; at < count; at++) {
+    const cell = cellAt(at);
+    const sign = typeof cell === "string" ? /\p{Sc}/u.exec(cell)?.[0] : undefined;
+    first ??= sign;
+    if (sign !== undefined && sign !== first) return at;
+  }
+  return -1;
+}
