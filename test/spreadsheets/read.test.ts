@@ -157,6 +157,7 @@ test.each([
   ["Zone,Price,Weight\nEU,5,< 2\nUS,9,≥ 2", "unclear-table", "C1", "out:"],
   ["Tier,out: Fee,Region\ngold,2,EU\ngold,3,US", "unclear-table", "C1", "in:"],
   ["Hit policy,Frist\nA,B\n1,2", "unclear-table", "B1", 'did you mean "FIRST"'],
+  ["Role,Input,Output,Remark\nType,text,text,\nRule,A,B,C\n1,a,b,c", "unclear-table", "D1", "Input, Output or Note"],
   ["A,B\n1,2\n3,", "unclear-table", "B3", "null"],
   ["A,B\n1,2\n2,3\ngold,silver,3", "unclear-table", "C4", "quotes"],
   ["A,B,out: C,D\n1,2,3,4\n1,3,4", "unclear-table", "D3", "each column"],

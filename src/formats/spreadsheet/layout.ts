@@ -137,10 +137,16 @@ function readHead(sheet: SheetRows) {
     } else if (full) {
       if (!trait) return { settings, traitRows, taken, roleRow, full, header: index };
       traitRows.set(trait, index);
-    } else if (roleRow === undefined && roles.slice(1).every(Boolean) && roles.includes("output")) {
+    } else if (roleRow === undefined && roles.includes("output")) {
       // "Role | Result" and "Input | Output" may also be the header of a table of two columns.
       full =
         label === "role" && top.slice(index + 1, index + 6).some((each) => cellText(each[cells[0].index]) === "Rule");
+      const stranger = cells.find((_, at) => at > 0 && !roles[at]);
+      if (stranger && full) {
+        const place = placeOf(sheet, stranger.index, sheet.lines[index]);
+        throw unclear(`"${stranger.text}" is not a role`, place, "write Input, Output or Note");
+      }
+      if (stranger) continue;
       const next = filledCells(top[index + 1] ?? []);
       const isName = ({ text }: { text: string }) => /^\p{L}/u.test(text);
       const mayBeHeader = next.length === 2 && label.length > 4 && filledCells(top[index + 2] ?? []).every(isName);
