@@ -7,7 +7,7 @@ import { groupBy } from "../analysis/groups.ts";
 import { type GeneratedTests, generateTests } from "../analysis/index.ts";
 import { rulesInWords } from "../analysis/phrases.ts";
 import { counted, formatLocation, RulingError } from "../diagnostics/index.ts";
-import { MAX_YAML_LENGTH } from "../formats/tests/yaml.ts";
+import { yamlLimitPassed } from "../formats/tests/yaml.ts";
 import { Decimal, stringifyJson } from "../index.ts";
 import { loadModelFile } from "../node.ts";
 import { replaceFile } from "../rows/replace-file.ts";
@@ -73,7 +73,7 @@ export async function writeTests(path: string, flags: ModelFlags & { out?: strin
   let text = isJson
     ? undefined
     : HEADER + stringify(file, { customTags: [decimals], aliasDuplicateObjects: false, lineWidth: 0 });
-  if (text === undefined || text.length > MAX_YAML_LENGTH) {
+  if (text === undefined || yamlLimitPassed(text)) {
     // JSON is YAML too, so a name that was asked for can stay.
     text = `${stringifyJson(file, 2)}\n`;
     out = flags.out ?? freeName(path, "json");

@@ -177,6 +177,7 @@ test("a long test file is read as JSON, and refused as YAML", () => {
   );
   expect(run(`{"cases": [${good} {"expect": 1}]}`).stderr).toContain("cases[4001].expect: expect must map names");
   expect(run(`cases: [${good.repeat(20)}]`).stderr).toContain("limit of 6 MB of YAML");
+  expect(run(`cases: [${"1,".repeat(400_000)}]`).stderr).toContain("limit of 800,000 words and marks of YAML");
 });
 
 test("a result that is small in memory but vast as text is refused", () => {

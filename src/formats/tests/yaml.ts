@@ -56,8 +56,19 @@ interface YamlData {
   refuseAt(message: string, path: readonly PropertyKey[], hint?: string): RulingError;
 }
 
-/** The YAML parser takes about 55 times the text's size in memory. */
-export const MAX_YAML_LENGTH = 6 * 2 ** 20;
+const MAX_YAML_LENGTH = 6 * 2 ** 20;
+/** The YAML parser takes up to 500 bytes of memory for each word and mark. */
+const MAX_YAML_TOKENS = 800_000;
+
+/** The limit that a text of YAML is past, if there is one. */
+export function yamlLimitPassed(source: string): string | undefined {
+  if (source.length > MAX_YAML_LENGTH) return `${MAX_YAML_LENGTH / 2 ** 20} MB`;
+  const token = /[^\s,:[\]{}]+|\S/g;
+  for (let count = 0; token.test(source); count++)
+    if (count === MAX_YAML_TOKENS) return `${MAX_YAML_TOKENS.toLocaleString("en")} words and marks`;
+  return undefined;
+}
+
 /** JSON past this length goes to the quicker parser, which knows no lines. */
 const LONG_JSON = 2 ** 18;
 
@@ -77,8 +88,9 @@ function readLongJson(source: string, file: string): YamlData {
 /** Numbers keep every digit. */
 export function readYaml(source: string, file: string): YamlData {
   if (source.length > LONG_JSON && /^\s*\{\s*"/.test(source)) return readLongJson(source, file);
-  if (source.length > MAX_YAML_LENGTH) {
-    const message = `the file is past the limit of ${MAX_YAML_LENGTH / 2 ** 20} MB of YAML`;
+  const limit = yamlLimitPassed(source);
+  if (limit) {
+    const message = `the file is past the limit of ${limit} of YAML`;
     throw new RulingError("limit-exceeded", message, { file }, "split it, or write it as JSON");
   }
   const lineCounter = new LineCounter();
