@@ -22,6 +22,7 @@ import { addEngineApis } from "./transports/engines/index.ts";
 import type { DeployedFile } from "./transports/files/deploy.ts";
 import { type DeployOptions, ModelFiles } from "./transports/files/files.ts";
 import { addBasics, type Certificate, createApp, type HttpOptions } from "./transports/http/app.ts";
+import { limitArrivingBodies } from "./transports/http/body.ts";
 import { checkOrigins } from "./transports/http/cors.ts";
 import { Listener } from "./transports/http/listen.ts";
 import { addMonitoring } from "./transports/http/monitoring.ts";
@@ -96,6 +97,7 @@ export async function createServer(options: ServerOptions = {}): Promise<RulingS
   const people = options.oidc && new People(options.oidc, options.publicUrl!, service.database, app.log);
   let closing: Promise<void> | undefined;
   addBasics(app, service, options, people);
+  limitArrivingBodies(app);
   addMonitoring(app, service, () => closing !== undefined);
   if (people) addSignIn(app, people);
   addRest(app, service, options);

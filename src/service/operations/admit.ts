@@ -72,7 +72,7 @@ export function validate<Value>(schema: z.ZodType<Value>, raw: unknown, code: Co
   throw badField(code, name, path.length === 1 && raw[name] === undefined ? "is missing" : `is not valid: ${cause}`);
 }
 
-function propertiesOf(schema: z.ZodType): Record<string, JsonSchema> {
+export function propertiesOf(schema: z.ZodType): Record<string, JsonSchema> {
   return (jsonSchemaOf(schema).properties ?? {}) as Record<string, JsonSchema>;
 }
 

@@ -11,6 +11,8 @@ const MAX_BYTES_AT_ONCE = 2 ** 20;
 const CHUNK_BYTES = 2 ** 16;
 /** A parsed object or list takes 60 bytes or more, so that a body of nothing but `{}` would grow twentyfold. */
 const MAX_CONTAINERS = 2_000_000;
+/** V8 takes many seconds over an object with millions of keys, and no other caller is served meanwhile. */
+const MAX_KEYS = 500_000;
 const BYTE_ORDER_MARK = "\uFEFF";
 
 type JsonLimits = Pick<ServiceLimits, "nesting" | "largeBody">;
@@ -24,6 +26,9 @@ class ExactTokenizer extends Tokenizer {
 /** Throws at a limit, and gives undefined for invalid JSON. */
 async function parseStream(bytes: Buffer, { nesting, largeBody }: JsonLimits): Promise<unknown> {
   const limit = Math.max(MAX_CONTAINERS, Math.floor(largeBody / 32));
+  const keyLimit = Math.max(MAX_KEYS, Math.floor(largeBody / 128));
+  /** By depth, the keys so far of each object that is open. */
+  const keys: number[] = [];
   const tokenizer = new ExactTokenizer({ stringBufferSize: CHUNK_BYTES });
   const parser = new TokenParser();
   let [depth, containers] = [0, 0];
@@ -42,6 +47,10 @@ async function parseStream(bytes: Buffer, { nesting, largeBody }: JsonLimits): P
         const message = `the JSON has more than ${limit.toLocaleString("en")} objects and lists`;
         throw new ServiceError("PAYLOAD_TOO_LARGE", message, { limit });
       }
+      keys[depth] = 0;
+    } else if (token.token === TokenType.COLON && ++keys[depth] > keyLimit) {
+      const message = `an object of the JSON has more than ${keyLimit.toLocaleString("en")} keys`;
+      throw new ServiceError("PAYLOAD_TOO_LARGE", message, { limit: keyLimit });
     }
     parser.write(token);
   };

@@ -4,8 +4,7 @@ import type { ServiceError } from "../../errors.ts";
 import { bodyLimitOf, type Operation } from "../../operations/operation.ts";
 import type { Service } from "../../service.ts";
 import type { HttpOptions } from "../http/app.ts";
-import { sendJson } from "../http/body.ts";
-import { failureOf, noRoute } from "../http/errors.ts";
+import { failureOf, noRoute, sendRefusal } from "../http/errors.ts";
 import { Exchange } from "./exchange.ts";
 
 export interface EngineRoute {
@@ -34,8 +33,7 @@ export function addEngineApi(app: FastifyInstance, service: Service, options: Ht
       // key and add it to the forms of other sites.
       if (status === 401)
         reply.header("www-authenticate", request.headers["sec-fetch-dest"] ? "Bearer" : 'Basic realm="Ruling"');
-      if (status === 429 || status === 503) reply.header("retry-after", "1");
-      sendJson(reply.code(status).header("cache-control", "no-store"), body, type);
+      sendRefusal(reply, status, body, type);
     });
     scope.setNotFoundHandler((request, reply) => reply.send(noRoute(request)));
     for (const { method, path, operation, answer } of api.routes) {

@@ -10,14 +10,22 @@ export const REQUEST_SECONDS = 120;
 
 const METHODS: HTTPMethods[] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 
+/** Sends a refusal with the headers that its status calls for, whatever the shape of its body. */
+export function sendRefusal(reply: FastifyReply, status: number, body: object, type?: string): void {
+  if (status === 429 || status === 503) reply.header("retry-after", "1");
+  // Fastify would close the connection, and a client that is still sending would see a broken pipe in place of the refusal.
+  if ((status === 413 || status === 503) && reply.hasHeader("connection")) reply.removeHeader("connection");
+  sendJson(reply.code(status).header("cache-control", "no-store"), body, type);
+}
+
 export function sendError(reply: FastifyReply, error: ServiceError, status = error.status): void {
   if (status === 401 && !reply.hasHeader("www-authenticate")) reply.header("www-authenticate", "Bearer");
   if (status === 405) reply.header("allow", (error.details!.allowed as string[]).join(", "));
-  if (status === 429 || status === 503) reply.header("retry-after", "1");
-  sendJson(reply.code(status).header("cache-control", "no-store"), { error: error.body });
+  sendRefusal(reply, status, { error: error.body });
 }
 
 export function failureOf(cause: unknown, request: FastifyRequest, service: Service): ServiceError {
+  if (cause instanceof ServiceError) return service.report(cause);
   const { code, statusCode = 500 } = cause as FastifyError;
   if (code === "FST_ERR_CTP_BODY_TOO_LARGE") return tooLarge(request.routeOptions.bodyLimit);
   if (statusCode === 415)

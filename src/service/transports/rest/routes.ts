@@ -4,7 +4,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import Negotiator from "negotiator";
 import { isRecord } from "../../../feel/host/json.ts";
 import { ServiceError } from "../../errors.ts";
-import { admit, fromQueryString, refuseField } from "../../operations/admit.ts";
+import { admit, fromQueryString, propertiesOf, refuseField } from "../../operations/admit.ts";
 import { catalogue } from "../../operations/catalogue.ts";
 import { pngOf } from "../../operations/charts.ts";
 import { resultOf, start } from "../../operations/commit.ts";
@@ -26,6 +26,13 @@ function refuseQuery({ url, query }: FastifyRequest): void {
   if (name === undefined) return;
   const message = `this route takes no query parameters; put ${JSON.stringify(name)} in the JSON body`;
   throw new ServiceError("INVALID_PARAMETER", message, { parameter: name });
+}
+
+/** If it were ignored, the note on a retirement would be lost. Where the path holds every field, nothing can be. */
+function refuseBody({ input }: Operation, request: FastifyRequest, reply: FastifyReply): void {
+  const hasQuery = Object.keys(propertiesOf(input)).length > Object.keys(request.params as object).length;
+  if (hasQuery && !/^(?:\{\s*\}|null)?$/.test(bytesOf(request, reply).toString().trim()))
+    throw new ServiceError("INVALID_REQUEST", "this route takes no body; put its fields in the query string");
 }
 
 /** Adds the path's fields. They may stand in the body or the query as well, but not with another value. */
@@ -62,6 +69,7 @@ async function answer(
     const bytes = bytesOf(request, reply);
     fields = bytes.length > 0 ? await readJson(bytes, service.limits) : {};
   } else {
+    if (route.method === "DELETE") refuseBody(operation, request, reply);
     const text = route.text && (await uploadedFields(request, reply, service.limits));
     fields = { ...fromQueryString(operation.input, request.query), ...text };
   }
