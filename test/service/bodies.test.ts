@@ -62,15 +62,18 @@ test("large bodies are refused while too many bytes are arriving, and a stated l
     .toBe(200);
 });
 
-test("a form of too many parts, and an object of too many keys, are refused", async () => {
+test("a form of too many parts, and a body of too many keys, are refused", async () => {
   const part = '--b\r\nContent-Disposition: form-data; name="imports"; filename="a.csv"\r\n\r\n1\r\n';
   const type = { "content-type": 'multipart/form-data; boundary="b"' };
   const form = await api.send("PUT", "/v1/models/a", `${part.repeat(1001)}--b--\r\n`, type);
-  const keys = await api.send("POST", "/v1/charts", `{${'"k":1,'.repeat(500_000)}"k":1}`);
+  const row = `{${Array.from({ length: 150_000 }, (_, at) => `"k${at}":1`)}}`;
+  const keys = await api.send("POST", "/v1/charts", `{"rows":[${Array(4).fill(row)}]}`);
   expect([form.body.error, keys.body.error]).toMatchObject([
     { code: "PAYLOAD_TOO_LARGE", details: { limit: 1000 } },
     { code: "PAYLOAD_TOO_LARGE", details: { limit: 500_000 } },
   ]);
+  const repeated = await api.send("POST", "/v1/charts/rows", `{"rowz":[${Array(600_000).fill('{"k":1}')}]}`);
+  expect(repeated.body.error.message).toContain('did you mean "rows"');
 });
 
 test("a deployment's JSON may start with a byte-order mark, and a DELETE's body is refused only where a field would be lost", async () => {

@@ -11,8 +11,9 @@ const MAX_BYTES_AT_ONCE = 2 ** 20;
 const CHUNK_BYTES = 2 ** 16;
 /** A parsed object or list takes 60 bytes or more, so that a body of nothing but `{}` would grow twentyfold. */
 const MAX_CONTAINERS = 2_000_000;
-/** V8 takes many seconds over an object with millions of keys, and no other caller is served meanwhile. */
+/** V8 takes seconds for each million keys whose names are new to it. The names that rows repeat cost little, and are free. */
 const MAX_KEYS = 500_000;
+const FREE_NAMES = 20_000;
 const BYTE_ORDER_MARK = "\uFEFF";
 
 type JsonLimits = Pick<ServiceLimits, "nesting" | "largeBody">;
@@ -27,11 +28,11 @@ class ExactTokenizer extends Tokenizer {
 async function parseStream(bytes: Buffer, { nesting, largeBody }: JsonLimits): Promise<unknown> {
   const limit = Math.max(MAX_CONTAINERS, Math.floor(largeBody / 32));
   const keyLimit = Math.max(MAX_KEYS, Math.floor(largeBody / 128));
-  /** By depth, the keys so far of each object that is open. */
-  const keys: number[] = [];
+  const names = new Set<unknown>();
   const tokenizer = new ExactTokenizer({ stringBufferSize: CHUNK_BYTES });
   const parser = new TokenParser();
-  let [depth, containers] = [0, 0];
+  let [depth, containers, keys] = [0, 0, 0];
+  let previous: unknown;
   let result: unknown;
   parser.onValue = ({ value }) => {
     if (depth === 0) result = value;
@@ -47,11 +48,14 @@ async function parseStream(bytes: Buffer, { nesting, largeBody }: JsonLimits): P
         const message = `the JSON has more than ${limit.toLocaleString("en")} objects and lists`;
         throw new ServiceError("PAYLOAD_TOO_LARGE", message, { limit });
       }
-      keys[depth] = 0;
-    } else if (token.token === TokenType.COLON && ++keys[depth] > keyLimit) {
-      const message = `an object of the JSON has more than ${keyLimit.toLocaleString("en")} keys`;
-      throw new ServiceError("PAYLOAD_TOO_LARGE", message, { limit: keyLimit });
+    } else if (token.token === TokenType.COLON && !names.has(previous)) {
+      if (names.size < FREE_NAMES) names.add(previous);
+      else if (++keys > keyLimit) {
+        const message = `the JSON has more than ${keyLimit.toLocaleString("en")} keys, apart from the names that recur`;
+        throw new ServiceError("PAYLOAD_TOO_LARGE", message, { limit: keyLimit });
+      }
     }
+    previous = token.value;
     parser.write(token);
   };
   try {
