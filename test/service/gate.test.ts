@@ -136,6 +136,13 @@ onEachDatabase((kind) => {
     }
   }, 90_000);
 
+  test("of two activations at once, the later is proved against the one that went live", async () => {
+    for (const price of ["100", "105", "95"]) await api.deploy("steps", formula(price));
+    await change("steps", { properties: ["Result - old.Result in [-5..5]"] });
+    const replies = await Promise.all([2, 3].map((version) => activate("steps", version)));
+    expect(replies.map(({ error }) => error?.code ?? "live").sort()).toEqual(["TESTS_FAILED", "live"]);
+  }, 90_000);
+
   test.each([
     [{ files: { "a.test.yaml": "cases:\n  - { input: {}, expect: { a: 1 } }" } }, /a\.test\.yaml:2:.*"inputs"/],
     [{ cases: [{ name: "empty", expect: {} }] }, /the case "empty": expect must name a decision/],

@@ -22,6 +22,8 @@ export type TestReport = TestResults & { failures: string[] };
 interface Subject {
   version: VersionSummary;
   suite: string;
+  /** The model's active version, which a property reads as `old`. */
+  active: VersionSummary | undefined;
   digest: string;
 }
 
@@ -31,7 +33,9 @@ async function subjectOf(db: Db, version: VersionSummary): Promise<Subject | und
   const hasTests = filesOf !== null || tests.cleanCheck || tests.cases.length + tests.properties.length > 0;
   if (!hasTests && version.format !== "dmn.md") return undefined;
   const suite = stringifyJson(tests);
-  return { version, suite, digest: hash("sha256", `${version.model}/${version.hash}/${suite}`) };
+  const active = (await readModel(db, version.model))?.active;
+  const digest = hash("sha256", `${version.model}/${version.hash}/${(active ?? version).hash}/${suite}`);
+  return { version, suite, active, digest };
 }
 
 /** A draft's rules would go live through its importer, so each imported draft must pass its own tests too. */
@@ -46,7 +50,7 @@ async function subjectsOf(db: Db, version: VersionSummary): Promise<Subject[]> {
 /**
  * Tests may take seconds, for which no lock can be held. So where the gate meets tests that it has not run, it rolls the
  * transaction back, runs them, and has the transaction start again. What is committed has thus passed the very tests that
- * the transaction saw. One gate serves one call.
+ * the transaction saw, against the active version that it saw. One gate serves one call.
  */
 export class Gate {
   private readonly call: { service: Replica; key: Key; isGone?(): boolean };
@@ -105,8 +109,7 @@ export class Gate {
   private async restartFor(db: Db, subjects: readonly Subject[]): Promise<Restart> {
     const bundleOf = async ({ model, number }: VersionSummary) => (await loadVersion(db, model, number)).version.bundle;
     const runs: (() => Promise<unknown>)[] = [];
-    for (const { version, suite, digest } of subjects) {
-      const active = (await readModel(db, version.model))?.active;
+    for (const { version, suite, active, digest } of subjects) {
       const task = { bundle: await bundleOf(version), old: active && (await bundleOf(active)), suite };
       runs.push(async () =>
         this.results.set(digest, await this.call.service.workers.run("(tests)", "runTests", task, this.call)),
