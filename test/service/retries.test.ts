@@ -34,6 +34,15 @@ onEachDatabase((kind) => {
     expect((await keyed(await one.as(["activate"]), "undo", "/v1/models/a/rollback")).body.number).toBe(1);
   });
 
+  test("a deletion that is sent to two replicas at once gets the same result from both", async () => {
+    const database = await newDatabase(kind);
+    const [one, two] = [await start(database), await start(database)];
+    await one.deploy("a", approval());
+    await one.send("DELETE", "/v1/models/a");
+    const replies = await Promise.all([one, two].map((api) => keyed(api, "delete", "/v1/models/a/delete")));
+    expect(replies.map(({ body }) => body)).toEqual([{ model: "a" }, { model: "a" }]);
+  });
+
   test("evaluations, jobs, deployments and keys are made once, and a refusal leaves the key free", async () => {
     const api = await start(await newDatabase(kind));
     const evaluate = () => keyed(api, "order", "/v1/models/a/evaluate", { inputs });

@@ -47,7 +47,7 @@ export class Receipts {
         // Another replica has just taken the id or the correlation.
         if (error instanceof Conflict && attempt < 5) continue;
         // The state that refuses this command may be the work of the same command on another replica.
-        if (error instanceof ServiceError && error.status === 409 && !(await this.claim(receipt))) return undefined;
+        if (error instanceof ServiceError && error.status < 500 && !(await this.claim(receipt))) return undefined;
         throw error;
       }
     }
