@@ -180,8 +180,12 @@ test("with the SDK loaded, a call's spans join the caller's trace, and hold no v
   const { traceparent } = await api.get(`/v1/evaluations/${(await api.evaluate("a", inputs)).id}`);
   await expect.poll(() => spansOf(traceparent.split("-")[1]), PATIENT).toHaveLength(3);
   await api.get("/v1/evaluations?input=private");
+  const { key } = await api.as(["evaluate"]);
+  await api.send("DELETE", `/v1/keys/${key}`);
   await api.stop();
   expect(api.output.stderr).not.toContain("private");
+  expect(api.output.stderr).toContain('"url.path":"/v1/keys/REDACTED"');
+  expect(api.output.stderr).not.toContain(key);
 });
 
 describe("requests from pages and proxies", () => {

@@ -3,6 +3,9 @@ import { context, propagation, SpanKind, SpanStatusCode, trace } from "@opentele
 import type { FastifyInstance } from "fastify";
 import { tracer } from "../../spans.ts";
 
+/** A caller who means to revoke a key may give its secret in place of its id. */
+const SECRET = /\brk_[\w-]{43}/g;
+
 export function addTracing(app: FastifyInstance): void {
   app.addHook("onRequest", (request, { raw: response }, done) => {
     const { url: route, config } = request.routeOptions;
@@ -16,7 +19,7 @@ export function addTracing(app: FastifyInstance): void {
       "http.request.method": request.method,
       "http.route": route,
       "url.scheme": request.protocol,
-      "url.path": request.url.split("?", 1)[0],
+      "url.path": request.url.split("?", 1)[0].replace(SECRET, "REDACTED"),
     };
     const kind = isNested ? SpanKind.INTERNAL : SpanKind.SERVER;
     const span = tracer.startSpan(`${request.method} ${route}`, { kind, attributes }, parent);
