@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { type Client, newDatabase, onEachDatabase, sharedService, start } from "../harness.ts";
 import { approval } from "../models.ts";
 import { conforms } from "../schemas.ts";
-import { deploy7, evaluate7, file, literal } from "./files.ts";
+import { basic, deploy7, evaluate7, file, literal } from "./files.ts";
 
 /** A file whose decisions give these numbers. */
 const giving = (values: Record<string, number>) =>
@@ -48,6 +48,16 @@ onEachDatabase((kind) => {
     expect(await values()).toEqual([1, 1, 4]);
     expect(await models()).toEqual(expect.arrayContaining(["diagram_1", "diagram_1-2", "only-b"]));
     expect(await models()).not.toContain("renamed");
+  });
+
+  test("a form with a field that means nothing is refused, and not deployed for every tenant", async () => {
+    const seven = await deploy7(api, { "duty.dmn": giving({ duty: 1 }) }, { tenantId: "de" });
+    expect([seven.status, seven.body.message]).toEqual([400, expect.stringContaining('did you mean "tenant-id"')]);
+    const body = new FormData();
+    body.append("resources", new Blob([giving({ duty: 1 })]), "duty.dmn");
+    body.append("tenant-id", "de");
+    const eight = await fetch(`${api.url}/v2/deployments`, { method: "POST", headers: basic(api.key), body });
+    expect([eight.status, await outputOf(api, "duty")]).toEqual([400, 404]);
   });
 
   test("tenants keep their decisions apart", async () => {

@@ -58,20 +58,20 @@ async function xml(exchange: Exchange): Promise<void> {
 const byId = (records: { id: string }[]) =>
   records.length > 0 ? Object.fromEntries(records.map((each) => [each.id, each])) : null;
 
+const LABELS = ["deployment-name", "deployment-source", "tenant-id"];
+const FILTERS = ["enable-duplicate-filtering", "deploy-changed-only"];
+const ACTIVATION_TIME = "deployment-activation-time";
+
 async function deploy(exchange: Exchange): Promise<void> {
-  const { fields, resources } = await exchange.deployment();
-  if (fields.get("deployment-activation-time")) {
-    const message = "Ruling does not take deployment-activation-time; activate a version at a time through its own API";
+  const { fields, resources } = await exchange.deployment([...LABELS, ...FILTERS, ACTIVATION_TIME]);
+  if (fields.get(ACTIVATION_TIME)) {
+    const message = `Ruling does not take ${ACTIVATION_TIME}; activate a version at a time through its own API`;
     throw new ServiceError("INVALID_DATA", message);
   }
-  const [name, source, tenant] = ["deployment-name", "deployment-source", "tenant-id"].map(
-    (field) => fields.get(field) || undefined,
-  );
+  const [name, source, tenant] = LABELS.map((field) => fields.get(field) || undefined);
   const request = { resources, dialect: "camunda7", name, source, tenant };
   const { changed, definitions, id } = await exchange.deploy(request);
-  const isFiltered = ["enable-duplicate-filtering", "deploy-changed-only"].some((field) =>
-    /^true$/i.test(fields.get(field) ?? ""),
-  );
+  const isFiltered = FILTERS.some((field) => /^true$/i.test(fields.get(field) ?? ""));
   const shown: Definition[] = changed || !isFiltered ? definitions : [];
   // A deployment that stored nothing stands for the earlier one, as a duplicate does in Camunda.
   const record = deploymentRecord(definitions.find(({ deployment }) => deployment.id === id) ?? definitions[0]);

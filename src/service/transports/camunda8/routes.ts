@@ -64,7 +64,7 @@ const fullRecord = (definition: Definition, at: number) => ({
 });
 
 async function deploy(exchange: Exchange): Promise<void> {
-  const { fields, resources } = await exchange.deployment();
+  const { fields, resources } = await exchange.deployment(["tenantId"]);
   const tenant = tenantOf(fields.get("tenantId"));
   const tenantId = tenant ?? DEFAULT_TENANT;
   const { id, definitions } = await exchange.deploy({ resources, dialect: "camunda", tenant });

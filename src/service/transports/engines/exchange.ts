@@ -1,6 +1,6 @@
 // One request to another engine's API, and its ways into the catalogue.
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { listed } from "../../../diagnostics/index.ts";
+import { didYouMean, listed } from "../../../diagnostics/index.ts";
 import { isRecord } from "../../../feel/host/json.ts";
 import type { Definition } from "../../definitions/outline.ts";
 import { ServiceError } from "../../errors.ts";
@@ -65,11 +65,18 @@ export class Exchange {
     }
   }
 
-  /** A form's text fields, and its files, which must all be DMN. */
-  async deployment(): Promise<{ fields: Map<string, string>; resources: { name: string; source: string }[] }> {
+  /** A form's text fields, and its files, which must all be DMN. A misspelt tenant's field would deploy for every tenant. */
+  async deployment(
+    known: readonly string[],
+  ): Promise<{ fields: Map<string, string>; resources: { name: string; source: string }[] }> {
     const parts = await formParts(this.bytes(), this.request.headers["content-type"] ?? "");
     const resources = parts.flatMap(({ file, text }) => (file ? { name: file, source: text } : []));
     if (resources.length === 0) throw new ServiceError("INVALID_DATA", "the form has no file to deploy");
+    const unknown = parts.find(({ name, file }) => !file && !known.includes(name))?.name.slice(0, 100);
+    if (unknown !== undefined) {
+      const hint = didYouMean(unknown, known) ?? `the fields are ${known.join(", ")}, and a file needs a file name`;
+      throw new ServiceError("INVALID_DATA", `the form has the unknown field ${JSON.stringify(unknown)}; ${hint}`);
+    }
     const other = resources.find(({ name }) => !/\.dmn(?:11\.xml)?$/i.test(name));
     if (other)
       throw new ServiceError(
