@@ -23,7 +23,7 @@ import type { Replica } from "../replica.ts";
 import { pastLimit } from "../settings.ts";
 import { singleFlight } from "../single-flight.ts";
 import type { Done, JobContext, JobSteps, Plan, Receipt } from "./job.ts";
-import { JsonText } from "./json-text.ts";
+import { jsonOf } from "./json-text.ts";
 
 /** More parts run than there are cores, since a part spends some of its time on the database. */
 const MAX_RUNNING_PARTS = Math.min(2 * availableParallelism(), 8);
@@ -203,7 +203,7 @@ export class Jobs {
 
   private async end(job: JobRow, status: "succeeded" | "failed", done: Done<unknown>): Promise<void> {
     const { handles, publish = [], result } = done;
-    const text = result instanceof JsonText ? result.text : stringifyJson(result);
+    const text = jsonOf(result);
     await this.service.transact(async (transaction) => {
       if (!(await finishJob(transaction, job, status, text))) return;
       const events = eventRows(publish, job.key_id, job.correlation);

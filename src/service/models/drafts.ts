@@ -1,13 +1,11 @@
 // Turns what an author sends, a whole source or some edits of a stored version, into a deployment or a bundle.
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import type { Edit } from "../../formats/edit/edit.ts";
-import type { Key } from "../access/keyring.ts";
 import { ServiceError } from "../errors.ts";
-import type { Service } from "../service.ts";
 import type { Bundle } from "./bundle.ts";
 import { importable } from "./imports.ts";
 import type { Version, VersionName } from "./registry.ts";
-import { prepare, type Upload } from "./uploads.ts";
+import { prepare, type Upload, type Uploader } from "./uploads.ts";
 
 /** Drafts wait in a lane of their own, so that they hold up no check of a stored version. */
 export const LANE = "(drafts)";
@@ -19,20 +17,14 @@ export interface Draft {
   edits?: Edit[];
 }
 
-interface Caller {
-  service: Service;
-  key: Key;
-  isGone?(): boolean;
-}
-
 /** The named version; else the active one; else the latest. */
-export async function baseOf({ model, version }: Draft, { service: { models }, key }: Caller): Promise<Version> {
+export async function baseOf({ model, version }: Draft, { service: { models }, key }: Uploader): Promise<Version> {
   if (model === undefined) throw new ServiceError("INVALID_DATA", 'this needs the id of a stored model as "model"');
   const { active, latest } = await models.model(model, key);
   return models.version(model, version ?? (active ?? latest).number, key);
 }
 
-export async function uploadOf(draft: Draft, call: Caller): Promise<Upload> {
+export async function uploadOf(draft: Draft, call: Uploader): Promise<Upload> {
   const { model = "(draft)", source, edits = [] } = draft;
   const edited = (source: string, format?: string) =>
     call.service.workers.run(LANE, "edit", { source, format, edits }, call);
@@ -57,7 +49,7 @@ export async function uploadOf(draft: Draft, call: Caller): Promise<Upload> {
 /** Reads and links a draft as a deployment would, and stores nothing. `errors` would keep it from going live. */
 export async function readDraft(
   draft: Draft,
-  call: Caller,
+  call: Uploader,
 ): Promise<{ bundle: Bundle; errors: number; diagnostics: Diagnostic[] }> {
   const read = (await prepare(await uploadOf(draft, call), call)).at(-1)!;
   return {

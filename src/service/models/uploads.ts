@@ -35,7 +35,7 @@ export interface Upload {
   warnings?: Diagnostic[];
 }
 
-interface Caller {
+export interface Uploader {
   service: Service;
   key: Key;
   isGone?(): boolean;
@@ -66,12 +66,12 @@ const refusing = (file: string | undefined) => (error: unknown) => {
   return Promise.reject(asServiceError(named, "INVALID_MODEL"));
 };
 
-const inspect = (bundle: Bundle, file: string | undefined, call: Caller) =>
+const inspect = (bundle: Bundle, file: string | undefined, call: Uploader) =>
   call.service.workers.run("(deployments)", "inspect", bundle, call).catch(refusing(file));
 
 async function asText(
   { model, source, fileName, files, spreadsheet }: Upload,
-  call: Caller,
+  call: Uploader,
 ): Promise<{ text: string; spreadsheet?: Spreadsheet; warnings: Diagnostic[] }> {
   const format = files ? undefined : spreadsheetFormatOf(source, fileName);
   if (!format) return { text: asUtf8(source), spreadsheet, warnings: [] };
@@ -89,7 +89,7 @@ async function asText(
   return { text: asUtf8(dmn), spreadsheet: { format, content }, warnings: diagnostics };
 }
 
-async function readAlone(upload: Upload, call: Caller) {
+async function readAlone(upload: Upload, call: Uploader) {
   const { text, ...read } = await asText(upload, call);
   const bundle = bundleOf(text, [], upload.dialect ?? call.service.options.dialect);
   const { model, fileName } = upload;
@@ -128,7 +128,7 @@ function uploadsOfImports({ model, imports = {}, dialect }: Upload, key: Key): U
 }
 
 /** Gives what is to be stored: each file after those that it imports, and so the model itself last. */
-export async function prepare(upload: Upload, call: Caller): Promise<Prepared[]> {
+export async function prepare(upload: Upload, call: Uploader): Promise<Prepared[]> {
   const others = uploadsOfImports(upload, call.key);
   const root = await readAlone(upload, call);
   const supplied: Prepared[] = [];

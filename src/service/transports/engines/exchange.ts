@@ -13,7 +13,7 @@ import { evaluateDecision } from "../../operations/evaluate.ts";
 import type { Call, Operation } from "../../operations/operation.ts";
 import type { Service } from "../../service.ts";
 import type { HttpOptions } from "../http/app.ts";
-import { bytesOf, send, sendJson } from "../http/body.ts";
+import { bytesOf, sendFile, sendJson } from "../http/body.ts";
 import { callOf } from "../http/call.ts";
 import { originOf } from "../http/headers.ts";
 import { readJson } from "../read-json.ts";
@@ -130,9 +130,7 @@ export class Exchange {
     sendJson(this.reply.code(status), value);
   }
 
-  /** Whatever a user put into the file, no browser runs it as a page of this origin. */
   xml(text: string, type: string): void {
-    this.reply.headers({ "x-content-type-options": "nosniff", "content-security-policy": "sandbox" });
-    send(this.reply, `${type}; charset=utf-8`, text);
+    sendFile(this.reply, `${type}; charset=utf-8`, text);
   }
 }

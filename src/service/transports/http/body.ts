@@ -73,6 +73,11 @@ export function send(reply: FastifyReply, type: string, body: string | Buffer): 
   reply.header("content-type", type).send(body);
 }
 
+/** Whatever a user put into the file, no browser runs it as a page of this origin. */
+export function sendFile(reply: FastifyReply, type: string, content: string | Buffer): void {
+  send(reply.headers({ "x-content-type-options": "nosniff", "content-security-policy": "sandbox" }), type, content);
+}
+
 export function sendJson(reply: FastifyReply, value: unknown, type = JSON_TYPE): void {
   send(reply, type, jsonOf(value));
 }

@@ -11,7 +11,7 @@ import { resultOf, start } from "../../operations/commit.ts";
 import { bodyLimitOf, isCommand, type Operation } from "../../operations/operation.ts";
 import type { Service } from "../../service.ts";
 import type { HttpOptions } from "../http/app.ts";
-import { bytesOf, send, sendJson } from "../http/body.ts";
+import { bytesOf, sendFile, sendJson } from "../http/body.ts";
 import { callOf } from "../http/call.ts";
 import { basePathOf, originOf } from "../http/headers.ts";
 import { readJson } from "../read-json.ts";
@@ -48,10 +48,6 @@ function withPath(fields: unknown, request: FastifyRequest, operation: Operation
   }
   return fields;
 }
-
-/** Whatever a user put into the file, no browser runs it as a page of this origin. */
-const asFile = (reply: FastifyReply): FastifyReply =>
-  reply.headers({ "x-content-type-options": "nosniff", "content-security-policy": "sandbox" });
 
 async function answer(
   service: Service,
@@ -93,13 +89,13 @@ async function answer(
 
   if (operation.download) {
     const { type, name, content } = operation.download(result);
-    asFile(reply).header("content-disposition", `attachment; filename*=UTF-8''${encodeURIComponent(name)}`);
-    send(reply, type, content);
+    reply.header("content-disposition", `attachment; filename*=UTF-8''${encodeURIComponent(name)}`);
+    sendFile(reply, type, content);
   } else if (image) {
     const chart = operation.picture!(result);
     if (chart?.status !== "ok") return sendJson(reply.code(422), result);
     const picture = image === "image/png" ? Buffer.from(await pngOf(call, chart), "base64") : chart.svg!;
-    send(asFile(reply), image, picture);
+    sendFile(reply, image, picture);
   } else sendJson(operation.created?.(result) ? reply.code(201) : reply, result);
 }
 

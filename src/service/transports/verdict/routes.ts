@@ -1,5 +1,4 @@
 // The eight methods of Verdict's Twirp service.
-import { mapEntries } from "../../../agents/pack.ts";
 import { isRecord } from "../../../feel/host/json.ts";
 import { setEntry } from "../../../feel/host/write.ts";
 import { type Diagnostic, stringifyJson } from "../../../index.ts";
@@ -246,17 +245,12 @@ const byStatus: Record<number, TwirpCode | undefined> = {
 
 export const verdict: EngineApi = {
   prefix: "/twirp",
-  routes: Object.values(
-    mapEntries(
-      methods,
-      ([operation, answer], name): EngineRoute => ({
-        method: "POST",
-        path: `/verdict.v1.Engine/${name}`,
-        operation,
-        answer,
-      }),
-    ),
-  ),
+  routes: Object.entries(methods).map(([name, [operation, answer]]) => ({
+    method: "POST",
+    path: `/verdict.v1.Engine/${name}`,
+    operation,
+    answer,
+  })),
   refusal({ code: own, status, message: msg, details = {} }, { routeOptions }) {
     const usual = (details.twirp as TwirpCode | undefined) ?? byCode[own] ?? byStatus[status] ?? "invalid_argument";
     // Verdict counts an unknown model or decision as a failure of the evaluation.
