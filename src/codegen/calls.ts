@@ -12,7 +12,16 @@ import { delegate, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin, WHOLE } from "./known.ts";
 import { itemsOf, streamOf } from "./loops.ts";
 import { arithmetic, comparisons, rounded } from "./numbers.ts";
-import { areOfKind, asCondition, isNumber, markerOf, mayBeNumber, named, type Operand } from "./operand.ts";
+import {
+  areOfKind,
+  asCondition,
+  isNumber,
+  markerOf,
+  mayBeNumber,
+  named,
+  type Operand,
+  payForEquality,
+} from "./operand.ts";
 import { settled } from "./runtime.ts";
 import { type Source, Unsupported } from "./source.ts";
 import { checked } from "./structures.ts";
@@ -34,6 +43,7 @@ export function writeCall(generator: Generator, { callee, args: parts, names }: 
       parameter,
       checked(source, args[order[at]], { type: parameter.type, subject: "", conversion: undefined, isLenient: false }),
     );
+  source.depth = Math.max(source.depth, calls.length + 1);
   if (expr.self) locals.set(expr.self, write(generator, callee));
   return write({ ...generator, holder: closure.holder, locals, calls: [...calls, expr] }, expr.body);
 }
@@ -86,7 +96,7 @@ function inline(source: Source, signature: Builtin, args: readonly Operand[]): O
 }
 
 /** For a built-in that is a comparison: the start of a conditional that settles two plain values of one kind. */
-function shortcut({ test }: Builtin, [left, right]: readonly Operand[]): string {
+function shortcut(source: Source, { test }: Builtin, [left, right]: readonly Operand[]): string {
   if (!test || test.operator === "in") return "";
   const { operator, operand } = test;
   const [a, sign] = [left.code(), comparisons[operator]];
@@ -100,6 +110,7 @@ function shortcut({ test }: Builtin, [left, right]: readonly Operand[]): string 
         ? "boolean"
         : "string"
       : "number";
+  if (kind === "string") payForEquality(source, left, right);
   return `${areOfKind(kind, left, right)} ? ${a} ${sign} ${right.code()} : `;
 }
 
@@ -135,5 +146,5 @@ export function writeBuiltinCall(generator: Generator, expr: ExprOf<"builtin cal
   });
   const direct = source.call(prepare?.(args.map(({ constant }) => constant)) ?? signature.run, ...codes);
   const result = fits.length === 0 ? direct : `${fits.join(" && ")} ? ${direct} : ${general}`;
-  return named(source.defined(`${shortcut(signature, args)}${source.ref(settled)}(${result})`), inferred(expr));
+  return named(source.defined(`${shortcut(source, signature, args)}${source.ref(settled)}(${result})`), inferred(expr));
 }

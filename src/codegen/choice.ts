@@ -36,9 +36,9 @@ export class Choice {
       return;
     }
     source.rewrite(this.declaration, `var ${taken} = 0, ${magnitude} = 0;`);
-    source.line(
-      `${name} = ${estimate.value}; ${taken} = ${deferred.push(estimate)}; ${magnitude} = ${estimate.magnitude};`,
-    );
+    // A branch that is itself a choice may be null, which its marker shows and its estimate does not.
+    const value = operand.marker ?? estimate.value;
+    source.line(`${name} = ${value}; ${taken} = ${deferred.push(estimate)}; ${magnitude} = ${estimate.magnitude};`);
   }
 
   /** It is asked for once, after the last branch. */

@@ -116,7 +116,7 @@ export function generate(target: Target): Generated | undefined {
 
   let source = attempted(() => written([]));
   if (!source && outgoing.size > 0) {
-    // The check of a type may need a list in FEEL's own form.
+    // The check of a type may need a list in FEEL's own form, and so does a list that the caller gets twice.
     outgoing = new Set();
     source = attempted(() => written([]));
   }
@@ -124,7 +124,7 @@ export function generate(target: Target): Generated | undefined {
     const other = attempted(() => written(sharedDecisions(parts)));
     if (other && other.characters < (source?.characters ?? Number.POSITIVE_INFINITY) / 1.5) source = other;
   }
-  return attempted(
-    () => source && { run: source.compile("inputs, exact, left"), steps: source.steps, isMetered: source.isMetered },
-  );
+  if (!source) return undefined;
+  const { steps, depth, isMetered } = source;
+  return attempted(() => ({ run: source.compile("inputs, exact, left"), steps, depth, isMetered }));
 }

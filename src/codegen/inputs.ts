@@ -10,7 +10,7 @@ import { enforcedType, type GraphNode, isWholeInput } from "../resolve/index.ts"
 import { type Known, ofType } from "./known.ts";
 import { lazy, named, type Operand, type View } from "./operand.ts";
 import { Absence, afterPlainData, KEY_STEPS, MAX_DEPTH, OBJECT_STEPS, read, TemporalSite } from "./runtime.ts";
-import { literal, type Source } from "./source.ts";
+import { literal, SLOT_STEPS, type Source } from "./source.ts";
 
 const MAX_INLINE_TESTS = 12;
 const scalars = new Map<number, string>([
@@ -206,7 +206,8 @@ export class InputReader {
         : this.converted(raw, type);
     // A checked list of scalars is one of FEEL's already. It is copied, since the caller may change it afterwards.
     const isScalars = type.item !== undefined && scalars.has(type.item.kinds);
-    const value = (): string => (isScalars ? `(${raw} && [...${raw}])` : this.reading(raw, type));
+    const copy = `(${raw} && ((left -= ${SLOT_STEPS} * ${raw}.length) < 0 ? undefined : [...${raw}]))`;
+    const value = (): string => (isScalars ? copy : this.reading(raw, type));
     const write = (): string => source.defined(`typeof ${raw} === "object" ? ${source.keptBy(raw, value())} : ${raw}`);
     return lazy(source, known, write, { view: { raw, type } });
   }

@@ -5,7 +5,7 @@ import type { FeelType } from "../feel/values/type.ts";
 import { kindBits, type Value } from "../feel/values/value.ts";
 import type { ExprOf, GraphNode, Local } from "../resolve/index.ts";
 import { isWithin, type Known, ofValue } from "./known.ts";
-import { literal, type Source, Unsupported } from "./source.ts";
+import { literal, paying, type Source, Unsupported } from "./source.ts";
 
 export type Locals = ReadonlyMap<Local, Operand>;
 
@@ -37,10 +37,10 @@ export interface Operand {
   readonly constant?: Value;
   readonly estimate?: Estimate;
   readonly view?: View;
-  /** Code that is null just where the value is, and that needs no value made. */
+  /** Code that is null just where the value is, and that needs no value made. Beside an estimate, it is as near. */
   readonly marker?: string;
-  /** Code for the value as the caller gets it, where it has no other form. */
-  readonly host?: string;
+  /** Gives code for the value as the caller gets it, where it has no other form. */
+  host?(): string;
   /** The entries of a context that is built here. */
   readonly entries?: ReadonlyMap<string, Operand>;
   /** The items of a list that is built here. */
@@ -76,6 +76,12 @@ export function closureOperand(closure: NonNullable<Operand["closure"]>): Operan
 export function areOfKind(kind: "string" | "number" | "boolean", ...operands: Operand[]): string {
   const unsure = operands.filter(({ known }) => known.kinds !== kindBits[kind] || !known.isDouble);
   return unsure.map((operand) => `typeof ${operand.code()} === "${kind}"`).join(" && ") || "true";
+}
+
+/** Pays for `===` between two values that may both be long texts, as the closures do. */
+export function payForEquality(source: Source, left: Operand, right: Operand): void {
+  if ([left, right].every(({ known }) => known.kinds & kindBits.string && !known.isShort))
+    source.line(`if (${areOfKind("string", left)}) ${paying(`${left.code()}.length >> 4`)}`);
 }
 
 /** The cheapest code that is null just where the operand is. */

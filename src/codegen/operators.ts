@@ -9,7 +9,17 @@ import { cellTests, MAX_COMPARED_TEXTS } from "./cells.ts";
 import { declare, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin, type Known } from "./known.ts";
 import { arithmetic, compared, comparisons } from "./numbers.ts";
-import { areOfKind, asCondition, isNumber, markerOf, mayBeNumber, named, notNull, type Operand } from "./operand.ts";
+import {
+  areOfKind,
+  asCondition,
+  isNumber,
+  markerOf,
+  mayBeNumber,
+  named,
+  notNull,
+  type Operand,
+  payForEquality,
+} from "./operand.ts";
 import { applied } from "./runtime.ts";
 import { literal, type Source } from "./source.ts";
 
@@ -75,6 +85,7 @@ export function comparison(
   if (areNumbers && !((left.known.kinds | right.known.kinds) & kindBits.null))
     return compared(source, operator, left, right);
   const [a, b] = [left.code(), right.code()];
+  payForEquality(source, left, right);
   const areDoubles = areNumbers && left.known.isDouble && right.known.isDouble;
   if (
     areDoubles ||
@@ -117,10 +128,10 @@ export function junction(source: Source, decisive: boolean, operands: readonly (
 }
 
 /** For a short list of constant texts or numbers: the start of a conditional that settles a value of their kind. */
-function among(value: Operand, { constant }: Operand): string {
+function among(value: Operand, { constant, known }: Operand): string {
   if (!Array.isArray(constant) || constant.length === 0 || constant.length > MAX_COMPARED_TEXTS) return "";
   const kind = (["string", "number"] as const).find((each) => constant.every((item) => typeof item === each));
-  if (!kind) return "";
+  if (!kind || (kind === "string" && !known.item?.isShort)) return "";
   return `${areOfKind(kind, value)} ? ${constant.map((item) => `${value.code()} === ${literal(item)}`).join(" || ")} : `;
 }
 

@@ -14,7 +14,7 @@ const PLAIN_KINDS = kindBits.string | kindBits.boolean | kindBits.number;
 /** A shape that only running reveals gets a function of its own once it has been written this often. */
 const HOT_WRITES = 200;
 const MAX_KEY_LENGTH = 2000;
-/** What the code pays for giving the caller one item of a list: a short text, or a number that may become a Decimal. */
+/** What the code pays for giving the caller one item or entry: a short text, or a number that may become a Decimal. */
 const ITEM_STEPS = 120;
 
 /** A key that is written with no brackets would set the prototype, if it is `__proto__`. */
@@ -22,13 +22,18 @@ export const objectOf = (entries: readonly (readonly [string, string])[]): strin
   `{ ${entries.map(([key, code]) => `${key === "__proto__" ? `[${literal(key)}]` : literal(key)}: ${code}`).join(", ")} }`;
 
 /** Code for a value as the caller gets it. It counts only if `left` is not below zero afterwards. */
-export function hostValue(source: Source, operand: Operand): string {
+export function hostValue(source: Source, operand: Operand, depth = 0): string {
   const { entries, items, known, estimate, host } = operand;
+  function part(each: Operand, key = ""): string {
+    source.steps += ITEM_STEPS + key.length;
+    return hostValue(source, each, depth + 1);
+  }
   spend(WRITING_STEPS);
-  if (host) return host;
-  if (entries) for (const key of entries.keys()) source.steps += key.length;
-  if (entries) return objectOf(Array.from(entries, ([key, entry]) => [key, hostValue(source, entry)]));
-  if (items) return `[${items.map((item) => hostValue(source, item))}]`;
+  // The items of a list that was built for the caller have counted their depth from that list.
+  source.depth = host ? source.depth + depth + 1 : Math.max(source.depth, depth);
+  if (host) return host();
+  if (entries) return objectOf(Array.from(entries, ([key, entry]) => [key, part(entry, key)]));
+  if (items) return `[${items.map((item) => part(item))}]`;
   if (estimate && estimate.unit === undefined) {
     // A caller who takes doubles does not need all the digits of a quotient.
     const result = source.variable(`exact ? undefined : ${nearestDouble(source, estimate)}`);
@@ -56,7 +61,7 @@ export function hostValue(source: Source, operand: Operand): string {
   if (!isWithin(known, kindBits.context) || !known.record)
     return `(typeof ${code} === "number" && exact !== true ? ${code} : ${general()})`;
   const { keys, entries: parts } = known.record;
-  return `(${code} === null ? null : ${objectOf(keys.map((key, at) => [key, hostValue(source, named(`${code}.values[${at}]`, parts[at]))]))})`;
+  return `(${code} === null ? null : ${objectOf(keys.map((key, at) => [key, part(named(`${code}.values[${at}]`, parts[at]), key)]))})`;
 }
 
 /** Builds a list in the form that the caller gets, and in no other. */
@@ -70,7 +75,15 @@ export function hostList(source: Source, list: Stream): Operand {
   function code(): never {
     throw new Unsupported();
   }
-  return { known: { kinds: kindBits.list, isDouble: true, item }, code, host: array };
+  const { loops } = source;
+  let isGiven = false;
+  /** No two places in a result may hold one array. */
+  function host(): string {
+    if (isGiven || source.loops !== loops) throw new Unsupported();
+    isGiven = true;
+    return array;
+  }
+  return { known: { kinds: kindBits.list, isDouble: true, item }, code, host };
 }
 
 const written = (value: Value, exact: Exactness, depth: number): HostValue => toHost(value, exact, depth, countWrite);

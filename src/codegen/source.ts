@@ -13,6 +13,9 @@ const MAX_CHARACTERS = 100_000;
  */
 export const WRITING_STEPS = 3000;
 
+/** What one place in a list or a context is charged: the bytes that it keeps. */
+export const SLOT_STEPS = 8;
+
 /** A scalar as JavaScript. JSON's escapes are JavaScript's, so no text can end its own literal. */
 export function literal(value: string | number | boolean | null): string {
   if (typeof value !== "number") return JSON.stringify(value);
@@ -28,6 +31,8 @@ export class Source {
   isMetered = false;
   /** The steps that the closures would spend at most on one pass through the code written so far. */
   steps = 0;
+  /** At least the levels of calls, and of lists and contexts in the result, that the code does not count as it runs. */
+  depth = 0;
   /** Whether a list goes to the caller as it was built. */
   hasGivenList = false;
   characters = 0;

@@ -12,9 +12,15 @@ import { isPlainKey } from "./inputs.ts";
 import { ANYTHING, either, isWithin, type Known, NOTHING, NULL, ofType, WHOLE } from "./known.ts";
 import { constantOperand, lazy, markerOf, named, notNull, type Operand } from "./operand.ts";
 import { Absence, applied, EntrySite, entryOf, findLoosely, LEFT_OUT, LooseSite } from "./runtime.ts";
-import { literal, type Source } from "./source.ts";
+import { literal, SLOT_STEPS, type Source } from "./source.ts";
 
 const SCALAR_KINDS = kindBits.list - 1;
+
+/** Code for an array of the items. It is paid for here, since a loop makes it again where the closures share one. */
+function arrayLiteral(source: Source, items: readonly Operand[]): string {
+  source.steps += SLOT_STEPS * items.length;
+  return `[${items.map((item) => item.code())}]`;
+}
 
 export function listOf(source: Source, items: readonly Operand[]): Operand {
   const known: Known = {
@@ -23,7 +29,7 @@ export function listOf(source: Source, items: readonly Operand[]): Operand {
     isFresh: true,
     item: items.reduce((all, item) => either(all, item.known), NOTHING),
   };
-  return lazy(source, known, () => source.value(`[${items.map((item) => item.code())}]`), { items });
+  return lazy(source, known, () => source.value(arrayLiteral(source, items)), { items });
 }
 
 export function recordOf(source: Source, shape: Shape, items: readonly Operand[]): Operand {
@@ -33,7 +39,7 @@ export function recordOf(source: Source, shape: Shape, items: readonly Operand[]
     record: { keys: shape.keys, entries: items.map((item) => item.known) },
   };
   const write = (): string =>
-    source.value(`new ${source.ref(Context)}(${source.ref(shape)}, [${items.map((item) => item.code())}])`);
+    source.value(`new ${source.ref(Context)}(${source.ref(shape)}, ${arrayLiteral(source, items)})`);
   return lazy(source, known, write, { entries: new Map(shape.keys.map((key, at) => [key, items[at]])) });
 }
 

@@ -20,6 +20,8 @@ export interface Generated {
   run(inputs: Inputs, exact: Exactness, steps: number): unknown;
   /** The most steps that the closures would spend, beside those that the code pays as it runs. */
   readonly steps: number;
+  /** The most levels of depth that the closures would count, and the code does not. */
+  readonly depth: number;
   /** Whether the code calls functions of the engine that pay the meter, or read the clock. */
   readonly isMetered: boolean;
 }
@@ -30,7 +32,7 @@ export interface CodeGenerator {
   readonly after: number;
 }
 
-/** The code counts neither its calls nor the characters of its constants, so it needs this much room for them. */
+/** The code counts neither the depth of its inputs nor the characters of its constants, so it needs this much room for them. */
 const MIN_DEPTH = 100;
 const MIN_STRING_LENGTH = 10_000;
 /** A call that passes this many steps is declined, which bounds the time that is lost to one that runs away. */
@@ -97,12 +99,14 @@ export class HotPath {
    */
   private allow(limits: Limits, code: Generated): void {
     const steps = Math.floor(Math.min(limits.steps / 4, MAX_STEPS, ITEM_STEPS * limits.listLength) - code.steps);
+    const depth = limits.depth - code.depth;
     const hasRoom =
       steps > 0 &&
+      depth > 0 &&
       code.steps <= RULE_STEPS * limits.listLength &&
       limits.depth >= MIN_DEPTH &&
       limits.stringLength >= MIN_STRING_LENGTH;
     this.limits = limits;
-    this.budget = hasRoom ? { ...limits, steps } : undefined;
+    this.budget = hasRoom ? { ...limits, steps, depth } : undefined;
   }
 }

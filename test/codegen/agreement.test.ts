@@ -15,6 +15,8 @@ test.each([
   ["{c: {b: x}, r: for i in [1..1] return [[c.a] = null, c.a = null]}.r", { x: 1 }, [[false, true]]],
   ["-x", { x: 0.1 + 0.2 }, -0.30000000000000004],
   ["xs[item > o.limit]", { xs: [], o: {} }, []],
+  ["(if x > 0 then (if x > 5 then x / 3 else null) else 1) = null", { x: 1 }, true],
+  ["(if x > 0 then (if x > 5 then x / 3 else null) else 1) = null", { x: 7 }, false],
   ["xs[o.position]", { xs: [], o: {} }, null],
 ])("%s on %j is %j", (text, inputs, expected) => {
   expect(compared(text, inputs).outputs.D).toEqual(expected);
@@ -131,12 +133,14 @@ test("formulas with quotients and branches give the closures' doubles, roundings
   fc.assert(
     fc.property(formula, fc.array(fc.tuple(number, number, number), { minLength: 10 }), (text, rows) => {
       const source = document(
-        { X: text, D: "{x: X, rest: if X = null then 0 else [round half up(X, 2), X / 3]}" },
+        { X: text, D: "{x: X, rest: if X = null then 0 else [round half up(X, 2), X / 3]}", Y: "X = null" },
         { inputs: ["a", "b", "c"] },
       );
       const model = bothWays(source);
-      for (const [a, b, c] of rows)
-        for (const exact of [false, true]) counts.add(model.compare({ a, b, c }, { exact }));
+      for (const [a, b, c] of rows) {
+        for (const exact of [false, true]) counts.add(model.compare({ a, b, c }, { exact, decision: "D" }));
+        model.compare({ a, b, c }, { decision: "Y" });
+      }
     }),
     runs(200),
   );
@@ -155,6 +159,17 @@ test("the lists within a result share no array", () => {
   const { counts, rows } = generated.evaluate({ xs: [1, 2] }).outputs.D;
   expect([isGenerated, counts]).toEqual([true, outputs.D.counts]);
   expect(new Set([counts, rows[0].counts, rows[1].counts]).size).toBe(3);
+});
+
+test.each([
+  ["for x in xs return A", "standard", ["B"], ({ B }) => B],
+  ["{a: A}", "camunda", ["A", "B"], ({ A, B }) => [A, B.a]],
+])("%s gives the caller no array twice, in the dialect %s", (text, dialect, decision, listsOf) => {
+  const source = document({ A: "for x in xs return x", B: text }, { inputs: ["xs"] });
+  const { generated, compare } = bothWays(source, { dialect });
+  const [first, second] = listsOf(generated.evaluate({ xs: [1, 2] }, { decision }).outputs);
+  expect([first, compare({ xs: [1, 2] }, { decision }).isGenerated]).toEqual([[1, 2], true]);
+  expect(first).not.toBe(second);
 });
 
 test("a table of a thousand formulas that differ in their numbers is generated", () => {

@@ -11,14 +11,21 @@ const forms = (text) => text.trim().split(/\s*¦\s*/);
 /** Expressions that are mostly well typed, so that the generated code answers. */
 const typed = grammar({
   any: forms(`#number ¦ #number ¦ #number ¦ #boolean ¦ #text ¦ #numbers ¦ #lines ¦ #date ¦ {a: #number, b: [#text, a]} ¦ order ¦ #line
-    ¦ (if #boolean then #any else #any) ¦ null`),
+    ¦ (if #boolean then #any else #any) ¦ null ¦ #choice ¦ (for v in #numbers return {a: #turn, b: for w in [v, #leaf] return #any})`),
+  choice: forms(`#leaf / #leaf ¦ (if #boolean then #choice else #branch) ¦ (if #leaf > #leaf then #branch else #choice)
+    ¦ (if #leaf > #leaf then (if #leaf < #leaf then #choice else #branch) else #branch)`),
+  branch: forms("null ¦ #leaf ¦ #choice ¦ #number ¦ #text"),
+  turn: forms(`v / #leaf ¦ v * #leaf ¦ (if v > #leaf then v / #leaf else #choice) ¦ #rounding(#turn, #scale) ¦ (#turn #operator #turn)
+    ¦ {a: #turn, b: if a > #leaf then a else -a}.b ¦ #aggregate(for w in #numbers return w * #turn)`),
+  aggregate: forms("sum ¦ mean ¦ min ¦ max ¦ count"),
   number:
     forms(`#leaf ¦ #leaf ¦ #leaf ¦ (#number #operator #number) ¦ (#number #operator #number) ¦ (#number #operator #leaf) ¦ -#leaf
     ¦ #rounding(#number, #scale) ¦ #rounding(#leaf * #leaf, #scale) ¦ #rounding(#leaf / #leaf, #scale) ¦ floor(#number) ¦ abs(#number)
     ¦ min(#number, #number) ¦ max([#number, #leaf, #leaf]) ¦ sum(#number, #leaf) ¦ (#leaf ** #power) ¦ sqrt(abs(#number))
     ¦ decimal(log(abs(#leaf) + 1) + exp(#leaf / 1000), #scale) ¦ (if #boolean then #number else #number) ¦ sum(#numbers) ¦ count(#lines)
     ¦ #numbers[#position] ¦ #line.price ¦ {a: #number, b: a * #leaf}.b ¦ twice(#number) ¦ (function(a: number) a + #leaf)(a: #number)
-    ¦ #date.year ¦ (#date - day).days ¦ string length(#text) ¦ modulo(#number, 7) ¦ (if order.note = null then 1 else 2)`),
+    ¦ #date.year ¦ (#date - day).days ¦ string length(#text) ¦ modulo(#number, 7) ¦ (if order.note = null then 1 else 2)
+    ¦ #aggregate(#numbers) ¦ #aggregate(for v in #numbers return #turn) ¦ (#choice)`),
   leaf: forms(
     `x ¦ y ¦ x ¦ y ¦ n ¦ order.total ¦ First ¦ 1 ¦ 0 ¦ 2 ¦ 3 ¦ 100 ¦ 0.1 ¦ 0.19 ¦ 2.5 ¦ 1.005 ¦ 1e14 ¦ 1e-12 ¦ (1/3) ¦ 1e300`,
   ),
@@ -32,7 +39,8 @@ const typed = grammar({
     ¦ #date #comparison #date ¦ (#boolean and #boolean) ¦ (#boolean or #boolean) ¦ not(#boolean) ¦ (#number between #leaf and #leaf)
     ¦ (#number in (#test, #test)) ¦ (#number in #numbers) ¦ (#text in ("a", "gold")) ¦ (#any) = null ¦ (#any) != (#any) ¦ extra != null
     ¦ (some v in #numbers satisfies v > #leaf) ¦ (every v in #lines satisfies v.price < #number) ¦ starts with(#text, "g")
-    ¦ ((#any) instance of number) ¦ list contains(#numbers, #leaf)`),
+    ¦ ((#any) instance of number) ¦ list contains(#numbers, #leaf) ¦ (#choice) = null ¦ (#number in [1, 2.5, 0.3])
+    ¦ (#text in ["a", "gold"])`),
   comparison: forms("< ¦ <= ¦ = ¦ != ¦ >= ¦ >"),
   test: forms("#leaf ¦ < #leaf ¦ >= 2.5 ¦ [0..100) ¦ (#leaf..#leaf] ¦ != 1 ¦ ? > #leaf ¦ null ¦ 0.3"),
   text: forms(
@@ -40,7 +48,8 @@ const typed = grammar({
   ),
   date: forms(`day ¦ @"2027-01-31" ¦ today() ¦ date("2026-12-31") ¦ (#date + @"P1M") ¦ order.placed`),
   numbers: forms(`xs ¦ [#number, #number] ¦ #lines.price ¦ #numbers[item > #leaf] ¦ (for v in #numbers return v * #leaf)
-    ¦ (for v in 1..n return v + #leaf) ¦ (for v in #lines, w in [1, 2] return v.price * w) ¦ xs[item > mean(xs)] ¦ []`),
+    ¦ (for v in 1..n return v + #leaf) ¦ (for v in #lines, w in [1, 2] return v.price * w) ¦ xs[item > mean(xs)] ¦ []
+    ¦ (for v in #numbers return #turn)`),
   lines:
     forms(`order.lines ¦ #lines[price > #leaf] ¦ #lines[item.sku = s] ¦ #lines[x > price] ¦ [{price: #number, sku: #text}, {price: 1, sku: "a"}]
     ¦ (for v in #numbers return {price: v, sku: s})`),
@@ -51,7 +60,11 @@ const typed = grammar({
   textcell: forms(`- ¦ "gold" ¦ "a", "gold" ¦ not("a") ¦ s ¦ starts with(?, "g") ¦ < "b" ¦ null`),
   booleancell: forms("- ¦ true ¦ false ¦ not(true) ¦ null"),
   datecell: forms(`- ¦ < @"2027-01-31" ¦ [@"2026-12-31"..@"2027-06-01") ¦ > day`),
-  output: forms(`1 ¦ 2.5 ¦ 0.1 ¦ 0.2 ¦ 100 ¦ (1/3) ¦ null ¦ "a" ¦ #number`),
+  output: forms(`1 ¦ 2.5 ¦ 0.1 ¦ 0.2 ¦ 100 ¦ (1/3) ¦ null ¦ "a" ¦ #number ¦ #alike ¦ #alike`),
+  alike: forms(
+    "#constant + #constant * x ¦ y / #constant ¦ decimal(order.total / #constant, #scale) ¦ max(#constant, First)",
+  ),
+  constant: forms("3 ¦ 0 ¦ 1 ¦ 8 ¦ 0.19 ¦ 2.5 ¦ 1e14 ¦ 1e-12 ¦ 0.1234567890123456789"),
 });
 
 const odd = [
@@ -203,7 +216,11 @@ fuzz("expressions", 1200, () => model(typed("any")), compared(expressions));
 fuzz(
   "tables, alone and read by a formula",
   500,
-  () => model(table(), pick([{}, { Third: pick(["Second * x", "Second.a", "sum(Second)", "Second = 1"]) }])),
+  () =>
+    model(
+      table(),
+      pick([{}, { Third: pick(["Second * x", "Second.a", "sum(Second)", "Second = 1", "Second = null"]) }]),
+    ),
   compared(tables),
 );
 
