@@ -1,9 +1,10 @@
 // Calls one of the service's operations over REST, BEST or MCP, as a plain client would, and gives its result.
 import assert from "node:assert/strict";
 import { Agent, request } from "node:http";
+import { stringify } from "node:querystring";
 import { text } from "node:stream/consumers";
 
-/** `:name` stands for a field of the input. BEST has a query for each GET, and a command for the others. */
+/** `:name` stands for a field of the input. */
 const routes = {
   "activate-version": "POST /v1/models/:model/activate",
   "chart-outcomes": "POST /v1/models/:model/chart",
@@ -22,6 +23,9 @@ const routes = {
   "run-backtest": "POST /v1/models/:model/backtest",
   "verify-model": "POST /v1/models/:model/versions/:version/verify",
 };
+
+/** BEST has a query for each GET and for a proof, and a command for the others. */
+const isQuery = (operation) => routes[operation].startsWith("GET") || operation === "verify-model";
 
 export function transportsOf(url, key) {
   const agent = new Agent({ keepAlive: true });
@@ -42,13 +46,12 @@ export function transportsOf(url, key) {
     const [method, pattern] = routes[operation].split(" ");
     const path = pattern.replace(/:(\w+)/g, (_, name) => input[name]);
     const rest = Object.fromEntries(Object.entries(input).filter(([name]) => !pattern.includes(`:${name}`)));
-    if (method === "GET") return send(method, `${path}?${new URLSearchParams(rest)}`);
+    if (method === "GET") return send(method, `${path}?${stringify(rest)}`);
     return send(method, path, method === "PUT" ? input.source : JSON.stringify(rest));
   }
 
   async function BEST(operation, data) {
-    if (routes[operation].startsWith("GET"))
-      return send("GET", `/best/queries/${operation}?${new URLSearchParams(data)}`);
+    if (isQuery(operation)) return send("GET", `/best/queries/${operation}?${stringify(data)}`);
     const id = crypto.randomUUID();
     const envelope = {
       specversion: "1.0",
