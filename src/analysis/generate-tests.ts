@@ -12,8 +12,8 @@ import { type BudgetOptions, budgeted, DEFAULT_BUDGET, withShare } from "./budge
 import { typicalValues } from "./example.ts";
 import { addTo } from "./groups.ts";
 import { whereInWords } from "./phrases.ts";
-import { probe, selectorOf } from "./probe.ts";
-import type { Assignment } from "./search/assignment.ts";
+import { type Probed, probe, selectorOf } from "./probe.ts";
+import type { Assignment, Example } from "./search/assignment.ts";
 import { explore } from "./search/explore.ts";
 import type { Box } from "./search/grid.ts";
 import { Region } from "./search/region.ts";
@@ -44,6 +44,7 @@ export interface GeneratedTests {
 }
 
 const MAX_PARTS = 8;
+const MAX_KEPT_RUNS = 500;
 const STEPS_PER_RULE = 400_000;
 
 class Generator {
@@ -59,6 +60,8 @@ class Generator {
   private readonly above = new Map<GraphNode, GraphNode[]>();
   /** The nodes that have errors, or require one that has. */
   private readonly tainted: Set<GraphNode>;
+  private readonly variables = new Map<object, Variable[]>();
+  private recent: { entry: GraphNode; runs: Map<string, Probed> } | undefined;
 
   constructor(translation: Translation, mayVary: boolean) {
     this.translation = translation;
@@ -75,6 +78,24 @@ class Generator {
     );
   }
 
+  /** The variables that a case must give for these decisions and terms. They are found once for each `subject`. */
+  private variablesFor(subject: object, nodes: readonly GraphNode[], parts: readonly Term[] = []): Variable[] {
+    if (!this.variables.has(subject))
+      this.variables.set(subject, [
+        ...nodes.flatMap((node) => this.translation.variablesOf(node)),
+        ...variablesIn(parts),
+      ]);
+    return this.variables.get(subject)!;
+  }
+
+  /** The case just outside one rule is mostly a case of the next, so the runs of the decision in hand are kept. */
+  private runOn(entry: GraphNode, given: Example, key: string): Probed {
+    if (this.recent?.entry !== entry || this.recent.runs.size > MAX_KEPT_RUNS) this.recent = { entry, runs: new Map() };
+    const { runs } = this.recent;
+    if (!runs.has(key)) runs.set(key, probe(this.translation.model, entry, given, this.translation.terms));
+    return runs.get(key)!;
+  }
+
   /** Adds a case with what a decision and the final ones above it give now, if a run of the table passes `shows`. */
   private add(
     { table, entry }: Pick<TableUse, "entry"> & Partial<TableUse>,
@@ -82,16 +103,12 @@ class Generator {
     name: string,
     shows: (run: TableRun) => boolean,
   ): boolean {
-    const { translation } = this;
-    const { model, terms } = translation;
+    const { model, terms } = this.translation;
     const below = this.above.get(entry) ?? [];
-    const given = assignment.example([
-      ...[entry, ...below].flatMap((node) => translation.variablesOf(node)),
-      ...variablesIn(table?.parts ?? []),
-    ]);
-    const own = probe(model, entry, given, terms);
-    if (table && !own.tables.some((run) => run.table.source === table.source && run.values && shows(run))) return false;
+    const given = assignment.example(this.variablesFor(table ?? entry, [entry, ...below], table?.parts));
     const key = stringifyJson(given);
+    const own = this.runOn(entry, given, key);
+    if (table && !own.tables.some((run) => run.table.source === table.source && run.values && shows(run))) return false;
     const added = this.cases.get(key) ?? { name, inputs: given.inputs, expect: {} };
     for (const node of [entry, ...below]) {
       // What a decision gives only because of an error in the model is nothing to hold it to.

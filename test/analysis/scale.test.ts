@@ -52,3 +52,12 @@ test("types that share their parts", () => {
   expect(typeScriptTypes(source).length).toBeLessThan(200_000);
   expect(diffModels(source, source).equivalent).toBe(true);
 });
+
+test.each([
+  ["rising", (at) => `< ${at}`],
+  ["falling", (at) => `>= ${-at}`],
+])("under FIRST, each of 3,000 %s thresholds is shown to be needed within a small budget", (_, cellOf) => {
+  const rules = [...Array.from({ length: 3000 }, (_, at) => [cellOf(at), `${at % 7}`]), ["-", "9"]];
+  const model = modelOf({ X: "number" }, [{ name: "T", policy: "FIRST", columns: ["X"], rules }]);
+  expect(checkModel(model, { budget: 5e7 })).toMatchObject({ findings: [], proved: true });
+});

@@ -1,5 +1,6 @@
 // Finds the rules that can never decide, and those whose removal would change no answer.
 import { counted, cut, oneLine } from "../../diagnostics/index.ts";
+import type { Spans } from "../../engine/index.ts";
 import { spend } from "../../feel/limits.ts";
 import { compare } from "../../feel/values/compare.ts";
 import { kindBits } from "../../feel/values/value.ts";
@@ -113,16 +114,31 @@ export class RuleCheck {
 
   /** Most rules of a large table have a spot where no earlier rule matches, nor any that gives the same. Bitsets find it. */
   private isPlainlyNeeded(rule: number, earlier: Int32Array): boolean {
-    const { results, grid } = this.check.table;
+    const { results, grid, hitPolicy } = this.check.table;
     const own = results.rules[rule];
     if (!this.isFree || !results.firstDecides || !results.outputs.areConstant || own === results.fallback) return false;
+    const box = grid.boxOf(rule);
+    if (box.some((spans) => spans.length === 0)) return false;
+    if (hitPolicy === "FIRST" && this.decidesInCorner(rule, box)) return true;
     this.alike ??= groupBy(results.rules.keys(), (each) => results.rules[each]);
     const avoided = earlier.slice();
     const alike = this.alike.get(own)!;
     spend(alike.length);
     for (const other of alike) if (other !== rule) avoided[other >> 5] |= 1 << other;
-    const box = grid.boxOf(rule);
-    return box.every((spans) => spans.length > 0) && grid.hasSpotWithout(box, avoided);
+    return grid.hasSpotWithout(box, avoided);
+  }
+
+  /**
+   * Whether a rule is the first to match in the lowest or the highest corner of its box, and the next gives something else.
+   * In a row of thresholds, such as `< 10`, `< 20` and `< 30`, each rule decides only there.
+   */
+  private decidesInCorner(rule: number, box: Box): boolean {
+    const { results, grid } = this.check.table;
+    return [(spans: Spans) => spans[0], (spans: Spans) => spans.at(-1)! - 1].some((placeIn) => {
+      const corner = box.map((spans) => [placeIn(spans), placeIn(spans) + 1]);
+      const [first, next] = grid.touching(corner, 0, 2);
+      return first === rule && results.rules[next] !== results.rules[rule];
+    });
   }
 
   /** Reports what is wrong with a rule, and says whether that was settled. */

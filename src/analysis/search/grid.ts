@@ -39,6 +39,7 @@ export class Dimension {
   private readonly levels: Int32Array[] = [];
   private readonly shift: number;
   private readonly words: number;
+  private lastMet: { set: ValueSet; classes: Spans } | undefined;
 
   constructor(classes: Classes, cells: readonly Spans[], domain: ValueSet, whole: boolean) {
     this.classes = classes;
@@ -83,7 +84,12 @@ export class Dimension {
   /** The places that hold a value of the set. */
   placesOf(set: ValueSet): Spans {
     spend(100);
-    return this.placesOfClasses(classesMeeting(this.classes, set.mayFail && this.domain.mayFail ? set.or(NULL) : set));
+    // A search asks again and again with the same set, for each column that it has not narrowed since.
+    if (set !== this.lastMet?.set) {
+      const values = set.mayFail && this.domain.mayFail ? set.or(NULL) : set;
+      this.lastMet = { set, classes: classesMeeting(this.classes, values) };
+    }
+    return this.placesOfClasses(this.lastMet.classes);
   }
 
   /** The place of a value, or none. */
@@ -220,8 +226,8 @@ export class Grid {
     return false;
   }
 
-  /** The rules, from `from` on, that match somewhere in the box. */
-  touching(box: Box, from = 0): number[] {
+  /** The rules, from `from` on, that match somewhere in the box; at `most` so many. */
+  touching(box: Box, from = 0, most = Number.POSITIVE_INFINITY): number[] {
     const { dimensions, sieves, usable, found, live } = this;
     const rules: number[] = [];
     for (let at = 0; at < box.length; at++) if (box[at].length === 0) return rules;
@@ -236,8 +242,8 @@ export class Grid {
       steps += count;
       count = dimension.sift(box[sieves[at]], found, live, count);
     }
-    for (let at = 0; at < count; at++) {
-      for (let bits = found[live[at]]; bits !== 0; bits &= bits - 1) {
+    for (let at = 0; at < count && rules.length < most; at++) {
+      for (let bits = found[live[at]]; bits !== 0 && rules.length < most; bits &= bits - 1) {
         const rule = (live[at] << 5) + 31 - Math.clz32(bits & -bits);
         let each = 0;
         while (each < box.length && relation(dimensions[sieves[each]].cells[rule], box[sieves[each]]) !== APART) each++;

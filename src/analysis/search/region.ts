@@ -5,7 +5,7 @@ import { ANY_KIND, type Value } from "../../feel/values/value.ts";
 import { addTo } from "../groups.ts";
 import { isInhabited } from "../sets/samples.ts";
 import { intersect } from "../sets/spans.ts";
-import { ANY_OUTCOME, EVERYTHING, FAILURE, NOT_NULL, NULL, ValueSet } from "../sets/value-set.ts";
+import { ANY_OUTCOME, EVERYTHING, FAILURE, NULL, ValueSet } from "../sets/value-set.ts";
 import { CLASH } from "../terms/table-results.ts";
 import { type Condition, type Lookup, type Operation, strictPartsOf, type Term } from "../terms/term.ts";
 import { rangeOf, type Terms } from "../terms/terms.ts";
@@ -73,7 +73,7 @@ export class Region {
     if (term.kind === "variable" && term.type.kinds === ANY_KIND && term.likely)
       set = set.and(ValueSet.ofKinds(term.likely).or(NULL));
     const isLeaf = term.kind === "variable" || term.kind === "operation";
-    return isLeaf && !this.nullable.has(term) ? set.and(NOT_NULL) : set;
+    return isLeaf && !this.nullable.has(term) ? set.withoutNull : set;
   }
 
   narrow(given: Term, set: ValueSet, next: Next): boolean {

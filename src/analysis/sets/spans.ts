@@ -5,6 +5,19 @@ export const APART = 0;
 const PARTLY = 1;
 export const COVERS = 2;
 
+const FEW_EDGES = 16;
+
+/** The position of the first run that ends after a class. */
+function firstRunBeyond(spans: Spans, member: number): number {
+  let low = 0;
+  for (let high = spans.length / 2; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (spans[2 * middle + 1] <= member) low = middle + 1;
+    else high = middle;
+  }
+  return 2 * low;
+}
+
 /** How a cell lies to a set of classes that is not empty. */
 export function relation(cell: Spans, spans: Spans): number {
   if (cell.length === 2 && spans.length === 2) {
@@ -19,6 +32,9 @@ export function relation(cell: Spans, spans: Spans): number {
     meets ||= touches;
     covers &&= touches && cell[own] <= spans[at] && cell[own + 1] >= spans[at + 1];
     if (meets && !covers) return PARTLY;
+    if (own === cell.length) break;
+    // What is left of a large table's column may have thousands of runs, so those before the cell's next are skipped.
+    if (!touches && spans.length - at > FEW_EDGES) at = firstRunBeyond(spans, cell[own]) - 2;
   }
   return meets ? COVERS : APART;
 }

@@ -133,6 +133,7 @@ export class ValueSet {
   /** Whether it holds `FAILED`. */
   readonly mayFail: boolean;
   private text: string | undefined;
+  private notNull: ValueSet | undefined;
 
   constructor(lines: ReadonlyMap<string, Line>, rest = false, mayFail = false) {
     this.lines = lines;
@@ -217,6 +218,12 @@ export class ValueSet {
 
   get withoutFailure(): ValueSet {
     return !this.mayFail ? this : this === ANY_OUTCOME ? EVERYTHING : new ValueSet(this.lines, this.rest);
+  }
+
+  /** Without null, and without failure. */
+  get withoutNull(): ValueSet {
+    this.notNull ??= this.and(NOT_NULL);
+    return this.notNull;
   }
 
   and(other: ValueSet): ValueSet {
