@@ -179,7 +179,8 @@ class OutputTally {
         totalAfter: after,
         least: step,
         greatest: step,
-        ...(sign !== 0 && (before === 0 ? { fromZero: 1 } : { largestPercent: percentOf(step, before) })),
+        ...(sign !== 0 &&
+          (compareNumbers(before, 0) === 0 ? { fromZero: 1 } : { largestPercent: percentOf(step, before) })),
       });
     }
     return changed;

@@ -19,8 +19,6 @@ export interface ModelCoverage {
 }
 
 const LISTED_RULES = 20;
-const keyOf = ({ decision, knowledgeModel, entry, row, column }: Location): string =>
-  JSON.stringify([knowledgeModel ?? decision, entry, row, column]);
 
 export class Coverage {
   private readonly model: CompiledModel;
@@ -31,11 +29,19 @@ export class Coverage {
     this.model = model;
   }
 
+  /** Where decisions share a name, the `id` of the one that runs tells their tables apart. */
+  private keyOf({ decision, knowledgeModel, entry, row, column }: Location, id: string): string {
+    const namesakes = this.model.resolved.named.get(decision!)?.filter(({ kind }) => kind === "decision") ?? [];
+    return JSON.stringify([knowledgeModel ?? decision, namesakes.length > 1 && id, entry, row, column]);
+  }
+
   add(trace: Trace): void {
-    for (const { location, rules } of trace.flatMap(({ tables }) => tables)) {
-      const key = keyOf(location);
-      const hits = rules.map(({ rule }) => rule - 1);
-      this.hits.set(key, (this.hits.get(key) ?? new Map()).set(hits.join(), hits));
+    for (const { id, tables } of trace) {
+      for (const { location, rules } of tables) {
+        const key = this.keyOf(location, id);
+        const hits = rules.map(({ rule }) => rule - 1);
+        this.hits.set(key, (this.hits.get(key) ?? new Map()).set(hits.join(), hits));
+      }
     }
   }
 
@@ -49,7 +55,7 @@ export class Coverage {
           const table = uses.get(box)?.table;
           const fired = new Set<number>();
           const isRanked = table?.hitPolicy === "PRIORITY" && table.results.firstDecides;
-          for (const hits of this.hits.get(keyOf(location))?.values() ?? []) {
+          for (const hits of this.hits.get(this.keyOf(location, node.element.id))?.values() ?? []) {
             // Under PRIORITY a rule that is outranked matches, but has no part in the answer.
             const [best] = isRanked ? table.inOrder(hits) : [];
             for (const rule of hits)

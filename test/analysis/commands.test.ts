@@ -191,6 +191,15 @@ describe("test", () => {
     }
   });
 
+  test("a rule is not covered by that of another decision with the same name", () => {
+    const model = modelOf({ X: "number" }, [{ name: "T", columns: ["X"], rules: [["-", "1"]] }]);
+    const cwd = scratch({
+      "m.vdj": JSON.stringify({ ...model, decisions: ["a", "b"].map((id) => ({ ...model.decisions[0], id })) }),
+      "m.test.yaml": "model: m.vdj\ncases:\n  - inputs: {X: 1}\n    expect: {a: 1}\n",
+    });
+    expect(json(["test", "m.test.yaml", "--coverage"], cwd).coverage).toMatchObject([{ rules: 2, fired: 1 }]);
+  });
+
   test("generating replaces no file unasked, and keeps every digit", () => {
     const model = modelOf({ X: "number" }, [
       {

@@ -288,3 +288,11 @@ test.each([
   backtest.add({ inputs: {}, before: { Offer: before }, after: { Offer: after } });
   expect(outputsBeyond(backtest.result(), 10)).toMatchObject([{ path: ["Offer"], changed: 1 }]);
 });
+
+test("a change from zero is beyond any percentage, also where the answers are Decimals", () => {
+  const model = loadModel(formula("X + Y"));
+  const [before, after] = [0, 5].map((X) => model.evaluate({ X, Y: 0 }, { exact: true }).outputs);
+  const backtest = new Backtest();
+  backtest.add({ inputs: {}, before, after });
+  expect(outputsBeyond(backtest.result(), 10)).toMatchObject([{ path: ["F"], numbers: { fromZero: 1 } }]);
+});

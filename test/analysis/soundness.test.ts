@@ -37,6 +37,15 @@ describe("a comparison never calls the same", () => {
       ),
       { X: "c" },
     ],
+    ...["ANY", "C>"].map((policy) => [
+      `rules that change places under ${policy}, where they give one instant in two zones`,
+      pair(
+        (rules) => modelOf({ X: "date and time", Y: "date and time" }, [table("T", policy, ["X"], rules)]),
+        "- | X; - | Y",
+        "- | Y; - | X",
+      ),
+      { X: "2024-01-01T10:00:00Z", Y: "2024-01-01T11:00:00+01:00" },
+    ]),
     [
       "a list in a column with allowed values",
       pair(

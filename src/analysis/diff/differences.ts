@@ -1,6 +1,6 @@
 // Walks two terms side by side to the regions in which they may differ, passing over all that they share.
 import { spend } from "../../feel/limits.ts";
-import { kindBit, type Value } from "../../feel/values/value.ts";
+import { kindBit, kindBits, type Value } from "../../feel/values/value.ts";
 import { addTo } from "../groups.ts";
 import type { Box } from "../search/grid.ts";
 import type { Next, Region } from "../search/region.ts";
@@ -9,6 +9,7 @@ import { intersect } from "../sets/spans.ts";
 import { FAILURE, NOTHING, TIME_KINDS } from "../sets/value-set.ts";
 import type { TableLogic } from "../terms/table-logic.ts";
 import type { Arm, Choice, Condition, Lookup, Term } from "../terms/term.ts";
+import type { Terms } from "../terms/terms.ts";
 
 /** How the parts of two tables answer to each other. */
 interface Pairing {
@@ -38,23 +39,27 @@ function longestRise(values: readonly number[]): number[] {
   return run;
 }
 
+function mayHoldTimes(term: Term, terms: Terms): boolean {
+  if (term.kind === "constant") return scalarsIn(term.value).some((value) => kindBit(value) & TIME_KINDS);
+  if (term.kind === "operation" && term.operator.keys) return term.args.some((entry) => mayHoldTimes(entry, terms));
+  return (terms.possible(term).kinds & (TIME_KINDS | kindBits.list | kindBits.context | kindBits.range)) !== 0;
+}
+
+const isShortNumber = (value: Value): boolean =>
+  typeof value === "number" && /^-?\d{1,14}(?:\.\d{1,14})?$/.test(String(value));
+
 /** Equal times may differ in their zones, of which the first is given, and a long sum is rounded at each step. */
-function isUnordered({ hitPolicy, source, results }: TableLogic): boolean {
+function isUnordered({ hitPolicy, source, results }: TableLogic, terms: Terms): boolean {
   const aggregation = hitPolicy === "COLLECT" ? source.aggregation : undefined;
   if (hitPolicy === "UNIQUE" || aggregation === "COUNT") return true;
-  const isShort = (value: Value): boolean =>
-    typeof value === "number" && /^-?\d{1,14}(?:\.\d{1,14})?$/.test(String(value));
-  const isSafe = (term: Term): boolean =>
-    term.kind !== "constant"
-      ? aggregation !== "SUM"
-      : scalarsIn(term.value).every((value) =>
-          aggregation === "SUM" ? isShort(value) : !(kindBit(value) & TIME_KINDS),
-        );
-  return (hitPolicy === "ANY" || !!aggregation) && results.rules.every(isSafe);
+  const distinct = [...new Set(results.rules)];
+  if (aggregation === "SUM")
+    return distinct.every((term) => term.kind === "constant" && scalarsIn(term.value).every(isShortNumber));
+  return (hitPolicy === "ANY" || !!aggregation) && distinct.filter((term) => mayHoldTimes(term, terms)).length <= 1;
 }
 
 /** Undefined where the tables have too little in common to go by their rules. */
-function pair(a: Lookup, b: Lookup): Pairing | undefined {
+function pair(a: Lookup, b: Lookup, terms: Terms): Pairing | undefined {
   const [old, next] = [a.table, b.table];
   const isAlike = a.view === b.view && old.results.policy === next.results.policy;
   spend(100 * (old.order.length + next.order.length));
@@ -84,7 +89,7 @@ function pair(a: Lookup, b: Lookup): Pairing | undefined {
   });
   let kept = !isAlike
     ? []
-    : isUnordered(old)
+    : isUnordered(old, terms)
       ? twins
       : longestRise(twins.map(({ place }) => place)).map((at) => twins[at]);
   if (kept.length < twins.length) {
@@ -153,7 +158,7 @@ export class Differences {
     }
     if (a.kind === "lookup" && b.kind === "lookup") {
       const key = `${a.id} ${b.id}`;
-      if (!this.pairings.has(key)) this.pairings.set(key, pair(a, b));
+      if (!this.pairings.has(key)) this.pairings.set(key, pair(a, b, region.terms));
       const pairing = this.pairings.get(key);
       if (pairing) return this.betweenTables(a, b, pairing, found);
     }
