@@ -61,3 +61,12 @@ test.each([
   const model = modelOf({ X: "number" }, [{ name: "T", policy: "FIRST", columns: ["X"], rules }]);
   expect(checkModel(model, { budget: 5e7 })).toMatchObject({ findings: [], proved: true });
 });
+
+test("a chain of 2,000 decisions that each test the same input", () => {
+  const links = Array.from({ length: 2000 }, (_, at) =>
+    at === 0
+      ? { name: "D0", text: "if X > 0 then 1 else 5" }
+      : { name: `D${at}`, text: `if X > ${at} then D${at - 1} + 1 else D${at - 1}`, requires: ["X", `D${at - 1}`] },
+  );
+  expect(checkModel(modelOf({ X: "number" }, links))).toMatchObject({ findings: [], proved: true });
+});

@@ -2,6 +2,7 @@
 
 import type { DiagnosticCode } from "../../diagnostics/index.ts";
 import { compareRanks, indexed } from "../../engine/index.ts";
+import { spend } from "../../feel/limits.ts";
 import type { Shape } from "../../feel/values/context.ts";
 import { FatalFault, Fault, Warning } from "../../feel/values/fault.ts";
 import type { FeelType } from "../../feel/values/type.ts";
@@ -18,6 +19,8 @@ import type { CheckedValue } from "./translation.ts";
 
 /** Stands for any rules that may not match together. */
 export const CLASH: readonly number[] = [-1, -1];
+
+const STEPS_PER_HIT = 100;
 
 export class TableResults {
   /** What each rule gives. */
@@ -116,8 +119,10 @@ export class TableResults {
         : this.fallback
           ? [this.fallback]
           : [];
+    spend(STEPS_PER_HIT * rules.length);
+    const places = new Map(rules.map((rule, at) => [rule, at]));
     const outputs = {
-      of: (values: readonly Value[], rule: number): Value => values[rules.indexOf(rule)],
+      of: (values: readonly Value[], rule: number): Value => values[places.get(rule)!],
       fallback: this.fallback && (([value]: readonly Value[]): Value => value),
     };
     const apply = (values: readonly Value[]): Value => {

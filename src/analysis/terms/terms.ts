@@ -28,6 +28,8 @@ import {
 /** A term's steps stand for the bytes that it keeps. */
 const TERM_STEPS = 2000;
 const MAX_COMBINATIONS = 1024;
+/** A choice takes in the arms of a nested one on its subject up to this many, or a long chain would copy them at each link. */
+const MAX_MERGED_ARMS = 32;
 
 const CONTEXTS = ValueSet.ofKinds(kindBits.context);
 
@@ -197,8 +199,9 @@ export class Terms implements Moment {
       if (left.isEmpty) break;
       const own = left.and(arm.set);
       left = left.minus(own);
-      const isNested = arm.term.kind === "choice" && arm.term.subject === subject;
-      for (const { set, term } of isNested && arm.term.kind === "choice" ? arm.term.arms : [arm]) {
+      const inner = arm.term;
+      const isMerged = inner.kind === "choice" && inner.subject === subject && inner.arms.length <= MAX_MERGED_ARMS;
+      for (const { set, term } of isMerged ? inner.arms : [arm]) {
         const shared = own.and(set);
         if (!shared.isEmpty) sets.set(term, sets.get(term)?.or(shared) ?? shared);
       }
