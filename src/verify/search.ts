@@ -81,9 +81,12 @@ export function meetsAssumptions({ question }: Problem, examples: Examples): boo
   );
 }
 
-function reasonFor({ encoding: { unknowns } }: Problem, isLate: boolean, { seconds }: Deadline): string {
-  if (isLate) return `the solver found no answer within ${seconds} s`;
-  if (unknowns.size === 0) return "it turns on digits so far behind the point that rounding to 34 digits may decide it";
+/** Why none of the solver's solutions stood. */
+function reasonFor({ encoding: { unknowns } }: Problem, isRounded: boolean): string {
+  if (unknowns.size === 0)
+    return isRounded
+      ? "it turns on digits so far behind the point that rounding to 34 digits may decide it"
+      : "the solver found only examples that the engine does not confirm";
   const names = Array.from(unknowns, (name) => cut(name, 80));
   return `the solver knows too little of ${listed(names, 4)}`;
 }
@@ -176,5 +179,7 @@ export async function search(
         whole = t.and(whole, ...roundings.flatMap((term) => factsAt(term, solution.get(term.args[0]) as Rational)));
   }
 
-  return { kind: "unknown", reason: reasonFor(problem, answer === "unknown", deadline) };
+  if (answer === "unknown")
+    return { kind: "unknown", reason: `the solver found no answer within ${deadline.seconds} s` };
+  return { kind: "unknown", reason: reasonFor(problem, roundings.length > 0) };
 }

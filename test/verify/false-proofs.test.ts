@@ -60,6 +60,15 @@ test("under KIE, a sum that is no number makes the whole result null", async () 
   expect(await verdictOf(model, "D != null")).toMatchObject({ holds: false, example: { x: 4.375 } });
 });
 
+test("equal cells that call a host's function may differ from rule to rule", async () => {
+  const source = tableOn("number", undefined, "C#", ["? < draw(1)", "? < draw(1)"]);
+  let calls = 0;
+  const model = loadModel(source, { functions: { draw: (_) => (calls++ % 2) * 9 } });
+  expect(model.evaluate({ x: 4.375 }).outputs.D).toBe(1);
+  const property = { property: "x * 2 != 8.75 or D != 1", assume: "D >= 0" };
+  expect((await verdictOf(model, property)).holds).not.toBe(true);
+});
+
 test("one overlap that the solver finds does not settle the other rules of its table", async () => {
   const rules = table("UNIQUE", "S | out: D", "<= 777 | 1", "[777..5000) | 2", "[5000..9001] | 3", ">= 9001 | 4");
   const model = modelOf(["x | integer | [0..100000]"], { S: "modulo(x * 7919, 100003)", D: rules });

@@ -48,6 +48,8 @@ export class Encoding {
   hasMetLastingErrors = false;
   /** Whether a date, a time or a duration has been met, as a value or in a cell. */
   hasMetTemporal = false;
+  /** How many calls have been met that may give another result each time. */
+  impureCalls = 0;
   /** The expression in hand, and its dialect. */
   at: Expr | undefined;
   dialect: Dialect;

@@ -179,10 +179,12 @@ export class TableEncoder {
     return encoded > cellOfRule.length + MAX_REPEATED_RULES ? undefined : [...groups.values()];
   }
 
-  /** A formula is encoded once, and its errors count wherever the condition holds. */
+  /** A formula is encoded once, unless each rule may get another value from it. Its errors count where `when` holds. */
   private formula(key: unknown, when: Term, encode: () => Symbolic): Symbolic {
     if (when === t.FALSE) return NULL;
-    const outcome = cached(this.outcomes, key, () => this.encoding.capture(encode));
+    const { impureCalls } = this.encoding;
+    const outcome = this.outcomes.get(key) ?? this.encoding.capture(encode);
+    if (this.encoding.impureCalls === impureCalls) this.outcomes.set(key, outcome);
     this.encoding.raise(outcome, when);
     return outcome.value;
   }

@@ -71,6 +71,7 @@ export function partsOfCall(
   args: readonly Symbolic[],
 ): (part: string, sort: Sort) => Term {
   encoding.unknowns.add(name);
+  if (key === undefined) encoding.impureCalls++;
   const { shape, terms } = fingerprintOf(encoding, args);
   const id = encoding.idOf(`${encoding.idOf(key ?? {})} ${encoding.dialect.name} ${shape}`);
   return (part, sort) => t.applied(`f${id} ${part} ${sort}`, sort, terms);
