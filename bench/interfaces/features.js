@@ -47,6 +47,8 @@ export async function featuresAt(scale, folder, call) {
   const [inputs] = claims(1, 20 * scale);
   const evaluating = ["eval", modelFile, "--input", file("claim.json", JSON.stringify(inputs)), "--json"];
   const served = await deployed(stages, false);
+  // A program that runs a model often has it as generated code.
+  for (let call = 0; call < 5000; call++) model.evaluate(inputs);
   const { record } = await model.evaluateAsync(inputs, { record: true });
   const { id: decisionId } = await call("evaluate-decision", { model: served, inputs });
 

@@ -1,6 +1,6 @@
 // Turns a request of a resolved model into one JavaScript function, for models that have run often.
 // The closures stay the one full statement of FEEL: the function hands them any call that is not plain.
-import type { Generated, Target } from "../engine/index.ts";
+import { type Generated, MAX_HEIGHT_ON_DEMAND, type Target } from "../engine/index.ts";
 import { asLimitError } from "../feel/limits.ts";
 import type { FeelType } from "../feel/values/type.ts";
 import { allParts, closureOf, type Expr, type GraphNode, isWholeInput, readsOf } from "../resolve/index.ts";
@@ -10,8 +10,6 @@ import { InputReader } from "./inputs.ts";
 import { hostValue, objectOf } from "./outputs.ts";
 import { Source, Unsupported } from "./source.ts";
 
-/** The generator follows the requirements on the call stack. */
-const MAX_HEIGHT = 100;
 /** A decision is written again in each branch that needs it. Longer code than this may gain from computing it first. */
 const MAX_REPEATING_CHARACTERS = 10_000;
 
@@ -81,7 +79,7 @@ export function generate(target: Target): Generated | undefined {
   const nodes = [...closureOf(roots.flatMap((root) => readsOf(root).map(({ node }) => node)))];
   const all = [...roots, ...nodes.flatMap(({ logic }) => logic ?? [])];
   const parts = all.flatMap(allParts);
-  if (nodes.some(({ height }) => height > MAX_HEIGHT) || parts.some(isImpure)) return undefined;
+  if (nodes.some(({ height }) => height > MAX_HEIGHT_ON_DEMAND) || parts.some(isImpure)) return undefined;
   if (haveImpureConstraints([...nodes.map(({ type }) => type), ...parts.flatMap(typesCheckedBy)])) return undefined;
   const readWhole = new Set(all.flatMap(readsOf).flatMap(({ node, path }) => (path.length === 0 ? node : [])));
 

@@ -157,7 +157,7 @@ export class InputReader {
     const { item, fields = [] } = type;
     const key = item ?? fields;
     if (checks.has(key)) return checks.get(key)!;
-    const name = source.name();
+    const name = source.name("f");
     checks.set(key, name);
     const refuse = (inner: FeelType, field?: string): string =>
       `if (!(${this.check("entry", inner, "depth + 1", field)})) return -1;`;

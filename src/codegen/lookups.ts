@@ -32,11 +32,13 @@ function byBitsets(source: Source, { columns, words, bits, classes, found }: Rul
 
 function bySplit(source: Source, index: RuleIndex, split: Split, wanted: Wanted): void {
   const [tree, hulls, classes] = [split.tree, split.hulls, index.classes].map((array) => source.ref(array));
-  const unsplit = `if (leaf === ${UNSPLIT}) return ${source.ref(index)}.${wanted}();`;
-  source.line(`let leaf = ${split.root};`);
+  const leaf = source.variable(`${split.root}`);
+  const unsplit = `if (${leaf} === ${UNSPLIT}) return ${source.ref(index)}.${wanted}();`;
   source.block("for (;;)", () => {
-    source.line(`${unsplit} const column = ${tree}[leaf]; if (column < 0) break;`);
-    source.line(`leaf = ${tree}[leaf + 3 + ((${classes}[column] - ${tree}[leaf + 1]) >> ${tree}[leaf + 2])];`);
+    source.line(`${unsplit} const column = ${tree}[${leaf}]; if (column < 0) break;`);
+    source.line(
+      `${leaf} = ${tree}[${leaf} + 3 + ((${classes}[column] - ${tree}[${leaf} + 1]) >> ${tree}[${leaf} + 2])];`,
+    );
   });
   // A column of few classes is settled by its mask, and one whose cells are all plain ranges by its bounds.
   const misses = index.columns.flatMap(({ classes: { count } }, column) => {
@@ -47,7 +49,7 @@ function bySplit(source: Source, index: RuleIndex, split: Split, wanted: Wanted)
     return count <= 32 ? [masked] : split.maskedColumns.has(column) ? [...outside, masked] : outside;
   });
   const result = source.variable(wanted === "matching" ? "0" : "-1");
-  source.block(`for (let at = leaf + 2, end = at + ${tree}[leaf + 1]; at < end; at++)`, () => {
+  source.block(`for (let at = ${leaf} + 2, end = at + ${tree}[${leaf} + 1]; at < end; at++)`, () => {
     source.line(`const entry = ${tree}[at], rule = entry ^ (entry >> 31), hull = rule * ${3 * index.columns.length};`);
     source.line(`if ((${misses.join(" | ")}) < 0) continue;`);
     source.line(`if (entry < 0 && !${source.ref(split)}.matches(entry, ${classes})) continue;`);

@@ -1,11 +1,16 @@
 // The text of one generated function, and the data that it is given.
 // Nothing from a model or an input is ever written as code: it is a literal made by `literal`, or data named by `ref`.
+import { chained } from "./sections.ts";
 
 /** Thrown where the generator meets something that only the closures can run. */
 export class Unsupported {}
 
 /** V8 does not optimise a longer function, which then runs slower than the closures. */
-const MAX_CHARACTERS = 100_000;
+const MAX_FUNCTION_CHARACTERS = 100_000;
+/** Longer code is cut into sections of about this length, each a function. */
+const SECTION_CHARACTERS = 20_000;
+/** This bounds the time for which generating holds up one call. */
+const MAX_CHARACTERS = 1_000_000;
 
 /**
  * What writing one part of a model is charged. A function or a context that is used twice is written twice, and may add
@@ -39,17 +44,18 @@ export class Source {
   /** How many loops are open. */
   loops = 0;
   private readonly lines: string[] = [];
-  /** The variables that last for a whole call. */
-  private readonly lasting: string[] = [];
   private readonly functions: string[] = [];
   private readonly data = new Map<unknown, string>();
   /** What the open blocks have computed, the innermost last. */
   private readonly computed: Map<unknown, unknown>[] = [new Map()];
   private names = 0;
+  /** The lines at which sections start, and the characters that came before the last of them. */
+  private readonly starts = [0];
+  private sectioned = 0;
 
   /** The name under which the code sees a value or a function. */
   ref(value: unknown): string {
-    if (!this.data.has(value)) this.data.set(value, this.name());
+    if (!this.data.has(value)) this.data.set(value, this.name("d"));
     return this.data.get(value)!;
   }
 
@@ -62,13 +68,15 @@ export class Source {
     return `${this.ref(engine)}(${args})`;
   }
 
-  name(): string {
-    return `v${this.names++}`;
+  /** A new name: of a variable or a label, or with another prefix, of what all sections share. */
+  name(prefix = "v"): string {
+    return `${prefix}${this.names++}`;
   }
 
   line(text: string): number {
     this.characters += text.length;
-    if (this.characters > MAX_CHARACTERS) throw new Unsupported();
+    if (this.characters > MAX_CHARACTERS || this.characters - this.sectioned > MAX_FUNCTION_CHARACTERS)
+      throw new Unsupported();
     return this.lines.push(text) - 1;
   }
 
@@ -83,6 +91,10 @@ export class Source {
    */
   value(expression: string): string {
     const name = this.name();
+    if (this.computed.length === 1 && this.characters - this.sectioned > SECTION_CHARACTERS) {
+      this.starts.push(this.lines.length);
+      this.sectioned = this.characters;
+    }
     this.line(`var ${name} = ${expression};`);
     return name;
   }
@@ -96,14 +108,12 @@ export class Source {
   keptBy(key: string, expression: string): string {
     if (this.loops === 0) return expression;
     const [last, kept] = [this.name(), this.name()];
-    this.lasting.push(`let ${last}, ${kept};`);
+    this.line(`var ${last}, ${kept};`);
     return `(${key} === ${last} ? ${kept} : (${last} = ${key}, ${kept} = ${expression}))`;
   }
 
   variable(initial = "null"): string {
-    const name = this.name();
-    this.line(`var ${name} = ${initial};`);
-    return name;
+    return this.value(initial);
   }
 
   /** As `value`, for an expression that gives undefined where the closures must take over. */
@@ -142,8 +152,15 @@ export class Source {
 
   compile<Compiled>(parameters: string): Compiled {
     const data = Array.from(this.data.values(), (name, index) => `const ${name} = data[${index}];`);
-    const main = [`return (${parameters}) => {`, ...this.lasting, ...this.lines, "};"];
-    const text = ['"use strict";', ...data, ...this.functions, ...main].join("\n");
+    const { lines, starts, characters } = this;
+    const main =
+      characters > MAX_FUNCTION_CHARACTERS
+        ? chained(
+            starts.map((start, at) => lines.slice(start, starts[at + 1]).join("\n")),
+            parameters,
+          )
+        : `return (${parameters}) => {\n${lines.join("\n")}\n};`;
+    const text = ['"use strict";', ...data, ...this.functions, main].join("\n");
     return new Function("data", text)([...this.data.keys()]);
   }
 }

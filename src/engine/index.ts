@@ -7,6 +7,7 @@ export { passesTest } from "./expressions/unary-tests.ts";
 export type { CodeGenerator, Generated, Target } from "./hot.ts";
 export { CompiledModel } from "./model.ts";
 export { compileOperation, evaluator, type Operation } from "./operation.ts";
+export { MAX_HEIGHT_ON_DEMAND } from "./plan.ts";
 export { checkRecord } from "./records/replay.ts";
 export { REDACTED } from "./redaction/data.ts";
 export { fitsModel, isReadByRules } from "./redaction/paths.ts";

@@ -22,7 +22,7 @@ import { serviceOf } from "./service.ts";
 import { tracerOf } from "./trace/tracer.ts";
 
 /** Below a decision with a longer chain of requirements than this, on-demand calls could outgrow the call stack. */
-const MAX_HEIGHT_ON_DEMAND = 200;
+export const MAX_HEIGHT_ON_DEMAND = 200;
 
 export class Plan {
   readonly model: ResolvedModel;

@@ -188,3 +188,18 @@ test("a table of a thousand formulas that differ in their numbers is generated",
   expect(model.compare({ zone: 15, kg: 3 }).outputs.Price).toBe(18.55);
   expect(counts.share()).toBe(1);
 });
+
+test("a model that is too long for one function is generated in sections", () => {
+  const stages = upTo(180).map((n) => {
+    const before = n === 0 ? "x" : `D${n - 1}`;
+    const share = `(if x > ${n} then x / 7 else if x < 0 then null else ${n})`;
+    const total = `sum(for each in xs return each * ${n % 5})`;
+    return [`D${n}`, `decimal(${before} / 3 + ${share} + ${total} + string length("v${n} left") / (x - 5), 2)`];
+  });
+  const decisions = { ...Object.fromEntries(stages), Last: "{first: D0, last: D179 / 3, none: D90 = null}" };
+  const [model, counts] = [bothWays(document(decisions, { inputs: ["x", "xs"] })), tally()];
+  for (const x of [-1, 0, 5, 7.5, 100, 0.1 + 0.2, 999])
+    for (const options of [{}, { exact: true }]) counts.add(model.compare({ x, xs: [1, 2.5] }, options));
+  expect(counts.share()).toBe(1);
+  for (const limits of [{ steps: 20_000 }, { depth: 150 }]) model.compare({ x: 1, xs: [1] }, { limits });
+});
