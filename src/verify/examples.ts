@@ -6,6 +6,7 @@ import { Decimal, Decimal128, isInteger, isNumber, toDecimal } from "../feel/val
 import { FeelDate, FeelDateTime } from "../feel/values/temporal.ts";
 import { findMismatch } from "../feel/values/type.ts";
 import { isList, kindBit, kindBits, type Value } from "../feel/values/value.ts";
+import { ASSUMED_DIGITS } from "./encode/encoding.ts";
 import type { Leaf, Path } from "./encode/inputs.ts";
 import { opened, valueAt } from "./encode/symbolic.ts";
 import type { Problem } from "./problem.ts";
@@ -115,12 +116,22 @@ export function endValues(leaf: Leaf): Value[] {
   return ends.filter((end) => end !== undefined).map((end) => at(leaf, end));
 }
 
-/** That every number has at most so many decimal places. */
-export function onGrid({ runs }: Problem, places: number): Term {
-  const terms = new Set(runs.flatMap(({ leaves }) => leaves.map(({ number }) => number.term)));
+/** That each of the numbers has at most so many decimal places. */
+export function onGrid(leaves: readonly Leaf[], places: number): Term {
+  const terms = new Set(leaves.map(({ number }) => number.term));
   const scale = t.numeral(Rational.powerOfTen(places));
   const reals = [...terms].filter(({ sort }) => sort === "real");
   return t.all(reals.map((term) => t.equals(t.times(scale, term), t.variable("int"))));
+}
+
+/** That the numbers have no more digits than a proof assumes, where their allowed values do not say. */
+export function fewDigits(leaves: readonly Leaf[]): Term {
+  const most = t.numeral(10 ** ASSUMED_DIGITS.before);
+  const bounds = leaves.flatMap(({ number: { term }, low, high }) => [
+    low === undefined ? t.below(t.negated(most), term) : t.TRUE,
+    high === undefined ? t.below(term, most) : t.TRUE,
+  ]);
+  return t.and(t.all(bounds), onGrid(leaves, ASSUMED_DIGITS.after));
 }
 
 /** Where nothing else is said, numbers are not negative, and dates lie within a lifetime of today. */

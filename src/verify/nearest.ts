@@ -216,7 +216,7 @@ class Ways {
         const found = await this.find(
           base,
           [path],
-          (problem) => t.and(onGrid(problem, places), isNearer(problem)),
+          (problem) => t.and(onGrid(problem.leaves, places), isNearer(problem)),
           accepts,
         );
         if (!found) break;
@@ -233,7 +233,7 @@ class Ways {
 
   /** Several changes together, each needed and each as small as the others allow. */
   private async together(free: readonly Path[]): Promise<Example | undefined> {
-    let best = (await this.find(this.start, free, (problem) => onGrid(problem, FINE_PLACES)))?.example;
+    let best = (await this.find(this.start, free, (problem) => onGrid(problem.leaves, FINE_PLACES)))?.example;
     if (!best) return undefined;
     for (const path of this.changesIn(best)) {
       const undone = withValueAt(best, path, valueOn(this.start, path)!);

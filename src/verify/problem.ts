@@ -186,6 +186,10 @@ export class Problem {
     return this.today ? t.equals(termsIn(this.today)[1], day) : t.TRUE;
   }
 
+  get leaves(): Leaf[] {
+    return this.runs.flatMap(({ leaves }) => leaves);
+  }
+
   /** What the runs must meet: the assumptions, and that agents give valid answers. */
   get premise(): Term {
     return t.all(this.runs.flatMap(({ premises }) => premises));

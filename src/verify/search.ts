@@ -3,6 +3,7 @@ import { cut, listed, RulingError } from "../diagnostics/index.ts";
 import { asLimitError, defaultLimits, metered } from "../feel/limits.ts";
 import {
   type Examples,
+  fewDigits,
   isAllowed,
   isPlausible,
   neighboursOf,
@@ -91,15 +92,31 @@ function reasonFor({ encoding: { unknowns } }: Problem, isRounded: boolean): str
   return `the solver knows too little of ${listed(names, 4)}`;
 }
 
-const VACUOUS: Found = { kind: "unknown", reason: "no allowed input meets the assumptions" };
-const inhabited = new WeakSet<Problem>();
+/** For a problem that is known to have inputs: how many of their numbers were held to few digits for that. */
+const inhabited = new WeakMap<Problem, number>();
 
-/** Where there are no inputs at all, anything could be proved. */
-async function isVacuous(problem: Problem, { milliseconds }: Deadline): Promise<boolean> {
-  if (inhabited.has(problem)) return false;
-  if ((await solve(problem.premise, { milliseconds, watched: problem.watched })) === "none") return true;
-  inhabited.add(problem);
-  return false;
+/** Where no input meets the caller's assumptions and those of the proof, anything could be proved. */
+async function proofUnlessVacuous(problem: Problem, deadline: Deadline): Promise<Found> {
+  const { premise, watched, encoding } = problem;
+  const inArithmetic = new Set(t.coneOf([...encoding.assumedShort]));
+  const short = problem.leaves.filter(({ number }) => number.isAssumed && inArithmetic.has(number.term));
+  if (inhabited.get(problem) === short.length) return { kind: "none" };
+  const answerTo = (goal: Term) => solve(goal, { milliseconds: deadline.milliseconds, watched });
+  const answer = await answerTo(t.and(premise, fewDigits(short)));
+  if (answer === "none") {
+    const isByDigits = short.length > 0 && typeof (await answerTo(premise)) !== "string";
+    const reason = isByDigits
+      ? "the inputs in question have too many digits for a proof about arithmetic"
+      : "no allowed input meets the assumptions";
+    return { kind: "unknown", reason };
+  }
+  if (answer === "unknown" && premise !== t.TRUE)
+    return {
+      kind: "unknown",
+      reason: `the solver found no input that meets the assumptions within ${deadline.seconds} s`,
+    };
+  inhabited.set(problem, short.length);
+  return { kind: "none" };
 }
 
 /** `confirms` runs the engine. Only the goal as it stands can prove that there is no example. One that `isShown` is made plausible. */
@@ -123,7 +140,8 @@ export async function search(
   let whole = t.and(goal, problem.premise);
   const roundings = t.coneOf([whole]).filter(({ op }) => op === "decimal128");
   const watched = [...problem.watched, ...roundings.map(({ args }) => args[0])];
-  const terms = [...new Set(problem.runs.flatMap(({ leaves }) => leaves.map(({ number }) => number.term)))];
+  const { leaves } = problem;
+  const terms = [...new Set(leaves.map(({ number }) => number.term))];
   const differsFrom = (solution: Solution): Term =>
     t.any(terms.map((term) => t.not(t.equals(term, t.numeral(solution.get(term) as Rational)))));
   const exampleIn = (answer: Answer): Examples | undefined => {
@@ -144,7 +162,7 @@ export async function search(
     const best = simplified(problem, found, stands);
     for (const places of PLAIN_GRIDS) {
       if (isPlausible(problem, best, places)) break;
-      const wish = t.and(whole, onGrid(problem, places), plausibility(problem));
+      const wish = t.and(whole, onGrid(leaves, places), plausibility(problem));
       const other = exampleIn(
         await solve(wish, { milliseconds: Math.min(deadline.milliseconds, PLAIN_MILLISECONDS), watched }),
       );
@@ -155,7 +173,7 @@ export async function search(
 
   // Trying inputs is quick, gives plain examples, and also refutes what the solver cannot reason about.
   const start = isShown && goal !== t.FALSE ? await aside(t.and(problem.premise, problem.isToday)) : "none";
-  if (typeof start !== "string") inhabited.add(problem);
+  if (typeof start !== "string") inhabited.set(problem, 0);
   for (const examples of typeof start === "string" ? [] : neighboursOf(problem, problem.examplesIn(start), NEIGHBOURS))
     if (stands(examples)) return { kind: "found", examples: await plainest(examples) };
 
@@ -165,11 +183,11 @@ export async function search(
     const isSettled = round > 0 && roundings.length === 0;
     if (!isSettled)
       answer = await decide(whole, { milliseconds: 0.9 * deadline.milliseconds, watched }, (each) => !!exampleIn(each));
-    if (answer === "none") return (await isVacuous(problem, deadline)) ? VACUOUS : { kind: "none" };
+    if (answer === "none") return proofUnlessVacuous(problem, deadline);
     let examples = exampleIn(answer);
     if (examples) return { kind: "found", examples: isShown ? await plainest(examples) : examples };
 
-    const other = await aside(t.and(whole, onGrid(problem, GRIDS[round % GRIDS.length]), ...tried));
+    const other = await aside(t.and(whole, onGrid(leaves, GRIDS[round % GRIDS.length]), ...tried));
     examples = exampleIn(other);
     if (examples) return { kind: "found", examples: isShown ? await plainest(examples) : examples };
     if (typeof other !== "string") tried.push(differsFrom(other));

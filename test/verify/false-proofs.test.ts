@@ -132,3 +132,31 @@ describe.each([
     expect(findings.map(({ kind }) => kind)).not.toContain("unreachable");
   });
 });
+
+describe("a proof that counts on short numbers needs an input that is short", () => {
+  test.each([
+    ["x | number", "x > 1e40", "x + 1 > x"],
+    ["x | number", "x < -1e40", "x + 1 > x"],
+    ["x | integer", "x > 1e40", "x + 1 > x"],
+    ["x | number", "x > 0 and x < 1e-40", "x + 1 > 1"],
+    ["x | number | (0..1e-40)", "true", "x + 1 != 1"],
+    ["x | number | >= 1e13", "true", "x + 1 > x"],
+  ])("%s, assuming %s, does not prove %s", async (input, assume, property) => {
+    expect((await verdictOf(modelOf([input], { D: "x" }), { property, assume })).holds).not.toBe(true);
+  });
+
+  test("nor does it bound an extreme", async () => {
+    const model = modelOf(["x | number"], { D: "x + 1 - x" });
+    const { extremes } = await verifyModel(model, [], { lowest: "D", assume: "x > 1e40", timeout: 5 });
+    expect(extremes).not.toMatchObject([{ value: 1, proved: true }]);
+  });
+
+  test.each([
+    ["x | number", "id > 1e40"],
+    ["x | number", "x > 1e9 and x < 1000000000.00001"],
+    ["x | number | [1e13..1e14]", "true"],
+  ])("%s, assuming %s, leaves such an input", async (input, assume) => {
+    const model = modelOf([input, "id | number"], { D: "x" });
+    expect((await verdictOf(model, { property: "x + 1 > x", assume })).holds).toBe(true);
+  });
+});

@@ -23,7 +23,7 @@ const limits: Partial<Record<Measure, number>> = { date: 3e11, "date and time": 
 /** A computed value. It notes the assumption that its exactness rests on. */
 export function computed(encoding: Encoding, kind: Measure, number: Numeric | undefined): Symbolic | undefined {
   if (!number || Math.max(-number.low, number.high) > (limits[kind] ?? Number.POSITIVE_INFINITY)) return undefined;
-  if (number.isAssumed) encoding.assumeFewDigits();
+  if (number.isAssumed) encoding.assumeFewDigits(number.term);
   return measured(kind, number);
 }
 

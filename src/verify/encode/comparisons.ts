@@ -33,7 +33,7 @@ function termsOf(encoding: Encoding, a: Form, b: Form): [Term, Term] | undefined
   if (!("number" in a && "number" in b) || a.kind !== b.kind) return undefined;
   // A quotient is compared exactly only on the grounds of the other side's places.
   if ((a.number.quotient && b.number.isAssumed) || (b.number.quotient && a.number.isAssumed))
-    encoding.assumeFewDigits();
+    encoding.assumeFewDigits(a.number.term, b.number.term);
   return [comparable(a.number, b.number.places), comparable(b.number, a.number.places)];
 }
 

@@ -42,6 +42,8 @@ export class Encoding {
   unfollowed: Set<Expr> | undefined = new Set();
   /** What a proof rests on, in sentences. */
   readonly assumptions = new Set<string>();
+  /** The terms that count as exact only if the inputs in them have few digits. */
+  readonly assumedShort = new Set<Term>();
   /** What was taken as an unknown function, in words. */
   readonly unknowns = new Set<string>();
   /** Whether logic of a dialect that goes on after an error has been met. Nothing covers the errors of that. */
@@ -66,8 +68,9 @@ export class Encoding {
     return this.ids.get(key)!;
   }
 
-  assumeFewDigits(): void {
+  assumeFewDigits(...terms: Term[]): void {
     const { before, after } = ASSUMED_DIGITS;
+    for (const term of terms) this.assumedShort.add(term);
     this.assumptions.add(
       `Inputs that go into arithmetic have at most ${before} digits before the point and ${after} after it.`,
     );
