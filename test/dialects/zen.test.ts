@@ -288,6 +288,15 @@ describe("graphs", () => {
     });
   });
 
+  test("a schema's pattern that cannot be used gets a warning at load", () => {
+    const load = (pattern) =>
+      loadModel(graphOf([a], "ia", { schema: JSON.stringify({ properties: { s: { items: { pattern } } } }) }));
+    expect(load("^[a-z]+$").diagnostics).toEqual([]);
+    expect(load("[a-").diagnostics).toMatchObject([
+      { severity: "warning", code: "invalid-pattern", message: expect.stringMatching(/^in the schema of .*"\[a-"/) },
+    ]);
+  });
+
   test("a sub-decision is an import, which may run for each item", () => {
     const call = {
       id: "a",

@@ -156,7 +156,10 @@ class GraphTranslation {
       return;
     }
     const unchecked = new Set<string>();
-    const check = schemaCheck(schema, unchecked);
+    const faults = new Set<Fault>();
+    const check = schemaCheck(schema, unchecked, faults);
+    for (const { code, message } of faults)
+      this.diagnostics.push(diagnostic("warning", code, `in the schema of ${quote(element.name)}, ${message}`, {}));
     if (unchecked.size > 0) warn(`has ${listed([...unchecked].map(quote))}, which Ruling does not check`);
     const [subject, code] =
       type === "inputNode" ? (["input", "input-type"] as const) : (["output", "type-mismatch"] as const);

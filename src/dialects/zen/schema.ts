@@ -27,11 +27,6 @@ const kinds: Record<string, number> = {
 /** Zen heeds these, so a schema that has one cannot be passed over in silence. */
 const UNCHECKED = /^(?:format|patternProperties|propertyNames|dependencies|additionalItems)$/;
 
-function matches(text: string, pattern: unknown): boolean {
-  const program = programOf(String(pattern), "", "java");
-  return !(program instanceof Fault) && new Search(program, text).find();
-}
-
 const isDate = (text: string): boolean => /^\d{4}-\d\d-\d\d$/.test(text) && parseDate(text) !== undefined;
 const isTime = (text: string): boolean =>
   /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:z|[+-]\d\d:\d\d)$/i.test(text);
@@ -70,8 +65,6 @@ function simpleKeyword(keyword: string, given: unknown): [number, (value: never)
       return [-1, (value: Value) => isEqual(constant, value)];
     case "multipleOf":
       return [NUMBER, (value: FeelNumber) => isNumber(constant) && modulo(value, constant) === 0];
-    case "pattern":
-      return [STRING, (value: string) => matches(value, given)];
     case "format": {
       const test = formats.get(String(given));
       return test && [STRING, test];
@@ -89,8 +82,12 @@ function simpleKeyword(keyword: string, given: unknown): [number, (value: never)
   }
 }
 
-/** `unchecked` receives the keywords that are not checked. */
-export function schemaCheck(root: unknown, unchecked: Set<string>): (value: Value) => string | undefined {
+/** `unchecked` receives the keywords that are not checked, and `faults` the patterns that no text can match. */
+export function schemaCheck(
+  root: unknown,
+  unchecked: Set<string>,
+  faults: Set<Fault>,
+): (value: Value) => string | undefined {
   const known = new Map<unknown, Check>();
 
   function compile(schema: unknown): Check {
@@ -178,6 +175,12 @@ export function schemaCheck(root: unknown, unchecked: Set<string>): (value: Valu
       case "if": {
         const [test, then, otherwise] = [given, schema.then, schema.else].map(compile);
         return (value, depth) => (test(value, depth) ? otherwise : then)(value, depth);
+      }
+      case "pattern": {
+        const program = programOf(String(given), "", "java");
+        if (program instanceof Fault) faults.add(program);
+        const matches = (text: string): boolean => !(program instanceof Fault) && new Search(program, text).find();
+        return (value) => (typeof value === "string" && !matches(value) ? broken : undefined);
       }
       case "allOf":
         return counting((passed) => passed === list.length);
