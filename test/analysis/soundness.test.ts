@@ -256,3 +256,50 @@ test("a count is not held to the allowed values of what it counts", () => {
   };
   expect(JSON.stringify(jsonSchemas(modelOf({ X: "number" }, [counting])).outputs)).not.toContain("enum");
 });
+
+describe("each call of a host's function may give another value", () => {
+  const body = { kind: "literalExpression", text: "draw(n)" };
+  const rest = {
+    business_knowledge_models: [
+      { name: "drawn", encapsulated_logic: { kind: "functionDefinition", parameters: [{ name: "n" }], body } },
+    ],
+  };
+  function loaded(source: object) {
+    let calls = 0;
+    return loadModel(source, { functions: { draw: (_) => (calls++ % 2) * 9 } });
+  }
+
+  test.each(["draw(1)", "drawn(1)"])("in equal cells that call %s", (call) => {
+    const first = (rules: string) => loaded(modelOf({ X: "number" }, [table("T", "FIRST", ["X"], rules)], rest));
+    const both = first(`< ${call} | 1; < ${call} | 2; - | 3`);
+    expect(both.evaluate({ X: 4 }).outputs.T).toBe(2);
+    expect(checkModel(both).findings).toEqual([]);
+    expect(diffModels(both, first(`< ${call} | 1; < ${call} | 7; - | 3`)).equivalent).not.toBe(true);
+    expect(diffModels(both, both).equivalent).toBe(true);
+  });
+
+  test.each([
+    ["a loop", "sum(for n in [X] return drawn(n))"],
+    ["a function that is passed on", "sort([1, 2], before)[1]"],
+    ["a name for the function", "alias(X)"],
+    ["a service", "Drawing(X)"],
+  ])("by way of %s", (_, call) => {
+    const [old, next] = ["1", "2"].map((result) => {
+      const names = "before: function(a, b) drawn(a) > 4, alias: draw";
+      const text = `{${names}, a: ${call}, b: ${call}, r: if a > 1 then 0 else if b > 1 then ${result} else 0}.r`;
+      const source = modelOf(
+        { X: "number" },
+        [
+          { name: "Drawn", text: "draw(X)" },
+          { name: "T", text, requires: ["X", "drawn"] },
+        ],
+        rest,
+      );
+      source.decisions[1].required_knowledge.push("Drawing");
+      return { ...source, decision_services: [{ name: "Drawing", output_decisions: ["Drawn"], input_data: ["X"] }] };
+    });
+    expect([old, next].map((each) => loaded(each).evaluate({ X: 4 }, { decision: "T" }).outputs.T)).toEqual([1, 2]);
+    expect(diffModels(loaded(old), loaded(next), { decision: "T" }).equivalent).not.toBe(true);
+    expect(diffModels(loaded(old), loaded(old)).equivalent).toBe(true);
+  });
+});

@@ -12,7 +12,6 @@ export class Names {
   readonly translation: Translation;
   readonly node: GraphNode;
   readonly termOf: (node: GraphNode) => Term;
-  private impureCalls = 0;
 
   constructor(translation: Translation, node: GraphNode, termOf: (node: GraphNode) => Term) {
     this.translation = translation;
@@ -92,10 +91,6 @@ export class Names {
     const term = isLastResort ? terms.choice(hidden, [{ set: NULL, term: own }], hidden) : own;
     if (term.kind !== "constant") term.label ??= name;
     return term;
-  }
-
-  nextImpureCall(): string {
-    return `${this.node.name} ${this.impureCalls++}`;
   }
 }
 

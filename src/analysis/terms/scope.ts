@@ -31,6 +31,14 @@ interface Declared {
   outer: Declared | undefined;
 }
 
+export const effectOf = (expr: Expr) => ("signatures" in expr ? expr.signatures[0].effect : undefined);
+
+/** Whether it calls a function that is given as a value, by itself or as `sort` does. */
+const callsValue = (expr: Expr): boolean =>
+  expr.kind === "call" ||
+  (expr.kind === "builtin call" &&
+    expr.signatures.some(({ parameters }) => parameters.some(({ text }) => text === "function")));
+
 export class Scope {
   readonly names: Names;
   guards: readonly Condition[] = [];
@@ -137,9 +145,11 @@ export class Scope {
       return positions.get(identityOf(each))!;
     });
     const parts = allParts(expr);
-    const effects = parts.flatMap((part) => ("signatures" in part ? (part.signatures[0].effect ?? []) : []));
-    // Each impure call has a value of its own, and stands for the call in the same turn in the other model.
-    const calls = effects.filter((effect) => effect === "impure").map(() => this.names.nextImpureCall());
+    const { translation } = this;
+    const effects = parts.flatMap(
+      (part) => effectOf(part) ?? (translation.isImpure && callsValue(part) ? "impure" : []),
+    );
+    const calls = effects.filter((effect) => effect === "impure").map(() => translation.nextImpureCall(this.node));
     const key = logicKey(expr, this.node.unit, (each) => positions.get(identityOf(each))?.toString());
     const run = (args: readonly Value[], diagnostics: Diagnostic[]): Value => {
       const value = operation(

@@ -268,9 +268,12 @@ export function termOfTable(resolved: Table, scope: Scope): Term {
       const node = formulas.get(cellOfRule[rule]);
       if (!node) continue;
       if (isTooWide || others.length + asked.size > MAX_SUBJECTS + 1) break;
-      if (!known.has(node)) known.set(node, termOfCell(node, term, scope));
-      addTo(formulaCells, rule, known.get(node)!);
-      const [tested, set] = asCondition(known.get(node)!);
+      const { impureCalls } = translation;
+      const cell = known.get(node) ?? termOfCell(node, term, scope);
+      // The engine calls an impure function for each rule, so equal cells may then differ.
+      if (translation.impureCalls === impureCalls) known.set(node, cell);
+      addTo(formulaCells, rule, cell);
+      const [tested, set] = asCondition(cell);
       if (!asked.has(tested)) asked.set(tested, new Array(rules).fill(undefined));
       asked.get(tested)![rule] = set;
     }

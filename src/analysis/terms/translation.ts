@@ -7,6 +7,7 @@ import { anyType, type FeelType } from "../../feel/values/type.ts";
 import { ANY_KIND } from "../../feel/values/value.ts";
 import type { DecisionTable } from "../../model/index.ts";
 import {
+  allParts,
   bottomUp,
   closureOf,
   type Expr,
@@ -28,7 +29,7 @@ import type { Callable } from "./functions.ts";
 import { addFields } from "./inputs.ts";
 import { Names } from "./names.ts";
 import { applying } from "./operators.ts";
-import { Scope } from "./scope.ts";
+import { effectOf, Scope } from "./scope.ts";
 import { logicKey, signatureOf } from "./signatures.ts";
 import type { TableUse } from "./table-logic.ts";
 import { type Condition, type Moment, nameTerm, type Operator, type Term, type Variable, variablesIn } from "./term.ts";
@@ -90,10 +91,14 @@ export class Translation {
   readonly callables = new Map<Term, Callable>();
   readonly inlining = new Set<Term>();
   inlined = 0;
+  /** Whether the model names a function that may give another value each time. Any call may then lead to it. */
+  readonly isImpure: boolean;
+  impureCalls = 0;
   /** The node whose logic, or whose call of a function, is being read. */
   translating: GraphNode | undefined;
   private readonly frame: Frame = { terms: new Map(), active: new Set() };
   private readonly options: TranslationOptions;
+  private readonly turns = new Map<string, number>();
   private readonly numbers = new Map<object, number>();
   private readonly reported = new Set<string>();
   private runs: Map<DecisionTable, TableUse[]> | undefined;
@@ -107,6 +112,7 @@ export class Translation {
     this.assumptions = new Assumptions(refuted);
     this.strictly = new Conversions(terms, this.assumptions, terms.failed);
     const nodes = bottomUp(model.resolved.nodes.filter(({ isDeclared }) => isDeclared));
+    this.isImpure = nodes.some(({ logic }) => allParts(logic).some((part) => effectOf(part) === "impure"));
     this.usages = unmetered(() => usageOf(nodes));
     unmetered(() => {
       for (const node of nodes) this.termOf(node);
@@ -120,6 +126,13 @@ export class Translation {
       (use) => use.table.source,
     );
     return this.runs.get(table.source) ?? [];
+  }
+
+  /** Names an impure call by its element and its turn there, so that it stands for the same call in another model. */
+  nextImpureCall({ name }: GraphNode): string {
+    this.impureCalls++;
+    this.turns.set(name, (this.turns.get(name) ?? 0) + 1);
+    return `${name} ${this.turns.get(name)}`;
   }
 
   readsBeneathBinding(input: GraphNode): boolean {
