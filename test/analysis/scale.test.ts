@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { claimsModel } from "../../bench/interfaces/claims.js";
 import { checkModel, diffModels, typeScriptTypes, whyNot } from "../../src/analysis/index.ts";
+import { loadModel } from "../../src/index.ts";
 import { modelOf } from "./models.ts";
 
 const times = <Item>(count: number, make: (at: number) => Item) => Array.from({ length: count }, (_, at) => make(at));
@@ -69,4 +70,11 @@ test("a chain of 2,000 decisions that each test the same input", () => {
       : { name: `D${at}`, text: `if X > ${at} then D${at - 1} + 1 else D${at - 1}`, requires: ["X", `D${at - 1}`] },
   );
   expect(checkModel(modelOf({ X: "number" }, links))).toMatchObject({ findings: [], proved: true });
+});
+
+test("a diff of more decisions than its budget has room for is refused", { timeout: 60_000 }, () => {
+  const decisions = times(10_001, (at) => ({ name: `D${at}`, logic: { kind: "literalExpression", text: "1" } }));
+  const model = loadModel({ vdj: "1.0", id: "many", decisions });
+  expect(() => diffModels(model, model)).toThrow("20,002 decisions to analyse, which is past the limit of 20,000");
+  expect(diffModels(model, model, { budget: 1_000_100_000, decision: "D7" }).equivalent).toBe(true);
 });

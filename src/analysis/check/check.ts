@@ -3,7 +3,7 @@
 import type { Diagnostic } from "../../diagnostics/index.ts";
 import type { CompiledModel } from "../../engine/index.ts";
 import { allBoxes } from "../../model/walk.ts";
-import { type BudgetOptions, budgeted, stepsLeft, unmetered, withShare } from "../budget.ts";
+import { type BudgetOptions, budgeted, requireRoom, stepsLeft, unmetered, withShare } from "../budget.ts";
 import type { TableUse } from "../terms/table-logic.ts";
 import { coneOf, type Term } from "../terms/term.ts";
 import { translate } from "../terms/translation.ts";
@@ -53,6 +53,7 @@ export function check(model: CompiledModel, options: CheckOptions): CheckResult 
   const { maxFindings: most = 100 } = options;
   const kinds = new Set<string>(options.kinds ?? tableKinds);
   const result: CheckResult = { findings: [], notes: [], unproved: [], proved: false };
+  requireRoom([model], options);
   const translation = translate(model);
   const atLoad = new Set(
     model.diagnostics.map(({ code, location }) =>

@@ -3,7 +3,7 @@ import { RulingError } from "../../diagnostics/index.ts";
 import type { CompiledModel } from "../../engine/index.ts";
 import { anyType } from "../../feel/values/type.ts";
 import { closureOf, type GraphNode } from "../../resolve/index.ts";
-import { type BudgetOptions, budgeted, withShare } from "../budget.ts";
+import { type BudgetOptions, budgeted, requireRoom, withShare } from "../budget.ts";
 import { signatureOf } from "../terms/signatures.ts";
 import type { Translation } from "../terms/translation.ts";
 import type { DiffResult } from "./changes.ts";
@@ -105,6 +105,7 @@ function uncalledChanges(sides: readonly Translation[]): DiffResult["unproved"] 
 
 export function diff(old: CompiledModel, next: CompiledModel, options: DiffOptions): DiffResult {
   const models = [old, next];
+  requireRoom(models, options);
   const pairs = pairsOf(models, options);
   const { sides, disputed } = translateBoth(models);
   // Two names for one input would count as two inputs, with a change for each way in which their values can differ.

@@ -28,6 +28,9 @@ import {
 /** A term's steps stand for the bytes that it keeps. */
 const TERM_STEPS = 2000;
 const MAX_COMBINATIONS = 1024;
+/** Each result is kept, so once so many have been computed, only operations with few combinations are still listed. */
+const MAX_LISTED_RESULTS = 400_000;
+const FEW_COMBINATIONS = 16;
 /** A choice takes in the arms of a nested one on its subject up to this many, or a long chain would copy them at each link. */
 const MAX_MERGED_ARMS = 32;
 
@@ -70,8 +73,10 @@ export class Terms implements Moment {
   readonly hasAbsence: boolean;
   readonly variables = new Map<string, Variable>();
   private count = 0;
+  private listedResults = 0;
   private readonly scalars = new Map<Value, Constant>();
   private readonly made = new Map<string, Term>();
+  private readonly sets = new Map<string, ValueSet>();
   private readonly numbers = new Map<string, number>();
   readonly null: Constant = this.constant(null);
 
@@ -90,6 +95,12 @@ export class Terms implements Moment {
   numberOf(text: string): number {
     if (!this.numbers.has(text)) this.numbers.set(text, this.numbers.size);
     return this.numbers.get(text)!;
+  }
+
+  /** One object for equal sets, since most arms of a large model repeat a few, and each takes hundreds of bytes. */
+  private shared(set: ValueSet): ValueSet {
+    if (!this.sets.has(set.key)) this.sets.set(set.key, set);
+    return this.sets.get(set.key)!;
   }
 
   private once<Made extends Term>(key: string, make: (id: number) => Made): Made {
@@ -206,7 +217,7 @@ export class Terms implements Moment {
         if (!shared.isEmpty) sets.set(term, sets.get(term)?.or(shared) ?? shared);
       }
     }
-    const arms = [...sets].map(([term, set]) => ({ set, term }));
+    const arms = [...sets].map(([term, set]) => ({ set: this.shared(set), term }));
     if (arms.length <= 1) return arms[0]?.term ?? otherwise;
     const key = `${subject.id}?${arms.map(({ set, term }) => `${this.numberOf(set.key)}:${term.id}`).sort()}`;
     return this.once(key, (id) => ({ kind: "choice", id, subject, arms }));
@@ -337,14 +348,15 @@ export class Terms implements Moment {
   /** What an operator gives for every combination of its arguments, where they are few. */
   private results(operator: Operator, args: readonly Term[]): ValueSet | undefined {
     if (operator.keys) return undefined;
+    const most = this.listedResults < MAX_LISTED_RESULTS ? MAX_COMBINATIONS : FEW_COMBINATIONS;
     let combinations: Value[][] = [[]];
     for (const arg of args) {
-      const values =
-        arg.kind === "constant" ? [arg.value] : this.possible(arg).points(MAX_COMBINATIONS / combinations.length);
+      const values = arg.kind === "constant" ? [arg.value] : this.possible(arg).points(most / combinations.length);
       if (!values) return undefined;
       combinations = combinations.flatMap((before) => values.map((value) => [...before, value]));
     }
     spend(200 * combinations.length);
+    this.listedResults += combinations.length;
     const results = combinations.map((values) => applyOperator(operator, values));
     return results.includes(undefined) ? undefined : ValueSet.of(results as Value[]);
   }
