@@ -115,3 +115,13 @@ test.each([
   json(["correct", "hello", "b", "--corrections", "own.jsonl"], { cwd });
   expect(readFileSync(`${cwd}/own.jsonl`, "utf8")).toBe(after);
 });
+
+test.each([
+  '[{"text":"hello","route":"a"},{"text":"bye","route":"a"}]',
+  '{"text":"hello","route":"a"}\r{"text":"bye","route":"a"}\r',
+])("a correction does not change %j, whose examples share a line", (before) => {
+  const cwd = scratch({ "own.jsonl": before });
+  const { stderr } = ruling(["route", "correct", "hello", "b", "--corrections", "own.jsonl"], { cwd });
+  expect(stderr).toContain("the file is not JSON Lines");
+  expect(readFileSync(`${cwd}/own.jsonl`, "utf8")).toBe(before);
+});

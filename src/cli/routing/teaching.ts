@@ -59,6 +59,12 @@ async function addToFile(file: string, correction: Example, { json }: CorrectFla
   const isBlank = (line: string) => line.trim() === "";
   const found = earlier.every(isBlank) ? undefined : await readExamples(file, CORRECTIONS, []);
   const { examples = [], lines = [], names: [text, route] = ["text", "route"] } = found ?? {};
+  // The reader also takes a JSON array, in which a replaced line could take other corrections with it.
+  if (
+    earlier.filter((line) => /^\s*\{.*\}\s*$/s.test(line)).length < examples.length ||
+    /^\s*\[/.test(earlier.join(""))
+  )
+    throw new RulingError("usage", "the file is not JSON Lines", { file }, "write one object on each line");
   const replaced = new Set(lines.filter((_, at) => exampleKey(examples[at].text) === exampleKey(correction.text)));
   const kept = earlier.filter((line, at) => !isBlank(line) && !replaced.has(at + 1));
   const added = JSON.stringify({ [text]: correction.text, [route]: correction.route });
