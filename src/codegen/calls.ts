@@ -53,6 +53,7 @@ const isStandard = ({ name, run }: Builtin): boolean => standardLibrary.get(name
 /** The functions that are written out, where their arguments allow it. */
 function inline(source: Source, signature: Builtin, args: readonly Operand[]): Operand | undefined {
   const { name, operation, onNumbers } = signature;
+  if (onNumbers === "abs") return mayBeNumber(args[0]) ? arithmetic(source, "abs", args[0]) : undefined;
   const operator = (["+", "-", "*", "/"] as const).find((each) => each === onNumbers);
   const rounding = signature.rounding ?? (operator ? undefined : (onNumbers as Rounding | undefined));
   const [first, second] = args;
@@ -67,7 +68,7 @@ function inline(source: Source, signature: Builtin, args: readonly Operand[]): O
   )
     return rounded(source, first, scale, rounding);
   if (operation && mayBeNumber(first)) return arithmetic(source, operation, first);
-  if (operator && args.every(mayBeNumber) && (operator !== "+" || args.some(isNumber)))
+  if (operator && args.every(mayBeNumber) && (operator === "*" || operator === "/" || args.some(isNumber)))
     return arithmetic(source, operator, first, second);
   if (!isStandard(signature)) return undefined;
   const items = args.length === 1 ? first.items : args;

@@ -11,7 +11,7 @@ import { ANYTHING, NOTHING } from "./known.ts";
 import { collected, streamOf } from "./loops.ts";
 import { asCondition, closureOperand, constantOperand, named, type Operand } from "./operand.ts";
 import { comparison, junction, writeArithmetic, writeBetween, writeNegation, writeTests } from "./operators.ts";
-import { hostList } from "./outputs.ts";
+import { hostList, shortened } from "./outputs.ts";
 import { applied } from "./runtime.ts";
 import { literal, Unsupported, WRITING_STEPS } from "./source.ts";
 import { checked, listOf, loosePathOf, recordOf, writeContext, writeItemField } from "./structures.ts";
@@ -141,8 +141,10 @@ export function expressionWriter(isReadByPaths: (input: GraphNode) => boolean): 
         return writeBinding(generator, expr);
       case "item field":
         return writeItemField(generator, expr);
-      case "list":
-        return listOf(source, expr.items.map(of));
+      case "list": {
+        const items = expr.items.map(of);
+        return listOf(source, generator.carried.has(expr) ? items.map((item) => shortened(source, item)) : items);
+      }
       case "record":
         return recordOf(source, new Shape(expr.keys), expr.items.map(of));
       case "context":

@@ -3,11 +3,12 @@
 import { type Generated, MAX_HEIGHT_ON_DEMAND, type Target } from "../engine/index.ts";
 import { asLimitError } from "../feel/limits.ts";
 import type { FeelType } from "../feel/values/type.ts";
-import { allParts, closureOf, type Expr, type GraphNode, isWholeInput, readsOf } from "../resolve/index.ts";
+import { allParts, closureOf, type Expr, isWholeInput, readsOf } from "../resolve/index.ts";
 import { expressionWriter, writeWhole } from "./expressions.ts";
 import type { Generator } from "./generator.ts";
 import { InputReader } from "./inputs.ts";
 import { hostValue, objectOf } from "./outputs.ts";
+import { carriedLists, outgoingLoops, sharedDecisions } from "./readers.ts";
 import { Source, Unsupported } from "./source.ts";
 
 /** A decision is written again in each branch that needs it. Longer code than this may gain from computing it first. */
@@ -34,34 +35,6 @@ function haveImpureConstraints(types: readonly FeelType[]): boolean {
   return [...all].some(({ constraints }) => constraints.some((constraint) => constraint.isImpure));
 }
 
-/** One reference to each decision that is read in several places, the lowest in the graph first. */
-function sharedDecisions(parts: readonly Expr[]): Expr[] {
-  const [seen, shared] = [new Set<GraphNode>(), new Map<GraphNode, Expr>()];
-  for (const part of parts) {
-    if (part.kind !== "node" || part.node.kind !== "decision") continue;
-    if (seen.has(part.node)) shared.set(part.node, part);
-    seen.add(part.node);
-  }
-  return [...shared].sort(([a], [b]) => a.height - b.height).map(([, reference]) => reference);
-}
-
-/** The loops whose lists go into the outputs, and which no other part of the model can read. */
-function outgoingLoops(roots: readonly Expr[], parts: readonly Expr[]): Set<Expr> {
-  const read = new Set<unknown>(sharedDecisions(parts).map((part) => part.kind === "node" && part.node));
-  for (const part of parts) if (part.kind === "local") read.add(part.local);
-  const outgoing = new Set(roots);
-  for (const expr of outgoing) {
-    if (expr.kind === "node" && expr.node.kind === "decision" && expr.node.logic && !read.has(expr.node))
-      outgoing.add(expr.node.logic);
-    if (expr.kind === "typed") outgoing.add(expr.value);
-    if (expr.kind === "for") outgoing.add(expr.body);
-    if (expr.kind === "record") for (const item of expr.items) outgoing.add(item);
-    if (expr.kind === "context" && !expr.result)
-      for (const entry of expr.entries) if (!read.has(entry)) outgoing.add(entry.value);
-  }
-  return new Set([...outgoing].filter(({ kind }) => kind === "for"));
-}
-
 /** Undefined where the work meets something that only the closures can run, or a limit. */
 function attempted<Result>(work: () => Result): Result | undefined {
   try {
@@ -86,6 +59,7 @@ export function generate(target: Target): Generated | undefined {
   const whole = [...readWhole].find(isWholeInput);
 
   let outgoing = outgoingLoops(roots, parts);
+  const carried = carriedLists(roots, parts);
 
   /** `early` are computed first, needed or not. They have no effects, so at worst a call is declined for nothing. */
   function written(early: readonly Expr[]): Source {
@@ -97,6 +71,7 @@ export function generate(target: Target): Generated | undefined {
       locals: new Map(),
       calls: [],
       outgoing,
+      carried,
       write: expressionWriter((input) => !readWhole.has(input)),
     };
     if (whole) {

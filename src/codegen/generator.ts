@@ -26,6 +26,8 @@ export interface Generator {
   readonly locals: Locals;
   /** The loops whose lists go to the caller and nowhere else. */
   readonly outgoing: ReadonlySet<Expr>;
+  /** The lists whose numbers go to the caller and nowhere else. */
+  readonly carried: ReadonlySet<Expr>;
   /** The functions whose bodies are being written. */
   readonly calls: readonly Expr[];
   write(expr: Expr, generator: Generator): Operand;

@@ -21,9 +21,18 @@ const ITEM_STEPS = 120;
 export const objectOf = (entries: readonly (readonly [string, string])[]): string =>
   `{ ${entries.map(([key, code]) => `${key === "__proto__" ? `[${literal(key)}]` : literal(key)}: ${code}`).join(", ")} }`;
 
+/** An operand that only the caller reads. One who takes doubles does not need all the digits of a quotient. */
+export function shortened(source: Source, operand: Operand): Operand {
+  const { estimate, known } = operand;
+  if (!estimate || estimate.unit !== undefined) return operand;
+  const result = source.variable(`exact ? undefined : ${nearestDouble(source, estimate)}`);
+  source.block(`if (${result} === undefined)`, () => source.line(`${result} = ${operand.code()};`));
+  return named(result, known);
+}
+
 /** Code for a value as the caller gets it. It counts only if `left` is not below zero afterwards. */
 export function hostValue(source: Source, operand: Operand, depth = 0): string {
-  const { entries, items, known, estimate, host } = operand;
+  const { entries, items, known, host } = operand;
   function part(each: Operand, key = ""): string {
     source.steps += ITEM_STEPS + key.length;
     return hostValue(source, each, depth + 1);
@@ -34,15 +43,7 @@ export function hostValue(source: Source, operand: Operand, depth = 0): string {
   if (host) return host();
   if (entries) return objectOf(Array.from(entries, ([key, entry]) => [key, part(entry, key)]));
   if (items) return `[${items.map((item) => part(item))}]`;
-  if (estimate && estimate.unit === undefined) {
-    // A caller who takes doubles does not need all the digits of a quotient.
-    const result = source.variable(`exact ? undefined : ${nearestDouble(source, estimate)}`);
-    source.block(`if (${result} === undefined)`, () =>
-      source.line(`${result} = ${hostValue(source, named(operand.code(), known))};`),
-    );
-    return result;
-  }
-  const code = operand.code();
+  const code = shortened(source, operand).code();
   const general = (): string => source.call(written, code, "exact", "0");
   const isPlain = (each: Known): boolean =>
     isWithin(each, PLAIN_KINDS) && each.isDouble && (each.isShort || !(each.kinds & kindBits.string));

@@ -1,8 +1,9 @@
 // Generated code equals the closures on GoRules' graphs, whose switches leave decisions out.
 import { expect, test } from "vitest";
-import { randomGraph, sampleInput } from "../../bench/graphs/vary.js";
+import { expressionNode, graphOf } from "../../bench/graphs/corpus.js";
+import { randomExpressionGraph, randomGraph, sampleInput } from "../../bench/graphs/vary.js";
 import "../../src/zen.ts";
-import { below, fuzz, pick } from "../fuzz/fuzz.ts";
+import { below, fuzz, grammar, pick, some } from "../fuzz/fuzz.ts";
 import { bothWays, tally } from "./support.ts";
 
 const counts = tally();
@@ -17,6 +18,49 @@ fuzz(
       const varied = { n: pick([1, 5, 0.1, null]), x: pick([1, 2, undefined]), y: pick([null, "a"]) };
       counts.add(compare({ ...sampleInput, ...varied, ...pick([{}, { o: { p: 1 } }, { u: { v: "a" } }]) }));
     }
+  },
+);
+
+fuzz(
+  "Zen's expressions",
+  200,
+  () => JSON.stringify(randomExpressionGraph(() => below(2 ** 30) / 2 ** 30)),
+  (source) => counts.add(bothWays(source).compare(sampleInput)),
+);
+
+const formula = grammar({
+  number: [
+    "#field",
+    "(#number / #number)",
+    "(#number / #number)",
+    "(#number * #number)",
+    "(#number - #number)",
+    "#round(#number)",
+    "round(#number, 2)",
+    "trunc(#number, 1)",
+    "(#number > 1 ? #number : #field)",
+  ],
+  field: ["n", "x", "3", "o.p", "($.q ?? 7)", "(q ?? 0.3)"],
+  round: ["round", "floor", "ceil", "trunc", "abs"],
+});
+const nodeOfFormulas = (id) =>
+  expressionNode(
+    id,
+    some(3, () => [pick(["q", "q", "r", "o.r", "o.p", "u.v"]), formula("number", 3)]).concat(
+      below(5) === 0 ? [["u", "{v: n / x, w: null}"]] : [],
+    ),
+    { passThrough: below(4) > 0 },
+  );
+
+fuzz(
+  "quotients that pass through nodes",
+  200,
+  () => JSON.stringify(graphOf(["a", "b"].map(nodeOfFormulas), pick(["ia ab", "ia ib"]))),
+  (source) => {
+    const { compare } = bothWays(source);
+    const number = () => pick([0, 1, 3, -7, 2.5, -0.5, 0.07, 1e-9, 123_456.789]);
+    for (const exact of [false, false, false, true, "auto"])
+      counts.add(compare({ n: number(), x: number(), o: { p: number() } }, { exact }));
   },
 );
 

@@ -1,4 +1,5 @@
 // Zen's dates: how they are read, moved and written. A date with no zone of its own is in UTC.
+
 import { currentEffects } from "../../feel/effects.ts";
 import { spend } from "../../feel/limits.ts";
 import { daysInMonth, epochDayOf, SECONDS_A_DAY, weekdayOf } from "../../feel/values/calendar.ts";
@@ -14,6 +15,7 @@ import {
   validDate,
   type Zone,
 } from "../../feel/values/temporal.ts";
+import { digits, nanosOf } from "../../feel/values/temporal-text.ts";
 import type { Value } from "../../feel/values/value.ts";
 import { isZone } from "../../feel/values/zones.ts";
 
@@ -72,12 +74,12 @@ export function readDate(text: string, zone: Zone, isOlder = false): FeelDateTim
   const parts = DATE_TEXT.exec(text);
   if (!parts) return INVALID_DATE;
   const [, year, month, day, separator, hour, minute, second, fraction, utc, sign, hours, minutes] = parts;
-  const date = validDate(+year, +month, +day);
+  const date = validDate(digits(year), digits(month), digits(day));
   if (separator === undefined) return onDay(date, 0, 0, zone);
   if ((separator !== " " && !utc && !sign) || (isOlder && !second)) return INVALID_DATE;
   const own = isOlder && sign ? (+hours * 3600 + +minutes * 60) * (sign === "-" ? -1 : 1) : zone;
-  const nanos = +(fraction ?? "").slice(1, 10).padEnd(9, "0");
-  return onDay(date, +hour * 3600 + +minute * 60 + +(second ?? 0), nanos, own);
+  const nanos = fraction ? nanosOf(fraction.slice(1)) : 0;
+  return onDay(date, digits(hour) * 3600 + digits(minute) * 60 + digits(second ?? ""), nanos, own);
 }
 
 /** A number counts milliseconds, and the name of a zone means the present there. */

@@ -38,6 +38,12 @@ export const merged = (base: Data, patch: Data): Data => (patch === NOTHING ? ba
 const leadsInto = (start: readonly string[], path: readonly string[]): boolean =>
   start.every((name, index) => name === path[index]);
 
+/** Whether one of the fields lies within another. */
+function isNested(fields: readonly Field[]): boolean {
+  const paths = new Set(fields.map(({ path }) => path.join(".")));
+  return fields.some(({ path }) => path.some((_, end) => paths.has(path.slice(0, end).join("."))));
+}
+
 export class Flow {
   private readonly calls: Calls;
   private readonly share: (name: string, value: Term) => Term;
@@ -57,9 +63,7 @@ export class Flow {
   /** An output whose fields are set in turn. A later one may replace an earlier one, or reach into it. */
   fields(fields: readonly Field[]): Data {
     const paths = fields.map(({ path }) => path.join("."));
-    const leaves = new Set(paths);
-    const isInner = ({ path }: Field): boolean => path.some((_, end) => leaves.has(path.slice(0, end).join(".")));
-    if (leaves.size === fields.length && !fields.some(isInner)) return { kind: "fields", fields };
+    if (new Set(paths).size === fields.length && !isNested(fields)) return { kind: "fields", fields };
     const whole = fields.reduce(
       (holder, field, index) =>
         this.calls.call("=", [holder, constant(paths[index]), this.ifSet(field, field.value, constant(ABSENT))]),
@@ -127,7 +131,11 @@ export class Flow {
     const kinds = OBJECT | base.kinds;
     if (patches.length > 0) return this.patched(base, patches, kinds);
     const patch = this.read(data.patch);
-    return { ...this.calls.call("merge output", [base, patch]), kinds: kinds | (patch.kinds & ARRAY) };
+    const whole =
+      data.base === NOTHING
+        ? this.calls.call("without nulls", [patch])
+        : this.calls.call("merge output", [base, patch]);
+    return { ...whole, kinds: kinds | (patch.kinds & ARRAY) };
   }
 
   private patched(onto: Term, added: readonly (readonly Field[])[], kinds: number): Term {
@@ -144,6 +152,8 @@ export class Flow {
     );
     const call = this.calls.custom(`set ${JSON.stringify(names)}`, [base, listOf(values)], ANY, () => ({
       run: patcher(layout),
+      // An object that is written over other fields is compared with them.
+      carries: isNested(patches.flat()) ? undefined : 1,
       isTotal: true,
     }));
     const term = { ...call, kinds };

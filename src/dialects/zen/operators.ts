@@ -19,6 +19,7 @@ import {
   ARRAY,
   BOOL,
   DATE,
+  EMPTY_OBJECT,
   FAILED,
   INTERVAL,
   MARKER,
@@ -219,6 +220,7 @@ export function zenOperators(): Record<string, ZenFunction> {
     "drop absent": total([ARRAY], ARRAY, (items: List) => items.filter((item) => item !== ABSENT)),
     "merge field": total([ANY, ANY], ANY, (old: Value, patch: Value) => mergeField(old, patch)),
     "merge output": total([ANY, ANY], ANY, mergeOutput),
+    "without nulls": total([ANY], ANY, (output: Value) => mergeOutput(EMPTY_OBJECT, output)),
     "as JSON": total([ANY], ANY, (value: Value) => asJson(value)),
     "in UTC": total([DATE], DATE, (date: FeelDateTime) => atMillis(millisOfDate(date), 0)),
     // The second argument reads the clock, so that the first is never taken for a constant.

@@ -125,7 +125,7 @@ function testOf(name: string): Declaration["test"] {
 }
 
 const onNumbers = new Map<string, Declaration["onNumbers"]>([
-  ...(["+", "-", "*", "/"] as const).map((operator) => [operator, operator] as const),
+  ...(["+", "-", "*", "/", "abs"] as const).map((operator) => [operator, operator] as const),
   ["round", "half up"],
   ["trunc", "down"],
   ["floor", "floor"],
@@ -180,6 +180,7 @@ export class Calls {
       isTotal: isBare || failure !== 0,
       test: failure ? undefined : testOf(name),
       onNumbers: failure ? undefined : onNumbers.get(name),
+      carries: name === "without nulls" || name === "as JSON" ? 0 : undefined,
       effect: name === "rand" ? "impure" : undefined,
     }));
   }

@@ -24,7 +24,9 @@ export interface Declaration {
   /** Set on a function of one number that can be estimated. */
   operation?: Operation;
   /** Set on a dialect's function that is this operator, or this rounding to 0 to 15 places, wherever that gives a number. */
-  onNumbers?: "+" | "-" | "*" | "/" | Rounding;
+  onNumbers?: "+" | "-" | "*" | "/" | "abs" | Rounding;
+  /** The position of an argument whose numbers only pass into the result, and decide nothing. */
+  carries?: number;
   /** For one that takes anything: the kinds that its arguments are meant to have, from what is known of them. */
   expects?: (args: readonly { kind: number; value: Value | undefined }[]) => readonly number[];
   /** Set on one that is meant for a first argument that may be null. */
@@ -88,6 +90,8 @@ export function builtin({
   effect,
   rounding,
   operation,
+  onNumbers,
+  carries,
   expects,
   testsForNull,
   isTotal,
@@ -109,6 +113,8 @@ export function builtin({
     effect,
     rounding,
     operation,
+    onNumbers,
+    carries,
     expects,
     testsForNull,
     isTotal,
@@ -116,7 +122,7 @@ export function builtin({
     prepare,
     example,
     run: run as Builtin["run"],
-  };
+  } satisfies Record<keyof Declaration, unknown>;
 }
 
 /** The base with more built-ins. A name among them replaces all of the base's signatures of that name. */

@@ -23,4 +23,5 @@ export function itemsOf(iterable: Iterable<unknown>): readonly unknown[] {
 }
 
 /** Before Node 22, the `constructor` of an iterator such as `map.values()` is `Object` too. */
-export const isPlainObject = (raw: object): boolean => raw.constructor === Object && !(Symbol.iterator in raw);
+export const isPlainObject = (raw: object): boolean =>
+  raw.constructor === Object && (raw as Partial<Iterable<unknown>>)[Symbol.iterator] === undefined;

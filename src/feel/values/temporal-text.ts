@@ -24,7 +24,7 @@ const YEAR_MONTH = /^(-?)P(?=.)(?:(\d+)Y)?(?:(\d+)M)?$/;
 const OFFSET = /^([+-])(\d\d):([0-5]\d)(?::([0-5]\d))?$/;
 
 /** The number that the digits from `start` to `end` spell, or NaN. Dates arrive as text in every call, so no pattern. */
-function digits(text: string, start: number, end: number): number {
+export function digits(text: string, start = 0, end = text.length): number {
   let value = 0;
   for (let index = start; index < end; index++) {
     const digit = text.charCodeAt(index) - 48;
@@ -34,7 +34,7 @@ function digits(text: string, start: number, end: number): number {
   return value;
 }
 
-function nanosOf(fraction: string): number {
+export function nanosOf(fraction: string): number {
   return Number(fraction.slice(0, 9).padEnd(9, "0"));
 }
 
