@@ -1,5 +1,5 @@
 // The names that the parser must be told of, such as `Years in business` or `Pre-bureau risk`.
-import { isPlainName, isSpace, wordEnd } from "./words.ts";
+import { isDigit, isPlainName, isSpace, wordEnd } from "./words.ts";
 
 export interface NameMatch {
   name: string;
@@ -32,6 +32,8 @@ export function needsTelling(name: string): boolean {
 export class Vocabulary {
   private readonly parent: Vocabulary | undefined;
   private readonly root: Branch = {};
+  /** Whether a name starts with a digit. If none does, the many numbers of a table need no look-up. */
+  private hasLeadingDigit = false;
 
   constructor(parent?: Vocabulary, names: Iterable<string> = []) {
     this.parent = parent;
@@ -40,6 +42,7 @@ export class Vocabulary {
 
   add(name: string): void {
     if (!needsTelling(name)) return;
+    this.hasLeadingDigit ||= isDigit(name.charCodeAt(0));
     let branch = this.root;
     for (let at = 0; at < name.length; ) {
       const token = firstToken(name, at);
@@ -54,6 +57,7 @@ export class Vocabulary {
   /** The longest known name that the text spells from `start`. White space only decides between names otherwise alike. */
   match(text: string, start: number): NameMatch | undefined {
     let best = this.parent?.match(text, start);
+    if (!this.hasLeadingDigit && isDigit(text.charCodeAt(start))) return best;
     let branch: Branch | undefined = this.root;
     for (let end = start; branch?.next; ) {
       const at = skipSpace(text, end);
