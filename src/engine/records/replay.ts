@@ -171,13 +171,16 @@ export async function replay(model: Model, data: EvaluationRecord, options: Repl
   const types = new Map(redacted && model.describe({ decision, service }).inputs.map(({ name, type }) => [name, type]));
   const inputs = mapEntries(record.inputs, (value, name) => unpack(redacted ? standIn(value, types.get(name)) : value));
   const strange: QuestionRecord[] = [];
-  const { record: again, ...result } = await consult(
+  const asBefore = { decision, service, timeZone: record.timeZone, record: true, clock: () => new Date(record.clock) };
+  const result = await consult(
     program,
     { ...inputs, ...options.inputs },
-    { ...options, decision, service, timeZone: record.timeZone, record: true, clock: () => new Date(record.clock) },
+    // V8 is many times slower to add keys to an object that a spread has made.
+    Object.assign({}, options, asBefore),
     toHost,
     metered(program.limits, () => pastOf(record, hash === record.model, strange)),
   );
+  const { record: again, outputs, diagnostics, trace } = result;
 
   const differences: Difference[] =
     hash === record.model ? [] : [{ kind: "model", recorded: record.model, replayed: hash }];
@@ -193,9 +196,9 @@ export async function replay(model: Model, data: EvaluationRecord, options: Repl
       decision: name,
       ...(recorded !== undefined && { recorded: unpack(recorded) as HostValue }),
       ...(replayed !== undefined && { replayed: unpack(replayed) as HostValue }),
-      ...(replayed === null && reasonFor(name, result.diagnostics)),
+      ...(replayed === null && reasonFor(name, diagnostics)),
     });
   }
   const unanswered = again!.questions?.filter(({ unasked }) => unasked !== undefined).length ?? 0;
-  return { ...result, differences, unanswered };
+  return { outputs, diagnostics, ...(trace && { trace }), differences, unanswered };
 }
