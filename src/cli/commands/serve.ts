@@ -1,4 +1,5 @@
 // `ruling serve`: runs the decision service until it is told to stop.
+import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatDiagnostic } from "../../diagnostics/index.ts";
 import type { LogLevel, ServerOptions } from "../../service/index.ts";
@@ -90,6 +91,8 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     adminKey: process.env.RULING_ADMIN_KEY?.trim() || undefined,
   };
   await checkAddress(flags.port, flags.host, options);
+  // By default, V8 lets each thread's heap grow to four times what is live before it collects the garbage.
+  setFlagsFromString("--heap-growing-percent=50");
   const server = await createServer(options);
   onStarted(server);
   // On a terminal, the greeting tells what the first lines of the log would.
