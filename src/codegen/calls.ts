@@ -8,13 +8,15 @@ import type { Rounding } from "../feel/values/number.ts";
 import { kindBit, kindBits } from "../feel/values/value.ts";
 import type { ExprOf } from "../resolve/index.ts";
 import { aggregates } from "./aggregates.ts";
+import { Choice } from "./choice.ts";
 import { delegate, type Generator, inferred, write } from "./generator.ts";
 import { BOOLEAN, isWithin, WHOLE } from "./known.ts";
 import { itemsOf, streamOf } from "./loops.ts";
-import { arithmetic, comparisons, rounded } from "./numbers.ts";
+import { arithmetic, comparisons, estimateOf, rounded } from "./numbers.ts";
 import {
   areOfKind,
   asCondition,
+  constantOperand,
   isNumber,
   markerOf,
   mayBeNumber,
@@ -50,6 +52,17 @@ export function writeCall(generator: Generator, { callee, args: parts, names }: 
 
 const isStandard = ({ name, run }: Builtin): boolean => standardLibrary.get(name)?.[0].run === run;
 
+/** A dialect's division may have a result where FEEL's has a fault, so its own body is asked about a divisor of zero. */
+function quotient(source: Source, { run }: Builtin, dividend: Operand, divisor: Operand): Operand {
+  const choice = new Choice(source);
+  source.block(`if (${estimateOf(source, divisor).value} === 0)`, () => {
+    source.bailIf(`${source.call(run, dividend.code(), divisor.code())} !== null`);
+    choice.set(constantOperand(source, null));
+  });
+  source.block("else", () => choice.set(arithmetic(source, "/", dividend, divisor)));
+  return choice.result();
+}
+
 /** The functions that are written out, where their arguments allow it. */
 function inline(source: Source, signature: Builtin, args: readonly Operand[]): Operand | undefined {
   const { name, operation, onNumbers } = signature;
@@ -68,7 +81,8 @@ function inline(source: Source, signature: Builtin, args: readonly Operand[]): O
   )
     return rounded(source, first, scale, rounding);
   if (operation && mayBeNumber(first)) return arithmetic(source, operation, first);
-  if (operator && args.every(mayBeNumber) && (operator === "*" || operator === "/" || args.some(isNumber)))
+  if (operator === "/" && args.every(mayBeNumber)) return quotient(source, signature, first, second);
+  if (operator && args.every(mayBeNumber) && (operator === "*" || args.some(isNumber)))
     return arithmetic(source, operator, first, second);
   if (!isStandard(signature)) return undefined;
   const items = args.length === 1 ? first.items : args;

@@ -35,6 +35,9 @@ const formula = grammar({
     "(#number / #number)",
     "(#number * #number)",
     "(#number - #number)",
+    "(#number + #number)",
+    "((#number / #number) ?? #number)",
+    "sum(map([n, x, 3], (#number / #) ?? 1))",
     "#round(#number)",
     "round(#number, 2)",
     "trunc(#number, 1)",
@@ -63,6 +66,17 @@ fuzz(
       counts.add(compare({ n: number(), x: number(), o: { p: number() } }, { exact }));
   },
 );
+
+test.each([
+  ["n / x", {}],
+  ["(n / x) ?? 5", { r: 5 }],
+  ["(n / (x / 3)) ?? 5", { r: 5 }],
+  ["map([x, 4, x], n / #)", { r: [null, 0.25, null] }],
+])("generated code answers %s where x is zero", (r, expected) => {
+  const { compare } = bothWays(JSON.stringify(graphOf([expressionNode("a", { r })], "ia")));
+  const { outputs, isGenerated } = compare({ n: 1, x: 0 });
+  expect([Object.values(outputs), isGenerated]).toEqual([[expected], true]);
+});
 
 test("generated code answered most of the calls that have no diagnostic", () => {
   expect(counts.share()).toBeGreaterThan(0.8);
