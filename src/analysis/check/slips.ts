@@ -41,9 +41,12 @@ function inTable({ source, inputs, outputs, location, quirks }: Table): Finding[
     rules,
     hint,
   });
-  const numbered = source.rules.map((rule, at) => ({ ...rule, number: at + 1 }));
+  const numbered = source.rules.map(({ when, then }, at) => ({ when, then, number: at + 1 }));
   const commas = inputs.flatMap(({ name }, column) => {
-    const cells = groupBy(numbered, ({ when }) => when[column] ?? "").entries();
+    const cells = groupBy(
+      numbered.filter(({ when }) => when[column]?.includes(",")),
+      ({ when }) => when[column],
+    );
     const allowed = [source.inputs[column].values?.text ?? "", []] as const;
     return [allowed, ...cells].flatMap(([text, rules]) => {
       if (!splitNumberIn(text)) return [];

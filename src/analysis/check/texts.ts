@@ -5,7 +5,7 @@ import { ZEN } from "../../model/jdm.ts";
 import { allBoxes } from "../../model/walk.ts";
 import { partsOfKind, type ResolvedModel } from "../../resolve/index.ts";
 import { looseText } from "../answers.ts";
-import { groupBy } from "../groups.ts";
+import { addTo, groupBy } from "../groups.ts";
 import { coneOf, type Term } from "../terms/term.ts";
 import { type Finding, ownerOf } from "./findings.ts";
 import type { TableCheck } from "./table-check.ts";
@@ -30,11 +30,12 @@ export function findMisspellings(check: TableCheck): void {
 
   for (const { term, name, column, isColumn, declared } of check.table.subjects) {
     if (!isColumn) continue;
-    const cells = check.table.source.rules.map(({ when }) => textsIn(when[column]));
-    const uses = groupBy(
-      cells.flatMap(({ texts }, at) => texts.map((text) => ({ text, rule: at + 1 }))),
-      ({ text }) => text,
-    );
+    const { rules: all } = check.table.source;
+    const distinct = new Set(all.map(({ when }) => when[column]));
+    const cells = new Map(Array.from(distinct, (cell) => [cell, textsIn(cell)]));
+    const uses = new Map<string, number[]>();
+    for (const [at, { when }] of all.entries())
+      for (const text of cells.get(when[column])!.texts) addTo(uses, text, at + 1);
     if (uses.size === 0) continue;
     const possible = textsOf(term);
     // Under Camunda a caller may stand in for a table, so the column can get anything. The table's results are still what is meant.
@@ -47,8 +48,8 @@ export function findMisspellings(check: TableCheck): void {
     for (const [text, used] of uses) {
       if (known.has(text)) continue;
       const [usual] = spellings.get(looseText(text))!;
-      const rules = [...new Set(used.map(({ rule }) => rule))].filter((rule) => {
-        const { texts, isNegated } = cells[rule - 1];
+      const rules = [...new Set(used)].filter((rule) => {
+        const { texts, isNegated } = cells.get(all[rule - 1].when[column])!;
         // A cell that lists both spellings means to take either, and one that can match nothing is reported as unreachable.
         if (usual !== text && texts.includes(usual)) return false;
         return possible ? isNegated || texts.some((each) => given.has(each)) : usual !== text;
