@@ -46,7 +46,7 @@ export function resolveModel(
 ): ResolvedModel {
   const units = linkUnits(root, linker, diagnostics);
   const graph = new GraphBuilder(units);
-  const { nodes } = graph;
+  const { nodes, drawnInputs } = graph;
   orderGraph(graph);
   const bindings = new Bindings(nodes);
   const fields = fieldVocabulary(units);
@@ -56,15 +56,23 @@ export function resolveModel(
       .filter(({ dialect }) => dialect.hasLooseNames)
       .map((unit) => [unit, new ImpliedNames(unit, nodes, baseVocabulary(unit.library))]),
   );
+  const vocabularies = new Map(
+    units.map((unit) => [
+      unit,
+      new Vocabulary(loose.get(unit)?.vocabulary ?? baseVocabulary(unit.library), drawnInputs.keys()),
+    ]),
+  );
 
   function resolveNode(node: GraphNode): void {
     const { unit, location } = node;
     const before = diagnostics.length;
     const needed = new Set(node.requires);
     const names = namesIn(node, graph, bindings, loose.get(unit), needed, diagnostics);
-    const outer = loose.get(unit)?.vocabulary ?? baseVocabulary(unit.library);
-    const known = { variables: new Vocabulary(outer, names.names), fields };
-    const scope = new Scope({ unit, known, types: types.visibleIn(unit), diagnostics, ...names }, location);
+    const known = { variables: new Vocabulary(vocabularies.get(unit), names.names), fields };
+    const scope = new Scope(
+      { unit, known, types: types.visibleIn(unit), diagnostics, drawnInputs, ...names },
+      location,
+    );
     fillIn(node, { type: types.named(node.element.variable?.typeRef, scope) });
     const faults = graph.faults.get(node)?.map((fault) => scope.error(fault));
     let logic: Expr | undefined;

@@ -103,7 +103,7 @@ export function namesIn(
   const isOpen = unit.dialect.readsUndeclared || unit.definitions.inputData.length === 0;
   return {
     resolve,
-    names: [...visible.keys(), ...direct.keys(), ...imported.keys(), ...graph.drawnInputs.keys()],
+    names: [...visible.keys(), ...direct.keys(), ...imported.keys()],
     implied: loose && implied,
     undeclared: isOpen ? undeclared : undefined,
     hintFor: (name) =>

@@ -30,6 +30,8 @@ export interface Environment {
   implied?(at: Origin, name: string, use: "value" | "field" | "invoked"): Expr | undefined;
   /** The declared names, for suggestions. */
   names?: readonly string[];
+  /** The inputs that every element may read, for suggestions. */
+  drawnInputs?: ReadonlyMap<string, unknown>;
   /** The caller's input of an undeclared name. Unless it `isNeeded`, the name may also be a field or a built-in. */
   undeclared?(name: string, isNeeded: boolean): GraphNode;
   /** Why a name that exists elsewhere cannot be used here. */
@@ -114,7 +116,11 @@ export class Scope {
   hintFor(name: string, others: Iterable<string>): string | undefined {
     const { environment } = this;
     if (!isWorthSeeking(environment.diagnostics)) return undefined;
-    return environment.hintFor?.(name) ?? hintIn(name) ?? didYouMean(name, [...this.names(), ...others]);
+    return (
+      environment.hintFor?.(name) ??
+      hintIn(name) ??
+      didYouMean(name, [...this.names(), ...(environment.drawnInputs?.keys() ?? []), ...others])
+    );
   }
 
   warn({ code, message, hint }: Fault, at = this.origin()): void {
