@@ -2,13 +2,13 @@
 // The closures stay the one full statement of FEEL: the function hands them any call that is not plain.
 import { type Generated, MAX_HEIGHT_ON_DEMAND, type Target } from "../engine/index.ts";
 import { asLimitError } from "../feel/limits.ts";
-import type { FeelType } from "../feel/values/type.ts";
+import { type FeelType, typesIn } from "../feel/values/type.ts";
 import { allParts, closureOf, type Expr, isWholeInput, readsOf } from "../resolve/index.ts";
 import { expressionWriter, writeWhole } from "./expressions.ts";
 import type { Generator } from "./generator.ts";
 import { InputReader } from "./inputs.ts";
 import { hostValue, objectOf } from "./outputs.ts";
-import { carriedLists, outgoingLoops, sharedDecisions } from "./readers.ts";
+import { carriedLists, outgoingLoops, readElsewhere, sharedDecisions } from "./readers.ts";
 import { Source, Unsupported } from "./source.ts";
 
 /** A decision is written again in each branch that needs it. Longer code than this may gain from computing it first. */
@@ -28,12 +28,8 @@ function typesCheckedBy(expr: Expr): FeelType[] {
 }
 
 /** Allowed values may call the host too. */
-function haveImpureConstraints(types: readonly FeelType[]): boolean {
-  const all = new Set(types);
-  for (const { item, fields = [] } of all)
-    for (const part of item ? [item] : fields.map(({ type }) => type)) all.add(part);
-  return [...all].some(({ constraints }) => constraints.some((constraint) => constraint.isImpure));
-}
+const haveImpureConstraints = (types: readonly FeelType[]): boolean =>
+  [...new Set(types)].flatMap(typesIn).some(({ constraints }) => constraints.some((constraint) => constraint.isImpure));
 
 /** Undefined where the work meets something that only the closures can run, or a limit. */
 function attempted<Result>(work: () => Result): Result | undefined {
@@ -58,8 +54,9 @@ export function generate(target: Target): Generated | undefined {
 
   const whole = [...readWhole].find(isWholeInput);
 
-  let outgoing = outgoingLoops(roots, parts);
-  const carried = carriedLists(roots, parts);
+  const read = readElsewhere(parts);
+  let outgoing = outgoingLoops(roots, read);
+  const carried = carriedLists(roots, read);
 
   /** `early` are computed first, needed or not. They have no effects, so at worst a call is declined for nothing. */
   function written(early: readonly Expr[]): Source {

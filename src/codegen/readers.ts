@@ -13,7 +13,7 @@ export function sharedDecisions(parts: readonly Expr[]): Expr[] {
 }
 
 /** The decisions and locals that a part of the model may read, apart from the one that holds or names them. */
-function readElsewhere(parts: readonly Expr[]): Set<unknown> {
+export function readElsewhere(parts: readonly Expr[]): Set<unknown> {
   const read = new Set<unknown>(sharedDecisions(parts).map((part) => part.kind === "node" && part.node));
   for (const part of parts) {
     if (part.kind === "local") read.add(part.local);
@@ -22,13 +22,16 @@ function readElsewhere(parts: readonly Expr[]): Set<unknown> {
   return read;
 }
 
+/** For a reference to a decision that has no other reader: that decision's logic. */
+const unsharedLogic = (expr: Expr, read: ReadonlySet<unknown>): Expr | undefined =>
+  expr.kind === "node" && expr.node.kind === "decision" && !read.has(expr.node) ? expr.node.logic : undefined;
+
 /** The loops whose lists go into the outputs, and which no other part of the model can read. */
-export function outgoingLoops(roots: readonly Expr[], parts: readonly Expr[]): Set<Expr> {
-  const read = readElsewhere(parts);
+export function outgoingLoops(roots: readonly Expr[], read: ReadonlySet<unknown>): Set<Expr> {
   const outgoing = new Set(roots);
   for (const expr of outgoing) {
-    if (expr.kind === "node" && expr.node.kind === "decision" && expr.node.logic && !read.has(expr.node))
-      outgoing.add(expr.node.logic);
+    const logic = unsharedLogic(expr, read);
+    if (logic) outgoing.add(logic);
     if (expr.kind === "typed") outgoing.add(expr.value);
     if (expr.kind === "for") outgoing.add(expr.body);
     if (expr.kind === "record") for (const item of expr.items) outgoing.add(item);
@@ -39,12 +42,11 @@ export function outgoingLoops(roots: readonly Expr[], parts: readonly Expr[]): S
 }
 
 /** The lists whose numbers reach the caller with nothing computed from them, as a GoRules node's fields do. */
-export function carriedLists(roots: readonly Expr[], parts: readonly Expr[]): Set<Expr> {
-  const read = readElsewhere(parts);
+export function carriedLists(roots: readonly Expr[], read: ReadonlySet<unknown>): Set<Expr> {
   const carried = new Set(roots);
   for (const expr of carried) {
-    if (expr.kind === "node" && expr.node.kind === "decision" && expr.node.logic && !read.has(expr.node))
-      carried.add(expr.node.logic);
+    const logic = unsharedLogic(expr, read);
+    if (logic) carried.add(logic);
     if (expr.kind === "context" && expr.result) carried.add(expr.result);
     if (expr.kind === "if")
       for (const each of [...expr.cases.map(({ then }) => then), expr.otherwise]) carried.add(each);

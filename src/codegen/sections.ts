@@ -1,8 +1,8 @@
 // Joins the sections of code that is too long for one function.
 
 /**
- * Code that gives a function which runs the sections in turn, until one returns. The variables that several of them name pass through an
- * array, as does `left`. A literal that only looks like a variable costs a place there, and does no harm.
+ * Code that gives a function which runs the sections in turn, until one returns. The variables that several of them name
+ * pass through an array, as does `left`. A literal that only looks like a variable costs a place there, and does no harm.
  */
 export function chained(sections: readonly string[], parameters: string): string {
   const names = sections.map((text) => new Set(["left", ...(text.match(/\bv\d+\b/g) ?? [])]));

@@ -1,7 +1,7 @@
 // Reads Ruling's own test files, in YAML or in JSON, which YAML includes.
 import { LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod/mini";
-import { didYouMean, RulingError } from "../../diagnostics/index.ts";
+import { didYouMean, grouped, RulingError } from "../../diagnostics/index.ts";
 import { parseJson } from "../../feel/host/json.ts";
 import { fromHost } from "../../feel/host/read.ts";
 import { Fault } from "../../feel/values/fault.ts";
@@ -65,7 +65,7 @@ export function yamlLimitPassed(source: string): string | undefined {
   if (source.length > MAX_YAML_LENGTH) return `${MAX_YAML_LENGTH / 2 ** 20} MB`;
   const token = /[^\s,:[\]{}]+|\S/g;
   for (let count = 0; token.test(source); count++)
-    if (count === MAX_YAML_TOKENS) return `${MAX_YAML_TOKENS.toLocaleString("en")} words and marks`;
+    if (count === MAX_YAML_TOKENS) return `${grouped(MAX_YAML_TOKENS)} words and marks`;
   return undefined;
 }
 
